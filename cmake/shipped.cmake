@@ -1,0 +1,51 @@
+# Embeds the files that the program needs at run time, so that it works from any folder:
+# the Lua files of games/, the cartridges built from games/NAME/cartridge/, and src/*/assets/.
+find_program(CL65 cl65 REQUIRED)
+
+# Builds OUTPUT from the one .cfg and all the .s and .c files in FOLDER. VICE labels go beside it.
+function(add_cartridge folder output)
+  file(GLOB layout CONFIGURE_DEPENDS ${folder}/*.cfg)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.s ${folder}/*.c)
+  file(GLOB inputs CONFIGURE_DEPENDS ${folder}/* ${PROJECT_SOURCE_DIR}/games/common/*)
+  get_filename_component(work ${output} DIRECTORY)
+  file(MAKE_DIRECTORY ${work})
+  set(objects)
+  set(steps)
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME)
+    list(APPEND objects ${output}.${name}.o)
+    list(APPEND steps COMMAND ${CL65} -t none -g -c --asm-include-dir ${folder}
+         --asm-include-dir ${PROJECT_SOURCE_DIR}/games/common -o ${output}.${name}.o ${source})
+  endforeach()
+  add_custom_command(OUTPUT ${output} DEPENDS ${inputs} ${steps}
+    COMMAND ${CL65} -t none -C ${layout} -Ln ${output}.labels -o ${output} ${objects} VERBATIM)
+endfunction()
+
+set(shipped_paths)
+set(SHIPPED_BLOBS "")
+set(SHIPPED_ROWS "")
+macro(ship name path)
+  string(MAKE_C_IDENTIFIER "shipped_${name}" symbol)
+  list(APPEND shipped_paths ${path})
+  string(APPEND SHIPPED_BLOBS "EMBED(${symbol}, \"${path}\");\n")
+  string(APPEND SHIPPED_ROWS "{\"${name}\", ${symbol}, ${symbol}_end},\n")
+endmacro()
+
+file(GLOB names RELATIVE ${PROJECT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/*/*.lua)
+foreach(name IN LISTS names)
+  ship(${name} ${PROJECT_SOURCE_DIR}/games/${name})
+endforeach()
+file(GLOB names RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/*/assets/*)
+foreach(name IN LISTS names)
+  ship(${name} ${PROJECT_SOURCE_DIR}/src/${name})
+endforeach()
+file(GLOB names RELATIVE ${PROJECT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/*/cartridge)
+foreach(name IN LISTS names)
+  get_filename_component(game ${name} DIRECTORY)
+  add_cartridge(${PROJECT_SOURCE_DIR}/games/${name} ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes)
+  ship(${game}/${game}.nes ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes)
+endforeach()
+
+file(CONFIGURE OUTPUT generated/shipped_blobs.inc CONTENT "@SHIPPED_BLOBS@" @ONLY)
+file(CONFIGURE OUTPUT generated/shipped_rows.inc CONTENT "@SHIPPED_ROWS@" @ONLY)
+set_source_files_properties(src/base/shipped.c PROPERTIES OBJECT_DEPENDS "${shipped_paths}")

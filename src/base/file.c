@@ -1,0 +1,138 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { READ_CHUNK = 1 << 16 };
+
+static bool read_stream(FILE *stream, size_t limit, Buffer *contents, Error *error) {
+    struct stat status;
+    const size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    // Pipes have no size, so read until the end whatever was expected.
+    for (size_t chunk = expected + 1; expected <= limit && contents->size <= limit; chunk = READ_CHUNK) {
+        uint8_t *room = buffer_extend(contents, chunk);
+        if (!room) {
+            return FAIL(error, "out of memory");
+        }
+        const size_t got = fread(room, 1, chunk, stream);
+        buffer_truncate(contents, contents->size - chunk + got);
+        if (got < chunk && contents->size <= limit) {
+            return !ferror(stream) || FAIL(error, "cannot read it: %s", strerror(errno));
+        }
+    }
+    return FAIL(error, "the file is larger than the limit of %zu KiB for its kind", limit >> 10);
+}
+
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        return FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
+    }
+    const bool read = read_stream(stream, limit, contents, error);
+    fclose(stream);
+    if (!read) {
+        buffer_free(contents);
+        return FAIL_IN(error, "%s", path);
+    }
+    return true;
+}
+
+bool file_begin(FileWriter *writer, const char *path, Error *error) {
+    *writer = (FileWriter){0};
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        // A device or pipe cannot be replaced, only written to.
+        writer->path = strdup(path);
+        writer->stream = writer->path ? fopen(path, "wb") : NULL;
+    } else {
+        writer->path = exists ? realpath(path, NULL) : strdup(path);
+        writer->temporary = writer->path ? memory_format(error, "%s.%d.part", writer->path, getpid()) : NULL;
+        writer->stream = writer->temporary ? fopen(writer->temporary, "wb") : NULL;
+    }
+    if (!writer->stream) {
+        error_set(error, "%s: cannot write it: %s", path, strerror(errno));
+        file_abandon(writer);
+        return false;
+    }
+    if (exists && writer->temporary) {
+        chmod(writer->temporary, status.st_mode);
+    }
+    return true;
+}
+
+bool file_commit(FileWriter *writer, Error *error) {
+    bool whole = fflush(writer->stream) == 0 && !ferror(writer->stream) &&
+                 (!writer->temporary || fsync(fileno(writer->stream)) == 0);
+    whole = fclose(writer->stream) == 0 && whole;
+    writer->stream = NULL;
+    whole = whole && (!writer->temporary || rename(writer->temporary, writer->path) == 0);
+    if (!whole) {
+        error_set(error, "%s: cannot write it: %s", writer->path, strerror(errno));
+    }
+    file_abandon(writer);
+    return whole;
+}
+
+void file_abandon(FileWriter *writer) {
+    if (writer->stream) {
+        fclose(writer->stream);
+    }
+    if (writer->temporary) {
+        remove(writer->temporary);
+    }
+    free(writer->path);
+    free(writer->temporary);
+    *writer = (FileWriter){0};
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, Error *error) {
+    FileWriter writer;
+    if (!file_begin(&writer, path, error)) {
+        return false;
+    }
+    if (size > 0) {
+        fwrite(bytes, 1, size, writer.stream);
+    }
+    return file_commit(&writer, error);
+}
+
+bool file_write_buffer(const char *path, const Buffer *contents, Error *error) {
+    return buffer_ok(contents, error) && file_write(path, contents->data, contents->size, error);
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool file_check_distinct(const char *output, const char *input, Error *error) {
+    struct stat out;
+    struct stat in;
+    if (output && input && stat(output, &out) == 0 && stat(input, &in) == 0 && S_ISREG(out.st_mode) &&
+        out.st_dev == in.st_dev && out.st_ino == in.st_ino) {
+        return FAIL(error, "%s: the output would replace the input %s; choose another name", output, input);
+    }
+    return true;
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    const size_t length = strlen(path);
+    const size_t tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
+
+char *path_beside(const char *file, const char *relative, Error *error) {
+    const int folder = relative[0] == '/' ? 0 : (int)(path_name(file) - file);
+    return memory_format(error, "%.*s%s", folder, file, relative);
+}

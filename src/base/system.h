@@ -1,0 +1,17 @@
+// What the program asks of the computer that it runs on.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+// Seconds on a clock that never goes back.
+double system_seconds(void);
+// The cores that this process may use.
+uint32_t system_cores(void);
+uint64_t system_memory(void);
+
+// Zeroed, page-aligned memory that costs nothing until touched and really goes back when released.
+void *pages_new(size_t size, Error *error);
+void pages_free(void *pages, size_t size);

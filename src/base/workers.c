@@ -1,0 +1,97 @@
+#include "base/workers.h"
+
+#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+struct Workers {
+    pthread_mutex_t lock;
+    pthread_cond_t begun;
+    pthread_cond_t finished;
+    WorkerJob *job; // NULL tells the threads to leave
+    void *context;
+    uint64_t round;
+    uint32_t busy;
+    uint32_t started;
+    uint32_t numbered;
+    pthread_t threads[WORKERS_LIMIT];
+};
+
+static void *serve(void *team) {
+    Workers *workers = team;
+    pthread_mutex_lock(&workers->lock);
+    const uint32_t number = ++workers->numbered;
+    for (uint64_t done = 0;; done++) {
+        while (workers->round == done) {
+            pthread_cond_wait(&workers->begun, &workers->lock);
+        }
+        if (!workers->job) {
+            break;
+        }
+        pthread_mutex_unlock(&workers->lock);
+        workers->job(workers->context, number);
+        pthread_mutex_lock(&workers->lock);
+        if (--workers->busy == 0) {
+            pthread_cond_signal(&workers->finished);
+        }
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+static void announce(Workers *workers, WorkerJob *job, void *context) {
+    pthread_mutex_lock(&workers->lock);
+    workers->job = job;
+    workers->context = context;
+    workers->busy = workers->started;
+    workers->round++;
+    pthread_cond_broadcast(&workers->begun);
+    pthread_mutex_unlock(&workers->lock);
+}
+
+Workers *workers_start(uint32_t count, Error *error) {
+    assert(count >= 1 && count <= WORKERS_LIMIT);
+    Workers *workers = memory_new(1, sizeof *workers, error);
+    if (!workers) {
+        return NULL;
+    }
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->begun, NULL);
+    pthread_cond_init(&workers->finished, NULL);
+    for (; workers->started + 1 < count; workers->started++) {
+        const int problem = pthread_create(&workers->threads[workers->started], NULL, serve, workers);
+        if (problem != 0) {
+            error_set(error, "cannot start %u threads: %s; ask for fewer", count, strerror(problem));
+            workers_stop(workers);
+            return NULL;
+        }
+    }
+    return workers;
+}
+
+void workers_run(Workers *workers, WorkerJob *job, void *context) {
+    announce(workers, job, context);
+    job(context, 0);
+    pthread_mutex_lock(&workers->lock);
+    while (workers->busy > 0) {
+        pthread_cond_wait(&workers->finished, &workers->lock);
+    }
+    pthread_mutex_unlock(&workers->lock);
+}
+
+void workers_stop(Workers *workers) {
+    if (!workers) {
+        return;
+    }
+    announce(workers, NULL, NULL);
+    for (uint32_t i = 0; i < workers->started; i++) {
+        pthread_join(workers->threads[i], NULL);
+    }
+    pthread_cond_destroy(&workers->begun);
+    pthread_cond_destroy(&workers->finished);
+    pthread_mutex_destroy(&workers->lock);
+    free(workers);
+}
