@@ -1,0 +1,19 @@
+// What each patch format provides to patch.c.
+#pragma once
+
+#include "patch/patch.h"
+
+typedef struct {
+    const char *magic;
+    // Starts with a body of all that follows the magic, narrows it to the records, and checks every one.
+    bool (*parse)(Patch *patch, Error *error);
+    // The caller has checked the file against the patch, and the size of the result against the limits.
+    bool (*apply)(const Patch *patch, Buffer *file, Error *error);
+    // `patch` already holds the magic.
+    PatchVerdict (*create)(const Buffer *source, const Buffer *target, Buffer *patch, Error *error);
+} Format;
+
+extern const Format ips_format;
+extern const Format ips32_format;
+extern const Format bps_format;
+extern const Format ups_format;
