@@ -1,0 +1,21 @@
+// What the parts of the script reader share.
+#pragma once
+
+#include "base/buffer.h"
+#include "profile/script.h"
+
+enum { SCRIPT_DEPTH_LIMIT = 32 };
+
+struct Script {
+    char *path;
+    Buffer source; // as Lua is given it: LF endings, no BOM, and 0x for $
+    ScriptValue root;
+};
+
+// Fills script->source. Refuses a table that names a field twice, where Lua would keep only the last.
+bool script_source_prepare(Script *script, const void *bytes, size_t size, Error *error);
+// The line on which a value, or else the nearest table around it, is written; 0 if that cannot be told.
+size_t script_source_line(const ScriptValue *value);
+
+// Runs script->source and fills script->root.
+bool script_sandbox_run(Script *script, Error *error);
