@@ -1,10 +1,15 @@
 # Embeds the files that the program needs at run time, so that it works from any folder:
-# the Lua files of games/, the cartridges built from games/NAME/cartridge/, and src/*/assets/.
+# the Lua files of games/, src/*/assets/, and for each games/NAME/cartridge/ the ROM built from it, its labels
+# and the movies beside it.
 find_program(CL65 cl65 REQUIRED)
 
 # Builds OUTPUT from the one .cfg and all the .s and .c files in FOLDER. VICE labels go beside it.
+# Without a .cfg, the layout is games/common/nrom.cfg.
 function(add_cartridge folder output)
   file(GLOB layout CONFIGURE_DEPENDS ${folder}/*.cfg)
+  if(NOT layout)
+    set(layout ${PROJECT_SOURCE_DIR}/games/common/nrom.cfg)
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.s ${folder}/*.c)
   file(GLOB inputs CONFIGURE_DEPENDS ${folder}/* ${PROJECT_SOURCE_DIR}/games/common/*)
   get_filename_component(work ${output} DIRECTORY)
@@ -17,7 +22,7 @@ function(add_cartridge folder output)
     list(APPEND steps COMMAND ${CL65} -t none -g -c --asm-include-dir ${folder}
          --asm-include-dir ${PROJECT_SOURCE_DIR}/games/common -o ${output}.${name}.o ${source})
   endforeach()
-  add_custom_command(OUTPUT ${output} DEPENDS ${inputs} ${steps}
+  add_custom_command(OUTPUT ${output} ${output}.labels DEPENDS ${inputs} ${steps}
     COMMAND ${CL65} -t none -C ${layout} -Ln ${output}.labels -o ${output} ${objects} VERBATIM)
 endfunction()
 
@@ -44,6 +49,11 @@ foreach(name IN LISTS names)
   get_filename_component(game ${name} DIRECTORY)
   add_cartridge(${PROJECT_SOURCE_DIR}/games/${name} ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes)
   ship(${game}/${game}.nes ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes)
+  ship(${game}/${game}.labels ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes.labels)
+  file(GLOB movies RELATIVE ${PROJECT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/${game}/*.fm2)
+  foreach(movie IN LISTS movies)
+    ship(${movie} ${PROJECT_SOURCE_DIR}/games/${movie})
+  endforeach()
 endforeach()
 
 file(CONFIGURE OUTPUT generated/shipped_blobs.inc CONTENT "@SHIPPED_BLOBS@" @ONLY)
