@@ -1,0 +1,85 @@
+#include "libretro/core.h"
+
+#include "base/file.h"
+#include "libretro/callbacks.h"
+
+enum { ROM_LIMIT = 1 << 30 };
+
+static bool link_core(Core *core, Error *error) {
+    void *library = library_load(core->mailbox->order.core, error);
+    if (!library) {
+        return FAIL_IN(error, "it is not a libretro core for this computer");
+    }
+#define SYMBOL(name) {"retro_" #name, (void **)&core->name},
+    const struct {
+        const char *name;
+        void **field;
+    } symbols[] = {CORE_FUNCTIONS(SYMBOL)};
+#undef SYMBOL
+    for (size_t i = 0; i < COUNT_OF(symbols); i++) {
+        *symbols[i].field = library_symbol(library, symbols[i].name);
+        if (!*symbols[i].field) {
+            return FAIL(error, "it is not a libretro core: it has no %s", symbols[i].name);
+        }
+    }
+    return core->api_version() == RETRO_API_VERSION ||
+           FAIL(error, "it is made for version %u of the libretro API, not %d", core->api_version(),
+                RETRO_API_VERSION);
+}
+
+static bool load_game(Core *core, Error *error) {
+    const char *path = core->mailbox->order.rom;
+    const char *extensions = core->info.valid_extensions;
+    if (extensions && extensions[0] && !libretro_extension_listed(path, extensions)) {
+        return FAIL(error, "it plays %s files, not %s%s", extensions, path,
+                    path_has_extension(path, ".zip") ? "; unpack that first" : "");
+    }
+    // The core may keep pointing into this buffer.
+    if (!core->info.need_fullpath && !file_read(path, ROM_LIMIT, &core->rom, error)) {
+        return false;
+    }
+    if (!core->load_game(&(struct retro_game_info){path, core->rom.data, core->rom.size, NULL})) {
+        return FAIL(error, "it cannot load %s%s%s", path, core->complaint.text[0] ? ": " : "",
+                    core->complaint.text);
+    }
+    for (uint32_t port = 0; port < core->system->pads; port++) {
+        core->set_controller_port_device(port, RETRO_DEVICE_JOYPAD);
+    }
+    return true;
+}
+
+bool core_load(Core *core, Error *error) {
+    const CoreOrder *order = &core->mailbox->order;
+    core->options = (CoreOptions){.given = order->options, .seen = order->seen};
+    core->system = libretro_system_named(order->system, error);
+    if (!core->system || !link_core(core, error)) {
+        return false;
+    }
+    callbacks_install_environment(core);
+    core->init();
+    callbacks_install_devices(core);
+    core->get_system_info(&core->info);
+    return load_game(core, error) && core_options_check(&core->options, error);
+}
+
+void core_hold_keys(Core *core, uint32_t keys) {
+    uint32_t changed = keys ^ core->keys;
+    core->keys = keys;
+    for (; core->keyboard && changed != 0; changed &= changed - 1) {
+        const int key = __builtin_ctz(changed);
+        core->keyboard(keys >> key & 1, core->mailbox->order.key_codes[key], 0, 0);
+    }
+}
+
+void core_run(Core *core, Input input) {
+    if (input & INPUT_RESET) {
+        core->reset();
+    }
+    for (uint32_t pad = 0; pad < core->system->pads; pad++) {
+        core->pads[pad] =
+            libretro_retropad((uint16_t)(input >> pad * INPUT_PAD_BITS) & core->system->buttons);
+    }
+    core_hold_keys(core, (uint32_t)(input >> INPUT_FIRST_KEY) & ((1U << LIBRETRO_KEY_LIMIT) - 1));
+    core->run();
+    core->frames++;
+}

@@ -1,0 +1,41 @@
+// A libretro core and its game, loaded into this process. A process has one at most, and for good.
+#pragma once
+
+#include "base/buffer.h"
+#include "libretro/memory_map.h"
+#include "libretro/options.h"
+#include "libretro/protocol.h"
+
+#define CORE_FUNCTIONS(X)                                                                                    \
+    X(api_version)                                                                                           \
+    X(set_environment)                                                                                       \
+    X(set_video_refresh) X(set_audio_sample) X(set_audio_sample_batch) X(set_input_poll) X(set_input_state)  \
+        X(init) X(get_system_info) X(get_system_av_info) X(load_game) X(set_controller_port_device) X(reset) \
+            X(run) X(serialize_size) X(serialize) X(unserialize) X(get_memory_data) X(get_memory_size)
+
+typedef struct {
+#define FIELD(name) __typeof__(retro_##name) *(name);
+    CORE_FUNCTIONS(FIELD)
+#undef FIELD
+    Mailbox *mailbox;
+    uint32_t *pixels;
+    const LibretroSystem *system;
+    struct retro_system_info info;
+    Buffer rom;
+    CoreOptions options;
+    MemoryMap map;
+    uint64_t quirks;
+    enum retro_pixel_format pixel_format;
+    retro_keyboard_event_t keyboard;
+    uint16_t pads[2]; // as RetroPad masks
+    uint32_t keys;    // held, as the core was last told
+    uint64_t frames;  // run in this process
+    Error complaint;  // the last error that the core logged
+} Core;
+
+// `mailbox` and `pixels` must be set, and the rest zeroed.
+bool core_load(Core *core, Error *error);
+
+// Tells the core of the keys that go down or up.
+void core_hold_keys(Core *core, uint32_t keys);
+void core_run(Core *core, Input input);

@@ -1,0 +1,31 @@
+// The near side of a worker process: it starts one when needed and asks it to step the state in `batch`.
+#pragma once
+
+#include "base/batch.h"
+#include "base/picture.h"
+#include "libretro/protocol.h"
+
+enum { PEEK_CACHE_SIZE = 256 };
+
+typedef struct {
+    const LibretroSetup *setup;
+    CoreLayout layout;
+    Batch batch;
+    SharedMemory memory;
+    Mailbox *mailbox;
+    Sidecar worker;
+    CorePeek peeks[PEEK_CACHE_SIZE];
+} LibretroHost;
+
+// Leaves the batch at power-on.
+LibretroHost *libretro_host_open(const LibretroSetup *setup, Error *error);
+void libretro_host_close(LibretroHost *host);
+
+bool libretro_host_step(LibretroHost *host, Input input, Error *error);
+// For an address outside the areas; 0 if there is nothing there.
+uint8_t libretro_host_peek(LibretroHost *host, uint32_t address);
+
+// Both turn picture and sound on.
+void libretro_host_play_straight(LibretroHost *host);
+void libretro_host_start_drawing(LibretroHost *host);
+Picture libretro_host_picture(const LibretroHost *host);

@@ -1,0 +1,153 @@
+// One process plays as a front end would, and never saves. Beside it, others do what a search does: they
+// stray from each state, come back to it, and hand it to one another. The game's memory must stay the same.
+#include "libretro/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "libretro/host.h"
+
+enum { TRIAL_FRAMES = 60, STRAY_EVERY = 3, HAND_OVER_EVERY = 10 };
+
+typedef struct {
+    const LibretroSetup *setup;
+    const LibretroTrial *trial;
+    LibretroHost *straight;
+    LibretroHost *searchers[2];
+    LibretroHost *turn;
+    uint8_t *state;
+    Random random;
+} Bench;
+
+static Input pick_input(Bench *bench) {
+    const LibretroTrial *trial = bench->trial;
+    if (trial->choice_count > 0) {
+        return trial->choices[random_next(&bench->random) % trial->choice_count];
+    }
+    const uint32_t bit = random_below(&bench->random, INPUT_BUTTON_BITS);
+    return (Input)(bench->setup->button_names[bit] != NULL) << bit |
+           (random_next(&bench->random) & bench->setup->system->buttons & (NES_A | NES_RIGHT));
+}
+
+static bool compare(const Bench *bench, size_t frame, Error *error) {
+    const CoreLayout *layout = &bench->straight->layout;
+    for (const CoreArea *area = layout->areas; area < layout->areas + layout->area_count; area++) {
+        const uint8_t *plain = bench->straight->batch.rows + area->row;
+        const uint8_t *loaded = bench->turn->batch.rows + area->row;
+        if (memcmp(plain, loaded, area->size) == 0) {
+            continue;
+        }
+        uint32_t at = 0;
+        while (plain[at] == loaded[at]) {
+            at++;
+        }
+        return FAIL(
+            error,
+            "the core %s does not replay %s the same after a save and a load: at frame %zu, $%X is $%02X, "
+            "but $%02X in plain play. A search would find routes that do not play back; try another core "
+            "or other core options",
+            path_name(bench->setup->core_path), path_name(bench->setup->rom_path), frame, area->address + at,
+            loaded[at], plain[at]);
+    }
+    return true;
+}
+
+static bool play_both(Bench *bench, Input input, size_t frame, Error *error) {
+    if (!libretro_host_step(bench->straight, input, error) ||
+        !libretro_host_step(bench->turn, input, error)) {
+        return FAIL_IN(error, "at frame %zu", frame);
+    }
+    return compare(bench, frame, error);
+}
+
+// A stray step may crash; the search will survive that too.
+static void stray(Bench *bench, bool hand_over) {
+    Error ignored;
+    memcpy(bench->state, bench->turn->batch.rows, bench->turn->batch.size);
+    libretro_host_step(bench->turn, pick_input(bench), &ignored);
+    if (hand_over && bench->searchers[1]) {
+        bench->turn = bench->searchers[bench->turn == bench->searchers[0]];
+    }
+    memcpy(bench->turn->batch.rows, bench->state, bench->turn->batch.size);
+}
+
+static bool play(Bench *bench, Error *error) {
+    const LibretroTrial *trial = bench->trial;
+    for (size_t frame = 0; frame < trial->start_frames; frame++) {
+        if (!play_both(bench, trial->start[frame], frame, error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < TRIAL_FRAMES; i++) {
+        const Input input = pick_input(bench);
+        const size_t frame = trial->start_frames + i;
+        if (i % STRAY_EVERY == 1 || i % HAND_OVER_EVERY == 1) {
+            stray(bench, i % HAND_OVER_EVERY == 1);
+        }
+        // Where even plain play crashes there is no more to compare, and no reason to refuse.
+        Error crash;
+        if (!libretro_host_step(bench->straight, input, &crash)) {
+            return true;
+        }
+        if (!libretro_host_step(bench->turn, input, error)) {
+            return FAIL_IN(error, "at frame %zu", frame);
+        }
+        if (!compare(bench, frame, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_quirks(const Bench *bench, Error *error) {
+    const CoreLayout *layout = &bench->straight->layout;
+    const char *core = path_name(bench->setup->core_path);
+    if (layout->first_length == 0) {
+        return FAIL(error, "the core %s cannot save states of this game, and a search needs them", core);
+    }
+    if (layout->incomplete) {
+        return FAIL(error, "the core %s says that its saved states are incomplete, so it cannot search",
+                    core);
+    }
+    if (layout->single_session && !bench->trial->one_process) {
+        return FAIL(
+            error,
+            "the core %s says that its states are good in one process only; search with --threads 1, no "
+            "checkpoint and no MPI",
+            core);
+    }
+    return true;
+}
+
+static bool prepare(Bench *bench, Error *error) {
+    if (!(bench->straight = libretro_host_open(bench->setup, error)) || !check_quirks(bench, error)) {
+        return false;
+    }
+    libretro_host_play_straight(bench->straight);
+    // Even a lone search changes process after a crash, so only a core that says it cannot is spared that.
+    for (size_t i = 0; i < (bench->straight->layout.single_session ? 1 : COUNT_OF(bench->searchers)); i++) {
+        if (!(bench->searchers[i] = libretro_host_open(bench->setup, error))) {
+            return false;
+        }
+        if (bench->searchers[i]->layout.size != bench->straight->layout.size) {
+            return FAIL(error, "the core %s starts with states of another size each time",
+                        path_name(bench->setup->core_path));
+        }
+    }
+    bench->turn = bench->searchers[0];
+    bench->state = memory_new(bench->turn->batch.size, 1, error);
+    return bench->state;
+}
+
+bool libretro_trial(const LibretroSetup *setup, const LibretroTrial *trial, Error *error) {
+    Bench bench = {.setup = setup, .trial = trial};
+    const bool passed = prepare(&bench, error) && play(&bench, error);
+    libretro_host_close(bench.straight);
+    libretro_host_close(bench.searchers[0]);
+    libretro_host_close(bench.searchers[1]);
+    free(bench.state);
+    return passed;
+}

@@ -1,0 +1,8 @@
+// The process that runs a core.
+#pragma once
+
+#include "base/batch.h"
+#include "libretro/protocol.h"
+
+// Both sides see the shared batch through this.
+bool worker_view_batch(SharedMemory memory, const CoreLayout *layout, Batch *batch, Error *error);

@@ -1,0 +1,104 @@
+#include "machine/libretro_machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "libretro/host.h"
+
+typedef struct {
+    Machine machine;
+    LibretroHost *host;
+    MemoryArea areas[CORE_AREA_LIMIT];
+    Error failure;
+} LibretroMachine;
+
+static LibretroHost *host_of(const Machine *machine) {
+    return ((const LibretroMachine *)machine)->host;
+}
+
+static void close_machine(Machine *machine) {
+    libretro_host_close(host_of(machine));
+    free(machine);
+}
+
+// Cores read their pads in every frame whether the game does or not, so lag cannot be told.
+static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
+    LibretroMachine *self = (LibretroMachine *)machine;
+    Error error;
+    if (!(active & 1) || libretro_host_step(self->host, inputs[0], &error)) {
+        return (StepResult){.polled = active & 1};
+    }
+    self->failure = error;
+    return (StepResult){.polled = 1, .crashed = 1};
+}
+
+static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {
+    (void)lane;
+    const int32_t row = machine_row(machine, address);
+    return row == NO_ROW ? libretro_host_peek(host_of(machine), address) : machine->batch.rows[row];
+}
+
+// A core's own bytes may hold pointers and counters, so only the game's memory tells states apart.
+static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error) {
+    (void)state, (void)error;
+    memset(roles, ROLE_HIDDEN, machine->batch.size);
+    for (size_t i = 0; i < machine->area_count; i++) {
+        memset(roles + machine->areas[i].row, ROLE_MEMORY, machine->areas[i].size);
+    }
+    return true;
+}
+
+static bool start_drawing(Machine *machine, Error *error) {
+    (void)error;
+    libretro_host_start_drawing(host_of(machine));
+    return true;
+}
+
+static Picture picture(const Machine *machine) {
+    return libretro_host_picture(host_of(machine));
+}
+
+static const MachineOps libretro_ops = {
+    .close = close_machine,
+    .step = step,
+    .read = read_byte,
+    .roles = find_roles,
+    .start_drawing = start_drawing,
+    .picture = picture,
+};
+
+Machine *libretro_machine_open(const LibretroSetup *setup, Error *error) {
+    LibretroMachine *self = memory_new(1, sizeof *self, error);
+    if (!self || !(self->host = libretro_host_open(setup, error))) {
+        free(self);
+        return NULL;
+    }
+    const CoreLayout *layout = &self->host->layout;
+    for (uint32_t i = 0; i < layout->area_count; i++) {
+        const CoreArea *area = &layout->areas[i];
+        self->areas[i] = (MemoryArea){area->name, area->address, area->size, area->row};
+    }
+    self->machine = (Machine){
+        .ops = &libretro_ops,
+        .batch = self->host->batch,
+        .system = setup->system->name,
+        .button_names = setup->button_names,
+        .areas = self->areas,
+        .area_count = layout->area_count,
+        .stack_pointer_row = NO_ROW,
+        .frames_per_second = layout->frames_per_second,
+    };
+    return &self->machine;
+}
+
+void libretro_machine_play_straight(Machine *machine) {
+    if (machine->ops == &libretro_ops) {
+        libretro_host_play_straight(host_of(machine));
+    }
+}
+
+const char *libretro_machine_failure(const Machine *machine) {
+    const LibretroMachine *self = (const LibretroMachine *)machine;
+    return machine->ops == &libretro_ops && self->failure.text[0] ? self->failure.text : NULL;
+}

@@ -1,0 +1,19 @@
+// A libretro core as a Machine of one lane, and what it offers beyond that interface.
+//
+// The core runs in a process of its own. When it dies or hangs, that step is `crashed` and leaves the state
+// as it was, and the next step starts a new process. Every step counts as `polled`.
+#pragma once
+
+#include "libretro/setup.h"
+#include "machine/machine.h"
+
+// The setup must outlive the machine.
+Machine *libretro_machine_open(const LibretroSetup *setup, Error *error);
+
+// For a machine at power-on. From now on it plays as an ordinary front end does: with picture and sound on,
+// and with no save or load, which is faster too. Its memory rows are still right after each step, but its
+// state is good for nothing else. It does nothing to a machine of another kind.
+void libretro_machine_play_straight(Machine *machine);
+
+// Why the latest `crashed` step failed; NULL if there was none, or if the machine is of another kind.
+const char *libretro_machine_failure(const Machine *machine);
