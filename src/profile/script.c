@@ -17,7 +17,6 @@ Script *script_parse(const char *path, const void *bytes, size_t size, Error *er
     if (!script) {
         return NULL;
     }
-    script->root.script = script;
     script->path = memory_format(error, "%s", path);
     if (!script->path || !script_source_prepare(script, bytes, size, error) ||
         !script_sandbox_run(script, error)) {
@@ -61,18 +60,9 @@ Script *script_load_game(const char *game, const char *file, Error *error) {
     return is_path ? script_load(game, error) : NULL;
 }
 
-static void free_value(ScriptValue *value) {
-    for (size_t i = 0; i < value->count + value->field_count; i++) {
-        free_value(&value->items[i]); // the fields follow the items
-    }
-    free(value->items);
-    free(value->text);
-    free(value->name);
-}
-
 void script_free(Script *script) {
     if (script) {
-        free_value(&script->root);
+        script_sandbox_free(script->sandbox);
         buffer_free(&script->source);
         free(script->path);
         free(script);
@@ -80,7 +70,7 @@ void script_free(Script *script) {
 }
 
 const ScriptValue *script_root(const Script *script) {
-    return &script->root;
+    return script->root;
 }
 
 const char *script_name(const Script *script) {
@@ -126,8 +116,8 @@ const ScriptValue *script_field(const ScriptValue *table, const char *name) {
 }
 
 static bool check_kind(const ScriptValue *value, ScriptKind kind, Error *error) {
-    static const char *const names[] = {"true or false", "a whole number", "a number with a fraction",
-                                        "text in quotes", "a table in braces"};
+    static const char *const names[] = {"true or false",  "a whole number",    "a number with a fraction",
+                                        "text in quotes", "a table in braces", "a function"};
     return value->kind == kind ||
            SCRIPT_FAIL(value, error, "it must be %s, not %s", names[kind], names[value->kind]);
 }
