@@ -1,0 +1,13 @@
+// The options of every command that runs a game.
+#pragma once
+
+#include "cli/command.h"
+#include "movie/game.h"
+
+extern const Option game_options[];
+
+// Adds the options to `request`, whose paths the command has set, opens the game and prints its warnings.
+Game *call_open_game(const Call *call, GameRequest request, Error *error);
+
+// Prints the lines of base/warnings.h, and empties the buffer.
+void print_warnings(Buffer *warnings);

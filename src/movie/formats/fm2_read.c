@@ -1,0 +1,284 @@
+// Reads FCEUX's .fm2, in text or binary (movie.cpp in FCEUX). A TAS Editor .fm3 begins with one.
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/warnings.h"
+#include "movie/formats/formats.h"
+#include "nes/buttons.h"
+#include "patch/bytes.h"
+
+enum { PORT_UNSTATED = -1, PORT_EMPTY, PORT_PAD, PORT_ZAPPER };
+enum { COMMAND_RESET = 1, COMMAND_POWER = 2, ZAPPER_RECORD_SIZE = 12, SAVE_RAM_PREFIX = 8 };
+
+typedef struct {
+    Movie *movie;
+    int64_t ports[2];
+    int64_t length; // negative if unstated
+    bool binary;
+    bool has_version;
+    bool has_known_key;
+} Reader;
+
+// A blob is "base64:..." or "0x...".
+static bool decode_blob(Span value, Buffer *bytes) {
+    Span digits = value;
+    if (span_is(span_cut(&digits, ':'), "base64")) {
+        return base64_decode(digits, bytes) && !bytes->failed;
+    }
+    if (value.length < 2 || !span_is((Span){value.start, 2}, "0x")) {
+        return false;
+    }
+    uint8_t *room = buffer_extend(bytes, value.length / 2 - 1);
+    return room && hex_decode((Span){value.start + 2, value.length - 2}, room);
+}
+
+static void read_checksum(Movie *movie, Span value) {
+    Buffer bytes = {0};
+    if (!decode_blob(value, &bytes) || bytes.size != DIGEST_MD5) {
+        warnings_add(&movie->warnings, movie->path, "romChecksum is not an MD5, and is ignored");
+    } else if (memcmp(bytes.data, (uint8_t[DIGEST_MD5]){0}, DIGEST_MD5) != 0) {
+        movie->md5.kind = DIGEST_MD5;
+        memcpy(movie->md5.bytes, bytes.data, DIGEST_MD5);
+    }
+    buffer_free(&bytes);
+}
+
+// A 32-bit battery flag, then each battery-backed memory as a 32-bit size and its bytes.
+static bool read_save_ram(Movie *movie, Span value, Error *error) {
+    Buffer blob = {0};
+    bool good = decode_blob(value, &blob) && blob.size >= 4;
+    if (good && blob.size >= SAVE_RAM_PREFIX) {
+        const size_t size = bytes_little(blob.data + 4, 4);
+        good = size <= blob.size - SAVE_RAM_PREFIX;
+        buffer_truncate(&movie->setup.save_ram, 0);
+        buffer_append(&movie->setup.save_ram, blob.data + SAVE_RAM_PREFIX, good ? size : 0);
+    }
+    buffer_free(&blob);
+    return good || FAIL(error, "the saved game in saveram is damaged");
+}
+
+static void read_comment(MovieNotes *notes, Span value) {
+    Span name = value;
+    const bool author = span_is(header_cut_key(&name), "author");
+    notes_add(author ? &notes->authors : &notes->comments, author ? name : value);
+}
+
+// FCEUX shows each one for 300 frames.
+static void read_subtitle(MovieNotes *notes, Span value) {
+    const int64_t frame = header_count(header_cut_key(&value));
+    buffer_format(&notes->subtitles, "%lld 0 0 300 FFFFFFFF %.*s\n", (long long)frame, SPAN_ARGS(value));
+}
+
+static bool read_note(Movie *movie, Span key, Span value) {
+    if (span_is(key, "comment")) {
+        read_comment(&movie->notes, value);
+    } else if (span_is(key, "subtitle")) {
+        read_subtitle(&movie->notes, value);
+    } else if (span_is(key, "rerecordCount")) {
+        movie->notes.rerecords = header_count(value);
+    } else if (span_is(key, "romChecksum")) {
+        read_checksum(movie, value);
+    } else if (span_is(key, "romFilename")) {
+        buffer_truncate(&movie->notes.rom_name, 0);
+        buffer_append(&movie->notes.rom_name, value.start, value.length);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_setting(Movie *movie, Span key, Span value) {
+    MovieSetup *setup = &movie->setup;
+    if (span_is(key, "palFlag")) {
+        setup->region = header_flag(value) ? REGION_PAL : REGION_NTSC;
+    } else if (span_is(key, "fourscore")) {
+        setup->four_score = header_flag(value);
+    } else if (span_is(key, "NewPPU")) {
+        setup->foreign_core = header_flag(value);
+        strcpy(setup->core, setup->foreign_core ? "NewPPU" : ""); // NOLINT: both fit
+    } else if (span_is(key, "RAMInitOption")) {
+        const int64_t option = header_count(value);
+        setup->ram_fill = option == 1 ? RAM_FILL_ONES : option == 2 ? RAM_FILL_ZEROS : RAM_FILL_USUAL;
+        if (option == 3) {
+            movie_obstruct(movie, "random power-on RAM (RAMInitOption 3)");
+        }
+    } else if (span_is(key, "FDS") || span_is(key, "microphone") || span_is(key, "port2")) {
+        if (header_flag(value)) {
+            movie_obstruct(movie, span_is(key, "FDS") ? "the Famicom Disk System" : "a Famicom accessory");
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool is_text(Span line) {
+    for (size_t i = 0; i < line.length; i++) {
+        if ((unsigned char)line.start[i] < '\t') {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_key(Reader *reader, Span line, Error *error) {
+    Movie *movie = reader->movie;
+    Span value = line;
+    const Span key = header_cut_key(&value);
+    const bool had_known_key = reader->has_known_key;
+    reader->has_known_key = true;
+    if (!is_text(line)) {
+        return FAIL(error, "this is not the text of an .fm2 movie");
+    }
+    if (span_is(key, "version")) {
+        reader->has_version = true;
+        return span_is(value, "3") || FAIL(error, "only version 3 of .fm2 is known");
+    }
+    if (span_is(key, "savestate")) {
+        return value.length == 0 || FAIL(error, SAVE_STATE_REFUSAL);
+    }
+    if (span_is(key, "saveram")) {
+        return value.length == 0 || read_save_ram(movie, value, error);
+    }
+    if (span_is(key, "port0") || span_is(key, "port1")) {
+        return text_integer(value, PORT_EMPTY, PORT_ZAPPER, &reader->ports[key.start[4] - '0'], error) ||
+               FAIL_IN(error, "%.*s", SPAN_ARGS(key));
+    }
+    if (span_is(key, "length")) {
+        return text_integer(value, -1, MOVIE_FRAME_LIMIT, &reader->length, error) || FAIL_IN(error, "length");
+    }
+    if (span_is(key, "binary")) {
+        reader->binary = header_flag(value);
+    } else if (!read_note(movie, key, value) && !read_setting(movie, key, value)) {
+        reader->has_known_key = had_known_key;
+        notes_add(&movie->notes.other_keys, line);
+    }
+    return true;
+}
+
+static Input command_input(Movie *movie, uint32_t command) {
+    if (command > (COMMAND_RESET | COMMAND_POWER)) {
+        movie_obstruct(movie, "disk or coin commands");
+    }
+    return (command & COMMAND_RESET ? INPUT_RESET : 0) | (command & COMMAND_POWER ? INPUT_POWER : 0);
+}
+
+static uint32_t field_count(const Reader *reader) {
+    return reader->movie->setup.four_score ? NES_PADS : 2;
+}
+
+static int64_t device_of(const Reader *reader, uint32_t field) {
+    return reader->movie->setup.four_score ? PORT_PAD : reader->ports[field];
+}
+
+static bool read_command(Movie *movie, Span field, Input *input, Error *error) {
+    int64_t command = 0;
+    if (field.length != 1 || field.start[0] != '0') {
+        if (!text_integer(field, 0, UINT8_MAX, &command, error)) {
+            return FAIL_IN(error, "the command");
+        }
+    }
+    *input = command_input(movie, (uint32_t)command);
+    return true;
+}
+
+static bool read_text_frame(Reader *reader, Span line, Error *error) {
+    Input input = 0;
+    span_cut(&line, '|');
+    if (!read_command(reader->movie, span_cut(&line, '|'), &input, error)) {
+        return false;
+    }
+    for (uint32_t pad = 0; pad < field_count(reader); pad++) {
+        const Span field = span_cut(&line, '|');
+        if (device_of(reader, pad) == PORT_UNSTATED) {
+            reader->ports[pad] = field.length ? PORT_PAD : PORT_EMPTY;
+        }
+        const int64_t device = device_of(reader, pad);
+        const size_t columns = device == PORT_PAD ? 8 : 0;
+        if (device != PORT_ZAPPER && field.length != columns) {
+            return FAIL(error,
+                        "pad %u has %zu columns where the header calls for %zu; the line is damaged or cut",
+                        pad + 1, field.length, columns);
+        }
+        Input buttons = 0;
+        for (size_t i = 0; i < columns; i++) {
+            buttons = buttons << 1 | (field.start[i] != '.' && field.start[i] != ' ');
+        }
+        input |= buttons << nes_pad_shift(pad);
+    }
+    return movie_append(reader->movie, &input, 1, error);
+}
+
+static bool read_binary_frames(Reader *reader, const uint8_t *at, const uint8_t *end, Error *error) {
+    size_t sizes[NES_PADS] = {0};
+    size_t record = 1;
+    for (uint32_t pad = 0; pad < field_count(reader); pad++) {
+        const int64_t device = device_of(reader, pad);
+        sizes[pad] = device == PORT_ZAPPER ? ZAPPER_RECORD_SIZE : device == PORT_EMPTY ? 0 : 1;
+        record += sizes[pad];
+    }
+    while (at < end && (int64_t)reader->movie->frames != reader->length) {
+        if ((size_t)(end - at) < record) {
+            return FAIL(error, "the movie is cut short inside frame %zu", reader->movie->frames);
+        }
+        Input input = command_input(reader->movie, *at++);
+        for (uint32_t pad = 0; pad < NES_PADS; at += sizes[pad++]) {
+            input |= sizes[pad] == 1 ? (Input)*at << nes_pad_shift(pad) : 0;
+        }
+        if (!movie_append(reader->movie, &input, 1, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_lines(Reader *reader, Lines *lines, Error *error) {
+    Movie *movie = reader->movie;
+    for (Span line; lines_next(lines, &line);) {
+        const Span text = span_trim(line);
+        const bool is_frame = text.length > 0 && text.start[0] == '|';
+        if (is_frame && reader->binary) {
+            const char *end = lines->rest.start + lines->rest.length;
+            return read_binary_frames(reader, (const uint8_t *)text.start + 1, (const uint8_t *)end, error);
+        }
+        if (is_frame && (int64_t)movie->frames == reader->length) {
+            warnings_add(&movie->warnings, movie->path,
+                         "the header says 'length %zu', so the frames from line %zu on are ignored",
+                         movie->frames, lines->number);
+            return true;
+        }
+        if (text.length > 0 &&
+            !(is_frame ? read_text_frame(reader, text, error) : read_key(reader, text, error))) {
+            return FAIL_IN(error, "line %zu", lines->number);
+        }
+    }
+    return true;
+}
+
+bool fm2_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
+    Reader reader = {.movie = movie, .ports = {PORT_UNSTATED, PORT_UNSTATED}, .length = -1};
+    movie->notes.family = FAMILY_FCEUX;
+    movie->setup.has_region = true;
+    Lines lines;
+    if (!lines_open(&lines, bytes, size, error) || !read_lines(&reader, &lines, error)) {
+        return false;
+    }
+    if (!reader.has_known_key) {
+        return FAIL(error, "this is not an .fm2 movie: it has no header, which begins with 'version 3'");
+    }
+    if (reader.length > (int64_t)movie->frames) {
+        return FAIL(error, "the movie is cut short: its header says 'length %lld', but it has %zu frames",
+                    (long long)reader.length, movie->frames);
+    }
+    if (!reader.has_version) {
+        warnings_add(&movie->warnings, movie->path,
+                     "FCEUX will not open it without 'version 3' as its first line");
+    }
+    for (uint32_t port = 0; port < 2; port++) {
+        movie->setup.unplugged[port] = device_of(&reader, port) == PORT_EMPTY;
+        if (device_of(&reader, port) == PORT_ZAPPER) {
+            movie_obstruct(movie, "the Zapper");
+        }
+    }
+    return true;
+}

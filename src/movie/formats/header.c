@@ -1,0 +1,59 @@
+// Header lines, as FCEUX and BizHawk both write them.
+#include <ctype.h>
+
+#include "movie/formats/formats.h"
+
+Span header_cut_key(Span *line) {
+    const Span whole = span_trim(*line);
+    size_t length = 0;
+    while (length < whole.length && !isblank((unsigned char)whole.start[length])) {
+        length++;
+    }
+    *line = span_trim((Span){whole.start + length, whole.length - length});
+    return (Span){whole.start, length};
+}
+
+bool header_flag(Span value) {
+    return span_is(value, "true") || header_count(value) != 0;
+}
+
+int64_t header_count(Span value) {
+    int64_t count = 0;
+    Error unused;
+    return text_integer(value, 0, INT64_MAX, &count, &unused) ? count : 0;
+}
+
+void notes_add(Buffer *notes, Span text) {
+    text = span_trim(text);
+    if (text.length > 0) {
+        buffer_append(notes, text.start, text.length);
+        buffer_append_byte(notes, '\n');
+    }
+}
+
+Lines notes_lines(const Buffer *notes) {
+    return (Lines){.rest = {buffer_text(notes), notes->size}};
+}
+
+void notes_write(const Buffer *notes, const char *before, const char *after, Buffer *out) {
+    Lines lines = notes_lines(notes);
+    for (Span line; lines_next(&lines, &line);) {
+        buffer_format(out, "%s%.*s%s", before, SPAN_ARGS(line), after);
+    }
+}
+
+Span notes_find(const Buffer *notes, const char *key) {
+    Lines lines = notes_lines(notes);
+    for (Span line; lines_next(&lines, &line);) {
+        if (span_is(header_cut_key(&line), key)) {
+            return line;
+        }
+    }
+    return (Span){0};
+}
+
+void movie_obstruct(Movie *movie, const char *what) {
+    if (!movie->obstacle.text[0]) {
+        error_set(&movie->obstacle, "the movie uses %s, which frameshave can neither play nor convert", what);
+    }
+}

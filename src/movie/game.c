@@ -1,0 +1,194 @@
+#include "movie/game.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/warnings.h"
+#include "nes/rom_hash.h"
+
+enum { HASHED_ROM_LIMIT = 64 << 20 };
+
+static bool check_output(const GameRequest *request, Error *error) {
+    const char *const inputs[] = {request->rom, request->movie, request->prefix};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        if (!file_check_distinct(request->output, inputs[i], error)) {
+            return false;
+        }
+    }
+    return !request->output || movie_output_format(request->output, error);
+}
+
+static bool load_rom(Game *game, const GameRequest *request, Error *error) {
+    Buffer image = {0};
+    char *name = rom_read_image(request->rom, &image, error);
+    const bool loaded = name &&
+                        (!request->patch_count ||
+                         request->apply_patches(request->patches, request->patch_count, &image, error)) &&
+                        rom_adopt(&game->rom, request->rom, name, &image, error);
+    free(name);
+    buffer_free(&image);
+    if (!loaded) {
+        return false;
+    }
+    rom_override(&game->rom, &request->overrides);
+    buffer_append(&game->warnings, game->rom.warnings.data, game->rom.warnings.size);
+    return !game->rom.arcade ||
+           FAIL(error, "%s: this is a Vs. System game, and only the home console is emulated", request->rom);
+}
+
+static bool load_movie(Game *game, const GameRequest *request, Error *error) {
+    if (!request->movie) {
+        movie_init(&game->movie);
+        return true;
+    }
+    if (!movie_read(&game->movie, request->movie, error)) {
+        return false;
+    }
+    buffer_append(&game->warnings, game->movie.warnings.data, game->movie.warnings.size);
+    return movie_check_usable(&game->movie, error);
+}
+
+// The ROMs of other systems are hashed whole.
+static Digest game_hash(const Game *game, const Buffer *image, DigestKind kind) {
+    return image ? digest_of(kind, image->data, image->size)
+                 : rom_hash(&game->rom, kind == DIGEST_SHA1 ? ROM_PART_FILE : ROM_PART_FCEUX, kind);
+}
+
+static const char *matching_part(const Game *game, const Buffer *image, const Digest *digest) {
+    RomPart part = ROM_PART_FILE;
+    const Digest whole = image ? game_hash(game, image, digest->kind) : (Digest){0};
+    return (image ? digest_equal(&whole, digest) : rom_match(&game->rom, digest, &part)) ? rom_part_name(part)
+                                                                                         : NULL;
+}
+
+static bool check_belongs(Game *game, const GameRequest *request, const Buffer *image, Error *error) {
+    const Movie *movie = &game->movie;
+    const Digest *hashes[] = {&movie->crc32, &movie->sha1, &movie->md5};
+    const Digest *stated = NULL;
+    for (size_t i = 0; i < COUNT_OF(hashes) && !game->matched; i++) {
+        if (hashes[i]->kind) {
+            stated = hashes[i];
+            game->matched = matching_part(game, image, stated);
+        }
+    }
+    if (!stated || game->matched) {
+        return true;
+    }
+    const Digest ours = game_hash(game, image, stated->kind);
+    error_set(error, "it was made for another ROM: '%s' with %s %s, where %s has %s",
+              buffer_text(&movie->notes.rom_name), digest_kind_name(stated->kind), digest_text(stated).text,
+              request->rom, digest_text(&ours).text);
+    // A patched game is often tried with the movies of the plain one.
+    if (request->any_rom || request->patch_count > 0) {
+        warnings_add(&game->warnings, movie->path, "%s", error->text);
+        return true;
+    }
+    return FAIL(error, "%s: %s; --any-rom plays it anyway", movie->path, error->text);
+}
+
+static bool choose_timing(Game *game, const GameRequest *request, Error *error) {
+    Movie *movie = &game->movie;
+    if (request->has_emulator) {
+        movie_set_emulator(movie, request->emulator);
+    } else if (movie->setup.foreign_core) {
+        return FAIL(error,
+                    "%s: it was made on %s, whose timing is not emulated; --emulator tries it on another",
+                    movie->path, movie->setup.core);
+    } else if (!request->movie && request->output) {
+        movie_set_emulator(movie, movie_output_format(request->output, error)->emulator);
+    }
+    if (request->overrides.has_region || !movie->setup.has_region) {
+        movie->setup.has_region = true;
+        movie->setup.region = game->rom.region;
+        if (game->rom.region_guessed) {
+            warnings_add(&game->warnings, request->rom,
+                         "taken as PAL because of its name; --region overrides that");
+        }
+    }
+    return true;
+}
+
+static bool open_nes(Game *game, const GameRequest *request, Error *error) {
+    if (!load_rom(game, request, error) || !load_movie(game, request, error)) {
+        return false;
+    }
+    if (!movie_is_nes(&game->movie)) {
+        return FAIL(error, "%s: this is a %s movie; name a libretro core for it with --core", request->movie,
+                    game->movie.system);
+    }
+    if (!check_belongs(game, request, NULL, error) || !choose_timing(game, request, error)) {
+        return false;
+    }
+    game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
+    return true;
+}
+
+// A disc image or a folder is too large to hash, and goes unchecked.
+static bool identify_rom(Game *game, const GameRequest *request, Error *error) {
+    Error unused;
+    if (strcmp(game->libretro->system->name, "NES") == 0 && rom_load(&game->rom, request->rom, &unused)) {
+        return check_belongs(game, request, NULL, error);
+    }
+    Buffer image = {0};
+    if (!file_read(request->rom, HASHED_ROM_LIMIT, &image, &unused)) {
+        return true;
+    }
+    const bool belongs = check_belongs(game, request, &image, error);
+    game->movie.md5 = game->movie.crc32 = (Digest){0};
+    game->movie.sha1 = game_hash(game, &image, DIGEST_SHA1);
+    buffer_free(&image);
+    return belongs;
+}
+
+static bool open_libretro(Game *game, const GameRequest *request, Error *error) {
+    const RomOverrides *overrides = &request->overrides;
+    if (request->patch_count || request->has_emulator || overrides->has_mapper || overrides->has_mirroring ||
+        overrides->has_region) {
+        return FAIL(error, "--patch, --emulator, --mapper, --mirroring and --region are for the built-in NES "
+                           "core, not for a libretro core");
+    }
+    LibretroRequest wanted = request->libretro;
+    wanted.rom = request->rom;
+    game->spec.libretro = game->libretro = libretro_setup_new(&wanted, error);
+    if (!game->libretro || !load_movie(game, request, error) || !identify_rom(game, request, error)) {
+        return false;
+    }
+    Movie *movie = &game->movie;
+    const char *system = game->libretro->system->name;
+    snprintf(movie->system, sizeof movie->system, "%s", system);
+    if (movie->notes.rom_name.size == 0) {
+        buffer_append_text(&movie->notes.rom_name, path_name(request->rom));
+    }
+    if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->is_zip) {
+        return FAIL(error, "%s: only a .bk2 can hold a %s movie", request->output, system);
+    }
+    return movie_use_buttons(movie, game->libretro->button_names, error) ||
+           FAIL_IN(error, "%s", request->movie);
+}
+
+Game *game_open(const GameRequest *request, Error *error) {
+    Game *game = memory_new(1, sizeof *game, error);
+    if (!game || !check_output(request, error) ||
+        !(request->libretro.core ? open_libretro : open_nes)(game, request, error)) {
+        game_close(game);
+        return NULL;
+    }
+    game->dialect = request->dialect;
+    return game;
+}
+
+void game_close(Game *game) {
+    if (game) {
+        libretro_setup_free(game->libretro);
+        rom_free(&game->rom);
+        movie_free(&game->movie);
+        buffer_free(&game->warnings);
+        free(game);
+    }
+}
+
+const char *game_timing_name(const Game *game) {
+    return game->spec.libretro ? "libretro" : emulator_names[game->spec.nes.emulator];
+}

@@ -1,0 +1,43 @@
+// A ROM, a movie that belongs to it and the user's options, made into what a Machine needs.
+#pragma once
+
+#include "libretro/setup.h"
+#include "machine/machine.h"
+#include "movie/movie_file.h"
+
+// What an .r08 has a record for.
+typedef enum { POLL_BY_FRAME, POLL_BY_LATCH } PollDialect;
+
+// Zero or NULL means the default, for all but `rom`.
+typedef struct {
+    const char *rom;
+    const char *movie;
+    const char *prefix; // a movie whose inputs come before those of `movie`
+    const char *output; // the movie that will be written: it is checked now, and sets the default timing
+    LibretroRequest libretro; // if it names a core, that runs in place of the NES core; its `rom` is not read
+    const char *const *patches;
+    size_t patch_count;
+    bool (*apply_patches)(const char *const *paths, size_t count, Buffer *image, Error *error);
+    RomOverrides overrides;
+    bool has_emulator;
+    Emulator emulator;
+    PollDialect dialect;
+    bool any_rom; // only warn if the movie was made for another ROM
+} GameRequest;
+
+typedef struct {
+    MachineSpec spec;
+    Rom rom;     // zeroed unless the game is a .nes file
+    Movie movie; // its inputs suit the spec's machines. With no movie file it has no frames
+    LibretroSetup *libretro;
+    PollDialect dialect;
+    const char *matched; // the part of the ROM that has the movie's hash; NULL if none
+    Buffer warnings;     // see base/warnings.h
+} Game;
+
+Game *game_open(const GameRequest *request, Error *error);
+// Harmless on NULL. Close its machines first.
+void game_close(Game *game);
+
+// For messages and results: "fceux", "console", ..., or "libretro".
+const char *game_timing_name(const Game *game);

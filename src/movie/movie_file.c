@@ -1,0 +1,170 @@
+#include "movie/movie_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/archive.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/warnings.h"
+#include "movie/formats/formats.h"
+#include "nes/buttons.h"
+
+static const MovieFormat formats[] = {
+    {".fm2", EMULATOR_FCEUX, .has_header = true, .read = fm2_read, .write = fm2_write},
+    {".fm3", EMULATOR_FCEUX, .has_header = true, .read = fm2_read},
+};
+
+const MovieFormat *movie_format_of(const char *path, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (path_has_extension(path, formats[i].extension)) {
+            return &formats[i];
+        }
+    }
+    error_set(error, "%s: a movie's name must end in one of", path);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        error_set(error, "%s %s", error->text, formats[i].extension);
+    }
+    return NULL;
+}
+
+const MovieFormat *movie_output_format(const char *path, Error *error) {
+    const MovieFormat *format = movie_format_of(path, error);
+    if (!format || !format->write) {
+        error_set(error, "%s: a movie is written as .fm2, .bk2, .sol or .r08; end the name in one of those",
+                  path);
+        return NULL;
+    }
+    return format;
+}
+
+bool movie_format_serves(const MovieFormat *format, Emulator emulator) {
+    // BizHawk has two NES cores, and a record for each poll is the same in every emulator.
+    return emulator == format->emulator || format->by_poll ||
+           (format->emulator == EMULATOR_NESHAWK && emulator == EMULATOR_QUICKNES);
+}
+
+bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, const uint8_t *bytes, size_t size,
+                 Error *error) {
+    movie_init(movie);
+    movie->format = format;
+    movie->setup.emulator = format->emulator;
+    movie->path = memory_format(error, "%s", path);
+    if (!movie->path || !format->read(movie, bytes, size, error)) {
+        movie_free(movie);
+        return FAIL_IN(error, "%s", path);
+    }
+    return true;
+}
+
+static bool is_movie_name(const char *name) {
+    Error unused;
+    return movie_format_of(name, &unused) != NULL;
+}
+
+bool movie_read(Movie *movie, const char *path, Error *error) {
+    static const FileKind kind = {"movie", is_movie_name, .may_be_zip = true, .limit = MOVIE_FILE_LIMIT};
+    *movie = (Movie){0};
+    Buffer bytes = {0};
+    char *name = archive_load(path, &kind, &bytes, error);
+    const MovieFormat *format = name ? movie_format_of(name, error) : NULL;
+    const bool read = format && movie_parse(movie, format, path, bytes.data, bytes.size, error);
+    free(name);
+    buffer_free(&bytes);
+    return read;
+}
+
+// `written` must have the same buttons on the same bits.
+static bool check_same_inputs(const Movie *movie, const Movie *written, Error *error) {
+    for (size_t frame = 0; frame < MAX(movie->frames, written->frames); frame++) {
+        const Input lost = movie_input(movie, frame) ^ movie_input(written, frame);
+        if (lost) {
+            const char *what = lost & INPUT_RESET   ? "Reset"
+                               : lost & INPUT_POWER ? "Power"
+                                                    : movie->buttons[__builtin_ctzll(lost)];
+            return FAIL(error, "frame %zu presses %s, which a %s cannot hold with this movie's controllers",
+                        frame, what, written->format->extension);
+        }
+    }
+    return true;
+}
+
+static void warn_of_losses(const Movie *movie, const Movie *written, Buffer *warnings) {
+    const MovieSetup *before = &movie->setup;
+    const MovieSetup *after = &written->setup;
+    const MovieNotes *notes = &movie->notes;
+    const struct {
+        bool lost;
+        const char *what;
+    } losses[] = {
+        {before->ram_fill != after->ram_fill, "the movie's power-on RAM"},
+        {before->save_ram.size != after->save_ram.size, "the saved game that the movie starts with"},
+        {before->region != after->region, "the movie's region"},
+        {!written->format->has_header && notes->authors.size + notes->subtitles.size > 0,
+         "authors, comments or subtitles"},
+    };
+    for (size_t i = 0; i < COUNT_OF(losses); i++) {
+        if (losses[i].lost) {
+            warnings_add(warnings, written->path, "this file cannot hold %s", losses[i].what);
+        }
+    }
+}
+
+static bool read_back(const FileWriter *writer, const Buffer *sent, const MovieFormat *format,
+                      const char *path, Movie *written, Error *error) {
+    if (fwrite(buffer_text(sent), 1, sent->size, writer->stream) != sent->size ||
+        fflush(writer->stream) != 0) {
+        return FAIL(error, "%s: cannot write it: %s", path, strerror(errno));
+    }
+    // What went into a pipe or a device cannot be read again.
+    Buffer stored = {0};
+    const Buffer *bytes = writer->temporary ? &stored : sent;
+    const bool read =
+        (!writer->temporary || file_read(writer->temporary, MOVIE_FILE_LIMIT, &stored, error)) &&
+        movie_parse(written, format, path, bytes->data, bytes->size, error);
+    buffer_free(&stored);
+    return read;
+}
+
+static bool encode(const Movie *movie, const MovieFormat *format, Buffer *bytes, Error *error) {
+    if (!movie_is_nes(movie)) {
+        return format->is_zip ? format->write(movie, bytes, error)
+                              : FAIL(error, "a %s holds only NES movies; write this %s movie as a .bk2",
+                                     format->extension, movie->system);
+    }
+    Movie usual;
+    const bool encoded = movie_copy(&usual, movie, movie->frames, error) &&
+                         movie_use_buttons(&usual, nes_button_names, error) &&
+                         format->write(&usual, bytes, error);
+    movie_free(&usual);
+    return encoded;
+}
+
+bool movie_write(const Movie *movie, const char *path, MovieCheck *check, void *context, Buffer *warnings,
+                 Error *error) {
+    const MovieFormat *format = movie_output_format(path, error);
+    if (!format || !movie_check_usable(movie, error)) {
+        return false;
+    }
+    const char *names[INPUT_BUTTON_BITS];
+    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
+        names[bit] = movie->buttons[bit];
+    }
+    Buffer bytes = {0};
+    FileWriter writer = {0};
+    Movie written = {0};
+    bool good =
+        ((encode(movie, format, &bytes, error) && buffer_ok(&bytes, error)) || FAIL_IN(error, "%s", path)) &&
+        file_begin(&writer, path, error) && read_back(&writer, &bytes, format, path, &written, error) &&
+        ((movie_use_buttons(&written, names, error) && check_same_inputs(movie, &written, error)) ||
+         FAIL_IN(error, "%s", path));
+    if (good) {
+        warn_of_losses(movie, &written, warnings);
+    }
+    good = good && (!check || check(context, &written, error)) && file_commit(&writer, error);
+    file_abandon(&writer);
+    movie_free(&written);
+    buffer_free(&bytes);
+    return good;
+}

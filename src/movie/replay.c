@@ -1,0 +1,25 @@
+#include "movie/replay.h"
+
+#include "machine/libretro_machine.h"
+
+Machine *replay_open(const MachineSpec *spec, Error *error) {
+    Machine *machine = machine_open(spec, 1, error);
+    if (machine) {
+        libretro_machine_play_straight(machine);
+    }
+    return machine;
+}
+
+bool replay_run(Machine *machine, const Movie *movie, size_t frames, FrameHook *hook, void *context,
+                Error *error) {
+    for (size_t frame = 0; frame < frames; frame++) {
+        const StepResult result = replay_step(machine, movie, frame);
+        if (result.crashed && libretro_machine_failure(machine)) {
+            return FAIL(error, "at frame %zu: %s", frame, libretro_machine_failure(machine));
+        }
+        if (hook && !hook(context, machine, frame, result, error)) {
+            return false;
+        }
+    }
+    return true;
+}

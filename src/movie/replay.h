@@ -1,0 +1,22 @@
+// Plays a movie on a one-lane machine. Past its end the game coasts, with nothing held.
+#pragma once
+
+#include "machine/machine.h"
+#include "movie/movie.h"
+
+// A one-lane machine that will only go forward from power-on. One whose state is to be taken, as for the
+// start of a search, comes from machine_open instead.
+Machine *replay_open(const MachineSpec *spec, Error *error);
+
+static inline StepResult replay_step(Machine *machine, const Movie *movie, size_t frame) {
+    const Input input = movie_input(movie, frame);
+    return machine_step(machine, &input, 1);
+}
+
+// Called after each frame has run. Returning false ends the replay as a failure.
+typedef bool FrameHook(void *context, Machine *machine, size_t frame, StepResult result, Error *error);
+
+// Runs frames 0 to `frames` - 1 on a machine at power-on. `hook` may be NULL. A jammed NES plays on; a
+// libretro core that dies is a failure.
+bool replay_run(Machine *machine, const Movie *movie, size_t frames, FrameHook *hook, void *context,
+                Error *error);
