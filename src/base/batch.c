@@ -5,6 +5,9 @@
 
 #include "base/system.h"
 
+// Most rows never change, so they are looked at, and skipped, this many at a time.
+enum { STRETCH = 64 };
+
 static size_t footprint(const Batch *batch) {
     return (size_t)batch->size * (batch->lanes + 2);
 }
@@ -26,27 +29,111 @@ void batch_destroy(Batch *batch) {
     *batch = (Batch){0};
 }
 
+static uint64_t word_at(const uint8_t *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+// Whether the STRETCH bytes at `a` and at `b` differ.
+static bool differ(const uint8_t *a, const uint8_t *b) {
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(1), may_alias));
+    const Pair *left = (const Pair *)a;
+    const Pair *right = (const Pair *)b;
+    const Pair any =
+        (left[0] ^ right[0]) | (left[1] ^ right[1]) | (left[2] ^ right[2]) | (left[3] ^ right[3]);
+    return (any[0] | any[1]) != 0;
+}
+
+static const uint8_t untouched[STRETCH];
+
+// One bit for each of STRETCH bytes that are 0 or 1.
+static uint64_t flag_bits(const uint8_t *flags) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < STRETCH; i += 8) {
+        bits |= (word_at(flags + i) * 0x0102040810204080U) >> 56 << i;
+    }
+    return bits;
+}
+
+// The rows of one stretch in which some lane may differ from `state`.
+static uint64_t rows_apart(const Batch *batch, const uint8_t *state, uint32_t first) {
+    uint64_t rows = differ(batch->touched + first, untouched) ? flag_bits(batch->touched + first) : 0;
+    if (differ(batch->base + first, state + first)) {
+        uint8_t flags[STRETCH];
+        for (uint32_t i = 0; i < STRETCH; i++) {
+            flags[i] = (batch->base + first)[i] != (state + first)[i];
+        }
+        rows |= flag_bits(flags);
+    }
+    return rows;
+}
+
+static void spread(const Batch *batch, uint32_t row, uint8_t value) {
+    if (batch->lanes == LANES_LIMIT) { // a constant size is filled inline
+        memset(batch_row(batch, row), value, LANES_LIMIT);
+    } else if (batch->lanes == 1) {
+        *batch_row(batch, row) = value;
+    } else {
+        memset(batch_row(batch, row), value, batch->lanes);
+    }
+}
+
 void batch_fill(Batch *batch, const uint8_t *state) {
-    for (uint32_t row = 0; row < batch->size; row++) {
-        if (batch->touched[row] || batch->base[row] != state[row]) {
-            memset(batch_row(batch, row), state[row], batch->lanes);
-            batch->base[row] = state[row];
-            batch->touched[row] = 0;
+    const Batch target = *batch;
+    for (uint32_t first = 0; first < target.size; first += STRETCH) {
+        FOR_EACH_LANE(bit, rows_apart(&target, state, first)) {
+            const uint32_t row = first + bit;
+            spread(&target, row, state[row]);
+            target.base[row] = state[row];
+            target.touched[row] = 0;
         }
     }
 }
 
 void batch_put(Batch *batch, uint32_t lane, const uint8_t *state) {
-    for (uint32_t row = 0; row < batch->size; row++) {
-        if (batch->touched[row] || batch->base[row] != state[row]) {
-            batch_row(batch, row)[lane] = state[row];
-            batch->touched[row] = 1;
+    const Batch target = *batch;
+    for (uint32_t first = 0; first < target.size; first += STRETCH) {
+        FOR_EACH_LANE(bit, rows_apart(&target, state, first)) {
+            batch_row(&target, first + bit)[lane] = state[first + bit];
+            target.touched[first + bit] = 1;
         }
     }
 }
 
 void batch_get(const Batch *batch, uint32_t lane, uint8_t *state) {
-    for (uint32_t row = 0; row < batch->size; row++) {
-        state[row] = batch->touched[row] ? batch_row(batch, row)[lane] : batch->base[row];
+    const Batch source = *batch;
+    memcpy(state, source.base, source.size);
+    for (uint32_t first = 0; first < source.size; first += STRETCH) {
+        if (differ(source.touched + first, untouched)) {
+            FOR_EACH_LANE(bit, flag_bits(source.touched + first)) {
+                state[first + bit] = batch_row(&source, first + bit)[lane];
+            }
+        }
+    }
+}
+
+uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows) {
+    const Batch source = *batch;
+    uint32_t count = 0;
+    for (uint32_t first = 0; first < source.size; first += STRETCH) {
+        if (differ(source.touched + first, untouched)) {
+            FOR_EACH_LANE(bit, flag_bits(source.touched + first)) {
+                rows[count++] = first + bit;
+            }
+        }
+    }
+    return count;
+}
+
+void batch_reset(Batch *batch, const uint8_t *keep) {
+    const Batch target = *batch;
+    for (uint32_t first = 0; first < target.size; first += STRETCH) {
+        if (differ(target.touched + first, keep + first)) {
+            FOR_EACH_LANE(bit, flag_bits(target.touched + first) & ~flag_bits(keep + first)) {
+                spread(&target, first + bit, target.base[first + bit]);
+            }
+            memcpy(target.touched + first, keep + first, STRETCH);
+        }
     }
 }

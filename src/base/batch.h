@@ -34,7 +34,29 @@ static inline LaneSet lanes_first(uint32_t count) {
     return count >= LANES_LIMIT ? ~(LaneSet)0 : ((LaneSet)1 << count) - 1;
 }
 
+static inline uint32_t lanes_count(LaneSet lanes) {
+    return (uint32_t)__builtin_popcountll(lanes);
+}
+
+// There must be one.
+static inline uint32_t lanes_lowest(LaneSet lanes) {
+    return (uint32_t)__builtin_ctzll(lanes);
+}
+
+// From the lowest lane up. Do not leave it by `break`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name being declared
+#define FOR_EACH_LANE(lane, set)                                                                             \
+    for (LaneSet lane##_left = (set); lane##_left; lane##_left &= lane##_left - 1)                           \
+        for (uint32_t lane = lanes_lowest(lane##_left), lane##_once = 1; lane##_once; lane##_once = 0)
+// NOLINTEND(bugprone-macro-parentheses)
+
 // Makes `state` the base and puts it in every lane.
 void batch_fill(Batch *batch, const uint8_t *state);
 void batch_put(Batch *batch, uint32_t lane, const uint8_t *state);
 void batch_get(const Batch *batch, uint32_t lane, uint8_t *state);
+
+// Lists the touched rows in ascending order, and returns how many there are. `rows` holds batch->size.
+uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows);
+// Puts the base back in every lane, except in the rows whose byte in `keep` is 1. Those are left touched, for
+// the caller to fill.
+void batch_reset(Batch *batch, const uint8_t *keep);

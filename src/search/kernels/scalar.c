@@ -1,0 +1,56 @@
+#include "search/kernels/kernels.h"
+
+static void load(const Batch *batch, const uint32_t *columns, uint32_t count, const uint8_t *const *records,
+                 LaneSet wanted) {
+    const Batch target = *batch;
+    FOR_EACH_LANE(lane, wanted) {
+        const uint8_t *record = records[lane];
+        for (uint32_t c = 0; c < count; c++) {
+            batch_row(&target, columns[c])[lane] = record[c];
+        }
+    }
+}
+
+static void store(const uint8_t *const *rows, uint32_t count, uint8_t *const *records, uint32_t lanes,
+                  LaneSet wanted) {
+    FOR_EACH_LANE(lane, wanted & lanes_first(lanes)) {
+        uint8_t *record = records[lane];
+        for (uint32_t c = 0; c < count; c++) {
+            record[c] = rows[c][lane];
+        }
+    }
+}
+
+static void compare(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
+                    uint8_t *differs) {
+    const uint32_t first = lanes_lowest(active);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t *row = batch_row(batch, rows[i]);
+        bool any = false;
+        FOR_EACH_LANE(lane, active & (active - 1)) {
+            any |= row[lane] != row[first];
+        }
+        differs[i] = any;
+    }
+}
+
+static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]) {
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        sums[0][lane] = sums[1][lane] = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            sums[0][lane] += terms[i].bytes[lane] * terms[i].weights[0];
+            sums[1][lane] += terms[i].bytes[lane] * terms[i].weights[1];
+        }
+    }
+}
+
+const Kernels kernels_scalar = {load, store, compare, weigh};
+
+const Kernels *kernels_for(uint32_t lanes) {
+#ifdef __x86_64__
+    if (lanes % 32 == 0 && __builtin_cpu_supports("avx2")) {
+        return &kernels_avx2;
+    }
+#endif
+    return lanes % 16 == 0 ? &kernels_portable : &kernels_scalar;
+}

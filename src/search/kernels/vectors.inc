@@ -1,0 +1,96 @@
+// The kernels, over WIDTH, Bytes and the five operations that the including file defines.
+
+typedef uint32_t Words __attribute__((vector_size(WIDTH), aligned(1), may_alias));
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+// A zip rotates the eight bits of (vector, byte) by one, so four of them swap the two.
+static inline __attribute__((always_inline)) void transpose(Bytes tile[KERNEL_TILE]) {
+    UNROLLED for (int round = 0; round < 4; round++) {
+        Bytes zipped[KERNEL_TILE];
+        UNROLLED for (int i = 0; i < KERNEL_TILE / 2; i++) {
+            zipped[2 * i] = zip_low(tile[i], tile[i + KERNEL_TILE / 2]);
+            zipped[2 * i + 1] = zip_high(tile[i], tile[i + KERNEL_TILE / 2]);
+        }
+        UNROLLED for (int i = 0; i < KERNEL_TILE; i++) {
+            tile[i] = zipped[i];
+        }
+    }
+}
+
+static inline bool is_wanted(LaneSet wanted, uint32_t first) {
+    return (wanted >> first & lanes_first(WIDTH)) != 0;
+}
+
+static void load(const Batch *batch, const uint32_t *columns, uint32_t count, const uint8_t *const *records,
+                 LaneSet wanted) {
+    const Batch target = *batch;
+    for (uint32_t first = 0; first < target.lanes; first += WIDTH) {
+        for (uint32_t c = 0; c < count && is_wanted(wanted, first); c += KERNEL_TILE) {
+            Bytes tile[KERNEL_TILE];
+            UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
+                tile[i] = read_records(records + first + i, c);
+            }
+            transpose(tile);
+            UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
+                *(Bytes *)(batch_row(&target, columns[c + i]) + first) = tile[i];
+            }
+        }
+    }
+}
+
+static void store(const uint8_t *const *rows, uint32_t count, uint8_t *const *records, uint32_t lanes,
+                  LaneSet wanted) {
+    for (uint32_t first = 0; first < lanes; first += WIDTH) {
+        for (uint32_t c = 0; c < count && is_wanted(wanted, first); c += KERNEL_TILE) {
+            Bytes tile[KERNEL_TILE];
+            UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
+                tile[i] = *(const Bytes *)(rows[c + i] + first);
+            }
+            transpose(tile);
+            UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
+                write_records(records + first + i, c, tile[i]);
+            }
+        }
+    }
+}
+
+static void compare(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
+                    uint8_t *differs) {
+    const Batch source = *batch;
+    const uint32_t model = lanes_lowest(active);
+    uint8_t mask[LANES_LIMIT];
+    for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
+        mask[lane] = (uint8_t)(0 - (active >> lane & 1));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t *row = batch_row(&source, rows[i]);
+        Bytes difference = {0};
+        for (uint32_t first = 0; first < source.lanes; first += WIDTH) {
+            difference |= (*(const Bytes *)(row + first) ^ row[model]) & *(const Bytes *)(mask + first);
+        }
+        differs[i] = any_set(difference);
+    }
+}
+
+// A word holds four lanes. Picking them out by shifts needs no shuffle.
+static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]) {
+    for (uint32_t first = 0; first < lanes; first += WIDTH) {
+        Words totals[2][4] = {0};
+        for (uint32_t i = 0; i < count; i++) {
+            const Words words = *(const Words *)(terms[i].bytes + first);
+            UNROLLED for (uint32_t part = 0; part < 4; part++) {
+                const Words values = words >> (8 * part) & 0xFF;
+                totals[0][part] += values * terms[i].weights[0];
+                totals[1][part] += values * terms[i].weights[1];
+            }
+        }
+        UNROLLED for (uint32_t half = 0; half < 2; half++) {
+            UNROLLED for (uint32_t part = 0; part < 4; part++) {
+                UNROLLED for (uint32_t word = 0; word < WIDTH / 4; word++) {
+                    sums[half][first + 4 * word + part] = totals[half][part][word];
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+set(search_avx2 ${CMAKE_CURRENT_LIST_DIR}/kernels/avx2.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  set_source_files_properties(${search_avx2} PROPERTIES COMPILE_OPTIONS -mavx2)
+else()
+  list(REMOVE_ITEM LIBRARY_SOURCES ${search_avx2})
+endif()

@@ -1,0 +1,127 @@
+// The search over single frames, as a library call: from a start state to a goal.
+//
+// The route depends on the problem and on the memory limit. It never depends on threads, lanes or ranks, nor
+// on whether the search was resumed. With a time limit it also depends on the computer's speed.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "search/judge.h"
+
+enum {
+    SEARCH_INPUT_LIMIT = 4095,
+    SEARCH_WIDTH_LIMIT = 1 << 30,
+    SEARCH_FRAME_LIMIT = 10000000,
+    SEARCH_LOG_SIZE = 512,
+};
+
+#define SEARCH_DEFAULT_MEMORY ((uint64_t)1 << 30)
+
+typedef enum { SEARCH_BEAM, SEARCH_EXHAUSTIVE, SEARCH_EXPLORE } SearchStrategy;
+
+typedef struct {
+    const MachineSpec *spec;
+    // NULL for machine_open.
+    Machine *(*open_machine)(const MachineSpec *spec, uint32_t lanes, Error *error);
+    const uint8_t *start; // a whole state
+    uint8_t start_stage;
+    uint64_t start_carried;
+
+    // A RowRole for each row: two states are the same if they agree on all rows but the ROLE_HIDDEN ones.
+    // NULL asks the machine.
+    const uint8_t *roles;
+    const Input *inputs;
+    uint32_t input_count;
+    Judge judge;
+
+    SearchStrategy strategy;
+    uint32_t width;      // 0 for the default
+    uint32_t max_frames; // 0 for none
+    // If not 0, the aim is the earliest last input, with up to this many blank frames from it to the goal.
+    uint32_t coast;
+
+    // The line of states that these inputs lead to is never dropped, so the result is never worse.
+    const Input *reference;
+    uint32_t reference_frames;
+
+    // A hash of all that the judge and the machine depend on. Checkpoints and ranks must agree on it.
+    uint64_t fingerprint;
+} SearchProblem;
+
+typedef struct {
+    uint32_t depth;
+    uint32_t stage; // of the best state
+    int32_t score;
+    uint64_t states; // kept at this depth
+    uint64_t steps;
+    uint64_t memory; // bytes in use, by the search's own count
+    double seconds;
+} SearchProgress;
+
+typedef struct Cluster Cluster;
+
+// Zero means the default throughout.
+typedef struct {
+    uint32_t threads;
+    uint32_t lanes;
+    uint64_t memory; // for the whole process, or for all ranks together
+    double seconds;
+    const char *checkpoint; // a folder
+    double checkpoint_every;
+    bool resume;
+    Cluster *cluster;
+
+    const atomic_bool *interrupted;
+    // Called between frames, on the caller's thread.
+    void (*watch)(void *context, const SearchProgress *progress);
+    void *watch_context;
+} SearchOptions;
+
+typedef enum {
+    SEARCH_FOUND,
+    SEARCH_ALL_FAILED,
+    SEARCH_NO_NEW_STATES,
+    SEARCH_STALLED,
+    SEARCH_OUT_OF_FRAMES,
+    SEARCH_OUT_OF_MEMORY,
+    SEARCH_OUT_OF_TIME,
+    SEARCH_INTERRUPTED,
+} SearchEnd;
+
+// A sequence of inputs, and the judge's word on its last state.
+typedef struct {
+    Input *inputs;
+    uint32_t frames;
+    uint32_t coast; // blank frames from the last of `inputs` to the goal
+    uint32_t stage;
+    int32_t score;
+    uint64_t carried;
+} Route;
+
+// Evenly spaced depths of the pass that gave the route.
+typedef struct {
+    SearchProgress samples[SEARCH_LOG_SIZE];
+    uint32_t count;
+    uint32_t spacing;
+} SearchLog;
+
+typedef struct {
+    SearchEnd end;
+    Route route;     // unless found, the way to the best state so far
+    bool shortest;   // found, and no state was dropped
+    bool narrowed;   // memory held the beam below its width
+    uint32_t depth;  // where the search ended
+    uint64_t widest; // the most states kept at one depth
+    uint64_t steps;  // frames really emulated, not counting idle lanes
+    double seconds;
+    uint32_t state_bytes; // the most that one stored state took
+    uint32_t threads;
+    uint32_t lanes;
+    MachineWork work;
+    SearchLog log;
+} SearchResult;
+
+// False only for an error: a search that finds nothing has still run. Free the result either way.
+bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+                Error *error);
+void search_result_free(SearchResult *result);
