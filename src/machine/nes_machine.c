@@ -1,0 +1,162 @@
+#include "machine/nes_machine.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "nes/buttons.h"
+#include "nes/render.h"
+
+typedef struct {
+    Machine machine;
+    Nes nes;
+    MemoryArea areas[2];
+} NesMachine;
+
+static Nes *nes_of(const Machine *machine) {
+    return &((NesMachine *)machine)->nes;
+}
+
+static void close_machine(Machine *machine) {
+    nes_destroy(nes_of(machine));
+    free(machine);
+}
+
+static void count_work(Machine *machine, const NesRun *run) {
+    machine->work.instructions += run->instructions;
+    machine->work.lane_instructions += run->lane_instructions;
+}
+
+static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
+    NesRun run = {.inputs = inputs, .active = active};
+    nes_step(nes_of(machine), &run);
+    count_work(machine, &run);
+    return (StepResult){.polled = run.polled, .crashed = run.jammed};
+}
+
+static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {
+    return address <= 0xFFFF ? nes_peek(nes_of(machine), lane, (uint16_t)address) : 0;
+}
+
+typedef struct {
+    uint32_t lowest; // stack pointer
+    bool holds_data[256];
+} StackUse;
+
+static void note_stack_pointer(void *context, const NesInstruction *instruction) {
+    StackUse *use = context;
+    use->lowest = MIN(use->lowest, instruction->s);
+}
+
+static void note_stack_data(void *context, const NesAccess *access) {
+    StackUse *use = context;
+    if (!access->stack && access->address < 0x2000 && access->address % RAM_SIZE >> 8 == 1) {
+        use->holds_data[access->address & 0xFF] = true;
+    }
+}
+
+// Games keep data in the low part of the stack page. So a byte counts as stack only if a little random play
+// pushes down to it and uses it in no other way.
+static bool find_stack(const Nes *nes, const uint8_t *state, uint8_t *roles, Error *error) {
+    enum { PROBE_FRAMES = 24 };
+    Machine *probe = nes_machine_open(&nes->setup, 1, error);
+    if (!probe) {
+        return false;
+    }
+    StackUse use = {.lowest = 0xFF};
+    Random random = {0};
+    batch_fill(&probe->batch, state);
+    nes_machine_observe(probe, &(NesObserver){note_stack_pointer, note_stack_data, &use});
+    for (int frame = 0; frame < PROBE_FRAMES; frame++) {
+        const Input input = random_next(&random) & 0xFF & ~(Input)(NES_START | NES_SELECT);
+        step(probe, &input, 1);
+    }
+    close_machine(probe);
+    for (uint32_t offset = use.lowest + 1; offset <= 0xFF; offset++) {
+        roles[ROW_STACK + offset] = use.holds_data[offset] ? ROLE_MEMORY : ROLE_STACK;
+    }
+    return true;
+}
+
+static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error) {
+    const Nes *nes = nes_of(machine);
+    memset(roles, ROLE_MEMORY, machine->batch.size);
+    memset(roles + RAM_SIZE, ROLE_HIDDEN, ROW_PALETTE - RAM_SIZE);
+    memset(roles + ROW_PALETTE, ROLE_VIDEO, nes->cart_ram_row - ROW_PALETTE);
+    return find_stack(nes, state, roles, error);
+}
+
+static bool start_drawing(Machine *machine, Error *error) {
+    Nes *nes = nes_of(machine);
+    assert(machine->batch.lanes == 1);
+    nes->canvas = nes->canvas ? nes->canvas : canvas_new(error);
+    return nes->canvas != NULL;
+}
+
+static Picture picture(const Machine *machine) {
+    return (Picture){SCREEN_WIDTH, VISIBLE_LINES, nes_of(machine)->canvas->pixels[0]};
+}
+
+Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
+    static const MachineOps ops = {.close = close_machine,
+                                   .step = step,
+                                   .read = read_byte,
+                                   .roles = find_roles,
+                                   .start_drawing = start_drawing,
+                                   .picture = picture};
+    NesMachine *self = memory_new(1, sizeof *self, error);
+    if (!self || !nes_create(&self->nes, setup, lanes, &self->machine.batch, error)) {
+        free(self);
+        return NULL;
+    }
+    self->areas[0] = (MemoryArea){"RAM", 0, RAM_SIZE, ROW_RAM};
+    self->areas[1] = (MemoryArea){"cartridge RAM", 0x6000, PRG_PAGE, self->nes.cart_ram_row};
+    Machine *machine = &self->machine;
+    machine->ops = &ops;
+    machine->system = "NES";
+    machine->button_names = nes_button_names;
+    machine->areas = self->areas;
+    machine->area_count = self->nes.cart_ram_pages > 0 ? 2 : 1;
+    machine->stack_pointer_row = ROW_S;
+    machine->frames_per_second = region_frames_per_second(setup->region);
+    return machine;
+}
+
+uint32_t nes_machine_register_row(NesRegister which) {
+    static const uint32_t rows[] = {[REGISTER_A] = ROW_A,
+                                    [REGISTER_X] = ROW_X,
+                                    [REGISTER_Y] = ROW_Y,
+                                    [REGISTER_P] = ROW_P,
+                                    [REGISTER_S] = ROW_S};
+    return rows[which];
+}
+
+LaneSet nes_machine_call(Machine *machine, uint16_t address, LaneSet active, uint64_t cycle_limit) {
+    NesRun run = {.active = active};
+    nes_call(nes_of(machine), &run, address, cycle_limit);
+    count_work(machine, &run);
+    return run.returned;
+}
+
+int32_t nes_machine_rom_offset(const Machine *machine, uint32_t lane, uint16_t address) {
+    return nes_rom_offset(nes_of(machine), lane, address);
+}
+
+void nes_machine_observe(Machine *machine, const NesObserver *observer) {
+    Nes *nes = nes_of(machine);
+    assert(machine->batch.lanes == 1);
+    nes->observer = observer ? *observer : (NesObserver){0};
+    nes->observed_cycles = 0 - (uint64_t)lane_alone(nes, 0).start;
+}
+
+uint32_t nes_machine_latches(const Machine *machine, uint32_t lane) {
+    return batch_row(&machine->batch, ROW_LATCH_COUNT)[lane];
+}
+
+void nes_machine_feed_latches(Machine *machine, Input (*next)(void *context), void *context) {
+    assert(machine->batch.lanes == 1);
+    nes_of(machine)->next_latch = next;
+    nes_of(machine)->latch_context = context;
+}

@@ -1,0 +1,9 @@
+// The builds of wide/engine.c, and the choice among them.
+#pragma once
+
+#include "nes/console.h"
+
+NesEngine engine_1, engine_16, engine_32, engine_64;
+
+// `lanes` may be 0 for the fastest, and becomes the width of the engine. NULL if there is no such width.
+NesEngine *engines_choose(uint32_t *lanes);

@@ -1,0 +1,11 @@
+# The CPU is one source file, compiled for each lane width.
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/nes/wide/engine\\.c$")
+foreach(lanes 1 16 32 64)
+  add_library(engine_${lanes} OBJECT ${CMAKE_CURRENT_LIST_DIR}/wide/engine.c)
+  target_compile_definitions(engine_${lanes} PRIVATE LANES=${lanes} ENGINE=engine_${lanes})
+  if(lanes GREATER_EQUAL 32 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # The tuning makes GCC copy whole vectors; copied in halves, they stall the next load.
+    target_compile_options(engine_${lanes} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
+  endif()
+  list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:engine_${lanes}>)
+endforeach()

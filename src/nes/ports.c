@@ -1,0 +1,60 @@
+#include "nes/ports.h"
+
+#include "nes/apu.h"
+#include "nes/dmc.h"
+#include "nes/interrupts.h"
+#include "nes/mapper.h"
+#include "nes/ppu.h"
+#include "nes/screen.h"
+
+uint8_t port_read_is_repeated(Lane *lane) {
+    dmc_settle(lane);
+    return dmc_repeats_read(lane);
+}
+
+uint8_t port_read(Lane *lane) {
+    const bool repeated = port_read_is_repeated(lane);
+    if (lane->address == 0x4015) {
+        return apu_read_status(lane);
+    }
+    for (int repeats = repeated ? 2 : 0; repeats > 0; repeats--) {
+        ppu_read(lane);
+    }
+    return ppu_read(lane);
+}
+
+uint8_t port_write(Lane *lane) {
+    dmc_settle(lane);
+    if (lane->address < 0x4000) {
+        ppu_write(lane);
+    } else if (lane->address < 0x8000) {
+        apu_write(lane);
+    } else {
+        lane->nes->mapper->write(lane);
+    }
+    return 0;
+}
+
+uint8_t port_start_dma(Lane *lane) {
+    dmc_settle(lane);
+    screen_catch_up(lane);
+    const bool usual =
+        lane_get(lane, ROW_OAM_ADDRESS) == 0 &&
+        (lane->nes->timing.coarse ? lane_get(lane, ROW_OAM_WRITES) == 0 : !ppu_is_rendering(lane));
+    interrupts_halt_for_dma(lane);
+    return usual;
+}
+
+uint8_t port_attend(Lane *lane) {
+    return (uint8_t)interrupts_attend(lane);
+}
+
+uint8_t port_finish_frame(Lane *lane) {
+    ppu_finish_frame(lane);
+    return 0;
+}
+
+uint8_t port_roll_over(Lane *lane) {
+    interrupts_roll_over(lane);
+    return 0;
+}

@@ -1,0 +1,231 @@
+// Every access that the fast paths of operands.h cannot make: ports, and addresses that differ between lanes.
+// The value travels in `cpu->data`.
+#pragma once
+
+#include "nes/apu.h"
+#include "nes/mapper.h"
+#include "nes/ports.h"
+#include "nes/wide/chips.h"
+#include "nes/wide/pads.h"
+#include "nes/wide/sprites.h"
+
+// The row behind an address, or -1 if it is not RAM.
+INLINE int32_t bus_row(const Cpu *cpu, uint32_t address, bool writing) {
+    if (LIKELY(address < 0x2000)) {
+        return (int32_t)(address % RAM_SIZE);
+    }
+    const uint32_t first = cpu->ram_rows[writing];
+    return address >> 13 == 3 && first != 0 ? (int32_t)(first + address % PRG_PAGE) : -1;
+}
+
+static void bus_read_pad(Cpu *cpu, uint32_t address, LaneSet lanes) {
+    if (cpu->left <= 0 && cpu->nes->timing.exact_bus) {
+        const Vec open_bus = cpu->data;
+        chips_access(cpu, port_read_is_repeated, address, lanes, 0, true);
+        const LaneSet repeating = lanes & vec_lanes_with(cpu->data, true);
+        cpu->data = open_bus;
+        pads_read(cpu, address & 1, repeating);
+    }
+    pads_read(cpu, address & 1, lanes);
+}
+
+// What lingers on an open bus is nearly always the high byte of the address, which was fetched last.
+static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
+    const int32_t row = bus_row(cpu, address, false);
+    const uint32_t rom_or_open =
+        address >= 0x8000 ? cpu->pages[address >> 13][address % PRG_PAGE] : address >> 8;
+    vec_store(&cpu->data, vec_mask(lanes), row >= 0 ? cpu_row(cpu, (uint32_t)row) : vec_of(rom_or_open));
+    if (address == 0x4016 || address == 0x4017) {
+        bus_read_pad(cpu, address, lanes);
+    } else if (address >> 13 == 1 || address == 0x4015) {
+        chips_access(cpu, port_read, address, lanes, cycles_left, true);
+    }
+}
+
+static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
+    const Vec written = cpu->data;
+    chips_access(cpu, port_start_dma, 0x4014, lanes, 0, true);
+    const int32_t source = bus_row(cpu, page << 8, false);
+    const LaneSet usual = source < 0 ? 0 : lanes & vec_lanes_with(cpu->data, true);
+    if (usual != 0) {
+        const Vec mask = vec_mask(usual);
+        sprites_copy(cpu, (uint32_t)source, mask);
+        sprites_note_sparse(cpu, usual);
+        cpu_store(cpu, ROW_PPU_BUS, mask, cpu_row(cpu, ROW_OAM + 0xFF));
+    }
+    for (uint32_t offset = 0; offset < 256 && usual != lanes; offset++) {
+        bus_read_at(cpu, page << 8 | offset, lanes & ~usual, 0);
+        chips_access(cpu, port_write, 0x2004, lanes & ~usual, 0, false);
+    }
+    cpu->data = written;
+}
+
+static void bus_write_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
+    const int32_t row = bus_row(cpu, address, true);
+    if (row >= 0) {
+        cpu_store(cpu, (uint32_t)row, vec_mask(lanes), cpu->data);
+    } else if (address == 0x4016) {
+        pads_write_strobe(cpu, lanes);
+    } else if (address == 0x4014) {
+        for (LaneSet same = 0; lanes != 0 && cycles_left == 0; lanes &= ~same) {
+            same = like_first(&cpu->data, lanes);
+            bus_copy_sprites(cpu, vec_lane(&cpu->data, first_lane(same)), same);
+        }
+    } else if (address >= 0x8000 ? cpu->nes->mapper->write != NULL
+                                 : address < 0x4000 || (address < 0x4020 && apu_port_matters(address))) {
+        chips_access(cpu, port_write, address, lanes, cycles_left, false);
+    }
+}
+
+// Reads from one page, at each lane's own offset.
+INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet lanes, int32_t cycles_left) {
+    if (page >= 0x80) {
+        const uint8_t *table = cpu->pages[page >> 5] + page % 32 * 256;
+        const bool uniform = like_first(offsets, lanes) == lanes;
+        vec_store(&cpu->data, vec_mask(lanes),
+                  uniform ? vec_of(table[vec_lane(offsets, first_lane(lanes))])
+                          : vec_look_up(table, *offsets));
+        return;
+    }
+    const int32_t first_row = bus_row(cpu, page << 8, false);
+    if (first_row < 0) {
+        for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
+            same = like_first(offsets, lanes);
+            bus_read_at(cpu, page << 8 | vec_lane(offsets, first_lane(same)), same, cycles_left);
+        }
+        return;
+    }
+    const Vec *rows = cpu->rows + first_row;
+    const Vec mask = vec_mask(lanes);
+    Vec found = vec_of(0);
+    while (lanes != 0) {
+        const uint32_t offset = vec_lane(offsets, first_lane(lanes));
+        const Vec same = vec_equal(*offsets, vec_of(offset));
+        found = vec_blend(same, rows[offset], found);
+        lanes &= ~vec_lanes(same);
+    }
+    vec_store(&cpu->data, mask, found);
+}
+
+OUT_OF_LINE void bus_gather(Cpu *cpu, const Word *address, LaneSet lanes, int32_t cycles_left) {
+    for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
+        same = like_first(&address->high, lanes);
+        bus_read_page(cpu, vec_lane(&address->high, first_lane(same)), &address->low, same, cycles_left);
+    }
+}
+
+OUT_OF_LINE void bus_scatter(Cpu *cpu, LaneSet lanes, int32_t cycles_left) {
+    const Word *address = &cpu->address;
+    const Vec mask = vec_mask(lanes);
+    while (lanes != 0) {
+        const uint32_t target = word_lane(address, first_lane(lanes));
+        const Vec same = vec_and(mask, vec_and(vec_equal(address->low, vec_of(target)),
+                                               vec_equal(address->high, vec_of(target >> 8))));
+        if (target < 0x2000) {
+            cpu_store(cpu, target % RAM_SIZE, same, cpu->data);
+        } else {
+            bus_write_at(cpu, target, vec_lanes(same), cycles_left);
+        }
+        lanes &= ~vec_lanes(same);
+    }
+}
+
+// The address of each running lane before its index is added.
+INLINE Word bus_base(Cpu *cpu, Mode mode, uint32_t operand) {
+    if (mode == MODE_INDIRECT_Y) {
+        return (Word){cpu_row(cpu, operand), cpu_row(cpu, (operand + 1) & 0xFF)};
+    }
+    if (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_INDIRECT_X) {
+        Word pointer = {vec_add(vec_of(operand), mode == MODE_ZERO_PAGE_Y ? cpu->live.y : cpu->live.x),
+                        vec_of(0)};
+        if (mode != MODE_INDIRECT_X) {
+            return pointer;
+        }
+        const Vec written = cpu->data;
+        bus_gather(cpu, &pointer, cpu->lanes, 0);
+        const Vec low = cpu->data;
+        pointer.low = vec_add(pointer.low, vec_of(1));
+        bus_gather(cpu, &pointer, cpu->lanes, 0);
+        const Word base = {low, cpu->data};
+        cpu->data = written;
+        return base;
+    }
+    return word_of(operand);
+}
+
+// The lanes whose address lies from $2000 to $40FF, where a read can have an effect.
+INLINE LaneSet bus_among_ports(Vec high, LaneSet lanes) {
+    return lanes & vec_lanes(vec_at_least(vec_of(0x20), vec_sub(high, vec_of(0x20))));
+}
+
+// Fills `cpu->address`, and returns the lanes that spend a cycle on a page crossing. While the CPU carries
+// into the high byte it reads from the address without the carry; a store always does.
+OUT_OF_LINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) {
+    const Word base = bus_base(cpu, mode, operand);
+    if (mode != MODE_ABSOLUTE_X && mode != MODE_ABSOLUTE_Y && mode != MODE_INDIRECT_Y) {
+        cpu->address = base;
+        return 0;
+    }
+    cpu->address = word_add(base, (Word){mode == MODE_ABSOLUTE_X ? cpu->live.x : cpu->live.y, vec_of(0)});
+    const LaneSet crossing = cpu->lanes & ~vec_lanes(vec_equal(cpu->address.high, base.high));
+    const LaneSet rereading = bus_among_ports(base.high, access == ACCESS_READ ? crossing : cpu->lanes);
+    if (rereading != 0) {
+        const Vec written = cpu->data;
+        bus_gather(cpu, &(Word){cpu->address.low, base.high}, rereading,
+                   access == ACCESS_READ    ? 0
+                   : access == ACCESS_WRITE ? 1
+                                            : 3);
+        cpu->data = written;
+    }
+    return access == ACCESS_READ ? crossing : 0;
+}
+
+OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
+    if (mode == MODE_ABSOLUTE) {
+        bus_read_at(cpu, operand, cpu->lanes, 0);
+        return;
+    }
+    const LaneSet crossing = bus_locate(cpu, mode, operand, ACCESS_READ);
+    if (crossing != cpu->lanes) {
+        bus_gather(cpu, &cpu->address, cpu->lanes & ~crossing, 0);
+    }
+    if (crossing != 0) {
+        cpu->left--;
+        cpu->limit--;
+        cpu->extra_cycles = 1;
+        bus_gather(cpu, &cpu->address, crossing, 0);
+        cpu->extra_cycles = 0;
+        cpu_add_time(cpu, vec_mask(crossing), 1);
+    }
+}
+
+OUT_OF_LINE void bus_write(Cpu *cpu, Mode mode, uint32_t operand) {
+    if (mode == MODE_ABSOLUTE) {
+        bus_write_at(cpu, operand, cpu->lanes, 0);
+        return;
+    }
+    bus_locate(cpu, mode, operand, ACCESS_WRITE);
+    bus_scatter(cpu, cpu->lanes, 0);
+}
+
+// A read-modify-write instruction writes the old value back before the new one.
+OUT_OF_LINE void bus_begin_modify(Cpu *cpu, Mode mode, uint32_t operand) {
+    bus_locate(cpu, mode, operand, ACCESS_MODIFY);
+    bus_gather(cpu, &cpu->address, cpu->lanes, 2);
+    bus_scatter(cpu, cpu->lanes & vec_lanes(vec_at_least(cpu->address.high, vec_of(0x20))), 1);
+}
+
+OUT_OF_LINE void bus_end_modify(Cpu *cpu) {
+    bus_scatter(cpu,
+                cpu->lanes & ~(cpu->nes->mapper->ignores_second_write ? vec_lanes(cpu->address.high) : 0), 0);
+}
+
+// SHA, SHX, SHY and TAS mix the value with the high byte of the address, and on a page crossing use it as
+// that byte.
+OUT_OF_LINE void bus_write_unstable(Cpu *cpu, Mode mode, uint32_t operand) {
+    const Word base = bus_base(cpu, mode, operand);
+    bus_locate(cpu, mode, operand, ACCESS_WRITE);
+    cpu->data = vec_and(cpu->data, vec_add(base.high, vec_of(1)));
+    cpu->address.high = vec_blend(vec_equal(cpu->address.high, base.high), base.high, cpu->data);
+    bus_scatter(cpu, cpu->lanes, 0);
+}
