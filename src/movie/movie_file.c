@@ -14,6 +14,11 @@
 static const MovieFormat formats[] = {
     {".fm2", EMULATOR_FCEUX, .has_header = true, .read = fm2_read, .write = fm2_write},
     {".fm3", EMULATOR_FCEUX, .has_header = true, .read = fm2_read},
+    {".fcm", EMULATOR_FCEUX, .has_header = true, .read = fcm_read},
+    {".bk2", EMULATOR_NESHAWK, .has_header = true, .is_zip = true, .read = bk2_read, .write = bk2_write},
+    {".tasproj", EMULATOR_NESHAWK, .has_header = true, .is_zip = true, .read = bk2_read},
+    {".sol", EMULATOR_QUICKNES, .read = sol_read, .write = sol_write},
+    {".r08", EMULATOR_CONSOLE, .by_poll = true, .read = r08_read, .write = r08_write},
 };
 
 const MovieFormat *movie_format_of(const char *path, Error *error) {

@@ -1,6 +1,4 @@
 // Reads FCEUX's .fm2, in text or binary (movie.cpp in FCEUX). A TAS Editor .fm3 begins with one.
-#include <string.h>
-
 #include "base/encoding.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
@@ -36,9 +34,8 @@ static void read_checksum(Movie *movie, Span value) {
     Buffer bytes = {0};
     if (!decode_blob(value, &bytes) || bytes.size != DIGEST_MD5) {
         warnings_add(&movie->warnings, movie->path, "romChecksum is not an MD5, and is ignored");
-    } else if (memcmp(bytes.data, (uint8_t[DIGEST_MD5]){0}, DIGEST_MD5) != 0) {
-        movie->md5.kind = DIGEST_MD5;
-        memcpy(movie->md5.bytes, bytes.data, DIGEST_MD5);
+    } else {
+        movie_add_md5(movie, bytes.data);
     }
     buffer_free(&bytes);
 }
@@ -79,8 +76,7 @@ static bool read_note(Movie *movie, Span key, Span value) {
     } else if (span_is(key, "romChecksum")) {
         read_checksum(movie, value);
     } else if (span_is(key, "romFilename")) {
-        buffer_truncate(&movie->notes.rom_name, 0);
-        buffer_append(&movie->notes.rom_name, value.start, value.length);
+        notes_set(&movie->notes.rom_name, value);
     } else {
         return false;
     }
@@ -95,7 +91,7 @@ static bool read_setting(Movie *movie, Span key, Span value) {
         setup->four_score = header_flag(value);
     } else if (span_is(key, "NewPPU")) {
         setup->foreign_core = header_flag(value);
-        strcpy(setup->core, setup->foreign_core ? "NewPPU" : ""); // NOLINT: both fit
+        name_set(setup->core, span_of(setup->foreign_core ? "NewPPU" : ""));
     } else if (span_is(key, "RAMInitOption")) {
         const int64_t option = header_count(value);
         setup->ram_fill = option == 1 ? RAM_FILL_ONES : option == 2 ? RAM_FILL_ZEROS : RAM_FILL_USUAL;

@@ -5,6 +5,13 @@
 
 bool fm2_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool fm2_write(const Movie *movie, Buffer *bytes, Error *error);
+bool fcm_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool bk2_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool bk2_write(const Movie *movie, Buffer *bytes, Error *error);
+bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool sol_write(const Movie *movie, Buffer *bytes, Error *error);
+bool r08_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool r08_write(const Movie *movie, Buffer *bytes, Error *error);
 
 #define SAVE_STATE_REFUSAL                                                                                   \
     "the movie starts from a save state, which only its own emulator can load; record it from power-on"
@@ -17,11 +24,17 @@ bool header_flag(Span value);
 int64_t header_count(Span value);
 // Adds the text and a newline to one of the MovieNotes, unless it is blank.
 void notes_add(Buffer *notes, Span text);
+// For a note of one line, which has no newline.
+void notes_set(Buffer *note, Span text);
+// A name that is too long is cut.
+void name_set(char name[MOVIE_NAME_SIZE], Span text);
 // Steps through one of the MovieNotes.
 Lines notes_lines(const Buffer *notes);
 // Writes each line between `before` and `after`.
 void notes_write(const Buffer *notes, const char *before, const char *after, Buffer *out);
 // The value of the first line with this key; `start` is NULL if there is none.
 Span notes_find(const Buffer *notes, const char *key);
+// FCEUX writes zeros where it knows no ROM.
+void movie_add_md5(Movie *movie, const uint8_t bytes[DIGEST_MD5]);
 // Keeps the first obstacle that a reader meets.
 void movie_obstruct(Movie *movie, const char *what);

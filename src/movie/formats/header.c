@@ -1,6 +1,9 @@
 // Header lines, as FCEUX and BizHawk both write them.
 #include <ctype.h>
+#include <stdio.h>
+#include <string.h>
 
+#include "base/memory.h"
 #include "movie/formats/formats.h"
 
 Span header_cut_key(Span *line) {
@@ -31,6 +34,15 @@ void notes_add(Buffer *notes, Span text) {
     }
 }
 
+void notes_set(Buffer *note, Span text) {
+    buffer_truncate(note, 0);
+    buffer_append(note, text.start, text.length);
+}
+
+void name_set(char name[MOVIE_NAME_SIZE], Span text) {
+    snprintf(name, MOVIE_NAME_SIZE, "%.*s", (int)MIN(text.length, MOVIE_NAME_SIZE), text.start);
+}
+
 Lines notes_lines(const Buffer *notes) {
     return (Lines){.rest = {buffer_text(notes), notes->size}};
 }
@@ -50,6 +62,14 @@ Span notes_find(const Buffer *notes, const char *key) {
         }
     }
     return (Span){0};
+}
+
+void movie_add_md5(Movie *movie, const uint8_t bytes[DIGEST_MD5]) {
+    Digest digest = {.kind = DIGEST_MD5};
+    if (memcmp(digest.bytes, bytes, DIGEST_MD5) != 0) {
+        memcpy(digest.bytes, bytes, DIGEST_MD5);
+        movie_add_hash(movie, digest);
+    }
 }
 
 void movie_obstruct(Movie *movie, const char *what) {
