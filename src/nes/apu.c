@@ -101,7 +101,7 @@ static void write_mode(Lane *lane) {
     }
     // The sequencer starts again on a cycle of the APU, which is every second one of the CPU.
     const int32_t now = lane_time(lane) + lane->access;
-    start_sequence(lane, mode, coarse ? now : now + 3 + (interrupts_is_odd_cycle(lane, now) ? 1 : 0));
+    start_sequence(lane, mode, coarse ? now : now + 3 + (interrupts_is_odd_cycle(lane, now) ? 0 : 1));
     if (coarse || mode & MODE_NO_IRQ) {
         interrupts_acknowledge(lane, IRQ_FRAME);
     }
@@ -133,6 +133,6 @@ void apu_reset(Lane *lane, int32_t now) {
         lane_put(lane, ROW_SEQUENCER_STEP, 1);
     } else {
         start_sequence(lane, lane_get(lane, ROW_SEQUENCER_MODE) & MODE_FIVE_STEPS,
-                       now + (interrupts_is_odd_cycle(lane, now) ? 0 : 1));
+                       now + (interrupts_is_odd_cycle(lane, now) ? 1 : 0));
     }
 }

@@ -1,0 +1,41 @@
+#include "nes/lockstep.h"
+
+enum { CHECKED_LANES = 4 };
+
+void lockstep_check(const Lockstep *test) {
+    NesSetup plain = *test->setup;
+    plain.no_parking = true;
+    Machine *wide = machine_for(test->setup, test->lanes);
+    const uint32_t lanes = wide->batch.lanes;
+    Random random = {test->seed};
+    Machine *singles[CHECKED_LANES];
+    const uint32_t checked[CHECKED_LANES] = {0, lanes - 1, random_below(&random, lanes), random_below(&random, lanes)};
+    for (size_t i = 0; i < CHECKED_LANES; i++) {
+        singles[i] = machine_for(&plain, 1);
+        if (test->start) {
+            batch_fill(&singles[i]->batch, test->start);
+            batch_fill(&wide->batch, test->start);
+        }
+    }
+    Input inputs[LANES_LIMIT] = {0};
+    for (uint32_t frame = 0; frame < test->frames; frame++) {
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            const Input commands = random_below(&random, 40) == 0 ? 0 : INPUT_RESET | INPUT_POWER;
+            inputs[lane] &= ~(INPUT_RESET | INPUT_POWER);
+            inputs[lane] = random_below(&random, test->change) == 0 ? random_next(&random) & test->buttons & ~commands : inputs[lane];
+        }
+        const LaneSet active = lanes_first(lanes) & (frame % 8 == 7 ? random_next(&random) : UINT64_MAX);
+        const StepResult result = machine_step(wide, inputs, active);
+        const char *where = format_text("%s, frame %u", test->name, frame);
+        for (size_t i = 0; i < CHECKED_LANES; i++) {
+            const StepResult alone = machine_step(singles[i], &inputs[checked[i]], active >> checked[i] & 1);
+            assert_same_state(wide, checked[i], singles[i], where);
+            assert_int_equal(result.polled >> checked[i] & 1, alone.polled);
+            assert_int_equal(result.crashed >> checked[i] & 1, alone.crashed);
+        }
+    }
+    for (size_t i = 0; i < CHECKED_LANES; i++) {
+        machine_close(singles[i]);
+    }
+    machine_close(wide);
+}
