@@ -32,6 +32,8 @@ void expr_scope_free(ExprScope *scope);
 
 // A number that the caller supplies at run time. Slots count from 0 in the order added, outer scope first.
 bool expr_scope_add_value(ExprScope *scope, const char *name, Error *error);
+// The same for a list, name[0] onwards, which is 0 outside.
+bool expr_scope_add_list(ExprScope *scope, const char *name, Error *error);
 bool expr_scope_add_constant(ExprScope *scope, const char *name, int32_t constant, Error *error);
 // name[0] to name[count - 1]; 0 outside.
 bool expr_scope_add_table(ExprScope *scope, const char *name, const int32_t *items, size_t count,
@@ -39,7 +41,8 @@ bool expr_scope_add_table(ExprScope *scope, const char *name, const int32_t *ite
 // A name for an expression, which may use names added later. `name` may be "live(n)" or "gap(a, b)".
 bool expr_scope_add_formula(ExprScope *scope, const char *name, const char *text, Error *error);
 // A place in memory: `name` is its value, name[i] the i-th of its type from there, addr(name) its address.
-bool expr_scope_add_symbol(ExprScope *scope, const char *name, uint32_t address, ExprType type, Error *error);
+bool expr_scope_add_symbol(ExprScope *scope, const char *name, uint32_t address, uint32_t size, ExprType type,
+                           Error *error);
 
 // The number of slots, and so the slot that the next value will get.
 uint32_t expr_scope_slots(const ExprScope *scope);
@@ -62,6 +65,8 @@ bool expr_address_range(const ExprScope *scope, Span text, uint32_t *first, uint
 typedef struct {
     const int32_t *lanes; // one for each lane, or NULL if...
     int32_t all;          // ...every lane has this
+    const int32_t *items; // of a list, the same for every lane
+    uint32_t count;
 } ExprValue;
 
 // What an expression runs on. Memory is the first of these that is set; with none, it reads as 0.
@@ -85,8 +90,12 @@ typedef struct {
 void expr_run(const Expr *expr, const ExprContext *context, int32_t *results);
 // The lanes in which the result is not 0.
 LaneSet expr_test(const Expr *expr, const ExprContext *context);
-// The result in lane 0.
-int32_t expr_value(const Expr *expr, const ExprContext *context);
+// The result in one lane, at the cost of one.
+int32_t expr_lane_value(const Expr *expr, const ExprContext *context, uint32_t lane);
+
+static inline int32_t expr_value(const Expr *expr, const ExprContext *context) {
+    return expr_lane_value(expr, context, 0);
+}
 
 bool expr_is_constant(const Expr *expr, int32_t *constant);
 bool expr_uses_slot(const Expr *expr, uint32_t slot);

@@ -9,9 +9,12 @@
 // So are > and >=, by swapping the operands.
 #define EXPR_OPERATORS(X)                                                                                    \
     X(EXPR_ADD)                                                                                              \
-    X(EXPR_SUBTRACT) X(EXPR_MULTIPLY) X(EXPR_DIVIDE) X(EXPR_MODULO) X(EXPR_BIT_AND) X(EXPR_BIT_OR)           \
-        X(EXPR_BIT_XOR) X(EXPR_SHIFT_LEFT) X(EXPR_SHIFT_RIGHT) X(EXPR_EQUAL) X(EXPR_UNEQUAL) X(EXPR_LESS)    \
-            X(EXPR_LESS_OR_EQUAL) X(EXPR_AND) X(EXPR_OR) X(EXPR_MIN) X(EXPR_MAX) X(EXPR_GAP) X(EXPR_HYPOT)
+    X(EXPR_SUBTRACT)                                                                                         \
+    X(EXPR_MULTIPLY)                                                                                         \
+    X(EXPR_DIVIDE)                                                                                           \
+    X(EXPR_MODULO) X(EXPR_BIT_AND) X(EXPR_BIT_OR) X(EXPR_BIT_XOR) X(EXPR_SHIFT_LEFT) X(EXPR_SHIFT_RIGHT)     \
+        X(EXPR_EQUAL) X(EXPR_UNEQUAL) X(EXPR_LESS) X(EXPR_LESS_OR_EQUAL) X(EXPR_AND) X(EXPR_OR) X(EXPR_MIN)  \
+            X(EXPR_MAX) X(EXPR_GAP) X(EXPR_HYPOT)
 
 #define EXPR_ENUMERATOR(name) name,
 typedef enum { EXPR_OPERATORS(EXPR_ENUMERATOR) } ExprOperator;
@@ -22,11 +25,11 @@ typedef enum {
     EXPR_BINARY,   // a op b
     EXPR_IF,       // b where a is not 0, else c
     EXPR_LOOK_UP,  // tables[number + a] if 0 <= a < count, else 0
+    EXPR_ITEM,     // item a of the caller's list in slot `number`
     EXPR_LOAD,     // the `type` at address a
     EXPR_START,    // a, on the memory of the start
-    EXPR_LOOP,  // a, folded by op with each b for which c holds, as index `depth` takes `count` values from
-                // `number`
-    EXPR_INDEX, // of the loop at `depth`
+    EXPR_LOOP, // op over each b for which c holds, from `number`, as index `depth` counts up to MIN(a, count)
+    EXPR_INDEX, // of the loop at `depth`, from 0
 } ExprKind;
 
 enum { EXPR_LOOP_DEPTH_LIMIT = 8 };
@@ -48,6 +51,10 @@ struct Expr {
     int32_t *tables;
     char *text;
 };
+
+static inline int32_t expr_table_item(const Expr *expr, const ExprNode *look_up, int32_t index) {
+    return (uint32_t)index < look_up->count ? expr->tables[look_up->number + index] : 0;
+}
 
 // Rounds down, as Lua does. Doubles hold these quotients closely enough, and unlike integers they divide in
 // vectors.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "expr/expr.h"
+#include "libretro/setup.h"
 #include "profile/script.h"
 #include "profile/symbols.h"
 
@@ -45,7 +46,7 @@ typedef struct {
     // Ready to open. Each may be NULL.
     char *rom;
     char *start;
-    char *core;
+    LibretroRequest libretro; // for a GameRequest; its core is NULL for the NES core
 
     Symbols symbols;
     ExprScope *symbol_scope;
@@ -73,8 +74,6 @@ typedef struct {
     const ScriptValue *strategy; // script_choice()
     const ScriptValue *emulator; // script_choice()
     const ScriptValue *moves;
-    const ScriptValue *core_options; // a table of texts, by name
-    const ScriptValue *keys;         // a list of texts: the keyboard keys that inputs may name
 
     uint64_t fingerprint; // of all but the paths, comments and layout, for checkpoints
 } Profile;

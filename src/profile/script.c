@@ -17,6 +17,7 @@ Script *script_parse(const char *path, const void *bytes, size_t size, Error *er
     if (!script) {
         return NULL;
     }
+    script->root.script = script;
     script->path = memory_format(error, "%s", path);
     if (!script->path || !script_source_prepare(script, bytes, size, error) ||
         !script_sandbox_run(script, error)) {
@@ -60,9 +61,18 @@ Script *script_load_game(const char *game, const char *file, Error *error) {
     return is_path ? script_load(game, error) : NULL;
 }
 
+static void free_value(ScriptValue *value) {
+    for (size_t i = 0; i < value->count + value->field_count; i++) {
+        free_value(&value->items[i]); // the fields follow the items
+    }
+    free(value->items);
+    free(value->text);
+    free(value->name);
+}
+
 void script_free(Script *script) {
     if (script) {
-        script_sandbox_free(script->sandbox);
+        free_value(&script->root);
         buffer_free(&script->source);
         free(script->path);
         free(script);
@@ -70,7 +80,7 @@ void script_free(Script *script) {
 }
 
 const ScriptValue *script_root(const Script *script) {
-    return script->root;
+    return &script->root;
 }
 
 const char *script_name(const Script *script) {
@@ -116,8 +126,8 @@ const ScriptValue *script_field(const ScriptValue *table, const char *name) {
 }
 
 static bool check_kind(const ScriptValue *value, ScriptKind kind, Error *error) {
-    static const char *const names[] = {"true or false",  "a whole number",    "a number with a fraction",
-                                        "text in quotes", "a table in braces", "a function"};
+    static const char *const names[] = {"true or false", "a whole number", "a number with a fraction",
+                                        "text in quotes", "a table in braces"};
     return value->kind == kind ||
            SCRIPT_FAIL(value, error, "it must be %s, not %s", names[kind], names[value->kind]);
 }

@@ -10,7 +10,6 @@
 // Errors read "file.lua:12: layers[2].size: ...". Values and their texts last until script_free().
 #pragma once
 
-#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,14 +18,7 @@
 typedef struct Script Script;
 
 // A float with a whole value, such as 2^8, is an integer.
-typedef enum {
-    SCRIPT_BOOLEAN,
-    SCRIPT_INTEGER,
-    SCRIPT_REAL,
-    SCRIPT_TEXT,
-    SCRIPT_TABLE,
-    SCRIPT_FUNCTION
-} ScriptKind;
+typedef enum { SCRIPT_BOOLEAN, SCRIPT_INTEGER, SCRIPT_REAL, SCRIPT_TEXT, SCRIPT_TABLE } ScriptKind;
 
 typedef struct ScriptValue ScriptValue;
 struct ScriptValue {
@@ -78,10 +70,6 @@ bool script_choice(const ScriptValue *value, const char *const *choices, size_t 
                    Error *error);
 // A path, as seen from the script's own folder. The caller frees it.
 bool script_path(const ScriptValue *value, char **result, Error *error);
-
-// Calls one of the file's functions, under the same limits, and returns its result. JSON objects and arrays
-// reach it as tables. One thread at a time.
-const ScriptValue *script_call(const ScriptValue *function, const json_t *argument, Error *error);
 
 // Puts the file, line and path of `value` in front of the message.
 void script_locate(const ScriptValue *value, Error *error);

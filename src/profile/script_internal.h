@@ -6,13 +6,10 @@
 
 enum { SCRIPT_DEPTH_LIMIT = 32 };
 
-typedef struct Sandbox Sandbox;
-
 struct Script {
     char *path;
     Buffer source; // as Lua is given it: LF endings, no BOM, and 0x for $
-    Sandbox *sandbox;
-    const ScriptValue *root;
+    ScriptValue root;
 };
 
 // Fills script->source. Refuses a table that names a field twice, where Lua would keep only the last.
@@ -20,6 +17,5 @@ bool script_source_prepare(Script *script, const void *bytes, size_t size, Error
 // The line on which a value, or else the nearest table around it, is written; 0 if that cannot be told.
 size_t script_source_line(const ScriptValue *value);
 
-// Runs script->source, and sets script->sandbox and script->root. The sandbox owns every value.
+// Runs script->source and fills script->root.
 bool script_sandbox_run(Script *script, Error *error);
-void script_sandbox_free(Sandbox *sandbox);

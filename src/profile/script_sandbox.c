@@ -22,21 +22,14 @@ enum {
 #define USER_CHUNK "file"
 #define SANDBOX_CHUNK "sandbox"
 
-typedef struct Block {
-    struct Block *next;
-    max_align_t contents[];
-} Block;
-
-struct Sandbox {
-    lua_State *lua;
-    const Script *script;
-    Block *blocks; // all that the values are made of
+typedef struct {
+    Script *script;
     size_t memory;
     size_t tree_memory;
     uint64_t instructions;
     clock_t started;
     int line; // the script's, when it failed
-};
+} Sandbox;
 
 static Sandbox *sandbox_of(lua_State *lua) {
     void *sandbox = NULL;
@@ -81,8 +74,7 @@ static int note_line(lua_State *lua) {
     return 1;
 }
 
-// Leaves the file on the stack, as a function that sees only the sandbox's globals.
-static void load_file(lua_State *lua) {
+static int run_script(lua_State *lua) {
     static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
                                          {LUA_STRLIBNAME, luaopen_string},
                                          {LUA_TABLIBNAME, luaopen_table},
@@ -97,10 +89,13 @@ static void load_file(lua_State *lua) {
     if (luaL_loadbufferx(lua, buffer_text(source), source->size, "=" USER_CHUNK, "t") != LUA_OK ||
         luaL_loadbufferx(lua, (const char *)globals->start, (size_t)(globals->end - globals->start),
                          "=" SANDBOX_CHUNK, "t") != LUA_OK) {
-        lua_error(lua);
+        return lua_error(lua);
     }
     lua_call(lua, 0, 1);
     lua_setupvalue(lua, -2, 1);
+    lua_sethook(lua, watch_limits, LUA_MASKCOUNT, HOOK_PERIOD);
+    lua_call(lua, 0, 1);
+    return 1;
 }
 
 // Takes "chunk:line: " off the front of a message, and returns that line, or 0.
@@ -137,13 +132,7 @@ static void *tree_allocate(lua_State *lua, size_t size, Error *error) {
                   MEMORY_LIMIT >> 20);
         return NULL;
     }
-    Block *block = memory_new(1, sizeof *block + size, error);
-    if (!block) {
-        return NULL;
-    }
-    block->next = sandbox->blocks;
-    sandbox->blocks = block;
-    return block->contents;
+    return memory_new(size, 1, error);
 }
 
 static char *copy_text(lua_State *lua, int index, size_t *length, Error *error) {
@@ -237,131 +226,41 @@ static bool copy_value(lua_State *lua, ScriptValue *value, int depth, Error *err
     case LUA_TNIL:
         return SCRIPT_FAIL(value, error, "it is nil, which leaves a hole in the list");
     default:
-        value->kind = SCRIPT_FUNCTION;
-        lua_pushvalue(lua, -1);
-        value->integer = luaL_ref(lua, LUA_REGISTRYINDEX);
-        return true;
+        return SCRIPT_FAIL(value, error, "a function cannot be kept; write an expression in quotes");
     }
 }
 
-static void push_json(lua_State *lua, const json_t *json) {
-    luaL_checkstack(lua, 3, NULL);
-    if (json_is_array(json) || json_is_object(json)) {
-        lua_newtable(lua);
-        for (size_t i = 0; i < json_array_size(json); i++) {
-            push_json(lua, json_array_get(json, i));
-            lua_rawseti(lua, -2, (lua_Integer)i + 1);
-        }
-        const char *key = NULL;
-        json_t *field = NULL;
-        json_object_foreach((json_t *)json, key, field) {
-            push_json(lua, field);
-            lua_setfield(lua, -2, key);
-        }
-    } else if (json_is_string(json)) {
-        lua_pushstring(lua, json_string_value(json));
-    } else if (json_is_integer(json)) {
-        lua_pushinteger(lua, json_integer_value(json));
-    } else if (json_is_real(json)) {
-        lua_pushnumber(lua, json_real_value(json));
-    } else if (json_is_boolean(json)) {
-        lua_pushboolean(lua, json_is_true(json));
-    } else {
-        lua_pushnil(lua);
-    }
-}
-
-// A run of the file itself, or of one of its functions.
 typedef struct {
-    const ScriptValue *function;
-    const json_t *argument;
     Error *error;
-    const ScriptValue *result;
-} Run;
+    bool done;
+} Copy;
 
-static const ScriptValue *copy_result(lua_State *lua, const ScriptValue *function, Error *error) {
-    static char result_name[] = "result";
-    const Script *script = sandbox_of(lua)->script;
-    if (!function && !lua_istable(lua, -1)) {
-        error_set(error, "%s: it must end with: return { ... }", script->path);
-        return NULL;
-    }
-    if (lua_isnil(lua, -1)) {
-        (void)SCRIPT_FAIL(function, error, "it returns nothing");
-        return NULL;
-    }
-    ScriptValue *result = tree_allocate(lua, sizeof *result, error);
-    if (!result) {
-        return NULL;
-    }
-    *result = (ScriptValue){.name = function ? result_name : NULL, .parent = function, .script = script};
-    return copy_value(lua, result, 0, error) ? result : NULL;
-}
-
-static int run_protected(lua_State *lua) {
-    Run *run = lua_touserdata(lua, 1);
-    if (run->function) {
-        lua_rawgeti(lua, LUA_REGISTRYINDEX, run->function->integer);
-        push_json(lua, run->argument);
-    } else {
-        load_file(lua);
-    }
-    lua_call(lua, run->function ? 1 : 0, 1);
-    run->result = copy_result(lua, run->function, run->error);
+static int copy_result(lua_State *lua) {
+    Copy *copy = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
+    Script *script = sandbox_of(lua)->script;
+    copy->done = lua_istable(lua, -1)
+                     ? copy_value(lua, &script->root, 0, copy->error)
+                     : FAIL(copy->error, "%s: it must end with: return { ... }", script->path);
     return 0;
 }
 
-static const ScriptValue *run_limited(Sandbox *sandbox, Run run) {
-    lua_State *lua = sandbox->lua;
-    sandbox->instructions = 0;
-    sandbox->started = clock();
-    sandbox->line = 0;
-    lua_settop(lua, 0);
-    lua_sethook(lua, watch_limits, LUA_MASKCOUNT, HOOK_PERIOD);
-    lua_pushcfunction(lua, note_line);
-    lua_pushcfunction(lua, run_protected);
-    lua_pushlightuserdata(lua, &run);
-    const int status = lua_pcall(lua, 1, 0, 1);
-    if (status != LUA_OK) {
-        explain_failure(lua, status, run.error);
-    }
-    return run.result;
-}
-
-const ScriptValue *script_call(const ScriptValue *function, const json_t *argument, Error *error) {
-    if (function->kind != SCRIPT_FUNCTION) {
-        (void)SCRIPT_FAIL(function, error, "it must be a function");
-        return NULL;
-    }
-    return run_limited(function->script->sandbox,
-                       (Run){.function = function, .argument = argument, .error = error});
-}
-
 bool script_sandbox_run(Script *script, Error *error) {
-    Sandbox *sandbox = memory_new(1, sizeof *sandbox, error);
-    if (!sandbox) {
-        return false;
-    }
-    script->sandbox = sandbox;
-    sandbox->script = script;
-    sandbox->lua = lua_newstate(allocate, sandbox);
-    if (!sandbox->lua) {
+    Sandbox sandbox = {.script = script, .started = clock()};
+    lua_State *lua = lua_newstate(allocate, &sandbox);
+    if (!lua) {
         return FAIL(error, "out of memory");
     }
-    script->root = run_limited(sandbox, (Run){.error = error});
-    return script->root != NULL;
-}
-
-void script_sandbox_free(Sandbox *sandbox) {
-    if (!sandbox) {
-        return;
+    Copy copy = {.error = error};
+    lua_pushcfunction(lua, note_line);
+    lua_pushcfunction(lua, copy_result);
+    lua_pushcfunction(lua, run_script);
+    int status = lua_pcall(lua, 0, 1, 1);
+    if (status == LUA_OK) {
+        lua_pushlightuserdata(lua, &copy);
+        status = lua_pcall(lua, 2, 0, 0);
     }
-    if (sandbox->lua) {
-        lua_close(sandbox->lua);
-    }
-    for (Block *block = sandbox->blocks, *next = NULL; block; block = next) {
-        next = block->next;
-        free(block);
-    }
-    free(sandbox);
+    const bool done = status == LUA_OK ? copy.done : explain_failure(lua, status, error);
+    lua_close(lua);
+    return done;
 }

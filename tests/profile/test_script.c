@@ -66,6 +66,7 @@ static void what_lua_would_drop_is_refused(void **state) {
     refuse("return { inputs = { 'A',\n nil, 'B' } }", "a.lua:2: inputs[2]: it is nil");
     refuse("return { goal = 1,\n goal = 2 }", "a.lua:2: 'goal' is already set on line 1");
     refuse("return { [0] = 1 }", "counted from 1");
+    refuse("return { goal = function() local a, b = 1; a, b = 2 end }", "goal: a function");
     refuse("local t = {} t.t = t return t", "hold itself");
     refuse("goal = 1", "return { ... }");
     refuse("return {\n\n 1 2 }", "a.lua:3: ");
@@ -109,23 +110,6 @@ static void the_library_gives_one_answer(void **state) {
     expect_text("r = ('lap = 3, x = 10'):gsub('(%w+)%s*=%s*(%w+)', '%2:%1')", "3:lap, 10:x");
 }
 
-static void functions_run_under_the_same_limits(void **state) {
-    (void)state;
-    Script *script = parse("return { f = function(given) local a, b = 1; a, b = 2\n"
-                           "while given.n == 0 do end return { given.n * a } end }");
-    const ScriptValue *function = script_field(script_root(script), "f");
-    json_t *given = json_pack("{si}", "n", 0);
-    Error error;
-    assert_null(script_call(function, given, &error));
-    assert_contains(error.text, "a.lua:2: it runs for too long");
-    json_object_set_new(given, "n", json_integer(21));
-    const ScriptValue *result = script_call(function, given, &error);
-    assert_ok(result, error);
-    assert_int_equal(result->items[0].integer, 42);
-    json_decref(given);
-    script_free(script);
-}
-
 static void a_game_is_shipped_or_a_path(void **state) {
     (void)state;
     Error error;
@@ -147,7 +131,6 @@ int main(void) {
         cmocka_unit_test(nothing_outside_can_be_reached),
         cmocka_unit_test(the_library_gives_one_answer),
         cmocka_unit_test(a_game_is_shipped_or_a_path),
-        cmocka_unit_test(functions_run_under_the_same_limits),
     };
     return RUN_TESTS(tests);
 }

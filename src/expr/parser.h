@@ -1,0 +1,49 @@
+// What the two halves of the parser share: parse.c reads operators, and parse_name.c all that begins with a
+// name. Each function returns the node that it has read.
+#pragma once
+
+#include "expr/builder.h"
+#include "expr/scope.h"
+#include "expr/token.h"
+
+// A loop's index or a formula's parameter.
+typedef struct Local {
+    Span name;
+    uint32_t node;
+    const struct Local *outer;
+} Local;
+
+// A text being read: the expression itself, or a formula that it uses.
+typedef struct Source {
+    Span token;
+    const ExprScope *scope;
+    const Local *locals;
+    const ScopeName *formula;
+    const struct Source *user;
+} Source;
+
+typedef struct {
+    Builder builder;
+    Source *source;
+    ExprAccess access;
+    bool wants_address; // so every symbol stands for its address
+    bool symbol_leads;  // so the next one does
+    bool formula_quoted;
+    uint32_t depth;
+    uint32_t loop_depth;
+    uint32_t tokens_read;
+} Parser;
+
+#define PARSER_FAIL(parser, ...) BUILDER_FAIL(&(parser)->builder, __VA_ARGS__)
+
+// Returns the present token and moves past it.
+Span parser_take(Parser *parser);
+// Moves past the token if it is `text`. False after a failure, so that loops end.
+bool parser_accept(Parser *parser, const char *text);
+void parser_expect(Parser *parser, const char *text);
+
+uint32_t parse_expression(Parser *parser);
+// All of `text`, with the names of `source`.
+uint32_t parse_source(Parser *parser, Source source, const char *text);
+uint32_t parse_name(Parser *parser);
+uint32_t parse_formula(Parser *parser, const ScopeName *formula, const uint32_t *arguments);

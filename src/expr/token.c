@@ -1,0 +1,84 @@
+#include "expr/token.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_word_letter(char letter) {
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+static const char *skip_blanks_and_comments(const char *at) {
+    for (;;) {
+        at += strspn(at, " \t\r\n");
+        if (strncmp(at, "-- ", 3) != 0) {
+            return at;
+        }
+        at += strcspn(at, "\r\n");
+    }
+}
+
+Span token_first(const char *at) {
+    static const char *const pairs[] = {"//", "<<", ">>", "==", "~=", "<=", ">=", "!=", "&&", "||", "**"};
+    at = skip_blanks_and_comments(at);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        if (strncmp(at, pairs[i], 2) == 0) {
+            return (Span){at, 2};
+        }
+    }
+    Span token = {at, at[0] == '\0' ? 0 : 1};
+    const bool number = token_is_number(token);
+    const bool word = number || is_word_letter(at[0]);
+    // A number keeps its fraction and a UTF-8 letter all its bytes, to be refused whole.
+    while ((word && is_word_letter(at[token.length])) || (number && at[token.length] == '.') ||
+           (at[token.length] & 0xC0) == 0x80) {
+        token.length++;
+    }
+    return token;
+}
+
+bool token_equal(Span token, Span other) {
+    return token.length == other.length && memcmp(token.start, other.start, token.length) == 0;
+}
+
+bool token_is_number(Span token) {
+    return token.length > 0 && (isdigit((unsigned char)token.start[0]) || token.start[0] == '$');
+}
+
+bool token_is_name(Span token) {
+    for (size_t i = 0; i < token.length; i++) {
+        if (!is_word_letter(token.start[i])) {
+            return false;
+        }
+    }
+    return token.length > 0 && !token_is_number(token);
+}
+
+bool token_is_keyword(Span token) {
+    static const char *const keywords[] = {"and", "or", "not", "true", "false", "if"};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+        if (token_is(token, keywords[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *token_advice(Span token) {
+    static const char *const advice[][2] = {
+        {"=", "write == to compare"},
+        {"!=", "write ~= for 'not equal'"},
+        {"&&", "write 'and'"},
+        {"||", "write 'or'"},
+        {"!", "write 'not'"},
+        {"/", "write // to divide"},
+        {"^", "write ~ for exclusive or; there are no powers"},
+        {"**", "there are no powers; multiply, or shift with <<"},
+        {"?", "write if(condition, a, b)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(advice); i++) {
+        if (token_is(token, advice[i][0])) {
+            return advice[i][1];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,21 @@
+// The readers of symbol files. Each takes the lines of a file, and on failure leaves them at the bad one.
+#pragma once
+
+#include "profile/symbols.h"
+
+typedef bool SymbolReader(Symbols *symbols, const char *path, Lines *lines, Error *error);
+
+SymbolReader symbols_read_wch;
+SymbolReader symbols_read_nl;
+SymbolReader symbols_read_mlb;
+SymbolReader symbols_read_dbg;
+SymbolReader symbols_read_vice;
+
+// Hexadecimal, with or without $ or 0x.
+bool symbols_hex(Span text, int64_t *value, Error *error);
+// The next line that is not blank.
+bool symbols_next_line(Lines *lines, Span *line);
+
+static inline Symbol symbol_at(int64_t address) {
+    return (Symbol){.address = address, .rom_offset = SYMBOL_NOWHERE, .size = 1, .type = EXPR_U8};
+}
