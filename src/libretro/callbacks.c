@@ -119,6 +119,7 @@ static void convert_line(uint32_t *pixels, const void *line, uint32_t width) {
 // No data means the same picture again.
 static void on_video(const void *data, unsigned width, unsigned height, size_t pitch) {
     Mailbox *mailbox = current->mailbox;
+    current->repeated = !data;
     if (!data || !mailbox->drawing || width == 0 || height == 0) {
         return;
     }

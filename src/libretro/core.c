@@ -1,9 +1,30 @@
 #include "libretro/core.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "libretro/callbacks.h"
 
-enum { ROM_LIMIT = 1 << 30 };
+enum { ROM_LIMIT = 1 << 30, IDLE_LIMIT = 1000 };
+
+static const CoreHabits known_habits[] = {
+    // It saves a whole state to learn its size, takes any buffer that is large enough, and refuses any other.
+    {"mGBA", .slow_to_size = true},
+    // To save, it runs each chip on to a point where its thread can stop.
+    {"bsnes", .disturbed_by_states = true},
+    // A load moves the end of a frame in which the LCD is off. After a long frame it spends calls doing
+    // nothing, by a count that is in no state.
+    {"Gambatte", .disturbed_by_states = true, .idles = true},
+};
+
+static CoreHabits habits_of(const char *name) {
+    for (size_t i = 0; name && i < COUNT_OF(known_habits); i++) {
+        if (strncmp(name, known_habits[i].name, strlen(known_habits[i].name)) == 0) {
+            return known_habits[i];
+        }
+    }
+    return (CoreHabits){0};
+}
 
 static bool link_core(Core *core, Error *error) {
     void *library = library_load(core->mailbox->order.core, error);
@@ -42,6 +63,8 @@ static bool load_game(Core *core, Error *error) {
         return FAIL(error, "it cannot load %s%s%s", path, core->complaint.text[0] ? ": " : "",
                     core->complaint.text);
     }
+    // Every process must ask: bsnes chooses its pixel format here.
+    core->get_system_av_info(&core->av);
     for (uint32_t port = 0; port < core->system->pads; port++) {
         core->set_controller_port_device(port, RETRO_DEVICE_JOYPAD);
     }
@@ -59,6 +82,8 @@ bool core_load(Core *core, Error *error) {
     core->init();
     callbacks_install_devices(core);
     core->get_system_info(&core->info);
+    core->habits = habits_of(core->info.library_name);
+    core->habits.disturbed_by_states |= order->always_reload;
     return load_game(core, error) && core_options_check(&core->options, error);
 }
 
@@ -81,5 +106,8 @@ void core_run(Core *core, Input input) {
     }
     core_hold_keys(core, (uint32_t)(input >> INPUT_FIRST_KEY) & ((1U << LIBRETRO_KEY_LIMIT) - 1));
     core->run();
+    for (int i = 0; core->habits.idles && core->repeated && i < IDLE_LIMIT; i++) {
+        core->run();
+    }
     core->frames++;
 }

@@ -9,9 +9,20 @@
 #define CORE_FUNCTIONS(X)                                                                                    \
     X(api_version)                                                                                           \
     X(set_environment)                                                                                       \
-    X(set_video_refresh) X(set_audio_sample) X(set_audio_sample_batch) X(set_input_poll) X(set_input_state)  \
-        X(init) X(get_system_info) X(get_system_av_info) X(load_game) X(set_controller_port_device) X(reset) \
-            X(run) X(serialize_size) X(serialize) X(unserialize) X(get_memory_data) X(get_memory_size)
+    X(set_video_refresh)                                                                                     \
+    X(set_audio_sample)                                                                                      \
+    X(set_audio_sample_batch)                                                                                \
+    X(set_input_poll) X(set_input_state) X(init) X(get_system_info) X(get_system_av_info) X(load_game)       \
+        X(set_controller_port_device) X(reset) X(run) X(serialize_size) X(serialize) X(unserialize)          \
+            X(get_memory_data) X(get_memory_size)
+
+// What some cores are known to do, and do not declare.
+typedef struct {
+    const char *name; // how its library_name begins
+    bool slow_to_size;
+    bool disturbed_by_states;
+    bool idles;
+} CoreHabits;
 
 typedef struct {
 #define FIELD(name) __typeof__(retro_##name) *(name);
@@ -21,6 +32,8 @@ typedef struct {
     uint32_t *pixels;
     const LibretroSystem *system;
     struct retro_system_info info;
+    struct retro_system_av_info av;
+    CoreHabits habits;
     Buffer rom;
     CoreOptions options;
     MemoryMap map;
@@ -29,6 +42,7 @@ typedef struct {
     retro_keyboard_event_t keyboard;
     uint16_t pads[2]; // as RetroPad masks
     uint32_t keys;    // held, as the core was last told
+    bool repeated;    // the last picture had no data
     uint64_t frames;  // run in this process
     Error complaint;  // the last error that the core logged
 } Core;

@@ -1,7 +1,6 @@
 #include "libretro/host.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -10,25 +9,6 @@
 
 // A game may take far longer to load than to run a frame.
 enum { LOAD_SECONDS = 60 };
-
-static bool copy_text(char *field, size_t size, const char *text, Error *error) {
-    if (strlen(text) >= size) {
-        return FAIL(error, "\"%.40s...\" is longer than the limit of %zu bytes", text, size - 1);
-    }
-    memcpy(field, text, strlen(text) + 1);
-    return true;
-}
-
-static bool write_order(CoreOrder *order, const LibretroSetup *setup, Error *error) {
-    memcpy(order->key_codes, setup->key_codes, sizeof order->key_codes);
-    order->state_size = setup->state_size;
-    return copy_text(order->core, sizeof order->core, setup->core_path, error) &&
-           copy_text(order->rom, sizeof order->rom, setup->rom_path, error) &&
-           copy_text(order->firmware, sizeof order->firmware, setup->firmware ? setup->firmware : "",
-                     error) &&
-           copy_text(order->system, sizeof order->system, setup->system->name, error) &&
-           copy_text(order->options, sizeof order->options, setup->core_options, error);
-}
 
 typedef enum { CALL_DONE, CALL_FAILED, CALL_AGAIN, CALL_DIED } CallOutcome;
 
@@ -78,7 +58,7 @@ static bool ask(LibretroHost *host, CoreRequest request, Error *error) {
 static bool start(LibretroHost *host, Error *error) {
     if (!shared_open(&host->memory, error) ||
         !(host->mailbox = shared_view(host->memory, 0, BATCH_OFFSET, error)) ||
-        !write_order(&host->mailbox->order, host->setup, error) || !ask(host, REQUEST_MEASURE, error)) {
+        !core_order_fill(&host->mailbox->order, host->setup, error) || !ask(host, REQUEST_MEASURE, error)) {
         return false;
     }
     host->layout = host->mailbox->layout;

@@ -116,13 +116,11 @@ bool layout_measure(Core *core, CoreLayout *layout, Error *error) {
     if (room > CORE_STATE_LIMIT) {
         return FAIL(error, "its states need more than the limit of %d MiB", CORE_STATE_LIMIT >> 20);
     }
-    struct retro_system_av_info av = {0};
-    core->get_system_av_info(&av);
     layout->first_length = (uint32_t)MIN(length, room);
     layout->size = layout->header_row + ROW_BLOCK + (uint32_t)whole_blocks(room);
-    layout->width = MAX(MIN(av.geometry.base_width, CORE_PICTURE_SIDE), 1);
-    layout->height = MAX(MIN(av.geometry.base_height, CORE_PICTURE_SIDE), 1);
-    layout->frames_per_second = av.timing.fps;
+    layout->width = MAX(MIN(core->av.geometry.base_width, CORE_PICTURE_SIDE), 1);
+    layout->height = MAX(MIN(core->av.geometry.base_height, CORE_PICTURE_SIDE), 1);
+    layout->frames_per_second = core->av.timing.fps;
     layout->incomplete = core->quirks & RETRO_SERIALIZATION_QUIRK_INCOMPLETE;
     layout->single_session = core->quirks & RETRO_SERIALIZATION_QUIRK_SINGLE_SESSION;
     return true;

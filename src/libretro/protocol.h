@@ -82,8 +82,11 @@ typedef struct {
     char options[16384];
     uint16_t key_codes[LIBRETRO_KEY_LIMIT];
     uint64_t state_size;
+    bool always_reload;
     bool seen; // picture and sound are on; fixed for the life of a process
 } CoreOrder;
+
+bool core_order_fill(CoreOrder *order, const LibretroSetup *setup, Error *error);
 
 typedef struct {
     CoreRequest request;

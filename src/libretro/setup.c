@@ -69,7 +69,13 @@ static bool take_host_option(LibretroSetup *setup, const LibretroRequest *reques
     if (strcmp(option.name, "host_state_size") == 0) {
         return text_size(span_of(option.value), &setup->state_size, error);
     }
-    return FAIL(error, "the host's options are host_system, host_firmware, host_timeout and host_state_size");
+    if (strcmp(option.name, "host_reload") == 0) {
+        setup->always_reload = span_is(span_of(option.value), "always");
+        return setup->always_reload || FAIL(error, "its only value is \"always\"");
+    }
+    return FAIL(
+        error,
+        "the host's options are host_system, host_firmware, host_timeout, host_state_size and host_reload");
 }
 
 // The last option of those whose name comes first after `previous`.
@@ -146,6 +152,7 @@ static bool find_identity(LibretroSetup *setup, Error *error) {
     *hash = XXH3_64bits_withSeed(setup->key_codes, sizeof setup->key_codes, setup->state_size);
     hash_text(hash, setup->system->name);
     hash_text(hash, setup->core_options);
+    hash_text(hash, setup->always_reload ? "reload" : "");
     return file_hash(setup->core_path, hash, error) && file_hash(setup->rom_path, hash, error) &&
            (!setup->firmware || file_tree_visit(setup->firmware, hash_firmware, hash, error));
 }

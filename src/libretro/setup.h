@@ -14,8 +14,8 @@ typedef struct {
     const char *core;   // a file, or the short name of an installed core, such as "gambatte"
     const char *rom;    // ready to open
     const char *beside; // relative paths in `core` and `options` start at this file's folder
-    // The core's own options, and those of the host: host_system, host_firmware, host_timeout and
-    // host_state_size. Of two with the same name, the later wins.
+    // The core's own options, and those of the host: their names begin with "host_".
+    // Of two with the same name, the later wins.
     const LibretroOption *options;
     size_t option_count;
     const char *const *keys; // the keyboard keys in use, in place of the system's usual ones
@@ -36,6 +36,7 @@ typedef struct LibretroSetup {
     char *firmware;                         // a folder, or NULL
     double timeout;                         // the seconds after which a frame counts as hung
     uint64_t state_size;                    // room for the core's state; 0 leaves it to the host
+    bool always_reload;                     // even a plain replay loads and saves a state in every frame
     // A hash of the core file, ROM, options, keys and firmware. States mean the same where it is the same.
     uint64_t identity;
 } LibretroSetup;

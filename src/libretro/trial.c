@@ -1,4 +1,4 @@
-// One process plays as a front end would, and never saves. Beside it, others do what a search does: they
+// One process plays as a replay does. Beside it, others do what a search does: they
 // stray from each state, come back to it, and hand it to one another. The game's memory must stay the same.
 #include "libretro/trial.h"
 
@@ -47,10 +47,10 @@ static bool compare(const Bench *bench, size_t frame, Error *error) {
         return FAIL(
             error,
             "the core %s does not replay %s the same after a save and a load: at frame %zu, $%X is $%02X, "
-            "but $%02X in plain play. A search would find routes that do not play back; try another core "
-            "or other core options",
+            "but $%02X in plain play. A search would find routes that do not play back; try another core%s",
             path_name(bench->setup->core_path), path_name(bench->setup->rom_path), frame, area->address + at,
-            loaded[at], plain[at]);
+            loaded[at], plain[at],
+            bench->setup->always_reload ? "" : ", or the core option host_reload=always");
     }
     return true;
 }

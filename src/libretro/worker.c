@@ -15,7 +15,6 @@ typedef struct {
     Batch batch;
     uint8_t *saved; // where the core saves, before that is compared with the rows
     uint32_t room;
-    bool slow_to_size;
     // Until the core has saved or loaded, these inputs are all that has happened in this process.
     bool booting;
     Input boot[CORE_BOOT_LIMIT];
@@ -50,10 +49,6 @@ static bool attach(Worker *worker, Error *error) {
     }
     const CoreLayout *layout = &worker->mailbox->layout;
     worker->room = layout->size - body_row(worker);
-    // mGBA saves a whole state to learn its size. It takes any buffer that is large enough and refuses any
-    // other, so we need ask only after a refusal.
-    const char *name = worker->core.info.library_name;
-    worker->slow_to_size = name && strcmp(name, "mGBA") == 0;
     return worker_view_batch(sidecar_memory(), layout, &worker->batch, error) &&
            (worker->saved = memory_new(worker->room, 1, error));
 }
@@ -131,7 +126,7 @@ static bool save_as(Worker *worker, size_t length) {
 
 static bool save(Worker *worker, StateHeader *header, Error *error) {
     size_t length = worker->mailbox->layout.first_length;
-    bool saved = worker->slow_to_size && save_as(worker, length);
+    bool saved = worker->core.habits.slow_to_size && save_as(worker, length);
     if (!saved) {
         length = worker->core.serialize_size();
         saved = save_as(worker, length);
@@ -183,7 +178,9 @@ static CoreReply step(Worker *worker, Input input, Error *error) {
     }
     run(worker, input);
     StateHeader header = {STATE_LIVE, (uint32_t)worker->core.frames, 0};
-    if (!worker->mailbox->straight && !save(worker, &header, error)) {
+    // If states disturb the core, a replay must take them too, or it would not play what the search played.
+    const bool saving = !worker->mailbox->straight || worker->core.habits.disturbed_by_states;
+    if (saving && !save(worker, &header, error)) {
         return REPLY_FAILED;
     }
     write_rows(worker, header);

@@ -11,8 +11,8 @@
 Machine *libretro_machine_open(const LibretroSetup *setup, Error *error);
 
 // For a machine at power-on. From now on it plays as an ordinary front end does: with picture and sound on,
-// and with no save or load, which is faster too. Its memory rows are still right after each step, but its
-// state is good for nothing else. It does nothing to a machine of another kind.
+// and, unless states disturb the core, with no save or load. Its memory rows are still right after each step,
+// but its state is good for nothing else. It does nothing to a machine of another kind.
 void libretro_machine_play_straight(Machine *machine);
 
 // Why the latest `crashed` step failed; NULL if there was none, or if the machine is of another kind.

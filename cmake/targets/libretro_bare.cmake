@@ -1,0 +1,3 @@
+# The yardstick of bench/libretro.sh.
+add_executable(libretro-bare EXCLUDE_FROM_ALL bench/libretro_bare.c)
+target_link_libraries(libretro-bare PRIVATE frameshave_library)

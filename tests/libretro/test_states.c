@@ -1,0 +1,231 @@
+// Saved states that grow, come late, or lie, and workers that die.
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/workers.h"
+#include "rig.h"
+
+enum { SAVE_RAM = MOCK_RAM_SIZE };
+
+static void states_pass_between_machines(void **state) {
+    (void)state;
+    static const char *const kinds[] = {"", "grow", "shrink", "late", "noise"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        Rig first = rig_open(mock_request(kinds[i], NULL));
+        Rig second = rig_open(mock_request(kinds[i], NULL));
+        for (uint8_t frames = 0; frames < 7; frames++) {
+            rig_keep(&first);
+            rig_play(&first, NES_A, 1);
+            rig_load(&second, &first);
+            rig_play(&second, NES_RIGHT, 1);
+            assert_int_equal(rig_read(&second, MOCK_FRAMES), frames + 1);
+            assert_int_equal(rig_read(&second, MOCK_X), frames + 1);
+            assert_int_equal(rig_read(&second, SAVE_RAM), 0);
+            rig_load(&first, &first);
+            rig_play(&first, NES_RIGHT, 1);
+            assert_memory_equal(first.machine->batch.rows, second.machine->batch.rows,
+                                SAVE_RAM + MOCK_SAVE_SIZE);
+        }
+        rig_close(&first);
+        rig_close(&second);
+    }
+}
+
+static void only_the_games_memory_is_compared(void **state) {
+    (void)state;
+    Error error;
+    Rig rig = rig_open(mock_request("noise", NULL));
+    assert_ok(machine_roles(rig.machine, rig.machine->batch.base, rig.kept, &error), error);
+    for (uint32_t row = 0; row < rig.machine->batch.size; row++) {
+        assert_int_equal(rig.kept[row], row < SAVE_RAM + MOCK_SAVE_SIZE ? ROLE_MEMORY : ROLE_HIDDEN);
+    }
+    rig_close(&rig);
+}
+
+static void a_state_that_outgrows_its_room_says_what_to_do(void **state) {
+    (void)state;
+    Rig rig = rig_open(mock_request("grow", NULL));
+    rig_play(&rig, NES_RIGHT, 8);
+    assert_false(rig_try(&rig, NES_RIGHT));
+    assert_contains(libretro_machine_failure(rig.machine), "raise the core option host_state_size");
+    rig_play(&rig, NES_LEFT, 8);
+    assert_null(memchr(rig.machine->batch.rows + 1024, 0xEE, rig.machine->batch.size - 1024));
+    rig_close(&rig);
+    rig = rig_open(mock_request("grow", &(LibretroOption){"host_state_size", "64K"}));
+    rig_play(&rig, NES_RIGHT, 60);
+    rig_close(&rig);
+}
+
+static void reset_and_power_keep_save_ram(void **state) {
+    (void)state;
+    for (int straight = 0; straight < 2; straight++) {
+        Rig rig = rig_open(mock_request("", NULL));
+        if (straight) {
+            libretro_machine_play_straight(rig.machine);
+        }
+        rig_play(&rig, NES_A, 3);
+        rig_play(&rig, INPUT_RESET, 1);
+        assert_int_equal(rig_read(&rig, MOCK_RESETS), 1);
+        assert_int_equal(rig_read(&rig, MOCK_FRAMES), 4);
+        rig_play(&rig, INPUT_POWER, 1);
+        rig_play(&rig, NES_A, 1);
+        assert_int_equal(rig_read(&rig, MOCK_FRAMES), 2);
+        assert_int_equal(rig_read(&rig, SAVE_RAM), 4);
+        rig_close(&rig);
+    }
+}
+
+static void straight_play_needs_no_states_and_cannot_go_back(void **state) {
+    (void)state;
+    Rig rig = rig_open(mock_request("never", NULL));
+    libretro_machine_play_straight(rig.machine);
+    rig_play(&rig, NES_RIGHT, 1100);
+    assert_int_equal(rig_read(&rig, MOCK_X), 1100 % 256);
+    rig_keep(&rig);
+    rig_play(&rig, 0, 1);
+    rig_load(&rig, &rig);
+    assert_false(rig_try(&rig, 0));
+    assert_contains(libretro_machine_failure(rig.machine), "cannot go back");
+    rig_close(&rig);
+}
+
+static void the_trial_refuses_what_does_not_replay(void **state) {
+    (void)state;
+    static const char *const good[] = {"", "late", "noise", "maps", "crash"};
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_string_equal(rig_trial(mock_request(good[i], NULL), (LibretroTrial){0}), "");
+    }
+    static const char *const bad[][2] = {{"forget", "does not replay game.mock the same"},
+                                         {"drift", "host_reload=always"},
+                                         {"clock", "$A is"},
+                                         {"pointer", "crashed"},
+                                         {"never", "cannot save states"},
+                                         {"incomplete", "states are incomplete"},
+                                         {"single pointer", "--threads 1"}};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        assert_contains(rig_trial(mock_request(bad[i][0], NULL), (LibretroTrial){0}), bad[i][1]);
+    }
+    const LibretroOption reload = {"host_reload", "always"};
+    assert_string_equal(rig_trial(mock_request("drift", &reload), (LibretroTrial){0}), "");
+    assert_contains(rig_trial(mock_request("forget", &reload), (LibretroTrial){0}), "does not replay");
+    assert_string_equal(rig_trial(mock_request("single pointer", NULL), (LibretroTrial){.one_process = true}),
+                        "");
+}
+
+static void a_crash_or_hang_costs_one_step(void **state) {
+    (void)state;
+    static const char *const faults[][2] = {
+        {"crash", "crashed"}, {"quit", "exit status 3"}, {"hang", "no answer for 1 s"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        Rig rig = rig_open(mock_request(faults[i][0], &(LibretroOption){"host_timeout", "1s"}));
+        rig_play(&rig, NES_RIGHT, 2);
+        assert_null(libretro_machine_failure(rig.machine));
+        rig_keep(&rig);
+        assert_false(rig_try(&rig, NES_DOWN));
+        assert_contains(libretro_machine_failure(rig.machine), faults[i][1]);
+        assert_memory_equal(rig.machine->batch.rows, rig.kept, rig.machine->batch.size);
+        rig_play(&rig, NES_RIGHT, 1);
+        assert_int_equal(rig_read(&rig, MOCK_X), 3);
+        rig_close(&rig);
+    }
+}
+
+// After a step, on the mock with "maps".
+static pid_t worker_of(const Rig *rig) {
+    uint32_t process = 0;
+    for (uint32_t i = 0; i < sizeof process; i++) {
+        process |= (uint32_t)rig_read(rig, MOCK_VIDEO + i) << 8 * i;
+    }
+    assert_true(process > 1);
+    return (pid_t)process;
+}
+
+static void a_worker_ignores_ctrl_c_and_is_replaced_if_killed(void **state) {
+    (void)state;
+    Rig rig = rig_open(mock_request("maps", NULL));
+    rig_play(&rig, NES_RIGHT, 1);
+    const pid_t first = worker_of(&rig);
+    assert_int_not_equal(getpgid(first), getpgrp());
+    kill(first, SIGINT);
+    rig_play(&rig, NES_RIGHT, 1);
+    assert_int_equal(worker_of(&rig), first);
+    kill(first, SIGKILL);
+    rig_play(&rig, NES_RIGHT, 1);
+    const pid_t second = worker_of(&rig);
+    assert_int_not_equal(second, first);
+    assert_int_equal(rig_read(&rig, MOCK_RAM + MOCK_X), 3);
+    rig_close(&rig);
+    assert_int_equal(kill(second, 0), -1);
+}
+
+static void a_hung_worker_ends_with_its_parent(void **state) {
+    (void)state;
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const pid_t parent = fork();
+    if (parent == 0) {
+        Rig rig = rig_open(mock_request("hang", NULL));
+        rig_play(&rig, NES_RIGHT, 2);
+        ualarm(200000, 0);
+        _exit(rig_try(&rig, NES_DOWN));
+    }
+    int status = 0;
+    assert_int_equal(waitpid(parent, &status, 0), parent);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM);
+    // The orphan is ours now.
+    alarm(60);
+    assert_true(wait(&status) > 0 && WIFEXITED(status));
+    alarm(0);
+}
+
+static void open_and_play(void *context, uint32_t index) {
+    Error error;
+    Rig *rig = (Rig *)context + index;
+    rig->machine = libretro_machine_open(rig->setup, &error);
+    for (uint32_t i = 0; rig->machine && i < index; i++) {
+        rig_try(rig, NES_RIGHT);
+    }
+}
+
+static void machines_outlive_the_threads_that_open_them(void **state) {
+    (void)state;
+    enum { THREADS = 6 };
+    Error error;
+    Rig owner = rig_open(mock_request("maps", NULL));
+    Rig rigs[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        rigs[i] = (Rig){.setup = owner.setup};
+    }
+    Workers *workers = workers_start(THREADS, &error);
+    assert_ok(workers, error);
+    workers_run(workers, open_and_play, rigs);
+    workers_stop(workers);
+    for (size_t i = 0; i < THREADS; i++) {
+        assert_present(rigs[i].machine);
+        const pid_t before = i > 0 ? worker_of(&rigs[i]) : 0;
+        rig_play(&rigs[i], NES_RIGHT, 1);
+        assert_true(i == 0 || worker_of(&rigs[i]) == before);
+        assert_int_equal(rig_read(&rigs[i], MOCK_RAM + MOCK_X), i + 1);
+        machine_close(rigs[i].machine);
+    }
+    rig_close(&owner);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(states_pass_between_machines),
+        cmocka_unit_test(only_the_games_memory_is_compared),
+        cmocka_unit_test(a_state_that_outgrows_its_room_says_what_to_do),
+        cmocka_unit_test(reset_and_power_keep_save_ram),
+        cmocka_unit_test(straight_play_needs_no_states_and_cannot_go_back),
+        cmocka_unit_test(the_trial_refuses_what_does_not_replay),
+        cmocka_unit_test(a_crash_or_hang_costs_one_step),
+        cmocka_unit_test(a_worker_ignores_ctrl_c_and_is_replaced_if_killed),
+        cmocka_unit_test(a_hung_worker_ends_with_its_parent),
+        cmocka_unit_test(machines_outlive_the_threads_that_open_them),
+    };
+    return RUN_TESTS(tests);
+}
