@@ -1,0 +1,83 @@
+#include "inspect/code/idioms.h"
+
+#include "nes/instruction.h"
+
+enum { CALLEE_INSTRUCTIONS = 24 };
+
+bool idiom_writes_to_mapper(const uint8_t *instruction) {
+    const Opcode *opcode = &opcodes[instruction[0]];
+    return opcode_access(opcode) == ACCESS_WRITE && instruction_operand(instruction, 0) >= ROM_START;
+}
+
+Callee idiom_callee(const CodeMap *map, uint32_t offset) {
+    Callee callee = {0};
+    int depth = 0;
+    bool branched = false;
+    for (int i = 0; i < CALLEE_INSTRUCTIONS && offset + instruction_length(map->prg[offset]) < map->size;
+         i++) {
+        const uint8_t *bytes = map->prg + offset;
+        const Opcode *opcode = &opcodes[bytes[0]];
+        const Operation operation = opcode->operation;
+        depth += (operation == OP_PHA || operation == OP_PHP) - (operation == OP_PLA || operation == OP_PLP);
+        branched |= opcode->mode == MODE_RELATIVE;
+        callee.takes_return_address |= depth <= -2 && !branched;
+        callee.switches_banks |= idiom_writes_to_mapper(bytes);
+        if (operation == OP_JMP || operation == OP_RTS || operation == OP_RTI) {
+            callee.jumps_by_table = callee.takes_return_address && opcode->mode == MODE_INDIRECT;
+            break;
+        }
+        offset += mode_length(opcode->mode);
+    }
+    return callee;
+}
+
+bool idiom_always_branches(const uint8_t *before, const uint8_t *branch) {
+    const Opcode *first = &opcodes[before[0]];
+    const Operation test = opcodes[branch[0]].operation;
+    if (first->mode == MODE_RELATIVE) {
+        // Opposite branches differ in this bit alone.
+        return (before[0] ^ branch[0]) == 0x20;
+    }
+    if (first->mode == MODE_IMMEDIATE &&
+        (first->operation == OP_LDA || first->operation == OP_LDX || first->operation == OP_LDY)) {
+        return test == (before[1] == 0 ? OP_BEQ : OP_BNE) || test == (before[1] < 0x80 ? OP_BPL : OP_BMI);
+    }
+    return (first->operation == OP_CLC && test == OP_BCC) || (first->operation == OP_SEC && test == OP_BCS) ||
+           (first->operation == OP_CLV && test == OP_BVC);
+}
+
+bool idiom_is_nonsense(const uint8_t *instruction) {
+    return opcodes[instruction[0]].operation == OP_JAM ||
+           (instruction[0] == 0xFF && instruction_operand(instruction, 0) == 0xFFFF);
+}
+
+bool idiom_is_odd(const uint8_t *instruction) {
+    const Opcode *opcode = &opcodes[instruction[0]];
+    const uint32_t address = opcode->mode >= MODE_ABSOLUTE ? instruction_operand(instruction, 0) : 0;
+    const bool nothing_there = (address >= 0x0800 && address < 0x2000) ||
+                               (address >= 0x2008 && address < 0x4000) ||
+                               (address >= 0x4018 && address < 0x5000);
+    // BIT also serves to skip two bytes, whatever they are.
+    return !opcode->official || opcode->operation == OP_BRK || opcode->operation == OP_SED ||
+           (nothing_there && opcode->operation != OP_BIT) ||
+           (opcode->mode == MODE_INDIRECT_X && !idiom_is_common(instruction));
+}
+
+bool idiom_is_common(const uint8_t *instruction) {
+    switch (opcodes[instruction[0]].operation) {
+    case OP_LDA:
+    case OP_LDX:
+    case OP_LDY:
+    case OP_STA:
+    case OP_STX:
+    case OP_STY:
+    case OP_CMP:
+    case OP_BEQ:
+    case OP_BNE:
+    case OP_JSR:
+    case OP_JMP:
+        return true;
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,31 @@
+// A movie, replayed one instruction at a time.
+#pragma once
+
+#include "movie/game.h"
+
+enum { STEP_ACCESSES = 4, STEP_NO_BANK = -1 };
+
+// An instruction that has run. The registers are as it found them.
+typedef struct {
+    size_t frame;
+    NesInstruction cpu;
+    NesAccess accesses[STEP_ACCESSES]; // a pointer's bytes come first; those of an interrupt are left out
+    uint32_t access_count;
+    const Machine *machine;
+} Step;
+
+typedef struct {
+    size_t first_frame; // those before it run unwatched, at full speed
+    size_t end_frame;
+    bool (*take)(void *context, const Step *step); // false ends the replay
+    void *context;
+} StepRun;
+
+bool steps_run(const Game *game, const StepRun *run, Error *error);
+
+// The access to the memory that the instruction addresses; the write, if it modifies. NULL if there is none.
+const NesAccess *step_operand(const Step *step);
+
+static inline int32_t step_bank(int32_t rom_offset, uint32_t bank_size) {
+    return rom_offset == NOT_IN_ROM ? STEP_NO_BANK : rom_offset / (int32_t)bank_size;
+}

@@ -1,0 +1,115 @@
+#include "inspect/code/xref_run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "nes/instruction.h"
+
+XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, Condition *condition, size_t most_events,
+                      Error *error) {
+    XrefRun *run = memory_new(1, sizeof *run, error);
+    if (!run) {
+        return NULL;
+    }
+    run->query = *query;
+    run->condition = condition;
+    run->most_events = most_events;
+    run->events = memory_new(most_events, sizeof *run->events, error);
+    run->slots = memory_new((ADDRESS_END + (size_t)rom->prg_size) * XREF_KINDS, sizeof *run->slots, error);
+    if (!run->events || !run->slots) {
+        xref_run_free(run);
+        return NULL;
+    }
+    for (uint32_t address = 0; address < ADDRESS_END; address++) {
+        run->covered[address] = xref_covers(query, address);
+    }
+    return run;
+}
+
+void xref_run_free(XrefRun *run) {
+    if (run) {
+        xrefs_free(&run->refs);
+        free(run->events);
+        free(run->slots);
+        free(run);
+    }
+}
+
+static bool record(XrefRun *run, const Step *step, const NesAccess *access, XrefKind kind, XrefWay way,
+                   Error *error) {
+    const bool jumps = kind >= XREF_CALL;
+    if (!(run->query.kinds >> kind & 1) || !condition_holds(run->condition, step, access)) {
+        return true;
+    }
+    const NesInstruction *cpu = &step->cpu;
+    const size_t place = cpu->rom_offset == NOT_IN_ROM ? cpu->pc : ADDRESS_END + (size_t)cpu->rom_offset;
+    uint32_t *slot = &run->slots[place * XREF_KINDS + kind];
+    Xref ref = {cpu->rom_offset, cpu->pc, .kind = kind, .way = way, .first_frame = step->frame};
+    memcpy(ref.bytes, cpu->bytes, sizeof ref.bytes);
+    if (*slot == 0) {
+        if (!xrefs_add(&run->refs, &ref, error)) {
+            return false;
+        }
+        *slot = (uint32_t)run->refs.count;
+    }
+    run->refs.items[*slot - 1].count++;
+    run->total++;
+    if (run->event_count < run->most_events) {
+        run->events[run->event_count++] =
+            (XrefEvent){ref, access->address, (int16_t)(jumps ? -1 : access->value)};
+    }
+    return true;
+}
+
+static XrefWay way_of(Mode mode) {
+    if (mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y) {
+        return XREF_INDIRECT;
+    }
+    return mode == MODE_ZERO_PAGE || mode == MODE_ABSOLUTE ? XREF_DIRECT : XREF_INDEXED;
+}
+
+static bool record_access(XrefRun *run, const Step *step, uint32_t index, Error *error) {
+    const NesAccess *access = &step->accesses[index];
+    const Opcode *opcode = &opcodes[step->cpu.bytes[0]];
+    if (access->stack) {
+        return record(run, step, access, access->write ? XREF_WRITE : XREF_READ, XREF_STACK, error);
+    }
+    if (index < 2 && (opcode->mode == MODE_INDIRECT || way_of(opcode->mode) == XREF_INDIRECT)) {
+        return record(run, step, access, XREF_READ, XREF_POINTER, error);
+    }
+    // A modification counts once, with the value that it wrote.
+    return access != step_operand(step) ||
+           record(run, step, access, xref_kind_of(opcode_access(opcode)), way_of(opcode->mode), error);
+}
+
+// A branch's top two bits choose the flag, and the next is the value that it waits for.
+static bool is_taken(const NesInstruction *cpu) {
+    static const uint8_t flags[] = {0x80, 0x40, 0x01, 0x02};
+    return ((cpu->p & flags[cpu->bytes[0] >> 6]) != 0) == (cpu->bytes[0] >> 5 & 1);
+}
+
+static bool record_jump(XrefRun *run, const Step *step, Error *error) {
+    const NesInstruction *cpu = &step->cpu;
+    const Opcode *opcode = &opcodes[cpu->bytes[0]];
+    if (opcode->operation != OP_JSR && opcode->operation != OP_JMP &&
+        (opcode->mode != MODE_RELATIVE || !is_taken(cpu))) {
+        return true;
+    }
+    const bool indirect = opcode->mode == MODE_INDIRECT;
+    const NesAccess target = {
+        .address = indirect ? (uint16_t)(step->accesses[0].value | step->accesses[1].value << 8)
+                            : instruction_operand(cpu->bytes, cpu->pc)};
+    return !run->covered[target.address] ||
+           record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
+                  indirect ? XREF_INDIRECT : XREF_DIRECT, error);
+}
+
+bool xref_run_step(XrefRun *run, const Step *step, Error *error) {
+    for (uint32_t i = 0; i < step->access_count; i++) {
+        if (run->covered[step->accesses[i].address] && !record_access(run, step, i, error)) {
+            return false;
+        }
+    }
+    return record_jump(run, step, error);
+}
