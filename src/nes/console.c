@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "nes/engines.h"
 #include "nes/interrupts.h"
 #include "nes/mapper.h"
 #include "nes/power.h"
+#include "nes/wait_loop.h"
 
 // Bank numbers are bytes.
 enum {
@@ -66,12 +68,12 @@ static bool allocate(Nes *nes, Error *error) {
     const Rom *rom = nes->setup.rom;
     const uint32_t prg_size = nes->prg_pages * PRG_PAGE;
     const size_t rows = nes->batch->size;
-    nes->prg = memory_new(prg_size, 1, error);
-    nes->loop_verdicts = memory_new(prg_size, 1, error);
+    nes->prg = pages_new(2 * nes_code_size(nes), error);
     nes->row_marks = memory_new(rows * 3, sizeof *nes->row_marks, error);
-    if (!nes->prg || !nes->loop_verdicts || !nes->row_marks) {
+    if (!nes->prg || !nes->row_marks) {
         return false;
     }
+    memset(nes->prg + nes_code_size(nes) + prg_size, LOOP_WORKS, PRG_PAGE);
     nes->row_reads = nes->row_marks + rows;
     nes->row_writes = nes->row_reads + rows;
     for (uint32_t at = 0; at < prg_size; at += rom->prg_size) {
@@ -116,8 +118,7 @@ bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, E
 
 void nes_destroy(Nes *nes) {
     batch_destroy(nes->batch);
-    free(nes->prg);
-    free(nes->loop_verdicts);
+    pages_free(nes->prg, 2 * nes_code_size(nes));
     free(nes->row_marks);
     free(nes->canvas);
 }

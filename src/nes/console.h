@@ -38,7 +38,9 @@ struct Nes {
     NesEngine *engine;
     Batch *batch;
 
-    uint8_t *prg; // mirrored up to whole pages
+    // Whole pages of PRG, then a spare one for instructions that are copied from elsewhere. A LoopVerdict for
+    // each of those bytes follows, nes_code_size() further on.
+    uint8_t *prg;
     uint32_t prg_pages;
     uint32_t chr_pages;
     uint32_t chr_ram_row; // 0 with CHR ROM
@@ -46,8 +48,7 @@ struct Nes {
     uint32_t cart_ram_pages;
     int32_t prerender; // the dot at which the pre-render line starts
 
-    uint8_t *loop_verdicts; // a LoopVerdict for each PRG byte that closes a loop
-    uint32_t *row_marks;    // these four are the log of lane.h
+    uint32_t *row_marks; // these three are the log of lane.h
     uint32_t *row_reads;
     uint32_t *row_writes;
     uint32_t last_mark;
@@ -58,6 +59,10 @@ struct Nes {
     Input (*next_latch)(void *context);
     void *latch_context;
 };
+
+static inline size_t nes_code_size(const Nes *nes) {
+    return ((size_t)nes->prg_pages + 1) * PRG_PAGE;
+}
 
 // Creates `batch` too, with every lane at power-on. `lanes` of 0 picks the fastest width.
 bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, Error *error);

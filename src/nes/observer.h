@@ -1,4 +1,4 @@
-// Hooks into a one-lane NES, for tracing and cross-references. Wait loops run in full while one is attached.
+// Hooks into a one-lane NES, for tracing and cross-references.
 #pragma once
 
 #include <stdbool.h>
@@ -29,4 +29,5 @@ typedef struct {
     void (*instruction)(void *context, const NesInstruction *instruction);
     void (*access)(void *context, const NesAccess *access);
     void *context;
+    bool skips_waits; // most passes of a wait loop go unseen, which is quicker
 } NesObserver;

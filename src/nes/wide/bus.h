@@ -9,13 +9,14 @@
 #include "nes/wide/pads.h"
 #include "nes/wide/sprites.h"
 
-// The row behind an address, or -1 if it is not RAM.
-INLINE int32_t bus_row(const Cpu *cpu, uint32_t address, bool writing) {
+// Finds the row behind an address. False if it is not RAM.
+INLINE bool bus_row(const Cpu *cpu, uint32_t address, bool writing, uint32_t *row) {
     if (LIKELY(address < 0x2000)) {
-        return (int32_t)(address % RAM_SIZE);
+        *row = address % RAM_SIZE;
+        return true;
     }
-    const uint32_t first = cpu->ram_rows[writing];
-    return address >> 13 == 3 && first != 0 ? (int32_t)(first + address % PRG_PAGE) : -1;
+    *row = cpu->ram_rows[writing] + address % PRG_PAGE;
+    return address >> 13 == 3 && cpu->ram_rows[writing] != 0;
 }
 
 static void bus_read_pad(Cpu *cpu, uint32_t address, LaneSet lanes) {
@@ -31,10 +32,11 @@ static void bus_read_pad(Cpu *cpu, uint32_t address, LaneSet lanes) {
 
 // What lingers on an open bus is nearly always the high byte of the address, which was fetched last.
 static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
-    const int32_t row = bus_row(cpu, address, false);
+    uint32_t row = 0;
+    const bool in_ram = bus_row(cpu, address, false, &row);
     const uint32_t rom_or_open =
         address >= 0x8000 ? cpu->pages[address >> 13][address % PRG_PAGE] : address >> 8;
-    vec_store(&cpu->data, vec_mask(lanes), row >= 0 ? cpu_row(cpu, (uint32_t)row) : vec_of(rom_or_open));
+    vec_store(&cpu->data, vec_mask(lanes), in_ram ? cpu_row(cpu, row) : vec_of(rom_or_open));
     if (address == 0x4016 || address == 0x4017) {
         bus_read_pad(cpu, address, lanes);
     } else if (address >> 13 == 1 || address == 0x4015) {
@@ -45,11 +47,12 @@ static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycle
 static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
     const Vec written = cpu->data;
     chips_access(cpu, port_start_dma, 0x4014, lanes, 0, true);
-    const int32_t source = bus_row(cpu, page << 8, false);
-    const LaneSet usual = source < 0 ? 0 : lanes & vec_lanes_with(cpu->data, true);
+    uint32_t source = 0;
+    const LaneSet usual =
+        bus_row(cpu, page << 8, false, &source) ? lanes & vec_lanes_with(cpu->data, true) : 0;
     if (usual != 0) {
         const Vec mask = vec_mask(usual);
-        sprites_copy(cpu, (uint32_t)source, mask);
+        sprites_copy(cpu, source, mask);
         sprites_note_sparse(cpu, usual);
         cpu_store(cpu, ROW_PPU_BUS, mask, cpu_row(cpu, ROW_OAM + 0xFF));
     }
@@ -61,9 +64,9 @@ static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
 }
 
 static void bus_write_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
-    const int32_t row = bus_row(cpu, address, true);
-    if (row >= 0) {
-        cpu_store(cpu, (uint32_t)row, vec_mask(lanes), cpu->data);
+    uint32_t row = 0;
+    if (bus_row(cpu, address, true, &row)) {
+        cpu_store(cpu, row, vec_mask(lanes), cpu->data);
     } else if (address == 0x4016) {
         pads_write_strobe(cpu, lanes);
     } else if (address == 0x4014) {
@@ -87,8 +90,8 @@ INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet l
                           : vec_look_up(table, *offsets));
         return;
     }
-    const int32_t first_row = bus_row(cpu, page << 8, false);
-    if (first_row < 0) {
+    uint32_t first_row = 0;
+    if (!bus_row(cpu, page << 8, false, &first_row)) {
         for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
             same = like_first(offsets, lanes);
             bus_read_at(cpu, page << 8 | vec_lane(offsets, first_lane(same)), same, cycles_left);
@@ -130,27 +133,42 @@ OUT_OF_LINE void bus_scatter(Cpu *cpu, LaneSet lanes, int32_t cycles_left) {
     }
 }
 
-// The address of each running lane before its index is added.
-INLINE Word bus_base(Cpu *cpu, Mode mode, uint32_t operand) {
-    if (mode == MODE_INDIRECT_Y) {
-        return (Word){cpu_row(cpu, operand), cpu_row(cpu, (operand + 1) & 0xFF)};
+// Reads the pointer at `cpu->address.low` in the zero page into `cpu->address`.
+static void bus_follow_pointer(Cpu *cpu) {
+    const Vec written = cpu->data;
+    Vec at = cpu->address.low;
+    bus_read_page(cpu, 0, &at, cpu->lanes, 0);
+    cpu->address.low = cpu->data;
+    at = vec_add(at, vec_of(1));
+    bus_read_page(cpu, 0, &at, cpu->lanes, 0);
+    cpu->address.high = cpu->data;
+    cpu->data = written;
+}
+
+INLINE Mode bus_real_mode(const Cpu *cpu, Mode mode) {
+    return mode == MODE_VARYING ? opcodes[cpu->last & 0xFF].mode : mode;
+}
+
+// Sets `cpu->address` to each running lane's address before any index that can carry is added.
+INLINE void bus_find_base(Cpu *cpu, Mode given_mode, uint32_t operand) {
+    const Mode mode = bus_real_mode(cpu, given_mode);
+    Word *base = &cpu->address;
+    if (given_mode == MODE_INDIRECT_Y) {
+        word_put(base, (Word){cpu_row(cpu, operand), cpu_row(cpu, (operand + 1) & 0xFF)});
+        return;
+    }
+    if (given_mode == MODE_VARYING) {
+        *base = cpu->operand;
+    } else {
+        word_put(base, word_of(operand));
     }
     if (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_INDIRECT_X) {
-        Word pointer = {vec_add(vec_of(operand), mode == MODE_ZERO_PAGE_Y ? cpu->live.y : cpu->live.x),
-                        vec_of(0)};
-        if (mode != MODE_INDIRECT_X) {
-            return pointer;
-        }
-        const Vec written = cpu->data;
-        bus_gather(cpu, &pointer, cpu->lanes, 0);
-        const Vec low = cpu->data;
-        pointer.low = vec_add(pointer.low, vec_of(1));
-        bus_gather(cpu, &pointer, cpu->lanes, 0);
-        const Word base = {low, cpu->data};
-        cpu->data = written;
-        return base;
+        vec_put(&base->low, vec_add(vec_copy(&base->low),
+                                    vec_copy(mode == MODE_ZERO_PAGE_Y ? &cpu->live.y : &cpu->live.x)));
     }
-    return word_of(operand);
+    if (mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y) {
+        bus_follow_pointer(cpu);
+    }
 }
 
 // The lanes whose address lies from $2000 to $40FF, where a read can have an effect.
@@ -161,12 +179,15 @@ INLINE LaneSet bus_among_ports(Vec high, LaneSet lanes) {
 // Fills `cpu->address`, and returns the lanes that spend a cycle on a page crossing. While the CPU carries
 // into the high byte it reads from the address without the carry; a store always does.
 OUT_OF_LINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) {
-    const Word base = bus_base(cpu, mode, operand);
+    bus_find_base(cpu, mode, operand);
+    mode = bus_real_mode(cpu, mode);
     if (mode != MODE_ABSOLUTE_X && mode != MODE_ABSOLUTE_Y && mode != MODE_INDIRECT_Y) {
-        cpu->address = base;
         return 0;
     }
-    cpu->address = word_add(base, (Word){mode == MODE_ABSOLUTE_X ? cpu->live.x : cpu->live.y, vec_of(0)});
+    const Word base = word_copy(&cpu->address);
+    word_put(
+        &cpu->address,
+        word_add(base, (Word){vec_copy(mode == MODE_ABSOLUTE_X ? &cpu->live.x : &cpu->live.y), vec_of(0)}));
     const LaneSet crossing = cpu->lanes & ~vec_lanes(vec_equal(cpu->address.high, base.high));
     const LaneSet rereading = bus_among_ports(base.high, access == ACCESS_READ ? crossing : cpu->lanes);
     if (rereading != 0) {
@@ -183,6 +204,10 @@ OUT_OF_LINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access acc
 OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
     if (mode == MODE_ABSOLUTE) {
         bus_read_at(cpu, operand, cpu->lanes, 0);
+        return;
+    }
+    if (mode == MODE_VARYING && bus_real_mode(cpu, mode) == MODE_IMMEDIATE) {
+        cpu->data = cpu->operand.low;
         return;
     }
     const LaneSet crossing = bus_locate(cpu, mode, operand, ACCESS_READ);
@@ -223,7 +248,8 @@ OUT_OF_LINE void bus_end_modify(Cpu *cpu) {
 // SHA, SHX, SHY and TAS mix the value with the high byte of the address, and on a page crossing use it as
 // that byte.
 OUT_OF_LINE void bus_write_unstable(Cpu *cpu, Mode mode, uint32_t operand) {
-    const Word base = bus_base(cpu, mode, operand);
+    bus_find_base(cpu, mode, operand);
+    const Word base = cpu->address;
     bus_locate(cpu, mode, operand, ACCESS_WRITE);
     cpu->data = vec_and(cpu->data, vec_add(base.high, vec_of(1)));
     cpu->address.high = vec_blend(vec_equal(cpu->address.high, base.high), base.high, cpu->data);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "nes/lane.h"
+#include "nes/opcodes.h"
 #include "nes/wide/lanes.h"
 
 typedef struct {
@@ -36,11 +37,15 @@ typedef struct {
 
 enum { BANK_ROWS = 5, NOTES_SHIFT = 8 };
 
+// In place of an instruction's own mode: its operand is Cpu.operand.
+#define MODE_VARYING ((Mode)(MODE_INDIRECT + 1))
+
 typedef struct {
     Registers live;
     Vec mask; // of `lanes`
     Vec data; // on the bus, in the slow paths
     Word address;
+    Word operand; // of an instruction in RAM, where it differs between lanes
     Registers saved;
     Vec held[4];       // the pads, in the order of an Input's bytes
     Word status_holds; // until when the last read of $2002 would give the same again
@@ -56,7 +61,6 @@ typedef struct {
     uint32_t ram_rows[2];    // the first row of cartridge RAM for reading and for writing, or 0
     uint32_t last;           // the opcode just run, with its LAST_ notes
     int32_t extra_cycles;    // that the lanes on the bus spend on a page crossing
-    uint8_t fetched[3];      // an instruction that is not in plain ROM
 
     // Business for the end of the instruction.
     bool remapped;
@@ -72,6 +76,9 @@ typedef struct {
     LaneSet stopped;
 
     uint32_t executed; // since the running lanes last changed
+    bool observed;
+    uint8_t *spare_page;
+    size_t verdict_offset;
     Vec *rows;
     uint8_t *touched;
     Nes *nes;
@@ -103,7 +110,10 @@ INLINE const Word *cpu_word(const Cpu *cpu, uint32_t row) {
 }
 
 INLINE void vec_store(Vec *target, Vec mask, Vec value) {
-    *target = LANES == 1 ? value : vec_blend(mask, value, *target);
+    if (LANES > 1) {
+        value = vec_blend(mask, value, vec_copy(target));
+    }
+    vec_put(target, value);
 }
 
 // `mask` must hold at least one lane.
@@ -113,7 +123,8 @@ INLINE void cpu_store(const Cpu *cpu, uint32_t row, Vec mask, Vec value) {
 }
 
 INLINE void cpu_add_time(const Cpu *cpu, Vec mask, int32_t cycles) {
-    *(Word *)&cpu->rows[ROW_TIME] = word_add(*cpu_word(cpu, ROW_TIME), word_where(mask, (uint32_t)cycles));
+    word_put((Word *)&cpu->rows[ROW_TIME],
+             word_add(word_copy(cpu_word(cpu, ROW_TIME)), word_where(mask, (uint32_t)cycles)));
 }
 
 // The lanes among `lanes` that have the same byte as the first of them.
@@ -139,12 +150,22 @@ INLINE void registers_set_flags(Registers *registers, Vec flags) {
     registers->overflow = vec_add(flags, flags);
 }
 
+INLINE void registers_copy(Registers *target, const Registers *source) {
+    vec_put(&target->a, vec_copy(&source->a));
+    vec_put(&target->x, vec_copy(&source->x));
+    vec_put(&target->y, vec_copy(&source->y));
+    vec_put(&target->result, vec_copy(&source->result));
+    vec_put(&target->carry, vec_copy(&source->carry));
+    vec_put(&target->overflow, vec_copy(&source->overflow));
+    target->negative = source->negative;
+}
+
 INLINE void registers_blend(Registers *target, const Registers *source, LaneSet lanes, Vec mask) {
-    vec_store(&target->a, mask, source->a);
-    vec_store(&target->x, mask, source->x);
-    vec_store(&target->y, mask, source->y);
-    vec_store(&target->result, mask, source->result);
-    vec_store(&target->carry, mask, source->carry);
-    vec_store(&target->overflow, mask, source->overflow);
+    vec_store(&target->a, mask, vec_copy(&source->a));
+    vec_store(&target->x, mask, vec_copy(&source->x));
+    vec_store(&target->y, mask, vec_copy(&source->y));
+    vec_store(&target->result, mask, vec_copy(&source->result));
+    vec_store(&target->carry, mask, vec_copy(&source->carry));
+    vec_store(&target->overflow, mask, vec_copy(&source->overflow));
     target->negative = (target->negative & ~lanes) | (source->negative & lanes);
 }

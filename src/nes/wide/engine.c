@@ -4,6 +4,48 @@
 #include "nes/wide/fetch.h"
 #include "nes/wide/operations.h"
 
+// Runs an instruction in RAM whose operand differs between lanes, as in code that modifies itself.
+OUT_OF_LINE void run_varying(Cpu *cpu, uint8_t code) {
+    const Opcode *opcode = &opcodes[code];
+    Hot hot = {.cpu = cpu, .rows = cpu->rows, .last = code, .executed = 1};
+    hot_load(&hot);
+    hot_go(&hot, cpu->place + mode_length(opcode->mode));
+    hot.left -= opcode->cycles;
+    switch (opcode->operation) {
+#define OPERATION(name, access)                                                                              \
+    case OP_##name:                                                                                          \
+        ACCESS_##access == ACCESS_NONE ? (void)0 : do_##name(&hot, MODE_VARYING, 0);                         \
+        break;
+#include "nes/operations.def"
+#undef OPERATION
+    }
+    hot_save(&hot);
+}
+
+static void report_instruction(Cpu *cpu, const uint8_t *bytes) {
+    Nes *nes = cpu->nes;
+    const Vec flags = cpu_flags(cpu);
+    const uint32_t time = (uint16_t)(word_lane(cpu_word(cpu, ROW_TIME), 0) + (uint32_t)cpu_clock(cpu));
+    const NesInstruction instruction = {.cycle = nes->observed_cycles + time,
+                                        .rom_offset = nes_rom_offset(nes, 0, (uint16_t)cpu->place),
+                                        .pc = (uint16_t)cpu->place,
+                                        .bytes = {bytes[0], bytes[1], bytes[2]},
+                                        .a = vec_lane(&cpu->live.a, 0),
+                                        .x = vec_lane(&cpu->live.x, 0),
+                                        .y = vec_lane(&cpu->live.y, 0),
+                                        .p = vec_lane(&flags, 0) | FLAG_UNUSED,
+                                        .s = (uint8_t)(cpu->place >> PLACE_STACK_SHIFT)};
+    nes->observer.instruction(nes->observer.context, &instruction);
+}
+
+INLINE uint32_t operand_before(const uint8_t *end, Mode mode) {
+    uint16_t word = 0;
+    if (mode_length(mode) == 3) {
+        memcpy(&word, end - 2, sizeof word);
+    }
+    return mode_length(mode) == 3 ? word : end[-1];
+}
+
 // Runs the waiting groups until every lane has stopped.
 OUT_OF_LINE void interpret(Cpu *cpu) {
     static const void *const handlers[256] = {
@@ -11,9 +53,8 @@ OUT_OF_LINE void interpret(Cpu *cpu) {
 #include "nes/opcodes.def"
 #undef OPCODE
     };
-    const bool observed = LANES == 1 && cpu->nes->observer.instruction;
-    Hot hot = {.cpu = cpu, .rows = cpu->rows, .touched = cpu->touched};
-    const uint8_t *bytes = NULL;
+    const bool observed = LANES == 1 && cpu->observed;
+    Hot hot = {.cpu = cpu, .rows = cpu->rows};
     goto choose;
 
 pause:
@@ -23,31 +64,38 @@ choose:
         return;
     }
     cpu->place = place_at(cpu->place, cpu->place);
-    hot_load(&hot);
-    if (LIKELY(hot.page && hot.place % PRG_PAGE < PRG_PAGE - 3 && !observed)) {
-        bytes = hot.page + hot.place % PRG_PAGE;
-        goto *handlers[bytes[0]];
+    if (LIKELY(cpu->place & 0x8000 && cpu->place % PRG_PAGE < PRG_PAGE - 3)) {
+        hot_go(&hot, cpu->place);
+    } else {
+        uint8_t *copy = cpu->spare_page + cpu->place % 0x100 + 0x100;
+        const Fetched fetched = fetch_slowly(cpu, copy);
+        if (LANES > 1 && fetched == FETCHED_VARYING) {
+            run_varying(cpu, copy[0]);
+        }
+        if (fetched != FETCHED_PLAIN) {
+            goto choose;
+        }
+        hot.next = copy;
+        hot.stop = cpu->spare_page;
+        hot.origin = (uintptr_t)copy - cpu->place;
     }
-    if (!fetch_slowly(cpu)) {
-        goto choose;
+    if (UNLIKELY(observed) && cpu->nes->observer.instruction) {
+        report_instruction(cpu, hot.next);
     }
     hot_load(&hot);
-    hot.stop = 0;
-    bytes = cpu->fetched;
-    goto *handlers[bytes[0]];
+    goto *handlers[hot.next[0]];
 
 // Each handler has its own jump to the next, which gives the host's branch predictor more to go on.
 #define OPCODE(code, name, mode, cycles, official)                                                           \
-    opcode_##code : hot.place += mode_length(MODE_##mode);                                                   \
+    opcode_##code : hot.next += mode_length(MODE_##mode);                                                    \
     hot.left -= (cycles);                                                                                    \
     hot.last = (code);                                                                                       \
     hot.executed++;                                                                                          \
-    do_##name(&hot, MODE_##mode, mode_length(MODE_##mode) == 3 ? bytes[1] | bytes[2] * 256U : bytes[1]);     \
-    if (UNLIKELY(hot.left <= 0 || hot.place >= hot.stop || observed)) {                                      \
+    do_##name(&hot, MODE_##mode, operand_before(hot.next, MODE_##mode));                                     \
+    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop || observed)) {                                       \
         goto pause;                                                                                          \
     }                                                                                                        \
-    bytes = hot.page + hot.place % PRG_PAGE;                                                                 \
-    goto *handlers[bytes[0]];
+    goto *handlers[hot.next[0]];
 #include "nes/opcodes.def"
 #undef OPCODE
 }
@@ -88,6 +136,9 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.touched = nes->batch->touched;
     cpu.nes = nes;
     cpu.run = run;
+    cpu.observed = nes->observer.instruction || nes->observer.access;
+    cpu.spare_page = nes->prg + (size_t)nes->prg_pages * PRG_PAGE;
+    cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;
     cpu.banks = UINT64_MAX;
     cpu.touched[ROW_TIME] = cpu.touched[ROW_TIME + 1] = 1;

@@ -1,11 +1,13 @@
-// Instructions that are not in plain ROM: in RAM, in the ports, across two banks, or watched by an observer.
+// Instructions that are not in plain ROM: in RAM, in the portsor across two banks.
 #pragma once
 
 #include "nes/wide/bus.h"
 #include "nes/wide/groups.h"
 
+enum { OPCODE_NOP = 0xEA };
+
 // Sets the other lanes aside where they stand, before this instruction.
-static void keep_only(Cpu *cpu, LaneSet lanes) {
+INLINE void keep_only(Cpu *cpu, LaneSet lanes) {
     if (lanes != cpu->lanes) {
         Group others = running_group(cpu);
         others.lanes &= ~lanes;
@@ -15,58 +17,64 @@ static void keep_only(Cpu *cpu, LaneSet lanes) {
     }
 }
 
-static uint8_t fetch_byte(Cpu *cpu, uint32_t address, bool used) {
-    bus_read_at(cpu, address & PLACE_PC, cpu->lanes, 0);
-    if (used) {
-        keep_only(cpu, like_first(&cpu->data, cpu->lanes));
+// Returns the leader's byte of an instruction, and puts every lane's in `bytes`.
+INLINE uint8_t fetch_byte(Cpu *cpu, uint32_t address, Vec *bytes) {
+    uint32_t row = 0;
+    const Vec *source = &cpu->data;
+    if (LIKELY(bus_row(cpu, address & PLACE_PC, false, &row))) {
+        source = &cpu->rows[row];
+    } else {
+        bus_read_at(cpu, address & PLACE_PC, cpu->lanes, 0);
     }
-    return vec_lane(&cpu->data, cpu->leader);
+    vec_put(bytes, vec_copy(source));
+    return vec_lane(source, cpu->leader);
 }
 
-static void report_instruction(Cpu *cpu) {
-    Nes *nes = cpu->nes;
-    const Vec flags = cpu_flags(cpu);
-    const uint32_t time = (uint16_t)(word_lane(cpu_word(cpu, ROW_TIME), 0) + (uint32_t)cpu_clock(cpu));
-    const NesInstruction instruction = {.cycle = nes->observed_cycles + time,
-                                        .rom_offset = nes_rom_offset(nes, 0, (uint16_t)cpu->place),
-                                        .pc = (uint16_t)cpu->place,
-                                        .bytes = {cpu->fetched[0], cpu->fetched[1], cpu->fetched[2]},
-                                        .a = vec_lane(&cpu->live.a, 0),
-                                        .x = vec_lane(&cpu->live.x, 0),
-                                        .y = vec_lane(&cpu->live.y, 0),
-                                        .p = vec_lane(&flags, 0) | FLAG_UNUSED,
-                                        .s = (uint8_t)(cpu->place >> PLACE_STACK_SHIFT)};
-    nes->observer.instruction(nes->observer.context, &instruction);
+typedef enum { FETCHED_PLAIN, FETCHED_VARYING, FETCHED_NOTHING } Fetched;
+
+// Copies the leader's instruction to `bytes`, and sets aside the lanes that have another opcode there, or
+// that would jump elsewhere. FETCHED_VARYING leaves the operands, which differ, in `cpu->operand`.
+INLINE Fetched fetch_instruction(Cpu *cpu, uint32_t pc, bool in_ports, uint8_t *bytes) {
+    Word *operand = &cpu->operand;
+    bytes[0] = fetch_byte(cpu, pc, &operand->low);
+    keep_only(cpu, like_first(&operand->low, cpu->lanes));
+    const Opcode *opcode = &opcodes[bytes[0]];
+    const uint32_t length = mode_length(opcode->mode);
+    // Even an instruction of one byte reads two.
+    bytes[1] = length > 1 || in_ports ? fetch_byte(cpu, pc + 1, &operand->low) : 0;
+    vec_put(&operand->high, vec_of(0));
+    bytes[2] = length > 2 ? fetch_byte(cpu, pc + 2, &operand->high) : 0;
+    const LaneSet same = cpu->lanes & word_lanes_with(word_copy(operand), bytes[1] | bytes[2] * 256U);
+    if (LANES == 1 || length == 1 || same == cpu->lanes) {
+        return FETCHED_PLAIN;
+    }
+    if (operation_access(opcode->operation) != ACCESS_NONE) {
+        return FETCHED_VARYING;
+    }
+    keep_only(cpu, same);
+    return FETCHED_PLAIN;
 }
 
-// Fills `cpu->fetched`, keeping only the lanes that have the leader's instruction. False if the lanes have
-// come back from a call instead, and are gone.
-OUT_OF_LINE bool fetch_slowly(Cpu *cpu) {
-    cpu->place = place_at(cpu->place, cpu->place);
+// FETCHED_NOTHING means that the lanes have come back from a call instead, and are gone.
+OUT_OF_LINE Fetched fetch_slowly(Cpu *cpu, uint8_t *bytes) {
     const uint32_t pc = cpu->place & PLACE_PC;
-    if (pc == CALL_RETURN && cpu->run->in_call) {
+    if (UNLIKELY(pc == CALL_RETURN && cpu->run->in_call)) {
         const Group group = running_group(cpu);
         stop_lanes(cpu, &group, cpu->lanes, 0);
         cpu->run->returned |= cpu->lanes;
         set_lanes(cpu, 0);
-        return false;
+        return FETCHED_NOTHING;
     }
-    // A port cannot be read twice, so there the lanes go one by one. Even an instruction of one byte reads
-    // two.
+    // A port cannot be read twice, so there the lanes go one by one. Its fetches are timed as those of a NOP.
     const bool in_ports = pc >= 0x1FFE && pc < 0x4020;
-    if (in_ports) {
+    const int32_t head_start = in_ports ? opcodes[OPCODE_NOP].cycles : 0;
+    if (UNLIKELY(in_ports)) {
         keep_only(cpu, (LaneSet)1 << cpu->leader);
-        cpu->last = 0xEA;
+        cpu->last = OPCODE_NOP;
     }
-    const int32_t head_start = in_ports ? opcodes[0xEA].cycles : 0;
     cpu->left -= head_start;
-    cpu->fetched[0] = fetch_byte(cpu, pc, true);
-    const uint32_t length = mode_length(opcodes[cpu->fetched[0]].mode);
-    cpu->fetched[1] = length > 1 || in_ports ? fetch_byte(cpu, pc + 1, length > 1) : 0;
-    cpu->fetched[2] = length > 2 ? fetch_byte(cpu, pc + 2, true) : 0;
+    const Fetched fetched = fetch_instruction(cpu, pc, in_ports, bytes);
     cpu->left += head_start;
-    if (LANES == 1 && cpu->nes->observer.instruction) {
-        report_instruction(cpu);
-    }
-    return true;
+
+    return fetched;
 }

@@ -177,7 +177,7 @@ OUT_OF_LINE void scatter_banks(Cpu *cpu) {
 
 INLINE void resume_next(Cpu *cpu) {
     const Group group = dequeue(cpu);
-    cpu->live = cpu->saved;
+    registers_copy(&cpu->live, &cpu->saved);
     set_lanes(cpu, group.lanes);
     cpu->place = group.place & ~(uint32_t)PLACE_WAITING;
     cpu->left = group.left;

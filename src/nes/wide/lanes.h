@@ -41,12 +41,19 @@ typedef struct {
     Part part[PARTS];
 } Vec;
 
-// The body of a function that returns `expression` for each part `i`.
+// Runs a statement for each part `i`. It is not a loop, because the compiler keeps a Vec in registers only if
+// every index is a constant from the start.
+#define FOR_PART(number, ...)                                                                                \
+    if ((number) < PARTS) {                                                                                  \
+        enum { i = (number) % PARTS };                                                                       \
+        __VA_ARGS__;                                                                                         \
+    }
+#define FOR_PARTS(...)                                                                                       \
+    FOR_PART(0, __VA_ARGS__) FOR_PART(1, __VA_ARGS__) FOR_PART(2, __VA_ARGS__) FOR_PART(3, __VA_ARGS__)
+
 #define RETURN_PARTS(expression)                                                                             \
     Vec result;                                                                                              \
-    _Pragma("GCC unroll 4") for (int i = 0; i < PARTS; i++) {                                                \
-        result.part[i] = (Part)(expression);                                                                 \
-    }                                                                                                        \
+    FOR_PARTS(result.part[i] = (Part)(expression))                                                           \
     return result
 
 // clang-format off
@@ -66,16 +73,25 @@ INLINE Vec vec_bits(Vec a, uint32_t bits) { return vec_and(a, vec_of(bits)); }
 INLINE Vec vec_has(Vec a, uint32_t bit) { return vec_equal(vec_bits(a, bit), vec_of(bit)); }
 // clang-format on
 
+INLINE void vec_put(Vec *target, Vec value){FOR_PARTS(target->part[i] = value.part[i])}
+
 INLINE uint8_t vec_lane(const Vec *vec, uint32_t lane) {
     return ((const uint8_t *)vec)[LANES == 1 ? 0 : lane];
 }
 
-INLINE Vec vec_blend(Vec mask, Vec chosen, Vec other) {
+INLINE Part part_blend(Part mask, Part chosen, Part other) {
 #if PART_LANES == 32
-    RETURN_PARTS(_mm256_blendv_epi8((__m256i)other.part[i], (__m256i)chosen.part[i], (__m256i)mask.part[i]));
+    // GCC puts a needless comparison in front of this instruction's intrinsic.
+    Part blended;
+    __asm__("vpblendvb %3, %2, %1, %0" : "=x"(blended) : "x"(other), "xm"(chosen), "x"(mask));
+    return blended;
 #else
-    return vec_or(vec_and(chosen, mask), vec_without(other, mask));
+    return (Part)((chosen & mask) | (other & ~mask));
 #endif
+}
+
+INLINE Vec vec_blend(Vec mask, Vec chosen, Vec other) {
+    RETURN_PARTS(part_blend(mask.part[i], chosen.part[i], other.part[i]));
 }
 
 INLINE LaneSet part_signs(Part part) {
@@ -97,10 +113,15 @@ INLINE LaneSet part_signs(Part part) {
 // The lanes whose top bit is set.
 INLINE LaneSet vec_lanes(Vec vec) {
     LaneSet lanes = 0;
-    _Pragma("GCC unroll 4") for (int i = 0; i < PARTS; i++) {
-        lanes |= part_signs(vec.part[i]) << i * PART_LANES;
-    }
+    FOR_PARTS(lanes |= part_signs(vec.part[i]) << i * PART_LANES)
     return lanes;
+}
+
+// Whether a mask holds no lane.
+INLINE bool vec_is_clear(Vec mask) {
+    Part any = {0};
+    FOR_PARTS(any |= mask.part[i])
+    return part_signs(any) == 0;
 }
 
 INLINE LaneSet vec_lanes_with(Vec vec, uint32_t byte) {
@@ -140,10 +161,8 @@ INLINE Vec vec_look_up(const uint8_t *table, Vec index) {
     Vec found = vec_of(0);
     _Pragma("GCC unroll 4") for (size_t at = 0; at < 256; at += 16) {
         const __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table + at)));
-        _Pragma("GCC unroll 4") for (int i = 0; i < PARTS; i++) {
-            found.part[i] |= (Part)_mm256_shuffle_epi8(
-                entries, _mm256_adds_epu8((__m256i)index.part[i], _mm256_set1_epi8(0x70)));
-        }
+        FOR_PARTS(found.part[i] |= (Part)_mm256_shuffle_epi8(
+                      entries, _mm256_adds_epu8((__m256i)index.part[i], _mm256_set1_epi8(0x70))))
         index = vec_sub(index, vec_of(16));
     }
     return found;
@@ -163,6 +182,15 @@ typedef struct {
 
 INLINE Word word_of(uint32_t value) {
     return (Word){vec_of(value), vec_of(value >> 8)};
+}
+
+INLINE Word word_copy(const Word *word) {
+    return (Word){vec_copy(&word->low), vec_copy(&word->high)};
+}
+
+INLINE void word_put(Word *target, Word value) {
+    vec_put(&target->low, value.low);
+    vec_put(&target->high, value.high);
 }
 
 INLINE uint32_t word_lane(const Word *word, uint32_t lane) {

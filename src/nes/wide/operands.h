@@ -8,67 +8,93 @@
 // What the interpreter keeps in the host's registers. Its address never escapes: around a slow path it is
 // saved to the Cpu and loaded again.
 typedef struct {
+    Vec a;
+    Vec result;
+    Vec carry;
+    Vec mask;
     Cpu *cpu;
     Vec *rows;
-    uint8_t *touched;
-    const uint8_t *page; // the ROM that the program counter is in
-    uint32_t place;
-    uint32_t stop; // from this place on, the page ends or another group may be in the way
+    const uint8_t *next; // the next instruction, in Nes.prg
+    const uint8_t *stop; // from here on, the page ends or another group may be in the way
+    uintptr_t origin;    // `next` less this is the place
     int32_t left;
     uint32_t last;
     uint32_t executed;
 } Hot;
 
-// For after any change of `place` other than running on.
-INLINE void hot_aim(Hot *hot) {
-    hot->page = hot->cpu->pages[hot->place >> 13 & 7];
-    const uint32_t page_end = (hot->place | (PRG_PAGE - 1)) - 2;
-    hot->stop = hot->page ? MIN(page_end, hot->cpu->next_place) : 0;
+INLINE uint32_t hot_place(const Hot *hot) {
+    return (uint32_t)((uintptr_t)hot->next - hot->origin);
+}
+
+// For any change of place other than running on.
+INLINE void hot_go(Hot *hot, uint32_t place) {
+    const Cpu *cpu = hot->cpu;
+    const uint8_t *rom = cpu->pages[place >> 13 & 7];
+    const uint32_t page_start = place & ~(PRG_PAGE - 1U);
+    const uint8_t *page = rom ? rom : cpu->spare_page;
+    const int32_t room = rom ? MIN(PRG_PAGE - 3, (int32_t)(cpu->next_place - page_start)) : 0;
+    hot->next = page + place % PRG_PAGE;
+    hot->stop = page + MAX(room, 0);
+    hot->origin = (uintptr_t)page - page_start;
 }
 
 INLINE void hot_save(Hot *hot) {
-    hot->cpu->place = hot->place;
-    hot->cpu->left = hot->left;
-    hot->cpu->last = hot->last;
-    hot->cpu->executed += hot->executed;
+    Cpu *cpu = hot->cpu;
+    vec_put(&cpu->live.a, hot->a);
+    vec_put(&cpu->live.result, hot->result);
+    vec_put(&cpu->live.carry, hot->carry);
+    cpu->place = hot_place(hot);
+    cpu->left = hot->left;
+    cpu->last = hot->last;
+    cpu->executed += hot->executed;
     hot->executed = 0;
 }
 
 INLINE void hot_load(Hot *hot) {
-    hot->place = hot->cpu->place;
-    hot->left = hot->cpu->left;
-    hot_aim(hot);
+    const Cpu *cpu = hot->cpu;
+    hot->a = vec_copy(&cpu->live.a);
+    hot->result = vec_copy(&cpu->live.result);
+    hot->carry = vec_copy(&cpu->live.carry);
+    hot->mask = vec_copy(&cpu->mask);
+    hot->left = cpu->left;
 }
 
 // For a slow path that can move the group.
-#define SLOWLY(hot, call) (hot_save(hot), (call), hot_load(hot))
+#define SLOWLY(hot, call) (hot_save(hot), (call), hot_load(hot), hot_go(hot, (hot)->cpu->place))
 // For one that cannot, though it may switch banks.
 #define ON_BUS(hot, call)                                                                                    \
-    (hot_save(hot), (call), (hot)->left = (hot)->cpu->left,                                                  \
-     (hot)->stop = (hot)->cpu->remapped ? 0 : (hot)->stop)
+    (hot_save(hot), (call), hot_load(hot), (hot)->stop = (hot)->cpu->remapped ? (hot)->next : (hot)->stop)
 
 INLINE void observe(const Hot *hot, uint32_t address, Vec value, bool write, bool stack) {
+#if LANES == 1
     const Nes *nes = hot->cpu->nes;
-    if (LANES == 1 && UNLIKELY(nes->observer.access != NULL)) {
-        const NesAccess access = {nes_rom_offset(nes, 0, (uint16_t)address), (uint16_t)address,
-                                  vec_lane(&value, 0), write, stack};
+    if (UNLIKELY(hot->cpu->observed) && nes->observer.access) {
+        const NesAccess access = {nes_rom_offset(nes, 0, (uint16_t)address), (uint16_t)address, value.part[0],
+                                  write, stack};
         nes->observer.access(nes->observer.context, &access);
     }
+#else
+    (void)hot, (void)address, (void)value, (void)write, (void)stack;
+#endif
+}
+
+INLINE Vec hot_row(const Hot *hot, uint32_t row) {
+    return vec_copy(&hot->rows[row]);
 }
 
 INLINE void hot_store(const Hot *hot, uint32_t row, Vec value) {
-    vec_store(&hot->rows[row], hot->cpu->mask, value);
-    hot->touched[row] = 1;
+    vec_store(&hot->rows[row], hot->mask, value);
+    hot->cpu->touched[row] = 1;
 }
 
-INLINE bool all_running(const Cpu *cpu, Vec mask) {
-    return LANES == 1 || (cpu->lanes & ~vec_lanes(mask)) == 0;
+INLINE bool all_running(const Hot *hot, Vec mask) {
+    return LANES == 1 || vec_is_clear(vec_without(hot->mask, mask));
 }
 
 // Gives the leader's byte, and the mask of the lanes that have the same.
 INLINE Vec leading(const Cpu *cpu, const Vec *vec, uint32_t *byte) {
     *byte = vec_lane(vec, cpu->leader);
-    return vec_equal(*vec, vec_of(*byte));
+    return vec_equal(vec_copy(vec), vec_of(*byte));
 }
 
 INLINE Vec leading_word(const Hot *hot, uint32_t low_row, uint32_t high_row, uint32_t *word) {
@@ -86,28 +112,28 @@ typedef struct {
 } Target;
 
 INLINE Vec read_pointer(const Hot *hot, uint32_t at, uint32_t *address) {
-    observe(hot, at & 0xFF, hot->rows[at & 0xFF], false, false);
-    observe(hot, (at + 1) & 0xFF, hot->rows[(at + 1) & 0xFF], false, false);
+    observe(hot, at & 0xFF, hot_row(hot, at & 0xFF), false, false);
+    observe(hot, (at + 1) & 0xFF, hot_row(hot, (at + 1) & 0xFF), false, false);
     return leading_word(hot, at & 0xFF, (at + 1) & 0xFF, address);
 }
 
 INLINE Target locate(const Hot *hot, Mode mode, uint32_t operand) {
-    if (mode == MODE_ZERO_PAGE || mode == MODE_ABSOLUTE) {
-        return (Target){operand, true, false};
+    if (mode == MODE_ZERO_PAGE || mode == MODE_ABSOLUTE || mode == MODE_VARYING) {
+        return (Target){operand, mode != MODE_VARYING, false};
     }
     const Cpu *cpu = hot->cpu;
     const bool by_x = mode == MODE_ZERO_PAGE_X || mode == MODE_ABSOLUTE_X || mode == MODE_INDIRECT_X;
     uint32_t index = 0;
     Vec same = leading(cpu, by_x ? &cpu->live.x : &cpu->live.y, &index);
     if (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y) {
-        return (Target){(operand + index) & 0xFF, all_running(cpu, same), false};
+        return (Target){(operand + index) & 0xFF, all_running(hot, same), false};
     }
     uint32_t base = operand;
     if (mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y) {
         same = vec_and(same, read_pointer(hot, operand + (by_x ? index : 0), &base));
         index = by_x ? 0 : index;
     }
-    return (Target){(base + index) & 0xFFFF, all_running(cpu, same), (base & 0xFF) + index > 0xFF};
+    return (Target){(base + index) & 0xFFFF, all_running(hot, same), (base & 0xFF) + index > 0xFF};
 }
 
 INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
@@ -116,134 +142,139 @@ INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
     }
     Cpu *cpu = hot->cpu;
     const Target target = locate(hot, mode, operand);
-    const int32_t row = bus_row(cpu, target.address, false);
-    Vec value;
-    if (LIKELY(target.common && row >= 0)) {
+    const Vec *source = &cpu->data;
+    uint32_t row = 0;
+    if (LIKELY(target.common && bus_row(cpu, target.address, false, &row))) {
         hot->left -= target.crossed;
-        value = vec_copy(&hot->rows[row]);
-    } else if (target.common && target.address >= 0x8000) {
+        source = &hot->rows[row];
+    } else if (LIKELY(target.common && target.address >= 0x8000)) {
         hot->left -= target.crossed;
-        value = vec_of(cpu->pages[target.address >> 13][target.address % PRG_PAGE]);
+        const Vec value = vec_of(cpu->pages[target.address >> 13][target.address % PRG_PAGE]);
+        observe(hot, target.address, value, false, false);
+        return value;
     } else {
         ON_BUS(hot, bus_read(cpu, mode, operand));
-        value = vec_copy(&cpu->data);
     }
-    observe(hot, target.address, value, false, false);
-    return value;
+    observe(hot, target.address, vec_copy(source), false, false);
+    return vec_copy(source);
 }
 
 INLINE void store(Hot *hot, Mode mode, uint32_t operand, Vec value) {
     const Target target = locate(hot, mode, operand);
-    const int32_t row = bus_row(hot->cpu, target.address, true);
+    uint32_t row = 0;
     observe(hot, target.address, value, true, false);
-    if (LIKELY(target.common && row >= 0)) {
-        hot_store(hot, (uint32_t)row, value);
+    if (LIKELY(target.common && bus_row(hot->cpu, target.address, true, &row))) {
+        hot_store(hot, row, value);
     } else {
-        hot->cpu->data = value;
+        vec_put(&hot->cpu->data, value);
         ON_BUS(hot, bus_write(hot->cpu, mode, operand));
     }
 }
 
-typedef Vec Change(Registers *live, Vec value);
+typedef Vec Change(Hot *hot, Vec value);
 
 // Returns the new value.
 INLINE Vec modify(Hot *hot, Mode mode, uint32_t operand, Change *change) {
     Cpu *cpu = hot->cpu;
     if (mode == MODE_ACCUMULATOR) {
-        return cpu->live.a = change(&cpu->live, cpu->live.a);
+        return hot->a = change(hot, hot->a);
     }
     const Target target = locate(hot, mode, operand);
-    const int32_t row = bus_row(cpu, target.address, true);
-    Vec value;
-    if (LIKELY(target.common && row >= 0)) {
-        observe(hot, target.address, hot->rows[row], false, false);
-        value = change(&cpu->live, hot->rows[row]);
-        hot_store(hot, (uint32_t)row, value);
+    uint32_t row = 0;
+    if (LIKELY(target.common && bus_row(cpu, target.address, true, &row))) {
+        observe(hot, target.address, hot_row(hot, row), false, false);
+        hot_store(hot, row, change(hot, hot_row(hot, row)));
     } else {
         ON_BUS(hot, bus_begin_modify(cpu, mode, operand));
-        observe(hot, target.address, cpu->data, false, false);
-        cpu->data = change(&cpu->live, cpu->data);
+        observe(hot, target.address, vec_copy(&cpu->data), false, false);
+        vec_put(&cpu->data, change(hot, vec_copy(&cpu->data)));
         ON_BUS(hot, bus_end_modify(cpu));
-        value = vec_copy(&cpu->data);
     }
-    observe(hot, target.address, value, true, false);
-    return value;
+    observe(hot, target.address, hot->result, true, false);
+    return hot->result;
 }
 
-INLINE uint32_t stack_row(const Hot *hot) {
-    return ROW_STACK + (hot->place >> PLACE_STACK_SHIFT);
+// The stack is reached through a copy of the place. Hand that to hot_go() afterwards.
+INLINE uint32_t stack_row(uint32_t place) {
+    return ROW_STACK + (place >> PLACE_STACK_SHIFT);
 }
 
-INLINE void move_stack(Hot *hot, int32_t bytes) {
-    hot->place = (hot->place + (uint32_t)bytes * (1U << PLACE_STACK_SHIFT)) & (PLACE_STACK | PLACE_PC);
+INLINE void push(const Hot *hot, uint32_t *place, Vec value) {
+    observe(hot, stack_row(*place), value, true, true);
+    hot_store(hot, stack_row(*place), value);
+    *place = (*place - (1U << PLACE_STACK_SHIFT)) & (PLACE_STACK | PLACE_PC);
 }
 
-// After these, call hot_aim() or jump().
-INLINE void push(Hot *hot, Vec value) {
-    observe(hot, stack_row(hot), value, true, true);
-    hot_store(hot, stack_row(hot), value);
-    move_stack(hot, -1);
+INLINE uint32_t pull_row(const Hot *hot, uint32_t *place) {
+    *place = (*place + (1U << PLACE_STACK_SHIFT)) & (PLACE_STACK | PLACE_PC);
+    observe(hot, stack_row(*place), hot_row(hot, stack_row(*place)), false, true);
+    return stack_row(*place);
 }
 
-INLINE uint32_t pull_row(Hot *hot) {
-    move_stack(hot, 1);
-    observe(hot, stack_row(hot), hot->rows[stack_row(hot)], false, true);
-    return stack_row(hot);
+INLINE void push_one(Hot *hot, Vec value) {
+    uint32_t place = hot_place(hot);
+    push(hot, &place, value);
+    hot_go(hot, place);
 }
 
-INLINE void jump(Hot *hot, uint32_t pc) {
-    hot->place = place_at(hot->place, pc);
-    hot_aim(hot);
+INLINE Vec pull_one(Hot *hot) {
+    uint32_t place = hot_place(hot);
+    const uint32_t row = pull_row(hot, &place);
+    hot_go(hot, place);
+    return hot_row(hot, row);
+}
+
+// Pushes the address that is `offset` past the next instruction, and goes to `pc`.
+INLINE void call(Hot *hot, int32_t offset, uint32_t pc) {
+    uint32_t place = hot_place(hot);
+    const uint32_t back = place + (uint32_t)offset;
+    push(hot, &place, vec_of(back >> 8));
+    push(hot, &place, vec_of(back));
+    hot_go(hot, place_at(place, pc));
 }
 
 // Pulls an address and goes `offset` past it.
 INLINE void return_to(Hot *hot, uint32_t offset) {
-    const uint32_t low = pull_row(hot);
-    const uint32_t high = pull_row(hot);
+    uint32_t place = hot_place(hot);
+    const uint32_t low = pull_row(hot, &place);
+    const uint32_t high = pull_row(hot, &place);
     uint32_t target = 0;
-    if (LIKELY(all_running(hot->cpu, leading_word(hot, low, high, &target)))) {
-        jump(hot, target + offset);
-    } else {
-        hot->cpu->address = (Word){hot->rows[low], hot->rows[high]};
+    const bool common = all_running(hot, leading_word(hot, low, high, &target));
+    hot_go(hot, place_at(place, target + offset));
+    if (UNLIKELY(!common)) {
+        vec_put(&hot->cpu->address.low, hot_row(hot, low));
+        vec_put(&hot->cpu->address.high, hot_row(hot, high));
         SLOWLY(hot, scatter(hot->cpu, offset));
     }
 }
 
-// For a jump or a branch that has just gone from the instruction that ends at `end` to `hot->place`.
-INLINE void look_for_wait(Hot *hot, uint32_t end) {
-    const uint32_t size = (end - hot->place) & PLACE_PC;
-    const uint32_t start = hot->place % PRG_PAGE;
-    if (size - 1 < LONGEST_WAIT_LOOP && hot->page && start + size <= PRG_PAGE) {
-        const Nes *nes = hot->cpu->nes;
-        uint8_t *verdict = nes->loop_verdicts + (hot->page - nes->prg) + start + size - 1;
-        if (UNLIKELY(*verdict != LOOP_WORKS)) {
-            SLOWLY(hot, park(hot->cpu, hot->page + start, size, verdict));
-            return;
-        }
+// For a jump or a branch, whose last byte is `closer`, that has just been taken.
+INLINE void look_for_wait(Hot *hot, const uint8_t *closer) {
+    if (UNLIKELY(closer[hot->cpu->verdict_offset] != LOOP_WORKS)) {
+        const uint8_t *start = hot->next;
+        SLOWLY(hot, park(hot->cpu, start, closer));
+    } else {
+        hot->cpu->probe_place = PLACE_NONE;
     }
-    hot->cpu->probe_place = PLACE_NONE;
 }
 
 INLINE uint32_t branch_target(uint32_t place, uint32_t operand) {
     return place_at(place, place + (operand ^ 0x80) - 0x80);
 }
 
-INLINE uint32_t branch_notes(uint32_t place, uint32_t target) {
-    return LAST_BRANCH_TAKEN | ((place ^ target) >> 8 & 1) * LAST_BRANCH_CROSSED;
-}
-
 // The lanes that go to the lower address run on.
 OUT_OF_LINE void diverge(Cpu *cpu, LaneSet taken, uint32_t operand) {
     const uint32_t target = branch_target(cpu->place, operand);
-    const uint32_t notes = branch_notes(cpu->place, target);
+    const int32_t crossed = (cpu->place ^ target) >> 8 & 1;
     const bool back = operand >= 0x80;
-    split(cpu, back ? cpu->lanes & ~taken : taken, back ? cpu->place : target,
-          back ? 0 : 1 + (int32_t)notes / 2, back ? 0 : notes);
+    split(cpu, back ? cpu->lanes & ~taken : taken, back ? cpu->place : target, back ? 0 : 1 + crossed,
+          back ? 0 : LAST_BRANCH_TAKEN | (crossed ? LAST_BRANCH_CROSSED : 0));
 }
 
 INLINE void branch(Hot *hot, uint32_t operand, LaneSet condition) {
     const LaneSet lanes = LANES == 1 ? 1 : hot->cpu->lanes;
     const LaneSet taken = condition & lanes;
+    const uint8_t *closer = hot->next - 1;
     if (taken == 0) {
         return;
     }
@@ -253,13 +284,17 @@ INLINE void branch(Hot *hot, uint32_t operand, LaneSet condition) {
             return;
         }
     }
-    const uint32_t end = hot->place;
-    hot->place = branch_target(end, operand);
-    const uint32_t notes = branch_notes(end, hot->place);
-    hot->left -= 1 + (int32_t)notes / 2;
-    hot->last |= notes << NOTES_SHIFT;
-    if (UNLIKELY((((end - 2) ^ hot->place) | (end ^ hot->place)) >= PRG_PAGE)) {
-        hot_aim(hot);
+    // Nes.prg is aligned, so its addresses cross a page where the CPU's do.
+    const uintptr_t end = (uintptr_t)hot->next;
+    const intptr_t distance = (int8_t)operand; // NOLINT(bugprone-signed-char-misuse): it is a signed byte
+    if (UNLIKELY((end ^ (end + (uintptr_t)distance)) >= 0x100)) {
+        hot_go(hot, branch_target(hot_place(hot), operand));
+        hot->left -= 2;
+        hot->last |= (LAST_BRANCH_TAKEN | LAST_BRANCH_CROSSED) << NOTES_SHIFT;
+    } else {
+        hot->next += distance;
+        hot->left -= 1;
+        hot->last |= LAST_BRANCH_TAKEN << NOTES_SHIFT;
     }
-    look_for_wait(hot, end);
+    look_for_wait(hot, closer);
 }

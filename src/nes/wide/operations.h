@@ -3,74 +3,89 @@
 
 #include "nes/wide/operands.h"
 
-INLINE Vec set_result(Registers *live, Vec value) {
-    live->negative = 0;
-    return live->result = value;
+// X, Y and V are used less, and stay in memory.
+#define X (&hot->cpu->live.x)
+#define Y (&hot->cpu->live.y)
+#define V (&hot->cpu->live.overflow)
+
+INLINE Vec set_result(Hot *hot, Vec value) {
+    hot->cpu->live.negative = 0;
+    hot->result = value;
+    return value;
 }
 
-INLINE void add(Registers *live, Vec value) {
-    const Vec a = live->a;
-    const Vec sum = vec_sub(vec_add(a, value), live->carry);
-    live->carry = vec_negative(vec_or(vec_and(a, value), vec_without(vec_or(a, value), sum)));
-    live->overflow = vec_and(vec_xor(a, sum), vec_xor(value, sum));
-    live->a = set_result(live, sum);
+INLINE void set_a(Hot *hot, Vec value) {
+    hot->a = set_result(hot, value);
 }
 
-INLINE void subtract(Registers *live, Vec value) {
-    add(live, vec_xor(value, vec_of(0xFF)));
+INLINE void set_index(Hot *hot, Vec *index, Vec value) {
+    vec_put(index, set_result(hot, value));
 }
 
-INLINE Vec compare(Registers *live, const Vec *with, Vec value) {
-    live->carry = vec_at_least(*with, value);
-    return set_result(live, vec_sub(*with, value));
+INLINE void add(Hot *hot, Vec value) {
+    const Vec sum = vec_sub(vec_add(hot->a, value), hot->carry);
+    const Vec carries_in = vec_xor(vec_xor(hot->a, value), sum);
+    const Vec overflow = vec_and(vec_xor(hot->a, sum), vec_xor(value, sum));
+    hot->carry = vec_negative(vec_xor(carries_in, overflow));
+    vec_put(V, overflow);
+    set_a(hot, sum);
 }
 
-INLINE Vec shift_left(Registers *live, Vec value) {
-    live->carry = vec_negative(value);
-    return set_result(live, vec_add(value, value));
+INLINE void subtract(Hot *hot, Vec value) {
+    add(hot, vec_xor(value, vec_of(0xFF)));
 }
 
-INLINE Vec rotate_left(Registers *live, Vec value) {
-    const Vec rotated = vec_sub(vec_add(value, value), live->carry);
-    live->carry = vec_negative(value);
-    return set_result(live, rotated);
+// `with` is a pointer because fetching `value` may go by a slow path.
+INLINE Vec compare(Hot *hot, const Vec *with, Vec value) {
+    hot->carry = vec_at_least(vec_copy(with), value);
+    return set_result(hot, vec_sub(vec_copy(with), value));
 }
 
-INLINE Vec shift_right(Registers *live, Vec value) {
-    live->carry = vec_has(value, 1);
-    return set_result(live, vec_halve(value));
+INLINE Vec shift_left(Hot *hot, Vec value) {
+    hot->carry = vec_negative(value);
+    return set_result(hot, vec_add(value, value));
 }
 
-INLINE Vec rotate_right(Registers *live, Vec value) {
-    const Vec rotated = vec_or(vec_halve(value), vec_bits(live->carry, 0x80));
-    live->carry = vec_has(value, 1);
-    return set_result(live, rotated);
+INLINE Vec rotate_left(Hot *hot, Vec value) {
+    const Vec rotated = vec_sub(vec_add(value, value), hot->carry);
+    hot->carry = vec_negative(value);
+    return set_result(hot, rotated);
 }
 
-INLINE Vec increment(Registers *live, Vec value) {
-    return set_result(live, vec_add(value, vec_of(1)));
+INLINE Vec shift_right(Hot *hot, Vec value) {
+    hot->carry = vec_has(value, 1);
+    return set_result(hot, vec_halve(value));
 }
 
-INLINE Vec decrement(Registers *live, Vec value) {
-    return set_result(live, vec_sub(value, vec_of(1)));
+INLINE Vec rotate_right(Hot *hot, Vec value) {
+    const Vec rotated = vec_or(vec_halve(value), vec_bits(hot->carry, 0x80));
+    hot->carry = vec_has(value, 1);
+    return set_result(hot, rotated);
 }
 
-INLINE void combine(Registers *live, Vec (*how)(Vec, Vec), Vec value) {
-    live->a = set_result(live, how(live->a, value));
+INLINE Vec increment(Hot *hot, Vec value) {
+    return set_result(hot, vec_add(value, vec_of(1)));
 }
 
-INLINE void test_bits(Registers *live, Vec value) {
-    const Vec zero = vec_equal(vec_and(live->a, value), vec_of(0));
-    live->result = vec_without(vec_of(1), zero);
-    live->negative = vec_lanes(value);
-    live->overflow = vec_add(value, value);
+INLINE Vec decrement(Hot *hot, Vec value) {
+    return set_result(hot, vec_sub(value, vec_of(1)));
 }
 
-INLINE void and_then_rotate(Registers *live, Vec value) {
-    const Vec rotated = live->a = rotate_right(live, vec_and(live->a, value));
-    const Vec bit_6 = vec_add(rotated, rotated);
-    live->carry = vec_negative(bit_6);
-    live->overflow = vec_xor(bit_6, vec_add(bit_6, bit_6));
+INLINE void combine(Hot *hot, Vec (*how)(Vec, Vec), Vec value) {
+    set_a(hot, how(hot->a, value));
+}
+
+INLINE void test_bits(Hot *hot, Vec value) {
+    hot->result = vec_without(vec_of(1), vec_equal(vec_and(hot->a, value), vec_of(0)));
+    hot->cpu->live.negative = vec_lanes(value);
+    vec_put(V, vec_add(value, value));
+}
+
+INLINE void and_then_rotate(Hot *hot, Vec value) {
+    hot->a = rotate_right(hot, vec_and(hot->a, value));
+    const Vec bit_6 = vec_add(hot->a, hot->a);
+    hot->carry = vec_negative(bit_6);
+    vec_put(V, vec_xor(bit_6, vec_add(bit_6, bit_6)));
 }
 
 // Sets those of I and D that are in `which` from `cpu->data`. Where I flips and an IRQ could come, the lane
@@ -88,63 +103,62 @@ OUT_OF_LINE void write_mode_flags(Cpu *cpu, uint32_t which, uint32_t notes) {
 }
 
 INLINE void set_mode_flags(Hot *hot, uint32_t which, Vec flags, uint32_t notes) {
-    hot->cpu->data = flags;
-    SLOWLY(hot, write_mode_flags(hot->cpu, which, notes));
+    vec_put(&hot->cpu->data, flags);
+    ON_BUS(hot, write_mode_flags(hot->cpu, which, notes));
 }
 
 INLINE void pull_flags(Hot *hot, uint32_t notes) {
-    const Vec flags = vec_copy(&hot->rows[pull_row(hot)]);
-    registers_set_flags(&hot->cpu->live, flags);
-    set_mode_flags(hot, FLAG_INTERRUPT | FLAG_DECIMAL, flags, notes);
+    set_mode_flags(hot, FLAG_INTERRUPT | FLAG_DECIMAL, pull_one(hot), notes);
+    ON_BUS(hot, registers_set_flags(&hot->cpu->live, vec_copy(&hot->cpu->data)));
 }
 
 INLINE void push_flags(Hot *hot) {
-    push(hot, vec_or(cpu_flags(hot->cpu), vec_of(FLAG_BREAK | FLAG_UNUSED)));
-}
-
-INLINE void push_address(Hot *hot, uint32_t address) {
-    push(hot, vec_of(address >> 8));
-    push(hot, vec_of(address));
+    hot_save(hot);
+    push_one(hot, vec_or(cpu_flags(hot->cpu), vec_of(FLAG_BREAK | FLAG_UNUSED)));
 }
 
 // The pointer's high byte comes from the same page as its low byte.
 INLINE void jump_through(Hot *hot, uint32_t pointer) {
-    const Vec low = load(hot, MODE_ABSOLUTE, pointer);
-    const Vec high = load(hot, MODE_ABSOLUTE, (pointer & 0xFF00) | ((pointer + 1) & 0xFF));
-    hot->cpu->address = (Word){low, high};
+    Word *address = &hot->cpu->address;
+    vec_put(&address->low, load(hot, MODE_ABSOLUTE, pointer));
+    vec_put(&address->high, load(hot, MODE_ABSOLUTE, (pointer & 0xFF00) | ((pointer + 1) & 0xFF)));
     SLOWLY(hot, scatter(hot->cpu, 0));
 }
 
 INLINE void jump_to(Hot *hot, Mode mode, uint32_t operand) {
-    const uint32_t end = hot->place;
+    const uint8_t *closer = hot->next - 1;
     if (mode == MODE_INDIRECT) {
         jump_through(hot, operand);
     } else {
-        jump(hot, operand);
-        look_for_wait(hot, end);
+        hot_go(hot, place_at(hot_place(hot), operand));
+        look_for_wait(hot, closer);
     }
 }
 
 INLINE void break_to_handler(Hot *hot) {
-    push_address(hot, hot->place + 1);
+    call(hot, 1, 0);
     push_flags(hot);
     set_mode_flags(hot, FLAG_INTERRUPT, vec_of(0xFF), 0);
     jump_through(hot, VECTOR_IRQ);
 }
 
 INLINE Vec stack_pointer(const Hot *hot) {
-    return vec_of(hot->place >> PLACE_STACK_SHIFT);
+    return vec_of(hot_place(hot) >> PLACE_STACK_SHIFT);
 }
 
 INLINE void set_stack_pointer(Hot *hot, Vec value) {
-    hot->cpu->data = value;
+    vec_put(&hot->cpu->data, value);
     SLOWLY(hot, scatter_stacks(hot->cpu));
 }
 
 INLINE void store_unstable(Hot *hot, Mode mode, uint32_t operand, Vec value) {
-    hot->cpu->data = value;
+    vec_put(&hot->cpu->data, value);
     ON_BUS(hot, bus_write_unstable(hot->cpu, mode, operand));
-    observe(hot, word_lane(&hot->cpu->address, 0), hot->cpu->data, true, false);
+    observe(hot, word_lane(&hot->cpu->address, 0), vec_copy(&hot->cpu->data), true, false);
+}
+
+INLINE Vec a_and_x(const Hot *hot) {
+    return vec_and(hot->a, vec_copy(X));
 }
 
 // Only these lanes stop, until a reset.
@@ -158,37 +172,37 @@ OUT_OF_LINE void jam(Cpu *cpu) {
 
 #define DEFINE(name, ...)                                                                                    \
     INLINE void do_##name(Hot *hot, Mode mode, uint32_t operand) {                                           \
-        Registers *live = &hot->cpu->live;                                                                   \
-        (void)live, (void)mode, (void)operand;                                                               \
+        (void)mode, (void)operand;                                                                           \
         __VA_ARGS__;                                                                                         \
     }
 #define VALUE load(hot, mode, operand)
 #define STORE(value) store(hot, mode, operand, value)
 #define MODIFY(change) modify(hot, mode, operand, change)
+#define NEGATIVE (vec_lanes(hot->result) | hot->cpu->live.negative)
 
 // clang-format off
-DEFINE(LDA, live->a = set_result(live, VALUE))
-DEFINE(LDX, live->x = set_result(live, VALUE))
-DEFINE(LDY, live->y = set_result(live, VALUE))
-DEFINE(STA, STORE(live->a))
-DEFINE(STX, STORE(live->x))
-DEFINE(STY, STORE(live->y))
-DEFINE(TAX, live->x = set_result(live, live->a))
-DEFINE(TAY, live->y = set_result(live, live->a))
-DEFINE(TXA, live->a = set_result(live, live->x))
-DEFINE(TYA, live->a = set_result(live, live->y))
-DEFINE(TSX, live->x = set_result(live, stack_pointer(hot)))
-DEFINE(TXS, set_stack_pointer(hot, live->x))
+DEFINE(LDA, set_a(hot, VALUE))
+DEFINE(LDX, set_index(hot, X, VALUE))
+DEFINE(LDY, set_index(hot, Y, VALUE))
+DEFINE(STA, STORE(hot->a))
+DEFINE(STX, STORE(vec_copy(X)))
+DEFINE(STY, STORE(vec_copy(Y)))
+DEFINE(TAX, set_index(hot, X, hot->a))
+DEFINE(TAY, set_index(hot, Y, hot->a))
+DEFINE(TXA, set_a(hot, vec_copy(X)))
+DEFINE(TYA, set_a(hot, vec_copy(Y)))
+DEFINE(TSX, set_index(hot, X, stack_pointer(hot)))
+DEFINE(TXS, set_stack_pointer(hot, vec_copy(X)))
 
-DEFINE(ORA, combine(live, vec_or, VALUE))
-DEFINE(AND, combine(live, vec_and, VALUE))
-DEFINE(EOR, combine(live, vec_xor, VALUE))
-DEFINE(ADC, add(live, VALUE))
-DEFINE(SBC, subtract(live, VALUE))
-DEFINE(CMP, compare(live, &live->a, VALUE))
-DEFINE(CPX, compare(live, &live->x, VALUE))
-DEFINE(CPY, compare(live, &live->y, VALUE))
-DEFINE(BIT, test_bits(live, VALUE))
+DEFINE(ORA, combine(hot, vec_or, VALUE))
+DEFINE(AND, combine(hot, vec_and, VALUE))
+DEFINE(EOR, combine(hot, vec_xor, VALUE))
+DEFINE(ADC, add(hot, VALUE))
+DEFINE(SBC, subtract(hot, VALUE))
+DEFINE(CMP, compare(hot, &hot->a, VALUE))
+DEFINE(CPX, compare(hot, X, VALUE))
+DEFINE(CPY, compare(hot, Y, VALUE))
+DEFINE(BIT, test_bits(hot, VALUE))
 DEFINE(NOP, mode == MODE_IMPLIED ? (void)0 : (void)VALUE)
 
 DEFINE(ASL, MODIFY(shift_left))
@@ -197,55 +211,59 @@ DEFINE(ROL, MODIFY(rotate_left))
 DEFINE(ROR, MODIFY(rotate_right))
 DEFINE(INC, MODIFY(increment))
 DEFINE(DEC, MODIFY(decrement))
-DEFINE(INX, live->x = increment(live, live->x))
-DEFINE(INY, live->y = increment(live, live->y))
-DEFINE(DEX, live->x = decrement(live, live->x))
-DEFINE(DEY, live->y = decrement(live, live->y))
+DEFINE(INX, vec_put(X, increment(hot, vec_copy(X))))
+DEFINE(INY, vec_put(Y, increment(hot, vec_copy(Y))))
+DEFINE(DEX, vec_put(X, decrement(hot, vec_copy(X))))
+DEFINE(DEY, vec_put(Y, decrement(hot, vec_copy(Y))))
 
-DEFINE(CLC, live->carry = vec_of(0))
-DEFINE(SEC, live->carry = vec_of(0xFF))
-DEFINE(CLV, live->overflow = vec_of(0))
+DEFINE(CLC, hot->carry = vec_of(0))
+DEFINE(SEC, hot->carry = vec_of(0xFF))
+DEFINE(CLV, vec_put(V, vec_of(0)))
 DEFINE(CLD, set_mode_flags(hot, FLAG_DECIMAL, vec_of(0), 0))
 DEFINE(SED, set_mode_flags(hot, FLAG_DECIMAL, vec_of(0xFF), 0))
 DEFINE(CLI, set_mode_flags(hot, FLAG_INTERRUPT, vec_of(0), LAST_FLIPPED_I))
 DEFINE(SEI, set_mode_flags(hot, FLAG_INTERRUPT, vec_of(0xFF), LAST_FLIPPED_I))
 
-DEFINE(PHA, push(hot, live->a); hot_aim(hot))
-DEFINE(PHP, push_flags(hot); hot_aim(hot))
-DEFINE(PLA, live->a = set_result(live, hot->rows[pull_row(hot)]); hot_aim(hot))
+DEFINE(PHA, push_one(hot, hot->a))
+DEFINE(PHP, push_flags(hot))
+DEFINE(PLA, set_a(hot, pull_one(hot)))
 DEFINE(PLP, pull_flags(hot, LAST_FLIPPED_I))
 
-DEFINE(BEQ, branch(hot, operand, vec_lanes_with(live->result, 0)))
-DEFINE(BNE, branch(hot, operand, ~vec_lanes_with(live->result, 0)))
-DEFINE(BMI, branch(hot, operand, vec_lanes(live->result) | live->negative))
-DEFINE(BPL, branch(hot, operand, ~(vec_lanes(live->result) | live->negative)))
-DEFINE(BCS, branch(hot, operand, vec_lanes(live->carry)))
-DEFINE(BCC, branch(hot, operand, ~vec_lanes(live->carry)))
-DEFINE(BVS, branch(hot, operand, vec_lanes(live->overflow)))
-DEFINE(BVC, branch(hot, operand, ~vec_lanes(live->overflow)))
+DEFINE(BEQ, branch(hot, operand, vec_lanes_with(hot->result, 0)))
+DEFINE(BNE, branch(hot, operand, ~vec_lanes_with(hot->result, 0)))
+DEFINE(BMI, branch(hot, operand, NEGATIVE))
+DEFINE(BPL, branch(hot, operand, ~NEGATIVE))
+DEFINE(BCS, branch(hot, operand, vec_lanes(hot->carry)))
+DEFINE(BCC, branch(hot, operand, ~vec_lanes(hot->carry)))
+DEFINE(BVS, branch(hot, operand, vec_lanes(vec_copy(V))))
+DEFINE(BVC, branch(hot, operand, ~vec_lanes(vec_copy(V))))
 DEFINE(JMP, jump_to(hot, mode, operand))
-DEFINE(JSR, push_address(hot, hot->place - 1); jump(hot, operand))
+DEFINE(JSR, call(hot, -1, operand))
 DEFINE(RTS, return_to(hot, 1))
 DEFINE(RTI, pull_flags(hot, 0); return_to(hot, 0))
 DEFINE(BRK, break_to_handler(hot))
 
 DEFINE(JAM, SLOWLY(hot, jam(hot->cpu)))
-DEFINE(LAX, live->a = live->x = set_result(live, VALUE))
-DEFINE(SAX, STORE(vec_and(live->a, live->x)))
-DEFINE(SLO, combine(live, vec_or, MODIFY(shift_left)))
-DEFINE(RLA, combine(live, vec_and, MODIFY(rotate_left)))
-DEFINE(SRE, combine(live, vec_xor, MODIFY(shift_right)))
-DEFINE(RRA, add(live, MODIFY(rotate_right)))
-DEFINE(DCP, compare(live, &live->a, MODIFY(decrement)))
-DEFINE(ISC, subtract(live, MODIFY(increment)))
-DEFINE(ANC, combine(live, vec_and, VALUE); live->carry = vec_negative(live->a))
-DEFINE(ALR, live->a = shift_right(live, vec_and(live->a, VALUE)))
-DEFINE(ARR, and_then_rotate(live, VALUE))
-DEFINE(ANE, live->a = set_result(live, vec_and(vec_or(live->a, vec_of(0xEE)), vec_and(live->x, VALUE))))
-DEFINE(AXS, live->x = vec_and(live->a, live->x); live->x = compare(live, &live->x, VALUE))
-DEFINE(LAS, live->a = live->x = set_result(live, vec_and(VALUE, stack_pointer(hot))); set_stack_pointer(hot, live->a))
-DEFINE(SHA, store_unstable(hot, mode, operand, vec_and(live->a, live->x)))
-DEFINE(SHX, store_unstable(hot, mode, operand, live->x))
-DEFINE(SHY, store_unstable(hot, mode, operand, live->y))
-DEFINE(TAS, do_SHA(hot, mode, operand); set_stack_pointer(hot, vec_and(live->a, live->x)))
+DEFINE(LAX, set_a(hot, VALUE); vec_put(X, hot->a))
+DEFINE(SAX, STORE(a_and_x(hot)))
+DEFINE(SLO, combine(hot, vec_or, MODIFY(shift_left)))
+DEFINE(RLA, combine(hot, vec_and, MODIFY(rotate_left)))
+DEFINE(SRE, combine(hot, vec_xor, MODIFY(shift_right)))
+DEFINE(RRA, add(hot, MODIFY(rotate_right)))
+DEFINE(DCP, compare(hot, &hot->a, MODIFY(decrement)))
+DEFINE(ISC, subtract(hot, MODIFY(increment)))
+DEFINE(ANC, combine(hot, vec_and, VALUE); hot->carry = vec_negative(hot->a))
+DEFINE(ALR, combine(hot, vec_and, VALUE); hot->a = shift_right(hot, hot->a))
+DEFINE(ARR, and_then_rotate(hot, VALUE))
+DEFINE(ANE, hot->a = vec_and(vec_or(hot->a, vec_of(0xEE)), vec_copy(X)); combine(hot, vec_and, VALUE))
+DEFINE(AXS, vec_put(X, a_and_x(hot)); vec_put(X, compare(hot, X, VALUE)))
+DEFINE(LAS, hot->a = stack_pointer(hot); do_AND(hot, mode, operand); vec_put(X, hot->a); set_stack_pointer(hot, hot->a))
+DEFINE(SHA, store_unstable(hot, mode, operand, a_and_x(hot)))
+DEFINE(SHX, store_unstable(hot, mode, operand, vec_copy(X)))
+DEFINE(SHY, store_unstable(hot, mode, operand, vec_copy(Y)))
+DEFINE(TAS, do_SHA(hot, mode, operand); set_stack_pointer(hot, a_and_x(hot)))
 // clang-format on
+
+#undef X
+#undef Y
+#undef V

@@ -43,17 +43,21 @@ static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
     cpu_check_times(cpu);
 }
 
-// The running group has just gone back to the start of a loop of `size` bytes, whose verdict is not
-// LOOP_WORKS.
-OUT_OF_LINE void park(Cpu *cpu, const uint8_t *code, uint32_t size, uint8_t *verdict) {
+// The running group has just jumped to `start` from the instruction whose last byte is `closer`, and that
+// instruction may close a wait loop.
+OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
     WaitLoop loop;
+    uint8_t *verdict = cpu->nes->prg + (closer - cpu->nes->prg) + cpu->verdict_offset;
+    const size_t size = (size_t)(closer - start) + 1;
     const bool watched = cpu->probe_place == cpu->place;
-    if (*verdict == LOOP_UNSEEN || watched) {
-        const bool allowed = !cpu->nes->setup.no_parking;
-        *verdict =
-            allowed && wait_loop_analyse(code, (uint16_t)cpu->place, size, &loop) ? LOOP_WAITS : LOOP_WORKS;
+    const bool in_one_page = cpu->place % PRG_PAGE + size <= PRG_PAGE;
+    const bool possible = size - 1 < LONGEST_WAIT_LOOP && in_one_page && !cpu->nes->setup.no_parking;
+    if (!possible || *verdict == LOOP_UNSEEN || watched) {
+        const bool waits = possible && wait_loop_analyse(start, (uint16_t)cpu->place, (uint32_t)size, &loop);
+        *verdict = waits ? LOOP_WAITS : LOOP_WORKS;
     }
-    if (*verdict == LOOP_WORKS || (LANES == 1 && cpu->nes->observer.instruction)) {
+    if (*verdict == LOOP_WORKS || (cpu->observed && !cpu->nes->observer.skips_waits)) {
+        cpu->probe_place = PLACE_NONE;
         return;
     }
     if (watched && cpu_clock(cpu) - cpu->probe_clock == loop.cycles) {
