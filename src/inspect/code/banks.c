@@ -134,3 +134,11 @@ int32_t banks_resolve(const Banks *banks, uint32_t from, uint32_t address) {
     const int32_t bank = banks->neighbours[from / banks->size * MOST_WINDOWS + window_of(banks, address)];
     return bank == NO_BANK ? NOT_IN_ROM : (int32_t)((uint32_t)bank * banks->size + address % banks->size);
 }
+
+void banks_complete_log(const Banks *banks, CodeLog *log) {
+    for (uint32_t offset = 0; offset < log->rom->prg_size; offset++) {
+        if ((log->flags[offset] & (LOG_CODE | LOG_DATA)) && !(log->flags[offset] & LOG_HAS_WINDOW)) {
+            log->flags[offset] |= code_log_window_of(banks_address(banks, offset));
+        }
+    }
+}

@@ -33,3 +33,6 @@ static inline int32_t banks_resolve_fixed(const Banks *banks, uint32_t address) 
     return banks->first_fixed < banks->count ? banks_resolve(banks, banks->count * banks->size - 1, address)
                                              : NOT_IN_ROM;
 }
+
+// Says where each logged byte was seen, for those whose log did not: Mesen's has no such field.
+void banks_complete_log(const Banks *banks, CodeLog *log);

@@ -4,6 +4,11 @@
 
 enum { CALLEE_INSTRUCTIONS = 24 };
 
+bool idiom_ends_routine(const uint8_t *instruction) {
+    const Operation operation = opcodes[instruction[0]].operation;
+    return operation == OP_RTS || operation == OP_RTI || operation == OP_JMP;
+}
+
 bool idiom_writes_to_mapper(const uint8_t *instruction) {
     const Opcode *opcode = &opcodes[instruction[0]];
     return opcode_access(opcode) == ACCESS_WRITE && instruction_operand(instruction, 0) >= ROM_START;
@@ -22,7 +27,7 @@ Callee idiom_callee(const CodeMap *map, uint32_t offset) {
         branched |= opcode->mode == MODE_RELATIVE;
         callee.takes_return_address |= depth <= -2 && !branched;
         callee.switches_banks |= idiom_writes_to_mapper(bytes);
-        if (operation == OP_JMP || operation == OP_RTS || operation == OP_RTI) {
+        if (idiom_ends_routine(bytes)) {
             callee.jumps_by_table = callee.takes_return_address && opcode->mode == MODE_INDIRECT;
             break;
         }

@@ -15,6 +15,7 @@ Callee idiom_callee(const CodeMap *map, uint32_t offset);
 // Whether the instruction before a branch makes it certain, as in `lda #0 / beq` or `bcc / bcs`.
 bool idiom_always_branches(const uint8_t *before, const uint8_t *branch);
 
+bool idiom_ends_routine(const uint8_t *instruction);
 bool idiom_writes_to_mapper(const uint8_t *instruction);
 // What no working program has: a jam, or padding.
 bool idiom_is_nonsense(const uint8_t *instruction);

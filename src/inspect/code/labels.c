@@ -52,7 +52,7 @@ CodeName label_in_rom(const CodeNames *names, uint32_t offset) {
         banks_resolve_fixed(banks, address) == (int32_t)offset) {
         snprintf(label.text, sizeof label.text, "L_%04X", address);
     } else {
-        snprintf(label.text, sizeof label.text, "B%02X_%04X", offset / banks->size, address);
+        snprintf(label.text, sizeof label.text, "B%02u_%04X", offset / banks->size, address);
     }
     return label;
 }

@@ -151,9 +151,7 @@ static uint32_t write_instruction(const Listing *listing, uint32_t offset) {
     }
     write_labels(listing, offset, length);
     write_line(listing, offset, statement.text, note);
-    const bool ends_routine =
-        opcode->operation == OP_RTS || opcode->operation == OP_RTI || opcode->operation == OP_JMP;
-    buffer_append_text(listing->text, ends_routine ? "\n" : "");
+    buffer_append_text(listing->text, idiom_ends_routine(bytes) ? "\n" : "");
     return length;
 }
 
@@ -232,11 +230,11 @@ static void write_bank(const Listing *listing, uint32_t bank) {
     const Banks *banks = &listing->map->banks;
     const Rom *rom = listing->map->log->rom;
     const uint32_t start = bank * banks->size;
-    buffer_format(listing->text, "\n; Bank $%02X, %s, at $%tX in the file\n    .org $%04X\n", bank,
+    buffer_format(listing->text, "\n; Bank %u, %s, at $%tX in the file\n    .org $%04X\n", bank,
                   bank >= banks->first_fixed ? "fixed" : "switchable", rom->prg - rom->file.data + start,
                   banks->origins[bank]);
     write_lines(listing, start, start + banks->size);
-    buffer_format(listing->text, "    .assert * = $%04X, error, \"bank $%02X has changed in size\"\n",
+    buffer_format(listing->text, "    .assert * = $%04X, error, \"bank %u has changed in size\"\n",
                   banks->origins[bank] + banks->size, bank);
 }
 

@@ -114,3 +114,12 @@ void code_log_step(CodeLog *log, const Step *step) {
         }
     }
 }
+
+static bool take_step(void *log, const Step *step) {
+    code_log_step(log, step);
+    return true;
+}
+
+bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error) {
+    return steps_run(game, &(StepRun){.end_frame = frames, .take = take_step, .context = log}, error);
+}

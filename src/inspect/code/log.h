@@ -41,3 +41,5 @@ bool code_log_load(CodeLog *log, const char *path, bool *foreign, Error *error);
 bool code_log_save(const CodeLog *log, const char *path, Error *error);
 
 void code_log_step(CodeLog *log, const Step *step);
+// Logs the first `frames` frames of the game's movie.
+bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error);

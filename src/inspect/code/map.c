@@ -373,3 +373,21 @@ CodeCounts code_map_count(const CodeMap *map) {
     }
     return counts;
 }
+
+uint32_t code_map_routine_end(const CodeMap *map, uint32_t start) {
+    uint32_t farthest = start;
+    uint32_t end = start;
+    for (; end + 1 < map->size && (end == start || (map->marks[end] & MARK_CODE)); end++) {
+        const Opcode *opcode = &opcodes[map->prg[end]];
+        if (!(map->marks[end] & MARK_OPCODE)) {
+            continue;
+        }
+        if (opcode->mode == MODE_RELATIVE && map->targets[end] != NOT_IN_ROM) {
+            farthest = MAX(farthest, (uint32_t)map->targets[end]);
+        }
+        if (idiom_ends_routine(map->prg + end) && farthest <= end) {
+            return end;
+        }
+    }
+    return MAX(end, start + 1) - 1;
+}

@@ -39,3 +39,5 @@ bool code_map_enter(CodeMap *map, uint32_t offset, Error *error);
 bool code_map_guess(CodeMap *map, Error *error);
 
 CodeCounts code_map_count(const CodeMap *map);
+// The last offset of the stretch of code from `start` that no branch leads beyond.
+uint32_t code_map_routine_end(const CodeMap *map, uint32_t start);

@@ -94,6 +94,7 @@ static bool read_at_rest(const Monitor *monitor, Sample *sample, Error *error) {
 typedef struct {
     double start;
     bool begun;
+    bool ended;
     Sample last;
     MonitorHistory history;
     uint64_t rows;
@@ -120,7 +121,8 @@ static bool look(const Monitor *monitor, Progress *progress, Error *error) {
         return FAIL(error, "out of memory");
     }
     if (wanted.integer != 0) {
-        monitor->show(monitor->context, system_seconds() - progress->start, row, sample.valid);
+        progress->ended =
+            !monitor->show(monitor->context, system_seconds() - progress->start, row, sample.valid);
         progress->rows++;
     }
     json_decref(row);
@@ -131,7 +133,7 @@ bool monitor_run(const Monitor *monitor, Error *error) {
     Progress progress = {.start = system_seconds()};
     while (look(monitor, &progress, error)) {
         const double left = progress.start + monitor->seconds - system_seconds();
-        if (left <= 0 || progress.rows == monitor->most_rows || interrupt_seen()) {
+        if (left <= 0 || progress.ended || progress.rows == monitor->most_rows || interrupt_seen()) {
             return true;
         }
         interrupt_sleep(MIN(monitor->interval, left));

@@ -25,7 +25,7 @@ typedef struct {
     double interval;       // between looks
     double seconds;        // in all
     uint64_t most_rows;
-    void (*show)(void *context, double seconds, json_t *row, bool valid);
+    bool (*show)(void *context, double seconds, json_t *row, bool valid); // false ends the run
     void *context;
 } Monitor;
 

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "inspect/live/scan.h"
 
 static bool find_module(const char *name, const Process *process, ProbeMatches *matches, Error *error) {
@@ -21,7 +23,7 @@ static bool find_module(const char *name, const Process *process, ProbeMatches *
     return true;
 }
 
-bool probe_find(const Hook *hook, const Process *process, ProbeMatches *matches, Error *error) {
+static bool find_hook(const Hook *hook, const Process *process, ProbeMatches *matches, Error *error) {
     matches->count = 0;
     if (hook->module) {
         return find_module(hook->module, process, matches, error);
@@ -38,6 +40,19 @@ bool probe_find(const Hook *hook, const Process *process, ProbeMatches *matches,
     }
     scan_result_free(&result);
     return scanned;
+}
+
+bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, double seconds,
+                 ProbeMatches *matches, Error *error) {
+    const double end = system_seconds() + seconds;
+    while (find_hook(hook, process, matches, error)) {
+        const double left = end - system_seconds();
+        if (matches->count >= wanted || left <= 0 || interrupt_seen()) {
+            return true;
+        }
+        interrupt_sleep(MIN(left, 0.1));
+    }
+    return false;
 }
 
 static Reading decode(HookType type, const uint8_t *bytes) {

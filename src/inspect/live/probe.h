@@ -28,7 +28,9 @@ typedef struct {
     uint64_t addresses[PROBE_MATCHES_LISTED]; // the first few
 } ProbeMatches;
 
-bool probe_find(const Hook *hook, const Process *process, ProbeMatches *matches, Error *error);
+// Looks again and again, until there are `wanted` matches, the time is up or the user interrupts.
+bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, double seconds,
+                 ProbeMatches *matches, Error *error);
 
 bool probe_read(const Probe *probe, Sample *sample, Error *error);
 // An expression in the hook's scope, on the sample's values. `reading` is unknown if any byte was.

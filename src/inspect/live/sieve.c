@@ -48,6 +48,15 @@ bool sieve_set_filter(Sieve *sieve, const char *text, bool has_old, Error *error
                  "a first scan has no `old`; scan once with --state FILE alone, and filter the next time"));
 }
 
+bool sieve_set_alignment(Sieve *sieve, const char *text, Error *error) {
+    int64_t alignment = 0;
+    if (!text_integer(span_of(text), 1, MARK_BITS, &alignment, error)) {
+        return false;
+    }
+    sieve->alignment = (uint32_t)alignment;
+    return (alignment & (alignment - 1)) == 0 || FAIL(error, "%s is not a power of two", text);
+}
+
 bool sieve_set_range(Sieve *sieve, const char *text, Error *error) {
     const size_t length = strcspn(text, "-.");
     int64_t low = 0;

@@ -22,6 +22,7 @@ bool sieve_set_pattern(Sieve *sieve, const char *text, Error *error);
 // A number of the sieve's type, of either sign.
 bool sieve_set_value(Sieve *sieve, const char *text, Error *error);
 bool sieve_set_filter(Sieve *sieve, const char *text, bool has_old, Error *error);
+bool sieve_set_alignment(Sieve *sieve, const char *text, Error *error);
 // "LOW-HIGH" or "LOW..HIGH".
 bool sieve_set_range(Sieve *sieve, const char *text, Error *error);
 

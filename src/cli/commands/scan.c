@@ -1,0 +1,225 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/scan_hook.h"
+#include "cli/symbol_options.h"
+#include "inspect/live/scan.h"
+
+enum { USUAL_HITS = 20, USUAL_JSON_HITS = 10000 };
+
+static const Option process_options[] = {
+    {"pid", "N", "the process to read", 'p'},
+    {"limit", "N", "list this many matches (default 20; with --json, 10000), or watch for this many rows", 0},
+    {0},
+};
+
+static const Option search_options[] = {
+    {"pattern", "BYTES", "find hex bytes, with ? for any digit: '00 B0 ?? 1?'", 0},
+    {"value", "N", "find a number", 0},
+    {"filter", "EXPR", "keep the addresses where this holds of `new`, and of `old` from the call before", 0},
+    {"type", "TYPE", "u8, s8, u16, s16, u24, s24, u32 or s32, with be for big-endian (default u8)", 0},
+    {"align", "N", "only addresses that are multiples of 2, 4, 8, ... 64", 0},
+    {"range", "LOW-HIGH", "only these addresses", 0},
+    {"state", "FILE", "keep the matches here, and narrow those that it already holds", 0},
+    {"restart", NULL, "forget what --state holds", 0},
+    {"undo", NULL, "take --state back by one call", 0},
+    {0},
+};
+
+typedef struct {
+    SavedScan saved; // open if the call narrows it
+    Process process;
+    Sieve sieve;
+    FileWriter writer;
+    ScanResult result;
+} Search;
+
+static const Option *first_given(const Call *call, const Option *table) {
+    while (table->name && !call_flag(call, table->name)) {
+        table++;
+    }
+    return table->name ? table : NULL;
+}
+
+static bool has_test(const Call *call) {
+    return call_flag(call, "pattern") || call_flag(call, "value") || call_flag(call, "filter") ||
+           call_flag(call, "range") || call_flag(call, "align");
+}
+
+static bool check_usage(const Call *call, Error *error) {
+    const bool hooked = call_flag(call, "game");
+    const Option *stray = first_given(call, hooked ? search_options : scan_hook_options);
+    if (stray) {
+        return FAIL(error, "--%s %s --game", stray->name, hooked ? "does not go with" : "needs");
+    }
+    if (call_flag(call, "pattern") && call_flag(call, "value")) {
+        return FAIL(error, "give --pattern or --value, not both");
+    }
+    if ((call_flag(call, "undo") || call_flag(call, "restart")) && !call_flag(call, "state")) {
+        return FAIL(error, "--undo and --restart need --state");
+    }
+    if (call_flag(call, "undo") && (has_test(call) || call_flag(call, "restart"))) {
+        return FAIL(error, "--undo goes alone; scan again in the next call");
+    }
+    if (!hooked && call->word_count > 0) {
+        return FAIL(
+            error, "'%s' is not an option. A program is started only for --game; quote a pattern as one word",
+            call->words[0]);
+    }
+    return hooked || has_test(call) || call_flag(call, "state") ||
+           FAIL(error,
+                "say what to look for, with --pattern, --value, --filter, --state or --game; see --help");
+}
+
+static bool open_saved(Search *search, const Call *call, Error *error) {
+    const char *path = call_text(call, "state");
+    if (call_flag(call, "undo") && !saved_undo(path, error)) {
+        return false;
+    }
+    if (!path || !file_exists(path)) {
+        return true;
+    }
+    // Even a restart replaces nothing but a saved scan.
+    const bool opened = saved_open(&search->saved, path, error);
+    if (call_flag(call, "restart")) {
+        saved_close(&search->saved);
+    }
+    return opened;
+}
+
+static bool open_process(Search *search, const Call *call, Error *error) {
+    const SavedScan *saved = &search->saved;
+    int64_t id = saved->process.id;
+    if (!call_integer(call, "pid", 1, INT32_MAX, &id, error)) {
+        return false;
+    }
+    if (id == 0) {
+        return FAIL(error, "--pid is missing; `pidof NAME` gives a program's");
+    }
+    if (saved->stream && (id != saved->process.id || !process_running(&saved->process))) {
+        return FAIL(
+            error, "%s: its addresses belong to process %" PRId32 "%s; begin again with --restart and --pid",
+            saved->path, saved->process.id, process_running(&saved->process) ? "" : ", which has gone");
+    }
+    return process_open(&search->process, (int32_t)id, error);
+}
+
+static bool read_sieve(Search *search, const Call *call, Error *error) {
+    Sieve *sieve = &search->sieve;
+    *sieve = sieve_new(search->saved.stream ? search->saved.type : EXPR_U8);
+    const char *type = call_text(call, "type");
+    const char *pattern = call_text(call, "pattern");
+    const char *value = call_text(call, "value");
+    const char *filter = call_text(call, "filter");
+    const char *range = call_text(call, "range");
+    const char *align = call_text(call, "align");
+    return (!type || expr_type_parse(span_of(type), &sieve->type, error) || FAIL_IN(error, "--type")) &&
+           (!pattern || sieve_set_pattern(sieve, pattern, error) || FAIL_IN(error, "--pattern")) &&
+           (!value || sieve_set_value(sieve, value, error) || FAIL_IN(error, "--value")) &&
+           (!filter || sieve_set_filter(sieve, filter, search->saved.stream != NULL, error) ||
+            FAIL_IN(error, "--filter")) &&
+           (!range || sieve_set_range(sieve, range, error) || FAIL_IN(error, "--range")) &&
+           (!align || sieve_set_alignment(sieve, align, error) || FAIL_IN(error, "--align"));
+}
+
+static bool run_pass(Search *search, const Call *call, Error *error) {
+    const char *path = call_text(call, "state");
+    // With no test, a saved scan is only listed, so that `old` keeps its meaning.
+    const bool saves = path && (!search->saved.stream || has_test(call));
+    int64_t limit = call->json ? USUAL_JSON_HITS : USUAL_HITS;
+    if (!call_integer(call, "limit", 0, SCAN_HITS_LIMIT, &limit, error) ||
+        (saves && !saved_begin(&search->writer, path, &search->process, search->sieve.type, error))) {
+        return false;
+    }
+    const ScanRequest request = {.process = &search->process,
+                                 .sieve = &search->sieve,
+                                 .writable_only = !call_flag(call, "pattern") && !call_flag(call, "range"),
+                                 .from = search->saved.stream ? &search->saved : NULL,
+                                 .to = saves ? &search->writer : NULL,
+                                 .most_hits = (size_t)limit};
+    return scan_run(&request, &search->result, error) &&
+           (!saves || saved_commit(&search->writer, path, error));
+}
+
+static Status print_as_json(const Search *search, Status status, Error *error) {
+    const ScanResult *result = &search->result;
+    json_t *matches = json_array();
+    json_t *values = json_array();
+    json_t *places = json_array();
+    for (const ScanHit *hit = result->hits; hit < result->hits + result->hit_count; hit++) {
+        json_t *place = json_string(scan_place(&result->map, hit->address).text);
+        json_array_append_new(matches, json_integer((json_int_t)hit->address));
+        json_array_append_new(values, json_integer(expr_type_widen(search->sieve.type, hit->value)));
+        json_array_append_new(places, place ? place : json_null());
+    }
+    return print_json(json_pack("{so so so sI sI}", "matches", matches, "values", values, "places", places,
+                                "count", (json_int_t)result->count, "bytes_read",
+                                (json_int_t)result->bytes_read),
+                      status, error);
+}
+
+static void print_as_text(const Search *search, const Call *call) {
+    const ScanResult *result = &search->result;
+    const ExprType type = search->sieve.type;
+    for (const ScanHit *hit = result->hits; hit < result->hits + result->hit_count; hit++) {
+        const ScanPlace place = scan_place(&result->map, hit->address);
+        printf("0x%012" PRIX64, hit->address);
+        if (!call_flag(call, "pattern")) {
+            printf("  %" PRId64, expr_type_widen(type, hit->value));
+        }
+        if (search->saved.stream && hit->old != hit->value) {
+            printf(" (was %" PRId64 ")", expr_type_widen(type, hit->old));
+        }
+        printf("%s%s\n", place.text[0] != '\0' ? "  " : "", place.text);
+    }
+    fflush(stdout);
+    if (result->count > 0) {
+        fprintf(stderr, "%" PRIu64 " match%s%s\n", result->count, result->count == 1 ? "" : "es",
+                result->count > result->hit_count ? "; --limit lists more" : "");
+    }
+}
+
+static Status report(const Search *search, const Call *call, Error *error) {
+    const Status status = search->result.count > 0 ? STATUS_DONE : STATUS_NO;
+    if (status == STATUS_NO && search->saved.stream) {
+        error_set(error, "no match is left; --undo goes back one step");
+    } else if (status == STATUS_NO) {
+        error_set(error, "no match in the %.1f MiB that were read of process %" PRId32,
+                  (double)search->result.bytes_read / (1 << 20), search->process.id);
+    }
+    if (call->json) {
+        return print_as_json(search, status, error);
+    }
+    print_as_text(search, call);
+    return status;
+}
+
+static Status run_scan(const Call *call, Error *error) {
+    if (!check_usage(call, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    if (call_flag(call, "game")) {
+        return scan_hook(call, error);
+    }
+    Search search = {0};
+    const bool done = open_saved(&search, call, error) && read_sieve(&search, call, error) &&
+                      open_process(&search, call, error) && run_pass(&search, call, error);
+    const Status status = done ? report(&search, call, error) : STATUS_BAD_INPUT;
+    scan_result_free(&search.result);
+    file_abandon(&search.writer);
+    sieve_free(&search.sieve);
+    saved_close(&search.saved);
+    return status;
+}
+
+const Command scan_commands[] = {
+    {.name = "scan",
+     .words = "[-- PROGRAM ARGUMENTS]",
+     .fewest_words = 0,
+     .most_words = ANY_NUMBER,
+     .summary = "Search or watch the memory of a running Linux process",
+     .example = "frameshave scan --pid $$ --pattern '7F 45 4C 46 0? 01'",
+     .options = {process_options, search_options, scan_hook_options, symbol_options},
+     .run = run_scan},
+    {0},
+};

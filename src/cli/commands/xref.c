@@ -1,0 +1,215 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/code_options.h"
+#include "cli/game_options.h"
+#include "cli/symbol_options.h"
+#include "inspect/code/xref_run.h"
+
+enum { EVENTS_LIMIT = 1000000, USUAL_EVENTS = 20, USUAL_JSON_EVENTS = 1000 };
+
+static const Option options[] = {
+    {"kind", "KIND",
+     "only read, write, modify, call or jump; may be repeated. A modify is also a read and a write", 0},
+    {"reach", "N", "the largest index to allow for in code that did not run (default 255)", 0},
+    {"from", "FRAME", "watch the movie only from this frame on", 0},
+    {"when", "EXPR", "count only the accesses for which this holds, as in 'value == 3'", 0},
+    {"limit", "N", "list this many of the movie's accesses (default 20; with --json, 1000)", 0},
+    {0},
+};
+
+typedef struct {
+    CodeCall code;
+    Condition *condition;
+    XrefRun *run;
+    bool failed;
+    Error *error;
+} XrefCall;
+
+static bool read_kinds(const Call *call, uint32_t *kinds, Error *error) {
+    *kinds = call_flag(call, "kind") ? 0 : UINT32_MAX;
+    const char *text = NULL;
+    for (size_t i = 0; (text = call_nth(call, "kind", i)); i++) {
+        uint32_t kind = 0;
+        while (kind < XREF_KINDS && !span_is(span_of(text), xref_kind_names[kind])) {
+            kind++;
+        }
+        if (kind == XREF_KINDS) {
+            return FAIL(error, "--kind: '%s' is not one of read, write, modify, call, jump", text);
+        }
+        *kinds |= 1U << kind | (kind < XREF_MODIFY ? 1U << XREF_MODIFY : 0);
+    }
+    return true;
+}
+
+static bool read_query(const CodeCall *code, const Call *call, XrefQuery *query, Error *error) {
+    uint32_t first = 0;
+    uint32_t last = 0;
+    int64_t reach = UINT8_MAX;
+    if (!expr_address_range(code->scope, span_of(call->words[1]), &first, &last, error) ||
+        !call_integer(call, "reach", 0, UINT8_MAX, &reach, error)) {
+        return false;
+    }
+    *query = (XrefQuery){(uint16_t)first, (uint16_t)last, (uint32_t)reach, 0};
+    return (last < ADDRESS_END || FAIL(error, "%s is beyond $FFFF", call->words[1])) &&
+           read_kinds(call, &query->kinds, error);
+}
+
+static bool take_step(void *context, const Step *step) {
+    XrefCall *xref = context;
+    code_log_step(&xref->code.log, step);
+    xref->failed = !xref_run_step(xref->run, step, xref->error);
+    return !xref->failed;
+}
+
+static bool find_refs(XrefCall *xref, const Call *call, Error *error) {
+    CodeCall *code = &xref->code;
+    XrefQuery query;
+    int64_t from = 0;
+    int64_t limit = call->json ? USUAL_JSON_EVENTS : USUAL_EVENTS;
+    if (code->frames == 0 && (call_flag(call, "when") || call_flag(call, "from"))) {
+        return FAIL(error, "--when and --from need a movie, or --frames");
+    }
+    if (!read_query(code, call, &query, error) ||
+        !call_integer(call, "limit", 0, EVENTS_LIMIT, &limit, error) ||
+        !call_integer(call, "from", 0, (int64_t)code->frames - 1, &from, error)) {
+        return false;
+    }
+    if (!condition_compile(&xref->condition, code->scope, call_text(call, "when"), code->map.banks.size,
+                           error)) {
+        return FAIL_IN(error, "--when");
+    }
+    xref->run = xref_run_new(&code->game->rom, &query, xref->condition, (size_t)limit, error);
+    const StepRun replay = {
+        .first_frame = (size_t)from, .end_frame = code->frames, .take = take_step, .context = xref};
+    if (!xref->run || (code->frames > 0 && !steps_run(code->game, &replay, error)) || xref->failed) {
+        return false;
+    }
+    // What did not run cannot be said to meet a condition.
+    query.kinds = xref->condition ? 0 : query.kinds;
+    return code_call_finish(code, call, error) && xrefs_find(&xref->run->refs, &code->map, &query, error);
+}
+
+static InstructionText ref_text(const CodeCall *code, const Xref *ref) {
+    const Banks *banks = &code->map.banks;
+    const uint16_t operand = instruction_operand(ref->bytes, ref->address);
+    const int32_t target = ref->offset == NOT_IN_ROM ? banks_resolve_fixed(banks, operand)
+                                                     : banks_resolve(banks, (uint32_t)ref->offset, operand);
+    return code_names_instruction(&code->names, ref->bytes, ref->address, target);
+}
+
+static bool is_guessed(const CodeCall *code, const Xref *ref) {
+    return ref->offset != NOT_IN_ROM && (code->map.marks[ref->offset] & MARK_GUESSED);
+}
+
+static json_t *ref_json(const CodeCall *code, const Xref *ref) {
+    json_t *object =
+        json_pack("{si ss si ss ss ss sb}", "address", ref->address, "kind", xref_kind_names[ref->kind],
+                  "bank", step_bank(ref->offset, code->map.banks.size), "way", xref_way_names[ref->way],
+                  "text", ref_text(code, ref).text, "routine", code_names_routine(&code->names, ref->offset),
+                  "guessed", is_guessed(code, ref));
+    if (ref->count > 0) {
+        json_object_set_new(object, "first_frame", json_integer((json_int_t)ref->first_frame));
+    } else if (ref->way == XREF_INDEXED) {
+        json_object_set_new(object, "index", json_integer(ref->index));
+    }
+    if (code->frames > 0) {
+        json_object_set_new(object, "count", json_integer((json_int_t)ref->count));
+    }
+    return object;
+}
+
+static Status print_as_json(const CodeCall *code, const XrefRun *run, Error *error) {
+    json_t *refs = json_array();
+    json_t *jumps = json_array();
+    json_t *events = json_array();
+    for (size_t i = 0; i < run->refs.count; i++) {
+        const Xref *ref = &run->refs.items[i];
+        json_array_append_new(ref->kind < XREF_CALL ? refs : jumps, ref_json(code, ref));
+    }
+    for (const XrefEvent *event = run->events; event < run->events + run->event_count; event++) {
+        json_array_append_new(
+            events, json_pack("{sI si si ss si so*}", "frame", (json_int_t)event->by.first_frame, "bank",
+                              step_bank(event->by.offset, code->map.banks.size), "address", event->by.address,
+                              "kind", xref_kind_names[event->by.kind], "target", event->address, "value",
+                              event->value < 0 ? NULL : json_integer(event->value)));
+    }
+    return print_json(json_pack("{so so so sI}", "refs", refs, "jumps", jumps, "events", events,
+                                "event_count", (json_int_t)run->total),
+                      STATUS_DONE, error);
+}
+
+static void print_ref(const CodeCall *code, const Xref *ref) {
+    Buffer notes = {0};
+    const char *routine = code_names_routine(&code->names, ref->offset);
+    if (routine[0] != '\0') {
+        buffer_format(&notes, ", in %s", routine);
+    }
+    if (ref->way == XREF_POINTER) {
+        buffer_append_text(&notes, ", as a pointer");
+    }
+    if (ref->count > 0) {
+        buffer_format(&notes, ", %" PRIu64 " time%s from frame %zu", ref->count, ref->count == 1 ? "" : "s",
+                      ref->first_frame);
+    } else if (ref->index > 0) {
+        buffer_format(&notes, ", if the index reaches %u", ref->index);
+    }
+    buffer_append_text(&notes, is_guessed(code, ref) ? ", if this is code" : "");
+    buffer_append_text(&notes, ref->count == 0 && code->frames > 0 ? ", not seen in the replay" : "");
+    printf("%s  %-6s  %-*s%s\n", code_call_place_text(code, ref->offset, ref->address).text,
+           xref_kind_names[ref->kind], notes.size > 0 ? 22 : 0, ref_text(code, ref).text,
+           buffer_text(&notes) + (notes.size > 0 ? 1 : 0));
+    buffer_free(&notes);
+}
+
+static void print_as_text(const CodeCall *code, const XrefRun *run, const Call *call) {
+    for (size_t i = 0; i < run->refs.count; i++) {
+        print_ref(code, &run->refs.items[i]);
+    }
+    if (run->event_count > 0) {
+        printf("\n frame  bank:pc   kind    address  value\n");
+    }
+    for (const XrefEvent *event = run->events; event < run->events + run->event_count; event++) {
+        printf("%6zu  %s  %-6s  $%04X", event->by.first_frame,
+               code_call_place_text(code, event->by.offset, event->by.address).text,
+               xref_kind_names[event->by.kind], event->address);
+        printf(event->value < 0 ? "\n" : "    $%02X\n", event->value);
+    }
+    fflush(stdout);
+    if (run->event_count > 0 && run->total > run->event_count) {
+        fprintf(stderr, "%" PRIu64 " more; see --limit, --from and --when\n", run->total - run->event_count);
+    }
+    if (run->refs.count == 0) {
+        fprintf(stderr, "no known code uses %s; a movie, --cdl or --guess may show more code\n",
+                call->words[1]);
+    }
+}
+
+static Status run_xref(const Call *call, Error *error) {
+    XrefCall xref = {.error = error};
+    Status status = STATUS_BAD_INPUT;
+    if (code_call_open(&xref.code, call, call->word_count > 2 ? call->words[2] : NULL, error) &&
+        find_refs(&xref, call, error)) {
+        status = call->json ? print_as_json(&xref.code, xref.run, error) : STATUS_DONE;
+        if (!call->json) {
+            print_as_text(&xref.code, xref.run, call);
+        }
+    }
+    xref_run_free(xref.run);
+    condition_free(xref.condition);
+    code_call_close(&xref.code);
+    return status;
+}
+
+const Command xref_commands[] = {
+    {.name = "xref",
+     .words = "ROM ADDRESS[-LAST] [MOVIE]",
+     .fewest_words = 2,
+     .most_words = 3,
+     .summary = "List the instructions that read, write or call an address",
+     .example = "frameshave xref demo.nes '$18' demo.fm2 --kind write",
+     .options = {options, code_options, symbol_options, game_options},
+     .run = run_xref},
+    {0},
+};
