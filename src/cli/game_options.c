@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "patch/patch_file.h"
 
@@ -10,11 +11,15 @@ enum { HIGHEST_MAPPER = 4095 };
 
 const Option game_options[] = {
     {"emulator", "NAME", "whose timing to follow: fceux, neshawk, quicknes or console", 0},
-    {"patch", "FILE", "apply an IPS, BPS or UPS patch to the ROM in memory; may be repeated", 0},
+    {"patch", "FILE", "apply a patch or recipe to the ROM in memory; may be repeated", 0},
     {"mapper", "N", "override the ROM header's mapper", 0},
     {"mirroring", "KIND", "override its mirroring: horizontal, vertical, first, second or four-screen", 0},
     {"region", "NAME", "override the region of the ROM and the movie: ntsc or pal", 0},
     {"any-rom", NULL, "play a movie that was made for another ROM", 0},
+    {"prefix", "MOVIE", "play this first, for a .sol that does not start at power-on", 0},
+    {"records", "KIND", "what an .r08 has a record for: each frame that reads the pads (frame) or each latch",
+     0},
+    {"blank-records", "N", "begin an .r08 that is written with N blank records", 0},
     {"core", "CORE", "run a libretro core, by file or short name, in place of the NES core", 0},
     {"core-option", "NAME=VALUE", "set one of its options; may be repeated", 0},
     {0},
@@ -85,16 +90,27 @@ static bool read_core(const Call *call, Lists *lists, LibretroRequest *request, 
     return request->core || !call_flag(call, "core-option") || FAIL(error, "--core-option needs --core");
 }
 
+static bool read_movie_options(const Call *call, GameRequest *request, Error *error) {
+    size_t emulator = request->emulator;
+    size_t dialect = POLL_BY_FRAME;
+    int64_t blank_records = 0;
+    const bool read = call_choice(call, "emulator", emulator_names, EMULATOR_COUNT, &emulator, error) &&
+                      call_choice(call, "records", poll_dialect_names, POLL_DIALECTS, &dialect, error) &&
+                      call_integer(call, "blank-records", 0, MOVIE_FRAME_LIMIT, &blank_records, error);
+    request->has_emulator |= call_flag(call, "emulator");
+    request->emulator = (Emulator)emulator;
+    request->dialect = (PollDialect)dialect;
+    request->blank_records = (size_t)blank_records;
+    request->any_rom |= call_flag(call, "any-rom");
+    request->prefix = call_text(call, "prefix");
+    return read && (request->movie || !request->prefix || FAIL(error, "--prefix needs a movie to follow it"));
+}
+
 Game *call_open_game(const Call *call, GameRequest request, Error *error) {
-    size_t emulator = request.emulator;
     Lists lists = {0};
     Game *game = NULL;
     if (read_patches(call, &lists, &request, error) && read_core(call, &lists, &request.libretro, error) &&
-        read_overrides(call, &request.overrides, error) &&
-        call_choice(call, "emulator", emulator_names, EMULATOR_COUNT, &emulator, error)) {
-        request.has_emulator |= call_flag(call, "emulator");
-        request.emulator = (Emulator)emulator;
-        request.any_rom |= call_flag(call, "any-rom");
+        read_overrides(call, &request.overrides, error) && read_movie_options(call, &request, error)) {
         game = game_open(&request, error);
     }
     if (game) {
@@ -104,6 +120,31 @@ Game *call_open_game(const Call *call, GameRequest request, Error *error) {
     free(lists.core_options);
     buffer_free(&lists.names);
     return game;
+}
+
+bool call_check_no_game(const Call *call, const char *except, Error *error) {
+    for (const Option *option = game_options; option->name; option++) {
+        if (call_flag(call, option->name) && !(except && strcmp(option->name, except) == 0)) {
+            return FAIL(error, "--%s is for playing a movie, which needs --rom too", option->name);
+        }
+    }
+    return true;
+}
+
+bool call_check_output(const Call *call, const char *output, Error *error) {
+    static const char *const inputs[] = {"rom", "prefix", "patch", "symbols", "core"};
+    bool distinct = true;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const char *input = NULL;
+        for (size_t nth = 0; (input = call_nth(call, inputs[i], nth)); nth++) {
+            distinct = distinct && file_check_distinct(output, input, error);
+        }
+    }
+    for (size_t i = 0; i < call->word_count; i++) {
+        distinct =
+            distinct && (call->words[i] == output || file_check_distinct(output, call->words[i], error));
+    }
+    return distinct;
 }
 
 void print_warnings(Buffer *warnings) {

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/warnings.h"
+#include "movie/resync.h"
 #include "nes/rom_hash.h"
 
 enum { HASHED_ROM_LIMIT = 64 << 20 };
@@ -43,11 +44,7 @@ static bool load_movie(Game *game, const GameRequest *request, Error *error) {
         movie_init(&game->movie);
         return true;
     }
-    if (!movie_read(&game->movie, request->movie, error)) {
-        return false;
-    }
-    buffer_append(&game->warnings, game->movie.warnings.data, game->movie.warnings.size);
-    return movie_check_usable(&game->movie, error);
+    return movie_load(&game->movie, request->movie, request->prefix, &game->warnings, error);
 }
 
 // The ROMs of other systems are hashed whole.
@@ -96,7 +93,7 @@ static bool choose_timing(Game *game, const GameRequest *request, Error *error) 
         return FAIL(error,
                     "%s: it was made on %s, whose timing is not emulated; --emulator tries it on another",
                     movie->path, movie->setup.core);
-    } else if (!request->movie && request->output) {
+    } else if (request->output && (!request->movie || movie->format->by_poll)) {
         movie_set_emulator(movie, movie_output_format(request->output, error)->emulator);
     }
     if (request->overrides.has_region || !movie->setup.has_region) {
@@ -108,6 +105,35 @@ static bool choose_timing(Game *game, const GameRequest *request, Error *error) 
         }
     }
     return true;
+}
+
+static bool place_records(Game *game, const GameRequest *request, Error *error) {
+    const MovieFormat *format = game->movie.format;
+    return !format || !format->by_poll ||
+           polls_to_frames(&game->spec, request->dialect, &game->movie, error) ||
+           FAIL_IN(error, "%s", request->movie);
+}
+
+static bool suit_output(Game *game, const GameRequest *request, Error *error) {
+    const MovieFormat *format = request->output ? movie_output_format(request->output, error) : NULL;
+    if (!format || request->has_emulator || movie_format_serves(format, game->movie.setup.emulator)) {
+        return true;
+    }
+    Resync resync;
+    const bool tried = resync_movie(&game->rom, &game->movie, format->emulator, &resync, error);
+    if (tried && resync.confirmed) {
+        warnings_add(&game->warnings, request->movie,
+                     "carried over to %s timing for %s, where it has %zu frames",
+                     emulator_names[format->emulator], request->output, resync.movie.frames);
+        game_replace_movie(game, &resync.movie);
+        return true;
+    }
+    if (tried) {
+        resync_explain(&resync, &game->movie, error);
+        error_set(error, "%s; give %s the movie's own format", error->text, request->output);
+    }
+    movie_free(&resync.movie);
+    return false;
 }
 
 static bool open_nes(Game *game, const GameRequest *request, Error *error) {
@@ -122,7 +148,7 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
         return false;
     }
     game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
-    return true;
+    return place_records(game, request, error) && suit_output(game, request, error);
 }
 
 // A disc image or a folder is too large to hash, and goes unchecked.
@@ -161,11 +187,12 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
     if (movie->notes.rom_name.size == 0) {
         buffer_append_text(&movie->notes.rom_name, path_name(request->rom));
     }
-    if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->is_zip) {
+    if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->any_system) {
         return FAIL(error, "%s: only a .bk2 can hold a %s movie", request->output, system);
     }
-    return movie_use_buttons(movie, game->libretro->button_names, error) ||
-           FAIL_IN(error, "%s", request->movie);
+    return place_records(game, request, error) &&
+           (movie_use_buttons(movie, game->libretro->button_names, error) ||
+            FAIL_IN(error, "%s", request->movie));
 }
 
 Game *game_open(const GameRequest *request, Error *error) {
@@ -176,6 +203,7 @@ Game *game_open(const GameRequest *request, Error *error) {
         return NULL;
     }
     game->dialect = request->dialect;
+    game->blank_records = request->blank_records;
     return game;
 }
 
@@ -187,6 +215,13 @@ void game_close(Game *game) {
         buffer_free(&game->warnings);
         free(game);
     }
+}
+
+void game_replace_movie(Game *game, Movie *movie) {
+    movie_free(&game->movie);
+    game->movie = *movie;
+    *movie = (Movie){0};
+    game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
 }
 
 const char *game_timing_name(const Game *game) {

@@ -4,16 +4,16 @@
 #include "libretro/setup.h"
 #include "machine/machine.h"
 #include "movie/movie_file.h"
-
-// What an .r08 has a record for.
-typedef enum { POLL_BY_FRAME, POLL_BY_LATCH } PollDialect;
+#include "movie/polls.h"
 
 // Zero or NULL means the default, for all but `rom`.
 typedef struct {
     const char *rom;
     const char *movie;
     const char *prefix; // a movie whose inputs come before those of `movie`
-    const char *output; // the movie that will be written: it is checked now, and sets the default timing
+    // The movie that will be written. It is checked now. Unless an emulator is given it decides the timing,
+    // and `movie` is carried over to that if need be.
+    const char *output;
     LibretroRequest libretro; // if it names a core, that runs in place of the NES core; its `rom` is not read
     const char *const *patches;
     size_t patch_count;
@@ -22,7 +22,8 @@ typedef struct {
     bool has_emulator;
     Emulator emulator;
     PollDialect dialect;
-    bool any_rom; // only warn if the movie was made for another ROM
+    size_t blank_records; // to put at the start of an .r08 that is written
+    bool any_rom;         // only warn if the movie was made for another ROM
 } GameRequest;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     Movie movie; // its inputs suit the spec's machines. With no movie file it has no frames
     LibretroSetup *libretro;
     PollDialect dialect;
+    size_t blank_records;
     const char *matched; // the part of the ROM that has the movie's hash; NULL if none
     Buffer warnings;     // see base/warnings.h
 } Game;
@@ -38,6 +40,9 @@ typedef struct {
 Game *game_open(const GameRequest *request, Error *error);
 // Harmless on NULL. Close its machines first.
 void game_close(Game *game);
+
+// Takes over a movie for the same ROM, and follows its setup from now on.
+void game_replace_movie(Game *game, Movie *movie);
 
 // For messages and results: "fceux", "console", ..., or "libretro".
 const char *game_timing_name(const Game *game);

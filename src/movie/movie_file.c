@@ -15,8 +15,9 @@ static const MovieFormat formats[] = {
     {".fm2", EMULATOR_FCEUX, .has_header = true, .read = fm2_read, .write = fm2_write},
     {".fm3", EMULATOR_FCEUX, .has_header = true, .read = fm2_read},
     {".fcm", EMULATOR_FCEUX, .has_header = true, .read = fcm_read},
-    {".bk2", EMULATOR_NESHAWK, .has_header = true, .is_zip = true, .read = bk2_read, .write = bk2_write},
-    {".tasproj", EMULATOR_NESHAWK, .has_header = true, .is_zip = true, .read = bk2_read},
+    {".bk2", EMULATOR_NESHAWK, .has_header = true, .any_system = true, .read = bk2_read, .write = bk2_write},
+    {".tasproj", EMULATOR_NESHAWK, .has_header = true, .any_system = true, .read = bk2_read},
+    {".txt", EMULATOR_NESHAWK, .any_system = true, .read = input_log_read, .write = input_log_write},
     {".sol", EMULATOR_QUICKNES, .read = sol_read, .write = sol_write},
     {".r08", EMULATOR_CONSOLE, .by_poll = true, .read = r08_read, .write = r08_write},
 };
@@ -37,7 +38,8 @@ const MovieFormat *movie_format_of(const char *path, Error *error) {
 const MovieFormat *movie_output_format(const char *path, Error *error) {
     const MovieFormat *format = movie_format_of(path, error);
     if (!format || !format->write) {
-        error_set(error, "%s: a movie is written as .fm2, .bk2, .sol or .r08; end the name in one of those",
+        error_set(error,
+                  "%s: a movie is written as .fm2, .bk2, .txt, .sol or .r08; end the name in one of those",
                   path);
         return NULL;
     }
@@ -45,9 +47,9 @@ const MovieFormat *movie_output_format(const char *path, Error *error) {
 }
 
 bool movie_format_serves(const MovieFormat *format, Emulator emulator) {
-    // BizHawk has two NES cores, and a record for each poll is the same in every emulator.
+    // A .bk2 names one of two cores, and a record for each poll is the same in every emulator.
     return emulator == format->emulator || format->by_poll ||
-           (format->emulator == EMULATOR_NESHAWK && emulator == EMULATOR_QUICKNES);
+           (format->write == bk2_write && emulator == EMULATOR_QUICKNES);
 }
 
 bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, const uint8_t *bytes, size_t size,
@@ -63,9 +65,10 @@ bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, cons
     return true;
 }
 
+// A .txt in a zip is more likely a read-me.
 static bool is_movie_name(const char *name) {
     Error unused;
-    return movie_format_of(name, &unused) != NULL;
+    return movie_format_of(name, &unused) && !path_has_extension(name, ".txt");
 }
 
 bool movie_read(Movie *movie, const char *path, Error *error) {
@@ -78,6 +81,43 @@ bool movie_read(Movie *movie, const char *path, Error *error) {
     free(name);
     buffer_free(&bytes);
     return read;
+}
+
+static bool read_usable(Movie *movie, const char *path, Buffer *warnings, Error *error) {
+    if (!movie_read(movie, path, error)) {
+        return false;
+    }
+    buffer_append(warnings, movie->warnings.data, movie->warnings.size);
+    return movie_check_usable(movie, error);
+}
+
+static bool join(Movie *movie, const Movie *rest, Error *error) {
+    if (!movie_is_nes(movie) || !movie_is_nes(rest) || movie->format->by_poll != rest->format->by_poll) {
+        return FAIL(error, "%s: only NES frames can follow NES frames, and records records", rest->path);
+    }
+    if (movie->setup.emulator != rest->setup.emulator) {
+        return FAIL(error, "%s: it has %s timing, but its prefix %s has %s timing; resync the prefix first",
+                    rest->path, emulator_names[rest->setup.emulator], movie->path,
+                    emulator_names[movie->setup.emulator]);
+    }
+    movie->setup.unplugged[1] &= rest->setup.unplugged[1];
+    return movie_append(movie, rest->inputs, rest->frames, error) || FAIL_IN(error, "%s", rest->path);
+}
+
+bool movie_load(Movie *movie, const char *path, const char *prefix, Buffer *warnings, Error *error) {
+    Movie rest = {0};
+    const bool loaded = read_usable(movie, prefix ? prefix : path, warnings, error) &&
+                        (!prefix || (read_usable(&rest, path, warnings, error) && join(movie, &rest, error)));
+    if (loaded && !prefix && movie->format->read == sol_read) {
+        warnings_add(warnings, path,
+                     "a .sol does not say where it starts, so power-on is assumed; if its .jaffar file names "
+                     "an initial sequence, give that with --prefix");
+    }
+    if (!loaded) {
+        movie_free(movie);
+    }
+    movie_free(&rest);
+    return loaded;
 }
 
 // `written` must have the same buttons on the same bits.
@@ -134,9 +174,9 @@ static bool read_back(const FileWriter *writer, const Buffer *sent, const MovieF
 
 static bool encode(const Movie *movie, const MovieFormat *format, Buffer *bytes, Error *error) {
     if (!movie_is_nes(movie)) {
-        return format->is_zip ? format->write(movie, bytes, error)
-                              : FAIL(error, "a %s holds only NES movies; write this %s movie as a .bk2",
-                                     format->extension, movie->system);
+        return format->any_system ? format->write(movie, bytes, error)
+                                  : FAIL(error, "a %s holds only NES movies; write this %s movie as a .bk2",
+                                         format->extension, movie->system);
     }
     Movie usual;
     const bool encoded = movie_copy(&usual, movie, movie->frames, error) &&

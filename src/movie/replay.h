@@ -13,6 +13,11 @@ static inline StepResult replay_step(Machine *machine, const Movie *movie, size_
     return machine_step(machine, &input, 1);
 }
 
+// The first memory area, which is work RAM.
+static inline const uint8_t *replay_ram(const Machine *machine) {
+    return batch_row(&machine->batch, machine->areas[0].row);
+}
+
 // Called after each frame has run. Returning false ends the replay as a failure.
 typedef bool FrameHook(void *context, Machine *machine, size_t frame, StepResult result, Error *error);
 

@@ -1,20 +1,63 @@
 #include "movie/result.h"
 
+#include <string.h>
+
+#include "base/memory.h"
 #include "base/warnings.h"
+#include "movie/formats/formats.h"
 #include "movie/replay.h"
 
 typedef struct {
     const Game *game;
     const ResultRequest *request;
+    size_t frames;
 } Trial;
+
+static const char timing_note[] = "frameshave made this for ";
+
+static bool append_blanks(Movie *movie, size_t count, Error *error) {
+    for (; count > 0; count--) {
+        if (!movie_append(movie, &(Input){0}, 1, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool to_records(const Game *game, Movie *movie, Error *error) {
+    if (!polls_from_frames(&game->spec, game->dialect, movie, error) ||
+        !append_blanks(movie, game->blank_records, error)) {
+        return false;
+    }
+    if (game->blank_records > 0) {
+        memmove(movie->inputs + game->blank_records, movie->inputs,
+                (movie->frames - game->blank_records) * sizeof(Input));
+        memset(movie->inputs, 0, game->blank_records * sizeof(Input));
+    }
+    return true;
+}
+
+// The blank records are for the device alone, and lag at the end has no record.
+static bool to_frames(const Trial *trial, Movie *written, Error *error) {
+    const Game *game = trial->game;
+    if (game->blank_records > 0) {
+        written->frames -= game->blank_records;
+        memmove(written->inputs, written->inputs + game->blank_records, written->frames * sizeof(Input));
+    }
+    return polls_to_frames(&game->spec, game->dialect, written, error) &&
+           append_blanks(written, trial->frames - MIN(written->frames, trial->frames), error);
+}
 
 static bool replay_written(void *context, Movie *written, Error *error) {
     const Trial *trial = context;
     MachineSpec spec = trial->game->spec;
-    // Where the file is silent, the user will give the same options again.
-    if (!spec.libretro && written->format->has_header) {
+    // An .r08 is played on whatever console it meets. Any other file must stand on what its header says.
+    if (!spec.libretro && !written->format->by_poll) {
         spec.nes = movie_nes_setup(written, spec.nes.rom);
         spec.nes.emulator = trial->game->spec.nes.emulator;
+    }
+    if (written->format->by_poll && !to_frames(trial, written, error)) {
+        return false;
     }
     Machine *machine = replay_open(&spec, error);
     if (!machine) {
@@ -35,10 +78,17 @@ static void label(Game *game, const ResultRequest *request, const MovieFormat *f
                      game_timing_name(game), format->extension, emulator_names[format->emulator],
                      game_timing_name(game));
     }
+    Lines lines = notes_lines(&game->movie.notes.comments);
+    buffer_truncate(&movie->notes.comments, 0);
+    for (Span line; lines_next(&lines, &line);) {
+        if (strncmp(line.start, timing_note, strlen(timing_note)) != 0) {
+            notes_add(&movie->notes.comments, line);
+        }
+    }
     if (request->comment) {
         buffer_format(&movie->notes.comments, "%s\n", request->comment);
     }
-    buffer_format(&movie->notes.comments, "frameshave made this for %s timing\n", game_timing_name(game));
+    buffer_format(&movie->notes.comments, "%s%s timing\n", timing_note, game_timing_name(game));
 }
 
 bool result_write(Game *game, const ResultRequest *request, Error *error) {
@@ -48,9 +98,11 @@ bool result_write(Game *game, const ResultRequest *request, Error *error) {
         return false;
     }
     label(game, request, format, &movie);
-    const bool written = movie_append(&movie, request->inputs, request->count, error) &&
-                         movie_write(&movie, request->path, request->check ? replay_written : NULL,
-                                     &(Trial){game, request}, &game->warnings, error);
+    const bool written =
+        movie_append(&movie, request->inputs, request->count, error) &&
+        (!format->by_poll || to_records(game, &movie, error) || FAIL_IN(error, "%s", request->path)) &&
+        movie_write(&movie, request->path, request->check ? replay_written : NULL,
+                    &(Trial){game, request, game->movie.frames + request->count}, &game->warnings, error);
     movie_free(&movie);
     return written;
 }

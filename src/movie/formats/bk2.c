@@ -193,12 +193,12 @@ bool bk2_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
     const Buffer *settings = &movie->notes.sync_settings;
     Members members = {0};
     bool has_ports = false;
-    const bool read =
-        read_members(bytes, size, &members, error) && read_header(movie, &members, error) &&
-        read_notes(movie, &members, error) &&
-        (settings->size == 0 || !movie_is_nes(movie) || bk2_settings_read(movie, &has_ports, error) ||
-         FAIL_IN(error, "SyncSettings.json")) &&
-        (bk2_log_read(movie, &members.log, has_ports, error) || FAIL_IN(error, "Input Log.txt"));
+    const bool read = read_members(bytes, size, &members, error) && read_header(movie, &members, error) &&
+                      read_notes(movie, &members, error) &&
+                      (settings->size == 0 || !movie_is_nes(movie) ||
+                       bk2_settings_read(movie, &has_ports, error) || FAIL_IN(error, "SyncSettings.json")) &&
+                      (bk2_log_read(movie, members.log.data, members.log.size, has_ports, error) ||
+                       FAIL_IN(error, "Input Log.txt"));
     members_free(&members);
     return read;
 }
@@ -253,13 +253,13 @@ bool bk2_write(const Movie *movie, Buffer *bytes, Error *error) {
         buffer_append_text(&text.settings, buffer_text(&movie->notes.sync_settings));
     }
     buffer_append_text(&text.settings, "\r\n");
-    bk2_log_write(movie, &text.log);
     const ArchiveMember members[] = {
         {"Header.txt", &text.header},       {"Comments.txt", &text.comments},
         {"Subtitles.txt", &text.subtitles}, {"SyncSettings.json", &text.settings},
         {"Input Log.txt", &text.log},       {"MovieSaveRam.bin", &movie->setup.save_ram},
     };
     const bool built =
+        input_log_write(movie, &text.log, error) &&
         archive_build(members, COUNT_OF(members) - (movie->setup.save_ram.size > 0 ? 0 : 1), bytes, error);
     members_free(&text);
     return built;

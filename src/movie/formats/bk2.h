@@ -5,8 +5,7 @@
 
 // "Input Log.txt". For a NES movie, `has_ports` says that the sync settings have already set the ports;
 // otherwise the log's columns do.
-bool bk2_log_read(Movie *movie, const Buffer *text, bool has_ports, Error *error);
-void bk2_log_write(const Movie *movie, Buffer *text);
+bool bk2_log_read(Movie *movie, const uint8_t *bytes, size_t size, bool has_ports, Error *error);
 
 // "SyncSettings.json", of a NES movie.
 bool bk2_settings_read(Movie *movie, bool *has_ports, Error *error);

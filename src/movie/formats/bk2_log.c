@@ -43,9 +43,42 @@ typedef struct {
     uint32_t bits_used;
 } Reader;
 
-static bool read_log_key(Reader *reader, Span key, bool has_ports, Error *error) {
+// Within a pad; 0 if the NES has no such button.
+static Input nes_button(Span name) {
+    for (uint32_t bit = 0; bit < 8; bit++) {
+        if (span_is(name, nes_button_names[bit])) {
+            return (Input)1 << bit;
+        }
+    }
+    return 0;
+}
+
+static Input command_named(Span name) {
+    return span_is(name, "Reset") ? INPUT_RESET : span_is(name, "Power") ? INPUT_POWER : 0;
+}
+
+static void learn_from_columns(Movie *movie, const Column *columns, size_t count, bool has_ports) {
     uint32_t players = 0;
-    for (reader->count = 0; key.length > 0;) {
+    bool suits_nes = true;
+    for (size_t i = 0; i < count; i++) {
+        Span button = columns[i].name;
+        const uint32_t player = cut_player(&button);
+        players = MAX(players, player + 1);
+        suits_nes = suits_nes && (nes_button(button) || command_named(button));
+    }
+    if (!movie->system[0]) {
+        name_set(movie->system, span_of(suits_nes ? "NES" : "Libretro"));
+    }
+    if (!movie_is_nes(movie)) {
+        memset(movie->buttons, 0, sizeof movie->buttons);
+    } else if (!has_ports) {
+        movie->setup.unplugged[1] = players < 2;
+        movie->setup.four_score = players > 2;
+    }
+}
+
+static bool read_log_key(Reader *reader, Span key, bool has_ports, Error *error) {
+    while (key.length > 0) {
         Span name = span_trim(span_cut(&key, '|'));
         while (name.length > 0 && name.start[0] == '#') {
             name = (Span){name.start + 1, name.length - 1};
@@ -57,13 +90,8 @@ static bool read_log_key(Reader *reader, Span key, bool has_ports, Error *error)
             return FAIL(error, "LogKey has more than %d columns", COLUMN_LIMIT);
         }
         reader->columns[reader->count++] = (Column){.name = name};
-        const uint32_t player = cut_player(&name);
-        players = MAX(players, player + 1);
     }
-    if (!has_ports && movie_is_nes(reader->movie)) {
-        reader->movie->setup.unplugged[1] = players < 2;
-        reader->movie->setup.four_score = players > 2;
-    }
+    learn_from_columns(reader->movie, reader->columns, reader->count, has_ports);
     return true;
 }
 
@@ -71,18 +99,18 @@ static bool find_nes_bit(Movie *movie, Column *column, Error *error) {
     const MovieSetup *setup = &movie->setup;
     Span button = column->name;
     const uint32_t pad = pad_of_player(setup, cut_player(&button));
-    for (uint32_t bit = 0; bit < 8; bit++) {
-        if (span_is(button, nes_button_names[bit])) {
-            if (setup->four_score ? pad >= NES_PADS : pad > 1 || setup->unplugged[pad]) {
-                return FAIL(error, "%.*s is pressed, but SyncSettings.json has no such pad plugged in",
-                            SPAN_ARGS(column->name));
-            }
-            column->bit = (Input)1 << (nes_pad_shift(pad) + bit);
-            return true;
-        }
+    if (!nes_button(button)) {
+        Error what;
+        error_set(&what, "the button '%.*s'", (int)MIN(column->name.length, MOVIE_NAME_SIZE),
+                  column->name.start);
+        movie_obstruct(movie, what.text);
+        return true;
     }
-    error_set(error, "the button '%.*s'", (int)MIN(column->name.length, MOVIE_NAME_SIZE), column->name.start);
-    movie_obstruct(movie, error->text);
+    if (setup->four_score ? pad >= NES_PADS : pad > 1 || setup->unplugged[pad]) {
+        return FAIL(error, "%.*s is pressed, but SyncSettings.json has no such pad plugged in",
+                    SPAN_ARGS(column->name));
+    }
+    column->bit = nes_button(button) << nes_pad_shift(pad);
     return true;
 }
 
@@ -90,8 +118,8 @@ static bool find_nes_bit(Movie *movie, Column *column, Error *error) {
 static bool find_bit(Reader *reader, Column *column, Error *error) {
     Span button = column->name;
     const Span name = cut_player(&button) == 0 ? button : column->name;
-    if (span_is(name, "Reset") || span_is(name, "Power")) {
-        column->bit = span_is(name, "Reset") ? INPUT_RESET : INPUT_POWER;
+    if (command_named(name)) {
+        column->bit = command_named(name);
     } else if (movie_is_nes(reader->movie)) {
         return reader->movie->obstacle.text[0] || find_nes_bit(reader->movie, column, error);
     } else if (reader->bits_used == INPUT_BUTTON_BITS) {
@@ -167,14 +195,18 @@ static bool read_lines(Reader *reader, Lines *lines, bool has_ports, Error *erro
     return true;
 }
 
-bool bk2_log_read(Movie *movie, const Buffer *text, bool has_ports, Error *error) {
-    if (!movie_is_nes(movie)) {
-        memset(movie->buttons, 0, sizeof movie->buttons);
-    }
+bool bk2_log_read(Movie *movie, const uint8_t *bytes, size_t size, bool has_ports, Error *error) {
     Reader reader = {.movie = movie};
     Lines lines;
-    return lines_open(&lines, text->data, text->size, error) &&
+    return lines_open(&lines, bytes, size, error) &&
            (read_lines(&reader, &lines, has_ports, error) || FAIL_IN(error, "line %zu", lines.number));
+}
+
+// On its own, a log does not name its system. It is taken for a NES movie if its columns allow that.
+bool input_log_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
+    movie->system[0] = '\0';
+    return bk2_log_read(movie, bytes, size, false, error) &&
+           (movie->system[0] || FAIL(error, "this is not a BizHawk input log: it has no LogKey line"));
 }
 
 // The key, and for each character of a frame the bit that turns its dot into a letter.
@@ -234,7 +266,7 @@ static void lay_out_by_name(const Movie *movie, Layout *layout) {
     add_column(layout, "", "Power", INPUT_POWER);
 }
 
-void bk2_log_write(const Movie *movie, Buffer *text) {
+bool input_log_write(const Movie *movie, Buffer *text, Error *error) {
     Layout layout = {.key = text};
     buffer_append_text(text, "[Input]\r\nLogKey:");
     if (movie_is_nes(movie)) {
@@ -253,4 +285,5 @@ void bk2_log_write(const Movie *movie, Buffer *text) {
         memcpy(line + layout.length, (const char[]){'|', '\r', '\n'}, 3);
     }
     buffer_append_text(text, "[/Input]\r\n");
+    return buffer_ok(text, error);
 }

@@ -58,11 +58,8 @@ static void write_notes(const MovieNotes *notes, Buffer *out) {
     notes_write(&notes->comments, "comment ", "\n", out);
     lines = notes_lines(&notes->subtitles);
     for (Span text; lines_next(&lines, &text);) {
-        const Span frame = header_cut_key(&text);
-        for (int style = 0; style < 4; style++) {
-            header_cut_key(&text);
-        }
-        buffer_format(out, "subtitle %.*s %.*s\n", SPAN_ARGS(frame), SPAN_ARGS(text));
+        const long long frame = subtitle_cut_frame(&text);
+        buffer_format(out, "subtitle %lld %.*s\n", frame, SPAN_ARGS(text));
     }
 }
 

@@ -8,6 +8,8 @@ bool fm2_write(const Movie *movie, Buffer *bytes, Error *error);
 bool fcm_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool bk2_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool bk2_write(const Movie *movie, Buffer *bytes, Error *error);
+bool input_log_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool input_log_write(const Movie *movie, Buffer *bytes, Error *error);
 bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool sol_write(const Movie *movie, Buffer *bytes, Error *error);
 bool r08_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
@@ -34,6 +36,8 @@ Lines notes_lines(const Buffer *notes);
 void notes_write(const Buffer *notes, const char *before, const char *after, Buffer *out);
 // The value of the first line with this key; `start` is NULL if there is none.
 Span notes_find(const Buffer *notes, const char *key);
+// Leaves only the text of a line of MovieNotes.subtitles.
+int64_t subtitle_cut_frame(Span *subtitle);
 // FCEUX writes zeros where it knows no ROM.
 void movie_add_md5(Movie *movie, const uint8_t bytes[DIGEST_MD5]);
 // Keeps the first obstacle that a reader meets.

@@ -64,6 +64,14 @@ Span notes_find(const Buffer *notes, const char *key) {
     return (Span){0};
 }
 
+int64_t subtitle_cut_frame(Span *subtitle) {
+    const int64_t frame = header_count(header_cut_key(subtitle));
+    for (int style = 0; style < 4; style++) {
+        header_cut_key(subtitle);
+    }
+    return frame;
+}
+
 void movie_add_md5(Movie *movie, const uint8_t bytes[DIGEST_MD5]) {
     Digest digest = {.kind = DIGEST_MD5};
     if (memcmp(digest.bytes, bytes, DIGEST_MD5) != 0) {

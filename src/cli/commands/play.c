@@ -1,0 +1,202 @@
+// `play`: runs a game, with or without a movie, and shows memory and pictures.
+#include <stdlib.h>
+
+#include "base/csv.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/game_options.h"
+#include "cli/symbol_options.h"
+#include "movie/replay.h"
+#include "report/gif_file.h"
+#include "report/png_file.h"
+
+enum { FRAMES_WITH_NO_MOVIE = 600, USUAL_GIF_STEP = 2, NEVER = INT32_MAX };
+
+typedef struct {
+    int64_t frames;
+    int64_t gif_from;
+    int64_t gif_step;
+    int64_t draw_from; // drawing is slow, so it waits until a picture is wanted
+    Expr **watches;
+    size_t watch_count;
+    FileWriter ram;
+    FileWriter table;
+    Gif *gif;
+    size_t lag_frames;
+    int64_t jammed_at; // NEVER if the CPU runs
+} Play;
+
+static int32_t watch_value(const Expr *watch, const Machine *machine, int64_t frame) {
+    return expr_value(watch,
+                      &(ExprContext){.machine = machine, .values = &(ExprValue){.all = (int32_t)frame}});
+}
+
+static bool after_frame(void *context, Machine *machine, size_t number, StepResult result, Error *error) {
+    Play *play = context;
+    const int64_t frame = (int64_t)number;
+    play->lag_frames += !result.polled;
+    play->jammed_at = result.crashed ? MIN(play->jammed_at, frame) : NEVER;
+    if (play->ram.stream) {
+        fwrite(replay_ram(machine), 1, machine->areas[0].size, play->ram.stream);
+    }
+    if (play->table.stream) {
+        fprintf(play->table.stream, "%zu,%d", number, !result.polled);
+        for (size_t i = 0; i < play->watch_count; i++) {
+            fprintf(play->table.stream, ",%d", watch_value(play->watches[i], machine, frame));
+        }
+        fputc('\n', play->table.stream);
+    }
+    if (play->gif && frame >= play->gif_from && (frame - play->gif_from) % play->gif_step == 0) {
+        const double seconds = (double)MIN(play->gif_step, play->frames - frame) / machine->frames_per_second;
+        if (!gif_add(play->gif, machine_picture(machine), seconds, error)) {
+            return false;
+        }
+    }
+    return frame + 1 != play->draw_from || machine_start_drawing(machine, error);
+}
+
+static bool read_frames(const Call *call, const Game *game, Play *play, Error *error) {
+    play->frames = game->movie.format ? (int64_t)game->movie.frames : FRAMES_WITH_NO_MOVIE;
+    if (!call_integer(call, "frames", 0, NEVER - 1, &play->frames, error)) {
+        return false;
+    }
+    if (play->frames == 0 && (call_flag(call, "gif") || call_flag(call, "screenshot"))) {
+        return FAIL(error, "there is no picture before the first frame; give --frames");
+    }
+    if (!call_integer(call, "gif-from", 0, play->frames - 1, &play->gif_from, error)) {
+        return false;
+    }
+    play->draw_from = call_flag(call, "gif")          ? play->gif_from
+                      : call_flag(call, "screenshot") ? play->frames - 1
+                                                      : NEVER;
+    return call_integer(call, "gif-step", 2, NEVER, &play->gif_step, error);
+}
+
+static bool compile_watches(const Call *call, const Game *game, Play *play, Error *error) {
+    CallNames names = {0};
+    play->watches = memory_new(call->given_count, sizeof(Expr *), error);
+    bool compiled = play->watches && call_names(call, game->rom.prg ? &game->rom : NULL, &names, error) &&
+                    expr_scope_add_value(names.scope, "frame", error);
+    for (const char *text; compiled && (text = call_nth(call, "watch", play->watch_count));) {
+        play->watches[play->watch_count] = expr_compile(names.scope, text, error);
+        compiled = play->watches[play->watch_count++] || FAIL_IN(error, "--watch");
+    }
+    call_names_free(&names);
+    return compiled;
+}
+
+static bool begin_table(Play *play, const char *path, Error *error) {
+    Buffer heading = {0};
+    buffer_append_text(&heading, "frame,lag");
+    for (size_t i = 0; i < play->watch_count; i++) {
+        buffer_append_byte(&heading, ',');
+        csv_append_text(&heading, expr_text(play->watches[i]));
+    }
+    const bool begun = buffer_ok(&heading, error) && file_begin(&play->table, path, error);
+    if (begun) {
+        fprintf(play->table.stream, "%s\n", buffer_text(&heading));
+    }
+    buffer_free(&heading);
+    return begun;
+}
+
+static bool begin_outputs(const Call *call, const Machine *machine, Play *play, Error *error) {
+    const char *ram = call_text(call, "ram-out");
+    const char *table = call_text(call, "watch-out");
+    const char *gif = call_text(call, "gif");
+    if (ram && machine->area_count == 0) {
+        return FAIL(error, "--ram-out: this core shows no memory");
+    }
+    if (!call_check_output(call, ram, error) || !call_check_output(call, table, error) ||
+        !call_check_output(call, gif, error) ||
+        !call_check_output(call, call_text(call, "screenshot"), error)) {
+        return false;
+    }
+    play->gif = gif ? gif_begin(gif, error) : NULL;
+    return (!gif || play->gif) && (!ram || file_begin(&play->ram, ram, error)) &&
+           (!table || begin_table(play, table, error));
+}
+
+static bool commit_outputs(const Call *call, const Machine *machine, Play *play, Error *error) {
+    const char *screenshot = call_text(call, "screenshot");
+    return (!screenshot || png_save(machine_picture(machine), screenshot, error)) &&
+           (!play->ram.stream || file_commit(&play->ram, error)) &&
+           (!play->table.stream || file_commit(&play->table, error)) &&
+           (!play->gif || gif_commit(play->gif, error));
+}
+
+static Status print_result(const Call *call, const Game *game, const Machine *machine, const Play *play,
+                           Error *error) {
+    const bool jammed = play->jammed_at != NEVER;
+    if (jammed) {
+        print_warning("the CPU jammed in frame %lld", (long long)play->jammed_at);
+    }
+    if (call->json) {
+        json_t *values = json_array();
+        for (size_t i = 0; i < play->watch_count; i++) {
+            json_array_append_new(values,
+                                  json_integer(watch_value(play->watches[i], machine, play->frames - 1)));
+        }
+        return print_json(json_pack("{sI so sI ss sb}", "frames", (json_int_t)play->frames, "watch", values,
+                                    "lag_frames", (json_int_t)play->lag_frames, "emulator",
+                                    game_timing_name(game), "jammed", jammed),
+                          STATUS_DONE, error);
+    }
+    printf("%lld frames with %s timing, %zu of them lag\n", (long long)play->frames, game_timing_name(game),
+           play->lag_frames);
+    for (size_t i = 0; i < play->watch_count; i++) {
+        const int32_t value = watch_value(play->watches[i], machine, play->frames - 1);
+        printf("%s = %d ($%02X)\n", expr_text(play->watches[i]), value, (uint32_t)value);
+    }
+    return STATUS_DONE;
+}
+
+static Status run_play(const Call *call, Error *error) {
+    const GameRequest request = {.rom = call->words[0],
+                                 .movie = call->word_count > 1 ? call->words[1] : NULL};
+    Game *game = call_open_game(call, request, error);
+    Machine *machine = game ? replay_open(&game->spec, error) : NULL;
+    Play play = {.gif_step = USUAL_GIF_STEP, .jammed_at = NEVER};
+    const bool played = machine && read_frames(call, game, &play, error) &&
+                        compile_watches(call, game, &play, error) &&
+                        begin_outputs(call, machine, &play, error) &&
+                        (play.draw_from > 0 || machine_start_drawing(machine, error)) &&
+                        replay_run(machine, &game->movie, (size_t)play.frames, after_frame, &play, error) &&
+                        commit_outputs(call, machine, &play, error);
+    const Status status = played ? print_result(call, game, machine, &play, error) : STATUS_BAD_INPUT;
+    for (size_t i = 0; i < play.watch_count; i++) {
+        expr_free(play.watches[i]);
+    }
+    free(play.watches);
+    file_abandon(&play.ram);
+    file_abandon(&play.table);
+    gif_free(play.gif);
+    machine_close(machine);
+    game_close(game);
+    return status;
+}
+
+static const Option play_options[] = {
+    {"frames", "N",
+     "run this many frames; past the movie's end nothing is held (default: the movie's, or 600)", 0},
+    {"watch", "EXPR", "print its value after the last frame; may be repeated", 'w'},
+    {"watch-out", "FILE", "write the watches of every frame as CSV", 0},
+    {"ram-out", "FILE", "write work RAM after every frame: 2,048 bytes each on the NES", 0},
+    {"screenshot", "FILE", "write the last frame as a PNG", 0},
+    {"gif", "FILE", "write an animated GIF", 0},
+    {"gif-from", "FRAME", "begin the GIF at this frame", 0},
+    {"gif-step", "N", "put every Nth frame in the GIF (default 2)", 0},
+    {0},
+};
+
+const Command play_commands[] = {
+    {.name = "play",
+     .words = "ROM [MOVIE]",
+     .fewest_words = 1,
+     .most_words = 2,
+     .summary = "Play a movie, and show memory and pictures",
+     .example = "frameshave play demo.nes demo.fm2 --watch 'u8[$18]' --screenshot end.png",
+     .options = {play_options, symbol_options, game_options},
+     .run = run_play},
+    {0},
+};

@@ -1,0 +1,96 @@
+#include "movie/polls.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "machine/nes_machine.h"
+
+// A minute without a poll: the game is not going to ask again.
+enum { LONGEST_LAG = 3600 };
+
+const char *const poll_dialect_names[] = {"frame", "latch"};
+
+// The inputs that are being converted.
+typedef struct {
+    Input *inputs;
+    size_t count;
+    size_t used;
+} Source;
+
+typedef bool Conversion(Machine *machine, PollDialect dialect, Source *source, Movie *movie, Error *error);
+
+static bool convert(const MachineSpec *spec, PollDialect dialect, Conversion *conversion, Movie *movie,
+                    Error *error) {
+    if (spec->libretro) {
+        return FAIL(error, "a libretro core does not tell when a game reads its pads, which an .r08 needs");
+    }
+    Source source = {movie->inputs, movie->frames, 0};
+    movie->inputs = NULL;
+    movie->frames = movie->capacity = 0;
+    Machine *machine = machine_open(spec, 1, error);
+    const bool converted = machine && conversion(machine, dialect, &source, movie, error);
+    machine_close(machine);
+    free(source.inputs);
+    return converted;
+}
+
+static bool record_polls(Machine *machine, PollDialect dialect, Source *frames, Movie *movie, Error *error) {
+    for (size_t frame = 0; frame < frames->count; frame++) {
+        const bool polled = machine_step(machine, &frames->inputs[frame], 1).polled;
+        // Switching on is how every replay begins.
+        const Input record = frames->inputs[frame] & ~(frame == 0 ? INPUT_POWER : 0);
+        if (record & (INPUT_RESET | INPUT_POWER)) {
+            return FAIL(error, "frame %zu resets the console, which an .r08 cannot hold", frame);
+        }
+        for (uint32_t left = dialect == POLL_BY_LATCH ? nes_machine_latches(machine, 0) : polled; left > 0;
+             left--) {
+            if (!movie_append(movie, &record, 1, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool polls_from_frames(const MachineSpec *spec, PollDialect dialect, Movie *movie, Error *error) {
+    return convert(spec, dialect, record_polls, movie, error);
+}
+
+static Input next_record(void *context) {
+    Source *records = context;
+    const size_t index = MIN(records->used, records->count - 1);
+    records->used = index + 1;
+    return records->inputs[index];
+}
+
+static bool place_polls(Machine *machine, PollDialect dialect, Source *records, Movie *movie, Error *error) {
+    if (dialect == POLL_BY_LATCH) {
+        nes_machine_feed_latches(machine, next_record, records);
+    }
+    for (size_t lag = 0; records->used < records->count;) {
+        const size_t first = records->used;
+        const bool polled = machine_step(machine, &records->inputs[first], 1).polled;
+        records->used += dialect == POLL_BY_FRAME && polled;
+        for (size_t i = first; i < records->used; i++) {
+            if (records->inputs[i] != records->inputs[first]) {
+                return FAIL(error,
+                            "records %zu and %zu differ, but both fall in frame %zu, which holds one input; "
+                            "try --records frame",
+                            first, i, movie->frames);
+            }
+        }
+        lag = records->used == first ? lag + 1 : 0;
+        if (lag > LONGEST_LAG) {
+            return FAIL(error, "the game stops reading its pads after record %zu of %zu", first,
+                        records->count);
+        }
+        if (!movie_append(movie, &(Input){lag > 0 ? 0 : records->inputs[first]}, 1, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool polls_to_frames(const MachineSpec *spec, PollDialect dialect, Movie *movie, Error *error) {
+    return convert(spec, dialect, place_polls, movie, error);
+}

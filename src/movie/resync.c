@@ -1,0 +1,220 @@
+#include "movie/resync.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "movie/formats/formats.h"
+#include "movie/replay.h"
+#include "nes/state.h"
+
+// In frames: how long the consoles may disagree, or one may lag alone, before an attempt is given up, and how
+// long they coast after the end to settle.
+enum { PATIENCE = 600, COASTING = 30 };
+
+#define COMMANDS (INPUT_RESET | INPUT_POWER)
+
+typedef struct {
+    Machine *old;
+    Machine *new;
+    Resync result;
+    uint8_t old_power_on[RAM_SIZE];
+    uint8_t new_power_on[RAM_SIZE];
+    uint8_t excused[RAM_SIZE];
+    bool pressed;      // any button, so far
+    bool agree;        // at the last comparison
+    bool stuck;        // the new console stopped reading its pads
+    int32_t skew_left; // since power-on or the last reset
+    size_t lag;        // frames of the old movie since its last read
+    uint32_t *places;  // for each old frame, the new one
+} Attempt;
+
+static void compare(Attempt *attempt, size_t frame) {
+    const uint8_t *old = replay_ram(attempt->old);
+    const uint8_t *new = replay_ram(attempt->new);
+    uint8_t differs[RAM_SIZE];
+    for (size_t at = 0; at < RAM_SIZE; at++) {
+        const int written = (old[at] != attempt->old_power_on[at]) | (new[at] != attempt->new_power_on[at]);
+        differs[at] = (uint8_t)((old[at] != new[at]) & written & !attempt->excused[at]);
+    }
+    memset(differs + ROW_STACK, 0, 0x100);
+    for (size_t at = 0; !attempt->pressed && at < RAM_SIZE; at++) {
+        attempt->excused[at] |= differs[at];
+        attempt->result.excused += differs[at];
+    }
+    const uint8_t *first = attempt->pressed ? memchr(differs, 1, sizeof differs) : NULL;
+    if (first && attempt->agree) {
+        attempt->result.departure = frame;
+        attempt->result.address = (uint32_t)(first - differs);
+    }
+    attempt->agree = !first;
+}
+
+static bool emit(Attempt *attempt, Input input, bool *polled, Error *error) {
+    *polled = machine_step(attempt->new, &input, 1).polled || !attempt->result.by_reads;
+    return movie_append(&attempt->result.movie, &(Input){*polled ? input : input & COMMANDS}, 1, error);
+}
+
+static bool emit_until_read(Attempt *attempt, Input input, Error *error) {
+    bool polled = false;
+    for (size_t tries = 0; !polled && tries <= attempt->lag + PATIENCE; tries++, input &= ~COMMANDS) {
+        if (!emit(attempt, input, &polled, error)) {
+            return false;
+        }
+    }
+    attempt->stuck |= !polled;
+    attempt->lag = 0;
+    return true;
+}
+
+// Lag that no read follows has nothing to be lined up with, and is copied.
+static bool emit_lag(Attempt *attempt, Error *error) {
+    for (bool polled; attempt->lag > 0; attempt->lag--) {
+        if (!emit(attempt, 0, &polled, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool carry_frame(Attempt *attempt, Input input, size_t frame, Error *error) {
+    const bool polled = machine_step(attempt->old, &input, 1).polled || !attempt->result.by_reads;
+    const Input buttons = input & ~COMMANDS;
+    attempt->pressed |= polled && buttons;
+    if (input & COMMANDS) {
+        bool unused;
+        attempt->skew_left = attempt->result.skew;
+        return emit_lag(attempt, error) && emit(attempt, input, &unused, error);
+    }
+    if (!polled) {
+        attempt->lag++;
+        return true;
+    }
+    if (attempt->skew_left < 0 && !buttons) {
+        attempt->skew_left++;
+        return true;
+    }
+    for (; attempt->skew_left > 0; attempt->skew_left--) {
+        if (!emit_until_read(attempt, 0, error)) {
+            return false;
+        }
+    }
+    attempt->skew_left = 0;
+    const bool emitted = emit_until_read(attempt, input, error);
+    compare(attempt, frame);
+    return emitted;
+}
+
+static bool is_hopeless(const Attempt *attempt, size_t frame) {
+    return attempt->stuck || (!attempt->agree && frame - attempt->result.departure > PATIENCE);
+}
+
+// With `to_the_end` it goes on even when there is no hope, to make a whole movie.
+static bool carry(Attempt *attempt, const Movie *movie, bool to_the_end, Error *error) {
+    memcpy(attempt->old_power_on, replay_ram(attempt->old), RAM_SIZE);
+    memcpy(attempt->new_power_on, replay_ram(attempt->new), RAM_SIZE);
+    for (size_t frame = 0; frame < movie->frames; frame++) {
+        if (!carry_frame(attempt, movie->inputs[frame], frame, error)) {
+            return false;
+        }
+        attempt->places[frame] = (uint32_t)(MAX(attempt->result.movie.frames + attempt->lag, 1) - 1);
+        if (attempt->stuck && attempt->agree) {
+            attempt->result.departure = frame;
+        }
+        if (attempt->stuck || (!to_the_end && is_hopeless(attempt, frame))) {
+            return true;
+        }
+    }
+    if (!emit_lag(attempt, error)) {
+        return false;
+    }
+    for (size_t extra = 0; extra < COASTING && !attempt->result.confirmed; extra++) {
+        compare(attempt, movie->frames + extra);
+        attempt->result.confirmed = attempt->agree;
+        machine_step(attempt->old, &(Input){0}, 1);
+        machine_step(attempt->new, &(Input){0}, 1);
+    }
+    return true;
+}
+
+static void move_subtitles(const Movie *old, const uint32_t *places, Movie *new) {
+    buffer_truncate(&new->notes.subtitles, 0);
+    Lines lines = notes_lines(&old->notes.subtitles);
+    for (Span rest; lines_next(&lines, &rest);) {
+        const uint64_t frame = (uint64_t)header_count(header_cut_key(&rest));
+        const uint64_t place = frame < old->frames ? places[frame] : frame - old->frames + new->frames;
+        buffer_format(&new->notes.subtitles, "%llu %.*s\n", (unsigned long long)place, SPAN_ARGS(rest));
+    }
+}
+
+typedef struct {
+    Emulator target;
+    RamFill fill;
+    bool by_reads;
+    int32_t skew;
+} Plan;
+
+static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_end, Resync *result,
+                     Error *error) {
+    Attempt attempt = {
+        .result = {.by_reads = plan.by_reads, .skew = plan.skew}, .agree = true, .skew_left = plan.skew};
+    Movie *new = &attempt.result.movie;
+    bool done = movie_copy(new, movie, 0, error);
+    if (done) {
+        movie_set_emulator(new, plan.target);
+        new->setup.ram_fill = plan.fill;
+        attempt.places = memory_new(movie->frames, sizeof *attempt.places, error);
+        attempt.old = machine_open(&(MachineSpec){.nes = movie_nes_setup(movie, rom)}, 1, error);
+        attempt.new = machine_open(&(MachineSpec){.nes = movie_nes_setup(new, rom)}, 1, error);
+        done = attempt.places && attempt.old && attempt.new &&carry(&attempt, movie, to_the_end, error);
+    }
+    if (done) {
+        move_subtitles(movie, attempt.places, new);
+    }
+    machine_close(attempt.old);
+    machine_close(attempt.new);
+    free(attempt.places);
+    *result = attempt.result;
+    return done;
+}
+
+// QuickNES always starts with RAM that is nearly all $FF. The others can be told to.
+static size_t choose_fills(const MovieSetup *old, Emulator target, RamFill fills[2]) {
+    const bool can_say =
+        target != EMULATOR_QUICKNES && (target != EMULATOR_FCEUX || old->ram_fill != RAM_FILL_PATTERN);
+    fills[0] = can_say ? old->ram_fill : RAM_FILL_USUAL;
+    fills[1] = RAM_FILL_ONES;
+    return can_say && old->emulator == EMULATOR_QUICKNES ? 2 : 1;
+}
+
+bool resync_movie(const Rom *rom, const Movie *movie, Emulator target, Resync *result, Error *error) {
+    // Boot loops vary, so if the reads do not line up as they are, nearby offsets are tried.
+    static const int32_t skews[] = {0, -1, 1, -2, 2, -3, 3};
+    RamFill fills[2];
+    const size_t fill_count = choose_fills(&movie->setup, target, fills);
+    Plan best = {0};
+    size_t furthest = 0;
+    for (size_t i = 0; i < 2 * COUNT_OF(skews) * fill_count; i++) {
+        const size_t round = i / fill_count;
+        const Plan plan = {target, fills[i % fill_count], round < COUNT_OF(skews),
+                           skews[round % COUNT_OF(skews)]};
+        const bool tried = try_plan(rom, movie, plan, false, result, error);
+        if (!tried || result->confirmed) {
+            return tried;
+        }
+        if (i == 0 || result->departure > furthest) {
+            best = plan;
+            furthest = result->departure;
+        }
+        movie_free(&result->movie);
+    }
+    return try_plan(rom, movie, best, true, result, error);
+}
+
+void resync_explain(const Resync *result, const Movie *movie, Error *error) {
+    error_set(
+        error,
+        "%s: it does not carry over from %s to %s timing: the best attempt departs at frame %zu, at $%04X",
+        movie->path, emulator_names[movie->setup.emulator], emulator_names[result->movie.setup.emulator],
+        result->departure, result->address);
+}
