@@ -1,0 +1,145 @@
+#include "password/codec.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "password/field.h"
+#include "password/layer.h"
+#include "password/notation.h"
+#include "profile/profile.h"
+
+enum { REVISIONS_LIMIT = 8, SPECIALS_LIMIT = 256 };
+
+// The table that holds the layers of the chosen revision.
+static bool choose_revision(Codec *codec, const char *wanted, const ScriptValue **chosen, Error *error) {
+    static const char *const known[] = {"name", "layers", NULL};
+    const ScriptValue *root = script_root(codec->script);
+    const ScriptValue *list = codec->revisions = script_field(root, "revisions");
+    if (!list) {
+        *chosen = root;
+        return !wanted || FAIL(error, "%s has only one revision", script_name(codec->script));
+    }
+    if (script_field(root, "layers")) {
+        return SCRIPT_FAIL(list, error, "give either 'layers' or 'revisions'");
+    }
+    Error names = {""};
+    bool ok = script_check_list(list, 1, REVISIONS_LIMIT, error);
+    for (size_t i = 0; ok && i < list->count; i++) {
+        const char *name = "";
+        ok = script_check_fields(&list->items[i], known, error) &&
+             script_require(&list->items[i], "name", error) &&
+             script_text(script_field(&list->items[i], "name"), &name, error);
+        error_set(&names, "%s%s%s", names.text, i > 0 ? ", " : "", name);
+        if (wanted ? span_is(span_of(wanted), name) : i == 0) {
+            *chosen = &list->items[i];
+            codec->revision = name;
+        }
+    }
+    return ok &&
+           (*chosen || FAIL(error, "there is no revision '%s'; the revisions are %s", wanted, names.text));
+}
+
+static bool read_layers(Codec *codec, const ScriptValue *holder, Error *error) {
+    const ScriptValue *list = script_field(holder, "layers");
+    if (!script_require(holder, "layers", error) || !script_check_list(list, 1, LAYERS_LIMIT - 1, error)) {
+        return false;
+    }
+    codec->layers = memory_new(list->count + 1, sizeof *codec->layers, error);
+    codec->shapes = memory_new(list->count + 2, sizeof *codec->shapes, error);
+    bool ok = codec->layers && codec->shapes &&
+              notation_read(script_root(codec->script), &codec->notation, codec->shapes, error);
+    for (size_t i = 0; ok && i < list->count; i++) {
+        ok = layer_add(codec, &list->items[i], error);
+    }
+    return ok && layer_add_last(codec, error);
+}
+
+static bool read_rules(Codec *codec, const ScriptValue *list, Error *error) {
+    static const char *const known[] = {"test", "message", NULL};
+    bool ok = script_check_list(list, 0, RULES_LIMIT, error);
+    for (size_t i = 0; ok && list && i < list->count; i++) {
+        const ScriptValue *item = &list->items[i];
+        Rule *rule = &codec->rules[codec->rule_count++];
+        ok = script_check_fields(item, known, error) && script_require(item, "test", error) &&
+             script_require(item, "message", error) &&
+             script_text(script_field(item, "message"), &rule->message, error) &&
+             script_expr(script_field(item, "test"), codec->scope, &rule->test, error);
+    }
+    return ok;
+}
+
+static bool check_specials(const ScriptValue *list, Error *error) {
+    static const char *const known[] = {"starts", "note", "flag", "valid", NULL};
+    bool ok = script_check_list(list, 0, SPECIALS_LIMIT, error);
+    for (size_t i = 0; ok && list && i < list->count; i++) {
+        const ScriptValue *item = &list->items[i];
+        const char *text = NULL;
+        bool valid = false;
+        ok = script_check_fields(item, known, error) && script_require(item, "starts", error) &&
+             script_require(item, "note", error) && script_text(script_field(item, "starts"), &text, error) &&
+             script_text(script_field(item, "note"), &text, error) &&
+             script_text(script_field(item, "flag"), &text, error) &&
+             script_boolean(script_field(item, "valid"), &valid, error);
+    }
+    return ok;
+}
+
+static bool read_codec(Codec *codec, const char *revision, Error *error) {
+    static const char *const known[] = {"format",  "alphabet", "grid",    "layers", "revisions",
+                                        "derived", "rules",    "special", NULL};
+    const ScriptValue *root = script_root(codec->script);
+    const ScriptValue *holder = NULL;
+    int64_t format = 1;
+    codec->specials = script_field(root, "special");
+    return script_integer(script_field(root, "format"), 1, 1, &format, error) &&
+           script_check_fields(root, known, error) && choose_revision(codec, revision, &holder, error) &&
+           read_layers(codec, holder, error) && fields_finish(codec, script_field(root, "derived"), error) &&
+           read_rules(codec, script_field(root, "rules"), error) && check_specials(codec->specials, error);
+}
+
+Codec *codec_load(const char *game, const char *revision, Error *error) {
+    Codec *codec = memory_new(1, sizeof *codec, error);
+    if (codec && (codec->script = script_load_game(game, "password.lua", error)) &&
+        (codec->scope = expr_scope_new(NULL, EXPR_NO_MEMORY, error)) && read_codec(codec, revision, error)) {
+        return codec;
+    }
+    codec_free(codec);
+    return NULL;
+}
+
+void codec_free(Codec *codec) {
+    if (!codec) {
+        return;
+    }
+    for (size_t i = 0; i < codec->layer_count; i++) {
+        layer_free(&codec->layers[i]);
+    }
+    for (size_t i = 0; i < codec->field_count; i++) {
+        expr_free(codec->fields[i].formula);
+    }
+    for (size_t i = 0; i < codec->rule_count; i++) {
+        expr_free(codec->rules[i].test);
+    }
+    expr_scope_free(codec->scope);
+    script_free(codec->script);
+    free(codec->layers);
+    free(codec->shapes);
+    free(codec);
+}
+
+uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues *values) {
+    ExprValue slots[FIELDS_LIMIT];
+    for (size_t i = 0; i < codec->field_count; i++) {
+        slots[i] = (ExprValue){.all = (int32_t)values->at[i]};
+    }
+    return (uint32_t)expr_value(expr, &(ExprContext){.values = slots});
+}
+
+const char *codec_broken_rule(const Codec *codec, const FieldValues *values) {
+    for (size_t i = 0; i < codec->rule_count; i++) {
+        if (codec_evaluate(codec, codec->rules[i].test, values) == 0) {
+            return codec->rules[i].message;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,236 @@
+#include "password/encode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/range.h"
+#include "password/field.h"
+#include "password/layer.h"
+
+// A codec that drops many bits can have far more dead ends than passwords.
+enum { VISITS_LIMIT = 16 * LIST_LIMIT };
+
+Selection selection_of_all(const Codec *codec) {
+    Selection selection = {0};
+    for (size_t i = 0; i < codec->field_count; i++) {
+        selection.high.at[i] = codec->fields[i].max;
+    }
+    return selection;
+}
+
+Selection selection_of_one(const Codec *codec, const FieldValues *values) {
+    Selection selection = selection_of_all(codec);
+    for (size_t i = 0; i < codec->field_count; i++) {
+        if (codec->fields[i].role == FIELD_FREE) {
+            selection.low.at[i] = selection.high.at[i] = values ? values->at[i] : codec->fields[i].preset;
+        }
+    }
+    return selection;
+}
+
+bool selection_narrow(const Codec *codec, Selection *selection, Span setting, Error *error) {
+    size_t i = 0;
+    if (!memchr(setting.start, '=', setting.length)) {
+        return FAIL(error, "write '%.*s' as field=value", SPAN_ARGS(setting));
+    }
+    if (!field_find(codec, span_trim(span_cut(&setting, '=')), &i, error)) {
+        return false;
+    }
+    const Field *field = &codec->fields[i];
+    uint32_t *low = &selection->low.at[i];
+    uint32_t *high = &selection->high.at[i];
+    if (span_is(span_trim(setting), "any")) {
+        *low = 0;
+        *high = field->max;
+        return true;
+    }
+    Span first;
+    Span last;
+    span_split_range(setting, &first, &last);
+    if (!field_parse(field, first, low, error) || !field_parse(field, last, high, error)) {
+        return FAIL_IN(error, "%s", field->name);
+    }
+    return *low <= *high || FAIL(error, "%s: the range %.*s runs backwards", field->name, SPAN_ARGS(setting));
+}
+
+typedef struct Climb Climb;
+
+// The place of a climb between two layers.
+typedef struct {
+    Climb *climb;
+    size_t layer;
+} Rung;
+
+struct Climb {
+    Passage passage;
+    const Selection *selection;
+    Rung rungs[LAYERS_LIMIT + 1];
+    size_t visits;
+    CellsVisitor *found;
+    void *context;
+};
+
+static bool is_selected(const Climb *climb, size_t field) {
+    const uint32_t value = climb->passage.values.at[field];
+    return value >= climb->selection->low.at[field] && value <= climb->selection->high.at[field];
+}
+
+static bool climb_on(void *context, const Cells *cells) {
+    const Rung *rung = context;
+    Climb *climb = rung->climb;
+    const Codec *codec = climb->passage.codec;
+    if (++climb->visits > VISITS_LIMIT) {
+        return false;
+    }
+    const Layer *below = &codec->layers[rung->layer];
+    if (rung->layer < codec->layer_count && below->kind == &checksum_layer &&
+        !is_selected(climb, below->first_field)) {
+        return true;
+    }
+    if (rung->layer == 0) {
+        return !notation_is_whole(codec, cells) || climb->found(climb->context, cells);
+    }
+    return below[-1].kind->encode(below - 1, &climb->passage, cells, climb_on,
+                                  &climb->rungs[rung->layer - 1]);
+}
+
+static void climb_start(Climb *climb, const Codec *codec, const Selection *selection, CellsVisitor *found,
+                        void *context) {
+    *climb = (Climb){.passage = {.codec = codec, .values = selection->low},
+                     .selection = selection,
+                     .found = found,
+                     .context = context};
+    for (size_t i = 0; i <= codec->layer_count; i++) {
+        climb->rungs[i] = (Rung){climb, i};
+    }
+}
+
+// Works out the formulas from the free fields. Returns why no password can hold the values, or NULL.
+static const char *settle_fields(Climb *climb) {
+    const Codec *codec = climb->passage.codec;
+    FieldValues *values = &climb->passage.values;
+    for (size_t i = 0; i < codec->field_count; i++) {
+        const Field *field = &codec->fields[i];
+        values->at[i] = field->formula ? codec_evaluate(codec, field->formula, values) : values->at[i];
+        climb->passage.bits.at[i] = field_to_bits(field, values->at[i]);
+        if (field->role != FIELD_CHECKSUM &&
+            (!is_selected(climb, i) || climb->passage.bits.at[i] & ~field->mask)) {
+            return "they disagree with a field that is worked out from them";
+        }
+    }
+    const Expr *where = climb->selection->where;
+    return where && !codec_evaluate(codec, where, values) ? "the condition is false"
+                                                          : codec_broken_rule(codec, values);
+}
+
+static bool climb_up(Climb *climb, bool all) {
+    climb->passage.all = all;
+    return climb_on(&climb->rungs[climb->passage.codec->layer_count], &(Cells){0});
+}
+
+static bool keep_first(void *context, const Cells *cells) {
+    *(Cells *)context = *cells;
+    return false;
+}
+
+bool password_encode(const Codec *codec, const Selection *selection, Cells *cells, bool *found,
+                     Error *error) {
+    for (size_t i = 0; i < codec->field_count; i++) {
+        if (codec->fields[i].role == FIELD_FREE && selection->low.at[i] != selection->high.at[i]) {
+            return FAIL(error, "%s needs one value; `password list` takes ranges", codec->fields[i].name);
+        }
+    }
+    Climb climb;
+    climb_start(&climb, codec, selection, keep_first, cells);
+    const char *obstacle = settle_fields(&climb);
+    *found =
+        !obstacle && (!climb_up(&climb, false) || !climb_up(&climb, true)) && climb.visits <= VISITS_LIMIT;
+    if (!*found) {
+        error_set(error, "no password has these fields: %s",
+                  obstacle ? obstacle : "the game has no symbols that spell them");
+    }
+    return true;
+}
+
+typedef struct {
+    const Codec *codec;
+    PasswordList *list;
+    size_t most;
+} Collector;
+
+static bool collect(void *context, const Cells *cells) {
+    const Collector *collector = context;
+    PasswordList *list = collector->list;
+    list->more = list->count == collector->most;
+    char *text = list->more ? NULL : (char *)buffer_extend(&list->texts, list->stride);
+    if (text) {
+        strncpy(text, notation_write(collector->codec, cells, false).text, list->stride);
+        list->count++;
+    }
+    return text != NULL;
+}
+
+static bool next_values(const Codec *codec, const Selection *selection, FieldValues *values) {
+    for (size_t i = codec->field_count; i-- > 0;) {
+        if (codec->fields[i].role != FIELD_FREE) {
+            continue;
+        }
+        if (values->at[i] < selection->high.at[i]) {
+            values->at[i]++;
+            return true;
+        }
+        values->at[i] = selection->low.at[i];
+    }
+    return false;
+}
+
+static bool check_size(const Codec *codec, const Selection *selection, Error *error) {
+    Buffer open = {0};
+    double size = 1;
+    for (size_t i = 0; i < codec->field_count; i++) {
+        if (codec->fields[i].role == FIELD_FREE && selection->low.at[i] < selection->high.at[i]) {
+            size *= 1.0 + selection->high.at[i] - selection->low.at[i];
+            buffer_format(&open, "%s%s", open.size > 0 ? ", " : "", codec->fields[i].name);
+        }
+    }
+    if (size > LIST_LIMIT) {
+        error_set(
+            error,
+            "the fields have %.3g combinations, and a list takes at most %d; fix some with field=value, or "
+            "the rest with --defaults or --from. Still open: %s",
+            size, LIST_LIMIT, buffer_text(&open));
+    }
+    buffer_free(&open);
+    return size <= LIST_LIMIT;
+}
+
+static int compare_texts(const void *left, const void *right) {
+    return strcmp(left, right);
+}
+
+bool password_list(const Codec *codec, const Selection *selection, size_t most, PasswordList *list,
+                   Error *error) {
+    const Notation *notation = &codec->notation;
+    const size_t symbols = notation->dots > 0 ? notation->dots : codec->shapes[0].count;
+    *list = (PasswordList){.stride = notation->columns > 0 ? 3 * symbols : symbols + 1};
+    if (!check_size(codec, selection, error)) {
+        return false;
+    }
+    Collector collector = {codec, list, most > 0 ? most : LIST_LIMIT};
+    Climb climb;
+    climb_start(&climb, codec, selection, collect, &collector);
+    while ((settle_fields(&climb) || climb_up(&climb, true)) &&
+           next_values(codec, selection, &climb.passage.values)) {
+    }
+    list->more = list->more || climb.visits > VISITS_LIMIT;
+    if (list->more && most == 0) {
+        return FAIL(error,
+                    "the list is too long: it takes at most %d passwords; fix more fields with field=value",
+                    LIST_LIMIT);
+    }
+    if (list->count > 1) {
+        qsort(list->texts.data, list->count, list->stride, compare_texts);
+    }
+    return buffer_ok(&list->texts, error);
+}
