@@ -143,7 +143,7 @@ static bool read_output(const ScriptValue *table, Generator *generator, Error *e
 }
 
 Script *generator_load_file(const char *game, Generator *generator, Error *error) {
-    static const char *const known[] = {"format", "generator", "settings", "events", NULL};
+    static const char *const known[] = {"format", "generator", "settings", "memory", "events", NULL};
     Script *script = script_load_game(game, "rng.lua", error);
     if (!script) {
         return NULL;

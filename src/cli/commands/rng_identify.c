@@ -1,0 +1,167 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "cli/game_options.h"
+#include "cli/symbol_options.h"
+#include "rng/generator_file.h"
+#include "rng/identify.h"
+
+enum { DEFAULT_MOST_DRAWS = 1000, MOST_DRAWS_LIMIT = 100 * 1000 };
+
+static bool watch_movie(const Call *call, Samples *samples, Error *error) {
+    if (call->word_count < 1 || call->word_count > 2 || call_nth(call, "watch", 2)) {
+        return FAIL(
+            error,
+            "--watch goes with ROM [MOVIE]; give it twice, high half first, for a state of over 32 bits");
+    }
+    Game *game = call_open_game(
+        call, (GameRequest){.rom = call->words[0], .movie = call->word_count > 1 ? call->words[1] : NULL},
+        error);
+    CallNames names = {0};
+    Expr *halves[2] = {0};
+    int64_t frames = game ? (int64_t)game->movie.frames : 0;
+    bool ok = game && call_integer(call, "frames", 2, SAMPLES_LIMIT, &frames, error) &&
+              (frames > 0 || FAIL(error, "give a movie or --frames")) &&
+              call_names(call, &game->rom, &names, error);
+    for (size_t i = 0; ok && call_nth(call, "watch", i); i++) {
+        halves[0] = halves[1];
+        halves[1] = expr_compile(names.scope, call_nth(call, "watch", i), error);
+        ok = halves[1] || FAIL_IN(error, "--watch");
+    }
+    ok = ok && samples_watch(samples, game, (size_t)frames, halves[0], halves[1], error);
+    expr_free(halves[0]);
+    expr_free(halves[1]);
+    call_names_free(&names);
+    game_close(game);
+    return ok;
+}
+
+static bool take_samples(const Call *call, Samples *samples, Error *error) {
+    const char *log = call_text(call, "log");
+    const char *column = call_text(call, "column");
+    if (log ? call->word_count > 0 : call->word_count == 0) {
+        return FAIL(error, "give one of: the states, --log FILE, or ROM MOVIE --watch EXPR");
+    }
+    if (log || call_flag(call, "watch")) {
+        return log ? samples_load(samples, log, column ? column : "rng", error)
+                   : watch_movie(call, samples, error);
+    }
+    for (size_t i = 0; i < call->word_count; i++) {
+        if (!samples_parse(samples, span_of(call->words[i]), error)) {
+            return file_exists(call->words[i])
+                       ? FAIL(error, "%s is a file; read a log with --log, or a ROM with --watch",
+                              call->words[i])
+                       : false;
+        }
+    }
+    return true;
+}
+
+static bool save_generator(const Call *call, const char *description, Error *error) {
+    const char *path = call_text(call, "output");
+    bool ok = file_check_distinct(path, call_text(call, "log"), error) &&
+              file_check_distinct(path, call_text(call, "game"), error);
+    for (size_t i = 0; ok && i < call->word_count; i++) {
+        ok = file_check_distinct(path, call->words[i], error);
+    }
+    Buffer text = {0};
+    buffer_format(&text, "return {\n  format = 1,\n  generator = %s,\n}\n", description);
+    ok = ok && (!path || file_write_buffer(path, &text, error));
+    buffer_free(&text);
+    return ok;
+}
+
+static void print_draws(const Generator *generator, const Samples *samples, uint32_t most_draws,
+                        const char *unit) {
+    printf("%-16s%-7sstate after\n", unit, "draws");
+    int64_t draws = samples->count > 1 ? identify_draws(generator, samples, 1, most_draws) : 0;
+    for (size_t first = 1, last = 1; last < samples->count; last++) {
+        const int64_t next =
+            last + 1 < samples->count ? identify_draws(generator, samples, last + 1, most_draws) : INT64_MIN;
+        if (next != draws) {
+            char range[48];
+            snprintf(range, sizeof range, first < last ? "%zu-%zu" : "%zu", first, last);
+            printf("%-16s%-7s%s\n", range, draws < 0 ? "?" : wide_text((Wide)draws).text,
+                   generator_state_text(generator, samples->at[last]).text);
+            first = last + 1;
+            draws = next;
+        }
+    }
+}
+
+static Status report_json(const Identity *identity, const char *description, const Samples *samples,
+                          uint32_t most_draws, Error *error) {
+    json_t *list = json_array();
+    for (size_t i = 1; i < samples->count; i++) {
+        const int64_t draws = identify_draws(&identity->generator, samples, i, most_draws);
+        json_array_append_new(list, draws < 0 ? json_null() : json_integer(draws));
+    }
+    return print_json(json_pack("{sb ss si ss ss* so}", "found", true, "kind",
+                                generator_kind_names[identity->generator.kind], "bits",
+                                (int)identity->generator.bits, "generator", description, "game",
+                                identity->game[0] ? identity->game : NULL, "draws", list),
+                      STATUS_DONE, error);
+}
+
+static Status report(const Call *call, const Identity *identity, const Samples *samples, uint32_t most_draws,
+                     Error *error) {
+    Buffer description = {0};
+    generator_describe(&identity->generator, &description);
+    Status status = buffer_ok(&description, error) && save_generator(call, buffer_text(&description), error)
+                        ? STATUS_DONE
+                        : STATUS_BAD_INPUT;
+    if (status == STATUS_DONE && call->json) {
+        status = report_json(identity, buffer_text(&description), samples, most_draws, error);
+    } else if (status == STATUS_DONE) {
+        printf("generator = %s%s%s\n", buffer_text(&description), identity->game[0] ? " -- as in " : "",
+               identity->game);
+        print_draws(&identity->generator, samples, most_draws,
+                    call_flag(call, "watch") ? "frames" : "samples");
+    }
+    buffer_free(&description);
+    return status;
+}
+
+static Status run_identify(const Call *call, Error *error) {
+    const char *game = call_text(call, "game");
+    Samples samples = {0};
+    Identity identity = {.found = true};
+    int64_t bits = 0;
+    int64_t most_draws = DEFAULT_MOST_DRAWS;
+    Status status = STATUS_BAD_INPUT;
+    if (call_integer(call, "bits", 2, WORD_BITS, &bits, error) &&
+        call_integer(call, "most-draws", 1, MOST_DRAWS_LIMIT, &most_draws, error) &&
+        take_samples(call, &samples, error) &&
+        (samples.count > 1 || FAIL(error, "give at least two states")) &&
+        (game ? generator_load(game, &identity.generator, error)
+              : identify_generator(&samples, (uint32_t)bits, (uint32_t)most_draws, &identity, error))) {
+        status = identity.found ? report(call, &identity, &samples, (uint32_t)most_draws, error)
+                 : call->json   ? print_json(json_pack("{sb}", "found", false), STATUS_NO, error)
+                                : STATUS_NO;
+    }
+    free(samples.at);
+    return status;
+}
+
+static const Option identify_options[] = {
+    {"log", "FILE", "read the states from a list, or from a CSV log such as `scan` writes", 0},
+    {"column", "NAME", "the log's column (default rng)", 0},
+    {"watch", "EXPR", "the state, watched through MOVIE; give it twice for 64 bits, high half first", 0},
+    {"frames", "N", "how many frames to watch (default: the movie's)", 0},
+    {"bits", "N", "the state's width (default: from the largest value)", 0},
+    {"most-draws", "N", "the most draws that one frame may make (default 1000)", 0},
+    {"game", "GAME", "do not guess: count the draws with this game's generator", 0},
+    {"output", "FILE", "write the generator as a file that the other rng commands take", 'o'},
+    {0}};
+
+const Command rng_identify_commands[] = {
+    {.name = "rng identify",
+     .words = "STATE... | --log FILE | ROM [MOVIE] --watch EXPR",
+     .most_words = ANY_NUMBER,
+     .summary = "Recover a generator from its states, and count each frame's draws",
+     .example =
+         "frameshave rng identify 0x0001 0xB400 0x5A00 0x1680 0x05A0 0x02D0 0x005A 0x002D 0xB416 0x5A0B",
+     .options = {identify_options, game_options, symbol_options},
+     .run = run_identify},
+    {0}};

@@ -1,0 +1,22 @@
+// A generator's state as it was seen from frame to frame: typed, logged, or watched in a movie.
+#pragma once
+
+#include "base/text.h"
+#include "expr/expr.h"
+#include "movie/game.h"
+
+enum { SAMPLES_LIMIT = 1 << 24 };
+
+// A zeroed Samples is empty. The caller frees `at`.
+typedef struct {
+    uint64_t *at;
+    size_t count, capacity;
+} Samples;
+
+// Takes numbers with blanks or commas between them. A negative one is a 32-bit state that was read as signed.
+bool samples_parse(Samples *samples, Span text, Error *error);
+// A list of numbers, or the `column` of a table with a header line, parted by commas, semicolons or tabs.
+bool samples_load(Samples *samples, const char *path, const char *column, Error *error);
+// One sample after each frame. `high`, which may be NULL, gives the bits above the low 32.
+bool samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
+                   Error *error);

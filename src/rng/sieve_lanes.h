@@ -1,0 +1,80 @@
+// The few vector operations that the sieve cannot leave to the compiler.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "rng/deck.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+enum { LANES = 8 };
+#else
+enum { LANES = 4 };
+#endif
+
+typedef uint32_t Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+#ifdef __AVX2__
+
+static inline uint32_t lanes_bits(Lanes mask) {
+    return (uint32_t)_mm256_movemask_ps((__m256)mask);
+}
+
+static inline bool lanes_any(Lanes mask) {
+    return lanes_bits(mask) != 0;
+}
+
+// `table` has DECK_CARDS_LIMIT bytes. A shuffle gives 0 where the top bit of its index is set.
+static inline Lanes lanes_look_up(const uint8_t *table, uint32_t size, Lanes index) {
+    Lanes result = {0};
+    for (uint32_t first = 0; first < size; first += 16) {
+        const __m256i part = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table + first)));
+        const __m256i inside = _mm256_adds_epu8((__m256i)(index - first), _mm256_set1_epi32(~0x8F));
+        result |= (Lanes)_mm256_shuffle_epi8(part, inside);
+    }
+    return result;
+}
+
+// The lanes that each mask keeps, four bits to an index.
+#define KEPT(m, n) (((m) >> (n)&1U) * (n) << 4 * __builtin_popcount((m) & ((1 << (n)) - 1)))
+#define KEPT_1(m) (KEPT(m, 1) | KEPT(m, 2) | KEPT(m, 3) | KEPT(m, 4) | KEPT(m, 5) | KEPT(m, 6) | KEPT(m, 7))
+#define KEPT_4(m) KEPT_1(m), KEPT_1((m) + 1), KEPT_1((m) + 2), KEPT_1((m) + 3)
+#define KEPT_16(m) KEPT_4(m), KEPT_4((m) + 4), KEPT_4((m) + 8), KEPT_4((m) + 12)
+#define KEPT_64(m) KEPT_16(m), KEPT_16((m) + 16), KEPT_16((m) + 32), KEPT_16((m) + 48)
+
+// Packs the lanes of the mask at `out`, and may write a whole vector there. Returns how many.
+static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
+    static const uint32_t orders[] = {KEPT_64(0), KEPT_64(64), KEPT_64(128), KEPT_64(192)};
+    const uint32_t bits = lanes_bits(mask);
+    const Lanes order = orders[bits] >> (Lanes){0, 4, 8, 12, 16, 20, 24, 28};
+    *(Lanes *)out = (Lanes)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)order);
+    return (uint32_t)__builtin_popcount(bits);
+}
+
+#else
+
+static inline bool lanes_any(Lanes mask) {
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+}
+
+static inline Lanes lanes_look_up(const uint8_t *table, uint32_t size, Lanes index) {
+    (void)size;
+    return (Lanes){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
+static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
+    uint32_t count = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        out[count] = values[lane];
+        count -= mask[lane];
+    }
+    return count;
+}
+
+#endif
+
+static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
+    return (then & mask) | (otherwise & ~mask);
+}
