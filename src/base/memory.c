@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/huge_pages.h"
+
 void *memory_new(size_t count, size_t size, Error *error) {
     void *block = calloc(MAX(count, 1), MAX(size, 1));
     if (!block) {
@@ -25,6 +27,7 @@ bool memory_reserve(void *pointer_to_array, size_t *capacity, size_t needed, siz
     if (!array) {
         return FAIL(error, "out of memory");
     }
+    huge_pages_advise(array, bytes);
     memcpy(pointer_to_array, &array, sizeof array);
     *capacity = count;
     return true;

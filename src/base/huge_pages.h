@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stddef.h>
+
+// Asks that a large block be backed by huge pages, which saves most of the time of first touching it. It is
+// only a hint: nothing happens for a small block, or on a system that has none.
+void huge_pages_advise(void *block, size_t size);
