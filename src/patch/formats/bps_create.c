@@ -6,6 +6,7 @@
 // cartridge size also get a fine index of every place, which finds the short matches.
 #include <stdlib.h>
 
+#include "base/huge_pages.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "patch/bytes.h"
@@ -15,23 +16,27 @@
 enum {
     WAYS = 4,
     COARSE_WINDOW = 24,
-    COARSE_STRIDE = 16,
+    COARSE_STRIDE_BITS = 4,
     FINE_WINDOW = 5,
     FINE_LIMIT = 12 << 20, // of both files together
     LONGEST_STEP = 31,
-    LONG_ENOUGH = 256, // a guess this good is taken without a look-up
+    LEAST_SAVING_IF_LARGE = 6, // millions of tiny actions are slow to find and to apply
+    LONG_ENOUGH = 256,         // a guess this good is taken without a look-up
 };
 
-// A place is an offset in the source, or the source's size plus an offset in the target.
+// An entry is 1 + the number of a place, counting the indexed places of the source and then of the target.
+// The bits above hold a tag from the hash, which saves a cache miss on most false candidates.
 typedef struct {
-    uint32_t places[WAYS]; // each plus one, newest first; 0 is empty
+    uint32_t entries[WAYS]; // newest first; 0 is empty
 } Bucket;
 
 typedef struct {
     Bucket *buckets;
     size_t bucket_count;
     size_t window;
-    size_t stride;
+    uint32_t stride_bits;
+    uint32_t first_of_target; // the entry for the target's first place
+    uint32_t place_mask;
 } Index;
 
 typedef struct {
@@ -51,7 +56,7 @@ typedef struct {
     size_t shift; // source offset minus target offset at the last source copy, modulo 2^n
 } Encoder;
 
-static Bucket *index_bucket(const Index *index, const uint8_t *bytes) {
+static inline Bucket *index_bucket(const Index *index, const uint8_t *bytes, uint32_t *tag) {
     uint64_t words[COARSE_WINDOW / 8] = {0};
     if (index->window == COARSE_WINDOW) {
         memcpy(words, bytes, COARSE_WINDOW);
@@ -59,25 +64,36 @@ static Bucket *index_bucket(const Index *index, const uint8_t *bytes) {
         words[0] = bytes_little(bytes, FINE_WINDOW);
     }
     const uint64_t hash = random_mix(words[0] + random_mix(words[1] + random_mix(words[2])));
+    *tag = (uint32_t)hash & ~index->place_mask;
     return &index->buckets[((hash >> 32) * index->bucket_count) >> 32];
 }
 
-static void index_add(const Index *index, const Buffer *file, size_t first_place, size_t start, size_t end) {
-    start = (start + index->stride - 1) & ~(index->stride - 1);
-    for (size_t at = start; at < end && at + index->window <= file->size; at += index->stride) {
-        uint32_t *places = index_bucket(index, file->data + at)->places;
-        memmove(places + 1, places, (WAYS - 1) * sizeof *places);
-        places[0] = (uint32_t)(first_place + at + 1);
+// `first` is the entry for the file's first place.
+static void index_add(const Index *index, const Buffer *file, uint32_t first, size_t start, size_t end) {
+    const size_t stride = (size_t)1 << index->stride_bits;
+    for (size_t at = (start + stride - 1) & ~(stride - 1); at < end && at + index->window <= file->size;
+         at += stride) {
+        uint32_t tag = 0;
+        uint32_t *entries = index_bucket(index, file->data + at, &tag)->entries;
+        memmove(entries + 1, entries, (WAYS - 1) * sizeof *entries);
+        entries[0] = tag | (first + (uint32_t)(at >> index->stride_bits));
     }
 }
 
-static bool add_index(Encoder *encoder, size_t window, size_t stride, Error *error) {
-    const size_t count = (encoder->source->size + encoder->target->size) / stride / WAYS + 1;
-    const Index index = {memory_new(count, sizeof(Bucket), error), count, window, stride};
+static bool add_index(Encoder *encoder, size_t window, uint32_t stride_bits, Error *error) {
+    const uint32_t first_of_target = (uint32_t)(encoder->source->size >> stride_bits) + 2;
+    const uint32_t places = first_of_target + (uint32_t)(encoder->target->size >> stride_bits);
+    const Index index = {.buckets = memory_new(places / WAYS + 1, sizeof(Bucket), error),
+                         .bucket_count = places / WAYS + 1,
+                         .window = window,
+                         .stride_bits = stride_bits,
+                         .first_of_target = first_of_target,
+                         .place_mask = UINT32_MAX >> __builtin_clz(places)};
     if (!index.buckets) {
         return false;
     }
-    index_add(&index, encoder->source, 0, 0, encoder->source->size);
+    huge_pages_advise(index.buckets, index.bucket_count * sizeof(Bucket));
+    index_add(&index, encoder->source, 1, 0, encoder->source->size);
     encoder->indexes[encoder->index_count++] = index;
     return true;
 }
@@ -140,20 +156,26 @@ static void look_up(const Encoder *encoder, const Index *index, size_t at, Match
     if (at + index->window > encoder->target->size) {
         return;
     }
-    const Bucket *bucket = index_bucket(index, encoder->target->data + at);
-    for (size_t way = 0; way < WAYS && bucket->places[way] != 0; way++) {
-        const size_t place = bucket->places[way] - 1;
-        if (place < encoder->source->size) {
-            consider(encoder, BPS_SOURCE_COPY, place, at, best);
-        } else {
-            consider(encoder, BPS_TARGET_COPY, place - encoder->source->size, at, best);
+    uint32_t tag = 0;
+    const Bucket *bucket = index_bucket(index, encoder->target->data + at, &tag);
+    for (size_t way = 0; way < WAYS && bucket->entries[way] != 0; way++) {
+        const uint32_t entry = bucket->entries[way] ^ tag;
+        if (entry <= index->place_mask) {
+            const bool in_source = entry < index->first_of_target;
+            const size_t place = entry - (in_source ? 1 : index->first_of_target);
+            consider(encoder, in_source ? BPS_SOURCE_COPY : BPS_TARGET_COPY, place << index->stride_bits, at,
+                     best);
         }
     }
 }
 
+static bool is_large(const Encoder *encoder) {
+    return encoder->source->size + encoder->target->size > FINE_LIMIT;
+}
+
 // The length is 0 if no match is worth breaking a row of stored bytes for.
 static Match find_match(const Encoder *encoder, size_t at) {
-    Match best = {.saving = 1};
+    Match best = {.saving = is_large(encoder) ? LEAST_SAVING_IF_LARGE - 1 : 1};
     consider(encoder, BPS_SOURCE_READ, at, at, &best);
     if (encoder->shift != 0) {
         consider(encoder, BPS_SOURCE_COPY, at + encoder->shift, at, &best);
@@ -167,7 +189,6 @@ static Match find_match(const Encoder *encoder, size_t at) {
 
 static void encode(Encoder *encoder) {
     const Buffer *target = encoder->target;
-    const bool hurry = encoder->index_count == 1;
     for (size_t at = 0; at < target->size;) {
         const Match match = find_match(encoder, at);
         if (match.action.length > 0) {
@@ -177,9 +198,9 @@ static void encode(Encoder *encoder) {
             continue;
         }
         // Large files step faster through new data. An odd step meets every phase of the stride.
-        const size_t step = hurry ? MIN((at - encoder->written) / 32 | 1, LONGEST_STEP) : 1;
+        const size_t step = is_large(encoder) ? MIN((at - encoder->written) / 32 | 1, LONGEST_STEP) : 1;
         for (size_t i = 0; i < encoder->index_count; i++) {
-            index_add(&encoder->indexes[i], target, encoder->source->size, at, at + step);
+            index_add(&encoder->indexes[i], target, encoder->indexes[i].first_of_target, at, at + step);
         }
         at += step;
     }
@@ -188,9 +209,8 @@ static void encode(Encoder *encoder) {
 
 PatchVerdict bps_create(const Buffer *source, const Buffer *target, Buffer *patch, Error *error) {
     Encoder encoder = {.source = source, .target = target, .patch = patch};
-    const bool ready =
-        add_index(&encoder, COARSE_WINDOW, COARSE_STRIDE, error) &&
-        (source->size + target->size > FINE_LIMIT || add_index(&encoder, FINE_WINDOW, 1, error));
+    const bool ready = add_index(&encoder, COARSE_WINDOW, COARSE_STRIDE_BITS, error) &&
+                       (is_large(&encoder) || add_index(&encoder, FINE_WINDOW, 0, error));
     if (ready) {
         envelope_begin(patch, source, target);
         envelope_write_number(patch, 0); // no metadata

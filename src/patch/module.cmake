@@ -1,0 +1,2 @@
+find_package(Zydis REQUIRED)
+list(APPEND LIBRARY_LINKS Zydis::Zydis)

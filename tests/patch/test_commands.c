@@ -1,0 +1,179 @@
+// Patch files through the program: apply, create, info and merge, and --patch.
+#include "base/archive.h"
+#include "patch/executables.h"
+
+#define CRC_OF(file) json_text(shell_json("frameshave patch apply " file " none.ips -o copy --json"), "crc32")
+
+static const char *json_text(const json_t *object, const char *name) {
+    const char *text = json_string_value(json_object_get(object, name));
+    assert_present(text);
+    return text;
+}
+
+static void succeed(const char *line) {
+    const Outcome outcome = shell("%s", line);
+    assert_string_equal(outcome.status == 0 ? "" : format_text("%s%s.", outcome.out, outcome.err), "");
+}
+
+// game.nes, and hack.nes with one byte changed.
+static int write_games(void **state) {
+    (void)state;
+    succeed("frameshave demo --files . && cp demo.nes game.nes");
+    const Buffer rom = read_bytes("game.nes");
+    rom.data[rom.size - 1] ^= 0xFF;
+    write_bytes("hack.nes", rom.data, rom.size);
+    write_text("none.ips", "PATCHEOF");
+    return 0;
+}
+
+static void each_format_goes_there_and_back(void **state) {
+    (void)state;
+    static const char *const formats[] = {"IPS", "IPS32", "BPS", "UPS"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        succeed(format_text("frameshave patch create game.nes hack.nes -o p.%s", formats[i]));
+        assert_string_equal(json_text(shell_json("frameshave patch info p.%s --json", formats[i]), "format"),
+                            formats[i]);
+        assert_contains(shell("frameshave patch apply game.nes p.%s -o new", formats[i]).out,
+                        CRC_OF("hack.nes"));
+        assert_same_file("new", "hack.nes");
+    }
+    assert_contains(shell("frameshave patch info p.BPS").out, CRC_OF("game.nes"));
+    succeed("frameshave patch apply hack.nes p.UPS --reverse -o old");
+    assert_same_file("old", "demo.nes");
+    assert_refused(1, "only a UPS", "frameshave patch apply hack.nes p.BPS --reverse -o out");
+    assert_refused(2, "--format", "frameshave patch create game.nes hack.nes -o out");
+    succeed("frameshave patch apply game.nes p.IPS -o converted --format bps");
+    assert_same_file("converted", "p.BPS");
+}
+
+static void ips_prints_the_checksum_of_its_result(void **state) {
+    (void)state;
+    write_text("digits", "123456789");
+    assert_string_equal(CRC_OF("digits"), "CBF43926");
+}
+
+static void the_source_is_never_changed(void **state) {
+    (void)state;
+    succeed("frameshave patch create game.nes hack.nes -o p.bps && ln -sf game.nes link");
+    assert_refused(2, "replace the input", "frameshave patch apply game.nes p.bps -o link");
+    assert_refused(2, "replace the input", "frameshave patch merge game.nes p.bps -o p.bps");
+    assert_same_file("game.nes", "demo.nes");
+}
+
+static void a_header_difference_is_named(void **state) {
+    (void)state;
+    succeed("tail -c +17 game.nes >bare && tail -c +17 hack.nes >bare-hack && "
+            "frameshave patch create bare bare-hack -o bare.bps && frameshave patch create game.nes hack.nes "
+            "-o p.bps && "
+            "{ head -c 512 /dev/zero; cat bare; } >copier && { head -c 7 game.nes; printf 'DiskDude!'; cat "
+            "bare; } >dude");
+    assert_refused(1, "--skip-header 16", "frameshave patch apply game.nes bare.bps -o out");
+    assert_refused(1, "--skip-header 512", "frameshave patch apply copier bare.bps -o out");
+    assert_refused(1, "with the 16-byte NES header", "frameshave patch apply bare p.bps -o out");
+    succeed("frameshave patch apply game.nes bare.bps --skip-header 16 -o new");
+    assert_same_file("new", "hack.nes");
+
+    assert_refused(1, CRC_OF("dude"), "frameshave patch apply dude p.bps -o out");
+    assert_refused(1, "only the 16-byte NES header differs", "frameshave patch apply dude p.bps -o out");
+    succeed("header=$(frameshave patch apply dude p.bps -o out 2>&1 | cut -d\\' -f2) && "
+            "frameshave patch apply dude p.bps --nes-header \"$header\" -o cleaned && "
+            "frameshave patch apply bare p.bps --nes-header \"$header\" -o headed");
+    assert_same_file("cleaned", "hack.nes");
+    assert_same_file("headed", "hack.nes");
+}
+
+static void a_zip_gives_its_member(void **state) {
+    (void)state;
+    Error error;
+    const Buffer game = read_bytes("game.nes");
+    Buffer zip = {0};
+    assert_ok(archive_build((ArchiveMember[]){{"game.nes", &game}, {"readme.txt", &game}}, 2, &zip, &error),
+              error);
+    write_bytes("game.zip", zip.data, zip.size);
+    buffer_free(&zip);
+    succeed(
+        "frameshave patch create game.nes hack.nes -o p.bps && frameshave patch apply game.zip p.bps -o new");
+    assert_same_file("new", "hack.nes");
+    assert_refused(1, "the patch is for", "frameshave patch apply game.zip p.bps --raw -o out");
+    assert_refused(2, "replace the input", "frameshave patch apply 'game.zip#game.nes' p.bps -o game.zip");
+}
+
+static void merge_lists_clashes(void **state) {
+    (void)state;
+    succeed("printf abcdef >clean; for t in Xbcdef abcdYY abcZZZ; do printf $t >t; "
+            "frameshave patch create clean t -o $t.bps || exit; done");
+    succeed("frameshave patch merge clean Xbcdef.bps abcdYY.bps -o both.ips && frameshave patch apply clean "
+            "both.ips -o new");
+    assert_string_equal(read_bytes("new").data, "XbcdYY");
+    const char *clashing = "frameshave patch merge clean Xbcdef.bps abcdYY.bps abcZZZ.bps -o out";
+    assert_refused(1, "the patches clash", clashing);
+    assert_string_equal(shell("%s", clashing).out,
+                        "clash at 0x000004, length 2: abcdYY.bps and abcZZZ.bps\n");
+    assert_int_equal(json_field(shell_json("%s --last-wins --json", clashing), "clash_count"), 1);
+    assert_string_equal(read_bytes("out").data, "XbcZZZ");
+}
+
+static void metadata_stays_text(void **state) {
+    (void)state;
+    write_text("meta.ebp", "PATCHEOF{\"title\":\"\x1B[2J\xFF\"}");
+    assert_string_equal(json_text(shell_json("frameshave patch info meta.ebp --json"), "metadata"),
+                        "{\"title\":\"?[2J?\"}");
+}
+
+static void hostile_patches_are_refused_under_a_memory_cap(void **state) {
+    (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip(); // the sanitizer needs more address space than the cap
+#endif
+    static const char far[] = "IPS32\x3F\0\0\0\0\1XEEOF";
+    write_bytes("far.ips", far, sizeof far - 1);
+    assert_refused(2, "the limit is", "ulimit -v 100000; frameshave patch apply game.nes far.ips -o out");
+    Buffer runs = {0};
+    buffer_append_text(&runs, "PATCH");
+    for (uint32_t i = 0; i < 40000; i++) {
+        buffer_append(&runs, "\0\0\0\0\0\xFF\xFFx", 8);
+    }
+    buffer_append_text(&runs, "EOF");
+    write_bytes("runs.ips", runs.data, runs.size);
+    buffer_free(&runs);
+    assert_refused(2, "more than the limit",
+                   "ulimit -v 100000; frameshave patch apply game.nes runs.ips -o out");
+}
+
+// With this patch the demo's first gem counts for three, which the plain game cannot reach so early.
+static void write_gem_patch(void) {
+    write_text("gems.lua", "return { blocks = { { at = 0xC52E, size = 4, expect = 'E6 18 A5 18', code = 'lda "
+                           "#3\\nsta $18' } } }");
+    succeed("frameshave patch apply demo.nes gems.lua -o gems.bps");
+}
+
+static void play_takes_patches(void **state) {
+    (void)state;
+    write_gem_patch();
+    const char *play = "frameshave play demo.nes demo.fm2 --frames 100 --watch 'u8[0x18]' --json";
+    assert_contains(shell("%s", play).out, "\"watch\": [1]");
+    assert_contains(shell("%s --patch gems.bps", play).out, "\"watch\": [3]");
+    assert_contains(shell("%s --patch none.ips --patch gems.lua", play).out, "\"watch\": [3]");
+    write_bytes("other.ips",
+                "PATCH\0\x05\x3E\0\1\xEA"
+                "EOF",
+                14);
+    assert_refused(2, "gems.bps and other.ips clash at offset 0x53E",
+                   format_text("%s --patch gems.bps --patch other.ips", play));
+    assert_same_file("demo.nes", "game.nes");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(each_format_goes_there_and_back, write_games),
+        cmocka_unit_test_setup(ips_prints_the_checksum_of_its_result, write_games),
+        cmocka_unit_test_setup(the_source_is_never_changed, write_games),
+        cmocka_unit_test_setup(a_header_difference_is_named, write_games),
+        cmocka_unit_test_setup(a_zip_gives_its_member, write_games),
+        cmocka_unit_test_setup(merge_lists_clashes, write_games),
+        cmocka_unit_test_setup(metadata_stays_text, write_games),
+        cmocka_unit_test_setup(play_takes_patches, write_games),
+        cmocka_unit_test_setup(hostile_patches_are_refused_under_a_memory_cap, write_games),
+    };
+    return RUN_TESTS(tests);
+}
