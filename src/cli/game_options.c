@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "patch/patch_file.h"
 
@@ -129,22 +128,6 @@ bool call_check_no_game(const Call *call, const char *except, Error *error) {
         }
     }
     return true;
-}
-
-bool call_check_output(const Call *call, const char *output, Error *error) {
-    static const char *const inputs[] = {"rom", "prefix", "patch", "symbols", "core"};
-    bool distinct = true;
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        const char *input = NULL;
-        for (size_t nth = 0; (input = call_nth(call, inputs[i], nth)); nth++) {
-            distinct = distinct && file_check_distinct(output, input, error);
-        }
-    }
-    for (size_t i = 0; i < call->word_count; i++) {
-        distinct =
-            distinct && (call->words[i] == output || file_check_distinct(output, call->words[i], error));
-    }
-    return distinct;
 }
 
 void print_warnings(Buffer *warnings) {

@@ -12,8 +12,5 @@ Game *call_open_game(const Call *call, GameRequest request, Error *error);
 // For a command that runs no game this time: refuses these options, but for `except`, which may be NULL.
 bool call_check_no_game(const Call *call, const char *except, Error *error);
 
-// Refuses an output, which may be NULL, that is one of the other files on the command line.
-bool call_check_output(const Call *call, const char *output, Error *error);
-
 // Prints the lines of base/warnings.h, and empties the buffer.
 void print_warnings(Buffer *warnings);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/warnings.h"
 #include "cli/game_options.h"
+#include "cli/outputs.h"
 #include "movie/replay.h"
 #include "movie/result.h"
 #include "movie/resync.h"

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/game_options.h"
+#include "cli/outputs.h"
 #include "cli/symbol_options.h"
 #include "movie/replay.h"
 #include "report/gif_file.h"

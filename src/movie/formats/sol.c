@@ -68,9 +68,7 @@ bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
 }
 
 bool sol_write(const Movie *movie, Buffer *bytes, Error *error) {
-    const Layout layout = layout_for(movie->setup.four_score            ? NES_PADS
-                                     : nes_pad(movie_pressed(movie), 1) ? 2
-                                                                        : 1);
+    const Layout layout = layout_for(movie->setup.four_score ? NES_PADS : !movie->setup.unplugged[1] ? 2 : 1);
     uint8_t *out = buffer_extend(bytes, movie->frames * (layout.length + 1));
     for (size_t frame = 0; out && frame < movie->frames; frame++) {
         for (size_t i = 0; i < layout.length; i++) {
