@@ -67,6 +67,10 @@ static CodeLine decode(const Image *image, const uint8_t *bytes, size_t size, ui
     return line;
 }
 
+static bool is_near(const Site *site, uint64_t address) {
+    return address - site->start + NEIGHBOURHOOD < site->size + 2 * (size_t)NEIGHBOURHOOD;
+}
+
 static void enter(const Sweep *sweep, const char *kind, uint64_t from, uint64_t to) {
     if (!sweep->survey->entrance.kind && site_has_inside(sweep->site, to)) {
         sweep->survey->entrance = (Entrance){kind, from, ANY_BANK, to};
@@ -98,7 +102,7 @@ static void examine(Sweep *sweep, const ZydisDecodedInstruction *instruction, ui
     } else if (instruction->attributes & ZYDIS_ATTRIB_IS_RELATIVE) {
         const uint64_t target = next + (uint64_t)instruction->raw.disp.value;
         enter(sweep, "instruction", address, target);
-        if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA) {
+        if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA && is_near(sweep->site, address)) {
             follow_switch(sweep, target);
         }
     } else if (instruction->mnemonic == ZYDIS_MNEMONIC_CMP && instruction->raw.imm[0].size > 0) {
@@ -149,8 +153,7 @@ static void search_section(Sweep *sweep) {
         const uint32_t number = at + 4 <= section->size ? load_32(bytes + at) : 0;
         const bool absolute = number - start < size;
         const bool relative = (uint32_t)address + 4 + number - start < size;
-        const bool near = address - site->start + NEIGHBOURHOOD < size + 2 * NEIGHBOURHOOD;
-        if (section->code && (absolute || relative || near)) {
+        if (section->code && (absolute || relative || is_near(site, address))) {
             sweep_to(sweep, at);
         }
         if (absolute && address % word == 0 && at + word <= section->size && address - site->start >= size) {
