@@ -68,7 +68,7 @@ uint32_t *drawing_paint(const Map *map, Picture *picture, Error *error) {
     const Shape shape = map->shape;
     const uint32_t across = (uint32_t)ceil(sqrt(shape.levels));
     const uint64_t columns = (uint64_t)across * (shape.width + 1);
-    const uint64_t rows = plan_divide_up(shape.levels, across) * (shape.height + 1);
+    const uint64_t rows = pack_divide_up(shape.levels, across) * (shape.height + 1);
     const uint32_t scale = (uint32_t)MIN(sqrt((double)PIXEL_LIMIT / (double)(columns * rows)), LARGEST_TILE);
     if (scale < 2) {
         error_set(error, "the map is too large for a picture");

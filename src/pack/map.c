@@ -165,7 +165,7 @@ static bool read_rows(Reader *reader, const uint8_t *bytes, size_t size, Error *
     }
     Shape *shape = &reader->map->shape;
     if (reader->options->shape.height == 0 && shape->levels > 1 && shape->height == reader->rows) {
-        shape->height = (uint32_t)plan_divide_up(reader->rows, shape->levels); // stacked, with no blank lines
+        shape->height = (uint32_t)pack_divide_up(reader->rows, shape->levels); // stacked, with no blank lines
     }
     return true;
 }

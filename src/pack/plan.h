@@ -28,9 +28,9 @@ typedef struct {
     bool fits[SCHEME_COUNT];
     uint64_t max_exact_chests;
     Scheme recommended; // SCHEME_COUNT if none fits
-} Plan;
+} PackPlan;
 
-static inline uint64_t plan_divide_up(uint64_t value, uint64_t divisor) {
+static inline uint64_t pack_divide_up(uint64_t value, uint64_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
@@ -55,12 +55,12 @@ static inline TilePlace shape_place(Shape shape, uint32_t tile) {
 
 // Within its level.
 static inline uint32_t shape_section_at(Shape shape, uint32_t x, uint32_t y) {
-    return y / shape.section * (uint32_t)plan_divide_up(shape.width, shape.section) + x / shape.section;
+    return y / shape.section * (uint32_t)pack_divide_up(shape.width, shape.section) + x / shape.section;
 }
 
 static inline uint32_t shape_level_sections(Shape shape) {
     return shape_section_at(shape, shape.width - 1, shape.height - 1) + 1;
 }
 
-uint64_t plan_bytes(Shape shape, uint64_t chests, Scheme scheme);
-Plan plan_make(Shape shape, uint64_t chests, uint64_t budget);
+uint64_t pack_bytes(Shape shape, uint64_t chests, Scheme scheme);
+PackPlan pack_plan(Shape shape, uint64_t chests, uint64_t budget);

@@ -42,7 +42,7 @@ static void write_point(Writer *writer) {
 // first chest. The low byte is then looked for among the page's chests.
 static void turn_tile_into_rank(Writer *writer) {
     const uint32_t tiles = (uint32_t)shape_tiles(writer->shape);
-    const uint32_t pages = (uint32_t)plan_divide_up(tiles, PAGE);
+    const uint32_t pages = (uint32_t)pack_divide_up(tiles, PAGE);
     uint32_t ranks[TILE_LIMIT / PAGE + 1] = {0};
     uint32_t fullest = 0;
     for (uint32_t tile = 0, rank = 0; tile < tiles; tile++) {
@@ -108,7 +108,7 @@ static void write_locate(Writer *writer) {
 }
 
 static void write_reset(Writer *writer) {
-    const uint32_t bytes = (uint32_t)plan_bytes(writer->shape, writer->map->chests, writer->scheme);
+    const uint32_t bytes = (uint32_t)pack_bytes(writer->shape, writer->map->chests, writer->scheme);
     WRITE("lda #0");
     if (bytes >= PAGE) {
         WRITE("tax");
@@ -210,15 +210,15 @@ static bool check_size(Shape shape, Scheme scheme, uint64_t ram_bytes, Error *er
 
 bool routines_write(Routines *routines, const Map *map, Scheme scheme, Error *error) {
     const Shape shape = map->shape;
-    *routines = (Routines){.ram_bytes = (uint32_t)plan_bytes(shape, map->chests, scheme)};
+    *routines = (Routines){.ram_bytes = (uint32_t)pack_bytes(shape, map->chests, scheme)};
     if (!check_size(shape, scheme, routines->ram_bytes, error)) {
         return false;
     }
     Writer writer = {.map = map,
                      .shape = shape,
                      .scheme = scheme,
-                     .level_bytes = (uint32_t)plan_divide_up(shape_level_tiles(shape), 8),
-                     .section_bytes = (uint32_t)plan_divide_up(shape_level_sections(shape), 8),
+                     .level_bytes = (uint32_t)pack_divide_up(shape_level_tiles(shape), 8),
+                     .section_bytes = (uint32_t)pack_divide_up(shape_level_sections(shape), 8),
                      .values = memory_new(TILE_LIMIT, sizeof *writer.values, error)};
     if (!writer.values) {
         return false;

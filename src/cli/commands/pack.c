@@ -77,7 +77,7 @@ static bool write_picture(const Call *call, const Map *map, Error *error) {
     return written;
 }
 
-static json_t *plan_json(const Map *map, const Plan *plan) {
+static json_t *plan_json(const Map *map, const PackPlan *plan) {
     json_t *answer =
         json_pack("{sIsIsIsIsbsbsbsIss?}", "items", (json_int_t)map->chests, "per_tile_bytes",
                   (json_int_t)plan->bytes[SCHEME_TILE], "section_bytes",
@@ -121,7 +121,7 @@ static void print_losable(const Map *map) {
     putchar('\n');
 }
 
-static bool print_plan(const Map *map, const Plan *plan, uint64_t budget, Error *error) {
+static bool print_plan(const Map *map, const PackPlan *plan, uint64_t budget, Error *error) {
     static const char *const traits[SCHEME_COUNT] = {
         "a bit a tile; exact",
         "the current level's tiles, and every section; can lose chests that share a section",
@@ -151,7 +151,7 @@ static bool print_plan(const Map *map, const Plan *plan, uint64_t budget, Error 
 }
 
 static Status show_plan(const Call *call, const Map *map, uint64_t budget, Error *error) {
-    const Plan plan = plan_make(map->shape, map->chests, budget);
+    const PackPlan plan = pack_plan(map->shape, map->chests, budget);
     const Status status = plan.recommended < SCHEME_COUNT ? STATUS_DONE : STATUS_NO;
     if (status == STATUS_NO) {
         error_set(error, "no scheme fits in %" PRIu64 " bytes", budget);
@@ -200,7 +200,7 @@ static Status show_routines(const Call *call, const Routines *routines, Scheme s
 }
 
 static Status write_routines(const Call *call, const Map *map, Scheme scheme, uint64_t budget, Error *error) {
-    const Plan plan = plan_make(map->shape, map->chests, budget);
+    const PackPlan plan = pack_plan(map->shape, map->chests, budget);
     scheme = scheme < SCHEME_COUNT ? scheme : plan.recommended;
     if (scheme == SCHEME_COUNT || !plan.fits[scheme]) {
         error_set(error, "that does not fit in %" PRIu64 " bytes; `pack plan` compares the schemes", budget);
