@@ -1,0 +1,80 @@
+#include "search/moves/measure.h"
+
+#include <stdlib.h>
+
+enum { WATCHED_FRAMES = 240, WATCHED_CHANGES = 3, SLOWEST_TAP = 16 };
+
+typedef struct {
+    Machine *machine;
+    const Start *start;
+    const Dial *dial;
+    Input held;
+} Bench;
+
+typedef struct {
+    uint32_t count;
+    uint32_t frames[WATCHED_CHANGES];
+    int64_t first; // how far the first one went
+} Turns;
+
+static int32_t read_value(const Bench *bench, uint32_t frames) {
+    const ExprValue values[PROFILE_SLOTS + PARAMETER_LIMIT] = {
+        [PROFILE_SLOT_FRAME] = {.all = (int32_t)(bench->start->frame + frames) - 1}};
+    return expr_value(
+        bench->dial->value,
+        &(ExprContext){.machine = bench->machine, .values = values, .start = bench->start->state});
+}
+
+// Presses the button on every `period`-th frame, `presses` times, and notes when the value changes.
+static Turns watch_turns(const Bench *bench, Input button, uint32_t period, uint32_t presses) {
+    Turns turns = {0};
+    batch_fill(&bench->machine->batch, bench->start->state);
+    int32_t value = read_value(bench, 0);
+    for (uint32_t frame = 0; frame < WATCHED_FRAMES && turns.count < WATCHED_CHANGES; frame++) {
+        const Input inputs[LANES_LIMIT] = {bench->held |
+                                           (frame % period == 0 && frame / period < presses ? button : 0)};
+        machine_step(bench->machine, inputs, 1);
+        const int32_t now = read_value(bench, frame + 1);
+        if (now != value) {
+            turns.first = turns.count ? turns.first : steer_gap(bench->dial->wrap, value, now);
+            turns.frames[turns.count++] = frame;
+        }
+        value = now;
+    }
+    return turns;
+}
+
+static bool measure_button(const Bench *bench, Input button, int direction, SteerCosts *costs) {
+    const Turns held = watch_turns(bench, button, 1, WATCHED_FRAMES);
+    if (held.first * direction <= 0) {
+        return false;
+    }
+    *costs = (SteerCosts){.unit = (uint32_t)llabs(held.first), .tap = 2};
+    if (held.count == WATCHED_CHANGES) {
+        const uint32_t first_gap = held.frames[1] - held.frames[0];
+        costs->repeat = held.frames[2] - held.frames[1];
+        costs->delay = first_gap > costs->repeat ? first_gap - costs->repeat : 0;
+    }
+    while (costs->tap <= SLOWEST_TAP &&
+           watch_turns(bench, button, costs->tap, WATCHED_CHANGES).count < WATCHED_CHANGES) {
+        costs->tap++;
+    }
+    return costs->tap <= SLOWEST_TAP || costs->repeat != 0;
+}
+
+bool measure_costs(Machine *machine, const Start *start, Input held, Dial *dial, Error *error) {
+    const Bench bench = {machine, start, dial, held};
+    if (watch_turns(&bench, 0, 1, 0).count > 0) {
+        return SCRIPT_FAIL(
+            dial->source, error,
+            "the costs cannot be measured, because the value changes by itself at the first move; "
+            "wait for control in `opening`, or give `costs`");
+    }
+    // The value may be at the end of its range in one direction.
+    return measure_button(&bench, dial->more, 1, &dial->costs) ||
+           measure_button(&bench, dial->less, -1, &dial->costs) ||
+           SCRIPT_FAIL(
+               dial->source, error,
+               "`more` does not raise the value and `less` does not lower it at the first move; check the "
+               "buttons, wait for control in `opening`, or give `costs`");
+}

@@ -1,0 +1,217 @@
+#include "search/moves/moves.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+#include "movie/movie.h"
+#include "search/moves/genetic.h"
+#include "search/moves/rounds.h"
+
+// Of a time limit, this share is kept for replaying the route and writing it.
+#define TIME_KEPT 0.05
+// A beam takes about its width times the greedy choice's time, and it is wasted unless it ends.
+#define TIME_MARGIN 1.5
+
+typedef struct {
+    const MovesProblem *problem;
+    const SearchOptions *options;
+    SearchResult *result;
+    MovesResult *moves;
+    Player player;
+    Planner planner;
+    Pass pass;
+    Line best;
+    double began;
+    uint32_t logged_round;
+} Search;
+
+static double seconds_left(const Search *search) {
+    return search->began + search->options->seconds * (1 - TIME_KEPT) - system_seconds();
+}
+
+static bool interrupted(const Search *search) {
+    return search->options->interrupted && *search->options->interrupted;
+}
+
+static uint32_t opening_frames(const Search *search) {
+    return (uint32_t)(search->player.opening.size / sizeof(Input));
+}
+
+static bool keep_going(void *context, uint64_t steps) {
+    Search *search = context;
+    const Pass *pass = &search->pass;
+    const SearchProgress progress = {.depth = opening_frames(search) + pass->leader.tally.frames,
+                                     .stage = pass->leader.stage,
+                                     .score = pass->leader.tally.gain,
+                                     .states = pass->positions,
+                                     .steps = steps,
+                                     .seconds = system_seconds() - search->began};
+    SearchLog *log = &search->result->log;
+    if (search->logged_round != pass->round && log->count < SEARCH_LOG_SIZE) {
+        log->samples[log->count++] = progress;
+        search->logged_round = pass->round;
+    }
+    search->result->widest = MAX(search->result->widest, pass->positions);
+    if (search->options->watch) {
+        search->options->watch(search->options->watch_context, &progress);
+    }
+    return !interrupted(search) && (search->options->seconds == 0 || seconds_left(search) > 0);
+}
+
+// The team has half of the memory.
+static bool fit_width(const Search *search, uint32_t *width, Error *error) {
+    const Player *player = &search->player;
+    const uint64_t memory = search->options->memory ? search->options->memory : SEARCH_DEFAULT_MEMORY;
+    const uint64_t fixed = planner_footprint(player) + genetic_footprint(player);
+    const uint64_t each = rounds_position_footprint(player);
+    if (memory / 2 < fixed + each) {
+        return FAIL(error, "these moves need more memory: give --memory %" PRIu64 "M or more",
+                    (2 * (fixed + each) >> 20) + 1);
+    }
+    *width = (uint32_t)MIN(player->move->width, (memory / 2 - fixed) / each);
+    search->result->narrowed = *width < player->move->width;
+    return true;
+}
+
+static bool run_pass(Search *search, uint32_t width, Error *error) {
+    const MovesProblem *problem = search->problem;
+    const uint32_t most =
+        problem->max_frames ? problem->max_frames : MOVIE_FRAME_LIMIT - problem->game.first_frame;
+    search->pass = (Pass){.planner = &search->planner,
+                          .roles = problem->roles,
+                          .width = width,
+                          .allowed = most - MIN(most, opening_frames(search)),
+                          .best = &search->best};
+    search->moves->width = width;
+    search->logged_round = 0;
+    return rounds_play(&search->pass, error) || search->planner.stopped;
+}
+
+static bool run_passes(Search *search, uint32_t width, Error *error) {
+    const double began = system_seconds();
+    records_note(&search->planner.records, "The greedy choice");
+    if (!run_pass(search, 1, error)) {
+        return false;
+    }
+    search->moves->greedy_frames =
+        search->best.finishes ? opening_frames(search) + search->best.tally.frames : 0;
+    if (search->options->seconds > 0) {
+        const double passes = seconds_left(search) / (TIME_MARGIN * (system_seconds() - began));
+        width = (uint32_t)MAX(1, MIN(width, passes - search->problem->heat_maps));
+    }
+    // A wider beam sweeps the same shots in its first round.
+    if (width == 1 || search->planner.stopped || (search->pass.round == 1 && !search->best.finishes)) {
+        return true;
+    }
+    records_note(&search->planner.records, "A beam of %u", width);
+    return run_pass(search, width, error);
+}
+
+static void explain_failures(const Search *search, Error *why) {
+    const Failures *failures = &search->planner.failures;
+    const Move *move = search->player.move;
+    Error advice = {"check `blunder` and `fail`, or raise `width`"};
+    if (failures->by_end[MOVE_OVER_LIMIT] > 0) {
+        player_explain_limit(move, &move->steps, &failures->over_limit, &advice);
+    }
+    error_set(why, "every shot of move %u failed (%" PRIu64 " blundered, %" PRIu64 " ran into a limit): %s",
+              search->pass.round, failures->by_end[MOVE_BLUNDERED], failures->by_end[MOVE_OVER_LIMIT],
+              advice.text);
+}
+
+static SearchEnd explain_end(const Search *search, Error *why) {
+    if (search->best.finishes) {
+        return SEARCH_FOUND;
+    }
+    if (search->planner.stopped) {
+        return interrupted(search) ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME;
+    }
+    if (search->pass.end == SEARCH_ALL_FAILED) {
+        explain_failures(search, why);
+    } else if (search->pass.end == SEARCH_STALLED) {
+        error_set(
+            why,
+            "by move %u nothing had been gained for a long time: check `gain` and `goal`, lower a `stride`, "
+            "or give `prospects` or a `lookahead`",
+            search->pass.round);
+    }
+    return search->pass.end;
+}
+
+// Plays the best line again for its inputs, with a heat map before each of its first moves.
+static bool replay_best(Search *search, Buffer *inputs, Error *error) {
+    Player *player = &search->player;
+    MovesResult *moves = search->moves;
+    Start start = player->start;
+    uint8_t *state = memory_new(1, player->state_size, error);
+    bool ok = state != NULL;
+    buffer_append(inputs, player->opening.data, player->opening.size);
+    for (size_t i = 0; ok && i < moves->count; i++) {
+        if (search->problem->heat_maps && i < HEAT_MAP_LIMIT && !search->planner.stopped) {
+            const bool swept = heat_map_sweep(&search->planner, &start, &moves->heat_maps[i], error);
+            moves->heat_map_count += swept;
+            ok = swept || search->planner.stopped;
+        }
+        ok = ok && player_play(player, moves->shots[i], i + 1 == moves->count, &start, state, inputs, error);
+    }
+    free(state);
+    return ok && buffer_ok(inputs, error);
+}
+
+static bool report(Search *search, Error *error) {
+    SearchResult *result = search->result;
+    MovesResult *moves = search->moves;
+    moves->parameters = search->player.move->parameters;
+    moves->shots = (Shot *)search->best.shots.data;
+    moves->count = search->best.shots.size / sizeof(Shot);
+    search->best.shots = (Buffer){0};
+    result->end = explain_end(search, &moves->why);
+
+    Buffer inputs = {0};
+    const bool ok = replay_best(search, &inputs, error);
+    result->route = (Route){.inputs = (Input *)inputs.data,
+                            .frames = (uint32_t)(inputs.size / sizeof(Input)),
+                            .stage = search->best.stage,
+                            .score = search->best.tally.gain};
+    result->depth = result->route.frames;
+    result->state_bytes = search->player.state_size;
+    team_report(search->player.team, result);
+    result->seconds = system_seconds() - search->began;
+    return ok;
+}
+
+bool moves_search(const MovesProblem *problem, const SearchOptions *options, SearchResult *result,
+                  MovesResult *moves, Error *error) {
+    *result = (SearchResult){0};
+    *moves = (MovesResult){0};
+    if (options->cluster) {
+        return FAIL(error, "a profile with `moves` runs on one computer: use frameshave, without mpirun");
+    }
+    Search search = {
+        .problem = problem, .options = options, .result = result, .moves = moves, .began = system_seconds()};
+    search.planner = (Planner){.records = {.log = problem->log, .context = problem->log_context},
+                               .watch = keep_going,
+                               .watch_context = &search};
+    uint32_t width = 1;
+    const bool ok = player_open(&search.player, &problem->game, options, error) &&
+                    fit_width(&search, &width, error) &&
+                    planner_open(&search.planner, &search.player,
+                                 rounds_ranking_room(search.player.move, width), error) &&
+                    journal_open(&search.planner.journal, options, problem->fingerprint, error) &&
+                    run_passes(&search, width, error) && journal_save(&search.planner.journal, error) &&
+                    report(&search, error);
+    buffer_free(&search.best.shots);
+    planner_close(&search.planner);
+    player_close(&search.player);
+    return ok;
+}
+
+void moves_result_free(MovesResult *moves) {
+    free(moves->shots);
+    for (size_t i = 0; i < moves->heat_map_count; i++) {
+        free(moves->heat_maps[i].scores);
+    }
+    *moves = (MovesResult){0};
+}

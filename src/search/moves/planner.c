@@ -1,0 +1,173 @@
+#include "search/moves/planner.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+#include "base/memory.h"
+
+// Small grids are swept from several leads at once, so that all threads and lanes have work.
+enum { TRIALS_A_SWEEP = 1 << 16 };
+
+static size_t trial_capacity(const Move *move) {
+    return MAX(TRIALS_A_SWEEP, shot_grid_size(&move->parameters, GRID_MAIN));
+}
+
+uint64_t planner_footprint(const Player *player) {
+    const Move *move = player->move;
+    const uint64_t states = (uint64_t)(move->lookahead - 1) * PLANNER_SLICE;
+    return trial_capacity(move) * (sizeof(Trial) + sizeof(Outcome)) + states * player->state_size;
+}
+
+bool planner_open(Planner *planner, Player *player, uint32_t room, Error *error) {
+    planner->player = player;
+    planner->records.parameters = &player->move->parameters;
+    planner->capacity = trial_capacity(player->move);
+    planner->trials = memory_new(planner->capacity, sizeof(Trial), error);
+    planner->outcomes = memory_new(planner->capacity, sizeof(Outcome), error);
+    planner->found.plans = memory_new(room, sizeof(Plan), error);
+    return planner->trials && planner->outcomes && planner->found.plans;
+}
+
+void planner_close(Planner *planner) {
+    journal_close(&planner->journal);
+    free(planner->trials);
+    free(planner->outcomes);
+    free(planner->found.plans);
+}
+
+bool planner_play(Planner *planner, size_t count, uint8_t *end_states) {
+    Sweep sweep = player_sweep(planner->player);
+    sweep.trials = planner->trials;
+    sweep.count = count;
+    sweep.outcomes = planner->outcomes;
+    sweep.end_states = end_states;
+    planner->stopped = !team_sweep(planner->player->team, &sweep, planner->watch, planner->watch_context);
+    for (size_t i = 0; !planner->stopped && i < count; i++) {
+        planner->failures.by_end[planner->outcomes[i].end]++;
+        if (planner->outcomes[i].end == MOVE_OVER_LIMIT) {
+            planner->failures.over_limit = planner->outcomes[i];
+        }
+    }
+    return !planner->stopped;
+}
+
+Lead planner_first_lead(Position *position) {
+    return (Lead){position, {.stage = position->start.stage, .tally = position->tally}, position->start};
+}
+
+Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const Outcome *outcome,
+                      Ranking *ranking) {
+    const Plan plan = plan_extend(&lead->plan, shot, outcome, lead->position->since);
+    records_offer(&planner->records, &plan, (int64_t)plan.tally.gain - lead->position->tally.gain);
+    ranking_offer(ranking, &plan);
+    return plan;
+}
+
+uint64_t planner_question(const Lead *lead, uint64_t topic) {
+    const Position *position = lead->position;
+    const uint64_t facts[] = {position->identity, position->since.frames, position->ranking.room,
+                              lead->start.allowed, XXH3_64bits(&lead->plan, sizeof lead->plan)};
+    return XXH3_64bits_withSeed(facts, sizeof facts, topic);
+}
+
+static bool rank_outcomes(Planner *planner, const Lead *lead, size_t first, size_t count, Error *error) {
+    Ranking *found = &planner->found;
+    found->count = 0;
+    found->room = lead->position->ranking.room;
+    for (size_t i = first; i < first + count; i++) {
+        if (outcome_succeeded(&planner->outcomes[i])) {
+            planner_consider(planner, lead, planner->trials[i].shot, &planner->outcomes[i], found);
+        }
+    }
+    for (uint32_t i = 0; i < found->count; i++) {
+        ranking_offer(&lead->position->ranking, &found->plans[i]);
+    }
+    return journal_add(&planner->journal, planner_question(lead, 0), found, error);
+}
+
+// Tries every shot of the main grid from each lead.
+static bool sweep_leads(Planner *planner, const Lead *leads, size_t count, Error *error) {
+    const Parameters *parameters = &planner->player->move->parameters;
+    const uint32_t grid = shot_grid_size(parameters, GRID_MAIN);
+    size_t done = 0;
+    while (done < count && journal_recall(&planner->journal, planner_question(&leads[done], 0),
+                                          &leads[done].position->ranking)) {
+        done++;
+    }
+    while (done < count) {
+        const size_t together = MIN(count - done, planner->capacity / grid);
+        for (size_t i = 0; i < together * grid; i++) {
+            planner->trials[i] = (Trial){&leads[done + i / grid].start,
+                                         shot_of_grid(parameters, GRID_MAIN, (uint32_t)(i % grid))};
+        }
+        if (!planner_play(planner, together * grid, NULL)) {
+            return false;
+        }
+        for (size_t i = 0; i < together; i++) {
+            if (!rank_outcomes(planner, &leads[done++], i * grid, grid, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Error *error);
+
+// Plays a slice of the pre-shots. One that gains stands alone; the others are followed up.
+static bool explore_slice(Planner *planner, const Lead *lead, uint32_t first, uint32_t count, uint8_t *states,
+                          Error *error) {
+    for (uint32_t i = 0; i < count; i++) {
+        planner->trials[i] =
+            (Trial){&lead->start, shot_of_grid(&planner->player->move->parameters, GRID_PRE, first + i)};
+    }
+    if (!planner_play(planner, count, states)) {
+        return false;
+    }
+    Lead further[PLANNER_SLICE];
+    size_t further_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Outcome *outcome = &planner->outcomes[i];
+        if (!outcome_succeeded(outcome)) {
+            continue;
+        }
+        const Plan plan =
+            planner_consider(planner, lead, planner->trials[i].shot, outcome, &lead->position->ranking);
+        if (!plan.gains) {
+            const Start start = start_after(&lead->start, outcome, states + i * planner->player->state_size);
+            further[further_count++] = (Lead){lead->position, plan, start};
+        }
+    }
+    return further_count == 0 || explore_leads(planner, further, further_count, error);
+}
+
+// The leads' plans are equally long.
+static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Error *error) {
+    const Move *move = planner->player->move;
+    if (!sweep_leads(planner, leads, count, error)) {
+        return false;
+    }
+    if (leads->plan.count + 1 == move->lookahead) {
+        return true;
+    }
+    const uint32_t grid = shot_grid_size(&move->parameters, GRID_PRE);
+    uint8_t *states = memory_new(PLANNER_SLICE, planner->player->state_size, error);
+    bool ok = states != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        for (uint32_t first = 0; ok && first < grid; first += PLANNER_SLICE) {
+            ok = explore_slice(planner, &leads[i], first, MIN(PLANNER_SLICE, grid - first), states, error);
+        }
+    }
+    free(states);
+    return ok;
+}
+
+bool planner_explore(Planner *planner, Position *positions, size_t count, Error *error) {
+    Lead *leads = memory_new(count, sizeof *leads, error);
+    for (size_t i = 0; leads && i < count; i++) {
+        leads[i] = planner_first_lead(&positions[i]);
+    }
+    const bool ok = leads && explore_leads(planner, leads, count, error);
+    free(leads);
+    return ok;
+}

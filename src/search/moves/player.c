@@ -1,0 +1,100 @@
+#include "search/moves/player.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "search/moves/measure.h"
+
+void player_explain_limit(const Move *move, const MoveSteps *steps, const Outcome *outcome, Error *error) {
+    const MoveStep *step = &steps->items[outcome->step];
+    const bool whole = outcome->frames >= move->limit;
+    error_set(error, "this step had not ended at %s limit of %u frames; check the step, or raise `limit`",
+              whole ? "the move's" : "its", whole ? move->limit : step->limit);
+    script_locate(step->source, error);
+}
+
+Sweep player_sweep(const Player *player) {
+    return (Sweep){.steps = player->move->steps.items,
+                   .step_count = player->move->steps.count,
+                   .rules = RULES_ALL,
+                   .origin = player->origin};
+}
+
+// `sweep` says how many of `steps` to play, under which rules, and where the inputs go. `end` may be the
+// start's own state.
+static bool play_alone(Player *player, const MoveSteps *steps, Sweep sweep, Shot shot, Start *start,
+                       uint8_t *end, Error *error) {
+    const Trial trial = {start, shot};
+    Outcome outcome = {0};
+    sweep.steps = steps->items;
+    sweep.trials = &trial;
+    sweep.count = 1;
+    sweep.outcomes = &outcome;
+    sweep.end_states = end;
+    team_sweep(player->team, &sweep, NULL, NULL);
+    if (outcome.end == MOVE_BLUNDERED) {
+        return SCRIPT_FAIL(steps->items[outcome.step].source, error, "the game crashed in this step");
+    }
+    if (!outcome_succeeded(&outcome)) {
+        player_explain_limit(player->move, steps, &outcome, error);
+        return false;
+    }
+    *start = start_after(start, &outcome, end);
+    return !sweep.inputs || buffer_ok(sweep.inputs, error);
+}
+
+bool player_play(Player *player, Shot shot, bool last, Start *start, uint8_t *state, Buffer *inputs,
+                 Error *error) {
+    Sweep sweep = player_sweep(player);
+    sweep.rules = last ? RULE_STAGES | RULE_GOAL : RULE_STAGES;
+    sweep.inputs = inputs;
+    return play_alone(player, &player->move->steps, sweep, shot, start, state, error);
+}
+
+// Costs are measured where the first shot of all comes to their step, so that they are the same in every run.
+static bool measure_steps(Player *player, MoveSteps *steps, Error *error) {
+    uint8_t *state = memory_new(1, player->state_size, error);
+    bool ok = state != NULL;
+    for (size_t i = 0; ok && i < steps->count; i++) {
+        MoveStep *step = &steps->items[i];
+        for (size_t j = 0; ok && step->kind == STEP_STEER && j < step->dial_count; j++) {
+            Start start = player->start;
+            ok = step->dials[j].costs.unit != 0 ||
+                 (play_alone(player, steps, (Sweep){.step_count = i}, 0, &start, state, error) &&
+                  measure_costs(team_machine(player->team), &start, step->hold, &step->dials[j], error));
+        }
+    }
+    free(state);
+    return ok;
+}
+
+static Move *load_move(const MovesGame *game, Error *error) {
+    Machine *machine = machine_open(game->spec, 1, error);
+    Move *move = machine ? move_load(game->profile, machine, error) : NULL;
+    machine_close(machine);
+    return move;
+}
+
+bool player_open(Player *player, const MovesGame *game, const SearchOptions *options, Error *error) {
+    *player = (Player){.move = load_move(game, error)};
+    player->team = player->move ? team_open(player->move, game->spec, options, error) : NULL;
+    if (!player->team) {
+        return false;
+    }
+    player->state_size = team_machine(player->team)->batch.size;
+    player->origin = memory_new(1, player->state_size, error);
+    player->start = (Start){
+        .state = game->start, .frame = game->first_frame, .allowed = UINT32_MAX, .previous = game->previous};
+    MoveSteps *opening = &player->move->opening;
+    const Sweep sweep = {.step_count = opening->count, .inputs = &player->opening};
+    return player->origin && measure_steps(player, opening, error) &&
+           play_alone(player, opening, sweep, 0, &player->start, player->origin, error) &&
+           measure_steps(player, &player->move->steps, error);
+}
+
+void player_close(Player *player) {
+    team_close(player->team);
+    move_free(player->move);
+    buffer_free(&player->opening);
+    free(player->origin);
+}

@@ -1,0 +1,36 @@
+// A game made ready for moves: the opening has been played, and the costs of steering are known.
+#pragma once
+
+#include "search/moves/team.h"
+
+typedef struct {
+    const MachineSpec *spec;
+    const Profile *profile;
+    const uint8_t *start; // a whole state
+    uint32_t first_frame; // the length of the movie that led there
+    Input previous;       // its last input
+} MovesGame;
+
+typedef struct {
+    Move *move;
+    Team *team;
+    uint32_t state_size;
+    Buffer opening;  // its Inputs
+    uint8_t *origin; // the state after it
+    Start start;     // of the first move
+} Player;
+
+// Close it even on failure.
+bool player_open(Player *player, const MovesGame *game, const SearchOptions *options, Error *error);
+void player_close(Player *player);
+
+// A sweep of whole moves under every rule, for the caller to add its trials to.
+Sweep player_sweep(const Player *player);
+
+// Plays one shot whatever comes of it, and moves `start` and its `state` on. Only the last shot of a list
+// stops at the goal. Appends the Inputs. Fails if the move runs into a limit.
+bool player_play(Player *player, Shot shot, bool last, Start *start, uint8_t *state, Buffer *inputs,
+                 Error *error);
+
+// Says which limit an outcome of MOVE_OVER_LIMIT ran into.
+void player_explain_limit(const Move *move, const MoveSteps *steps, const Outcome *outcome, Error *error);

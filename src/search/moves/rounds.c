@@ -1,0 +1,295 @@
+#include "search/moves/rounds.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "search/key.h"
+#include "search/moves/genetic.h"
+#include "search/seen.h"
+
+enum {
+    CHILDREN = 16, // of one position, so that no position takes over a wide beam
+    PATIENCE = 32, // moves in a row that gain nothing
+    SPARES = 2,    // times the width are played, since some will prove to be twins
+};
+
+// The history is a tree of these. Link 0 is the root.
+typedef struct {
+    uint32_t parent;
+    Shot shot;
+} Link;
+
+// What goes with a Position.
+typedef struct {
+    uint32_t link;
+    uint32_t idle; // moves since the last gain
+    Plan rest;     // of the plan whose first shot led here; no shots if there is none
+} Past;
+
+typedef struct {
+    Position *positions;
+    Past *pasts;
+    uint8_t *states;
+    uint32_t count;
+} Beam;
+
+typedef struct {
+    Plan plan;
+    uint32_t parent;
+} Candidate;
+
+typedef struct {
+    Pass *pass;
+    Player *player;
+    Beam beams[2];
+    Beam *beam;
+    Plan *ranked; // for all positions
+    Candidate *candidates;
+    Buffer links;
+    Keyer *keyer;
+    Changes changes;
+} Rounds;
+
+uint32_t rounds_ranking_room(const Move *move, uint32_t width) {
+    return MAX(MIN(width, CHILDREN), move->generations ? move->population : 1);
+}
+
+uint64_t rounds_position_footprint(const Player *player) {
+    return 2 * (SPARES * (uint64_t)player->state_size + sizeof(Position) + sizeof(Past)) +
+           rounds_ranking_room(player->move, CHILDREN) * sizeof(Plan) + CHILDREN * sizeof(Candidate) +
+           sizeof(Lead);
+}
+
+// Replaces the best line with the way to `link`, followed by `plan`.
+static bool take_line(Rounds *rounds, uint32_t link, const Plan *plan, Error *error) {
+    const Link *links = (const Link *)rounds->links.data;
+    Line *best = rounds->pass->best;
+    size_t count = 0;
+    for (uint32_t at = link; at; at = links[at].parent) {
+        count++;
+    }
+    buffer_truncate(&best->shots, 0);
+    Shot *shots = (Shot *)buffer_extend(&best->shots, count * sizeof(Shot));
+    for (uint32_t at = link; shots && at; at = links[at].parent) {
+        shots[--count] = links[at].shot;
+    }
+    buffer_append(&best->shots, plan->shots, plan->count * sizeof(Shot));
+    *best = (Line){best->shots, plan->stage, plan->tally, plan->finishes};
+    return buffer_ok(&best->shots, error);
+}
+
+// The frames that play from `tally` may take and still be of use.
+static uint32_t frames_allowed(const Pass *pass, Tally tally) {
+    const uint32_t most = pass->best->finishes ? pass->best->tally.frames - 1 : pass->allowed;
+    return most - MIN(most, tally.frames);
+}
+
+// A greedy choice goes by the round's own score. Positions in a beam are compared on all their play.
+static Tally score_since(const Pass *pass, Tally tally) {
+    return pass->width == 1 ? tally : (Tally){0};
+}
+
+static bool rank_plans(Rounds *rounds, Error *error) {
+    Pass *pass = rounds->pass;
+    Beam *beam = rounds->beam;
+    const uint32_t room = rounds_ranking_room(rounds->player->move, pass->width);
+    pass->round++;
+    pass->positions = beam->count;
+    pass->planner->failures = (Failures){0};
+    records_begin_round(&pass->planner->records, pass->round, beam->count, beam->positions->tally);
+    for (uint32_t i = 0; i < beam->count; i++) {
+        beam->positions[i].ranking = (Ranking){rounds->ranked + (size_t)i * room, 0, room};
+        if (beam->pasts[i].rest.count > 0) {
+            ranking_offer(&beam->positions[i].ranking, &beam->pasts[i].rest);
+        }
+    }
+    bool ok = planner_explore(pass->planner, beam->positions, beam->count, error);
+    for (uint32_t i = 0; ok && i < beam->count; i++) {
+        ok = genetic_refine(pass->planner, &beam->positions[i], error);
+    }
+    return ok;
+}
+
+static bool take_finishes(Rounds *rounds, Error *error) {
+    const Line *best = rounds->pass->best;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < rounds->beam->count; i++) {
+        const Ranking *ranking = &rounds->beam->positions[i].ranking;
+        const Plan *plan = ranking->plans;
+        if (ranking->count > 0 && plan->finishes &&
+            (!best->finishes || plan->tally.frames < best->tally.frames)) {
+            records_note(&rounds->pass->planner->records, "  Route: %u frames", plan->tally.frames);
+            ok = take_line(rounds, rounds->beam->pasts[i].link, plan, error);
+        }
+    }
+    return ok;
+}
+
+static int compare_candidates(const void *first, const void *second) {
+    const Candidate *a = first;
+    const Candidate *b = second;
+    const int order = plan_compare(&a->plan, &b->plan);
+    return order ? order : (a->parent > b->parent) - (a->parent < b->parent);
+}
+
+static bool has_first_shot(const Candidate *candidates, size_t count, Shot shot) {
+    for (size_t i = 0; i < count; i++) {
+        if (candidates[i].plan.shots[0] == shot) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Each is a first shot, and the best plan that begins with it. Returns how many are worth playing.
+static size_t list_candidates(Rounds *rounds) {
+    Pass *pass = rounds->pass;
+    size_t count = 0;
+    for (uint32_t parent = 0; parent < rounds->beam->count; parent++) {
+        const Ranking *ranking = &rounds->beam->positions[parent].ranking;
+        const size_t first = count;
+        for (uint32_t i = 0; i < ranking->count && count - first < CHILDREN; i++) {
+            const Plan *plan = &ranking->plans[i];
+            if (!plan->finishes && frames_allowed(pass, plan->tally) > 0 &&
+                !has_first_shot(rounds->candidates + first, count - first, plan->shots[0])) {
+                rounds->candidates[count++] = (Candidate){*plan, parent};
+            }
+        }
+    }
+    qsort(rounds->candidates, count, sizeof(Candidate), compare_candidates);
+    return MIN(count, MIN(SPARES * (size_t)pass->width, pass->planner->capacity));
+}
+
+static uint64_t state_key(Rounds *rounds, const Start *start) {
+    Batch *batch = &team_machine(rounds->player->team)->batch;
+    uint64_t keys[LANES_LIMIT];
+    batch_fill(batch, start->state);
+    changes_find(&rounds->changes, batch, 1);
+    keyer_rebase(rounds->keyer, start->state);
+    keyer_hash(rounds->keyer, batch, &rounds->changes, 1, keys);
+    return keys[0] + start->stage;
+}
+
+// Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
+static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const Outcome *outcome,
+                         Start start, Error *error) {
+    Pass *pass = rounds->pass;
+    Position *parent = &rounds->beam->positions[candidate->parent];
+    const Past *before = &rounds->beam->pasts[candidate->parent];
+    const Lead lead = planner_first_lead(parent);
+    const Plan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->since);
+    const Tally since = score_since(pass, played.tally);
+    const Past past = {.link = (uint32_t)(rounds->links.size / sizeof(Link)),
+                       .idle = played.gains && played.frames > 0 ? 0 : before->idle + 1,
+                       .rest = plan_rest(&candidate->plan, played.frames, since)};
+    if (past.idle == PATIENCE) {
+        pass->end = SEARCH_STALLED;
+        return true;
+    }
+    start.allowed = frames_allowed(pass, played.tally);
+    next->positions[next->count] = (Position){.start = start,
+                                              .tally = played.tally,
+                                              .since = since,
+                                              .identity = random_mix(parent->identity + played.shots[0] + 1)};
+    next->pasts[next->count] = past;
+    buffer_append(&rounds->links, &(Link){before->link, played.shots[0]}, sizeof(Link));
+    if (!buffer_ok(&rounds->links, error) || next->count++ > 0) {
+        return !rounds->links.failed;
+    }
+    pass->leader = played;
+    const Line *best = pass->best;
+    const bool further =
+        played.stage > best->stage || (played.stage == best->stage && played.tally.gain > best->tally.gain);
+    return !further || take_line(rounds, before->link, &played, error);
+}
+
+// Plays the best first shots, and makes a beam of the different positions that they lead to.
+static bool advance_beam(Rounds *rounds, Error *error) {
+    Pass *pass = rounds->pass;
+    Planner *planner = pass->planner;
+    Beam *next = &rounds->beams[rounds->beam == rounds->beams];
+    const size_t count = list_candidates(rounds);
+    pass->end =
+        count > 0 || planner->failures.by_end[MOVE_NOT_ALLOWED] + planner->failures.by_end[MOVE_ENDED] > 0
+            ? SEARCH_OUT_OF_FRAMES
+            : SEARCH_ALL_FAILED;
+    for (size_t i = 0; i < count; i++) {
+        const Candidate *candidate = &rounds->candidates[i];
+        planner->trials[i] =
+            (Trial){&rounds->beam->positions[candidate->parent].start, candidate->plan.shots[0]};
+    }
+    bool ok = planner_play(planner, count, next->states);
+    Seen seen = {0};
+    next->count = 0;
+    for (size_t i = 0; ok && i < count && next->count < pass->width; i++) {
+        const Outcome *outcome = &planner->outcomes[i];
+        if (outcome->end != MOVE_ENDED) {
+            continue;
+        }
+        const Start start =
+            start_after(planner->trials[i].start, outcome, next->states + i * rounds->player->state_size);
+        const uint64_t key = state_key(rounds, &start);
+        ok = seen_has(&seen, key) ||
+             (seen_add(&seen, key, error) &&
+              add_position(rounds, next, &rounds->candidates[i], outcome, start, error));
+    }
+    seen_clear(&seen);
+    rounds->beam = next;
+    return ok;
+}
+
+static bool open_beam(Beam *beam, uint32_t width, uint32_t state_size, Error *error) {
+    beam->positions = memory_new(width, sizeof(Position), error);
+    beam->pasts = memory_new(width, sizeof(Past), error);
+    beam->states = memory_new(SPARES * (size_t)width, state_size, error);
+    return beam->positions && beam->pasts && beam->states;
+}
+
+static bool open_rounds(Rounds *rounds, Error *error) {
+    const Pass *pass = rounds->pass;
+    const Player *player = rounds->player;
+    const uint32_t size = player->state_size;
+    rounds->ranked =
+        memory_new(pass->width, rounds_ranking_room(player->move, pass->width) * sizeof(Plan), error);
+    rounds->candidates = memory_new(pass->width, CHILDREN * sizeof(Candidate), error);
+    rounds->keyer = keyer_open(pass->roles, size, team_machine(player->team)->stack_pointer_row, error);
+    buffer_append(&rounds->links, &(Link){0}, sizeof(Link));
+    if (!rounds->ranked || !rounds->candidates || !rounds->keyer || !buffer_ok(&rounds->links, error) ||
+        !changes_create(&rounds->changes, size, error) ||
+        !open_beam(&rounds->beams[0], pass->width, size, error) ||
+        !open_beam(&rounds->beams[1], pass->width, size, error)) {
+        return false;
+    }
+    rounds->beam = rounds->beams;
+    rounds->beam->count = 1;
+    rounds->beam->positions->start = player->start;
+    rounds->beam->positions->start.allowed = frames_allowed(pass, (Tally){0});
+    return true;
+}
+
+static void close_rounds(Rounds *rounds) {
+    for (size_t i = 0; i < COUNT_OF(rounds->beams); i++) {
+        free(rounds->beams[i].positions);
+        free(rounds->beams[i].pasts);
+        free(rounds->beams[i].states);
+    }
+    free(rounds->ranked);
+    free(rounds->candidates);
+    buffer_free(&rounds->links);
+    keyer_close(rounds->keyer);
+    changes_destroy(&rounds->changes);
+}
+
+bool rounds_play(Pass *pass, Error *error) {
+    Rounds rounds = {.pass = pass, .player = pass->planner->player};
+    bool ok = open_rounds(&rounds, error);
+    while (ok && rounds.beam->count > 0) {
+        ok = rank_plans(&rounds, error);
+        // A finish that was found before the planner stopped still counts.
+        ok = (ok || pass->planner->stopped) && take_finishes(&rounds, error) && ok &&
+             advance_beam(&rounds, error);
+    }
+    close_rounds(&rounds);
+    return ok;
+}

@@ -1,0 +1,38 @@
+// Takes single lanes out of a batch and puts them back, in any lane and at any later time.
+//
+// Shots leave and enter one by one while the set of rows that they have changed keeps growing. So a slot
+// holds the rows that had been touched when it was filled, in the order in which they were first seen.
+#pragma once
+
+#include "base/batch.h"
+
+typedef struct {
+    Batch *batch;
+    uint32_t *rows;
+    uint32_t row_count;
+    uint8_t *listed; // by row: whether it is in `rows`
+
+    uint8_t *slots;    // batch->size bytes apart; only the pages in use cost memory
+    uint32_t *lengths; // by slot
+    uint32_t slot_count;
+
+    uint8_t *marked; // whole rows, for stash_rewind
+    uint32_t marked_count;
+} Stash;
+
+// Destroy it even on failure.
+bool stash_create(Stash *stash, Batch *batch, uint32_t slot_count, Error *error);
+void stash_destroy(Stash *stash);
+
+// Fills the batch with `state`, and empties every slot.
+void stash_rebase(Stash *stash, const uint8_t *state);
+// Call it after anything else has written to the batch.
+void stash_notice(Stash *stash);
+
+void stash_save(Stash *stash, uint32_t slot, uint32_t lane);
+void stash_save_state(Stash *stash, uint32_t slot, const uint8_t *state);
+void stash_load(Stash *stash, uint32_t slot, uint32_t lane);
+
+// Every lane goes back to where it was at the last mark.
+void stash_mark(Stash *stash);
+void stash_rewind(Stash *stash);
