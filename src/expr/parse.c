@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/range.h"
 #include "expr/parser.h"
 
 enum { TOKEN_LIMIT = 1 << 20, QUOTED_LENGTH = 160 };
@@ -196,17 +197,15 @@ bool expr_address(const ExprScope *scope, Span text, uint32_t *address, Error *e
 }
 
 bool expr_address_range(const ExprScope *scope, Span text, uint32_t *first, uint32_t *last, Error *error) {
-    Span rest = text;
-    const bool dots = memchr(text.start, '.', text.length) != NULL;
-    const Span head = span_cut(&rest, dots ? '.' : '-');
-    if (dots && rest.length > 0 && rest.start[0] == '.') {
-        span_cut(&rest, '.');
+    Span head;
+    Span tail;
+    if (!span_split_range(text, &head, &tail) && memchr(text.start, '-', text.length)) {
+        head = span_cut(&tail, '-');
     }
-    const Span tail = span_trim(head.length < text.length ? rest : head);
     if (!expr_address(scope, head, first, error) || !expr_address(scope, tail, last, error)) {
         return false;
     }
-    const ScopeName *symbol = scope_find(scope, tail);
+    const ScopeName *symbol = scope_find(scope, span_trim(tail));
     *last += symbol && symbol->kind == NAME_SYMBOL ? symbol->count - 1 : 0;
     return *first <= *last || FAIL(error, "the range '%.*s' ends before it begins", SPAN_ARGS(text));
 }

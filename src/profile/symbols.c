@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "expr/token.h"
+#include "nes/mapper.h"
 #include "profile/formats/formats.h"
 
 enum { SYMBOL_FILE_LIMIT = 64 << 20, LONGEST_NAME = 200 };
@@ -81,6 +82,7 @@ bool symbols_add(Symbols *symbols, Symbol symbol, Span name, Span comment, Error
         buffer_free(&identifier);
         return true;
     }
+    symbol.local |= memchr(name.start, '@', name.length) != NULL;
     comment = span_trim(comment);
     comment.length = span_is(comment, buffer_text(&identifier)) ? 0 : comment.length;
     symbol.name = memory_format(error, "%s", buffer_text(&identifier));
@@ -135,25 +137,10 @@ void symbols_free(Symbols *symbols) {
     *symbols = (Symbols){0};
 }
 
-// How much of the end of PRG stays at the end of the address space.
-static int64_t fixed_size(const Rom *rom) {
-    switch (rom->mapper) {
-    case 0:
-    case 3:
-        return MIN(rom->prg_size, 0x8000);
-    case 2:
-    case 30:
-    case 71:
-        return MIN(rom->prg_size, 0x4000);
-    case 4:
-        return 0x2000;
-    default:
-        return 0;
-    }
-}
-
 void symbols_place(Symbols *symbols, const Rom *rom) {
-    const int64_t fixed = fixed_size(rom);
+    const Mapper *mapper = mapper_find(rom->mapper);
+    // This much of the end of PRG stays at the end of the address space.
+    const int64_t fixed = mapper ? MIN(rom->prg_size, mapper->fixed_banks * mapper->bank_size) : 0;
     const int64_t shift = 0x10000 - (int64_t)rom->prg_size;
     for (Symbol *symbol = symbols->items; symbol && symbol < symbols->items + symbols->count; symbol++) {
         if (symbol->address == SYMBOL_NOWHERE && symbol->rom_offset >= rom->prg_size - fixed &&

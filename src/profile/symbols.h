@@ -16,6 +16,7 @@ typedef struct {
     uint32_t size;      // in bytes, at least 1
     ExprType type;      // of the value, or of an array's items
     bool equate;        // assigned with =, so it may be no address at all
+    bool local;         // an @label, which lies inside the routine before it
 } Symbol;
 
 // A zeroed set is empty.

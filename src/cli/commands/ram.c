@@ -1,0 +1,310 @@
+// `ram`: finds addresses by what they hold during a movie.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "cli/game_options.h"
+#include "cli/outputs.h"
+#include "cli/ram_job.h"
+#include "inspect/ram/ram_search.h"
+#include "inspect/ram/saved_search.h"
+#include "movie/replay.h"
+
+enum { USUAL_LISTED = 40, SHOWN_FILTERS = 8 };
+
+// For searching, for watching, and for both.
+static const Option ram_options[] = {
+    {"filter", "'FRAME: EXPR'",
+     "keep addresses that pass at FRAME or FIRST..LAST, by new, old, delta, changes; may be repeated", 0},
+    {"type", "TYPE", "u8 (default), s8, u16, s16, u24, s24, u32 or s32; add 'be' for big-endian", 0},
+    {"in", "RANGE", "look only here, as in '$0300-$07FF' or 'cartridge RAM'; may be repeated", 0},
+    {"aligned", NULL, "look only at multiples of the type's size", 0},
+    {"saved", "FILE", "go on with the search in FILE, and keep this call's filters there", 0},
+    {"undo", NULL, "first take back the last saved filter; may be repeated", 0},
+    {"list", "N", "print at most N addresses (default 40; --json and --wch have all)", 0},
+
+    {"watch", "[NAME=]EXPR",
+     "do not search: print this on each frame (default: all symbols); may be repeated", 0},
+    {"from", "N", "the first frame to watch", 0},
+    {"to", "N", "the last frame to watch", 0},
+    {"changes", NULL, "print only the frames on which a value changes", 0},
+    {"hex", NULL, "print values in hexadecimal", 0},
+    {"csv", NULL, "print CSV in place of a table", 0},
+    {"plot", "FILE.svg", "draw the values", 0},
+
+    {"wch", "FILE", "write the addresses found or watched as a watch list", 0},
+    {"wch-for", "NAME", "its format: fceux or bizhawk (default: the movie's emulator)", 0},
+    {0},
+};
+
+enum { SEARCH_OPTIONS = 7, WATCH_OPTIONS = 7 };
+
+typedef struct {
+    SavedSearch asked;
+    RamFilter filters[FILTER_LIMIT];
+    RamQuery query;
+    RamResult result;
+} Search;
+
+static bool add_texts(const Call *call, const char *option, json_t *list, Error *error) {
+    const char *text = NULL;
+    for (size_t i = 0; (text = call_nth(call, option, i)); i++) {
+        if (json_array_append_new(list, json_string(text)) != 0) {
+            return FAIL(error, "--%s: the text is not UTF-8", option);
+        }
+    }
+    return true;
+}
+
+static bool read_asked(const RamJob *job, SavedSearch *asked, Error *error) {
+    const Call *call = job->call;
+    const char *saved = call_text(call, "saved");
+    const char *type = call_text(call, "type");
+    if (!saved_search_open(asked, saved, error)) {
+        return false;
+    }
+    if (!saved_search_suits(asked, job->game)) {
+        print_warning("%s was made with another ROM or other inputs; its filters may no longer hold", saved);
+    }
+    for (size_t i = 0; call_nth(call, "undo", i); i++) {
+        if (json_array_remove(asked->filters, json_array_size(asked->filters) - 1) != 0) {
+            return FAIL(error, "--undo: there is no %s",
+                        saved ? "filter left to take back" : "--saved search");
+        }
+    }
+    if (type && !expr_type_parse(span_of(type), &asked->type, error)) {
+        return FAIL_IN(error, "--type");
+    }
+    asked->aligned = call_flag(call, "aligned") || (asked->aligned && !type);
+    if (call_flag(call, "in")) {
+        json_array_clear(asked->regions);
+    }
+    return add_texts(call, "in", asked->regions, error) && add_texts(call, "filter", asked->filters, error);
+}
+
+static bool read_regions(const RamJob *job, Search *search, Error *error) {
+    AddressRanges *within = &search->query.within;
+    within->count = json_array_size(search->asked.regions);
+    within->items = memory_new(within->count, sizeof *within->items, error);
+    for (size_t i = 0; within->items && i < within->count; i++) {
+        const char *text = json_string_value(json_array_get(search->asked.regions, i));
+        if (!ram_region(job->machine, job->names.symbol_scope, text, &within->items[i], error)) {
+            return FAIL_IN(error, "--in");
+        }
+    }
+    return within->items != NULL;
+}
+
+// Also writes each filter back with its frames as numbers.
+static bool read_filters(const RamJob *job, Search *search, Error *error) {
+    json_t *texts = search->asked.filters;
+    size_t frames = 0;
+    if (json_array_size(texts) > FILTER_LIMIT) {
+        return FAIL(error, "a search has at most %d filters", FILTER_LIMIT);
+    }
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        json_t *text = json_array_get(texts, i);
+        RamFilter *filter = &search->filters[search->query.filter_count++];
+        if (!ram_filter_parse(json_string_value(text), job->names.scope, job->game->movie.frames,
+                              i > 0 ? filter - 1 : NULL, filter, error)) {
+            return FAIL_IN(error, "filter %zu, '%.200s'", i + 1, json_string_value(text));
+        }
+        Buffer exact = {0};
+        ram_filter_format(filter, &exact);
+        json_string_set(text, buffer_text(&exact));
+        buffer_free(&exact);
+        frames = MAX(frames, filter->last + 1);
+    }
+    saved_search_stamp(&search->asked, job->game, frames);
+    ram_note_coasting(job, MAX(frames, 1) - 1);
+    return true;
+}
+
+// The symbol that covers an address, as "balls" or "balls+3"; otherwise nothing.
+static void append_name(const RamJob *job, uint32_t address, Buffer *name) {
+    const Symbol *symbol = symbols_at(&job->names.symbols, address);
+    if (symbol) {
+        buffer_append_text(name, symbol->name);
+    }
+    if (symbol && symbol->address != address) {
+        buffer_format(name, "+%" PRId64, address - symbol->address);
+    }
+}
+
+static bool write_list(const RamJob *job, const Search *search, Error *error) {
+    Symbols list = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < search->result.count; i++) {
+        const uint32_t address = search->result.addresses[i];
+        const ExprType type = search->query.type;
+        Buffer name = {0};
+        append_name(job, address, &name);
+        if (name.size == 0) {
+            buffer_format(&name, "ram_%04X", address);
+        }
+        ok = symbols_add(
+            &list,
+            (Symbol){.address = address, .rom_offset = SYMBOL_NOWHERE, .size = type.size, .type = type},
+            span_of(buffer_text(&name)), span_of(""), error);
+        buffer_free(&name);
+    }
+    ok = ok && ram_write_wch(job, &list, error);
+    symbols_free(&list);
+    return ok;
+}
+
+static int64_t value_found(const Search *search, size_t found, size_t filter) {
+    return expr_type_widen(search->query.type,
+                           search->result.values[found * search->query.filter_count + filter]);
+}
+
+static json_t *result_json(const Search *search) {
+    json_t *addresses = json_array();
+    json_t *values = json_array();
+    json_t *left = json_array();
+    for (size_t i = 0; i < search->result.count; i++) {
+        json_array_append_new(addresses, json_integer(search->result.addresses[i]));
+        json_array_append_new(values, json_integer(value_found(search, i, search->query.filter_count - 1)));
+    }
+    for (size_t i = 0; i < search->query.filter_count; i++) {
+        json_array_append_new(left, json_integer((json_int_t)search->result.left[i]));
+    }
+    return json_pack("{so so ss sO so}", "addresses", addresses, "values", values, "type",
+                     expr_type_name(search->query.type), "filters", search->asked.filters, "left", left);
+}
+
+static void print_result(const RamJob *job, const Search *search, size_t most) {
+    const size_t filters = search->query.filter_count;
+    const size_t first = filters - MIN(filters, SHOWN_FILTERS);
+    const int width = MAX(8, 3 * search->query.type.size + 1);
+    const size_t listed = MIN(search->result.count, most);
+    fprintf(stderr, "%8zu addresses, as %s\n", search->result.searched, expr_type_name(search->query.type));
+    for (size_t i = 0; i < filters; i++) {
+        fprintf(stderr, "%8zu after %s\n", search->result.left[i],
+                json_string_value(json_array_get(search->asked.filters, i)));
+    }
+    if (listed == 0) {
+        return;
+    }
+    printf("%-9s", "at frame");
+    for (size_t i = first; i < filters; i++) {
+        printf("%*zu", width, search->filters[i].last);
+    }
+    for (size_t found = 0; found < listed; found++) {
+        Buffer name = {0};
+        append_name(job, search->result.addresses[found], &name);
+        printf("\n$%-8.4X", search->result.addresses[found]);
+        for (size_t i = first; i < filters; i++) {
+            printf("%*" PRId64, width, value_found(search, found, i));
+        }
+        printf("%s%s", name.size > 0 ? "  " : "", buffer_text(&name));
+        buffer_free(&name);
+    }
+    putchar('\n');
+    if (listed < search->result.count) {
+        printf("and %zu more; --list shows them\n", search->result.count - listed);
+    }
+}
+
+static Status explain_none(const Search *search, bool saved, Error *error) {
+    size_t filter = 0;
+    while (search->result.left[filter] > 0) {
+        filter++;
+    }
+    error_set(error, "no address passes filter %zu; %s, or try another --type", filter + 1,
+              saved ? "take the last filter back with --undo" : "loosen it");
+    return STATUS_NO;
+}
+
+static Status search_and_show(const RamJob *job, Search *search, Error *error) {
+    const Call *call = job->call;
+    const char *saved = call_text(call, "saved");
+    int64_t most = USUAL_LISTED;
+    if (!read_asked(job, &search->asked, error) || !call_integer(call, "list", 0, INT32_MAX, &most, error) ||
+        !ram_filter_add_names(job->names.scope, error) || !read_regions(job, search, error) ||
+        !read_filters(job, search, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    if (search->query.filter_count == 0) {
+        error_set(error, "the search has no filters; add one with --filter");
+        return call_flag(call, "undo") && saved_search_save(&search->asked, saved, error) ? STATUS_NO
+                                                                                          : STATUS_BAD_INPUT;
+    }
+    search->query.type = search->asked.type;
+    search->query.aligned = search->asked.aligned;
+    search->query.filters = search->filters;
+    if (!ram_search(job->machine, &job->game->movie, &search->query, &search->result, error) ||
+        (call_flag(call, "wch") && search->result.count > 0 && !write_list(job, search, error)) ||
+        (saved && !saved_search_save(&search->asked, saved, error))) {
+        return STATUS_BAD_INPUT;
+    }
+    const Status status = search->result.count > 0 ? STATUS_DONE : explain_none(search, saved != NULL, error);
+    if (call->json) {
+        return print_json(result_json(search), status, error);
+    }
+    print_result(job, search, (size_t)most);
+    return status;
+}
+
+static Status run_search(const RamJob *job, Error *error) {
+    Search search = {0};
+    const Status status = search_and_show(job, &search, error);
+    for (size_t i = 0; i < search.query.filter_count; i++) {
+        expr_free(search.filters[i].test);
+    }
+    free(search.query.within.items);
+    ram_result_free(&search.result);
+    saved_search_free(&search.asked);
+    return status;
+}
+
+// The name of the first of these options that is given; NULL if none is.
+static const char *first_given(const Call *call, size_t first, size_t count) {
+    for (size_t i = first; i < first + count; i++) {
+        if (call_flag(call, ram_options[i].name)) {
+            return ram_options[i].name;
+        }
+    }
+    return NULL;
+}
+
+static bool check_usage(const Call *call, Error *error) {
+    const char *searching = first_given(call, 0, SEARCH_OPTIONS);
+    const char *watching = first_given(call, SEARCH_OPTIONS, WATCH_OPTIONS);
+    if (searching && watching) {
+        return FAIL(error, "--%s is for searching and --%s for watching; do one at a time", searching,
+                    watching);
+    }
+    return call_check_output(call, call_text(call, "wch"), error) &&
+           call_check_output(call, call_text(call, "plot"), error) &&
+           call_check_output(call, call_text(call, "saved"), error);
+}
+
+static Status run_ram(const Call *call, Error *error) {
+    const GameRequest request = {.rom = call->words[0],
+                                 .movie = call->word_count > 1 ? call->words[1] : NULL};
+    RamJob job = {.call = call,
+                  .game = check_usage(call, error) ? call_open_game(call, request, error) : NULL};
+    job.machine = job.game ? replay_open(&job.game->spec, error) : NULL;
+    Status status = STATUS_BAD_INPUT;
+    if (job.machine && call_names(call, &job.game->rom, &job.names, error)) {
+        status = first_given(call, 0, SEARCH_OPTIONS) ? run_search(&job, error) : ram_watch(&job, error);
+    }
+    call_names_free(&job.names);
+    machine_close(job.machine);
+    game_close(job.game);
+    return status;
+}
+
+const Command ram_commands[] = {
+    {.name = "ram",
+     .words = "ROM [MOVIE]",
+     .fewest_words = 1,
+     .most_words = 2,
+     .summary = "Find a game's variables by how they change in a movie, and watch them",
+     .example = "frameshave ram demo.nes demo.fm2 --filter '50: new == 0' --filter '100: new == 1' --filter "
+                "'400: new == 3'",
+     .options = {ram_options, symbol_options, game_options},
+     .run = run_ram},
+    {0},
+};

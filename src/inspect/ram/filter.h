@@ -1,0 +1,33 @@
+// One step of a RAM search: "FRAME: EXPR", or "FIRST..LAST: EXPR" for a test on every frame of a stretch.
+#pragma once
+
+#include "expr/expr.h"
+
+enum { FILTER_LIMIT = 1000 };
+
+typedef enum {
+    SLOT_NEW,
+    SLOT_OLD,
+    SLOT_DELTA,
+    SLOT_ADDRESS,
+    SLOT_CHANGES,
+    SLOT_FRAME,
+    FILTER_SLOTS
+} FilterSlot;
+
+typedef struct {
+    size_t first;
+    size_t last;
+    bool stretch; // then `old` is from the frame before, and not from the filter before
+    Expr *test;
+} RamFilter;
+
+// Adds the names of the slots.
+bool ram_filter_add_names(ExprScope *scope, Error *error);
+
+// "end" is the last of the movie's frames. `previous` is NULL for the first filter. The caller frees the
+// test.
+bool ram_filter_parse(const char *text, const ExprScope *scope, size_t movie_frames,
+                      const RamFilter *previous, RamFilter *filter, Error *error);
+// Appends the text that gives this filter again, whatever the movie's length.
+void ram_filter_format(const RamFilter *filter, Buffer *text);

@@ -1,0 +1,40 @@
+// What a sweep varies: `PLACE=VALUES`, as in "$10=0..255", "A=1,2,4", "u16[x]=0..999" or "$0502-$0506=0..9".
+#pragma once
+
+#include "expr/expr.h"
+
+enum { SETTING_LIMIT = 64, SETTING_RUN_LIMIT = 16 };
+
+// One value, which each combination takes from these runs.
+typedef struct {
+    char name[48];
+    ExprType type;
+    uint32_t rows[4]; // from its least significant byte
+    struct {
+        int64_t first;
+        uint64_t count;
+    } runs[SETTING_RUN_LIMIT];
+    uint64_t count;
+} Setting;
+
+// The first varies slowest. A zeroed set has one combination, which sets nothing.
+typedef struct {
+    Setting items[SETTING_LIMIT];
+    size_t count;
+} Settings;
+
+// A range of addresses adds one setting for each byte. `machine` is an NES core.
+bool settings_add(Settings *settings, const char *text, const ExprScope *symbols, const Machine *machine,
+                  Error *error);
+// Refuses more than a sweep could ever finish.
+bool settings_combinations(const Settings *settings, uint64_t *count, Error *error);
+// Each setting's place among its own values, in a combination.
+void settings_places(const Settings *settings, uint64_t combination, uint64_t *places);
+
+static inline int64_t setting_value(const Setting *setting, uint64_t place) {
+    size_t run = 0;
+    for (; place >= setting->runs[run].count; run++) {
+        place -= setting->runs[run].count;
+    }
+    return setting->runs[run].first + (int64_t)place;
+}
