@@ -46,7 +46,8 @@ target_link_libraries(frameshave_library PUBLIC ${LIBRARY_LINKS})
 
 include(src/cli/module.cmake)
 
-# Programs and packages beside the main one.
+# Programs and packages beside the main one. Those that users run add themselves to `programs`.
+add_custom_target(programs DEPENDS frameshave)
 file(GLOB TARGET_FILES CONFIGURE_DEPENDS cmake/targets/*.cmake)
 foreach(target_file IN LISTS TARGET_FILES)
   include(${target_file})

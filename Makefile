@@ -1,12 +1,34 @@
 # The front door. CMake does the work.
 BUILD ?= build
 JOBS ?= $(shell nproc)
-CONFIGURE = cmake -S . -B $(BUILD) -G Ninja
+CMAKE_FLAGS ?=
+CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+SOURCES = $(shell find src tests bench -name '*.[ch]')
 
-.PHONY: all clean
+.PHONY: all demo test lint format bench clean
+
 all:
-	$(CONFIGURE) >/dev/null
-	cmake --build $(BUILD) -j $(JOBS) --target frameshave
+	scripts/install-packages build
+	$(CONFIGURE)
+	cmake --build $(BUILD) -j $(JOBS) --target programs
+
+demo: all
+	$(BUILD)/frameshave demo
+
+test:
+	scripts/install-packages build test
+	$(CONFIGURE) -DFRAMESHAVE_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+lint:
+	scripts/install-packages build test lint
+	$(CONFIGURE) -DFRAMESHAVE_TESTS=ON
+	clang-format --dry-run --Werror $(SOURCES)
+	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) -extra-arg=-Qunused-arguments '/(src|tests|bench)/'
+
+format:
+	clang-format -i $(SOURCES)
 
 clean:
 	rm -rf $(BUILD)

@@ -7,7 +7,5 @@ foreach(lanes 1 16 32 64)
     # The tuning makes GCC copy whole vectors; copied in halves, they stall the next load.
     target_compile_options(engine_${lanes} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
   endif()
-  # These passes move work from one opcode's handler into all the handlers before it.
-  target_compile_options(engine_${lanes} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-gcse -fno-tree-pre -fno-code-hoisting>)
   list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:engine_${lanes}>)
 endforeach()
