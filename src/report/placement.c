@@ -21,6 +21,7 @@ typedef struct {
     int32_t rows;
     uint8_t *sprites; // for each glimpse, whether each cell holds one
     uint8_t *votes;
+    const Glimpse *anchor; // the others are shifted onto this one, so the player must be in view there
 } Ballot;
 
 static void find_sprites(const Ballot *ballot, const Panorama *panorama, size_t index) {
@@ -85,9 +86,10 @@ static int32_t weigh(const Ballot *ballot, int32_t column, int32_t row) {
     return weight;
 }
 
-// Completes the reading, and returns how well it does: 0 unless most glimpses bear it out.
+// Completes the reading, and returns how well it does: 0 unless many glimpses bear it out. It need not be
+// most, since a player who is hurt blinks.
 static int32_t try_reading(const Ballot *ballot, Placement *reading) {
-    const Glimpse *anchor = &ballot->glimpses[ballot->count / 2];
+    const Glimpse *anchor = ballot->anchor;
     if (!cast_votes(ballot, reading, anchor)) {
         return 0;
     }
@@ -96,7 +98,8 @@ static int32_t try_reading(const Ballot *ballot, Placement *reading) {
     for (int32_t row = 0; row < ballot->rows; row++) {
         for (int32_t column = 0; column < ballot->columns; column++) {
             const size_t votes = ballot->votes[row * ballot->columns + column];
-            const int32_t weight = 3 * votes >= 2 * ballot->count ? weigh(ballot, column, row) : 0;
+            const int32_t weight =
+                votes >= LEAST_GLIMPSES && 5 * votes >= 2 * ballot->count ? weigh(ballot, column, row) : 0;
             if (weight > best) {
                 best = weight;
                 reading->offset_x = (column + 0.5) * CELL - origin.x;
@@ -140,7 +143,10 @@ bool placement_find(const Panorama *panorama, const Glimpse *glimpses, size_t co
     for (size_t i = 0; i < count; i++) {
         find_sprites(&ballot, panorama, i);
     }
-    *placement = elect(&ballot);
+    for (size_t third = 1; third <= 2 && !placement->found; third++) {
+        ballot.anchor = &glimpses[count * third / 3];
+        *placement = elect(&ballot);
+    }
     free(ballot.sprites);
     return true;
 }
