@@ -29,12 +29,6 @@ void batch_destroy(Batch *batch) {
     *batch = (Batch){0};
 }
 
-static uint64_t word_at(const uint8_t *bytes) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 // Whether the STRETCH bytes at `a` and at `b` differ.
 static bool differ(const uint8_t *a, const uint8_t *b) {
     typedef uint64_t Pair __attribute__((vector_size(16), aligned(1), may_alias));
@@ -47,24 +41,15 @@ static bool differ(const uint8_t *a, const uint8_t *b) {
 
 static const uint8_t untouched[STRETCH];
 
-// One bit for each of STRETCH bytes that are 0 or 1.
-static uint64_t flag_bits(const uint8_t *flags) {
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < STRETCH; i += 8) {
-        bits |= (word_at(flags + i) * 0x0102040810204080U) >> 56 << i;
-    }
-    return bits;
-}
-
 // The rows of one stretch in which some lane may differ from `state`.
 static uint64_t rows_apart(const Batch *batch, const uint8_t *state, uint32_t first) {
-    uint64_t rows = differ(batch->touched + first, untouched) ? flag_bits(batch->touched + first) : 0;
+    uint64_t rows = differ(batch->touched + first, untouched) ? lanes_of_flags(batch->touched + first) : 0;
     if (differ(batch->base + first, state + first)) {
         uint8_t flags[STRETCH];
         for (uint32_t i = 0; i < STRETCH; i++) {
             flags[i] = (batch->base + first)[i] != (state + first)[i];
         }
-        rows |= flag_bits(flags);
+        rows |= lanes_of_flags(flags);
     }
     return rows;
 }
@@ -106,7 +91,7 @@ void batch_get(const Batch *batch, uint32_t lane, uint8_t *state) {
     memcpy(state, source.base, source.size);
     for (uint32_t first = 0; first < source.size; first += STRETCH) {
         if (differ(source.touched + first, untouched)) {
-            FOR_EACH_LANE(bit, flag_bits(source.touched + first)) {
+            FOR_EACH_LANE(bit, lanes_of_flags(source.touched + first)) {
                 state[first + bit] = batch_row(&source, first + bit)[lane];
             }
         }
@@ -118,7 +103,7 @@ uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows) {
     uint32_t count = 0;
     for (uint32_t first = 0; first < source.size; first += STRETCH) {
         if (differ(source.touched + first, untouched)) {
-            FOR_EACH_LANE(bit, flag_bits(source.touched + first)) {
+            FOR_EACH_LANE(bit, lanes_of_flags(source.touched + first)) {
                 rows[count++] = first + bit;
             }
         }
@@ -130,7 +115,7 @@ void batch_reset(Batch *batch, const uint8_t *keep) {
     const Batch target = *batch;
     for (uint32_t first = 0; first < target.size; first += STRETCH) {
         if (differ(target.touched + first, keep + first)) {
-            FOR_EACH_LANE(bit, flag_bits(target.touched + first) & ~flag_bits(keep + first)) {
+            FOR_EACH_LANE(bit, lanes_of_flags(target.touched + first) & ~lanes_of_flags(keep + first)) {
                 spread(&target, first + bit, target.base[first + bit]);
             }
             memcpy(target.touched + first, keep + first, STRETCH);

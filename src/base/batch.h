@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -41,6 +42,18 @@ static inline uint32_t lanes_count(LaneSet lanes) {
 // There must be one.
 static inline uint32_t lanes_lowest(LaneSet lanes) {
     return (uint32_t)__builtin_ctzll(lanes);
+}
+
+// From 64 bytes that are each 0 or 1.
+static inline LaneSet lanes_of_flags(const uint8_t *flags) {
+    LaneSet lanes = 0;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < LANES_LIMIT; i += 8) {
+        uint64_t word = 0;
+        memcpy(&word, flags + i, sizeof word);
+        lanes |= (word * 0x0102040810204080U) >> 56 << i;
+    }
+    return lanes;
 }
 
 // From the lowest lane up. Do not leave it by `break`.

@@ -54,7 +54,10 @@ bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, 
     return ready;
 }
 
-static void free_writer(CheckpointWriter *writer) {
+void checkpoint_abandon(CheckpointWriter *writer) {
+    if (!writer) {
+        return;
+    }
     file_abandon(&writer->file);
     ZSTD_freeCCtx(writer->packer);
     XXH3_freeState(writer->checksum);
@@ -78,7 +81,7 @@ CheckpointWriter *checkpoint_begin(const CheckpointName *name, Error *error) {
                        file_begin(&writer->file, path, error);
     free(path);
     if (!begun) {
-        free_writer(writer);
+        checkpoint_abandon(writer);
         return NULL;
     }
     ZSTD_CCtx_setParameter(writer->packer, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
@@ -109,7 +112,7 @@ bool checkpoint_commit(CheckpointWriter *writer, Error *error) {
     fwrite(&checksum, sizeof checksum, 1, writer->file.stream);
     const bool saved = writer->failed ? FAIL(error, "%s: out of memory", writer->file.path)
                                       : file_commit(&writer->file, error);
-    free_writer(writer);
+    checkpoint_abandon(writer);
     return saved;
 }
 

@@ -25,6 +25,8 @@ CheckpointWriter *checkpoint_begin(const CheckpointName *name, Error *error);
 void checkpoint_write(CheckpointWriter *writer, const void *bytes, size_t size);
 // Ends the writer either way. After a failure the old checkpoint is still there.
 bool checkpoint_commit(CheckpointWriter *writer, Error *error);
+// Harmless on NULL.
+void checkpoint_abandon(CheckpointWriter *writer);
 
 typedef struct CheckpointReader CheckpointReader;
 

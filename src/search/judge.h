@@ -37,3 +37,6 @@ typedef struct {
     bool has_position;
     bool reads_depth; // so a state that comes back later is not a repeat
 } Judge;
+
+// Clears the verdict's answers and asks the judge. A goal is left only in active lanes that did not fail.
+void judge_batch(const Judge *judge, void *seat, Machine *machine, Verdict *verdict);

@@ -4,11 +4,10 @@
 // on whether the search was resumed. With a time limit it also depends on the computer's speed.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "search/judge.h"
 
 enum {
+    SEARCH_LEAST_MEMORY = 16 << 20,
     SEARCH_INPUT_LIMIT = 4095,
     SEARCH_WIDTH_LIMIT = 1 << 30,
     SEARCH_FRAME_LIMIT = 10000000,
@@ -71,7 +70,7 @@ typedef struct {
     bool resume;
     Cluster *cluster;
 
-    const atomic_bool *interrupted;
+    bool (*interrupted)(void); // asked often, from any thread
     // Called between frames, on the caller's thread.
     void (*watch)(void *context, const SearchProgress *progress);
     void *watch_context;
@@ -107,17 +106,20 @@ typedef struct {
 
 typedef struct {
     SearchEnd end;
-    Route route;     // unless found, the way to the best state so far
-    bool shortest;   // found, and no state was dropped
-    bool narrowed;   // memory held the beam below its width
-    uint32_t depth;  // where the search ended
-    uint64_t widest; // the most states kept at one depth
-    uint64_t steps;  // frames really emulated, not counting idle lanes
+    Route route;         // unless found, the way to the best state so far
+    bool shortest;       // found, and no state was dropped
+    bool dropped;        // the last pass left some states out
+    uint32_t resumed_at; // the depth of the checkpoint that it went on from
+    bool narrowed;       // memory held the beam below its width
+    uint32_t depth;      // where the search ended
+    uint64_t widest;     // the most states kept at one depth
+    uint64_t steps;      // frames really emulated, not counting idle lanes
     double seconds;
     uint32_t state_bytes; // the most that one stored state took
     uint32_t threads;
     uint32_t lanes;
     MachineWork work;
+    Error crash; // why a libretro core died, if one did
     SearchLog log;
 } SearchResult;
 
@@ -125,3 +127,8 @@ typedef struct {
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                 Error *error);
 void search_result_free(SearchResult *result);
+
+// Plays a route on a one-lane machine that is at the problem's start, and fails unless the judge says what it
+// said in the search.
+bool search_confirm(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
+                    Machine *machine, Error *error);

@@ -1,0 +1,190 @@
+#include "search/beam/beam.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+#include "search/strategies.h"
+
+static bool open_desks(Beam *beam, Error *error) {
+    const size_t inputs = beam->problem->input_count;
+    beam->desks = pages_new(beam->crew.count * sizeof *beam->desks, error);
+    for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
+        desk->rows = memory_new(beam->crew.state_size / 64, sizeof *desk->rows, error);
+        desk->jobs = memory_new(inputs * beam->crew.lanes, sizeof *desk->jobs, error);
+        desk->allowed = memory_new(inputs, sizeof *desk->allowed, error);
+        if (!desk->rows || !desk->jobs || !desk->allowed) {
+            return false;
+        }
+    }
+    return beam->desks != NULL;
+}
+
+bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+               Error *error) {
+    *beam = (Beam){.problem = problem,
+                   .options = options,
+                   .result = result,
+                   .cluster = options->cluster,
+                   .began = system_seconds(),
+                   .checkpoint_clock = {.every = options->checkpoint_every},
+                   .uses_seen = problem->judge.has_goal && !problem->judge.reads_depth};
+    beam->budget = search_budget(options);
+    if (!crew_open(&beam->crew, problem, options, error)) {
+        return false;
+    }
+    const uint32_t size = beam->crew.state_size;
+    beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
+    return beam->children.rows && open_desks(beam, error) && mail_create(&beam->mail, beam->cluster, error) &&
+           states_create(&beam->frontier.states, size, error) &&
+           states_create(&beam->next.states, size, error);
+}
+
+static void free_frontier(Frontier *frontier) {
+    states_destroy(&frontier->states);
+    region_free(&frontier->nodes);
+}
+
+void beam_close(Beam *beam) {
+    for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
+        free(desk->rows);
+        free(desk->jobs);
+        free(desk->allowed);
+        region_free(&desk->scratch);
+    }
+    pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);
+    free_frontier(&beam->frontier);
+    free_frontier(&beam->next);
+    region_free(&beam->children.nodes);
+    region_free(&beam->children.tags);
+    region_free(&beam->children.slots);
+    region_free(&beam->children.shelf);
+    free(beam->children.rows);
+    seen_clear(&beam->seen);
+    history_free(&beam->history);
+    mail_destroy(&beam->mail);
+    crew_close(&beam->crew);
+}
+
+bool beam_run(Beam *beam, HandJob *job, void *context, size_t nodes, Error *error) {
+    atomic_store(&beam->claimed, 0);
+    return crew_run(&beam->crew, job, context, nodes >= WORTH_SHARING, error);
+}
+
+size_t beam_count(Beam *beam) {
+    size_t count = 0;
+    for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
+        desk->first = count;
+        count += desk->count;
+    }
+    return count;
+}
+
+size_t beam_share(const Beam *beam, size_t count, uint32_t hand) {
+    return count * hand / beam->crew.count;
+}
+
+size_t beam_pick(const Beam *beam, const uint8_t *tags, const Hand *hand, uint32_t *indexes) {
+    const uint8_t first = (uint8_t)(1 + beam_share(beam, SEEN_PARTS, hand->number));
+    const uint8_t range = (uint8_t)(1 + beam_share(beam, SEEN_PARTS, hand->number + 1) - first);
+    const uint32_t end = range > 0 ? beam->children.count : 0;
+    size_t count = 0;
+    for (uint32_t at = 0; at < end; at += 64) {
+        const LaneSet picked = tags_within(tags, at, end, first, range);
+        if (!indexes) {
+            count += lanes_count(picked);
+            continue;
+        }
+        FOR_EACH_LANE(i, picked) {
+            indexes[count++] = at + i;
+        }
+    }
+    return count;
+}
+
+bool beam_scratch(const Beam *beam, Hand *hand, size_t size) {
+    // Its uses within a level differ in size, so the slack is what the largest of them may take.
+    const size_t slack =
+        (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->crew.count;
+    return region_fit(&beam->desks[hand->number].scratch, size, slack, &hand->error);
+}
+
+uint64_t beam_steps(Beam *beam) {
+    return cluster_sum(beam->cluster, crew_steps(&beam->crew));
+}
+
+void beam_read_clock(Beam *beam) {
+    const SearchOptions *options = beam->options;
+    uint64_t shared[] = {(uint64_t)((system_seconds() - beam->began) * 1e9),
+                         options->interrupted && options->interrupted()};
+    cluster_reduce(beam->cluster, shared, COUNT_OF(shared), REDUCE_MAX);
+    beam->now = (double)shared[0] * 1e-9;
+    beam->interrupted = shared[1];
+}
+
+Route beam_reference(const Beam *beam) {
+    if (beam->pass.coasts) {
+        return beam->result->route;
+    }
+    return (Route){.inputs = (Input *)beam->problem->reference, .frames = beam->problem->reference_frames};
+}
+
+bool beam_must_stop(const Beam *beam) {
+    const double deadline = plan_deadline(beam);
+    return (beam->options->interrupted && beam->options->interrupted()) ||
+           (deadline > 0 && system_seconds() - beam->began > deadline);
+}
+
+void beam_load(Beam *beam, Hand *hand, const uint32_t *indexes, uint32_t count) {
+    Desk *desk = &beam->desks[hand->number];
+    if (desk->rebased_at != beam->frontier_number) {
+        desk->rebased_at = beam->frontier_number;
+        hand_rebase(hand, beam->frontier.states.base);
+    }
+    states_load(&beam->frontier.states, &hand->machine->batch, indexes, count);
+}
+
+void finish_offer(Finish *finish, const Node *node, uint32_t coast) {
+    if (!finish->found || coast < finish->coast ||
+        (coast == finish->coast && node_beats(node, &finish->node))) {
+        *finish = (Finish){*node, coast, true};
+    }
+}
+
+static bool collect_finish(Beam *beam, Error *error) {
+    Buffer finishes = {0};
+    for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
+        if (desk->finish.found) {
+            buffer_append(&finishes, &desk->finish, sizeof desk->finish);
+        }
+        desk->finish.found = false;
+    }
+    const bool gathered = cluster_gather(beam->cluster, &finishes, error);
+    for (size_t i = 0; gathered && i < finishes.size / sizeof(Finish); i++) {
+        const Finish *finish = (const Finish *)finishes.data + i;
+        finish_offer(&beam->finish, &finish->node, finish->coast);
+    }
+    buffer_free(&finishes);
+    return gathered;
+}
+
+bool beam_collect(Beam *beam, Error *error) {
+    enum { WORDS = sizeof(Tally) / sizeof(uint64_t) };
+    uint64_t sums[WORDS + 1] = {0};
+    for (uint32_t n = 0; n < beam->crew.count; n++) {
+        Desk *desk = &beam->desks[n];
+        uint64_t words[WORDS];
+        desk->tally.lost = beam->crew.hands[n].lost;
+        memcpy(words, &desk->tally, sizeof words);
+        for (size_t i = 0; i < WORDS; i++) {
+            sums[i] += words[i];
+        }
+        sums[WORDS] += desk->finish.found;
+        desk->tally = (Tally){0};
+    }
+    cluster_reduce(beam->cluster, sums, WORDS + 1, REDUCE_SUM);
+    memcpy(&beam->tally, sums, sizeof beam->tally);
+    beam->finish.found = false;
+    return sums[WORDS] == 0 || collect_finish(beam, error);
+}

@@ -1,0 +1,305 @@
+// The breadth-first engine, behind both the beam and the exhaustive search. One level is:
+//
+//     expand   step every state of the frontier on every input, and judge and hash the children
+//     merge    keep the best child of each key, unless an earlier level had that key
+//     spread   give each child a priority, so that the beam covers places and speeds
+//     cut      keep the best `width` of them
+//     commit   pack the survivors as the next frontier
+//
+// Invariant: which children survive is a function of the frontier as a set. No step looks at the order of the
+// states, or at the thread, lane or rank that holds them.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "search/beam/history.h"
+#include "search/checkpoint.h"
+#include "search/cluster.h"
+#include "search/crew.h"
+#include "search/seen.h"
+#include "search/states.h"
+
+// A repeat that no input can change may be a game that is only waiting. It lives on for this long.
+enum { WAIT_LIMIT = 1200 };
+
+// Fewer nodes than this are handled sooner than the threads wake.
+enum { WORTH_SHARING = 2048 };
+
+typedef struct {
+    States states;
+    Region nodes;
+    uint32_t count; // on this rank
+    uint64_t total;
+    int64_t line; // which of them is on the reference line, or -1
+    Node best;    // of all ranks
+} Frontier;
+
+// A child's tag is 1 + seen_part(key) while it lives.
+enum { TAG_DEAD = 0, TAG_SPARE = SEEN_PARTS + 1 };
+
+// Job parent * input_count + input makes the node of that index. The last job follows the reference line.
+typedef struct {
+    Region nodes;
+    Region tags;
+    uint32_t jobs;
+    uint32_t count;  // more than `jobs` if other ranks have sent some
+    uint32_t vacant; // where to look on for a dead child whose place one of those can take
+    uint64_t living; // on all ranks
+    Region slots;    // for each job, 1 + its record in the next frontier, or 0
+
+    // The batches as they were stepped. If they do not all fit, the survivors are stepped again instead.
+    Region shelf;
+    size_t shelf_limit;
+    atomic_size_t shelf_used;
+    uint64_t *rows; // the set of rows in which some child differs from the frontier's base
+} Children;
+
+// A stepped batch on the shelf. Its Delta follows the jobs.
+typedef struct Parcel {
+    const struct Parcel *previous; // of the same hand
+    uint32_t count;
+    uint32_t jobs[];
+} Parcel;
+
+enum { SPEED_SCALES = 33 };
+
+// What a level counts, summed over hands and ranks.
+typedef struct {
+    uint64_t passed; // children that did not fail
+    uint64_t lost;
+    uint64_t stopped;
+    uint64_t speeds[2][SPEED_SCALES]; // children by the bit length of their move in x and in y
+} Tally;
+
+// The best way to the goal so far, in one level.
+typedef struct {
+    Node node;
+    uint32_t coast;
+    uint32_t found;
+} Finish;
+
+// What each hand keeps for the engine.
+typedef struct {
+    _Alignas(64) Tally tally;
+    Finish finish;
+    uint64_t *rows;
+    const Parcel *parcels;
+    uint64_t rebased_at; // the frontier whose base its batch has
+    Region scratch;
+    size_t count; // what its last job counted, or left in `scratch`
+    size_t first; // where its share of some output starts
+    const Node *best;
+    uint32_t *jobs;   // those waiting for a batch
+    LaneSet *allowed; // for each input
+} Desk;
+
+// One run from the start state. Checkpoints hold it as it is.
+typedef struct {
+    uint32_t number;
+    uint32_t depth;
+    uint32_t width;
+    uint32_t frame_limit;
+    uint32_t horizon;      // if not 0, the width is paced to get there in time...
+    uint32_t least_width;  // ...but not below this
+    uint32_t follow_until; // before this depth there is only the reference line
+    uint32_t coast_from;
+    uint32_t improved_at;
+    uint32_t widest;
+    uint8_t coasts; // it seeks the earliest last input, and its reference is the best route
+    uint8_t dropped;
+    uint8_t narrowed;
+    uint8_t unused[5];
+    uint64_t best_merit;
+    double began;
+    double recent_seconds; // two fading sums, for the cost of a state
+    double recent_states;
+    uint64_t speeds[2][SPEED_SCALES]; // a fading sum of the tallies
+} Pass;
+
+typedef uint64_t NodeHash(const Node *node);
+
+typedef struct {
+    const SearchProblem *problem;
+    const SearchOptions *options;
+    SearchResult *result; // the best of the passes that have ended
+    Cluster *cluster;
+    Mail mail;
+    NodeHash *posted_hash; // by which the nodes in the mail were addressed
+    Crew crew;
+    Desk *desks;
+
+    uint64_t budget; // bytes for all that grows
+    double began;
+    double now; // since the search began; the same on all ranks
+    bool interrupted;
+    CheckpointClock checkpoint_clock;
+
+    Pass pass;
+    SearchLog log;
+    Frontier frontier;
+    uint64_t frontier_number;
+    Frontier next;
+    Children children;
+    Tally tally;
+    Finish finish;
+    Seen seen;
+    bool uses_seen;
+    uint64_t seen_total;
+    History history;
+    atomic_size_t claimed; // of the work that the hands are sharing
+} Beam;
+
+static inline Node *frontier_nodes(const Frontier *frontier) {
+    return frontier->nodes.bytes;
+}
+
+static inline Node *children_nodes(const Beam *beam) {
+    return beam->children.nodes.bytes;
+}
+
+static inline uint8_t *children_tags(const Beam *beam) {
+    return beam->children.tags.bytes;
+}
+
+static inline uint8_t tag_of(uint64_t hash) {
+    return (uint8_t)(1 + seen_part(hash));
+}
+
+static inline bool tag_lives(uint8_t tag) {
+    return tag != TAG_DEAD && tag != TAG_SPARE;
+}
+
+// Of the 64 nodes from `at`, those that come before `end`.
+static inline LaneSet tags_present(size_t at, size_t end) {
+    return lanes_first(end - at < 64 ? (uint32_t)(end - at) : 64);
+}
+
+// Those of them whose tags are among the `range` from `first`.
+static inline LaneSet tags_within(const uint8_t *tags, size_t at, size_t end, uint8_t first, uint8_t range) {
+    uint8_t flags[64] = {0};
+    if (end - at >= 64) {
+        for (size_t i = 0; i < 64; i++) {
+            flags[i] = (uint8_t)(tags[at + i] - first) < range;
+        }
+    } else {
+        for (size_t i = 0; i < end - at; i++) {
+            flags[i] = (uint8_t)(tags[at + i] - first) < range;
+        }
+    }
+    return lanes_of_flags(flags);
+}
+
+static inline LaneSet tags_living(const uint8_t *tags, size_t at, size_t end) {
+    return tags_within(tags, at, end, 1, SEEN_PARTS);
+}
+
+// The rank that holds a key. It goes by other bits than the seen-set does.
+static inline uint32_t beam_owner(const Beam *beam, uint64_t hash) {
+    return (uint32_t)((hash >> 34 & 0xFFFFFF) * beam->cluster->ranks >> 24);
+}
+
+// beam.c
+bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+               Error *error);
+void beam_close(Beam *beam);
+// Runs a job on the hands, at once if there are enough nodes. It may share out work through `claimed`.
+bool beam_run(Beam *beam, HandJob *job, void *context, size_t nodes, Error *error);
+// The sum of the desks' counts, on this rank. Sets each desk's `first` to the sum before it.
+size_t beam_count(Beam *beam);
+// Where a hand's share of `count` things begins; the next hand's begins where it ends.
+size_t beam_share(const Beam *beam, size_t count, uint32_t hand);
+// Lists the nodes whose tags fall to this hand, and returns how many. Without `indexes` it only counts.
+size_t beam_pick(const Beam *beam, const uint8_t *tags, const Hand *hand, uint32_t *indexes);
+// Makes the hand's scratch space that large. Its contents are lost.
+bool beam_scratch(const Beam *beam, Hand *hand, size_t size);
+// On all ranks, since this run began.
+uint64_t beam_steps(Beam *beam);
+// Sets `now` and `interrupted`.
+void beam_read_clock(Beam *beam);
+// The reference line's inputs.
+Route beam_reference(const Beam *beam);
+// Whether to give up the level in hand.
+bool beam_must_stop(const Beam *beam);
+// Gives the hand's batch the frontier's base, if it lacks it, and loads those states.
+void beam_load(Beam *beam, Hand *hand, const uint32_t *indexes, uint32_t count);
+void finish_offer(Finish *finish, const Node *node, uint32_t coast);
+// Sums the desks' tallies and finds the best of their finishes, over all ranks, and clears them.
+bool beam_collect(Beam *beam, Error *error);
+
+// budget.c
+uint32_t budget_default_width(const Beam *beam);
+// For region_fit.
+size_t budget_slack(const Beam *beam);
+// The scratch space that the greediest step takes for each child.
+size_t budget_scratch(const Beam *beam);
+// What this rank may use for the shelf and the next frontier together.
+size_t budget_spare(const Beam *beam);
+// How many children may survive this level.
+uint64_t budget_width(const Beam *beam);
+uint64_t budget_seen_keys(const Beam *beam);
+uint64_t budget_used(const Beam *beam);
+
+// expand.c
+bool beam_expand(Beam *beam, Error *error);
+// Steps these jobs, one in each lane, and leaves the children in the hand's batch. Returns the lanes that
+// read a pad.
+LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Verdict *verdict);
+
+// merge.c
+bool beam_merge(Beam *beam, Error *error);
+// Adds the living children to the seen-set.
+bool beam_remember(Beam *beam, Error *error);
+
+// spread.c
+bool beam_spread(Beam *beam, Error *error);
+
+// cut.c
+static inline Order cut_order(const Node *node) {
+    return node->flags & NODE_ON_LINE ? (Order){0} : node_order(node, node->priority);
+}
+// The cut_order of the `keep`th of the living nodes of all ranks. There must be that many. `tags` may be
+// NULL.
+bool beam_threshold(Beam *beam, const Node *nodes, const uint8_t *tags, size_t count, uint64_t keep,
+                    Order *threshold, Error *error);
+bool beam_cut(Beam *beam, uint64_t keep, Error *error);
+
+// commit.c
+bool beam_commit(Beam *beam, Error *error);
+// Finds the best node and the line of a frontier that has just been filled.
+bool beam_admit(Beam *beam, Error *error);
+
+// coast.c
+bool beam_coast(Beam *beam, Error *error);
+
+// exchange.c: only with several ranks
+// Starts to send the living children in a range to the ranks that own their hashes.
+bool exchange_post(Beam *beam, size_t first, size_t end, NodeHash *hash, Error *error);
+// Takes in what arrives, in the places of dead children below `settled` or else at the end.
+bool exchange_receive(Beam *beam, size_t settled, Error *error);
+bool exchange_children(Beam *beam, NodeHash *hash, Error *error);
+uint64_t exchange_by_key(const Node *node);
+// Asks for the bytes of the next frontier's nodes that were made elsewhere, and gives slots after that
+// frontier's own to the jobs that other ranks ask for. Returns how many records that makes in all.
+bool exchange_requests(Beam *beam, size_t *records, Error *error);
+bool exchange_records(Beam *beam, Error *error);
+
+// pass.c
+// Puts the start state in the frontier, for the pass that `beam->pass` describes.
+bool pass_begin(Beam *beam, Error *error);
+// Runs levels until the pass ends. Fills the route, which the caller frees.
+bool pass_run(Beam *beam, SearchEnd *end, Route *route, Error *error);
+
+// plan.c
+void plan_first(Beam *beam);
+// Describes another pass, if one is worth running after one that ended so.
+bool plan_next(Beam *beam, SearchEnd end);
+// The width for the level in hand.
+uint32_t plan_width(const Beam *beam);
+bool plan_is_stalled(const Beam *beam);
+// When the pass in hand must end; 0 for never.
+double plan_deadline(const Beam *beam);
+
+// resume.c
+bool beam_save(Beam *beam, Error *error);
+// Sets `*resumed` if there was a checkpoint to go on from.
+bool beam_resume(Beam *beam, bool *resumed, Error *error);

@@ -1,0 +1,64 @@
+// Keeps the search within its memory. The limits go by counts that are the same for any threads, lanes and
+// ranks, and never by what was really allocated, so that the route is the same too.
+#include "base/memory.h"
+#include "search/beam/beam.h"
+#include "search/beam/order.h"
+
+enum {
+    SLACK_SHARE = 64,         // of the budget, for each region
+    SEEN_SHARE = 4,           // of the budget, at most
+    BYTES_A_WIDTH = 64 << 10, // of memory, for each state of the default width
+};
+
+uint32_t budget_default_width(const Beam *beam) {
+    return (uint32_t)MIN(beam->options->memory / BYTES_A_WIDTH, SEARCH_WIDTH_LIMIT);
+}
+
+size_t budget_slack(const Beam *beam) {
+    return beam->budget / SLACK_SHARE / beam->cluster->ranks;
+}
+
+size_t budget_scratch(const Beam *beam) {
+    const bool spreads = beam->problem->judge.has_position && beam->problem->strategy == SEARCH_BEAM;
+    return spreads ? 2 * sizeof(Entry) : sizeof(Order);
+}
+
+// For each child a node, a tag, a slot and scratch space.
+static uint64_t bytes_a_parent(const Beam *beam) {
+    return beam->problem->input_count * (sizeof(Node) + 1 + sizeof(uint32_t) + budget_scratch(beam));
+}
+
+static uint64_t bytes_a_state(uint32_t stride) {
+    return stride + sizeof(Node) + 2 * sizeof(Link);
+}
+
+static uint64_t lasting_bytes(const Beam *beam) {
+    return beam->seen_total * SEEN_BYTES_A_KEY + history_bytes(&beam->history);
+}
+
+uint64_t budget_used(const Beam *beam) {
+    const Frontier *frontier = &beam->frontier;
+    return lasting_bytes(beam) +
+           frontier->total * (bytes_a_state(frontier->states.stride) + bytes_a_parent(beam));
+}
+
+static uint64_t left_after(const Beam *beam, uint64_t bytes) {
+    return beam->budget - MIN(bytes, beam->budget);
+}
+
+size_t budget_spare(const Beam *beam) {
+    return left_after(beam, budget_used(beam)) / beam->cluster->ranks;
+}
+
+uint64_t budget_width(const Beam *beam) {
+    const uint64_t state = bytes_a_state(states_stride(beam->children.rows, beam->crew.state_size)) +
+                           (beam->uses_seen ? SEEN_BYTES_A_KEY : 0);
+    const uint64_t now = left_after(beam, budget_used(beam)) / state;
+    const uint64_t lasting = left_after(beam, lasting_bytes(beam)) / (2 * state + bytes_a_parent(beam));
+    const uint64_t numbered = INT32_MAX / beam->problem->input_count;
+    return MIN(MIN(now, lasting), numbered);
+}
+
+uint64_t budget_seen_keys(const Beam *beam) {
+    return beam->budget / SEEN_SHARE / SEEN_BYTES_A_KEY;
+}

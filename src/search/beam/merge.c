@@ -1,0 +1,151 @@
+// Drops the children that are repeats. Each hand has the keys of some parts of the seen-set to itself.
+#include <string.h>
+
+#include "base/memory.h"
+#include "search/beam/beam.h"
+
+enum { AHEAD = 12 }; // how far ahead memory is asked for
+
+// Of two waits that look alike, the longer is nearer its end.
+static bool prevails(const Node *a, const Node *b) {
+    if (node_merit(a) != node_merit(b)) {
+        return node_merit(a) > node_merit(b);
+    }
+    return a->wait != b->wait ? a->wait > b->wait : a->tie < b->tie;
+}
+
+// Leaves the best child of each key at the front of `picked`, and returns how many there are.
+static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint32_t *table, size_t slots) {
+    size_t kept = 0;
+    memset(table, 0, slots * sizeof *table);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * AHEAD < count) {
+            __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
+            __builtin_prefetch(&table[(uint32_t)nodes[picked[i + AHEAD]].key * slots >> 32]);
+        }
+        const Node *node = &nodes[picked[i]];
+        size_t slot = (uint32_t)node->key * slots >> 32;
+        while (table[slot] != 0 && nodes[picked[table[slot] - 1]].key != node->key) {
+            slot = slot + 1 < slots ? slot + 1 : 0;
+        }
+        if (table[slot] == 0) {
+            picked[kept++] = picked[i];
+            table[slot] = (uint32_t)kept;
+        } else if (prevails(node, &nodes[picked[table[slot] - 1]])) {
+            picked[table[slot] - 1] = picked[i];
+        }
+    }
+    return kept;
+}
+
+static uint8_t judge_repeat(const Beam *beam, Node *node) {
+    if (node->flags & NODE_ON_LINE || !seen_has(&beam->seen, node->key)) {
+        if (node->wait > 0) {
+            node->wait = 0;
+        }
+        return tag_of(node->key);
+    }
+    if (node->wait == 0 || node->wait > WAIT_LIMIT) {
+        return TAG_DEAD;
+    }
+    return node->flags & NODE_STILL ? TAG_SPARE : tag_of(node->key);
+}
+
+// The new tags go to the hand's scratch space for now: other hands are still reading the old ones.
+static bool merge(void *context, Hand *hand) {
+    const Beam *beam = context;
+    Desk *desk = &beam->desks[hand->number];
+    Node *nodes = children_nodes(beam);
+    const size_t count = beam_pick(beam, children_tags(beam), hand, NULL);
+    const size_t slots = 3 * count + 1;
+    if (!beam_scratch(beam, hand, (count + slots) * sizeof(uint32_t))) {
+        return false;
+    }
+    uint32_t *picked = desk->scratch.bytes;
+    beam_pick(beam, children_tags(beam), hand, picked);
+    const size_t kept = keep_best(nodes, picked, count, picked + count, slots);
+    uint8_t *tags = (uint8_t *)(picked + kept);
+    for (size_t i = 0; i < kept; i++) {
+        if (beam->uses_seen && i + 2 * AHEAD < kept) {
+            __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
+            seen_prefetch(&beam->seen, nodes[picked[i + AHEAD]].key);
+        }
+        tags[i] = judge_repeat(beam, &nodes[picked[i]]);
+    }
+    desk->count = kept;
+    return true;
+}
+
+static size_t apply_tags(const Beam *beam) {
+    uint8_t *tags = children_tags(beam);
+    size_t living = 0;
+    memset(tags, TAG_DEAD, beam->children.count);
+    for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
+        const uint32_t *picked = desk->scratch.bytes;
+        const size_t count = desk->count;
+        const uint8_t *verdicts = (const uint8_t *)(picked + count);
+        for (size_t i = 0; i < count; i++) {
+            tags[picked[i]] = verdicts[i];
+            living += tag_lives(verdicts[i]);
+        }
+    }
+    return living;
+}
+
+// When nothing else is left, the game may be waiting in a way that the key does not show.
+static size_t revive_spares(const Beam *beam) {
+    uint8_t *tags = children_tags(beam);
+    size_t living = 0;
+    for (size_t i = 0; i < beam->children.count; i++) {
+        if (tags[i] == TAG_SPARE) {
+            tags[i] = tag_of(children_nodes(beam)[i].key);
+            living++;
+        }
+    }
+    return living;
+}
+
+bool beam_merge(Beam *beam, Error *error) {
+    Children *children = &beam->children;
+    if (!beam_run(beam, merge, beam, children->count, error)) {
+        return false;
+    }
+    children->living = cluster_sum(beam->cluster, apply_tags(beam));
+    if (children->living == 0) {
+        children->living = cluster_sum(beam->cluster, revive_spares(beam));
+    }
+    return true;
+}
+
+static bool remember(void *context, Hand *hand) {
+    Beam *beam = context;
+    const Node *nodes = children_nodes(beam);
+    const size_t count = beam_pick(beam, children_tags(beam), hand, NULL);
+    if (!beam_scratch(beam, hand, count * sizeof(uint32_t))) {
+        return false;
+    }
+    uint32_t *picked = beam->desks[hand->number].scratch.bytes;
+    beam_pick(beam, children_tags(beam), hand, picked);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * AHEAD < count) {
+            __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
+            seen_prefetch(&beam->seen, nodes[picked[i + AHEAD]].key);
+        }
+        if (!seen_add(&beam->seen, nodes[picked[i]].key, &hand->error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool beam_remember(Beam *beam, Error *error) {
+    // Forgetting costs work but no route: a state that comes back is only searched again.
+    if (beam->seen_total + beam->children.living > budget_seen_keys(beam)) {
+        seen_clear(&beam->seen);
+    }
+    if (!beam_run(beam, remember, beam, beam->children.count, error)) {
+        return false;
+    }
+    beam->seen_total = cluster_sum(beam->cluster, seen_count(&beam->seen));
+    return true;
+}

@@ -1,0 +1,63 @@
+// All that the search knows about a state, besides its bytes: one cache line.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    NODE_ON_LINE = 1, // it follows the reference, and is never dropped
+    NODE_STILL = 2,   // it has its parent's key, though another input would have changed it
+};
+
+enum { TIE_HASH_BITS = 48, MERIT_BITS = 40, PRIORITY_BITS = 24 };
+
+typedef struct {
+    uint64_t key;
+    // Settles every tie, lowest first: how often the input has changed, then a hash of the whole route. It
+    // owes nothing to the order in which states are made.
+    uint64_t tie;
+    uint64_t trail; // with `anchor`, the route: see history.h
+    uint64_t carried;
+    int32_t score;
+    uint32_t anchor;
+    int32_t x;
+    int32_t y;
+    uint32_t job; // with `rank`, where its bytes were made
+    union {
+        uint32_t zone;     // until the beam is spread
+        uint32_t place;    // while it is
+        uint32_t priority; // from then on: lowest first, and ahead of merit
+    };
+    uint16_t spot; // a hash of position and speed
+    uint16_t wait; // frames for which it has been a repeat that no input could change
+    uint16_t rank;
+    uint8_t stage;
+    uint8_t flags;
+} Node;
+
+_Static_assert(sizeof(Node) == 64, "a node is a cache line, and checkpoints hold it as it is");
+
+// Higher is better.
+static inline uint64_t node_merit(const Node *node) {
+    return (uint64_t)node->stage << 32 | ((uint32_t)node->score ^ 0x80000000U);
+}
+
+// A node's place in a line, lowest first.
+typedef struct {
+    uint64_t high;
+    uint64_t low;
+} Order;
+
+static inline bool order_before(Order a, Order b) {
+    return a.high < b.high || (a.high == b.high && a.low < b.low);
+}
+
+// By `group`, which has PRIORITY_BITS bits, then best first.
+static inline Order node_order(const Node *node, uint32_t group) {
+    return (Order){(uint64_t)group << MERIT_BITS | (node_merit(node) ^ (((uint64_t)1 << MERIT_BITS) - 1)),
+                   node->tie};
+}
+
+static inline bool node_beats(const Node *a, const Node *b) {
+    return order_before(node_order(a, 0), node_order(b, 0));
+}

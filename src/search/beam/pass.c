@@ -1,0 +1,191 @@
+// One run of levels, from the start state until the goal or a limit.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "search/beam/beam.h"
+#include "search/strategies.h"
+
+#define RECENCY 0.9 // how much of the measured cost of a state is left after a level
+
+bool pass_begin(Beam *beam, Error *error) {
+    const SearchProblem *problem = beam->problem;
+    Frontier *frontier = &beam->frontier;
+    Verdict verdict;
+    uint64_t keys[LANES_LIMIT];
+    hand_judge_start(beam->crew.hands, &verdict);
+    hand_hash(beam->crew.hands, &verdict, keys);
+    const Node start = {.key = keys[0],
+                        .carried = verdict.carried[0],
+                        .score = verdict.score[0],
+                        .x = verdict.x[0],
+                        .y = verdict.y[0],
+                        .stage = verdict.stage[0],
+                        .flags = beam_reference(beam).frames > 0 ? NODE_ON_LINE : 0};
+    beam->log = (SearchLog){0};
+    beam->pass.began = beam->now;
+    beam->seen_total = beam->uses_seen;
+    seen_clear(&beam->seen);
+    history_start(&beam->history, problem->input_count);
+    memset(beam->children.rows, 0, beam->crew.state_size / 8);
+    frontier->total = 1;
+    frontier->count = beam_owner(beam, start.key) == beam->cluster->rank;
+    if (!region_fit(&frontier->nodes, sizeof start, budget_slack(beam), error) ||
+        !states_shape(&frontier->states, problem->start, beam->children.rows, 1, budget_slack(beam), error) ||
+        (beam->uses_seen && frontier->count > 0 && !seen_add(&beam->seen, start.key, error))) {
+        return false;
+    }
+    *frontier_nodes(frontier) = start;
+    return beam_admit(beam, error);
+}
+
+static bool trace_route(const Beam *beam, const Node *node, uint32_t depth, Route *route, Error *error) {
+    const SearchProblem *problem = beam->problem;
+    *route = (Route){.inputs = memory_new(depth, sizeof(Input), error),
+                     .frames = depth,
+                     .stage = node->stage,
+                     .score = node->score,
+                     .carried = node->carried};
+    uint16_t *codes = memory_new(depth, sizeof *codes, error);
+    const bool traced = route->inputs && codes;
+    if (traced) {
+        history_codes(&beam->history, node, depth, codes);
+        for (uint32_t frame = 0; frame < depth; frame++) {
+            route->inputs[frame] = codes[frame] < problem->input_count ? problem->inputs[codes[frame]]
+                                                                       : beam_reference(beam).inputs[frame];
+        }
+    }
+    free(codes);
+    return traced;
+}
+
+static void take_stock(Beam *beam) {
+    const SearchOptions *options = beam->options;
+    Pass *pass = &beam->pass;
+    const Frontier *frontier = &beam->frontier;
+    beam_read_clock(beam);
+    if (node_merit(&frontier->best) > pass->best_merit) {
+        pass->best_merit = node_merit(&frontier->best);
+        pass->improved_at = pass->depth;
+    }
+    pass->widest = MAX(pass->widest, (uint32_t)frontier->total);
+    beam->result->state_bytes =
+        MAX(beam->result->state_bytes, frontier->states.stride + (uint32_t)sizeof(Node));
+    const SearchProgress progress = {.depth = pass->depth,
+                                     .stage = frontier->best.stage,
+                                     .score = frontier->best.score,
+                                     .states = frontier->total,
+                                     .steps = beam_steps(beam),
+                                     .memory = budget_used(beam) + beam->children.shelf.resident,
+                                     .seconds = beam->now};
+    search_log_add(&beam->log, &progress);
+    if (options->watch) {
+        options->watch(options->watch_context, &progress);
+    }
+}
+
+// Each of these sets `*end` and returns true if the pass is over.
+
+static bool ends_as(SearchEnd *end, SearchEnd reason) {
+    *end = reason;
+    return true;
+}
+
+static bool ends_before_level(const Beam *beam, SearchEnd *end) {
+    if (beam->pass.depth >= beam->pass.frame_limit) {
+        return ends_as(end, beam->problem->judge.has_goal ? SEARCH_OUT_OF_FRAMES : SEARCH_FOUND);
+    }
+    if (beam->interrupted) {
+        return ends_as(end, SEARCH_INTERRUPTED);
+    }
+    if (plan_deadline(beam) > 0 && beam->now > plan_deadline(beam)) {
+        return ends_as(end, SEARCH_OUT_OF_TIME);
+    }
+    return plan_is_stalled(beam) && ends_as(end, SEARCH_STALLED);
+}
+
+static bool ends_after_steps(Beam *beam, SearchEnd *end) {
+    beam->pass.dropped |= beam->tally.lost > 0;
+    if (beam->tally.stopped > 0) {
+        beam->finish.found = false; // it may not be the one that the whole level would give
+        beam_read_clock(beam);
+        return ends_as(end, beam->interrupted ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME);
+    }
+    return beam->finish.found && ends_as(end, SEARCH_FOUND);
+}
+
+static bool ends_after_merge(const Beam *beam, SearchEnd *end) {
+    if (beam->children.living == 0) {
+        return ends_as(end, beam->tally.passed == 0 ? SEARCH_ALL_FAILED : SEARCH_NO_NEW_STATES);
+    }
+    const uint64_t needed = beam->problem->strategy == SEARCH_EXHAUSTIVE ? beam->children.living : 1;
+    return budget_width(beam) < needed && ends_as(end, SEARCH_OUT_OF_MEMORY);
+}
+
+static bool narrow(Beam *beam, Error *error) {
+    const uint64_t wanted = MIN(plan_width(beam), beam->children.living);
+    const uint64_t width = MIN(wanted, budget_width(beam));
+    const bool cuts = width < beam->children.living;
+    beam->pass.narrowed |= width < wanted;
+    beam->pass.dropped |= cuts;
+    if (!beam->problem->judge.has_position || beam->problem->strategy == SEARCH_EXHAUSTIVE) {
+        return !cuts || beam_cut(beam, width, error);
+    }
+    return beam_spread(beam, error) && (!cuts || beam_cut(beam, width, error)) &&
+           exchange_children(beam, exchange_by_key, error);
+}
+
+// Runs one level. If the pass ends in it, sets `*over` and `*end`, and `*depth` to that of any finish.
+static bool run_level(Beam *beam, bool *over, SearchEnd *end, uint32_t *depth, Error *error) {
+    Pass *pass = &beam->pass;
+    *depth = pass->depth;
+    *over = ends_before_level(beam, end);
+    if (!*over && pass->coasts && pass->depth >= pass->coast_from) {
+        if (!beam_coast(beam, error)) {
+            return false;
+        }
+        *over = ends_after_steps(beam, end);
+    }
+    if (*over) {
+        return true;
+    }
+    if (!beam_expand(beam, error)) {
+        return false;
+    }
+    ++*depth;
+    if ((*over = ends_after_steps(beam, end))) {
+        return true;
+    }
+    if (!beam_merge(beam, error)) {
+        return false;
+    }
+    return (*over = ends_after_merge(beam, end)) || (narrow(beam, error) && beam_commit(beam, error));
+}
+
+bool pass_run(Beam *beam, SearchEnd *end, Route *route, Error *error) {
+    Pass *pass = &beam->pass;
+    uint32_t depth = 0;
+    beam->finish.found = false;
+    take_stock(beam);
+    for (bool over = false; !over;) {
+        const double began = beam->now;
+        const double states = (double)beam->frontier.total;
+        if (!run_level(beam, &over, end, &depth, error)) {
+            return false;
+        }
+        take_stock(beam);
+        pass->recent_seconds = pass->recent_seconds * RECENCY + (beam->now - began);
+        pass->recent_states = pass->recent_states * RECENCY + states;
+        const bool due = over ? *end == SEARCH_INTERRUPTED || *end == SEARCH_OUT_OF_TIME
+                              : beam->now >= beam->checkpoint_clock.due;
+        if (beam->options->checkpoint && due && !beam_save(beam, error)) {
+            return false;
+        }
+    }
+    if (!beam->finish.found) {
+        return trace_route(beam, &beam->frontier.best, pass->depth, route, error);
+    }
+    const bool traced = trace_route(beam, &beam->finish.node, depth, route, error);
+    route->coast = beam->finish.coast;
+    return traced;
+}

@@ -1,0 +1,188 @@
+// Keeps the beam from collapsing into near-twins.
+//
+// The map is cut into places a few frames' travel across. Within a place, the best state of each spot (exact
+// position and speed) comes before the second best of any. The places are ranked by their best states, and
+// the r-th state of the n-th place gets priority r * n. So the best place has the most room, the n-th has 1/n
+// of that, and a place far behind still keeps its best state: the way round a wall may start there.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "search/beam/beam.h"
+#include "search/beam/order.h"
+
+enum { PLACE_SCALE = 2, TIERS = 16, SPEED_MEMORY = 64, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };
+
+// At the front of each hand's scratch space.
+typedef struct {
+    uint8_t twins[UINT16_MAX + 1]; // by spot
+    size_t places;
+    Entry entries[]; // by place, then best first; then as many spare ones
+} Survey;
+
+typedef struct {
+    Beam *beam;
+    uint32_t shifts[2];
+    const Entry *leaders; // the best of each place, best first
+    size_t places;
+} Spread;
+
+// Goes by the speed that three quarters of the recent moves stay within.
+static uint32_t place_shift(uint64_t *recent, const uint64_t *latest) {
+    uint64_t moves = 0;
+    for (uint32_t scale = 1; scale < SPEED_SCALES; scale++) {
+        recent[scale] += latest[scale] - (recent[scale] + SPEED_MEMORY - 1) / SPEED_MEMORY;
+        moves += recent[scale];
+    }
+    uint32_t scale = 0;
+    for (uint64_t slower = 0; slower < moves - moves / 4;) {
+        slower += recent[++scale];
+    }
+    return MIN(scale + PLACE_SCALE, 31);
+}
+
+static uint64_t by_place(const Node *node) {
+    return (uint64_t)node->place << (64 - PRIORITY_BITS);
+}
+
+static bool find_places(void *context, Hand *hand) {
+    const Spread spread = *(const Spread *)context;
+    Node *nodes = children_nodes(spread.beam);
+    uint8_t *tags = children_tags(spread.beam);
+    const size_t end = beam_share(spread.beam, spread.beam->children.count, hand->number + 1);
+    for (size_t at = beam_share(spread.beam, spread.beam->children.count, hand->number); at < end; at += 64) {
+        FOR_EACH_LANE(i, tags_living(tags, at, end)) {
+            Node *node = &nodes[at + i];
+            const uint64_t cell = (uint64_t)((uint32_t)node->x >> spread.shifts[0]) << 32 |
+                                  (uint32_t)node->y >> spread.shifts[1];
+            const uint64_t room = (uint64_t)node->zone << 8 | node->stage;
+            node->place = (uint32_t)(random_mix(cell + room * 0x9E3779B97F4A7C15U) >> (64 - PRIORITY_BITS));
+            tags[at + i] = tag_of(by_place(node));
+        }
+    }
+    return true;
+}
+
+static uint32_t place_of(const Entry *entry) {
+    return (uint32_t)(entry->order.high >> MERIT_BITS);
+}
+
+static Order without_place(Order order) {
+    return (Order){order.high & (((uint64_t)1 << MERIT_BITS) - 1), order.low};
+}
+
+// Turns the notes of one place's entries from spots into ranks within the place.
+static void rank_place(Entry *entries, size_t count, uint8_t *twins) {
+    uint32_t firsts[TIERS + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        twins[entries[i].note] = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t tier = twins[entries[i].note];
+        twins[entries[i].note] = (uint8_t)MIN(tier + 1, TIERS - 1);
+        entries[i].note = tier;
+        firsts[tier + 1]++;
+    }
+    for (uint32_t tier = 1; tier < TIERS; tier++) {
+        firsts[tier] += firsts[tier - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        entries[i].note = firsts[entries[i].note]++;
+    }
+}
+
+// Leaves the leaders of the hand's places in its spare entries.
+static bool rank_places(void *context, Hand *hand) {
+    Beam *beam = ((const Spread *)context)->beam;
+    Desk *desk = &beam->desks[hand->number];
+    const Node *nodes = children_nodes(beam);
+    const size_t count = desk->count = beam_pick(beam, children_tags(beam), hand, NULL);
+    if (!beam_scratch(beam, hand, sizeof(Survey) + 2 * count * sizeof(Entry))) {
+        return false;
+    }
+    Survey *survey = desk->scratch.bytes;
+    Entry *entries = survey->entries;
+    Entry *spare = entries + count;
+    uint32_t *picked = (uint32_t *)spare;
+    beam_pick(beam, children_tags(beam), hand, picked);
+    for (size_t i = 0; i < count; i++) {
+        const Node *node = &nodes[picked[i]];
+        entries[i] = (Entry){node_order(node, node->place), picked[i], node->spot};
+    }
+    entries_sort(entries, spare, count);
+    survey->places = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && place_of(&entries[end]) == place_of(&entries[first])) {
+            end++;
+        }
+        rank_place(entries + first, end - first, survey->twins);
+        spare[survey->places++] = (Entry){.order = without_place(entries[first].order)};
+    }
+    return true;
+}
+
+static size_t places_before(const Spread *spread, Order leader) {
+    size_t low = 0;
+    for (size_t high = spread->places; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (order_before(spread->leaders[middle].order, leader)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static bool give_priorities(void *context, Hand *hand) {
+    const Spread *spread = context;
+    const Desk *desk = &spread->beam->desks[hand->number];
+    const Entry *entries = ((const Survey *)desk->scratch.bytes)->entries;
+    Node *nodes = children_nodes(spread->beam);
+    uint8_t *tags = children_tags(spread->beam);
+    uint64_t factor = 0;
+    for (size_t i = 0; i < desk->count; i++) {
+        if (entries[i].note == 0) {
+            factor = 1 + places_before(spread, without_place(entries[i].order));
+        }
+        Node *node = &nodes[entries[i].index];
+        node->priority = (uint32_t)MIN((entries[i].note + 1) * factor, PRIORITY_LIMIT);
+        tags[entries[i].index] = tag_of(node->key);
+    }
+    return true;
+}
+
+static bool gather_leaders(Spread *spread, Buffer *leaders, Error *error) {
+    const Beam *beam = spread->beam;
+    for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
+        const Survey *survey = desk->scratch.bytes;
+        buffer_append(leaders, survey->entries + desk->count, survey->places * sizeof(Entry));
+    }
+    if (!cluster_gather(beam->cluster, leaders, error)) {
+        return false;
+    }
+    spread->places = leaders->size / sizeof(Entry);
+    if (!buffer_extend(leaders, leaders->size)) {
+        return buffer_ok(leaders, error);
+    }
+    Entry *entries = (Entry *)leaders->data;
+    entries_sort(entries, entries + spread->places, spread->places);
+    spread->leaders = entries;
+    return true;
+}
+
+bool beam_spread(Beam *beam, Error *error) {
+    Spread spread = {.beam = beam};
+    for (int axis = 0; axis < 2; axis++) {
+        spread.shifts[axis] = place_shift(beam->pass.speeds[axis], beam->tally.speeds[axis]);
+    }
+    Buffer leaders = {0};
+    const size_t work = beam->children.count;
+    const bool done =
+        beam_run(beam, find_places, &spread, work, error) && exchange_children(beam, by_place, error) &&
+        beam_run(beam, rank_places, &spread, work, error) && gather_leaders(&spread, &leaders, error) &&
+        beam_run(beam, give_priorities, &spread, work, error);
+    buffer_free(&leaders);
+    return done;
+}

@@ -1,0 +1,53 @@
+// The threads of a search, each with a machine, a seat at the judge and the means to hash a batch.
+#pragma once
+
+#include "base/workers.h"
+#include "search/key.h"
+#include "search/search.h"
+
+typedef struct {
+    uint32_t number;
+    const SearchProblem *problem;
+    Machine *machine;
+    void *seat;
+    Changes changes;
+    Keyer *keyer;
+    const uint8_t **scratch; // for states_pack_*
+    uint64_t steps;
+    uint64_t lost; // steps on which a libretro core died
+    bool failed;
+    Error error;
+} Hand;
+
+typedef struct {
+    Hand *hands;
+    uint32_t count;
+    uint32_t lanes;
+    uint32_t state_size;
+    uint8_t *roles; // if the problem has none
+    Workers *workers;
+} Crew;
+
+// Hires fewer hands than asked if they would not fit in their share of the memory.
+bool crew_open(Crew *crew, const SearchProblem *problem, const SearchOptions *options, Error *error);
+// Harmless on a zeroed crew.
+void crew_close(Crew *crew);
+// Sets what the result says about threads, lanes and crashes.
+void crew_describe(const Crew *crew, SearchResult *result);
+uint64_t crew_steps(const Crew *crew);
+
+// It reports a failure in hand->error.
+typedef bool HandJob(void *context, Hand *hand);
+
+// Runs the job once for each hand: at the same time, or one by one if it is too small to be worth waking
+// them.
+bool crew_run(Crew *crew, HandJob *job, void *context, bool at_once, Error *error);
+
+// Steps the verdict's active lanes and judges them. A crash is a failure. Returns the lanes that read a pad.
+LaneSet hand_step(Hand *hand, const Input *inputs, Verdict *verdict);
+// Judges the problem's start state, in lane 0.
+void hand_judge_start(Hand *hand, Verdict *verdict);
+// Makes `base` the base of the hand's batch, and puts it in every lane.
+void hand_rebase(Hand *hand, const uint8_t *base);
+// Finds the changes of the active lanes, and their keys.
+void hand_hash(Hand *hand, const Verdict *verdict, uint64_t *keys);

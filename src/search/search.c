@@ -1,0 +1,109 @@
+#include "search/search.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+#include "search/cluster.h"
+#include "search/strategies.h"
+
+enum { PROGRAM_BYTES = 12 << 20 };
+
+uint64_t search_budget(const SearchOptions *options) {
+    return (options->memory - PROGRAM_BYTES) / 4 * 3;
+}
+
+void search_log_add(SearchLog *log, const SearchProgress *progress) {
+    log->spacing = MAX(log->spacing, 1);
+    if (log->count == SEARCH_LOG_SIZE) {
+        log->count /= 2;
+        log->spacing *= 2;
+        for (uint32_t i = 0; i < log->count; i++) {
+            log->samples[i] = log->samples[2 * i];
+        }
+    }
+    if (log->count == 0 || progress->depth >= log->samples[log->count - 1].depth + log->spacing) {
+        log->samples[log->count++] = *progress;
+    }
+}
+
+static bool check_ranks(const SearchProblem *problem, const SearchOptions *options, Error *error) {
+    const uint64_t settings[] = {problem->fingerprint, options->memory, (uint64_t)(options->seconds > 0),
+                                 options->checkpoint != NULL};
+    bool alike = true;
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const uint64_t highest = cluster_max(options->cluster, settings[i]);
+        alike = ~cluster_max(options->cluster, ~settings[i]) == highest && alike;
+    }
+    return alike ||
+           FAIL(error, "the ranks do not all have the same ROM, start movie, profile, core and options");
+}
+
+bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+                Error *error) {
+    assert(problem->input_count >= 1 && problem->input_count <= SEARCH_INPUT_LIMIT);
+    assert(problem->judge.has_goal || problem->max_frames > 0);
+    const double began = system_seconds();
+    Cluster alone = {.ranks = 1};
+    SearchOptions settled = *options;
+    settled.cluster = options->cluster ? options->cluster : &alone;
+    settled.memory = options->memory ? options->memory : SEARCH_DEFAULT_MEMORY;
+    *result = (SearchResult){0};
+    if (settled.memory < SEARCH_LEAST_MEMORY) {
+        return FAIL(error, "a search needs at least %dM of memory", SEARCH_LEAST_MEMORY >> 20);
+    }
+    if (!check_ranks(problem, &settled, error) || !beam_search(problem, &settled, result, error)) {
+        return false;
+    }
+    Route *route = &result->route;
+    while (problem->coast > 0 && result->end == SEARCH_FOUND && route->frames > 0 &&
+           route->inputs[route->frames - 1] == 0) {
+        route->frames--;
+        route->coast++;
+    }
+    result->seconds = system_seconds() - began;
+    return true;
+}
+
+void search_result_free(SearchResult *result) {
+    free(result->route.inputs);
+    result->route = (Route){0};
+}
+
+static bool replay(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
+                   Machine *machine, void *seat, Error *error) {
+    const Route *route = &result->route;
+    const uint32_t length = route->frames + route->coast;
+    const bool reaches_goal = result->end == SEARCH_FOUND && problem->judge.has_goal;
+    Verdict verdict = {.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
+    judge_batch(&problem->judge, seat, machine, &verdict);
+    for (verdict.depth = 1; verdict.depth <= length; verdict.depth++) {
+        const Input input = verdict.depth <= route->frames ? inputs[verdict.depth - 1] : 0;
+        const bool crashed = machine_step(machine, &input, 1).crashed & 1;
+        judge_batch(&problem->judge, seat, machine, &verdict);
+        if (crashed || (verdict.failed && !problem->reference)) {
+            return FAIL(error, "in the replay the route fails after %u of its %u frames", verdict.depth,
+                        length);
+        }
+        if ((verdict.goal != 0) != (reaches_goal && verdict.depth == length)) {
+            return FAIL(error, "in the replay the goal %s after %u of the route's %u frames",
+                        verdict.goal ? "already holds" : "does not hold", verdict.depth, length);
+        }
+    }
+    return (verdict.stage[0] == route->stage && verdict.score[0] == route->score) ||
+           FAIL(error, "in the replay the route ends with a score of %d, not %d", verdict.score[0],
+                route->score);
+}
+
+bool search_confirm(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
+                    Machine *machine, Error *error) {
+    const Judge *judge = &problem->judge;
+    void *seat = judge->open(judge->context, machine, error);
+    if (!seat) {
+        return false;
+    }
+    const bool confirmed = replay(problem, result, inputs, machine, seat, error);
+    judge->close(seat);
+    return confirmed;
+}

@@ -1,0 +1,13 @@
+// What search_run calls, once it has filled in the options' defaults, and what the strategies share.
+#pragma once
+
+#include "search/search.h"
+
+bool beam_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+                 Error *error);
+
+// The bytes that a strategy may use for all that grows. The rest is for the program, the crew and slack.
+uint64_t search_budget(const SearchOptions *options);
+
+// Keeps every so many depths, and halves their number when the log is full.
+void search_log_add(SearchLog *log, const SearchProgress *progress);
