@@ -22,6 +22,10 @@ uint64_t system_memory(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
+bool system_is_terminal(FILE *stream) {
+    return isatty(fileno(stream));
+}
+
 void *pages_new(size_t size, Error *error) {
     void *pages = mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) {

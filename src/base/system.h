@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -11,6 +12,7 @@ double system_seconds(void);
 // The cores that this process may use.
 uint32_t system_cores(void);
 uint64_t system_memory(void);
+bool system_is_terminal(FILE *stream);
 
 // Zeroed, page-aligned memory that costs nothing until touched and really goes back when released.
 void *pages_new(size_t size, Error *error);

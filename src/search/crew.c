@@ -124,22 +124,22 @@ bool crew_run(Crew *crew, HandJob *job, void *context, bool at_once, Error *erro
     return true;
 }
 
-LaneSet hand_step(Hand *hand, const Input *inputs, Verdict *verdict) {
-    const StepResult result = machine_step(hand->machine, inputs, verdict->active);
-    const LaneSet crashed = result.crashed & verdict->active;
-    hand->steps += lanes_count(verdict->active);
+LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling) {
+    const StepResult result = machine_step(hand->machine, inputs, ruling->active);
+    const LaneSet crashed = result.crashed & ruling->active;
+    hand->steps += lanes_count(ruling->active);
     hand->lost += crashed && libretro_machine_failure(hand->machine) ? 1 : 0;
-    judge_batch(&hand->problem->judge, hand->seat, hand->machine, verdict);
-    verdict->failed |= crashed;
-    verdict->goal &= ~crashed;
+    judge_batch(&hand->problem->judge, hand->seat, hand->machine, ruling);
+    ruling->failed |= crashed;
+    ruling->goal &= ~crashed;
     return result.polled;
 }
 
-void hand_judge_start(Hand *hand, Verdict *verdict) {
+void hand_judge_start(Hand *hand, Ruling *ruling) {
     const SearchProblem *problem = hand->problem;
     hand_rebase(hand, problem->start);
-    *verdict = (Verdict){.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
-    judge_batch(&problem->judge, hand->seat, hand->machine, verdict);
+    *ruling = (Ruling){.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
+    judge_batch(&problem->judge, hand->seat, hand->machine, ruling);
 }
 
 void hand_rebase(Hand *hand, const uint8_t *base) {
@@ -147,11 +147,11 @@ void hand_rebase(Hand *hand, const uint8_t *base) {
     keyer_rebase(hand->keyer, base);
 }
 
-void hand_hash(Hand *hand, const Verdict *verdict, uint64_t *keys) {
+void hand_hash(Hand *hand, const Ruling *ruling, uint64_t *keys) {
     const Batch *batch = &hand->machine->batch;
-    changes_find(&hand->changes, batch, verdict->active);
-    keyer_hash(hand->keyer, batch, &hand->changes, verdict->active, keys);
+    changes_find(&hand->changes, batch, ruling->active);
+    keyer_hash(hand->keyer, batch, &hand->changes, ruling->active, keys);
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        keys[lane] += verdict->stage[lane] * 0x9E3779B97F4A7C15U;
+        keys[lane] += ruling->stage[lane] * 0x9E3779B97F4A7C15U;
     }
 }

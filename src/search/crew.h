@@ -43,11 +43,11 @@ typedef bool HandJob(void *context, Hand *hand);
 // them.
 bool crew_run(Crew *crew, HandJob *job, void *context, bool at_once, Error *error);
 
-// Steps the verdict's active lanes and judges them. A crash is a failure. Returns the lanes that read a pad.
-LaneSet hand_step(Hand *hand, const Input *inputs, Verdict *verdict);
+// Steps the ruling's active lanes and judges them. A crash is a failure. Returns the lanes that read a pad.
+LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling);
 // Judges the problem's start state, in lane 0.
-void hand_judge_start(Hand *hand, Verdict *verdict);
+void hand_judge_start(Hand *hand, Ruling *ruling);
 // Makes `base` the base of the hand's batch, and puts it in every lane.
 void hand_rebase(Hand *hand, const uint8_t *base);
 // Finds the changes of the active lanes, and their keys.
-void hand_hash(Hand *hand, const Verdict *verdict, uint64_t *keys);
+void hand_hash(Hand *hand, const Ruling *ruling, uint64_t *keys);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-void judge_batch(const Judge *judge, void *seat, Machine *machine, Verdict *verdict) {
-    verdict->machine = machine;
-    memset(&verdict->goal, 0, sizeof *verdict - offsetof(Verdict, goal));
-    judge->judge(seat, verdict);
-    verdict->failed &= verdict->active;
-    verdict->goal &= verdict->active & ~verdict->failed;
+void judge_batch(const Judge *judge, void *seat, Machine *machine, Ruling *ruling) {
+    ruling->machine = machine;
+    memset(&ruling->goal, 0, sizeof *ruling - offsetof(Ruling, goal));
+    judge->judge(seat, ruling);
+    ruling->failed &= ruling->active;
+    ruling->goal &= ruling->active & ~ruling->failed;
 }

@@ -4,6 +4,8 @@
 
 #include "machine/machine.h"
 
+enum { STAGE_BITS = 13 };
+
 // One batch, just stepped.
 typedef struct {
     Machine *machine;
@@ -12,7 +14,7 @@ typedef struct {
 
     // These arrive as the parent's and are kept with the child. The stage is part of the state's key, and a
     // later stage beats any score. The carried word is the judge's own.
-    uint8_t stage[LANES_LIMIT];
+    uint16_t stage[LANES_LIMIT];
     uint64_t carried[LANES_LIMIT];
 
     // These arrive as zero.
@@ -22,14 +24,14 @@ typedef struct {
     int32_t x[LANES_LIMIT]; // a beam spreads over places, and over the speeds within each
     int32_t y[LANES_LIMIT];
     int32_t zone[LANES_LIMIT]; // states in different zones, such as rooms, are never in the same place
-} Verdict;
+} Ruling;
 
 typedef struct {
     void *context;
     // Each thread gets a seat of its own, for its machine.
     void *(*open)(void *context, Machine *machine, Error *error);
     void (*close)(void *seat);
-    void (*judge)(void *seat, Verdict *verdict);
+    void (*judge)(void *seat, Ruling *ruling);
     // May be NULL. Narrows allowed[i], which arrives as `active`, to the lanes that may try input i next.
     void (*allow)(void *seat, uint32_t depth, LaneSet active, LaneSet *allowed);
 
@@ -38,5 +40,5 @@ typedef struct {
     bool reads_depth; // so a state that comes back later is not a repeat
 } Judge;
 
-// Clears the verdict's answers and asks the judge. A goal is left only in active lanes that did not fail.
-void judge_batch(const Judge *judge, void *seat, Machine *machine, Verdict *verdict);
+// Clears the ruling's answers and asks the judge. A goal is left only in active lanes that did not fail.
+void judge_batch(const Judge *judge, void *seat, Machine *machine, Ruling *ruling);

@@ -63,6 +63,7 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
         route->coast++;
     }
     result->seconds = system_seconds() - began;
+    result->bytes_sent = cluster_sum(settled.cluster, settled.cluster->bytes_sent);
     return true;
 }
 
@@ -76,23 +77,23 @@ static bool replay(const SearchProblem *problem, const SearchResult *result, con
     const Route *route = &result->route;
     const uint32_t length = route->frames + route->coast;
     const bool reaches_goal = result->end == SEARCH_FOUND && problem->judge.has_goal;
-    Verdict verdict = {.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
-    judge_batch(&problem->judge, seat, machine, &verdict);
-    for (verdict.depth = 1; verdict.depth <= length; verdict.depth++) {
-        const Input input = verdict.depth <= route->frames ? inputs[verdict.depth - 1] : 0;
+    Ruling ruling = {.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
+    judge_batch(&problem->judge, seat, machine, &ruling);
+    for (ruling.depth = 1; ruling.depth <= length; ruling.depth++) {
+        const Input input = ruling.depth <= route->frames ? inputs[ruling.depth - 1] : 0;
         const bool crashed = machine_step(machine, &input, 1).crashed & 1;
-        judge_batch(&problem->judge, seat, machine, &verdict);
-        if (crashed || (verdict.failed && !problem->reference)) {
-            return FAIL(error, "in the replay the route fails after %u of its %u frames", verdict.depth,
+        judge_batch(&problem->judge, seat, machine, &ruling);
+        if (crashed || (ruling.failed && !problem->reference)) {
+            return FAIL(error, "in the replay the route fails after %u of its %u frames", ruling.depth,
                         length);
         }
-        if ((verdict.goal != 0) != (reaches_goal && verdict.depth == length)) {
+        if ((ruling.goal != 0) != (reaches_goal && ruling.depth == length)) {
             return FAIL(error, "in the replay the goal %s after %u of the route's %u frames",
-                        verdict.goal ? "already holds" : "does not hold", verdict.depth, length);
+                        ruling.goal ? "already holds" : "does not hold", ruling.depth, length);
         }
     }
-    return (verdict.stage[0] == route->stage && verdict.score[0] == route->score) ||
-           FAIL(error, "in the replay the route ends with a score of %d, not %d", verdict.score[0],
+    return (ruling.stage[0] == route->stage && ruling.score[0] == route->score) ||
+           FAIL(error, "in the replay the route ends with a score of %d, not %d", ruling.score[0],
                 route->score);
 }
 

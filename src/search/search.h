@@ -23,7 +23,7 @@ typedef struct {
     // NULL for machine_open.
     Machine *(*open_machine)(const MachineSpec *spec, uint32_t lanes, Error *error);
     const uint8_t *start; // a whole state
-    uint8_t start_stage;
+    uint16_t start_stage;
     uint64_t start_carried;
 
     // A RowRole for each row: two states are the same if they agree on all rows but the ROLE_HIDDEN ones.
@@ -38,6 +38,7 @@ typedef struct {
     uint32_t max_frames; // 0 for none
     // If not 0, the aim is the earliest last input, with up to this many blank frames from it to the goal.
     uint32_t coast;
+    uint64_t seed; // for exploring
 
     // The line of states that these inputs lead to is never dropped, so the result is never worse.
     const Input *reference;
@@ -118,6 +119,7 @@ typedef struct {
     uint32_t state_bytes; // the most that one stored state took
     uint32_t threads;
     uint32_t lanes;
+    uint64_t bytes_sent; // between ranks
     MachineWork work;
     Error crash; // why a libretro core died, if one did
     SearchLog log;

@@ -27,7 +27,7 @@ void states_destroy(States *states) {
     free(states->column_of);
     free(states->varies);
     free(states->splats);
-    region_free(&states->records);
+    arena_free(&states->records);
     *states = (States){0};
 }
 
@@ -64,7 +64,7 @@ bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, 
             states->columns[states->stride++] = row;
         }
     }
-    return region_fit(&states->records, count * states->stride, slack, error);
+    return arena_fit(&states->records, count * states->stride, slack, error);
 }
 
 void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count) {

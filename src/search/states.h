@@ -1,8 +1,8 @@
 // Many near-twin states, stored as one base and, for each state, a record of just the rows that may differ.
 #pragma once
 
+#include "search/arena.h"
 #include "search/changes.h"
-#include "search/region.h"
 
 typedef struct {
     uint32_t size;
@@ -12,7 +12,7 @@ typedef struct {
     uint32_t *column_of;            // by row; good only for the rows in `columns`
     uint8_t *varies;                // by row: 0 if every state has the base's value there
     uint8_t (*splats)[LANES_LIMIT]; // a row full of each byte value
-    Region records;
+    Arena records;
 } States;
 
 bool states_create(States *states, uint32_t size, Error *error);
@@ -21,7 +21,7 @@ void states_destroy(States *states);
 // The record size that a set of rows (changes.h) needs.
 uint32_t states_stride(const uint64_t *row_set, uint32_t size);
 // Forgets all states, and makes room for `count` that differ from `base` only in `row_set`. For `slack`, see
-// region_fit.
+// arena_fit.
 bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, size_t count, size_t slack,
                   Error *error);
 

@@ -43,7 +43,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
 
 static void free_frontier(Frontier *frontier) {
     states_destroy(&frontier->states);
-    region_free(&frontier->nodes);
+    arena_free(&frontier->nodes);
 }
 
 void beam_close(Beam *beam) {
@@ -51,15 +51,15 @@ void beam_close(Beam *beam) {
         free(desk->rows);
         free(desk->jobs);
         free(desk->allowed);
-        region_free(&desk->scratch);
+        arena_free(&desk->scratch);
     }
     pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);
     free_frontier(&beam->frontier);
     free_frontier(&beam->next);
-    region_free(&beam->children.nodes);
-    region_free(&beam->children.tags);
-    region_free(&beam->children.slots);
-    region_free(&beam->children.shelf);
+    arena_free(&beam->children.nodes);
+    arena_free(&beam->children.tags);
+    arena_free(&beam->children.slots);
+    arena_free(&beam->children.shelf);
     free(beam->children.rows);
     seen_clear(&beam->seen);
     history_free(&beam->history);
@@ -107,7 +107,7 @@ bool beam_scratch(const Beam *beam, Hand *hand, size_t size) {
     // Its uses within a level differ in size, so the slack is what the largest of them may take.
     const size_t slack =
         (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->crew.count;
-    return region_fit(&beam->desks[hand->number].scratch, size, slack, &hand->error);
+    return arena_fit(&beam->desks[hand->number].scratch, size, slack, &hand->error);
 }
 
 uint64_t beam_steps(Beam *beam) {

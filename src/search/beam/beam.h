@@ -27,7 +27,7 @@ enum { WORTH_SHARING = 2048 };
 
 typedef struct {
     States states;
-    Region nodes;
+    Arena nodes;
     uint32_t count; // on this rank
     uint64_t total;
     int64_t line; // which of them is on the reference line, or -1
@@ -39,16 +39,16 @@ enum { TAG_DEAD = 0, TAG_SPARE = SEEN_PARTS + 1 };
 
 // Job parent * input_count + input makes the node of that index. The last job follows the reference line.
 typedef struct {
-    Region nodes;
-    Region tags;
+    Arena nodes;
+    Arena tags;
     uint32_t jobs;
     uint32_t count;  // more than `jobs` if other ranks have sent some
     uint32_t vacant; // where to look on for a dead child whose place one of those can take
     uint64_t living; // on all ranks
-    Region slots;    // for each job, 1 + its record in the next frontier, or 0
+    Arena slots;     // for each job, 1 + its record in the next frontier, or 0
 
     // The batches as they were stepped. If they do not all fit, the survivors are stepped again instead.
-    Region shelf;
+    Arena shelf;
     size_t shelf_limit;
     atomic_size_t shelf_used;
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
@@ -85,7 +85,7 @@ typedef struct {
     uint64_t *rows;
     const Parcel *parcels;
     uint64_t rebased_at; // the frontier whose base its batch has
-    Region scratch;
+    Arena scratch;
     size_t count; // what its last job counted, or left in `scratch`
     size_t first; // where its share of some output starts
     const Node *best;
@@ -228,7 +228,7 @@ bool beam_collect(Beam *beam, Error *error);
 
 // budget.c
 uint32_t budget_default_width(const Beam *beam);
-// For region_fit.
+// For arena_fit.
 size_t budget_slack(const Beam *beam);
 // The scratch space that the greediest step takes for each child.
 size_t budget_scratch(const Beam *beam);
@@ -243,7 +243,7 @@ uint64_t budget_used(const Beam *beam);
 bool beam_expand(Beam *beam, Error *error);
 // Steps these jobs, one in each lane, and leaves the children in the hand's batch. Returns the lanes that
 // read a pad.
-LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Verdict *verdict);
+LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Ruling *ruling);
 
 // merge.c
 bool beam_merge(Beam *beam, Error *error);
@@ -255,7 +255,7 @@ bool beam_spread(Beam *beam, Error *error);
 
 // cut.c
 static inline Order cut_order(const Node *node) {
-    return node->flags & NODE_ON_LINE ? (Order){0} : node_order(node, node->priority);
+    return node->on_line ? (Order){0} : node_order(node, node->priority);
 }
 // The cut_order of the `keep`th of the living nodes of all ranks. There must be that many. `tags` may be
 // NULL.

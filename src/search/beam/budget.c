@@ -5,7 +5,7 @@
 #include "search/beam/order.h"
 
 enum {
-    SLACK_SHARE = 64,         // of the budget, for each region
+    SLACK_SHARE = 64,         // of the budget, for each arena
     SEEN_SHARE = 4,           // of the budget, at most
     BYTES_A_WIDTH = 64 << 10, // of memory, for each state of the default width
 };

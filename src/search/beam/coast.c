@@ -15,22 +15,22 @@ static void coast_batch(Beam *beam, Hand *hand, const uint32_t *indexes, uint32_
     const Input blank[LANES_LIMIT] = {0};
     const Node *nodes = frontier_nodes(&beam->frontier);
     Desk *desk = &beam->desks[hand->number];
-    Verdict verdict = {.active = lanes_first(count), .depth = beam->pass.depth};
+    Ruling ruling = {.active = lanes_first(count), .depth = beam->pass.depth};
     for (uint32_t lane = 0; lane < count; lane++) {
-        verdict.stage[lane] = nodes[indexes[lane]].stage;
-        verdict.carried[lane] = nodes[indexes[lane]].carried;
+        ruling.stage[lane] = nodes[indexes[lane]].stage;
+        ruling.carried[lane] = nodes[indexes[lane]].carried;
     }
     beam_load(beam, hand, indexes, count);
     const uint32_t limit = desk->finish.found ? desk->finish.coast : beam->problem->coast;
-    for (uint32_t frames = 1; frames <= limit && verdict.active && !verdict.goal; frames++) {
-        verdict.depth++;
-        hand_step(hand, blank, &verdict);
-        verdict.active &= ~verdict.failed;
-        FOR_EACH_LANE(lane, verdict.goal) {
+    for (uint32_t frames = 1; frames <= limit && ruling.active && !ruling.goal; frames++) {
+        ruling.depth++;
+        hand_step(hand, blank, &ruling);
+        ruling.active &= ~ruling.failed;
+        FOR_EACH_LANE(lane, ruling.goal) {
             Node node = nodes[indexes[lane]];
-            node.stage = verdict.stage[lane];
-            node.score = verdict.score[lane];
-            node.carried = verdict.carried[lane];
+            node.stage = ruling.stage[lane];
+            node.score = ruling.score[lane];
+            node.carried = ruling.carried[lane];
             finish_offer(&desk->finish, &node, frames);
         }
     }

@@ -63,9 +63,9 @@ static bool unpack_parcels(void *context, Hand *hand) {
 }
 
 static void step_again(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
-    Verdict verdict = {0};
+    Ruling ruling = {0};
     uint8_t *records[LANES_LIMIT];
-    beam_step_jobs(beam, hand, jobs, count, &verdict);
+    beam_step_jobs(beam, hand, jobs, count, &ruling);
     states_pack_batch(&beam->next.states, &hand->machine->batch, find_records(beam, jobs, count, records),
                       records, hand->scratch);
 }
@@ -98,7 +98,7 @@ static bool fill_records(Beam *beam, size_t records, Error *error) {
     const bool shelved = atomic_load(&children->shelf_used) <= children->shelf_limit &&
                          bytes + children->shelf.resident <= budget_spare(beam) + budget_slack(beam);
     if (!shelved) {
-        region_trim(&children->shelf, budget_spare(beam) - MIN(bytes, budget_spare(beam)));
+        arena_trim(&children->shelf, budget_spare(beam) - MIN(bytes, budget_spare(beam)));
     }
     if (!states_shape(&beam->next.states, beam->frontier.states.base, children->rows, records,
                       budget_slack(beam), error)) {
@@ -124,7 +124,7 @@ static bool survey(void *context, Hand *hand) {
     const Node *best = NULL;
     for (size_t i = first; i < end; i++) {
         best = !best || node_beats(&nodes[i], best) ? &nodes[i] : best;
-        if (nodes[i].flags & NODE_ON_LINE) {
+        if (nodes[i].on_line) {
             frontier->line = (int64_t)i;
         }
     }
@@ -198,7 +198,7 @@ bool beam_commit(Beam *beam, Error *error) {
     }
     size_t records = next->count = (uint32_t)beam_count(beam);
     const bool alone = beam->cluster->ranks == 1;
-    if (!region_fit(&next->nodes, next->count * sizeof(Node), budget_slack(beam), error) ||
+    if (!arena_fit(&next->nodes, next->count * sizeof(Node), budget_slack(beam), error) ||
         !beam_run(beam, copy_living, beam, work, error) ||
         !(alone || exchange_requests(beam, &records, error)) || !fill_records(beam, records, error) ||
         !(alone || exchange_records(beam, error))) {

@@ -36,8 +36,8 @@ static bool take_in(Beam *beam, const Node *guests, size_t count, size_t settled
         }
     }
     const size_t total = children->count + count - placed;
-    if (!region_grow(&children->nodes, total * sizeof(Node), error) ||
-        !region_grow(&children->tags, total, error)) {
+    if (!arena_grow(&children->nodes, total * sizeof(Node), error) ||
+        !arena_grow(&children->tags, total, error)) {
         return false;
     }
     for (; placed < count; children->count++) {
@@ -68,8 +68,8 @@ bool exchange_children(Beam *beam, NodeHash *hash, Error *error) {
 static bool reunite(Beam *beam, Error *error) {
     const size_t count = beam->next.count;
     Node *nodes = frontier_nodes(&beam->next);
-    Region *scratch = &beam->desks->scratch;
-    if (!region_grow(scratch, 2 * count * sizeof(Entry), error)) {
+    Arena *scratch = &beam->desks->scratch;
+    if (!arena_grow(scratch, 2 * count * sizeof(Entry), error)) {
         return false;
     }
     Entry *entries = scratch->bytes;

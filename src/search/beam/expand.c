@@ -24,31 +24,31 @@ static Job job_of(const Beam *beam, uint32_t job) {
     return (Job){job / inputs, job % inputs};
 }
 
-static LaneSet step(Beam *beam, Hand *hand, const Job *jobs, uint32_t count, Verdict *verdict) {
+static LaneSet step(Beam *beam, Hand *hand, const Job *jobs, uint32_t count, Ruling *ruling) {
     const SearchProblem *problem = beam->problem;
     const Node *nodes = frontier_nodes(&beam->frontier);
-    uint32_t parents[LANES_LIMIT];
+    uint32_t parents[LANES_LIMIT] = {0};
     Input inputs[LANES_LIMIT] = {0};
     for (uint32_t lane = 0; lane < count; lane++) {
         const Job job = jobs[lane];
         parents[lane] = job.parent;
         inputs[lane] = job.code < problem->input_count ? problem->inputs[job.code]
                                                        : beam_reference(beam).inputs[beam->pass.depth];
-        verdict->stage[lane] = nodes[job.parent].stage;
-        verdict->carried[lane] = nodes[job.parent].carried;
+        ruling->stage[lane] = nodes[job.parent].stage;
+        ruling->carried[lane] = nodes[job.parent].carried;
     }
     beam_load(beam, hand, parents, count);
-    verdict->active = lanes_first(count);
-    verdict->depth = beam->pass.depth + 1;
-    return hand_step(hand, inputs, verdict);
+    ruling->active = lanes_first(count);
+    ruling->depth = beam->pass.depth + 1;
+    return hand_step(hand, inputs, ruling);
 }
 
-LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Verdict *verdict) {
+LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Ruling *ruling) {
     Job decoded[LANES_LIMIT];
     for (uint32_t lane = 0; lane < count; lane++) {
         decoded[lane] = job_of(beam, jobs[lane]);
     }
-    return step(beam, hand, decoded, count, verdict);
+    return step(beam, hand, decoded, count, ruling);
 }
 
 static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
@@ -79,10 +79,10 @@ static uint32_t speed_scale(uint32_t move) {
     return 63 - (uint32_t)__builtin_clzll((uint64_t)speed * 2 + 1);
 }
 
-static void locate(Node *child, const Node *parent, const Verdict *verdict, uint32_t lane, Tally *tally) {
-    child->x = verdict->x[lane];
-    child->y = verdict->y[lane];
-    child->zone = (uint32_t)verdict->zone[lane];
+static void locate(Node *child, const Node *parent, const Ruling *ruling, uint32_t lane, Tally *tally) {
+    child->x = ruling->x[lane];
+    child->y = ruling->y[lane];
+    child->zone = (uint32_t)ruling->zone[lane];
     const uint32_t dx = (uint32_t)child->x - (uint32_t)parent->x;
     const uint32_t dy = (uint32_t)child->y - (uint32_t)parent->y;
     const uint64_t position = (uint64_t)(uint32_t)child->x << 32 | (uint32_t)child->y;
@@ -98,43 +98,44 @@ static LaneSet run_batch(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t 
     for (uint32_t lane = 0; lane < count; lane++) {
         decoded[lane] = job_of(beam, jobs[lane]);
     }
-    Verdict verdict = {0};
-    const LaneSet polled = step(beam, hand, decoded, count, &verdict);
+    Ruling ruling = {0};
+    const LaneSet polled = step(beam, hand, decoded, count, &ruling);
     const bool on_line = decoded->code == beam->problem->input_count;
-    verdict.active &= on_line ? 1 : ~verdict.failed;
-    if (!verdict.active) {
+    ruling.active &= on_line ? 1 : ~ruling.failed;
+    if (!ruling.active) {
         return polled;
     }
     uint64_t keys[LANES_LIMIT];
-    hand_hash(hand, &verdict, keys);
+    hand_hash(hand, &ruling, keys);
     changes_add_rows(&hand->changes, desk->rows);
     shelve(beam, hand, jobs, count);
-    desk->tally.passed += lanes_count(verdict.active);
+    desk->tally.passed += lanes_count(ruling.active);
 
     const Node *parents = frontier_nodes(&beam->frontier);
     Node *children = children_nodes(beam);
     uint8_t *tags = children_tags(beam);
     const bool has_position = beam->problem->judge.has_position;
-    FOR_EACH_LANE(lane, verdict.active) {
+    FOR_EACH_LANE(lane, ruling.active) {
         const Node *parent = &parents[decoded[lane].parent];
         const uint64_t key = on_line ? keys[lane] ^ LINE_SALT : keys[lane];
         Node *child = &children[jobs[lane]];
         *child = (Node){.key = key,
                         .tie = next_tie(beam, parent, decoded[lane].code),
                         .trail = history_extend(&beam->history, parent->trail, decoded[lane].code),
-                        .carried = verdict.carried[lane],
-                        .score = verdict.score[lane],
+                        .carried = ruling.carried[lane],
+                        .score = ruling.score[lane],
                         .anchor = parent->anchor,
                         .job = jobs[lane],
                         .rank = (uint16_t)beam->cluster->rank,
-                        .stage = verdict.stage[lane],
-                        .flags = (on_line ? NODE_ON_LINE : 0) | (key == parent->key ? NODE_STILL : 0)};
+                        .stage = ruling.stage[lane],
+                        .still = key == parent->key,
+                        .on_line = on_line};
         if (has_position) {
-            locate(child, parent, &verdict, lane, &desk->tally);
+            locate(child, parent, &ruling, lane, &desk->tally);
         }
         tags[jobs[lane]] = tag_of(key);
     }
-    FOR_EACH_LANE(lane, verdict.goal) {
+    FOR_EACH_LANE(lane, ruling.goal) {
         finish_offer(&desk->finish, &children[jobs[lane]], 0);
     }
     return polled;
@@ -155,9 +156,9 @@ static void mark_waiting(const Beam *beam, uint32_t parent) {
     }
     const uint16_t wait = (uint16_t)(frontier_nodes(&beam->frontier)[parent].wait + 1);
     for (uint32_t i = 0; i < inputs; i++) {
-        if (tags[i] != TAG_DEAD && (forced || children[i].flags & NODE_STILL)) {
-            children[i].wait = wait;
-            children[i].flags &= forced ? (uint8_t)~NODE_STILL : UINT8_MAX;
+        if (tags[i] != TAG_DEAD && (forced || children[i].still)) {
+            children[i].wait = wait & 0x3FFF;
+            children[i].still = !forced;
         }
     }
 }
@@ -264,11 +265,11 @@ static bool prepare(Beam *beam, Error *error) {
         desk->parcels = NULL;
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }
-    region_trim(&beam->next.states.records, children->shelf_limit + slack);
-    return region_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
-           region_fit(&children->tags, jobs, slack, error) &&
-           region_fit(&children->slots, jobs * sizeof(uint32_t), slack, error) &&
-           region_reserve(&children->shelf, children->shelf_limit, slack, error);
+    arena_trim(&beam->next.states.records, children->shelf_limit + slack);
+    return arena_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
+           arena_fit(&children->tags, jobs, slack, error) &&
+           arena_fit(&children->slots, jobs * sizeof(uint32_t), slack, error) &&
+           arena_reserve(&children->shelf, children->shelf_limit, slack, error);
 }
 
 static void follow_line(Beam *beam) {
@@ -312,7 +313,7 @@ bool beam_expand(Beam *beam, Error *error) {
     if (!run_slices(beam, error)) {
         return false;
     }
-    region_touch(&children->shelf, MIN(atomic_load(&children->shelf_used), children->shelf_limit));
+    arena_touch(&children->shelf, MIN(atomic_load(&children->shelf_used), children->shelf_limit));
     const size_t words = beam->crew.state_size / 64;
     memset(children->rows, 0, words * sizeof *children->rows);
     for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {

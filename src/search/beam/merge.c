@@ -39,7 +39,7 @@ static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint3
 }
 
 static uint8_t judge_repeat(const Beam *beam, Node *node) {
-    if (node->flags & NODE_ON_LINE || !seen_has(&beam->seen, node->key)) {
+    if (node->on_line || !seen_has(&beam->seen, node->key)) {
         if (node->wait > 0) {
             node->wait = 0;
         }
@@ -48,7 +48,7 @@ static uint8_t judge_repeat(const Beam *beam, Node *node) {
     if (node->wait == 0 || node->wait > WAIT_LIMIT) {
         return TAG_DEAD;
     }
-    return node->flags & NODE_STILL ? TAG_SPARE : tag_of(node->key);
+    return node->still ? TAG_SPARE : tag_of(node->key);
 }
 
 // The new tags go to the hand's scratch space for now: other hands are still reading the old ones.

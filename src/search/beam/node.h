@@ -1,15 +1,9 @@
 // All that the search knows about a state, besides its bytes: one cache line.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "search/judge.h"
 
-enum {
-    NODE_ON_LINE = 1, // it follows the reference, and is never dropped
-    NODE_STILL = 2,   // it has its parent's key, though another input would have changed it
-};
-
-enum { TIE_HASH_BITS = 48, MERIT_BITS = 40, PRIORITY_BITS = 24 };
+enum { TIE_HASH_BITS = 48, MERIT_BITS = STAGE_BITS + 32, PRIORITY_BITS = 64 - MERIT_BITS };
 
 typedef struct {
     uint64_t key;
@@ -29,10 +23,11 @@ typedef struct {
         uint32_t priority; // from then on: lowest first, and ahead of merit
     };
     uint16_t spot; // a hash of position and speed
-    uint16_t wait; // frames for which it has been a repeat that no input could change
     uint16_t rank;
-    uint8_t stage;
-    uint8_t flags;
+    uint16_t stage;
+    uint16_t wait : 14;   // frames for which it has been a repeat that may only be waiting
+    uint16_t still : 1;   // it has its parent's key, though another input would have changed that
+    uint16_t on_line : 1; // it follows the reference, and is never dropped
 } Node;
 
 _Static_assert(sizeof(Node) == 64, "a node is a cache line, and checkpoints hold it as it is");

@@ -8,30 +8,40 @@
 
 #define RECENCY 0.9 // how much of the measured cost of a state is left after a level
 
+// A libretro core's private bytes may differ from one process to the next, so all ranks take the first's.
+static bool share_base(Beam *beam, Error *error) {
+    Buffer base = {0};
+    buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->crew.state_size : 0);
+    memset(beam->children.rows, 0, beam->crew.state_size / 8);
+    const bool shared =
+        cluster_gather(beam->cluster, &base, error) &&
+        states_shape(&beam->frontier.states, base.data, beam->children.rows, 1, budget_slack(beam), error);
+    buffer_free(&base);
+    return shared;
+}
+
 bool pass_begin(Beam *beam, Error *error) {
     const SearchProblem *problem = beam->problem;
     Frontier *frontier = &beam->frontier;
-    Verdict verdict;
+    Ruling ruling;
     uint64_t keys[LANES_LIMIT];
-    hand_judge_start(beam->crew.hands, &verdict);
-    hand_hash(beam->crew.hands, &verdict, keys);
+    hand_judge_start(beam->crew.hands, &ruling);
+    hand_hash(beam->crew.hands, &ruling, keys);
     const Node start = {.key = keys[0],
-                        .carried = verdict.carried[0],
-                        .score = verdict.score[0],
-                        .x = verdict.x[0],
-                        .y = verdict.y[0],
-                        .stage = verdict.stage[0],
-                        .flags = beam_reference(beam).frames > 0 ? NODE_ON_LINE : 0};
+                        .carried = ruling.carried[0],
+                        .score = ruling.score[0],
+                        .x = ruling.x[0],
+                        .y = ruling.y[0],
+                        .stage = ruling.stage[0],
+                        .on_line = beam_reference(beam).frames > 0};
     beam->log = (SearchLog){0};
     beam->pass.began = beam->now;
     beam->seen_total = beam->uses_seen;
     seen_clear(&beam->seen);
     history_start(&beam->history, problem->input_count);
-    memset(beam->children.rows, 0, beam->crew.state_size / 8);
     frontier->total = 1;
     frontier->count = beam_owner(beam, start.key) == beam->cluster->rank;
-    if (!region_fit(&frontier->nodes, sizeof start, budget_slack(beam), error) ||
-        !states_shape(&frontier->states, problem->start, beam->children.rows, 1, budget_slack(beam), error) ||
+    if (!arena_fit(&frontier->nodes, sizeof start, budget_slack(beam), error) || !share_base(beam, error) ||
         (beam->uses_seen && frontier->count > 0 && !seen_add(&beam->seen, start.key, error))) {
         return false;
     }

@@ -186,8 +186,8 @@ static bool read_states(Beam *beam, CheckpointReader *reader, Error *error) {
     const size_t stride = frontier->states.stride;
     for (uint64_t i = 0; i < frontier->total; i++) {
         const size_t count = frontier->count;
-        if (!region_grow(&frontier->nodes, (count + 1) * sizeof(Node), error) ||
-            !region_grow(&frontier->states.records, (count + 1) * stride, error) ||
+        if (!arena_grow(&frontier->nodes, (count + 1) * sizeof(Node), error) ||
+            !arena_grow(&frontier->states.records, (count + 1) * stride, error) ||
             !checkpoint_read(reader, &frontier_nodes(frontier)[count], sizeof(Node), error) ||
             !checkpoint_read(reader, states_record(&frontier->states, count), stride, error)) {
             return false;

@@ -56,7 +56,7 @@ static bool find_places(void *context, Hand *hand) {
             Node *node = &nodes[at + i];
             const uint64_t cell = (uint64_t)((uint32_t)node->x >> spread.shifts[0]) << 32 |
                                   (uint32_t)node->y >> spread.shifts[1];
-            const uint64_t room = (uint64_t)node->zone << 8 | node->stage;
+            const uint64_t room = (uint64_t)node->zone << 16 | node->stage;
             node->place = (uint32_t)(random_mix(cell + room * 0x9E3779B97F4A7C15U) >> (64 - PRIORITY_BITS));
             tags[at + i] = tag_of(by_place(node));
         }

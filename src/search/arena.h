@@ -10,15 +10,15 @@ typedef struct {
     void *bytes;
     size_t capacity;
     size_t resident; // the most that has been used since it was mapped
-} Region;
+} Arena;
 
 // Makes room for `size` bytes, holding at most `slack` more. The contents are lost.
-bool region_fit(Region *region, size_t size, size_t slack, Error *error);
+bool arena_fit(Arena *arena, size_t size, size_t slack, Error *error);
 // Makes room for `size` bytes, and keeps the contents.
-bool region_grow(Region *region, size_t size, Error *error);
-// The same as region_fit, for a use whose size is not known yet: tell it afterwards, with region_touch.
-bool region_reserve(Region *region, size_t most, size_t slack, Error *error);
-void region_touch(Region *region, size_t size);
+bool arena_grow(Arena *arena, size_t size, Error *error);
+// The same as arena_fit, for a use whose size is not known yet: tell it afterwards, with arena_touch.
+bool arena_reserve(Arena *arena, size_t most, size_t slack, Error *error);
+void arena_touch(Arena *arena, size_t size);
 // Frees it if it holds more than `most`.
-void region_trim(Region *region, size_t most);
-void region_free(Region *region);
+void arena_trim(Arena *arena, size_t most);
+void arena_free(Arena *arena);

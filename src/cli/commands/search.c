@@ -1,0 +1,30 @@
+// `search`: finds the fastest inputs to a profile's goal.
+#include "cli/game_options.h"
+#include "cli/search_run.h"
+#include "cli/symbol_options.h"
+
+static Status run_search(const Call *call, Error *error) {
+    const char *output = NULL;
+    if (!call_require(call, "output", &output, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    SearchJob job;
+    Status status = STATUS_BAD_INPUT;
+    if (search_job_open(&job, call, call->words[0], error) && search_job_run(&job, error)) {
+        status = search_job_finish(&job, error);
+    }
+    search_job_close(&job);
+    return status;
+}
+
+const Command search_commands[] = {
+    {.name = "search",
+     .words = "PROFILE -o MOVIE",
+     .fewest_words = 1,
+     .most_words = 1,
+     .summary = "Find the fastest inputs to a profile's goal",
+     .example = "frameshave search demo.lua -o route.fm2",
+     .options = {search_options, game_options, symbol_options},
+     .run = run_search},
+    {0},
+};

@@ -1,0 +1,202 @@
+#include "cli/search_run.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/system.h"
+#include "base/workers.h"
+#include "cli/game_options.h"
+#include "cli/ranks.h"
+#include "cli/symbol_options.h"
+#include "cli/verify_option.h"
+#include "search/cluster.h"
+
+#define PROGRESS_SECONDS 0.2
+
+const Option search_options[] = {
+    {"output", "MOVIE", "write the whole movie, from power-on, here", 'o'},
+    {"rom", "ROM", "use this ROM, not the profile's", 0},
+    {"start", "MOVIE", "start after this movie, not the profile's", 0},
+    {"width", "N", "keep this many states a frame, whatever the profile says", 0},
+    {"time", "T", "size the search to end within this time, such as 90s or 2h", 0},
+    {"memory", "SIZE", "use at most this much memory (default 1G)", 0},
+    {"threads", "N", "use this many threads (default: one for each core)", 0},
+    {"lanes", "N", "step 1, 16, 32 or 64 states at a time (default: the fastest)", 0},
+    {"checkpoint", "DIR", "save the search in this folder from time to time", 0},
+    {"checkpoint-every", "T", "how often (default: every minute, or less often if saving is slow)", 0},
+    {"resume", NULL, "go on from the checkpoint, if there is one", 0},
+    {"keep-best", NULL, "write the way to the best state even if the goal was not reached", 0},
+    {"report", "FILE.html", "write a page about the route", 0},
+    {"verify", NULL, "play the result in the real FCEUX too", 0},
+    FCEUX_OPTION,
+    {0},
+};
+
+static void show_progress(void *context, const SearchProgress *progress) {
+    SearchJob *job = context;
+    const double now = system_seconds();
+    if (now < job->shown_at + PROGRESS_SECONDS) {
+        return;
+    }
+    const uint64_t earlier = progress->steps >= job->shown.steps ? job->shown.steps : 0;
+    fprintf(stderr, "\rframe %u  %llu states  %.2f M steps/s  best score %d", progress->depth,
+            (unsigned long long)progress->states,
+            (double)(progress->steps - earlier) / (now - job->shown_at) / 1e6, progress->score);
+    if (job->profile->stage_count > 1) {
+        fprintf(stderr, " in stage %u of %zu", progress->stage + 1, job->profile->stage_count);
+    }
+    fprintf(stderr, "  %llu MiB\033[K", (unsigned long long)(progress->memory >> 20) + 1);
+    job->shows_progress = true;
+    job->shown_at = now;
+    job->shown = *progress;
+}
+
+void search_job_clear_progress(SearchJob *job) {
+    if (job->shows_progress) {
+        fputs("\r\033[K", stderr);
+    }
+    job->shows_progress = false;
+}
+
+static bool read_limits(const Call *call, SearchOptions *options, Error *error) {
+    static const char *const lane_names[] = {"1", "16", "32", "64"};
+    static const uint32_t lane_counts[] = {1, 16, 32, 64, 0};
+    size_t lanes = COUNT_OF(lane_names);
+    int64_t threads = 0;
+    options->memory = SEARCH_DEFAULT_MEMORY;
+    if (!call_integer(call, "threads", 1, WORKERS_LIMIT, &threads, error) ||
+        !call_choice(call, "lanes", lane_names, COUNT_OF(lane_names), &lanes, error) ||
+        !call_size(call, "memory", &options->memory, error) ||
+        !call_seconds(call, "time", &options->seconds, error)) {
+        return false;
+    }
+    options->threads = (uint32_t)threads;
+    options->lanes = lane_counts[lanes];
+    if (options->memory < SEARCH_LEAST_MEMORY) {
+        return FAIL(error, "--memory: a search needs at least %dM", SEARCH_LEAST_MEMORY >> 20);
+    }
+    const uint64_t ranks = options->cluster ? options->cluster->ranks : 1;
+    if (call_flag(call, "memory") && options->memory / ranks > system_memory()) {
+        return FAIL(error, "--memory: this computer has only %lluM",
+                    (unsigned long long)(system_memory() >> 20));
+    }
+    return options->seconds > 0 || !call_flag(call, "time") || FAIL(error, "--time: it must be more than 0");
+}
+
+static bool read_options(SearchJob *job, Error *error) {
+    const Call *call = job->call;
+    SearchOptions *options = &job->options;
+    const bool leads = !options->cluster || options->cluster->rank == 0;
+    options->interrupted = interrupt_seen;
+    options->watch = leads && system_is_terminal(stderr) ? show_progress : NULL;
+    options->watch_context = job;
+    options->checkpoint = call_text(call, "checkpoint");
+    options->resume = call_flag(call, "resume");
+    if (!options->checkpoint && (options->resume || call_flag(call, "checkpoint-every"))) {
+        return FAIL(error, "--%s needs --checkpoint DIR", options->resume ? "resume" : "checkpoint-every");
+    }
+    return read_limits(call, options, error) &&
+           call_seconds(call, "checkpoint-every", &options->checkpoint_every, error);
+}
+
+static bool load_profile(SearchJob *job, Error *error) {
+    Symbols symbols = {0};
+    if (call_symbols(job->call, NULL, &symbols, error)) {
+        job->profile = profile_load(job->profile_path, &symbols, error);
+    }
+    symbols_free(&symbols);
+    if (job->profile) {
+        print_warnings(&job->profile->symbols.warnings);
+    }
+    return job->profile != NULL;
+}
+
+// An output may be neither a file on the command line nor one that the profile names.
+static bool check_output(const SearchJob *job, const GameRequest *request, const char *path, Error *error) {
+    return call_check_output(job->call, path, error) && file_check_distinct(path, job->profile_path, error) &&
+           file_check_distinct(path, request->rom, error) && file_check_distinct(path, request->movie, error);
+}
+
+// Finds out now, and not after hours of searching, that a file cannot be written.
+static bool check_writable(const char *path, Error *error) {
+    FileWriter writer = {0};
+    const bool writable = !path || file_begin(&writer, path, error);
+    file_abandon(&writer);
+    return writable;
+}
+
+static bool open_game(SearchJob *job, Error *error) {
+    const Call *call = job->call;
+    const Profile *profile = job->profile;
+    const char *report = call_text(call, "report");
+    size_t emulator = 0;
+    if (!script_choice(profile->emulator, emulator_names, EMULATOR_COUNT, &emulator, error)) {
+        return false;
+    }
+    const GameRequest request = {.rom = call_flag(call, "rom") ? call_text(call, "rom") : profile->rom,
+                                 .movie =
+                                     call_flag(call, "start") ? call_text(call, "start") : profile->start,
+                                 .output = job->output,
+                                 .libretro = profile->libretro,
+                                 .has_emulator = profile->emulator != NULL,
+                                 .emulator = (Emulator)emulator};
+    if (!request.rom) {
+        return SCRIPT_FAIL(profile->root, error, "there is no 'rom'; add that field, or give --rom");
+    }
+    if (report && !path_has_extension(report, ".html") && !path_has_extension(report, ".htm")) {
+        return FAIL(error, "--report: %s does not end in .html", report);
+    }
+    if (!check_output(job, &request, job->output, error) || !check_output(job, &request, report, error) ||
+        !check_writable(job->output, error) || !check_writable(report, error)) {
+        return false;
+    }
+    job->game = call_open_game(call, request, error);
+    return job->game != NULL;
+}
+
+bool search_job_open(SearchJob *job, const Call *call, const char *profile_path, Error *error) {
+    *job = (SearchJob){.call = call,
+                       .profile_path = profile_path,
+                       .output = call_text(call, "output"),
+                       .began = system_seconds(),
+                       .fields = json_object()};
+    job->shown_at = job->began;
+    int64_t width = 0;
+    if (!ranks_join(&job->options.cluster, error) || !read_options(job, error) ||
+        !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) || !load_profile(job, error) ||
+        !open_game(job, error) || !task_open(&job->task, job->profile, job->game, error)) {
+        return false;
+    }
+    SearchProblem *problem = &job->task.problem;
+    problem->width = width > 0 ? (uint32_t)width : problem->width;
+    problem->fingerprint += random_mix((uint64_t)width);
+    return true;
+}
+
+void search_job_close(SearchJob *job) {
+    search_result_free(&job->result);
+    task_close(&job->task);
+    game_close(job->game);
+    profile_free(job->profile);
+    json_decref(job->fields);
+    ranks_leave(job->options.cluster);
+}
+
+bool search_job_run(SearchJob *job, Error *error) {
+    if (!task_check(&job->task, &job->options, error)) {
+        return false;
+    }
+    // Replaying the result takes about as long as getting here did.
+    SearchOptions options = job->options;
+    if (options.seconds > 0) {
+        options.seconds =
+            MAX(options.seconds * 0.99 - 2 * (system_seconds() - job->began), options.seconds / 10);
+    }
+    interrupt_catch();
+    const bool ran = search_run(&job->task.problem, &options, &job->result, error);
+    search_job_clear_progress(job);
+    return ran;
+}

@@ -1,0 +1,54 @@
+// What the commands that search have in common: their options, the progress line, and the way from a result
+// to a movie, a report and a verdict.
+//
+//     SearchJob job;
+//     Status status = STATUS_BAD_INPUT;
+//     if (search_job_open(&job, call, profile_path, error) && search_job_run(&job, error)) {
+//         status = search_job_finish(&job, error);
+//     }
+//     search_job_close(&job);
+#pragma once
+
+#include "cli/command.h"
+#include "report/report.h"
+#include "search/task.h"
+
+// Use them together with game_options and symbol_options.
+extern const Option search_options[];
+
+typedef struct {
+    const Call *call;
+    const char *profile_path;
+    const char *output; // NULL if the route is not to be kept
+    double began;
+    Profile *profile;
+    Game *game;
+    SearchTask task;
+    SearchOptions options;
+    SearchResult result;
+    json_t *fields; // printed with --json; a command may add its own
+
+    bool shows_progress;
+    double shown_at;
+    SearchProgress shown;
+} SearchJob;
+
+// Reads the options, loads the profile, the ROM and the start movie, and plays that. Close the job either
+// way.
+bool search_job_open(SearchJob *job, const Call *call, const char *profile_path, Error *error);
+void search_job_close(SearchJob *job);
+
+// Searches job->task.problem, into job->result. From here on Ctrl-C stops the search, not the program.
+bool search_job_run(SearchJob *job, Error *error);
+
+// Writes the result, if it deserves that, serves --report and --verify, and prints the outcome.
+Status search_job_finish(SearchJob *job, Error *error);
+
+// Parts of the above, for commands that go their own way.
+
+// Takes the progress line off the terminal.
+void search_job_clear_progress(SearchJob *job);
+// Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero.
+bool search_job_report(const SearchJob *job, Report report, Error *error);
+// Serves --verify, for the movie that has been written. STATUS_NO is a desync.
+Status search_job_verify(const SearchJob *job, Error *error);

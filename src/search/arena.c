@@ -1,0 +1,59 @@
+#include "search/arena.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+
+enum { SMALLEST_MAPPING = 16 << 20 };
+
+static bool widen(Arena *arena, size_t size, Error *error) {
+    if (arena->bytes && size <= arena->capacity) {
+        return true;
+    }
+    const size_t capacity = MAX(size + size / 2, SMALLEST_MAPPING);
+    void *bytes = pages_new(capacity, error);
+    if (!bytes) {
+        return false;
+    }
+    if (arena->bytes) {
+        memcpy(bytes, arena->bytes, arena->resident);
+    }
+    pages_free(arena->bytes, arena->capacity);
+    *arena = (Arena){bytes, capacity, arena->resident};
+    return true;
+}
+
+bool arena_reserve(Arena *arena, size_t most, size_t slack, Error *error) {
+    if (most > arena->capacity || arena->resident > most + slack) {
+        arena_free(arena);
+    }
+    return widen(arena, most, error);
+}
+
+void arena_touch(Arena *arena, size_t size) {
+    arena->resident = MAX(arena->resident, size);
+}
+
+bool arena_fit(Arena *arena, size_t size, size_t slack, Error *error) {
+    return arena_reserve(arena, size, slack, error) && arena_grow(arena, size, error);
+}
+
+bool arena_grow(Arena *arena, size_t size, Error *error) {
+    if (!widen(arena, size, error)) {
+        return false;
+    }
+    arena_touch(arena, size);
+    return true;
+}
+
+void arena_trim(Arena *arena, size_t most) {
+    if (arena->resident > most) {
+        arena_free(arena);
+    }
+}
+
+void arena_free(Arena *arena) {
+    pages_free(arena->bytes, arena->capacity);
+    *arena = (Arena){0};
+}

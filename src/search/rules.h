@@ -1,0 +1,14 @@
+// A profile's goals, scores, failures, position and input conditions, as a judge.
+#pragma once
+
+#include "profile/profile.h"
+#include "search/judge.h"
+
+typedef struct {
+    const Profile *profile;
+    const uint8_t *start; // the state that start(...) reads
+    uint32_t first_frame; // the line of the movie that takes a search to depth 1
+} Rules;
+
+// The rules must outlive it.
+Judge rules_judge(const Rules *rules);

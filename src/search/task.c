@@ -1,0 +1,179 @@
+#include "search/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/memory.h"
+#include "libretro/trial.h"
+#include "movie/replay.h"
+#include "movie/result.h"
+
+const char *const search_strategy_names[SEARCH_EXPLORE + 1] = {"beam", "exhaustive", "explore"};
+
+static bool mark_ranges(const SearchTask *task, const char *field, AddressRanges ranges, uint8_t *marks,
+                        Error *error) {
+    for (const AddressRange *range = ranges.items; range < ranges.items + ranges.count; range++) {
+        for (uint64_t address = range->first; address <= range->last; address++) {
+            const int32_t row = machine_row(task->machine, (uint32_t)address);
+            if (row == NO_ROW) {
+                return SCRIPT_FAIL(script_field(task->profile->root, field), error,
+                                   "$%04X is not in this game's RAM", (uint32_t)address);
+            }
+            marks[row] = true;
+        }
+    }
+    return true;
+}
+
+// The key is the profile's `state`, or else all that the game can read back; less its `ignore`.
+static bool choose_key(SearchTask *task, Error *error) {
+    const Profile *profile = task->profile;
+    const uint32_t size = task->machine->batch.size;
+    uint8_t *listed = memory_new(2, size, error);
+    task->roles = memory_new(size, 1, error);
+    const bool chosen = listed && task->roles &&
+                        machine_roles(task->machine, task->start, task->roles, error) &&
+                        mark_ranges(task, "state", profile->state, listed, error) &&
+                        mark_ranges(task, "ignore", profile->ignore, listed + size, error);
+    for (uint32_t row = 0; chosen && row < size; row++) {
+        if (listed[size + row] || (profile->state.count > 0 && !listed[row])) {
+            task->roles[row] = ROLE_HIDDEN;
+        } else if (listed[row] && task->roles[row] == ROLE_HIDDEN) {
+            task->roles[row] = ROLE_MEMORY;
+        }
+    }
+    free(listed);
+    return chosen;
+}
+
+static bool check_pads(const SearchTask *task, Error *error) {
+    const NesSetup *nes = &task->game->spec.nes;
+    for (size_t i = 0; !task->game->spec.libretro && i < task->profile->input_count; i++) {
+        for (uint32_t port = 0; port < COUNT_OF(nes->unplugged); port++) {
+            const uint32_t held = (uint16_t)(task->inputs[i] >> port * INPUT_PAD_BITS);
+            if ((held && nes->unplugged[port]) || (held > UINT8_MAX && !nes->four_score)) {
+                return SCRIPT_FAIL(task->profile->inputs[i].buttons, error,
+                                   "that pad is not plugged in, according to the start movie's header");
+            }
+        }
+    }
+    return true;
+}
+
+static uint64_t fingerprint(const SearchTask *task) {
+    const Game *game = task->game;
+    const NesSetup *nes = &game->spec.nes;
+    uint64_t hash = XXH3_64bits_withSeed(game->movie.inputs, game->movie.frames * sizeof(Input),
+                                         task->profile->fingerprint);
+    hash = XXH3_64bits_withSeed(task->roles, task->machine->batch.size, hash);
+    if (game->libretro) {
+        return XXH3_64bits_withSeed(&game->libretro->identity, sizeof(uint64_t), hash);
+    }
+    const uint32_t setup[] = {nes->emulator,   nes->region,       game->rom.mapper, game->rom.mirroring,
+                              nes->four_score, nes->unplugged[0], nes->unplugged[1]};
+    hash = XXH3_64bits_withSeed(setup, sizeof setup, hash);
+    hash = XXH3_64bits_withSeed(game->rom.file.data, game->rom.file.size, hash);
+    return XXH3_64bits_withSeed(task->start, task->machine->batch.size, hash);
+}
+
+static bool play_start(SearchTask *task, Error *error) {
+    const Movie *movie = &task->game->movie;
+    task->machine = machine_open(&task->game->spec, 1, error);
+    task->start = task->machine ? memory_new(task->machine->batch.size, 1, error) : NULL;
+    task->inputs = memory_new(task->profile->input_count, sizeof(Input), error);
+    if (!task->start || !task->inputs || !profile_inputs(task->profile, task->machine, task->inputs, error) ||
+        !check_pads(task, error) || !replay_run(task->machine, movie, movie->frames, NULL, NULL, error)) {
+        return false;
+    }
+    batch_get(&task->machine->batch, 0, task->start);
+    return true;
+}
+
+bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *error) {
+    *task = (SearchTask){.profile = profile, .game = game};
+    size_t strategy = SEARCH_BEAM;
+    if ((!profile->moves && !script_choice(profile->strategy, search_strategy_names,
+                                           COUNT_OF(search_strategy_names), &strategy, error)) ||
+        !play_start(task, error) || !choose_key(task, error)) {
+        return false;
+    }
+    task->rules = (Rules){profile, task->start, (uint32_t)game->movie.frames};
+    task->problem =
+        (SearchProblem){.spec = &game->spec,
+                        .start = task->start,
+                        .roles = task->roles,
+                        .inputs = task->inputs,
+                        .input_count = (uint32_t)profile->input_count,
+                        .judge = rules_judge(&task->rules),
+                        .strategy = (SearchStrategy)strategy,
+                        .width = profile->width,
+                        .max_frames = profile->max_frames,
+                        .coast = profile->objective == OBJECTIVE_LAST_INPUT ? profile->coast_frames : 0,
+                        .seed = profile->seed,
+                        .fingerprint = fingerprint(task)};
+    return true;
+}
+
+void task_close(SearchTask *task) {
+    if (task->machine) {
+        machine_close(task->machine);
+    }
+    free(task->start);
+    free(task->roles);
+    free(task->inputs);
+    *task = (SearchTask){0};
+}
+
+static bool check_limit(const SearchTask *task, const char *field, uint32_t value, uint32_t limit,
+                        Error *error) {
+    const ScriptValue *root = task->profile->root;
+    const ScriptValue *place = script_field(root, field);
+    return value <= limit ||
+           SCRIPT_FAIL(place ? place : root, error, "%u is over the limit of %u", value, limit);
+}
+
+bool task_check(const SearchTask *task, const SearchOptions *options, Error *error) {
+    const SearchProblem *problem = &task->problem;
+    const ScriptValue *root = task->profile->root;
+    if (problem->input_count == 0) {
+        return SCRIPT_FAIL(root, error,
+                           "a search needs 'inputs', such as inputs = { \"\", \"Right\", \"Right+A\" }");
+    }
+    if (!problem->judge.has_goal && problem->max_frames == 0) {
+        return SCRIPT_FAIL(root, error, "a search needs a 'goal', or else 'max_frames' and a 'score'");
+    }
+    if (!check_limit(task, "inputs", problem->input_count, SEARCH_INPUT_LIMIT, error) ||
+        !check_limit(task, "width", problem->width, SEARCH_WIDTH_LIMIT, error) ||
+        !check_limit(task, "max_frames", problem->max_frames, SEARCH_FRAME_LIMIT, error) ||
+        !check_limit(task, "coast", problem->coast, SEARCH_FRAME_LIMIT, error)) {
+        return false;
+    }
+    const LibretroTrial trial = {.start = task->game->movie.inputs,
+                                 .start_frames = task->game->movie.frames,
+                                 .choices = problem->inputs,
+                                 .choice_count = problem->input_count,
+                                 .one_process =
+                                     options->threads == 1 && !options->checkpoint && !options->cluster};
+    return !task->game->libretro || libretro_trial(task->game->libretro, &trial, error);
+}
+
+typedef struct {
+    const SearchTask *task;
+    const SearchResult *result;
+} Claim;
+
+static bool confirm(void *context, Machine *machine, const Movie *movie, Error *error) {
+    const Claim *claim = context;
+    const size_t start = claim->task->game->movie.frames;
+    return replay_run(machine, movie, start, NULL, NULL, error) &&
+           search_confirm(&claim->task->problem, claim->result, movie->inputs + start, machine, error);
+}
+
+bool task_write(SearchTask *task, const SearchResult *result, const char *path, const char *comment,
+                Error *error) {
+    Claim claim = {task, result};
+    const ResultRequest request = {path,  result->route.inputs, result->route.frames, comment, confirm,
+                                   &claim};
+    return result_write(task->game, &request, error);
+}

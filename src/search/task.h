@@ -1,0 +1,32 @@
+// A profile and a game, made into a search problem; and a search's result, made into a movie.
+#pragma once
+
+#include "movie/game.h"
+#include "search/rules.h"
+#include "search/search.h"
+
+extern const char *const search_strategy_names[SEARCH_EXPLORE + 1];
+
+// It points into itself, so it must not be moved.
+typedef struct {
+    const Profile *profile;
+    Game *game;
+    Machine *machine; // one lane, at the start
+    uint8_t *start;
+    uint8_t *roles;
+    Input *inputs;
+    Rules rules;
+    SearchProblem problem; // the caller may adjust it, and must then mix what it changed into the fingerprint
+} SearchTask;
+
+// Plays the game's movie to get the start state. Close the task either way.
+bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *error);
+void task_close(SearchTask *task);
+
+// Refuses a problem that a search over frames cannot take, and a libretro core that does not repeat itself.
+bool task_check(const SearchTask *task, const SearchOptions *options, Error *error);
+
+// Writes the start movie and the route. The file takes the place of `path` only once it has been read back
+// and replayed from power-on, with the outcome that the search reported.
+bool task_write(SearchTask *task, const SearchResult *result, const char *path, const char *comment,
+                Error *error);
