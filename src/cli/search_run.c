@@ -9,6 +9,7 @@
 #include "base/system.h"
 #include "base/workers.h"
 #include "cli/game_options.h"
+#include "cli/outputs.h"
 #include "cli/ranks.h"
 #include "cli/symbol_options.h"
 #include "cli/verify_option.h"

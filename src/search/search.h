@@ -4,6 +4,8 @@
 // on whether the search was resumed. With a time limit it also depends on the computer's speed.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "search/judge.h"
 
 enum {

@@ -154,10 +154,10 @@ static void mark_waiting(const Beam *beam, uint32_t parent) {
             forced = children[i].key == eldest->key;
         }
     }
-    const uint16_t wait = (uint16_t)(frontier_nodes(&beam->frontier)[parent].wait + 1);
+    const uint32_t wait = frontier_nodes(&beam->frontier)[parent].wait + 1U;
     for (uint32_t i = 0; i < inputs; i++) {
         if (tags[i] != TAG_DEAD && (forced || children[i].still)) {
-            children[i].wait = wait & 0x3FFF;
+            children[i].wait = wait % (1U << WAIT_BITS);
             children[i].still = !forced;
         }
     }

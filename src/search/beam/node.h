@@ -3,7 +3,7 @@
 
 #include "search/judge.h"
 
-enum { TIE_HASH_BITS = 48, MERIT_BITS = STAGE_BITS + 32, PRIORITY_BITS = 64 - MERIT_BITS };
+enum { WAIT_BITS = 14, TIE_HASH_BITS = 48, MERIT_BITS = STAGE_BITS + 32, PRIORITY_BITS = 64 - MERIT_BITS };
 
 typedef struct {
     uint64_t key;
@@ -25,9 +25,9 @@ typedef struct {
     uint16_t spot; // a hash of position and speed
     uint16_t rank;
     uint16_t stage;
-    uint16_t wait : 14;   // frames for which it has been a repeat that may only be waiting
-    uint16_t still : 1;   // it has its parent's key, though another input would have changed that
-    uint16_t on_line : 1; // it follows the reference, and is never dropped
+    uint16_t wait : WAIT_BITS; // frames for which it has been a repeat that may only be waiting
+    uint16_t still : 1;        // it has its parent's key, though another input would have changed that
+    uint16_t on_line : 1;      // it follows the reference, and is never dropped
 } Node;
 
 _Static_assert(sizeof(Node) == 64, "a node is a cache line, and checkpoints hold it as it is");
