@@ -65,7 +65,7 @@ static void write_expression(Random *random, int depth, Buffer *text) {
                           "(@ | @)", "(@ ~ @)", "(@ << @)", "(@ >> @)", "(@ == @)", "(@ ~= @)", "(@ < @)",
                           "(@ >= @)", "(@ and @)", "(@ or @)", "(not @)", "abs(@)", "min(@, @)", "max(@, @)",
                           "dist(@, @, 5, @)", "if(@ & 1, @, @)", "s8[@ & 63]", "u16[@ & 127]", "t[@ & 3]",
-                          "start(@ + u8[5])", "sum(i = 0, 2, @)", "min(i = v & 1, u8[3] & 3, @, @ & 1)",
+                          "start(@ + u8[5])", "sum(i = 0, 2, @)", "max(i = 1, 3, @, @ & 1)",
                           "all(i = 1, 2, @)", "any(i = 1, 2, @ & 1, @)");
     for (; *form != '\0'; form++) {
         if (*form == '@') {
@@ -132,7 +132,11 @@ static void lanes_agree_with_one_at_a_time(void **state) {
     }
     for (int round = 0; round < ROUNDS; round++) {
         Buffer text = {0};
-        write_expression(&random, 4, &text);
+        write_expression(&random, 5, &text);
+        // Such ranges cannot nest deeply, so there is at most one.
+        if (round % 3 == 0) {
+            buffer_append_text(&text, " ~ min(i = v & 1, u8[3] & 3, u8[i], (v + i) & 2)");
+        }
         check_lanes(scope, buffer_text(&text),
                     &(ExprContext){.machine = &machine,
                                    .lanes = 1 + random_below(&random, LANES_LIMIT),
