@@ -7,6 +7,9 @@
 #include "rng/key.h"
 #include "rng/results.h"
 
+// Rare results should reach a pipe at once; common ones fill its buffer soon enough.
+enum { FLUSHED_RESULTS = 1000 };
+
 static const Generator *generator_of(const Story *story) {
     return &story->runner.graph.generator;
 }
@@ -125,17 +128,16 @@ void story_print_json(const Story *story, bool each_draw) {
     puts("]}");
 }
 
-static void begin_json(FindPrinter *printer) {
-    if (printer->json && !printer->begun) {
+static void begin_json(const FindPrinter *printer) {
+    if (printer->json && printer->printed == 0) {
         printf("{\"%s\": [", printer->story->wait_count > 0 ? "waits" : "states");
     }
-    printer->begun = true;
 }
 
 bool find_print_result(void *context, const uint64_t *inputs, size_t count) {
     FindPrinter *printer = context;
     const Story *story = printer->story;
-    if (printer->json && printer->begun) {
+    if (printer->json && printer->printed > 0) {
         fputs(", ", stdout);
     }
     begin_json(printer);
@@ -153,10 +155,13 @@ bool find_print_result(void *context, const uint64_t *inputs, size_t count) {
     } else {
         puts(generator_state_text(generator_of(story), inputs[0]).text);
     }
+    if (printer->printed++ < FLUSHED_RESULTS) {
+        fflush(stdout);
+    }
     return !ferror(stdout);
 }
 
-void find_print_end(FindPrinter *printer, const Findings *findings, double seconds) {
+void find_print_end(const FindPrinter *printer, const Findings *findings, double seconds) {
     begin_json(printer);
     if (printer->json) {
         printf("], \"count\": %" PRIu64 ", \"tried\": %" PRIu64 ", \"complete\": %s, \"seconds\": %.3f}\n",

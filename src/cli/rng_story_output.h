@@ -14,11 +14,11 @@ void story_print_json(const Story *story, bool each_draw);
 typedef struct {
     const Story *story;
     bool json;
-    bool begun;
+    uint64_t printed;
 } FindPrinter;
 
 FindVisitor find_print_result;
-void find_print_end(FindPrinter *printer, const Findings *findings, double seconds);
+void find_print_end(const FindPrinter *printer, const Findings *findings, double seconds);
 
 // The settings and events of a game. It compiles them all, so it also checks the file.
 json_t *rules_json(Rules *rules, Error *error);

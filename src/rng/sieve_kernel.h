@@ -5,6 +5,8 @@
 #include "rng/sieve.h"
 #include "rng/sieve_lanes.h"
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 enum { FAST_OUTPUT_BITS = 16, FAST_RANGE_BITS = 14 };
 
 static inline Lanes *column(const Sieve *sieve, Term term) {
@@ -25,7 +27,7 @@ static inline Stepper stepper_of(const Generator *generator, const Leap *leap) {
                      generator->kind == GENERATOR_LCG ? 0 : generator->bits};
 }
 
-static inline Lanes advance(Stepper stepper, Lanes state) {
+ALWAYS_INLINE Lanes advance(Stepper stepper, Lanes state) {
     if (stepper.bits == 0) {
         return (state * stepper.multiplier + stepper.constant) & stepper.mask;
     }
@@ -60,7 +62,7 @@ static inline Drawer drawer_of(const Generator *generator, uint32_t max) {
 
 // The fraction of output / range, times range, is the remainder (Lemire, Kaser and Kurz). Its top 18 bits,
 // rounded up, are enough here, which keeps the product in 32 bits. A scaled output is that fraction already.
-static inline Lanes value_of(Drawer drawer, Lanes state) {
+ALWAYS_INLINE Lanes value_of(Drawer drawer, Lanes state) {
     Lanes output = state >> drawer.shift & drawer.mask;
     if (drawer.way == BY_FRACTION) {
         const Lanes fraction =
@@ -79,10 +81,18 @@ static void run_advance(Stepper stepper, Lanes *out, const Lanes *state, size_t 
     }
 }
 
-static void run_value(Drawer drawer, Lanes *out, const Lanes *state, size_t vectors) {
-    for (size_t i = 0; i < vectors; i++) {
+ALWAYS_INLINE void run_value(Drawer drawer, Reduction way, Lanes *out, const Lanes *state, size_t vectors) {
+    const bool chosen = drawer.way == way;
+    drawer.way = way; // a constant, which takes the tests out of the loop
+    for (size_t i = 0; chosen && i < vectors; i++) {
         out[i] = value_of(drawer, state[i]);
     }
+}
+
+static void run_values(Drawer drawer, Lanes *out, const Lanes *state, size_t vectors) {
+    run_value(drawer, BY_MASK, out, state, vectors);
+    run_value(drawer, BY_FRACTION, out, state, vectors);
+    run_value(drawer, BY_LANE, out, state, vectors);
 }
 
 static void run_binary(ExprOperator op, int32_t *restrict out, const int32_t *a, const int32_t *b,
@@ -119,8 +129,9 @@ static void run_pick(const Sieve *sieve, const Node *node, Lanes *out, size_t ve
     const Term *items = sieve->plan->items + node->first;
     uint8_t table[DECK_CARDS_LIMIT] = {0};
     if (pick_table(sieve->plan, node, table)) {
-        for (size_t i = 0, size = node->number; i < vectors; i++) {
-            out[i] = lanes_look_up(table, (uint32_t)size, index[i]);
+        const LaneTable bytes = lane_table(table);
+        for (size_t i = 0; i < vectors; i++) {
+            out[i] = lanes_look_up(&bytes, DECK_CARDS_LIMIT, index[i]);
         }
         return;
     }
@@ -132,38 +143,53 @@ static void run_pick(const Sieve *sieve, const Node *node, Lanes *out, size_t ve
 }
 
 // Every lane steps on until the last is done, so that the next step never waits for this one's card.
-static bool run_deal(const Sieve *sieve, Term term, size_t vectors) {
-    const Graph *graph = sieve->plan->graph;
+ALWAYS_INLINE bool deal_lanes(const Sieve *sieve, Term term, size_t vectors, Stepper stepper, Drawer drawer,
+                              uint32_t cards) {
     const Node *node = &sieve->plan->nodes[term];
-    const Deck deck = graph->decks[node->number];
-    const Stepper stepper = stepper_of(&graph->generator, &graph->generator.step);
-    const Drawer drawer = drawer_of(&graph->generator, deck.max);
+    const LaneTable faces = lane_table(sieve->plan->graph->decks[node->number].faces);
     const Lanes *const from[] = {column(sieve, node->a), column(sieve, node->b), column(sieve, node->c)};
     Lanes *const to[] = {column(sieve, term), column(sieve, term + 1), column(sieve, term + 2)};
     for (size_t i = 0; i < vectors; i++) {
         Lanes state = from[0][i];
         Lanes seen = from[1][i];
-        Lanes left = from[2][i];
+        SignedLanes left = (SignedLanes)from[2][i];
         Lanes last = state;
         Lanes draws = {0};
-        Lanes going = ~draws;
-        for (uint32_t round = 0; lanes_any(going); round++) {
-            if (round == DEAL_DRAWS_LIMIT) {
+        uint32_t round = 0;
+        for (Lanes going = ~draws; lanes_any(going); going = (Lanes)(left > 0)) {
+            if (round++ == DEAL_DRAWS_LIMIT) {
                 return false;
             }
             state = advance(stepper, state);
-            const Lanes face = 1U << lanes_look_up(deck.faces, deck.max + 1, value_of(drawer, state));
+            const Lanes face = 1U << lanes_look_up(&faces, cards, value_of(drawer, state));
             last = lanes_choose(going, state, last);
             draws -= going;
-            left += (Lanes)((seen & face) == 0);
+            left += (seen & face) == 0;
             seen |= face;
-            going &= ~(Lanes)(left == 0);
         }
         to[0][i] = value_of(drawer, last);
         to[1][i] = last;
         to[2][i] = draws;
     }
     return true;
+}
+
+// The commonest generator, a 32-bit LCG that draws from its top bits, gets a loop with no tests or masks in
+// it.
+static __attribute__((noinline)) bool run_deal(const Sieve *sieve, Term term, size_t vectors) {
+    enum { FEW_CARDS = 48 };
+    const Generator *generator = &sieve->plan->graph->generator;
+    const uint32_t max = sieve->plan->graph->decks[sieve->plan->nodes[term].number].max;
+    const Stepper stepper = stepper_of(generator, &generator->step);
+    const Drawer drawer = drawer_of(generator, max);
+    if (stepper.bits == 0 && drawer.way == BY_FRACTION && drawer.shift + generator->output_bits == 32 &&
+        max < FEW_CARDS) {
+        return deal_lanes(
+            sieve, term, vectors, (Stepper){NULL, stepper.multiplier, stepper.constant, UINT32_MAX, 0},
+            (Drawer){NULL, BY_FRACTION, drawer.shift, UINT32_MAX, drawer.range, drawer.reciprocal},
+            FEW_CARDS);
+    }
+    return deal_lanes(sieve, term, vectors, stepper, drawer, DECK_CARDS_LIMIT);
 }
 
 static bool run_node(const Sieve *sieve, Term term, size_t vectors) {
@@ -177,7 +203,7 @@ static bool run_node(const Sieve *sieve, Term term, size_t vectors) {
         run_advance(stepper_of(generator, &plan->leaps[node->first]), out, a, vectors);
         return true;
     case NODE_VALUE:
-        run_value(drawer_of(generator, (uint32_t)node->number), out, a, vectors);
+        run_values(drawer_of(generator, (uint32_t)node->number), out, a, vectors);
         return true;
     case NODE_BINARY:
         run_binary(node->op, (int32_t *)out, (const int32_t *)a, (const int32_t *)column(sieve, node->b),

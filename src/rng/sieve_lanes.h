@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 #include "rng/deck.h"
 
@@ -15,6 +14,7 @@ enum { LANES = 4 };
 #endif
 
 typedef uint32_t Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int32_t SignedLanes __attribute__((vector_size(4 * LANES)));
 
 #ifdef __AVX2__
 
@@ -26,15 +26,34 @@ static inline bool lanes_any(Lanes mask) {
     return lanes_bits(mask) != 0;
 }
 
-// `table` has DECK_CARDS_LIMIT bytes. A shuffle gives 0 where the top bit of its index is set.
-static inline Lanes lanes_look_up(const uint8_t *table, uint32_t size, Lanes index) {
-    Lanes result = {0};
-    for (uint32_t first = 0; first < size; first += 16) {
-        const __m256i part = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table + first)));
-        const __m256i inside = _mm256_adds_epu8((__m256i)(index - first), _mm256_set1_epi32(~0x8F));
-        result |= (Lanes)_mm256_shuffle_epi8(part, inside);
+static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
+    return (Lanes)_mm256_blendv_ps((__m256)otherwise, (__m256)then, (__m256)mask);
+}
+
+// Sixteen bytes to a part, each XORed with the part before it.
+typedef struct {
+    __m256i parts[DECK_CARDS_LIMIT / 16];
+} LaneTable;
+
+static inline LaneTable lane_table(const uint8_t *bytes) {
+    LaneTable table;
+    __m256i before = {0};
+    for (size_t i = 0; i < DECK_CARDS_LIMIT / 16; i++) {
+        const __m256i part = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)bytes + i));
+        table.parts[i] = part ^ before;
+        before = part;
     }
-    return result;
+    return table;
+}
+
+// A shuffle gives 0 for a negative byte, so the parts up to the index's own add up to its entry.
+static inline Lanes lanes_look_up(const LaneTable *table, uint32_t size, Lanes index) {
+    __m256i bytes = (__m256i)(index | 0xFFFFFF00);
+    __m256i result = {0};
+    for (uint32_t i = 0; 16 * i < size; i++, bytes = _mm256_sub_epi8(bytes, _mm256_set1_epi8(16))) {
+        result ^= _mm256_shuffle_epi8(table->parts[i], bytes);
+    }
+    return (Lanes)result;
 }
 
 // The lanes that each mask keeps, four bits to an index.
@@ -59,9 +78,22 @@ static inline bool lanes_any(Lanes mask) {
     return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
 }
 
-static inline Lanes lanes_look_up(const uint8_t *table, uint32_t size, Lanes index) {
+static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
+    return (then & mask) | (otherwise & ~mask);
+}
+
+typedef struct {
+    const uint8_t *bytes;
+} LaneTable;
+
+static inline LaneTable lane_table(const uint8_t *bytes) {
+    return (LaneTable){bytes};
+}
+
+static inline Lanes lanes_look_up(const LaneTable *table, uint32_t size, Lanes index) {
     (void)size;
-    return (Lanes){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+    const uint8_t *bytes = table->bytes;
+    return (Lanes){bytes[index[0]], bytes[index[1]], bytes[index[2]], bytes[index[3]]};
 }
 
 static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
@@ -74,7 +106,3 @@ static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
 }
 
 #endif
-
-static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
-    return (then & mask) | (otherwise & ~mask);
-}
