@@ -1,5 +1,6 @@
 #include "password/encode.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,8 +138,14 @@ static bool keep_first(void *context, const Cells *cells) {
 bool password_encode(const Codec *codec, const Selection *selection, Cells *cells, bool *found,
                      Error *error) {
     for (size_t i = 0; i < codec->field_count; i++) {
-        if (codec->fields[i].role == FIELD_FREE && selection->low.at[i] != selection->high.at[i]) {
-            return FAIL(error, "%s needs one value; `password list` takes ranges", codec->fields[i].name);
+        const Field *field = &codec->fields[i];
+        const uint32_t spread = selection->high.at[i] - selection->low.at[i];
+        if (spread != (field->role == FIELD_FREE ? 0 : field->max)) {
+            return FAIL(error,
+                        field->role == FIELD_FREE
+                            ? "%s needs one value; `password list` takes ranges"
+                            : "%s is worked out from the other fields; `password list` can select by it",
+                        field->name);
         }
     }
     Climb climb;
@@ -194,7 +201,17 @@ static bool check_size(const Codec *codec, const Selection *selection, Error *er
             buffer_format(&open, "%s%s", open.size > 0 ? ", " : "", codec->fields[i].name);
         }
     }
-    if (size > LIST_LIMIT) {
+    int unused = 0;
+    for (uint32_t cell = 0; cell < codec->shapes[codec->layer_count - 1].count; cell++) {
+        unused += __builtin_popcount(codec->shapes[codec->layer_count - 1].masks[cell]);
+    }
+    const bool loose = ldexp(size, unused) > VISITS_LIMIT;
+    if (size <= LIST_LIMIT && loose) {
+        error_set(error,
+                  "there are %d bits that no field takes, and so too many passwords to list; fix more "
+                  "fields, or give those bits a field",
+                  unused);
+    } else if (size > LIST_LIMIT) {
         error_set(
             error,
             "the fields have %.3g combinations, and a list takes at most %d; fix some with field=value, or "
@@ -202,7 +219,7 @@ static bool check_size(const Codec *codec, const Selection *selection, Error *er
             size, LIST_LIMIT, buffer_text(&open));
     }
     buffer_free(&open);
-    return size <= LIST_LIMIT;
+    return size <= LIST_LIMIT && !loose;
 }
 
 static int compare_texts(const void *left, const void *right) {
@@ -214,7 +231,7 @@ bool password_list(const Codec *codec, const Selection *selection, size_t most, 
     const Notation *notation = &codec->notation;
     const size_t symbols = notation->dots > 0 ? notation->dots : codec->shapes[0].count;
     *list = (PasswordList){.stride = notation->columns > 0 ? 3 * symbols : symbols + 1};
-    if (!check_size(codec, selection, error)) {
+    if (most == 0 && !check_size(codec, selection, error)) {
         return false;
     }
     Collector collector = {codec, list, most > 0 ? most : LIST_LIMIT};

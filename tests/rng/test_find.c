@@ -1,0 +1,211 @@
+// A search must give exactly the inputs for which a plain run of the scenario grants the wishes.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rng/story.h"
+#include "support/expect.h"
+
+#define FIND "frameshave rng find prince-of-persia "
+
+enum { RESULTS_LIMIT = 1 << 16 };
+
+typedef struct {
+    uint64_t at[RESULTS_LIMIT][2];
+    size_t count;
+} Results;
+
+static bool keep(void *context, const uint64_t *inputs, size_t count) {
+    Results *results = context;
+    assert_true(results->count < RESULTS_LIMIT);
+    results->at[results->count][0] = inputs[0];
+    results->at[results->count++][1] = inputs[count - 1];
+    return true;
+}
+
+static Scenario load(const char *game, const char *fields, const char *events) {
+    Scenario scenario = {0};
+    Error error;
+    write_text("scenario.lua",
+               format_text("return { game = '%s', %s events = { %s } }", game, fields, events));
+    assert_ok(scenario_load(&scenario, "scenario.lua", &error), error);
+    return scenario;
+}
+
+static void search(const Scenario *scenario, FindOptions options, Results *results) {
+    Story story = {0};
+    Findings findings = {.visit = keep, .context = results};
+    Error error;
+    results->count = 0;
+    assert_ok(story_outline(&story, scenario, &error) && story_find(&story, &options, &findings, &error),
+              error);
+    assert_int_equal(findings.found, results->count);
+    story_free(&story);
+}
+
+static bool is_granted(const Scenario *scenario, const char *const *waits) {
+    Story story = {0};
+    Error error;
+    const bool played = story_play(&story, scenario, waits, &error);
+    assert_ok(played || strstr(error.text, "stuck"), error);
+    const bool granted = played && story_is_granted(&story);
+    story_free(&story);
+    return granted;
+}
+
+// Plays the first states one by one, and compares the engines on many more.
+static void check_states(const char *game, uint64_t first, const char *fields, const char *events) {
+    enum { PLAYED = 1200, SEARCHED = 40003 };
+    static Results wanted;
+    static Results got;
+    Scenario scenario = load(game, fields, events);
+    search(&scenario, (FindOptions){first, first + SEARCHED - 1, 1, FIND_SCALAR}, &wanted);
+    assert_in_range(wanted.count, 1, SEARCHED - 1);
+    for (FindEngine engine = FIND_FASTEST; engine < FIND_SCALAR; engine++) {
+        search(&scenario, (FindOptions){first, first + SEARCHED - 1, 2 + engine, engine}, &got);
+        assert_int_equal(got.count, wanted.count);
+        assert_memory_equal(got.at, wanted.at, wanted.count * sizeof wanted.at[0]);
+    }
+    size_t next = 0;
+    for (uint64_t state = first; state < first + PLAYED; state++) {
+        scenario.start = (MaybeState){true, state};
+        const bool found = next < wanted.count && wanted.at[next][0] == state;
+        assert_int_equal(is_granted(&scenario, (const char *[]){NULL}), found);
+        next += found;
+    }
+    scenario_free(&scenario);
+}
+
+static void finds_the_states_that_a_run_confirms(void **state) {
+    (void)state;
+    static const char *const scenarios[] = {
+        "{ 'start-up', want = 'slot < 2 or tile == 27' }",
+        "{ 'copy-protection', want = { letters = '?s', 'draws < 22' } }",
+        "{ 'copy-protection', want = 'page == 1 and line + word > 7' }, { 'potion', want = 'phase > 3' }",
+        "{ 'room', torches = 2, frames = 3 }, { 'cutscene', cutscene = '1-2' }, { 'guard', check = 'block', "
+        "want = { acts = false } }",
+        "{ 'room', sword = true, frames = 12 }, { 'fight', distance = 20, kid_frame = 152, frames = 30, want "
+        "= 'strikes == 0' }",
+        "{ 'room', ceiling = true, frames = 9, want = { delays = '?,3' } }, { 'loose-tile', shakes = 2, want "
+        "= { sounds = { 21 } } }",
+        "{ 'torch', frames = 5, want = 'flame == 8' }, { 'draw', max = 16000, want = 'value // 7 % 3 == 1' }",
+        "{ 'draw', max = 50000, want = 'sum(i = 0, value & 7, value >> i & 1) == 2' }",
+    };
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        check_states("prince-of-persia", i % 2 ? 0xFFFF63BD : 0, "version = 1.0, skill = 3,", scenarios[i]);
+    }
+}
+
+static void finds_states_of_every_kind_of_generator(void **state) {
+    (void)state;
+    static const char *const generators[] = {
+        "kind = 'galois', bits = 16, shift = 'left', taps = $39, output = { bits = 8 }", // stuck at 0
+        "kind = 'lcg', bits = 24, multiplier = 0x43FD5, increment = 1, output = { shift = 9, bits = 12, "
+        "scaled = true }",
+        "kind = 'xorshift', bits = 32, shifts = { 13, -17, 5 }",
+        "kind = 'lcg', modulus = 2147483647, multiplier = 48271",
+        "kind = 'lcg', bits = 48, multiplier = 0x5DEECE66D, increment = 11, output = { shift = 17 }",
+    };
+    for (size_t i = 0; i < COUNT_OF(generators); i++) {
+        write_text(
+            "mine.lua",
+            format_text("return { generator = { %s }, events = { pick = { results = { 'cards' }, steps = {\n"
+                        "{ deal = 3, from = { 1, 1, 2, 3, 4 }, into = 'cards' }, { draw = 3, avoid = 1, into "
+                        "= 'n' } } } } }",
+                        generators[i]));
+        check_states("mine.lua", 0, "",
+                     "{ 'idle', frames = 3 }, { 'pick', want = { 'n ~= 2', cards = '?,?,4' } }");
+    }
+}
+
+static void finds_the_shortest_waits_first(void **state) {
+    (void)state;
+    static Results got;
+    Scenario scenario = load(
+        "prince-of-persia", "version = '1.4', skill = 3, state = 77,",
+        "{ 'room', torches = 1, sword = true }, 'step-on-tile', 'guard-hurt', { 'wait', frames = '2..24' },"
+        "{ 'room', torches = 2, frames = '0..15' }, { 'fight', distance = 20, frames = 4, want = 'strikes > "
+        "0' }");
+    search(&scenario, (FindOptions){0}, &got);
+    size_t next = 0;
+    for (uint64_t total = 2; total <= 24 + 15; total++) {
+        for (uint64_t first = 2; first <= 24 && first <= total; first++) {
+            const char *waits[] = {format_text("%d", (int)first), format_text("%d", (int)(total - first)),
+                                   NULL};
+            if (total - first <= 15 && is_granted(&scenario, waits)) {
+                assert_int_equal(got.at[next][0], first);
+                assert_int_equal(got.at[next++][1], total - first);
+            }
+        }
+    }
+    assert_in_range(got.count, 20, 23 * 16 - 20);
+    assert_int_equal(got.count, next);
+    scenario_free(&scenario);
+}
+
+static void works_back_from_a_later_state(void **state) {
+    (void)state;
+    VECTORS_EACH("rng/vectors/pop-loose.tsv", row) {
+        assert_says(0, vector_text(row, "state"),
+                    FIND "--all --finish %s loose-tile last_sound=%s digital=%s shakes=%s",
+                    vector_text(row, "state_after"), vector_text(row, "last_sound"),
+                    vector_text(row, "digital"), vector_text(row, "shakes"));
+    }
+    assert_string_equal(shell(FIND "--finish 0xAE5D44E7 cutscene cutscene=1-2").out, "0x12345678\n");
+    assert_string_equal(
+        shell(FIND "--state 0x7444226F --finish 0xEF0A7063 room torches=2 frames=0..30000").out,
+        "frames=21569\n");
+}
+
+static void limits_and_counts(void **state) {
+    (void)state;
+    const json_t *result = shell_json(
+        FIND "start-up version=1.0 want.letters=YDNCKHMRSFJAOE --from 0xA1000000 --limit 1 --json");
+    assert_string_equal(json_as_cell(json_object_get(result, "states")), "2708534849");
+    assert_int_equal(json_field(result, "tried"), 0x70F642);
+    // The multiplier is odd, so the low 24 bits of the next state take each value once.
+    assert_string_equal(shell(FIND "draw 'want=value == 9' --to 0xFFFFFF --count").out, "65536\n");
+    assert_string_equal(shell(FIND "draw 'want=value < 256' --all 2>&1 | head -1").out, "0x00000000\n");
+}
+
+static void explains_what_is_wrong(void **state) {
+    (void)state;
+    assert_says(1, "want=acts is impossible", FIND "guard version=1.0 skill=0 check=block want=acts");
+    assert_says(1, "want=slot>13 is impossible", FIND "start-up version=1.0 'want=slot>13'");
+    assert_says(1, "want.letters=?Q is impossible", FIND "start-up version=1.0 'want.letters=?Q'");
+    assert_says(1, "none of the 65536 starting states",
+                FIND "start-up version=1.0 want.letters=AA --to 0xFFFF");
+    assert_says(1, "none of the 10 waits", FIND "--state 1 idle frames=0..9 draw max=999 want.value=1");
+    assert_says(2, "there is no event 'nap'; the events are ceiling,", FIND "nap want=1");
+    assert_says(2, "room: there is no key 'torchs'", FIND "room torchs=1 want=1");
+    assert_says(2, "it needs version=1.0|1.4", FIND "start-up want=slot");
+    assert_says(2, "it needs check=strike|", FIND "guard want=acts");
+    assert_says(2, "'slot' has no value in this event", FIND "start-up version=1.0 potion want=slot");
+    assert_says(2, "depends on luck", FIND "sword frames=9 want.values=3");
+    assert_says(2, "nothing is wanted", FIND "potion");
+    assert_says(2, "needs a starting state", FIND "wait frames=0..9 want=1");
+    assert_says(2, "nothing to search for", FIND "potion want=1 --state 1");
+    assert_says(2, "narrow their ranges",
+                FIND "--state 1 idle frames=0..9999 idle frames=0..9999 want=state==5");
+    assert_says(2, "too long", FIND "idle frames=1000000 per_frame=1000000 want=1");
+    write_text("bad.lua", "return { game = 'prince-of-persia', state = 1, events = {\n'potion',\n{ 'guard', "
+                          "check = 'block',\nskill = 12 } } }");
+    assert_says(2, "bad.lua:4: events[2].skill: guard: skill: 12 is out of range",
+                "frameshave rng run bad.lua");
+    assert_says(1, "want phase == 1: NOT met",
+                "frameshave rng run prince-of-persia --state 0 potion 'want=phase == 1'");
+    assert_says(2, "choose a number with --wait",
+                "frameshave rng run prince-of-persia --state 0 wait frames=1..2");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_the_states_that_a_run_confirms),
+        cmocka_unit_test(finds_states_of_every_kind_of_generator),
+        cmocka_unit_test(finds_the_shortest_waits_first),
+        cmocka_unit_test(works_back_from_a_later_state),
+        cmocka_unit_test(limits_and_counts),
+        cmocka_unit_test(explains_what_is_wrong),
+    };
+    return RUN_TESTS(tests);
+}
