@@ -9,13 +9,26 @@
 #include "base/memory.h"
 
 // Members are dated 1 January 2000, so that a build is repeatable.
-enum { MEMBER_DOS_DATE = (20 << 9) | (1 << 5) | 1, MOST_LISTED = 8 };
+enum { MEMBER_DOS_DATE = (20 << 9) | (1 << 5) | 1, MOST_LISTED = 8, MEMBER_LIMIT = 1 << 16 };
 
 bool archive_is_zip(const uint8_t *bytes, size_t size) {
     return size >= 4 && (memcmp(bytes, "PK\3\4", 4) == 0 || memcmp(bytes, "PK\5\6", 4) == 0);
 }
 
+// libzip takes memory for each member as it opens, so their directory entries are counted first.
+static size_t count_entries(const uint8_t *bytes, size_t size) {
+    size_t count = 0;
+    for (size_t at = 0; at + 4 <= size; at++) {
+        count += memcmp(bytes + at, "PK\1\2", 4) == 0;
+    }
+    return count;
+}
+
 Archive *archive_open(const uint8_t *bytes, size_t size, Error *error) {
+    if (count_entries(bytes, size) > MEMBER_LIMIT) {
+        error_set(error, "the zip holds more than the limit of %d files", MEMBER_LIMIT);
+        return NULL;
+    }
     zip_error_t cause;
     zip_error_init(&cause);
     zip_source_t *source = zip_source_buffer_create(bytes, size, 0, &cause);

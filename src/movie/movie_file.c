@@ -135,6 +135,10 @@ static bool check_same_inputs(const Movie *movie, const Movie *written, Error *e
     return true;
 }
 
+static bool has_hash(const Movie *movie) {
+    return movie->md5.kind || movie->sha1.kind || movie->crc32.kind;
+}
+
 static void warn_of_losses(const Movie *movie, const Movie *written, Buffer *warnings) {
     const MovieSetup *before = &movie->setup;
     const MovieSetup *after = &written->setup;
@@ -146,6 +150,8 @@ static void warn_of_losses(const Movie *movie, const Movie *written, Buffer *war
         {before->ram_fill != after->ram_fill, "the movie's power-on RAM"},
         {before->save_ram.size != after->save_ram.size, "the saved game that the movie starts with"},
         {before->region != after->region, "the movie's region"},
+        {written->format->has_header && has_hash(movie) && !has_hash(written),
+         "the kind of ROM hash that the movie has; give --rom"},
         {!written->format->has_header && notes->authors.size + notes->subtitles.size > 0,
          "authors, comments or subtitles"},
     };

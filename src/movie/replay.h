@@ -13,6 +13,8 @@ static inline StepResult replay_step(Machine *machine, const Movie *movie, size_
     return machine_step(machine, &input, 1);
 }
 
+enum { STACK_SIZE = 0x100 };
+
 // The first memory area, which is work RAM.
 static inline const uint8_t *replay_ram(const Machine *machine) {
     return batch_row(&machine->batch, machine->areas[0].row);

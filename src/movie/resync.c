@@ -11,38 +11,52 @@
 // In frames: how long the consoles may disagree, or one may lag alone, before an attempt is given up, and how
 // long they coast after the end to settle.
 enum { PATIENCE = 600, COASTING = 30 };
+// A byte is a frame counter if it went up by 1 in three frames of four, and there were at least this many.
+enum { CLOCK_EVIDENCE = 100 };
 
 #define COMMANDS (INPUT_RESET | INPUT_POWER)
 
 typedef struct {
     Machine *old;
     Machine *new;
+    bool by_reads; // otherwise whole frames are moved, lag frames and all
+    int32_t skew;  // blank reads or frames to add after power-on and each reset; negative to drop them
     Resync result;
     uint8_t old_power_on[RAM_SIZE];
     uint8_t new_power_on[RAM_SIZE];
-    uint8_t excused[RAM_SIZE];
-    bool pressed;      // any button, so far
-    bool agree;        // at the last comparison
-    bool stuck;        // the new console stopped reading its pads
-    int32_t skew_left; // since power-on or the last reset
-    size_t lag;        // frames of the old movie since its last read
-    uint32_t *places;  // for each old frame, the new one
+    uint8_t excused[RAM_SIZE]; // differed at the last read before any button was pressed
+    uint32_t ticks[RAM_SIZE];  // the frames in which the old console added 1
+    bool has_baseline;         // `excused` is filled
+    bool new_polled;           // in its last frame
+    bool pressed;              // any button, so far
+    bool agree;                // at the last comparison
+    bool stuck;                // the new console stopped reading its pads
+    int32_t skew_left;         // since power-on or the last reset
+    size_t lag;                // frames of the old movie since its last read
+    uint32_t *places;          // for each old frame, the new one
 } Attempt;
 
-static void compare(Attempt *attempt, size_t frame) {
+// Sets differs[address] to 1 or 0.
+static void find_differences(const Attempt *attempt, uint8_t *restrict differs) {
     const uint8_t *old = replay_ram(attempt->old);
     const uint8_t *new = replay_ram(attempt->new);
-    uint8_t differs[RAM_SIZE];
     for (size_t at = 0; at < RAM_SIZE; at++) {
         const int written = (old[at] != attempt->old_power_on[at]) | (new[at] != attempt->new_power_on[at]);
-        differs[at] = (uint8_t)((old[at] != new[at]) & written & !attempt->excused[at]);
+        differs[at] = (uint8_t)((old[at] != new[at]) & written);
     }
-    memset(differs + ROW_STACK, 0, 0x100);
-    for (size_t at = 0; !attempt->pressed && at < RAM_SIZE; at++) {
-        attempt->excused[at] |= differs[at];
-        attempt->result.excused += differs[at];
+    memset(differs + ROW_STACK, 0, STACK_SIZE);
+}
+
+static void compare(Attempt *attempt, size_t frame) {
+    uint8_t differs[RAM_SIZE];
+    find_differences(attempt, differs);
+    const uint8_t *first = memchr(differs, 1, RAM_SIZE);
+    for (; first; first = memchr(first + 1, 1, (size_t)(differs + RAM_SIZE - first - 1))) {
+        const bool is_clock = frame >= CLOCK_EVIDENCE && attempt->ticks[first - differs] >= frame - frame / 4;
+        if (!is_clock && !attempt->excused[first - differs]) {
+            break;
+        }
     }
-    const uint8_t *first = attempt->pressed ? memchr(differs, 1, sizeof differs) : NULL;
     if (first && attempt->agree) {
         attempt->result.departure = frame;
         attempt->result.address = (uint32_t)(first - differs);
@@ -50,8 +64,21 @@ static void compare(Attempt *attempt, size_t frame) {
     attempt->agree = !first;
 }
 
+static bool step_old(Attempt *attempt, Input input) {
+    uint8_t before[RAM_SIZE];
+    const uint8_t *ram = replay_ram(attempt->old);
+    memcpy(before, ram, RAM_SIZE);
+    const bool polled = machine_step(attempt->old, &input, 1).polled;
+    uint32_t *restrict ticks = attempt->ticks;
+    for (size_t at = 0; at < RAM_SIZE; at++) {
+        ticks[at] += (uint8_t)(ram[at] - before[at]) == 1;
+    }
+    return polled;
+}
+
 static bool emit(Attempt *attempt, Input input, bool *polled, Error *error) {
-    *polled = machine_step(attempt->new, &input, 1).polled || !attempt->result.by_reads;
+    attempt->new_polled = machine_step(attempt->new, &input, 1).polled;
+    *polled = attempt->new_polled || !attempt->by_reads;
     return movie_append(&attempt->result.movie, &(Input){*polled ? input : input & COMMANDS}, 1, error);
 }
 
@@ -78,15 +105,14 @@ static bool emit_lag(Attempt *attempt, Error *error) {
 }
 
 static bool carry_frame(Attempt *attempt, Input input, size_t frame, Error *error) {
-    const bool polled = machine_step(attempt->old, &input, 1).polled || !attempt->result.by_reads;
+    const bool polled = step_old(attempt, input);
     const Input buttons = input & ~COMMANDS;
-    attempt->pressed |= polled && buttons;
     if (input & COMMANDS) {
         bool unused;
-        attempt->skew_left = attempt->result.skew;
+        attempt->skew_left = attempt->skew;
         return emit_lag(attempt, error) && emit(attempt, input, &unused, error);
     }
-    if (!polled) {
+    if (!polled && attempt->by_reads) {
         attempt->lag++;
         return true;
     }
@@ -101,7 +127,14 @@ static bool carry_frame(Attempt *attempt, Input input, size_t frame, Error *erro
     }
     attempt->skew_left = 0;
     const bool emitted = emit_until_read(attempt, input, error);
-    compare(attempt, frame);
+    attempt->pressed |= polled && buttons;
+    if (polled && attempt->new_polled && !(attempt->pressed && attempt->has_baseline)) {
+        find_differences(attempt, attempt->excused);
+        attempt->has_baseline = true;
+    }
+    if (attempt->has_baseline) {
+        compare(attempt, frame);
+    }
     return emitted;
 }
 
@@ -156,8 +189,7 @@ typedef struct {
 
 static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_end, Resync *result,
                      Error *error) {
-    Attempt attempt = {
-        .result = {.by_reads = plan.by_reads, .skew = plan.skew}, .agree = true, .skew_left = plan.skew};
+    Attempt attempt = {.by_reads = plan.by_reads, .skew = plan.skew, .agree = true, .skew_left = plan.skew};
     Movie *new = &attempt.result.movie;
     bool done = movie_copy(new, movie, 0, error);
     if (done) {

@@ -1,9 +1,9 @@
 // Carries a movie from one emulator's timing to another's.
 //
 // Both consoles run side by side, and each input is given where the new one reads its pads for the same
-// time. The attempt is confirmed if they end with the same RAM. Left out of that are the stack page, bytes
-// that neither has written, and bytes that already differed before any button was pressed, such as frame
-// counters: if those matter, other bytes come to differ too.
+// time. The attempt is confirmed if they end with the same RAM. Left out of that are the stack page, frame
+// counters, bytes that neither has written, and bytes that already differed before any button was pressed:
+// if those matter, other bytes come to differ too.
 #pragma once
 
 #include "movie/movie.h"
@@ -11,9 +11,6 @@
 typedef struct {
     Movie movie; // if not confirmed, the attempt that got furthest
     bool confirmed;
-    bool by_reads;    // otherwise whole frames were moved, lag frames and all
-    int32_t skew;     // blank reads or frames added after power-on and each reset; negative if dropped
-    uint32_t excused; // the bytes that differed before any button was pressed
     size_t departure; // if not confirmed: the frame of the old movie from which the RAM differs for good
     uint32_t address; // and the first byte that differs there
 } Resync;

@@ -119,7 +119,7 @@ static bool compare_frame(void *context, Machine *machine, size_t frame, StepRes
         return fail_early_end(comparison->run, frame, error);
     }
     const uint8_t *ours = replay_ram(machine);
-    memcpy(theirs + ROW_STACK, ours + ROW_STACK, 0x100);
+    memcpy(theirs + ROW_STACK, ours + ROW_STACK, STACK_SIZE);
     const bool agree = memcmp(ours, theirs, RAM_SIZE) == 0;
     if (!agree && comparison->agree) {
         uint32_t at = 0;

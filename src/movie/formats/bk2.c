@@ -8,7 +8,7 @@
 #include "base/archive.h"
 #include "base/memory.h"
 
-enum { TEXT_MEMBER_LIMIT = 16 << 20, SAVE_RAM_LIMIT = 1 << 20 };
+enum { SAVE_RAM_LIMIT = 1 << 20 };
 
 typedef struct {
     Buffer header, log, comments, subtitles, settings, save_ram;
@@ -39,10 +39,10 @@ static bool read_members(const uint8_t *bytes, size_t size, Members *members, Er
         return FAIL(error, "this is not a BizHawk movie, which is a zip");
     }
     Archive *archive = archive_open(bytes, size, error);
-    const bool read = archive && read_member(archive, "Header", TEXT_MEMBER_LIMIT, &members->header, error) &&
+    const bool read = archive && read_member(archive, "Header", HEADER_LIMIT, &members->header, error) &&
                       read_member(archive, "Input Log", MOVIE_FILE_LIMIT, &members->log, error) &&
-                      read_member(archive, "Comments", TEXT_MEMBER_LIMIT, &members->comments, error) &&
-                      read_member(archive, "Subtitles", TEXT_MEMBER_LIMIT, &members->subtitles, error) &&
+                      read_member(archive, "Comments", HEADER_LIMIT, &members->comments, error) &&
+                      read_member(archive, "Subtitles", HEADER_LIMIT, &members->subtitles, error) &&
                       read_member(archive, "SyncSettings", SAVE_RAM_LIMIT, &members->settings, error) &&
                       read_member(archive, "MovieSaveRam", SAVE_RAM_LIMIT, &members->save_ram, error);
     archive_close(archive);

@@ -88,16 +88,13 @@ static bool read_stream(Movie *movie, Stream stream, size_t frames, Input input,
 
 static bool read_texts(MovieNotes *notes, Span texts, Error *error) {
     const char *end = texts.start + texts.length;
-    Span name = span_cut(&texts, '\0');
+    const Span name = span_cut(&texts, '\0');
     const Span author = span_cut(&texts, '\0');
     if (author.start + author.length == end) {
         return FAIL(error, "the movie is cut short inside its header");
     }
-    // An .fm2 would take a second line for a key of its own.
-    Lines lines = {.rest = name};
-    lines_next(&lines, &name);
     notes_set(&notes->rom_name, name);
-    lines = (Lines){.rest = author};
+    Lines lines = {.rest = author};
     for (Span line; lines_next(&lines, &line);) {
         notes_add(lines.number == 1 ? &notes->authors : &notes->comments, line);
     }
@@ -129,7 +126,8 @@ bool fcm_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
     movie->notes.family = FAMILY_FCEUX;
     buffer_format(&movie->notes.other_keys, "emuVersion %u\n",
                   (uint32_t)bytes_little(bytes + AT_EMULATOR_VERSION, 4));
-    return read_texts(&movie->notes, (Span){(const char *)bytes + AT_TEXTS, size - AT_TEXTS}, error) &&
+    return read_texts(&movie->notes,
+                      (Span){(const char *)bytes + AT_TEXTS, MIN(size - AT_TEXTS, HEADER_LIMIT)}, error) &&
            read_stream(movie, (Stream){bytes + offset, bytes + offset + length}, frames,
                        flags & FROM_POWER ? 0 : INPUT_RESET, error);
 }

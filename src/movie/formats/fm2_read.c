@@ -12,6 +12,7 @@ typedef struct {
     Movie *movie;
     int64_t ports[2];
     int64_t length; // negative if unstated
+    size_t header_size;
     bool binary;
     bool has_version;
     bool has_known_key;
@@ -132,6 +133,10 @@ static bool read_key(Reader *reader, Span line, Error *error) {
     }
     if (span_is(key, "savestate")) {
         return value.length == 0 || FAIL(error, SAVE_STATE_REFUSAL);
+    }
+    reader->header_size += line.length + 1;
+    if (reader->header_size > HEADER_LIMIT) {
+        return FAIL(error, "the header is larger than the limit of %d KiB", HEADER_LIMIT >> 10);
     }
     if (span_is(key, "saveram")) {
         return value.length == 0 || read_save_ram(movie, value, error);

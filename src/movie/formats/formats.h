@@ -15,6 +15,9 @@ bool sol_write(const Movie *movie, Buffer *bytes, Error *error);
 bool r08_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool r08_write(const Movie *movie, Buffer *bytes, Error *error);
 
+// For the lines of a file that are not frames.
+enum { HEADER_LIMIT = 4 << 20 };
+
 #define SAVE_STATE_REFUSAL                                                                                   \
     "the movie starts from a save state, which only its own emulator can load; record it from power-on"
 

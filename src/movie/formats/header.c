@@ -26,17 +26,25 @@ int64_t header_count(Span value) {
     return text_integer(value, 0, INT64_MAX, &count, &unused) ? count : 0;
 }
 
+// A control character that another format allowed would make an .fm2 unreadable.
+static void append_printable(Buffer *notes, Span text) {
+    for (size_t i = 0; i < text.length; i++) {
+        const uint8_t byte = (uint8_t)text.start[i];
+        buffer_append_byte(notes, byte < ' ' && byte != '\t' ? ' ' : byte);
+    }
+}
+
 void notes_add(Buffer *notes, Span text) {
     text = span_trim(text);
     if (text.length > 0) {
-        buffer_append(notes, text.start, text.length);
+        append_printable(notes, text);
         buffer_append_byte(notes, '\n');
     }
 }
 
 void notes_set(Buffer *note, Span text) {
     buffer_truncate(note, 0);
-    buffer_append(note, text.start, text.length);
+    append_printable(note, text);
 }
 
 void name_set(char name[MOVIE_NAME_SIZE], Span text) {

@@ -1,0 +1,13 @@
+# Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. tests/fuzz/run builds and runs them.
+option(FRAMESHAVE_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
+if(FRAMESHAVE_FUZZ)
+  target_compile_options(frameshave_library PUBLIC -fsanitize=fuzzer-no-link)
+  target_link_options(frameshave_library PUBLIC -fsanitize=fuzzer-no-link)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
+  foreach(source IN LISTS fuzz_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE frameshave_library)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()
