@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/warnings.h"
 #include "movie/formats/formats.h"
 #include "nes/buttons.h"
 #include "patch/bytes.h"
@@ -60,8 +61,9 @@ static Input apply_update(Movie *movie, uint8_t update, Input input) {
         return (input & ~(INPUT_RESET | INPUT_POWER)) |
                (command == COMMAND_RESET ? INPUT_RESET : INPUT_POWER);
     }
-    if (command != COMMAND_NOTHING) {
-        movie_obstruct(movie, "disk or coin commands");
+    if (command != COMMAND_NOTHING && movie->warnings.size == 0) {
+        warnings_add(&movie->warnings, movie->path,
+                     "its disk and coin commands are dropped, as FCEUX drops them");
     }
     return input;
 }
