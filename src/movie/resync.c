@@ -202,6 +202,9 @@ static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_
     }
     if (done) {
         move_subtitles(movie, attempt.places, new);
+        for (size_t at = 0; at < RAM_SIZE; at++) {
+            attempt.result.excused += attempt.excused[at];
+        }
     }
     machine_close(attempt.old);
     machine_close(attempt.new);

@@ -11,6 +11,7 @@
 typedef struct {
     Movie movie; // if not confirmed, the attempt that got furthest
     bool confirmed;
+    uint32_t excused; // how many bytes already differed before any button was pressed
     size_t departure; // if not confirmed: the frame of the old movie from which the RAM differs for good
     uint32_t address; // and the first byte that differs there
 } Resync;

@@ -61,9 +61,9 @@ static Status print_conversion(const Call *call, const char *out, const Game *ga
     const char *records = by_poll ? poll_dialect_names[game->dialect] : NULL;
     if (call->json) {
         json_t *object =
-            json_pack("{sI sI ss sb ss*}", "frames", (json_int_t)game->movie.frames, "frames_before",
+            json_pack("{sI sI ss sb si ss*}", "frames", (json_int_t)game->movie.frames, "frames_before",
                       (json_int_t)frames_before, "emulator", game_timing_name(game), "confirmed",
-                      resync->confirmed, "records", records);
+                      resync->confirmed, "bytes_left_out", resync->excused, "records", records);
         if (!resync->confirmed) {
             json_object_set_new(
                 object, "departure",
@@ -74,6 +74,10 @@ static Status print_conversion(const Call *call, const char *out, const Game *ga
     if (status == STATUS_DONE) {
         printf("%s: %zu frames for %s timing (%+lld), confirmed by replay\n", out, game->movie.frames,
                game_timing_name(game), (long long)game->movie.frames - (long long)frames_before);
+        if (resync->excused > 0) {
+            printf("Bytes of RAM left out of that, as they differed before the first press: %u\n",
+                   resync->excused);
+        }
         if (records) {
             printf("The .r08 has a record for each %s.\n",
                    game->dialect == POLL_BY_LATCH ? "latch" : "frame that reads the pads");

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/warnings.h"
 #include "movie/formats/bk2.h"
 #include "nes/buttons.h"
 
@@ -41,6 +42,7 @@ typedef struct {
     Column columns[COLUMN_LIMIT];
     size_t count;
     uint32_t bits_used;
+    bool warned;
 } Reader;
 
 // Within a pad; 0 if the NES has no such button.
@@ -146,6 +148,9 @@ static size_t read_axis(Movie *movie, Column *column, const char *cell) {
 }
 
 static bool read_frame(Reader *reader, Span line, Input *input, Error *error) {
+    if (reader->count == 0) {
+        return FAIL(error, "a frame comes before any LogKey");
+    }
     char cells[LINE_LIMIT + 1];
     size_t length = 0;
     for (size_t i = 0; i < line.length && length < LINE_LIMIT; i++) {
@@ -169,7 +174,13 @@ static bool read_frame(Reader *reader, Span line, Input *input, Error *error) {
         }
         at += MAX(axis, 1);
     }
-    return (done == reader->count && at == length) ||
+    // BizHawk ignores cells past the last name, and its .fm2 importer has written such.
+    if (at + strspn(cells + at, ".") < length && !reader->warned) {
+        reader->warned = true;
+        warnings_add(&reader->movie->warnings, reader->movie->path,
+                     "presses in columns that LogKey does not name are ignored");
+    }
+    return done == reader->count ||
            FAIL(error, "the frame does not have the %zu columns that LogKey names", reader->count);
 }
 
