@@ -1,5 +1,6 @@
 // `ram --watch`: values through a movie.
 #include "base/file.h"
+#include "base/memory.h"
 #include "cli/ram_job.h"
 #include "inspect/ram/watch.h"
 
@@ -52,12 +53,9 @@ static bool read_watches(RamJob *job, Watches *watches, Error *error) {
 
 static bool record(const RamJob *job, Watches *watches, Error *error) {
     int64_t first = 0;
-    int64_t last = (int64_t)job->game->movie.frames - 1;
+    int64_t last = (int64_t)MAX(job->game->movie.frames, 1) - 1;
     if (!call_integer(job->call, "to", 0, MOVIE_FRAME_LIMIT - 1, &last, error)) {
         return false;
-    }
-    if (last < 0) {
-        return FAIL(error, "give a movie, or --to for the last frame");
     }
     ram_note_coasting(job, (size_t)last);
     return call_integer(job->call, "from", 0, last, &first, error) &&

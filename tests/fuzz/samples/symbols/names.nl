@@ -1,0 +1,3 @@
+$0300/10#balls#first
+\second
+$C000#@loop#
