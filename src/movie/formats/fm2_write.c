@@ -70,6 +70,8 @@ static void write_save_ram(const Buffer *save_ram, Buffer *out) {
         buffer_append_byte(&blob, (uint8_t)(save_ram->size >> shift));
     }
     buffer_append(&blob, save_ram->data, save_ram->size);
+    // FCEUX 2.6.5 reads the sizes of four memories.
+    buffer_append(&blob, (const uint8_t[12]){0}, 12);
     buffer_append_text(out, "saveram base64:");
     base64_encode(blob.data, blob.size, out);
     buffer_append_byte(out, '\n');

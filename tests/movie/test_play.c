@@ -1,0 +1,186 @@
+// `play` and `info`, and results as searches write them.
+#include "movie/fixtures.h"
+#include "movie/replay.h"
+#include "movie/result.h"
+#include "nes/cartridge.h"
+
+static int64_t watched(const char *arguments, const char *expression) {
+    const json_t *result = shell_json("frameshave play %s --watch '%s' --json", arguments, expression);
+    return json_integer_value(json_array_get(json_object_get(result, "watch"), 0));
+}
+
+static const char *text_field(const json_t *object, const char *name) {
+    const char *text = json_string_value(json_object_get(object, name));
+    assert_present(text);
+    return text;
+}
+
+static void write_presses(const char *path, const char *header, const char *last_lines) {
+    write_random_fm2(path, header, 10);
+    assert_int_equal(shell("printf '%s' >> %s", last_lines, path).status, 0);
+}
+
+static void watches_and_dumps_each_frame(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    write_presses("a.fm2", "", "|0|.......A|||\\n|0|RL......|||\\n");
+    const json_t *result = shell_json("frameshave play game.nes a.fm2 -w 'u8[$10]' -w 'max(frame, 0)' "
+                                      "--ram-out ram --watch-out w.csv --json");
+    assert_int_equal(json_field(result, "frames"), 12);
+    assert_string_equal(text_field(result, "emulator"), "fceux");
+    const Buffer ram = read_bytes("ram");
+    assert_int_equal(ram.size, 12 * 2048);
+    assert_int_equal(ram.data[10 * 2048 + 0x10], 0x80);
+    assert_int_equal(ram.data[11 * 2048 + 0x10], 0x03);
+    assert_string_equal(shell("head -n 1 w.csv; tail -n 2 w.csv").out,
+                        "frame,lag,u8[$10],\"max(frame, 0)\"\n10,0,128,10\n11,0,3,11\n");
+    assert_int_equal(watched("game.nes a.fm2 --frames 11", "u8[$10]"), 0x80);
+    assert_int_equal(watched("game.nes a.fm2 --frames 20", "u8[$12] + u8[$10]"),
+                     ram.data[11 * 2048 + 0x12] + 8);
+    assert_string_equal(text_field(shell_json("frameshave play game.nes --json"), "emulator"), "console");
+}
+
+static void follows_the_header(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    write_presses("usual.fm2", "", "");
+    assert_int_equal(watched("game.nes usual.fm2", "u16[$303]"), 0xFF00);
+    write_presses("ones.fm2", "RAMInitOption 1\nsaveram 0x01000000010000005A\n", "");
+    assert_int_equal(watched("game.nes ones.fm2", "u16[$303]"), 0xFFFF);
+    assert_int_equal(watched("game.nes ones.fm2", "u8[$13]"), 0x5A);
+    write_presses("reset.fm2", "", "|1|........|||\\n");
+    assert_true(watched("game.nes usual.fm2", "u8[$12]") > 0);
+    assert_int_equal(watched("game.nes reset.fm2", "u8[$12]"), 0);
+    write_presses("new.fm2", "NewPPU 1\n", "");
+    assert_says(2, "made on NewPPU", "frameshave play game.nes new.fm2");
+    assert_int_equal(shell("frameshave play game.nes new.fm2 --emulator console").status, 0);
+}
+
+static void a_jammed_cpu_still_reports(void **state) {
+    (void)state;
+    Rom rom = cartridge_assemble((Board){.prg_size = 32 << 10, .chr_size = 8 << 10},
+                                 "reset: lda #7\n sta $10\n .byte 2\n");
+    write_bytes("jam.nes", rom.file.data, rom.file.size);
+    rom_free(&rom);
+    assert_int_equal(watched("jam.nes --frames 5", "u8[$10]"), 7);
+    assert_says(0, "jammed in frame 0", "frameshave play jam.nes --frames 5");
+}
+
+static void checks_that_the_movie_is_for_the_rom(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    write_game("other.nes", "TWICE = 1");
+    write_presses("bare.fm2", "", "");
+    assert_int_equal(shell("frameshave convert bare.fm2 named.fm2 --rom game.nes").status, 0);
+    assert_says(2, "named.fm2: it was made for another ROM", "frameshave play other.nes named.fm2");
+    assert_says(0, "another ROM", "frameshave play other.nes named.fm2 --any-rom");
+    const Outcome patched = shell("frameshave patch create other.nes game.nes -o fix.bps && frameshave play "
+                                  "other.nes named.fm2 --patch fix.bps");
+    assert_int_equal(patched.status, 0);
+    assert_string_equal(patched.err, "");
+    write_zip("data.bk2", "Input Log.txt", "", "Header.txt",
+              format_text("SHA1 %.40s", shell("tail -c +17 game.nes | sha1sum").out));
+    assert_string_equal(text_field(shell_json("frameshave info game.nes data.bk2 --json"), "hash_matches"),
+                        "PRG and CHR");
+    write_zip("gb.bk2", "Input Log.txt", "", "Header.txt", "Platform GB");
+    assert_says(2, "--core", "frameshave play game.nes gb.bk2");
+}
+
+static void refuses_bad_usage_and_writes_nothing(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    assert_says(2, "--watch", "frameshave play game.nes --watch nonsense --ram-out never");
+    assert_says(2, "would replace the input",
+                "frameshave play game.nes --ram-out never --screenshot game.nes");
+    assert_says(2, "no picture", "frameshave play game.nes --frames 0 --gif never");
+    assert_says(2, "fceux", "frameshave play game.nes --emulator mesen");
+    assert_says(2, "cannot write", "frameshave play game.nes --ram-out never --screenshot no/such.png");
+    assert_string_equal(shell("ls | grep never").out, "");
+}
+
+static void info_gives_exact_time_and_lag(void **state) {
+    (void)state;
+    write_game("game.nes", "TWICE = 1");
+    write_random_fm2("hour.fm2", "comment author Andr\xE9\n", 216356);
+    const json_t *facts = shell_json("frameshave info hour.fm2 --json");
+    assert_string_equal(text_field(facts, "time"), "1:00:00.004");
+    assert_string_equal(json_string_value(json_array_get(json_object_get(facts, "authors"), 0)),
+                        "Andr\xC3\xA9");
+    write_random_fm2("pal.fm2", "palFlag 1\n", 50007);
+    assert_string_equal(text_field(shell_json("frameshave info pal.fm2 --json"), "time"), "16:40.000");
+
+    write_presses("idle.fm2", "", "");
+    write_presses("lag.fm2", "", "|0|......B.|||\\n|0|........|||\\n|0|........|||\\n|0|........|||\\n");
+    const int64_t boot = json_field(shell_json("frameshave info game.nes idle.fm2 --json"), "lag_frames");
+    facts = shell_json("frameshave info lag.fm2 --rom game.nes --json");
+    assert_int_equal(json_field(facts, "lag_frames"), boot + 2);
+    assert_int_equal(json_field(facts, "frames_with_several_latches"), 14 - boot - 2);
+    assert_int_equal(json_field(facts, "frames_to_last_input"), 11);
+}
+
+static bool ends_with_a(void *context, Machine *machine, const Movie *movie, Error *error) {
+    ++*(int *)context;
+    return replay_run(machine, movie, movie->frames, NULL, NULL, error) &&
+           (machine_read(machine, 0, 0x10) == 0x80 || FAIL(error, "the goal was missed"));
+}
+
+static void a_result_is_replayed_from_its_file(void **state) {
+    (void)state;
+    static const char *const paths[] = {"route.fm2", "route.bk2", "route.sol", "route.r08"};
+    write_game("game.nes", "");
+    write_presses("start.fm2", "comment author Someone\n", "|0|....T...|||\\n");
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        Error error;
+        Game *game =
+            game_open(&(GameRequest){.rom = "game.nes", .movie = "start.fm2", .output = paths[i]}, &error);
+        assert_ok(game, error);
+        int checks = 0;
+        ResultRequest request = {paths[i], (const Input[]){NES_A, 0}, 1, "a remark", ends_with_a, &checks};
+        assert_ok(result_write(game, &request, &error), error);
+        request.count = 2;
+        assert_false(result_write(game, &request, &error));
+        assert_int_equal(checks, 2);
+        assert_int_equal(watched(format_text("game.nes %s", paths[i]), "u8[$10]"), 0x80);
+        game_close(game);
+    }
+    assert_contains(
+        shell("cat route.fm2").out,
+        "comment author Someone\ncomment a remark\ncomment frameshave made this for fceux timing\n");
+    assert_contains(zip_member("route.bk2", "Header.txt"),
+                    format_text("SHA1 %.40s", shell("sha1sum game.nes | tr a-f A-F").out));
+}
+
+static void published_movies_finish(void **state) {
+    (void)state;
+    const char *games = corpus_path("games");
+    assert_int_equal(watched(format_text("%s/sprilo.nes %s --frames 4615", games,
+                                         corpus_path("movies/sprilo.anyPercent.sol")),
+                             "u8[$16]"),
+                     3);
+    assert_int_equal(
+        watched(format_text("%s/sprilo.nes %s --frames 4617", games, corpus_path("sprilo/anypercent.fm2")),
+                "u8[$16]"),
+        3);
+    assert_int_equal(
+        watched(format_text("%s/sprilo.nes %s --frames 4700", games, corpus_path("movies/r08/sprilo.r08")),
+                "u8[$16]"),
+        3);
+    assert_int_equal(
+        watched(format_text("%s/nova.nes %s", games, corpus_path("movies/nova.anyPercent.sol")), "u8[$A8]"),
+        40);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(watches_and_dumps_each_frame),
+        cmocka_unit_test(follows_the_header),
+        cmocka_unit_test(a_jammed_cpu_still_reports),
+        cmocka_unit_test(checks_that_the_movie_is_for_the_rom),
+        cmocka_unit_test(refuses_bad_usage_and_writes_nothing),
+        cmocka_unit_test(info_gives_exact_time_and_lag),
+        cmocka_unit_test(a_result_is_replayed_from_its_file),
+        cmocka_unit_test(published_movies_finish),
+
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,1 @@
+target_link_libraries(movie_shared PUBLIC nes_shared)
