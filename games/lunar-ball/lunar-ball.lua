@@ -21,12 +21,12 @@ return {
     balls          = "count(n = 1, 7, live(n))",
 
     -- The map has 26 x 19 cells of 8 pixels. A pocket is a hole with felt beside it.
-    ["cell(column, row)"] = "if(column >= 0 and column < 26 and row >= 0 and row < 19, u8[$600 + row * 26 + column], $10)",
-    ["pocket(column, row)"] = "cell(column, row) & $10 ~= 0 and any(i = 0, 8, cell(column + i % 3 - 1, row + i // 3 - 1) == 0)",
-    ["to_pocket(n)"] = [[min(c = 0, 26 * 19 - 1,
-                             dist(u8[$370 + n], u8[$330 + n], 28 + c % 26 * 8, 68 + c // 26 * 8),
-                             pocket(c % 26, c // 26))]],
-    mean_distance = "sum(n = 1, 7, to_pocket(n), live(n)) // max(balls, 1)",
+    around           = { -27, -26, -25, -1, 1, 25, 26, 27 },
+    ["felt(c)"]      = "u8[$600 + c] == 0 and c >= 0 and c < 26 * 19",
+    ["pocket(c)"]    = "u8[$600 + c] & $10 and any(i = 0, 7, felt(c + around[i]))",
+    ["gap(n, c)"]    = "dist(u8[$370 + n], u8[$330 + n], 28 + c % 26 * 8, 68 + c // 26 * 8)",
+    ["to_pocket(n)"] = "min(c = 0, 26 * 19 - 1, gap(n, c), pocket(c))",
+    mean_distance    = "sum(n = 1, 7, to_pocket(n), live(n)) // max(balls, 1)",
   },
 
   goal = "stage >= start(stage) + " .. tables,

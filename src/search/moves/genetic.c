@@ -69,7 +69,7 @@ static Plan breed(Nursery *nursery) {
     Plan child = *pick_parent(nursery);
     const Plan *mate = random_below(&nursery->random, CROSS_ODDS) ? &child : pick_parent(nursery);
     const uint32_t at = random_below(&nursery->random, child.count);
-    child.shots[at] = breed_shot(nursery, child.shots[at], mate->shots[MIN(at, mate->count - 1)],
+    child.shots[at] = breed_shot(nursery, child.shots[at], mate->shots[MIN(at, mate->count - 1U)],
                                  at + 1 < child.count ? GRID_PRE : GRID_MAIN);
     return child;
 }

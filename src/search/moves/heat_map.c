@@ -22,7 +22,7 @@ bool heat_map_sweep(Planner *planner, const Start *start, HeatMap *map, Error *e
         float best = NAN;
         for (uint32_t cell = spot * depth; cell < (spot + 1) * depth; cell++) {
             if (outcome_succeeded(&planner->outcomes[cell])) {
-                const Plan plan = plan_extend(&before, 0, &planner->outcomes[cell], (Tally){0});
+                const Plan plan = plan_extend(&before, 0, &planner->outcomes[cell], (Handicap){0});
                 best = fmaxf(best, plan.gains ? (float)plan.score : 0);
             }
         }

@@ -32,7 +32,7 @@ static double seconds_left(const Search *search) {
 }
 
 static bool interrupted(const Search *search) {
-    return search->options->interrupted && *search->options->interrupted;
+    return search->options->interrupted && search->options->interrupted();
 }
 
 static uint32_t opening_frames(const Search *search) {

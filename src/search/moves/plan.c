@@ -4,17 +4,15 @@
 
 #include "base/memory.h"
 
-double plan_score(int64_t gain, uint32_t prospects, uint32_t frames) {
-    return (double)((gain * FULL_PROSPECTS + prospects) * (100000 / FULL_PROSPECTS)) / MAX(frames, 1);
-}
+enum { SCORE_SCALE = 100000, IDLE_CONTENDERS = 2 };
 
-static Plan scored(Plan plan, Tally since) {
-    plan.score =
-        plan_score((int64_t)plan.tally.gain - since.gain, plan.prospects, plan.tally.frames - since.frames);
+static Plan scored(Plan plan, Handicap handicap) {
+    const int64_t worth = (plan.tally.gain + handicap.gain) * FULL_PROSPECTS + plan.prospects;
+    plan.score = (double)worth * SCORE_SCALE / FULL_PROSPECTS / (double)MAX(plan.tally.frames + handicap.frames, 1);
     return plan;
 }
 
-Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Tally since) {
+Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Handicap handicap) {
     Plan longer = *plan;
     longer.shots[longer.count++] = shot;
     longer.stage = outcome->stage;
@@ -23,16 +21,17 @@ Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Tally sinc
     longer.prospects = outcome->prospects;
     longer.gains = outcome->gain > 0 || outcome->stage > plan->stage;
     longer.finishes = outcome->end == MOVE_REACHED_GOAL;
+    longer.contends = longer.gains || (plan->count == 0 && plan->contends);
     longer.frames += outcome->frames;
-    return scored(longer, since);
+    return scored(longer, handicap);
 }
 
-Plan plan_rest(const Plan *plan, uint32_t frames, Tally since) {
+Plan plan_rest(const Plan *plan, uint32_t frames, Handicap handicap) {
     Plan rest = *plan;
     memmove(rest.shots, rest.shots + 1, sizeof rest.shots - sizeof(Shot));
     rest.shots[--rest.count] = 0;
     rest.frames -= frames;
-    return scored(rest, since);
+    return scored(rest, handicap);
 }
 
 static int lower_first(double a, double b) {
@@ -40,13 +39,13 @@ static int lower_first(double a, double b) {
 }
 
 static int compare_merit(const Plan *a, const Plan *b) {
-    if (a->stage != b->stage || a->gains != b->gains) {
-        return lower_first(2.0 * b->stage + b->gains, 2.0 * a->stage + a->gains);
+    if (a->stage != b->stage || a->contends != b->contends) {
+        return lower_first(2.0 * b->stage + b->contends, 2.0 * a->stage + a->contends);
     }
     if (a->finishes) {
         return 0;
     }
-    if (a->gains) {
+    if (a->contends) {
         return lower_first(b->score, a->score);
     }
     return lower_first((double)b->tally.gain * FULL_PROSPECTS + b->prospects,
@@ -65,20 +64,34 @@ int plan_compare(const void *first, const void *second) {
     return order;
 }
 
+static bool same_kind(const Plan *a, const Plan *b) {
+    return a->finishes == b->finishes && a->gains == b->gains && a->contends == b->contends;
+}
+
+// The place of the plan that has to go if `plan` comes in; `count` if none has.
+static uint32_t place_to_give_up(const Ranking *ranking, const Plan *plan) {
+    uint32_t quota = plan->finishes ? 1 : plan->contends && !plan->gains ? IDLE_CONTENDERS : 0;
+    for (uint32_t place = 0; quota > 0 && place < ranking->count; place++) {
+        if (same_kind(plan, &ranking->plans[place]) && --quota == 0) {
+            return place;
+        }
+    }
+    return MIN(ranking->count, ranking->room - 1);
+}
+
 void ranking_offer(Ranking *ranking, const Plan *plan) {
     Plan *plans = ranking->plans;
-    if (plan->finishes && ranking->count > 0 && plans->finishes) {
-        *plans = plan_compare(plan, plans) < 0 ? *plan : *plans;
+    const uint32_t last = place_to_give_up(ranking, plan);
+    if (last < ranking->count && plan_compare(plan, &plans[last]) >= 0) {
         return;
     }
-    uint32_t place = ranking->count;
+    uint32_t place = last;
     while (place > 0 && plan_compare(plan, &plans[place - 1]) < 0) {
         place--;
     }
-    if (place == ranking->room || (place > 0 && plan_compare(plan, &plans[place - 1]) == 0)) {
-        return;
+    if (place == 0 || plan_compare(plan, &plans[place - 1]) != 0) {
+        memmove(&plans[place + 1], &plans[place], (last - place) * sizeof *plans);
+        plans[place] = *plan;
+        ranking->count += last == ranking->count;
     }
-    ranking->count = MIN(ranking->count + 1, ranking->room);
-    memmove(&plans[place + 1], &plans[place], (ranking->count - 1 - place) * sizeof *plans);
-    plans[place] = *plan;
 }

@@ -12,29 +12,34 @@ typedef struct {
 // Checkpoints store these as they are.
 typedef struct {
     Shot shots[LOOKAHEAD_LIMIT];
-    uint32_t count;
-    uint32_t stage;
-    Tally tally; // at its end
-    uint16_t prospects;
+    uint8_t count;
     uint8_t gains; // its last shot does, or reaches a goal
     uint8_t finishes;
+    uint8_t contends; // it is ranked by its score. With no shot yet: it will be, even if the first gains nothing
+    uint32_t stage;
+    uint32_t prospects;
+    Tally tally;     // at its end
     uint32_t frames; // its own
-    double score;
+    double score;    // 100,000 (gain + prospects) / frames
 } Plan;
 
-// The scale of the scores in the log: 100,000 (gain + prospects) / frames.
-double plan_score(int64_t gain, uint32_t prospects, uint32_t frames);
+// What is added to a plan's tally before it is scored.
+typedef struct {
+    int64_t frames;
+    int64_t gain;
+} Handicap;
 
-// Adds a shot that succeeded. The score counts from `since`.
-Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Tally since);
+// Adds a shot that succeeded.
+Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Handicap handicap);
 // What is left of a longer plan once its first shot has taken `frames`.
-Plan plan_rest(const Plan *plan, uint32_t frames, Tally since);
+Plan plan_rest(const Plan *plan, uint32_t frames, Handicap handicap);
 
-// For qsort; the better plan comes first. A later stage is best, then a plan that gains, by its score. Plans
-// that gain nothing go by their prospects, or else the fastest of all would be to do nothing.
+// For qsort; the better plan comes first. A later stage is best, then a plan that contends, by its score. The
+// others go by their prospects, or else the best of all would be to do nothing, quickly.
 int plan_compare(const void *first, const void *second);
 
-// The best plans so far, best first. Only the fastest plan that finishes is kept.
+// The best plans so far, best first. Of those that finish it keeps one, and of those that contend without a
+// gain only a few, since there are always many of them, all much alike.
 typedef struct {
     Plan *plans;
     uint32_t count;

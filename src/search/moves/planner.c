@@ -14,7 +14,7 @@ static size_t trial_capacity(const Move *move) {
 
 uint64_t planner_footprint(const Player *player) {
     const Move *move = player->move;
-    const uint64_t states = (uint64_t)(move->lookahead - 1) * PLANNER_SLICE;
+    const uint64_t states = (uint64_t)move->lookahead * PLANNER_SLICE;
     return trial_capacity(move) * (sizeof(Trial) + sizeof(Outcome)) + states * player->state_size;
 }
 
@@ -52,12 +52,12 @@ bool planner_play(Planner *planner, size_t count, uint8_t *end_states) {
 }
 
 Lead planner_first_lead(Position *position) {
-    return (Lead){position, {.stage = position->start.stage, .tally = position->tally}, position->start};
+    return (Lead){position, {.contends = position->may_idle, .stage = position->start.stage, .tally = position->tally}, position->start};
 }
 
 Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const Outcome *outcome,
                       Ranking *ranking) {
-    const Plan plan = plan_extend(&lead->plan, shot, outcome, lead->position->since);
+    const Plan plan = plan_extend(&lead->plan, shot, outcome, lead->position->handicap);
     records_offer(&planner->records, &plan, (int64_t)plan.tally.gain - lead->position->tally.gain);
     ranking_offer(ranking, &plan);
     return plan;
@@ -65,7 +65,7 @@ Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const Outco
 
 uint64_t planner_question(const Lead *lead, uint64_t topic) {
     const Position *position = lead->position;
-    const uint64_t facts[] = {position->identity, position->since.frames, position->ranking.room,
+    const uint64_t facts[] = {position->identity, (uint64_t)position->handicap.frames, position->ranking.room,
                               lead->start.allowed, XXH3_64bits(&lead->plan, sizeof lead->plan)};
     return XXH3_64bits_withSeed(facts, sizeof facts, topic);
 }
@@ -147,7 +147,7 @@ static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Err
     if (!sweep_leads(planner, leads, count, error)) {
         return false;
     }
-    if (leads->plan.count + 1 == move->lookahead) {
+    if (leads->plan.count + 1U == planner->lookahead) {
         return true;
     }
     const uint32_t grid = shot_grid_size(&move->parameters, GRID_PRE);
@@ -162,7 +162,8 @@ static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Err
     return ok;
 }
 
-bool planner_explore(Planner *planner, Position *positions, size_t count, Error *error) {
+bool planner_explore(Planner *planner, Position *positions, size_t count, uint32_t lookahead, Error *error) {
+    planner->lookahead = lookahead;
     Lead *leads = memory_new(count, sizeof *leads, error);
     for (size_t i = 0; leads && i < count; i++) {
         leads[i] = planner_first_lead(&positions[i]);

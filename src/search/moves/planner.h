@@ -12,7 +12,8 @@ enum { PLANNER_SLICE = 64 };
 typedef struct {
     Start start;
     Tally tally;
-    Tally since;       // what its plans' scores count from
+    Handicap handicap;
+    bool may_idle; // a first shot that gains nothing contends with those that do
     uint64_t identity; // a hash of the shots that led here
     Ranking ranking;
 } Position;
@@ -42,6 +43,7 @@ typedef struct {
     Trial *trials;
     Outcome *outcomes;
     size_t capacity; // of both; at least a grid or a population
+    uint32_t lookahead;
     Ranking found;   // by one sweep
 } Planner;
 
@@ -55,8 +57,8 @@ void planner_close(Planner *planner);
 
 // Plays the first `count` of the planner's trials. `end_states` may be NULL.
 bool planner_play(Planner *planner, size_t count, uint8_t *end_states);
-// Fills the positions' rankings.
-bool planner_explore(Planner *planner, Position *positions, size_t count, Error *error);
+// Fills the positions' rankings with plans of up to `lookahead` shots, which may be one more than the move's.
+bool planner_explore(Planner *planner, Position *positions, size_t count, uint32_t lookahead, Error *error);
 
 Lead planner_first_lead(Position *position);
 // The plan that a lead and a successful shot make. It is shown to the records, and offered to `ranking`.

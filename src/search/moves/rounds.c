@@ -11,6 +11,7 @@
 enum {
     CHILDREN = 16, // of one position, so that no position takes over a wide beam
     PATIENCE = 32, // moves in a row that gain nothing
+    STUCK = 8,     // what one counts for if the prospects do not rise either
     SPARES = 2,    // times the width are played, since some will prove to be twins
 };
 
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     uint32_t link;
     uint32_t idle; // moves since the last gain
+    uint32_t prospects;
     Plan rest;     // of the plan whose first shot led here; no shots if there is none
 } Past;
 
@@ -48,6 +50,7 @@ typedef struct {
     Candidate *candidates;
     Buffer links;
     Keyer *keyer;
+    Tally pace; // of the best line before this pass
     Changes changes;
 } Rounds;
 
@@ -85,9 +88,32 @@ static uint32_t frames_allowed(const Pass *pass, Tally tally) {
     return most - MIN(most, tally.frames);
 }
 
-// A greedy choice goes by the round's own score. Positions in a beam are compared on all their play.
-static Tally score_since(const Pass *pass, Tally tally) {
-    return pass->width == 1 ? tally : (Tally){0};
+// A greedy choice goes by the round's own score. Positions in a beam are compared on all their play, with the
+// greedy route's added, so that from the first round on a gain is worth the frames that it usually takes. That
+// lets a shot that only prepares the next one contend with those that gain.
+static Position new_position(const Rounds *rounds, Start start, Tally tally, const Past *past) {
+    start.allowed = frames_allowed(rounds->pass, tally);
+    Position position = {.start = start, .tally = tally, .handicap = {-(int64_t)tally.frames, -(int64_t)tally.gain}};
+    if (rounds->pass->width > 1) {
+        position.handicap = (Handicap){rounds->pace.frames, rounds->pace.gain};
+        position.may_idle = past->idle == 0 && rounds->pace.gain > 0;
+    }
+    return position;
+}
+
+// Whether there are plans, but none gains or improves the prospects.
+static bool is_stuck(const Beam *beam) {
+    bool any = false;
+    for (uint32_t i = 0; i < beam->count; i++) {
+        const Ranking *ranking = &beam->positions[i].ranking;
+        for (uint32_t j = 0; j < ranking->count; j++) {
+            if (ranking->plans[j].gains || ranking->plans[j].prospects > beam->pasts[i].prospects) {
+                return false;
+            }
+            any = true;
+        }
+    }
+    return any;
 }
 
 static bool rank_plans(Rounds *rounds, Error *error) {
@@ -104,9 +130,14 @@ static bool rank_plans(Rounds *rounds, Error *error) {
             ranking_offer(&beam->positions[i].ranking, &beam->pasts[i].rest);
         }
     }
-    bool ok = planner_explore(pass->planner, beam->positions, beam->count, error);
+    const uint32_t lookahead = rounds->player->move->lookahead;
+    bool ok = planner_explore(pass->planner, beam->positions, beam->count, lookahead, error);
     for (uint32_t i = 0; ok && i < beam->count; i++) {
         ok = genetic_refine(pass->planner, &beam->positions[i], error);
+    }
+    if (ok && !pass->best->finishes && lookahead < LOOKAHEAD_LIMIT && is_stuck(beam)) {
+        records_note(&pass->planner->records, "  No shot helps: looking one move further");
+        ok = planner_explore(pass->planner, beam->positions, 1, lookahead + 1, error);
     }
     return ok;
 }
@@ -158,7 +189,15 @@ static size_t list_candidates(Rounds *rounds) {
         }
     }
     qsort(rounds->candidates, count, sizeof(Candidate), compare_candidates);
-    return MIN(count, MIN(SPARES * (size_t)pass->width, pass->planner->capacity));
+    size_t kept = 0;
+    size_t idle = 0;
+    for (size_t i = 0; i < count && kept < MIN(SPARES * (size_t)pass->width, pass->planner->capacity); i++) {
+        const Plan *plan = &rounds->candidates[i].plan;
+        if (plan->gains || !plan->contends || idle++ < pass->width / 2) {
+            rounds->candidates[kept++] = rounds->candidates[i];
+        }
+    }
+    return kept;
 }
 
 static uint64_t state_key(Rounds *rounds, const Start *start) {
@@ -171,37 +210,36 @@ static uint64_t state_key(Rounds *rounds, const Start *start) {
     return keys[0] + start->stage;
 }
 
+static bool note_leader(Rounds *rounds, uint32_t parent_link, const Plan *played, Error *error) {
+    const Line *best = rounds->pass->best;
+    rounds->pass->leader = *played;
+    const bool further = played->stage != best->stage ? played->stage > best->stage : played->tally.gain > best->tally.gain;
+    return !further || take_line(rounds, parent_link, played, error);
+}
+
 // Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
-static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const Outcome *outcome,
-                         Start start, Error *error) {
-    Pass *pass = rounds->pass;
+static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const Outcome *outcome, Start start,
+                         Error *error) {
     Position *parent = &rounds->beam->positions[candidate->parent];
     const Past *before = &rounds->beam->pasts[candidate->parent];
     const Lead lead = planner_first_lead(parent);
-    const Plan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->since);
-    const Tally since = score_since(pass, played.tally);
-    const Past past = {.link = (uint32_t)(rounds->links.size / sizeof(Link)),
-                       .idle = played.gains && played.frames > 0 ? 0 : before->idle + 1,
-                       .rest = plan_rest(&candidate->plan, played.frames, since)};
-    if (past.idle == PATIENCE) {
-        pass->end = SEARCH_STALLED;
+    const Plan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->handicap);
+    Past *past = &next->pasts[next->count];
+    *past = (Past){.link = (uint32_t)(rounds->links.size / sizeof(Link)), .prospects = played.prospects};
+    if (!played.gains || played.frames == 0) {
+        const bool helps = candidate->plan.gains || candidate->plan.prospects > before->prospects;
+        past->idle = before->idle + (helps ? 1 : STUCK);
+    }
+    if (past->idle >= PATIENCE) {
+        rounds->pass->end = SEARCH_STALLED;
         return true;
     }
-    start.allowed = frames_allowed(pass, played.tally);
-    next->positions[next->count] = (Position){.start = start,
-                                              .tally = played.tally,
-                                              .since = since,
-                                              .identity = random_mix(parent->identity + played.shots[0] + 1)};
-    next->pasts[next->count] = past;
+    Position *position = &next->positions[next->count++];
+    *position = new_position(rounds, start, played.tally, past);
+    position->identity = random_mix(parent->identity + played.shots[0] + 1);
+    past->rest = plan_rest(&candidate->plan, played.frames, position->handicap);
     buffer_append(&rounds->links, &(Link){before->link, played.shots[0]}, sizeof(Link));
-    if (!buffer_ok(&rounds->links, error) || next->count++ > 0) {
-        return !rounds->links.failed;
-    }
-    pass->leader = played;
-    const Line *best = pass->best;
-    const bool further =
-        played.stage > best->stage || (played.stage == best->stage && played.tally.gain > best->tally.gain);
-    return !further || take_line(rounds, before->link, &played, error);
+    return buffer_ok(&rounds->links, error) && (next->count > 1 || note_leader(rounds, before->link, &played, error));
 }
 
 // Plays the best first shots, and makes a beam of the different positions that they lead to.
@@ -263,8 +301,7 @@ static bool open_rounds(Rounds *rounds, Error *error) {
     }
     rounds->beam = rounds->beams;
     rounds->beam->count = 1;
-    rounds->beam->positions->start = player->start;
-    rounds->beam->positions->start.allowed = frames_allowed(pass, (Tally){0});
+    *rounds->beam->positions = new_position(rounds, player->start, (Tally){0}, rounds->beam->pasts);
     return true;
 }
 
@@ -282,7 +319,7 @@ static void close_rounds(Rounds *rounds) {
 }
 
 bool rounds_play(Pass *pass, Error *error) {
-    Rounds rounds = {.pass = pass, .player = pass->planner->player};
+    Rounds rounds = {.pass = pass, .player = pass->planner->player, .pace = pass->best->tally};
     bool ok = open_rounds(&rounds, error);
     while (ok && rounds.beam->count > 0) {
         ok = rank_plans(&rounds, error);
