@@ -1,6 +1,6 @@
 # Embeds the files that the program needs at run time, so that it works from any folder:
 # the Lua files of games/, src/*/assets/, and for each games/NAME/cartridge/ the ROM built from it, its labels
-# and the movies beside it.
+# and the movies and shot lists beside it.
 find_program(CL65 cl65 REQUIRED)
 
 # Builds OUTPUT from the one .cfg and all the .s and .c files in FOLDER. VICE labels go beside it.
@@ -50,9 +50,9 @@ foreach(name IN LISTS names)
   add_cartridge(${PROJECT_SOURCE_DIR}/games/${name} ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes)
   ship(${game}/${game}.nes ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes)
   ship(${game}/${game}.labels ${CMAKE_BINARY_DIR}/games/${game}/${game}.nes.labels)
-  file(GLOB movies RELATIVE ${PROJECT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/${game}/*.fm2)
-  foreach(movie IN LISTS movies)
-    ship(${movie} ${PROJECT_SOURCE_DIR}/games/${movie})
+  file(GLOB samples RELATIVE ${PROJECT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/${game}/*.fm2 games/${game}/*.txt)
+  foreach(sample IN LISTS samples)
+    ship(${sample} ${PROJECT_SOURCE_DIR}/games/${sample})
   endforeach()
 endforeach()
 

@@ -155,14 +155,16 @@ static void add_fields(const SearchJob *job, const char *key, bool written) {
 static void print_outcome(const SearchJob *job, const char *route, const char *key, bool written) {
     const SearchResult *result = &job->result;
     puts(route);
+    fputs(job->details ? job->details : "", stdout);
     if (result->shortest) {
         Buffer inputs = {0};
         describe_inputs(job->profile, &inputs);
         printf("  with the inputs %s\n  and states told apart by %s\n", buffer_text(&inputs), key);
         buffer_free(&inputs);
     }
-    printf("%llu steps in %.2f s, with up to %llu states a frame\n", (unsigned long long)result->steps,
-           system_seconds() - job->began, (unsigned long long)result->widest);
+    printf("%llu steps in %.2f s, with up to %llu states a %s\n", (unsigned long long)result->steps,
+           system_seconds() - job->began, (unsigned long long)result->widest,
+           job->profile->moves ? "move" : "frame");
     if (written) {
         printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
                job->game->movie.frames + result->route.frames, game_timing_name(job->game));
@@ -234,26 +236,32 @@ Status search_job_verify(const SearchJob *job, Error *error) {
     return status;
 }
 
+bool search_job_keeps_route(const SearchJob *job) {
+    const SearchEnd end = job->result.end;
+    return end == SEARCH_FOUND || end == SEARCH_INTERRUPTED || call_flag(job->call, "keep-best");
+}
+
 static Status finish(SearchJob *job, const char *route, const char *key, Error *error) {
     const SearchResult *result = &job->result;
-    const bool kept =
-        result->end == SEARCH_FOUND || result->end == SEARCH_INTERRUPTED || call_flag(job->call, "keep-best");
-    const bool written = kept && job->output;
+    const bool written = job->output && search_job_keeps_route(job);
     if (written && !task_write(&job->task, result, job->output, NULL, error)) {
         return STATUS_BAD_INPUT;
     }
     warn(job);
     if (!job->call->json) {
-        print_outcome(job, route, key, written);
+        print_outcome(job, route, key, written && !job->output_is_scratch);
     }
-    if (!search_job_report(job, (Report){0}, error)) {
+    if (!search_job_report(job, job->report, error)) {
         return STATUS_BAD_INPUT;
     }
-    add_fields(job, key, written);
+    add_fields(job, key, written && !job->output_is_scratch);
     Status status = written ? search_job_verify(job, error) : STATUS_DONE;
     if (status == STATUS_DONE && result->end != SEARCH_FOUND) {
         error_set(error, "the search ended after %u frames: %s. %s", result->depth, what_ended_it(result),
                   advice(job));
+        if (job->why) {
+            error_set(error, "%s", job->why);
+        }
         status = STATUS_NO;
     }
     return job->call->json && status != STATUS_BAD_INPUT ? print_json(json_incref(job->fields), status, error)

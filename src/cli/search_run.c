@@ -115,18 +115,16 @@ static bool load_profile(SearchJob *job, Error *error) {
     return job->profile != NULL;
 }
 
-// An output may be neither a file on the command line nor one that the profile names.
-static bool check_output(const SearchJob *job, const GameRequest *request, const char *path, Error *error) {
-    return call_check_output(job->call, path, error) && file_check_distinct(path, job->profile_path, error) &&
-           file_check_distinct(path, request->rom, error) && file_check_distinct(path, request->movie, error);
-}
-
-// Finds out now, and not after hours of searching, that a file cannot be written.
-static bool check_writable(const char *path, Error *error) {
+// An output may be neither a file on the command line nor one that the profile names. It finds out now, and
+// not after hours of searching, that a file cannot be written.
+bool search_job_check_output(const SearchJob *job, const char *path, Error *error) {
     FileWriter writer = {0};
-    const bool writable = !path || file_begin(&writer, path, error);
+    const bool usable =
+        call_check_output(job->call, path, error) && file_check_distinct(path, job->profile_path, error) &&
+        file_check_distinct(path, job->profile->rom, error) &&
+        file_check_distinct(path, job->profile->start, error) && (!path || file_begin(&writer, path, error));
     file_abandon(&writer);
-    return writable;
+    return usable;
 }
 
 static bool open_game(SearchJob *job, Error *error) {
@@ -150,8 +148,7 @@ static bool open_game(SearchJob *job, Error *error) {
     if (report && !path_has_extension(report, ".html") && !path_has_extension(report, ".htm")) {
         return FAIL(error, "--report: %s does not end in .html", report);
     }
-    if (!check_output(job, &request, job->output, error) || !check_output(job, &request, report, error) ||
-        !check_writable(job->output, error) || !check_writable(report, error)) {
+    if (!search_job_check_output(job, job->output, error) || !search_job_check_output(job, report, error)) {
         return false;
     }
     job->game = call_open_game(call, request, error);
@@ -186,10 +183,7 @@ void search_job_close(SearchJob *job) {
     ranks_leave(job->options.cluster);
 }
 
-bool search_job_run(SearchJob *job, Error *error) {
-    if (!task_check(&job->task, &job->options, error)) {
-        return false;
-    }
+SearchOptions search_job_begin(const SearchJob *job) {
     // Replaying the result takes about as long as getting here did.
     SearchOptions options = job->options;
     if (options.seconds > 0) {
@@ -197,6 +191,14 @@ bool search_job_run(SearchJob *job, Error *error) {
             MAX(options.seconds * 0.99 - 2 * (system_seconds() - job->began), options.seconds / 10);
     }
     interrupt_catch();
+    return options;
+}
+
+bool search_job_run(SearchJob *job, Error *error) {
+    if (!task_check(&job->task, &job->options, error)) {
+        return false;
+    }
+    const SearchOptions options = search_job_begin(job);
     const bool ran = search_run(&job->task.problem, &options, &job->result, error);
     search_job_clear_progress(job);
     return ran;

@@ -19,7 +19,8 @@ extern const Option search_options[];
 typedef struct {
     const Call *call;
     const char *profile_path;
-    const char *output; // NULL if the route is not to be kept
+    const char *output;
+    bool output_is_scratch; // it is written only to be replayed
     double began;
     Profile *profile;
     Game *game;
@@ -27,6 +28,11 @@ typedef struct {
     SearchOptions options;
     SearchResult result;
     json_t *fields; // printed with --json; a command may add its own
+
+    // A command may also set these before search_job_finish.
+    const char *details; // lines that follow the route's
+    const char *why;     // no route was found, in place of the usual reason and advice
+    Report report;
 
     bool shows_progress;
     double shown_at;
@@ -46,6 +52,12 @@ Status search_job_finish(SearchJob *job, Error *error);
 
 // Parts of the above, for commands that go their own way.
 
+// The options to search with: the time that is left, and Ctrl-C caught from here on.
+SearchOptions search_job_begin(const SearchJob *job);
+// Refuses a further output that is one of the job's inputs, or cannot be written. `path` may be NULL.
+bool search_job_check_output(const SearchJob *job, const char *path, Error *error);
+// Whether the result is one to write.
+bool search_job_keeps_route(const SearchJob *job);
 // Takes the progress line off the terminal.
 void search_job_clear_progress(SearchJob *job);
 // Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero.

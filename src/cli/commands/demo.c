@@ -2,11 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/shipped.h"
-#include "cli/command.h"
+#include "base/text.h"
+#include "cli/game_options.h"
+#include "cli/moves_run.h"
+#include "movie/replay.h"
 
 enum { DEMO_FILE_LIMIT = 1 << 24 };
 
@@ -36,30 +40,127 @@ static bool write_unless_present(const ShippedFile *file, const char *path, Erro
     return read;
 }
 
-static Status write_files(const Call *call, const char *folder, Error *error) {
-    json_t *paths = json_array();
-    bool ok = folder_create(folder, error);
+// Adds each path to `paths`, unless that is NULL.
+static bool write_files(const char *folder, json_t *paths, Error *error) {
+    bool ok = true;
     for (const ShippedFile *file = shipped_files; ok && file->name; file++) {
         if (is_demo_file(file)) {
             char *path = memory_format(error, "%s/%s", folder, path_name(file->name));
             ok = path && write_unless_present(file, path, error);
-            if (ok && !call->json) {
-                puts(path);
-            }
             json_array_append_new(paths, json_string(path));
             free(path);
         }
     }
+    return ok;
+}
+
+typedef struct {
+    const Profile *profile;
+    size_t frames; // to the goal; 0 until then
+} PlainRun;
+
+static bool look_for_goal(void *context, Machine *machine, size_t frame, StepResult result, Error *error) {
+    (void)result;
+    (void)error;
+    PlainRun *run = context;
+    const ExprContext state = {.machine = machine, .values = &(ExprValue){.all = (int32_t)frame}};
+    if (run->frames == 0 && expr_value(run->profile->stages->goal, &state)) {
+        run->frames = frame + 1;
+    }
+    return true;
+}
+
+// Replays the plain run under the timing of the search, and says how the route compares.
+static bool compare_with_plain_run(SearchJob *job, const char *folder, Buffer *details, Error *error) {
+    char *path = memory_format(error, "%s/demo.fm2", folder);
+    const GameRequest request = {.rom = job->profile->rom, .movie = path, .output = job->output};
+    Game *game = path ? call_open_game(job->call, request, error) : NULL;
+    Machine *machine = game ? replay_open(&game->spec, error) : NULL;
+    PlainRun run = {.profile = job->profile};
+    const bool ok =
+        machine && replay_run(machine, &game->movie, game->movie.frames, look_for_goal, &run, error);
+    const size_t frames = job->game->movie.frames + job->result.route.frames;
+    if (ok && run.frames >= frames) {
+        buffer_format(details, "  %zu frames shaved off a plain run of %zu\n", run.frames - frames,
+                      run.frames);
+        job->details = buffer_text(details);
+        json_object_update_new(job->fields, json_pack("{sI sI}", "plain_frames", (json_int_t)run.frames,
+                                                      "shaved", (json_int_t)(run.frames - frames)));
+    }
+    machine_close(machine);
+    game_close(game);
+    free(path);
+    return ok;
+}
+
+static Status search_demo(const Call *call, const char *folder, const char *profile, bool keep,
+                          Error *error) {
+    SearchJob job;
+    MovesJob moves = {0};
+    Buffer details = {0};
+    bool ok = search_job_open(&job, call, profile, error) && moves_job_run(&moves, &job, error);
+    if (ok && job.result.end == SEARCH_FOUND && !job.profile->moves) {
+        ok = compare_with_plain_run(&job, folder, &details, error);
+    }
+    job.output_is_scratch = !keep;
+    const Status status = ok ? moves_job_finish(&moves, &job, error) : STATUS_BAD_INPUT;
+    buffer_free(&details);
+    moves_job_close(&moves);
+    search_job_close(&job);
+    return status;
+}
+
+// The game's files go into a folder of their own, and so does the movie if none is asked for: it is still
+// written, read back and replayed.
+static Status run_in_folder(const Call *call, const char *name, const char *folder, Error *error) {
+    const bool keep = call_flag(call, "output");
+    char *profile = memory_format(error, "%s/%s.lua", folder, name);
+    char *movie = memory_format(error, "%s/route.fm2", folder);
+    Call with_movie = *call;
+    with_movie.word_count = 0;
+    with_movie.given = memory_new(call->given_count + 1, sizeof(GivenOption), error);
+    Status status = STATUS_BAD_INPUT;
+    if (profile && movie && with_movie.given && write_files(folder, NULL, error)) {
+        for (size_t i = 0; i < call->given_count; i++) {
+            with_movie.given[i] = call->given[i];
+        }
+        with_movie.given[call->given_count] = (GivenOption){&(Option){.name = "output"}, movie};
+        with_movie.given_count += !keep;
+        status = search_demo(&with_movie, folder, profile, keep, error);
+    }
+    free(with_movie.given);
+    free(profile);
+    free(movie);
+    return status;
+}
+
+static Status list_files(const Call *call, const char *folder, Error *error) {
+    json_t *paths = json_array();
+    const bool ok = folder_create(folder, error) && write_files(folder, paths, error);
     if (ok && call->json) {
         return print_json(json_pack("{so}", "files", paths), STATUS_DONE, error);
+    }
+    for (size_t i = 0; !call->json && i < json_array_size(paths); i++) {
+        puts(json_string_value(json_array_get(paths, i)));
     }
     json_decref(paths);
     return ok ? STATUS_DONE : STATUS_BAD_INPUT;
 }
 
 static Status run_demo(const Call *call, Error *error) {
-    const char *folder = NULL;
-    return call_require(call, "files", &folder, error) ? write_files(call, folder, error) : STATUS_BAD_INPUT;
+    if (call->word_count > 0 && !span_is(span_of(call->words[0]), "pool")) {
+        error_set(error, "there is no demo called '%s'; try `frameshave demo` or `frameshave demo pool`",
+                  call->words[0]);
+        return STATUS_BAD_INPUT;
+    }
+    if (call_flag(call, "files")) {
+        return list_files(call, call_text(call, "files"), error);
+    }
+    char *folder = scratch_folder_new(error);
+    const Status status = folder ? run_in_folder(call, call->word_count > 0 ? "pool" : "demo", folder, error)
+                                 : STATUS_BAD_INPUT;
+    scratch_folder_remove(folder);
+    return status;
 }
 
 static const Option demo_options[] = {
@@ -71,9 +172,9 @@ const Command demo_commands[] = {
     {.name = "demo",
      .words = "[pool]",
      .most_words = 1,
-     .summary = "Search a built-in game",
-     .example = "frameshave demo --files .",
-     .options = {demo_options},
+     .summary = "Search a built-in game: a platform game, or pool",
+     .example = "frameshave demo -o route.fm2",
+     .options = {demo_options, search_options, moves_options, game_options},
      .run = run_demo},
     {0},
 };

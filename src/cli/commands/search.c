@@ -1,6 +1,6 @@
 // `search`: finds the fastest inputs to a profile's goal.
 #include "cli/game_options.h"
-#include "cli/search_run.h"
+#include "cli/moves_run.h"
 #include "cli/symbol_options.h"
 
 static Status run_search(const Call *call, Error *error) {
@@ -9,10 +9,12 @@ static Status run_search(const Call *call, Error *error) {
         return STATUS_BAD_INPUT;
     }
     SearchJob job;
+    MovesJob moves = {0};
     Status status = STATUS_BAD_INPUT;
-    if (search_job_open(&job, call, call->words[0], error) && search_job_run(&job, error)) {
-        status = search_job_finish(&job, error);
+    if (search_job_open(&job, call, call->words[0], error) && moves_job_run(&moves, &job, error)) {
+        status = moves_job_finish(&moves, &job, error);
     }
+    moves_job_close(&moves);
     search_job_close(&job);
     return status;
 }
@@ -24,7 +26,7 @@ const Command search_commands[] = {
      .most_words = 1,
      .summary = "Find the fastest inputs to a profile's goal",
      .example = "frameshave search demo.lua -o route.fm2",
-     .options = {search_options, game_options, symbol_options},
+     .options = {search_options, moves_options, game_options, symbol_options},
      .run = run_search},
     {0},
 };

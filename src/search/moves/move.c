@@ -5,8 +5,7 @@
 #include "base/memory.h"
 #include "search/moves/move_steps.h"
 
-// The width is that of the strategy that bench/moves.sh finds best.
-enum { DEFAULT_LIMIT = 3600, DEFAULT_POPULATION = 128, DEFAULT_WIDTH = 8, GENERATION_LIMIT = 10000 };
+enum { DEFAULT_LIMIT = 3600, DEFAULT_POPULATION = 128, GENERATION_LIMIT = 10000 };
 
 // Without one of its own, a pre-shot takes about this many values of a parameter.
 enum { PRE_SHOT_VALUES = 8 };
@@ -106,6 +105,12 @@ static bool check_profile(const Profile *profile, Error *error) {
             return SCRIPT_FAIL(field, error, "a profile with `moves` has no use for this field; remove it");
         }
     }
+    for (size_t i = 0; i < profile->stage_count; i++) {
+        if (profile->stages[i].score) {
+            return SCRIPT_FAIL(script_field(profile->root, "stages"), error,
+                               "moves are scored by their `gain` and `prospects`; remove each `score`");
+        }
+    }
     return profile->stages[profile->stage_count - 1].goal ||
            SCRIPT_FAIL(profile->moves, error, "a profile with `moves` needs a `goal`");
 }
@@ -135,7 +140,6 @@ Move *move_load(const Profile *profile, const Machine *machine, Error *error) {
     move->limit = DEFAULT_LIMIT;
     move->lookahead = 1;
     move->population = DEFAULT_POPULATION;
-    move->width = profile->width ? profile->width : DEFAULT_WIDTH;
     if (!read_move(move, machine, error)) {
         move_free(move);
         return NULL;

@@ -66,7 +66,6 @@ typedef struct {
     uint32_t lookahead;
     uint32_t generations;
     uint32_t population;
-    uint32_t width;
 } Move;
 
 // `machine` gives the names of the buttons. The profile must outlive the move.

@@ -5,9 +5,13 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "movie/movie.h"
+#include "libretro/trial.h"
 #include "search/moves/genetic.h"
 #include "search/moves/rounds.h"
+#include "search/strategies.h"
+
+// A beam wins the comparison of strategies in bench/moves.sh.
+enum { DEFAULT_WIDTH = 8 };
 
 // Of a time limit, this share is kept for replaying the route and writing it.
 #define TIME_KEPT 0.05
@@ -15,7 +19,7 @@
 #define TIME_MARGIN 1.5
 
 typedef struct {
-    const MovesProblem *problem;
+    const MovesRequest *request;
     const SearchOptions *options;
     SearchResult *result;
     MovesResult *moves;
@@ -24,7 +28,6 @@ typedef struct {
     Pass pass;
     Line best;
     double began;
-    uint32_t logged_round;
 } Search;
 
 static double seconds_left(const Search *search) {
@@ -39,20 +42,21 @@ static uint32_t opening_frames(const Search *search) {
     return (uint32_t)(search->player.opening.size / sizeof(Input));
 }
 
+// A search counts a route that has reached the last goal as still in the last stage.
+static uint32_t stage_number(const Search *search, uint32_t goals_reached) {
+    return MIN(goals_reached, (uint32_t)search->request->task->profile->stage_count - 1);
+}
+
 static bool keep_going(void *context, uint64_t steps) {
     Search *search = context;
     const Pass *pass = &search->pass;
     const SearchProgress progress = {.depth = opening_frames(search) + pass->leader.tally.frames,
-                                     .stage = pass->leader.stage,
+                                     .stage = stage_number(search, pass->leader.stage),
                                      .score = pass->leader.tally.gain,
                                      .states = pass->positions,
                                      .steps = steps,
                                      .seconds = system_seconds() - search->began};
-    SearchLog *log = &search->result->log;
-    if (search->logged_round != pass->round && log->count < SEARCH_LOG_SIZE) {
-        log->samples[log->count++] = progress;
-        search->logged_round = pass->round;
-    }
+    search_log_add(&search->result->log, &progress);
     search->result->widest = MAX(search->result->widest, pass->positions);
     if (search->options->watch) {
         search->options->watch(search->options->watch_context, &progress);
@@ -60,32 +64,32 @@ static bool keep_going(void *context, uint64_t steps) {
     return !interrupted(search) && (search->options->seconds == 0 || seconds_left(search) > 0);
 }
 
-// The team has half of the memory.
+// The team has half of the budget.
 static bool fit_width(const Search *search, uint32_t *width, Error *error) {
     const Player *player = &search->player;
-    const uint64_t memory = search->options->memory ? search->options->memory : SEARCH_DEFAULT_MEMORY;
+    const uint32_t wanted = player->task->problem.width ? player->task->problem.width : DEFAULT_WIDTH;
+    const uint64_t budget = search_budget(search->options) / 2;
     const uint64_t fixed = planner_footprint(player) + genetic_footprint(player);
     const uint64_t each = rounds_position_footprint(player);
-    if (memory / 2 < fixed + each) {
-        return FAIL(error, "these moves need more memory: give --memory %" PRIu64 "M or more",
-                    (2 * (fixed + each) >> 20) + 1);
+    if (budget < fixed + each) {
+        return FAIL(error, "these moves do not fit in memory; raise --memory, or a `stride`");
     }
-    *width = (uint32_t)MIN(player->move->width, (memory / 2 - fixed) / each);
-    search->result->narrowed = *width < player->move->width;
+    *width = (uint32_t)MIN(wanted, (budget - fixed) / each);
+    search->result->narrowed = *width < wanted;
     return true;
 }
 
 static bool run_pass(Search *search, uint32_t width, Error *error) {
-    const MovesProblem *problem = search->problem;
-    const uint32_t most =
-        problem->max_frames ? problem->max_frames : MOVIE_FRAME_LIMIT - problem->game.first_frame;
+    const SearchProblem *problem = &search->request->task->problem;
+    const uint32_t room = MOVIE_FRAME_LIMIT - (uint32_t)search->request->task->game->movie.frames;
+    const uint32_t most = problem->max_frames ? MIN(problem->max_frames, room) : room;
     search->pass = (Pass){.planner = &search->planner,
                           .roles = problem->roles,
                           .width = width,
                           .allowed = most - MIN(most, opening_frames(search)),
                           .best = &search->best};
     search->moves->width = width;
-    search->logged_round = 0;
+    search->result->log = (SearchLog){0};
     return rounds_play(&search->pass, error) || search->planner.stopped;
 }
 
@@ -99,7 +103,7 @@ static bool run_passes(Search *search, uint32_t width, Error *error) {
         search->best.finishes ? opening_frames(search) + search->best.tally.frames : 0;
     if (search->options->seconds > 0) {
         const double passes = seconds_left(search) / (TIME_MARGIN * (system_seconds() - began));
-        width = (uint32_t)MAX(1, MIN(width, passes - search->problem->heat_maps));
+        width = (uint32_t)MAX(1, MIN(width, passes - search->request->heat_maps));
     }
     // A wider beam sweeps the same shots in its first round.
     if (width == 1 || search->planner.stopped || (search->pass.round == 1 && !search->best.finishes)) {
@@ -149,7 +153,7 @@ static bool replay_best(Search *search, Buffer *inputs, Error *error) {
     bool ok = state != NULL;
     buffer_append(inputs, player->opening.data, player->opening.size);
     for (size_t i = 0; ok && i < moves->count; i++) {
-        if (search->problem->heat_maps && i < HEAT_MAP_LIMIT && !search->planner.stopped) {
+        if (search->request->heat_maps && i < HEAT_MAP_LIMIT && !search->planner.stopped) {
             const bool swept = heat_map_sweep(&search->planner, &start, &moves->heat_maps[i], error);
             moves->heat_map_count += swept;
             ok = swept || search->planner.stopped;
@@ -165,6 +169,7 @@ static bool report(Search *search, Error *error) {
     MovesResult *moves = search->moves;
     moves->parameters = search->player.move->parameters;
     moves->shots = (Shot *)search->best.shots.data;
+    moves->gain = search->best.tally.gain;
     moves->count = search->best.shots.size / sizeof(Shot);
     search->best.shots = (Buffer){0};
     result->end = explain_end(search, &moves->why);
@@ -173,8 +178,7 @@ static bool report(Search *search, Error *error) {
     const bool ok = replay_best(search, &inputs, error);
     result->route = (Route){.inputs = (Input *)inputs.data,
                             .frames = (uint32_t)(inputs.size / sizeof(Input)),
-                            .stage = search->best.stage,
-                            .score = search->best.tally.gain};
+                            .stage = stage_number(search, search->best.stage)};
     result->depth = result->route.frames;
     result->state_bytes = search->player.state_size;
     team_report(search->player.team, result);
@@ -182,29 +186,36 @@ static bool report(Search *search, Error *error) {
     return ok;
 }
 
-bool moves_search(const MovesProblem *problem, const SearchOptions *options, SearchResult *result,
-                  MovesResult *moves, Error *error) {
-    *result = (SearchResult){0};
-    *moves = (MovesResult){0};
+static bool check_setting(const SearchTask *task, const SearchOptions *options, Error *error) {
     if (options->cluster) {
         return FAIL(error, "a profile with `moves` runs on one computer: use frameshave, without mpirun");
     }
+    const Game *game = task->game;
+    const LibretroTrial trial = {.start = game->movie.inputs, .start_frames = game->movie.frames};
+    return !game->libretro || libretro_trial(game->libretro, &trial, error);
+}
+
+bool moves_search(const MovesRequest *request, const SearchOptions *options, SearchResult *result,
+                  MovesResult *moves, Error *error) {
+    *result = (SearchResult){0};
+    *moves = (MovesResult){0};
     Search search = {
-        .problem = problem, .options = options, .result = result, .moves = moves, .began = system_seconds()};
-    search.planner = (Planner){.records = {.log = problem->log, .context = problem->log_context},
-                               .watch = keep_going,
-                               .watch_context = &search};
+        .request = request, .options = options, .result = result, .moves = moves, .began = system_seconds()};
+    Player *player = &search.player;
+    Planner *planner = &search.planner;
+    *planner = (Planner){.records = {.log = request->log, .context = request->log_context},
+                         .watch = keep_going,
+                         .watch_context = &search};
     uint32_t width = 1;
-    const bool ok = player_open(&search.player, &problem->game, options, error) &&
-                    fit_width(&search, &width, error) &&
-                    planner_open(&search.planner, &search.player,
-                                 rounds_ranking_room(search.player.move, width), error) &&
-                    journal_open(&search.planner.journal, options, problem->fingerprint, error) &&
-                    run_passes(&search, width, error) && journal_save(&search.planner.journal, error) &&
+    const bool ok = check_setting(request->task, options, error) &&
+                    player_open(player, request->task, options, error) && fit_width(&search, &width, error) &&
+                    planner_open(planner, player, rounds_ranking_room(player->move, width), error) &&
+                    journal_open(&planner->journal, options, request->task->problem.fingerprint, error) &&
+                    run_passes(&search, width, error) && journal_save(&planner->journal, error) &&
                     report(&search, error);
     buffer_free(&search.best.shots);
-    planner_close(&search.planner);
-    player_close(&search.player);
+    planner_close(planner);
+    player_close(player);
     return ok;
 }
 

@@ -9,19 +9,17 @@
 enum { HEAT_MAP_LIMIT = 8 };
 
 typedef struct {
-    MovesGame game;
-    const uint8_t *roles; // as in SearchProblem, but not NULL
-    uint32_t max_frames;  // 0 for none
-    uint64_t fingerprint;
-    RecordLog *log; // may be NULL
+    const SearchTask *task; // its profile has moves
+    RecordLog *log;         // may be NULL
     void *log_context;
     bool heat_maps;
-} MovesProblem;
+} MovesRequest;
 
 typedef struct {
     Parameters parameters; // their names belong to the profile
     Shot *shots;
     size_t count;
+    int32_t gain;
     uint32_t greedy_frames;            // what the greedy choice took; 0 if it did not reach the goal
     uint32_t width;                    // of the beam that ran; 1 if none did
     HeatMap heat_maps[HEAT_MAP_LIMIT]; // for the first moves, as far as time allowed
@@ -29,7 +27,7 @@ typedef struct {
     Error why; // no route was found, and what to change; empty for a limit that the options set
 } MovesResult;
 
-// False only for an error. Free both results either way.
-bool moves_search(const MovesProblem *problem, const SearchOptions *options, SearchResult *result,
+// The options must give the memory. False only for an error. Free both results either way.
+bool moves_search(const MovesRequest *request, const SearchOptions *options, SearchResult *result,
                   MovesResult *moves, Error *error);
 void moves_result_free(MovesResult *moves);

@@ -262,14 +262,18 @@ static void test_stages(Pilot *pilot) {
             continue;
         }
         const ProfileStage *stage = &profile->stages[index];
+        const bool last = index + 1 == profile->stage_count;
+        LaneSet reached = lanes & expr_test(stage->goal, &pilot->goal_context);
         if (stage->fail && pilot->sweep->rules & RULE_BLUNDERS) {
-            end_flights(pilot, lanes & expr_test(stage->fail, &pilot->goal_context), MOVE_BLUNDERED);
+            // A lane that passes on answers to the next stage's `fail`.
+            const LaneSet staying = last ? lanes : lanes & ~reached;
+            end_flights(pilot, staying & expr_test(stage->fail, &pilot->goal_context), MOVE_BLUNDERED);
+            reached &= flights->live;
         }
-        const LaneSet reached = lanes & flights->live & expr_test(stage->goal, &pilot->goal_context);
         FOR_EACH_LANE(lane, reached) {
             flights->in_lane[lane]->outcome.stage++;
         }
-        if (index + 1 < profile->stage_count) {
+        if (!last) {
             untested |= reached;
         } else if (pilot->sweep->rules & RULE_GOAL) {
             end_flights(pilot, reached, MOVE_REACHED_GOAL);

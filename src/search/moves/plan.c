@@ -8,7 +8,8 @@ enum { SCORE_SCALE = 100000, IDLE_CONTENDERS = 2 };
 
 static Plan scored(Plan plan, Handicap handicap) {
     const int64_t worth = (plan.tally.gain + handicap.gain) * FULL_PROSPECTS + plan.prospects;
-    plan.score = (double)worth * SCORE_SCALE / FULL_PROSPECTS / (double)MAX(plan.tally.frames + handicap.frames, 1);
+    plan.score =
+        (double)worth * SCORE_SCALE / FULL_PROSPECTS / (double)MAX(plan.tally.frames + handicap.frames, 1);
     return plan;
 }
 

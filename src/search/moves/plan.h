@@ -15,7 +15,8 @@ typedef struct {
     uint8_t count;
     uint8_t gains; // its last shot does, or reaches a goal
     uint8_t finishes;
-    uint8_t contends; // it is ranked by its score. With no shot yet: it will be, even if the first gains nothing
+    uint8_t
+        contends; // it is ranked by its score. With no shot yet: it will be, even if the first gains nothing
     uint32_t stage;
     uint32_t prospects;
     Tally tally;     // at its end

@@ -52,7 +52,9 @@ bool planner_play(Planner *planner, size_t count, uint8_t *end_states) {
 }
 
 Lead planner_first_lead(Position *position) {
-    return (Lead){position, {.contends = position->may_idle, .stage = position->start.stage, .tally = position->tally}, position->start};
+    return (Lead){position,
+                  {.contends = position->may_idle, .stage = position->start.stage, .tally = position->tally},
+                  position->start};
 }
 
 Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const Outcome *outcome,

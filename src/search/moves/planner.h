@@ -13,7 +13,7 @@ typedef struct {
     Start start;
     Tally tally;
     Handicap handicap;
-    bool may_idle; // a first shot that gains nothing contends with those that do
+    bool may_idle;     // a first shot that gains nothing contends with those that do
     uint64_t identity; // a hash of the shots that led here
     Ranking ranking;
 } Position;
@@ -44,7 +44,7 @@ typedef struct {
     Outcome *outcomes;
     size_t capacity; // of both; at least a grid or a population
     uint32_t lookahead;
-    Ranking found;   // by one sweep
+    Ranking found; // by one sweep
 } Planner;
 
 // The memory that planner_open will take.

@@ -17,7 +17,7 @@ Sweep player_sweep(const Player *player) {
     return (Sweep){.steps = player->move->steps.items,
                    .step_count = player->move->steps.count,
                    .rules = RULES_ALL,
-                   .origin = player->origin};
+                   .origin = player->task->start};
 }
 
 // `sweep` says how many of `steps` to play, under which rules, and where the inputs go. `end` may be the
@@ -27,6 +27,7 @@ static bool play_alone(Player *player, const MoveSteps *steps, Sweep sweep, Shot
     const Trial trial = {start, shot};
     Outcome outcome = {0};
     sweep.steps = steps->items;
+    sweep.origin = player->task->start;
     sweep.trials = &trial;
     sweep.count = 1;
     sweep.outcomes = &outcome;
@@ -68,33 +69,35 @@ static bool measure_steps(Player *player, MoveSteps *steps, Error *error) {
     return ok;
 }
 
-static Move *load_move(const MovesGame *game, Error *error) {
-    Machine *machine = machine_open(game->spec, 1, error);
-    Move *move = machine ? move_load(game->profile, machine, error) : NULL;
-    machine_close(machine);
-    return move;
+static bool play_opening(Player *player, Error *error) {
+    const Profile *profile = player->task->profile;
+    MoveSteps *opening = &player->move->opening;
+    const Sweep sweep = {.step_count = opening->count, .rules = RULE_STAGES, .inputs = &player->opening};
+    return measure_steps(player, opening, error) &&
+           play_alone(player, opening, sweep, 0, &player->start, player->state, error) &&
+           (player->start.stage < profile->stage_count ||
+            SCRIPT_FAIL(
+                script_field(profile->moves, "opening"), error,
+                "the goal holds before the first move; check the `goal`, or start later in the game"));
 }
 
-bool player_open(Player *player, const MovesGame *game, const SearchOptions *options, Error *error) {
-    *player = (Player){.move = load_move(game, error)};
-    player->team = player->move ? team_open(player->move, game->spec, options, error) : NULL;
-    if (!player->team) {
-        return false;
-    }
-    player->state_size = team_machine(player->team)->batch.size;
-    player->origin = memory_new(1, player->state_size, error);
-    player->start = (Start){
-        .state = game->start, .frame = game->first_frame, .allowed = UINT32_MAX, .previous = game->previous};
-    MoveSteps *opening = &player->move->opening;
-    const Sweep sweep = {.step_count = opening->count, .inputs = &player->opening};
-    return player->origin && measure_steps(player, opening, error) &&
-           play_alone(player, opening, sweep, 0, &player->start, player->origin, error) &&
-           measure_steps(player, &player->move->steps, error);
+bool player_open(Player *player, const SearchTask *task, const SearchOptions *options, Error *error) {
+    const Movie *movie = &task->game->movie;
+    *player = (Player){.task = task,
+                       .move = move_load(task->profile, task->machine, error),
+                       .state_size = task->machine->batch.size,
+                       .start = {.state = task->start,
+                                 .frame = (uint32_t)movie->frames,
+                                 .allowed = UINT32_MAX,
+                                 .previous = movie->frames ? movie->inputs[movie->frames - 1] : 0}};
+    player->team = player->move ? team_open(player->move, &task->game->spec, options, error) : NULL;
+    player->state = player->team ? memory_new(1, player->state_size, error) : NULL;
+    return player->state && play_opening(player, error) && measure_steps(player, &player->move->steps, error);
 }
 
 void player_close(Player *player) {
     team_close(player->team);
     move_free(player->move);
     buffer_free(&player->opening);
-    free(player->origin);
+    free(player->state);
 }

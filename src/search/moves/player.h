@@ -2,26 +2,20 @@
 #pragma once
 
 #include "search/moves/team.h"
+#include "search/task.h"
 
 typedef struct {
-    const MachineSpec *spec;
-    const Profile *profile;
-    const uint8_t *start; // a whole state
-    uint32_t first_frame; // the length of the movie that led there
-    Input previous;       // its last input
-} MovesGame;
-
-typedef struct {
+    const SearchTask *task;
     Move *move;
     Team *team;
     uint32_t state_size;
-    Buffer opening;  // its Inputs
-    uint8_t *origin; // the state after it
-    Start start;     // of the first move
+    Buffer opening; // its Inputs
+    uint8_t *state; // the state after it
+    Start start;    // of the first move
 } Player;
 
-// Close it even on failure.
-bool player_open(Player *player, const MovesGame *game, const SearchOptions *options, Error *error);
+// The options must give the memory. Close it even on failure.
+bool player_open(Player *player, const SearchTask *task, const SearchOptions *options, Error *error);
 void player_close(Player *player);
 
 // A sweep of whole moves under every rule, for the caller to add its trials to.

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t link;
     uint32_t idle; // moves since the last gain
     uint32_t prospects;
-    Plan rest;     // of the plan whose first shot led here; no shots if there is none
+    Plan rest; // of the plan whose first shot led here; no shots if there is none
 } Past;
 
 typedef struct {
@@ -89,11 +89,12 @@ static uint32_t frames_allowed(const Pass *pass, Tally tally) {
 }
 
 // A greedy choice goes by the round's own score. Positions in a beam are compared on all their play, with the
-// greedy route's added, so that from the first round on a gain is worth the frames that it usually takes. That
-// lets a shot that only prepares the next one contend with those that gain.
+// greedy route's added, so that from the first round on a gain is worth the frames that it usually takes.
+// That lets a shot that only prepares the next one contend with those that gain.
 static Position new_position(const Rounds *rounds, Start start, Tally tally, const Past *past) {
     start.allowed = frames_allowed(rounds->pass, tally);
-    Position position = {.start = start, .tally = tally, .handicap = {-(int64_t)tally.frames, -(int64_t)tally.gain}};
+    Position position = {
+        .start = start, .tally = tally, .handicap = {-(int64_t)tally.frames, -(int64_t)tally.gain}};
     if (rounds->pass->width > 1) {
         position.handicap = (Handicap){rounds->pace.frames, rounds->pace.gain};
         position.may_idle = past->idle == 0 && rounds->pace.gain > 0;
@@ -213,13 +214,14 @@ static uint64_t state_key(Rounds *rounds, const Start *start) {
 static bool note_leader(Rounds *rounds, uint32_t parent_link, const Plan *played, Error *error) {
     const Line *best = rounds->pass->best;
     rounds->pass->leader = *played;
-    const bool further = played->stage != best->stage ? played->stage > best->stage : played->tally.gain > best->tally.gain;
+    const bool further =
+        played->stage != best->stage ? played->stage > best->stage : played->tally.gain > best->tally.gain;
     return !further || take_line(rounds, parent_link, played, error);
 }
 
 // Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
-static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const Outcome *outcome, Start start,
-                         Error *error) {
+static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const Outcome *outcome,
+                         Start start, Error *error) {
     Position *parent = &rounds->beam->positions[candidate->parent];
     const Past *before = &rounds->beam->pasts[candidate->parent];
     const Lead lead = planner_first_lead(parent);
@@ -239,7 +241,8 @@ static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate,
     position->identity = random_mix(parent->identity + played.shots[0] + 1);
     past->rest = plan_rest(&candidate->plan, played.frames, position->handicap);
     buffer_append(&rounds->links, &(Link){before->link, played.shots[0]}, sizeof(Link));
-    return buffer_ok(&rounds->links, error) && (next->count > 1 || note_leader(rounds, before->link, &played, error));
+    return buffer_ok(&rounds->links, error) &&
+           (next->count > 1 || note_leader(rounds, before->link, &played, error));
 }
 
 // Plays the best first shots, and makes a beam of the different positions that they lead to.

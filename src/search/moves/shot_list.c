@@ -1,12 +1,12 @@
 #include "search/moves/shot_list.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/text.h"
-#include "movie/movie.h"
+#include "movie/replay.h"
+#include "movie/result.h"
+#include "search/moves/player.h"
 
 typedef struct {
     Shot shot;
@@ -109,32 +109,62 @@ static bool parse_list(const char *path, const Buffer *text, const Parameters *p
            (list->size > 0 || FAIL(error, "%s: there is no shot in this list", path));
 }
 
+// Leaves the last state in the player's own.
 static bool play_list(const char *path, const Buffer *list, Player *player, Buffer *inputs, ShotListEnd *end,
                       Error *error) {
     const ListedShot *shots = (const ListedShot *)list->data;
     const size_t count = list->size / sizeof *shots;
-    Start start = player->start;
-    uint8_t *state = memory_new(1, player->state_size, error);
-    bool ok = state != NULL;
+    Start *start = &player->start;
     buffer_append(inputs, player->opening.data, player->opening.size);
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = player_play(player, shots[i].shot, i + 1 == count, &start, state, inputs, error) &&
-             (start.frame <= MOVIE_FRAME_LIMIT ||
-              FAIL(error, "a movie holds at most %d frames", MOVIE_FRAME_LIMIT));
-        ok = ok || FAIL_IN(error, "%s:%zu", path, shots[i].line);
+    for (size_t i = 0; i < count; i++) {
+        if (!player_play(player, shots[i].shot, i + 1 == count, start, player->state, inputs, error)) {
+            return FAIL_IN(error, "%s:%zu", path, shots[i].line);
+        }
+        if (start->frame > MOVIE_FRAME_LIMIT) {
+            return FAIL(error, "%s:%zu: a movie holds at most %d frames", path, shots[i].line,
+                        MOVIE_FRAME_LIMIT);
+        }
     }
-    free(state);
-    *end = (ShotListEnd){count, start.stage == player->move->profile->stage_count};
-    return ok;
+    *end = (ShotListEnd){count, inputs->size / sizeof(Input),
+                         start->stage == player->task->profile->stage_count};
+    return true;
 }
 
-bool shot_list_play(const char *path, Player *player, Buffer *inputs, ShotListEnd *end, Error *error) {
+static bool ends_alike(void *context, Machine *machine, const Movie *movie, Error *error) {
+    const Player *player = context;
+    if (!replay_run(machine, movie, movie->frames, NULL, NULL, error)) {
+        return false;
+    }
+    const MemoryArea *ram = machine->areas;
+    for (uint32_t i = 0; machine->area_count > 0 && i < ram->size; i++) {
+        if (machine_read(machine, 0, ram->address + i) != player->state[ram->row + i]) {
+            return FAIL(error, "the replay ends with another value at $%04X", ram->address + i);
+        }
+    }
+    return true;
+}
+
+bool shot_list_to_movie(const char *path, const SearchTask *task, const char *output, ShotListEnd *end,
+                        Error *error) {
+    const SearchOptions options = {.threads = 1, .lanes = 1, .memory = SEARCH_DEFAULT_MEMORY};
+    Player player = {0};
     Buffer text = {0};
     Buffer list = {0};
+    Buffer inputs = {0};
     const bool ok = file_read(path, SHOT_LIST_FILE_LIMIT, &text, error) &&
-                    parse_list(path, &text, &player->move->parameters, &list, error) &&
-                    play_list(path, &list, player, inputs, end, error);
+                    player_open(&player, task, &options, error) &&
+                    parse_list(path, &text, &player.move->parameters, &list, error) &&
+                    play_list(path, &list, &player, &inputs, end, error) &&
+                    result_write(task->game,
+                                 &(ResultRequest){.path = output,
+                                                  .inputs = (const Input *)inputs.data,
+                                                  .count = end->frames,
+                                                  .check = ends_alike,
+                                                  .context = &player},
+                                 error);
     buffer_free(&text);
     buffer_free(&list);
+    buffer_free(&inputs);
+    player_close(&player);
     return ok;
 }

@@ -2,7 +2,8 @@
 // RAM watch can play it.
 #pragma once
 
-#include "search/moves/player.h"
+#include "search/moves/shot.h"
+#include "search/task.h"
 
 enum { SHOT_LIST_FILE_LIMIT = 16 << 20 };
 
@@ -11,9 +12,10 @@ bool shot_list_write(const char *path, const Parameters *parameters, const Shot 
 
 typedef struct {
     size_t moves;
+    size_t frames; // after the start movie
     bool reached_goal;
 } ShotListEnd;
 
-// Reads the whole list, and then plays it. Appends the Inputs, those of the opening first. Errors name the
-// line.
-bool shot_list_play(const char *path, Player *player, Buffer *inputs, ShotListEnd *end, Error *error);
+// Reads the whole list, plays it, and writes the movie to `output`. Errors name the line.
+bool shot_list_to_movie(const char *path, const SearchTask *task, const char *output, ShotListEnd *end,
+                        Error *error);

@@ -1,11 +1,13 @@
 #include "search/moves/team.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/workers.h"
 #include "search/moves/pilot.h"
+#include "search/strategies.h"
 
 // More flights in the air make fuller queues, until they no longer fit the processor's cache.
 enum { FLIGHTS_A_LANE = 128, FEWEST_FLIGHTS = 8, FRAMES_BETWEEN_LOOKS = 16 };
@@ -30,13 +32,11 @@ struct Team {
 
 // Sets the number of pilots and their capacity. Memory comes before the number of threads asked for.
 static bool size_team(Team *team, const Batch *batch, const SearchOptions *options, Error *error) {
-    const uint64_t memory = options->memory ? options->memory : SEARCH_DEFAULT_MEMORY;
-    const uint64_t states = memory / 2 / batch->size;
+    const uint64_t states = search_budget(options) / 2 / batch->size;
     const uint64_t fixed = STATES_A_PILOT + STATES_A_LANE * batch->lanes;
     const uint64_t least = fixed + MAX(FEWEST_FLIGHTS, 2 * batch->lanes);
     if (states < least) {
-        return FAIL(error, "this game's moves need more memory: give --memory %uM or more",
-                    (uint32_t)((2 * least * batch->size >> 20) + 1));
+        return FAIL(error, "this game's states are too large for so little memory; raise --memory");
     }
     team->count = (uint32_t)MIN(options->threads ? options->threads : system_cores(), states / least);
     team->capacity = (uint32_t)MIN(states / team->count - fixed, FLIGHTS_A_LANE * MAX(batch->lanes, 8));

@@ -6,7 +6,7 @@
 
 typedef struct Team Team;
 
-// Uses the options' threads, lanes and memory, of which it takes up to half.
+// Uses the options' threads and lanes, and up to half of their search_budget().
 Team *team_open(const Move *move, const MachineSpec *spec, const SearchOptions *options, Error *error);
 void team_close(Team *team);
 

@@ -1,0 +1,53 @@
+// `moves`: turns a shot list into a movie.
+#include "cli/game_options.h"
+#include "cli/search_run.h"
+#include "cli/symbol_options.h"
+#include "search/moves/shot_list.h"
+
+static Status print_result(const SearchJob *job, const ShotListEnd *end, Error *error) {
+    print_warnings(&job->game->warnings);
+    if (job->call->json) {
+        return print_json(json_pack("{sI sI sb ss}", "frames", (json_int_t)end->frames, "moves",
+                                    (json_int_t)end->moves, "goal", end->reached_goal, "emulator",
+                                    game_timing_name(job->game)),
+                          STATUS_DONE, error);
+    }
+    printf("%zu frames in %zu move%s; the goal is %s\n", end->frames, end->moves, end->moves == 1 ? "" : "s",
+           end->reached_goal ? "reached" : "not reached");
+    printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
+           job->game->movie.frames + end->frames, game_timing_name(job->game));
+    return STATUS_DONE;
+}
+
+static Status run_moves(const Call *call, Error *error) {
+    const char *output = NULL;
+    if (!call_require(call, "output", &output, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    SearchJob job;
+    ShotListEnd end = {0};
+    const bool ok = search_job_open(&job, call, call->words[0], error) &&
+                    shot_list_to_movie(call->words[1], &job.task, output, &end, error);
+    const Status status = ok ? print_result(&job, &end, error) : STATUS_BAD_INPUT;
+    search_job_close(&job);
+    return status;
+}
+
+static const Option list_options[] = {
+    {"output", "MOVIE", "write the whole movie, from power-on, here", 'o'},
+    {"rom", "ROM", "use this ROM, not the profile's", 0},
+    {"start", "MOVIE", "start after this movie, not the profile's", 0},
+    {0},
+};
+
+const Command moves_commands[] = {
+    {.name = "moves",
+     .words = "PROFILE LIST -o MOVIE",
+     .fewest_words = 2,
+     .most_words = 2,
+     .summary = "Turn a shot list into a movie",
+     .example = "frameshave moves pool.lua pool-shots.txt -o pool.fm2",
+     .options = {list_options, game_options, symbol_options},
+     .run = run_moves},
+    {0},
+};
