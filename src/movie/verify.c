@@ -55,12 +55,19 @@ static bool name_places(const char *folder, char *places[PLACES], Error *error) 
     return named;
 }
 
+// The movie's palFlag alone gives PAL's lines at NTSC's clock ratio.
+static bool write_settings(const char *folder, const Movie *movie, Error *error) {
+    char *text = memory_format(error, "%sSDL.PAL = %d\n", settings, movie->setup.region == REGION_PAL);
+    const bool written = text && scratch_folder_write(folder, "fceux.cfg", text, strlen(text), error);
+    free(text);
+    return written;
+}
+
 static bool write_files(char *const *places, const Rom *rom, const Movie *movie, Error *error) {
     const ShippedFile *script = shipped_find("movie/assets/verify.lua");
     Buffer text = {0};
     const bool written =
-        folder_create(places[AT_SETTINGS], error) &&
-        scratch_folder_write(places[AT_SETTINGS], "fceux.cfg", settings, strlen(settings), error) &&
+        folder_create(places[AT_SETTINGS], error) && write_settings(places[AT_SETTINGS], movie, error) &&
         file_write_buffer(places[AT_ROM], &rom->file, error) &&
         file_write(places[AT_SCRIPT], script->start, (size_t)(script->end - script->start), error) &&
         fm2_write(movie, &text, error) && file_write_buffer(places[AT_MOVIE], &text, error);

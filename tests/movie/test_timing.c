@@ -110,8 +110,11 @@ static void the_real_fceux_plays_what_we_write(void **state) {
     if (shell("PATH=$PATH:/usr/games command -v fceux").status != 0) {
         skip();
     }
+    write_game("spin.nes", "SPIN = 1");
+    write_random_fm2("pal.fm2", "palFlag 1\n", 40);
+    assert_int_equal(shell("frameshave verify spin.nes pal.fm2").status, 0);
     write_game("game.nes", "");
-    write_random_fm2("half.fm2", "palFlag 1\nRAMInitOption 1\n", 60);
+    write_random_fm2("half.fm2", "RAMInitOption 1\n", 60);
     const Outcome made =
         shell("(cat half.fm2; printf 'saveram 0x01000000002000005A%%016382d\\n|1|........|||\\n' 0; tail -n "
               "60 half.fm2) > in.fm2 "
