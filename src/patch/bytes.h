@@ -1,31 +1,10 @@
-// Small tools for the bytes of binary files.
+// Comparing, resizing and spelling out the bytes of files.
 #pragma once
 
 #include <string.h>
 
 #include "base/buffer.h"
-
-static inline uint64_t bytes_little(const uint8_t *bytes, size_t width) {
-    uint64_t value = 0;
-    for (size_t i = width; i-- > 0;) {
-        value = value << 8 | bytes[i];
-    }
-    return value;
-}
-
-static inline uint64_t bytes_big(const uint8_t *bytes, size_t width) {
-    uint64_t value = 0;
-    for (size_t i = 0; i < width; i++) {
-        value = value << 8 | bytes[i];
-    }
-    return value;
-}
-
-// `value` is `width` bytes wide.
-static inline int64_t bytes_signed(uint64_t value, size_t width) {
-    const uint64_t sign = (uint64_t)1 << (8 * width - 1);
-    return (int64_t)((value ^ sign) - sign);
-}
+#include "base/bytes.h"
 
 // How many bytes agree from the start, up to `limit`.
 static inline size_t bytes_agreeing(const uint8_t *a, const uint8_t *b, size_t limit) {
