@@ -163,6 +163,18 @@ static void play_takes_patches(void **state) {
     assert_same_file("demo.nes", "game.nes");
 }
 
+static void search_takes_patches(void **state) {
+    (void)state;
+    write_gem_patch();
+    write_text("third.lua",
+               "return { rom = 'demo.nes', start = 'start.fm2', inputs = { '', 'Right', 'Right+A' }, "
+               "goal = 'u8[$18] == 3', width = 64, max_frames = 10 }");
+    succeed("awk '/^[|]/ && ++lines > 77 { exit } !/^length/' demo.fm2 >start.fm2");
+    assert_int_equal(shell("frameshave search third.lua -o route.fm2").status, 1);
+    assert_true(
+        json_field(shell_json("frameshave search third.lua --patch gems.bps -o route.fm2 --json"), "found"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(each_format_goes_there_and_back, write_games),
@@ -173,6 +185,7 @@ int main(void) {
         cmocka_unit_test_setup(merge_lists_clashes, write_games),
         cmocka_unit_test_setup(metadata_stays_text, write_games),
         cmocka_unit_test_setup(play_takes_patches, write_games),
+        cmocka_unit_test_setup(search_takes_patches, write_games),
         cmocka_unit_test_setup(hostile_patches_are_refused_under_a_memory_cap, write_games),
     };
     return RUN_TESTS(tests);
