@@ -58,7 +58,9 @@ bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, cons
     movie->format = format;
     movie->setup.emulator = format->emulator;
     movie->path = memory_format(error, "%s", path);
-    if (!movie->path || !format->read(movie, bytes, size, error)) {
+    // Without a header, a failed export would pass for a movie.
+    if (!movie->path || !format->read(movie, bytes, size, error) ||
+        !(format->has_header || movie->frames > 0 || FAIL(error, "it holds no frames"))) {
         movie_free(movie);
         return FAIL_IN(error, "%s", path);
     }

@@ -190,6 +190,11 @@ bool verify_in_fceux(const Rom *rom, const Movie *movie, const char *program, Ve
     if (!rom->prg) {
         return FAIL(error, "FCEUX plays only NES games");
     }
+    // FCEUX would wait for someone to close its error box.
+    if (movie->setup.save_ram.size > 0 && !rom->battery) {
+        return FAIL(error, "%s has no battery, so FCEUX cannot start it from the movie's saved game",
+                    rom->path);
+    }
     Movie timed;
     bool played = time_for_fceux(rom, movie, &timed, error);
     if (played) {

@@ -43,6 +43,8 @@ static void a_sol_has_exact_letters(void **state) {
     movie = movie_of_text("four.sol", "|..|........|.......A|........|........|\n");
     assert_inputs(movie, NES_A << 8);
     movie_free(&movie);
+    write_text("empty.sol", "\n");
+    assert_unreadable("empty.sol", "no frames");
     write_text("bad.sol", "|..|........|\n|..|....T...|\n");
     assert_unreadable("bad.sol", "line 2: a NES frame must read |Pr|UDLRSsBA|");
 }

@@ -138,13 +138,17 @@ static Status print_result(const Call *call, const Game *game, const Machine *ma
             json_array_append_new(values,
                                   json_integer(watch_value(play->watches[i], machine, play->frames - 1)));
         }
-        return print_json(json_pack("{sI so sI ss sb}", "frames", (json_int_t)play->frames, "watch", values,
-                                    "lag_frames", (json_int_t)play->lag_frames, "emulator",
-                                    game_timing_name(game), "jammed", jammed),
+        json_t *lag = game->spec.libretro ? NULL : json_integer((json_int_t)play->lag_frames);
+        return print_json(json_pack("{sI so so* ss sb}", "frames", (json_int_t)play->frames, "watch", values,
+                                    "lag_frames", lag, "emulator", game_timing_name(game), "jammed", jammed),
                           STATUS_DONE, error);
     }
-    printf("%lld frames with %s timing, %zu of them lag\n", (long long)play->frames, game_timing_name(game),
-           play->lag_frames);
+    // A libretro core does not tell when a game lags.
+    printf("%lld frames with %s timing", (long long)play->frames, game_timing_name(game));
+    if (!game->spec.libretro) {
+        printf(", %zu of them lag", play->lag_frames);
+    }
+    putchar('\n');
     for (size_t i = 0; i < play->watch_count; i++) {
         const int32_t value = watch_value(play->watches[i], machine, play->frames - 1);
         printf("%s = %d ($%02X)\n", expr_text(play->watches[i]), value, (uint32_t)value);
