@@ -12,7 +12,6 @@ const Option code_options[] = {
     {"cdl", "FILE", "a code/data log of FCEUX or Mesen 2; may be repeated", 0},
     {"cdl-out", "FILE", "write what the logs and the replay saw, in FCEUX's format", 0},
     {"entry", "[BANK:]ADDRESS", "also follow the code from here; may be repeated", 0},
-    {"guess", NULL, "also take unreached bytes that look like routines for code", 0},
     {0},
 };
 
@@ -75,9 +74,6 @@ bool code_call_finish(CodeCall *code, const Call *call, Error *error) {
             !code_map_enter(&code->map, first, error)) {
             return FAIL_IN(error, "--entry");
         }
-    }
-    if (call_flag(call, "guess") && !code_map_guess(&code->map, error)) {
-        return false;
     }
     banks_complete_log(&code->map.banks, &code->log);
     return !call_flag(call, "cdl-out") || code_log_save(&code->log, call_text(call, "cdl-out"), error);

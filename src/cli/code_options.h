@@ -22,7 +22,7 @@ typedef struct {
 bool code_call_open(CodeCall *code, const Call *call, const char *movie, Error *error);
 void code_call_close(CodeCall *code);
 
-// Once the replay has filled the log: maps the code again, with --entry and --guess, and writes --cdl-out.
+// Once the replay has filled the log: maps the code again, with --entry, and writes --cdl-out.
 bool code_call_finish(CodeCall *code, const Call *call, Error *error);
 
 // "[BANK:]ADDRESS" or "[BANK:]FIRST-LAST", as offsets in PRG.

@@ -9,6 +9,7 @@
 
 static const Option options[] = {
     {"output", "FILE", "write the source here, not to standard output", 'o'},
+    {"guess", NULL, "also take unreached bytes that look like routines for code", 0},
     {"range", "[BANK:]FIRST-LAST", "show only these addresses; or, from one address, its routine", 0},
     {0},
 };
@@ -17,6 +18,9 @@ static bool make_listing(CodeCall *code, const Call *call, Buffer *text, Error *
     const char *range = call_text(call, "range");
     uint32_t first = 0;
     uint32_t last = 0;
+    if (call_flag(call, "guess") && !code_map_guess(&code->map, error)) {
+        return false;
+    }
     if (!range) {
         return listing_write(&code->map, &code->names, text, error);
     }

@@ -7,12 +7,13 @@
 #include "cli/symbol_options.h"
 #include "inspect/code/xref_run.h"
 
-enum { EVENTS_LIMIT = 1000000, USUAL_EVENTS = 20, USUAL_JSON_EVENTS = 1000 };
+enum { EVENTS_LIMIT = 1000000, USUAL_EVENTS = 20, USUAL_JSON_EVENTS = 1000, USUAL_REACH = 31 };
 
 static const Option options[] = {
     {"kind", "KIND",
      "only read, write, modify, call or jump; may be repeated. A modify is also a read and a write", 0},
-    {"reach", "N", "the largest index to allow for in code that did not run (default 255)", 0},
+    {"reach", "N", "the largest index to allow for in code that did not run (default 31; with --json, 255)",
+     0},
     {"from", "FRAME", "watch the movie only from this frame on", 0},
     {"when", "EXPR", "count only the accesses for which this holds, as in 'value == 3'", 0},
     {"limit", "N", "list this many of the movie's accesses (default 20; with --json, 1000)", 0},
@@ -88,7 +89,8 @@ static bool find_refs(XrefCall *xref, const Call *call, Error *error) {
     }
     // What did not run cannot be said to meet a condition.
     query.kinds = xref->condition ? 0 : query.kinds;
-    return code_call_finish(code, call, error) && xrefs_find(&xref->run->refs, &code->map, &query, error);
+    return code_call_finish(code, call, error) && code_map_guess(&code->map, error) &&
+           xrefs_find(&xref->run->refs, &code->map, &query, error);
 }
 
 static InstructionText ref_text(const CodeCall *code, const Xref *ref) {
@@ -99,16 +101,11 @@ static InstructionText ref_text(const CodeCall *code, const Xref *ref) {
     return code_names_instruction(&code->names, ref->bytes, ref->address, target);
 }
 
-static bool is_guessed(const CodeCall *code, const Xref *ref) {
-    return ref->offset != NOT_IN_ROM && (code->map.marks[ref->offset] & MARK_GUESSED);
-}
-
 static json_t *ref_json(const CodeCall *code, const Xref *ref) {
     json_t *object =
-        json_pack("{si ss si ss ss ss sb}", "address", ref->address, "kind", xref_kind_names[ref->kind],
-                  "bank", step_bank(ref->offset, code->map.banks.size), "way", xref_way_names[ref->way],
-                  "text", ref_text(code, ref).text, "routine", code_names_routine(&code->names, ref->offset),
-                  "guessed", is_guessed(code, ref));
+        json_pack("{si ss si ss ss ss}", "address", ref->address, "kind", xref_kind_names[ref->kind], "bank",
+                  step_bank(ref->offset, code->map.banks.size), "way", xref_way_names[ref->way], "text",
+                  ref_text(code, ref).text, "routine", code_names_routine(&code->names, ref->offset));
     if (ref->count > 0) {
         json_object_set_new(object, "first_frame", json_integer((json_int_t)ref->first_frame));
     } else if (ref->way == XREF_INDEXED) {
@@ -123,10 +120,14 @@ static json_t *ref_json(const CodeCall *code, const Xref *ref) {
 static Status print_as_json(const CodeCall *code, const XrefRun *run, Error *error) {
     json_t *refs = json_array();
     json_t *jumps = json_array();
+    json_t *guesses = json_array();
     json_t *events = json_array();
     for (size_t i = 0; i < run->refs.count; i++) {
         const Xref *ref = &run->refs.items[i];
-        json_array_append_new(ref->kind < XREF_CALL ? refs : jumps, ref_json(code, ref));
+        json_array_append_new(ref->guessed            ? guesses
+                              : ref->kind < XREF_CALL ? refs
+                                                      : jumps,
+                              ref_json(code, ref));
     }
     for (const XrefEvent *event = run->events; event < run->events + run->event_count; event++) {
         json_array_append_new(
@@ -135,8 +136,8 @@ static Status print_as_json(const CodeCall *code, const XrefRun *run, Error *err
                               "kind", xref_kind_names[event->by.kind], "target", event->address, "value",
                               event->value < 0 ? NULL : json_integer(event->value)));
     }
-    return print_json(json_pack("{so so so sI}", "refs", refs, "jumps", jumps, "events", events,
-                                "event_count", (json_int_t)run->total),
+    return print_json(json_pack("{so so so so sI}", "refs", refs, "jumps", jumps, "guesses", guesses,
+                                "events", events, "event_count", (json_int_t)run->total),
                       STATUS_DONE, error);
 }
 
@@ -155,7 +156,7 @@ static void print_ref(const CodeCall *code, const Xref *ref) {
     } else if (ref->index > 0) {
         buffer_format(&notes, ", if the index reaches %u", ref->index);
     }
-    buffer_append_text(&notes, is_guessed(code, ref) ? ", if this is code" : "");
+    buffer_append_text(&notes, ref->guessed ? ", if this is code" : "");
     buffer_append_text(&notes, ref->count == 0 && code->frames > 0 ? ", not seen in the replay" : "");
     printf("%s  %-6s  %-*s%s\n", code_call_place_text(code, ref->offset, ref->address).text,
            xref_kind_names[ref->kind], notes.size > 0 ? 22 : 0, ref_text(code, ref).text,
@@ -164,8 +165,15 @@ static void print_ref(const CodeCall *code, const Xref *ref) {
 }
 
 static void print_as_text(const CodeCall *code, const XrefRun *run, const Call *call) {
-    for (size_t i = 0; i < run->refs.count; i++) {
-        print_ref(code, &run->refs.items[i]);
+    size_t shown = 0;
+    for (;
+         shown < run->refs.count && (run->refs.items[shown].index <= USUAL_REACH || call_flag(call, "reach"));
+         shown++) {
+        print_ref(code, &run->refs.items[shown]);
+    }
+    if (shown < run->refs.count) {
+        printf("and %zu with an index above %d; --reach 255 lists them\n", run->refs.count - shown,
+               USUAL_REACH);
     }
     if (run->event_count > 0) {
         printf("\n frame  bank:pc   kind    address  value\n");
@@ -181,7 +189,7 @@ static void print_as_text(const CodeCall *code, const XrefRun *run, const Call *
         fprintf(stderr, "%" PRIu64 " more; see --limit, --from and --when\n", run->total - run->event_count);
     }
     if (run->refs.count == 0) {
-        fprintf(stderr, "no known code uses %s; a movie, --cdl or --guess may show more code\n",
+        fprintf(stderr, "no known code uses %s; a movie, --cdl or --entry may show more code\n",
                 call->words[1]);
     }
 }

@@ -36,6 +36,41 @@ Callee idiom_callee(const CodeMap *map, uint32_t offset) {
     return callee;
 }
 
+// The offset of the table that an instruction loads from, or NOT_IN_ROM.
+static int32_t table_loaded_by(const CodeMap *map, uint32_t offset) {
+    const Opcode *opcode = &opcodes[map->prg[offset]];
+    const bool indexed = opcode->mode == MODE_ABSOLUTE_X || opcode->mode == MODE_ABSOLUTE_Y;
+    return opcode->operation == OP_LDA && indexed ? map->targets[offset] : NOT_IN_ROM;
+}
+
+bool idiom_jump_table(const CodeMap *map, const uint32_t *run, size_t count, JumpTable *table) {
+    const uint8_t *jump = map->prg + run[count - 1];
+    const bool returns = opcodes[jump[0]].operation == OP_RTS;
+    if (!returns && opcodes[jump[0]].mode != MODE_INDIRECT) {
+        return false;
+    }
+    int32_t halves[2] = {NOT_IN_ROM, NOT_IN_ROM};
+    uint32_t pushes = 0;
+    for (size_t i = count - 1; i-- > 1;) {
+        const uint8_t *bytes = map->prg + run[i];
+        const Operation operation = opcodes[bytes[0]].operation;
+        if (returns && operation == OP_PLA) {
+            break;
+        }
+        const uint32_t half =
+            returns ? pushes : (uint32_t)(instruction_operand(bytes, 0) - instruction_operand(jump, 0));
+        if (operation == (returns ? OP_PHA : OP_STA) && half < 2) {
+            halves[half] = table_loaded_by(map, run[i - 1]);
+            pushes++;
+        }
+    }
+    // With an INX or INY between them, both loads name the same place.
+    const int32_t gap = halves[1] - halves[0];
+    *table = (JumpTable){(uint32_t)halves[0], (uint32_t)halves[1] + (gap == 0), gap == 0 || gap == 1 ? 2 : 1,
+                         returns};
+    return halves[0] != NOT_IN_ROM && halves[1] != NOT_IN_ROM;
+}
+
 bool idiom_always_branches(const uint8_t *before, const uint8_t *branch) {
     const Opcode *first = &opcodes[before[0]];
     const Operation test = opcodes[branch[0]].operation;

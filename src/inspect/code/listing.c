@@ -48,7 +48,7 @@ static bool begin_listing(Listing *listing, Error *error) {
             listing->labelled[target] = true;
         }
         const Symbol *symbol = symbol_starting_at(listing, offset);
-        listing->labelled[offset] |= symbol && symbol->name[0] != '\0';
+        listing->labelled[offset] |= (symbol && symbol->name[0] != '\0') || (map->marks[offset] & MARK_ENTRY);
     }
     return listing->labelled != NULL;
 }
@@ -267,7 +267,7 @@ bool listing_write_part(const CodeMap *map, const CodeNames *names, uint32_t fir
     if (!begin_listing(&listing, error)) {
         return false;
     }
-    while ((map->marks[first] & (MARK_OPCODE | MARK_OPERAND)) == MARK_OPERAND) {
+    while ((map->marks[first] & MARK_CODE) == MARK_OPERAND) {
         first--;
     }
     write_lines(&listing, first, last + 1);

@@ -7,10 +7,12 @@
 enum {
     MARK_OPCODE = 0x01,
     MARK_OPERAND = 0x02,
+    MARK_CODE = MARK_OPCODE | MARK_OPERAND,
     MARK_POINTER = 0x04, // the low byte of a vector, or of an entry in a jump table
     MARK_DATA = 0x08,    // known to be read, and not known to run
     MARK_GUESSED = 0x10, // it only looks like code
     MARK_REFUSED = 0x20, // it was tried, and does not look like code
+    MARK_ENTRY = 0x40,   // a routine starts here
 };
 
 typedef struct {
@@ -33,7 +35,9 @@ typedef struct {
 bool code_map_create(CodeMap *map, const CodeLog *log, Error *error);
 void code_map_free(CodeMap *map);
 
-// Follows the code from one more offset.
+// Follows the code from the vectors and the log, as code_map_create does.
+bool code_map_follow(CodeMap *map, Error *error);
+// Follows it from one more offset.
 bool code_map_enter(CodeMap *map, uint32_t offset, Error *error);
 // Adds the unreached stretches that look like whole routines.
 bool code_map_guess(CodeMap *map, Error *error);

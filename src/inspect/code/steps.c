@@ -69,9 +69,10 @@ bool steps_run(const Game *game, const StepRun *run, Error *error) {
     }
     for (size_t frame = 0; frame < run->end_frame && !stepper.ended; frame++) {
         if (frame == run->first_frame) {
-            nes_machine_observe(
-                machine,
-                &(NesObserver){.instruction = on_instruction, .access = on_access, .context = &stepper});
+            nes_machine_observe(machine, &(NesObserver){.instruction = on_instruction,
+                                                        .access = on_access,
+                                                        .context = &stepper,
+                                                        .skips_waits = run->skips_waits});
         }
         stepper.step.frame = frame;
         replay_step(machine, &game->movie, frame);

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     size_t first_frame; // those before it run unwatched, at full speed
     size_t end_frame;
+    bool skips_waits; // wait loops need only be seen to run, not every time round
     bool (*take)(void *context, const Step *step); // false ends the replay
     void *context;
 } StepRun;

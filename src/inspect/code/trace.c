@@ -49,8 +49,10 @@ static bool take(void *context, const Step *step) {
 
 bool trace_run(const Game *game, const Trace *trace, uint64_t *chosen, Error *error) {
     Tracer tracer = {trace, .recent = memory_new(trace->before, sizeof *tracer.recent, error)};
-    const bool ran = tracer.recent &&
-                     steps_run(game, &(StepRun){trace->first_frame, trace->end_frame, take, &tracer}, error);
+    const bool ran =
+        tracer.recent &&
+        steps_run(game, &(StepRun){trace->first_frame, trace->end_frame, .take = take, .context = &tracer},
+                  error);
     free(tracer.recent);
     *chosen = tracer.chosen;
     return ran;

@@ -104,8 +104,8 @@ static int by_likelihood(const void *first, const void *second) {
     const Xref *a = first;
     const Xref *b = second;
     const int orders[] = {ORDER(a->count == 0, b->count == 0), ORDER(a->index, b->index),
-                          compare_places(a, b), ORDER(a->address, b->address),
-                          ORDER(a->first_frame, b->first_frame)};
+                          ORDER(a->guessed, b->guessed),       compare_places(a, b),
+                          ORDER(a->address, b->address),       ORDER(a->first_frame, b->first_frame)};
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
         if (orders[i] != 0) {
             return orders[i];
@@ -123,7 +123,9 @@ bool xrefs_find(Xrefs *refs, const CodeMap *map, const XrefQuery *query, Error *
         if (!(map->marks[offset] & MARK_OPCODE)) {
             continue;
         }
-        Xref ref = {.offset = (int32_t)offset, .address = banks_address(&map->banks, offset)};
+        Xref ref = {.offset = (int32_t)offset,
+                    .address = banks_address(&map->banks, offset),
+                    .guessed = map->marks[offset] & MARK_GUESSED};
         memcpy(ref.bytes, map->prg + offset, instruction_length(map->prg[offset]));
         if (describe(query, &ref) && (query->kinds >> ref.kind & 1) &&
             !(seen > 0 && bsearch(&ref, refs->items, seen, sizeof ref, by_place)) &&

@@ -32,6 +32,7 @@ typedef struct {
     uint8_t bytes[3];
     XrefKind kind;
     XrefWay way;
+    bool guessed;   // it only looks like code
     uint32_t index; // the least that gets it there
     uint64_t count; // of its accesses in a movie
     size_t first_frame;
