@@ -90,7 +90,7 @@ CodeName code_names_text(const CodeNames *names, uint32_t address, int32_t offse
 const char *code_names_routine(const CodeNames *names, int32_t offset) {
     for (int32_t at = offset; at >= 0 && at >= offset - offset % (int32_t)names->banks->size; at--) {
         const Symbol *symbol = code_names_symbol(names, 0, at);
-        if (symbol && symbol->name[0] != '\0') {
+        if (symbol && symbol->name[0] != '\0' && !symbol->local) {
             return symbol->name;
         }
     }
