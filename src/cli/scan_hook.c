@@ -213,9 +213,9 @@ static bool show_row(void *context, double seconds, json_t *row, bool valid) {
 }
 
 static Status print_summary(const Session *session, Status status, Error *error) {
-    return print_json(json_pack("{si sI sO? sb sI}", "pid", session->process.id, "hook", (json_int_t)session->probe.address, "values",
-                                session->last_row, "valid", !session->warned, "rows",
-                                (json_int_t)session->rows),
+    return print_json(json_pack("{si sI sO? sb sI}", "pid", session->process.id, "hook",
+                                (json_int_t)session->probe.address, "values", session->last_row, "valid",
+                                !session->warned, "rows", (json_int_t)session->rows),
                       status, error);
 }
 

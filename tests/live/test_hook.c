@@ -9,7 +9,13 @@
 
 #define GUEST BUILD_DIR "/tests/live_guest"
 #define POP "--game prince-of-persia"
-enum { ARENA_SIZE = 0x10000, HOOK = 0x1001, RNG = HOOK - 0x233, MINUTES = HOOK + 0xCBD, TICKS = HOOK + 0xCC3 };
+enum {
+    ARENA_SIZE = 0x10000,
+    HOOK = 0x1001,
+    RNG = HOOK - 0x233,
+    MINUTES = HOOK + 0xCBD,
+    TICKS = HOOK + 0xCC3
+};
 
 static const uint8_t signature[] = {0x00, 0x00, 0x00, 0xB0, 0x1D, 0x2B, 0x0F, 0x00, 0x00, 0x00};
 
@@ -34,7 +40,8 @@ static void lay_out_prince(void) {
 
 static Child start_guest(const char *mode, int64_t *arena) {
     lay_out_prince();
-    const Child guest = child_start(format_text("cp " GUEST " 'the guest' && exec './the guest' 'an arena' %s", mode));
+    const Child guest =
+        child_start(format_text("cp " GUEST " 'the guest' && exec './the guest' 'an arena' %s", mode));
     *arena = strtoll(child_line(&guest), NULL, 16);
     return guest;
 }
@@ -51,7 +58,8 @@ static void the_shipped_hook_reads_beside_a_debugger(void **state) {
     int64_t arena = 0;
     Child guest = start_guest("", &arena);
     assert_int_equal(ptrace(PTRACE_SEIZE, guest.id, NULL, NULL), 0);
-    const json_t *result = shell_json("frameshave scan --json --pid %d " POP " --show 'ticks // 12'", guest.id);
+    const json_t *result =
+        shell_json("frameshave scan --json --pid %d " POP " --show 'ticks // 12'", guest.id);
     const json_t *values = json_object_get(result, "values");
     assert_int_equal(json_field(result, "hook"), arena + HOOK);
     assert_true(json_field(result, "valid"));
@@ -76,7 +84,8 @@ static void each_failure_has_its_own_message(void **state) {
     const Outcome several = shell("%s", scan);
     assert_int_equal(several.status, 1);
     assert_contains(several.err, "several matches");
-    assert_contains(several.err, format_text("--match 2: 0x%llX, where the values are not valid", (long long)arena + 0x8000));
+    assert_contains(several.err, format_text("--match 2: 0x%llX, where the values are not valid",
+                                             (long long)arena + 0x8000));
     assert_int_equal(json_field(shell_json("%s --json --match 1", scan), "hook"), arena + HOOK);
     assert_contains(shell("%s --match 3", scan).err, "no match 3");
 
@@ -94,7 +103,8 @@ static void each_failure_has_its_own_message(void **state) {
 
     // The guest forbids reading, and root gives up the capability that would override it.
     guest = start_guest("hidden", &arena);
-    const Outcome denied = shell("%s frameshave scan --pid %d " POP, geteuid() == 0 ? "setpriv --bounding-set=-sys_ptrace" : "", guest.id);
+    const Outcome denied = shell("%s frameshave scan --pid %d " POP,
+                                 geteuid() == 0 ? "setpriv --bounding-set=-sys_ptrace" : "", guest.id);
     assert_int_equal(denied.status, 2);
     assert_contains(denied.err, "no permission");
     assert_contains(denied.err, "ptrace_scope");
@@ -106,10 +116,15 @@ static void a_watch_counts_draws_and_keeps_its_log(void **state) {
     for (int guest_dies = 0; guest_dies < 2; guest_dies++) {
         int64_t arena = 0;
         Child guest = start_guest("", &arena);
-        Child watch = child_start(format_text("exec frameshave scan --pid %d " POP " -w --csv log.csv --show 'min(ticks, 1)' 2>err", guest.id));
+        Child watch = child_start(format_text(
+            "exec frameshave scan --pid %d " POP " -w --csv log.csv --show 'min(ticks, 1)' 2>err", guest.id));
         assert_contains(child_line(&watch), "draws_per_frame");
         child_line(&watch);
-        const uint64_t changes[][3] = {{RNG, draw(0xDEADBEEF, 2), 4}, {RNG, draw(0xDEADBEEF, 7), 4}, {TICKS, 198, 1}, {RNG, 0xDEADBEEF, 4}, {TICKS, 197, 1}};
+        const uint64_t changes[][3] = {{RNG, draw(0xDEADBEEF, 2), 4},
+                                       {RNG, draw(0xDEADBEEF, 7), 4},
+                                       {TICKS, 198, 1},
+                                       {RNG, 0xDEADBEEF, 4},
+                                       {TICKS, 197, 1}};
         for (size_t i = 0; i < COUNT_OF(changes); i++) {
             poke_number((off_t)changes[i][0], changes[i][1], changes[i][2]);
             child_line(&watch);
@@ -137,17 +152,20 @@ static void a_module_and_a_pointer_path_hold_across_launches(void **state) {
     (void)state;
     int64_t arena = 0;
     Child guest = start_guest("", &arena);
-    const json_t *found = shell_json("frameshave scan --json --pid %d --type u32 --value %d", guest.id, 0x5EED * 0x5EED);
+    const json_t *found =
+        shell_json("frameshave scan --json --pid %d --type u32 --value %d", guest.id, 0x5EED * 0x5EED);
     const char *place = json_string_value(json_array_get(json_object_get(found, "places"), 0));
     assert_contains(place, "the guest+0x");
     const char *offset = strchr(place, '+') + 1;
     write_text("own.lua", format_text("return { module = 'the guest', values = {\r\n"
                                       "{ name = 'speed', offset = %s + 8, path = { $20 }, type = 'F32' },\r\n"
-                                      "{ name = 'lost', offset = %s + 8, path = { $30, 0 } } } }", offset, offset));
+                                      "{ name = 'lost', offset = %s + 8, path = { $30, 0 } } } }",
+                                      offset, offset));
     child_end(&guest, SIGKILL);
 
     poke(0x20, &(float){-2.5F}, sizeof(float));
-    const json_t *result = shell_json("frameshave scan --json --game own.lua --time 20s --when speed --limit 1 -- './the guest' 'an arena'");
+    const json_t *result = shell_json("frameshave scan --json --game own.lua --time 20s --when speed --limit "
+                                      "1 -- './the guest' 'an arena'");
     kill((int)json_field(result, "pid"), SIGKILL);
     const json_t *values = json_object_get(result, "values");
     assert_true(json_real_value(json_object_get(values, "speed")) == -2.5);
@@ -163,7 +181,9 @@ static void a_guest_has_its_own_pointers_and_symbols(void **state) {
     write_text("game.nes.ram.nl", "$0307#lives#\n");
     write_text("be.lua", "return { pattern = 'B0 1D 2B 0F', guest = -$1004, pointer = 'u16be', values = {\n"
                          "{ name = 'x', offset = $11 - $1004, path = { 4 }, type = 's24be' } } }");
-    const Outcome outcome = shell("frameshave scan --pid %d --game be.lua --symbols game.nes.ram.nl --show 'lives + u8[$11]'", guest.id);
+    const Outcome outcome =
+        shell("frameshave scan --pid %d --game be.lua --symbols game.nes.ram.nl --show 'lives + u8[$11]'",
+              guest.id);
     assert_contains(outcome.out, "x              -65535\nlives + u8[$11] 4\n");
     child_end(&guest, SIGKILL);
 }
@@ -177,10 +197,12 @@ static void bad_hooks_name_the_field(void **state) {
         {"patern = '01'", "patern"},
         {"pattern = '01', values = {{ name = 'a' }}", "offset"},
         {"pattern = '01', values = {{ name = 'a', offset = 0, type = 'u9' }}", "values[1].type"},
-        {"pattern = '01', values = {{ name = 'a', offset = 0 }, { name = 'a', offset = 1 }}", "values[2].name"},
+        {"pattern = '01', values = {{ name = 'a', offset = 0 }, { name = 'a', offset = 1 }}",
+         "values[2].name"},
         {"pattern = '01', values = {{ name = 'draws', offset = 0 }}", "a column that scan adds"},
         {"pattern = '01', valid = 'b > 0'", "valid"},
-        {"pattern = '01', rng = { game = 'prince-of-persia', state = 'seed' }", "no whole number called 'seed'"},
+        {"pattern = '01', rng = { game = 'prince-of-persia', state = 'seed' }",
+         "no whole number called 'seed'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_text("bad.lua", format_text("return { %s }", cases[i][0]));
@@ -189,7 +211,8 @@ static void bad_hooks_name_the_field(void **state) {
         assert_int_equal(outcome.status, 2);
     }
     write_text("good.lua", "return { pattern = '01' }");
-    assert_contains(shell("frameshave scan --game good.lua --csv ./good.lua -- touch started").err, "would replace");
+    assert_contains(shell("frameshave scan --game good.lua --csv ./good.lua -- touch started").err,
+                    "would replace");
     assert_contains(shell("frameshave scan --game good.lua -- ./absent").err, "cannot start ./absent");
     assert_int_not_equal(access("started", F_OK), 0);
 }

@@ -20,12 +20,14 @@ static uint8_t *arena_new(void) {
 static void fill(uint8_t *bytes, Random *random, uint32_t one_in) {
     static const uint8_t edges[] = {0x00, 0x01, 0x7F, 0x80, 0xFF};
     for (size_t i = 0; i < ARENA_SIZE; i++) {
-        bytes[i] = random_below(random, one_in) == 0 ? edges[random_below(random, COUNT_OF(edges))] : bytes[i];
+        bytes[i] =
+            random_below(random, one_in) == 0 ? edges[random_below(random, COUNT_OF(edges))] : bytes[i];
     }
 }
 
 static const char *scan_of(const uint8_t *arena) {
-    return format_text("frameshave scan --json --pid %d --range %p-%p", getpid(), (const void *)arena, (const void *)(arena + ARENA_SIZE - 1));
+    return format_text("frameshave scan --json --pid %d --range %p-%p", getpid(), (const void *)arena,
+                       (const void *)(arena + ARENA_SIZE - 1));
 }
 
 static void assert_matches(const json_t *result, const uint8_t *arena, const size_t *offsets, size_t count) {
@@ -37,7 +39,8 @@ static void assert_matches(const json_t *result, const uint8_t *arena, const siz
 
 static void patterns_are_read_as_people_type_them(void **state) {
     (void)state;
-    static const char *const same[] = {"00B0??1?", "00 b0 ? 1?", "0x00, 0XB0, **, 0x1?", "$00 $B0 ?? $1?", "\\x00\\xB0\\x??\\x1?", " 00-B0-??-1?\r\n"};
+    static const char *const same[] = {"00B0??1?",       "00 b0 ? 1?",           "0x00, 0XB0, **, 0x1?",
+                                       "$00 $B0 ?? $1?", "\\x00\\xB0\\x??\\x1?", " 00-B0-**-1?\r\n"};
     static const char *const bad[] = {"", "?? ??", "0 B0", "GG", "00 B", "0x", "00 \xC3\xA9"};
     Error error;
     Pattern clean;
@@ -74,7 +77,8 @@ static void random_patterns_agree_with_brute_force(void **state) {
         }
         const size_t low = random_below(&random, 2 * PAGE);
         const size_t high = ARENA_SIZE - 8 - random_below(&random, 2 * PAGE);
-        const json_t *result = shell_json("%s --range %p..%p --limit 50 --pattern '%s'", scan_of(arena), (void *)(arena + low), (void *)(arena + high), text);
+        const json_t *result = shell_json("%s --range %p..%p --limit 50 --pattern '%s'", scan_of(arena),
+                                          (void *)(arena + low), (void *)(arena + high), text);
         size_t count = 0;
         for (size_t at = low; at <= high; at++) {
             uint32_t same = 0;
@@ -93,16 +97,20 @@ static void random_patterns_agree_with_brute_force(void **state) {
 static void a_match_across_chunks_or_mappings_counts_once(void **state) {
     (void)state;
     static const uint8_t mark[] = {0xDE, 0xC0, 0xAD, 0x0B, 0x77};
-    static const size_t offsets[] = {0, CHUNK_SIZE - 1, 2 * CHUNK_SIZE - 4, 3 * CHUNK_SIZE + PAGE - 2, ARENA_SIZE - sizeof mark};
+    static const size_t offsets[] = {0, CHUNK_SIZE - 1, 2 * CHUNK_SIZE - 4, 3 * CHUNK_SIZE + PAGE - 2,
+                                     ARENA_SIZE - sizeof mark};
     uint8_t *arena = arena_new();
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
         memcpy(arena + offsets[i], mark, sizeof mark);
     }
     // Nameless and executable, as under Wine.
-    assert_int_equal(mprotect(arena + (size_t)3 * CHUNK_SIZE + PAGE, (size_t)3 * PAGE, PROT_READ | PROT_EXEC), 0);
+    assert_int_equal(mprotect(arena + (size_t)3 * CHUNK_SIZE + PAGE, (size_t)3 * PAGE, PROT_READ | PROT_EXEC),
+                     0);
     assert_matches(shell_json("%s --pattern DEC0AD0B77", scan_of(arena)), arena, offsets, COUNT_OF(offsets));
-    assert_matches(shell_json("%s --type u32 --value 0x0BADC0DE", scan_of(arena)), arena, offsets, COUNT_OF(offsets));
-    assert_matches(shell_json("%s --type u16be --value '$DEC0' --align 4", scan_of(arena)), arena, (size_t[]){0, 2 * CHUNK_SIZE - 4}, 2);
+    assert_matches(shell_json("%s --type u32 --value 0x0BADC0DE", scan_of(arena)), arena, offsets,
+                   COUNT_OF(offsets));
+    assert_matches(shell_json("%s --type u16be --value '$DEC0' --align 4", scan_of(arena)), arena,
+                   (size_t[]){0, 2 * CHUNK_SIZE - 4}, 2);
     munmap(arena, ARENA_SIZE);
 }
 
@@ -113,7 +121,8 @@ static void unread_is_not_zero_and_reading_goes_on_after_it(void **state) {
     // Pages past the end of a file are listed as readable, but are not.
     FILE *file = fopen("short", "w+");
     assert_present(file);
-    assert_ptr_not_equal(mmap(arena + PAGE, (size_t)2 * PAGE, PROT_READ, MAP_SHARED | MAP_FIXED, fileno(file), 0), MAP_FAILED);
+    assert_ptr_not_equal(
+        mmap(arena + PAGE, (size_t)2 * PAGE, PROT_READ, MAP_SHARED | MAP_FIXED, fileno(file), 0), MAP_FAILED);
     fclose(file);
     arena[PAGE - 1] = 0;
     memset(arena + (size_t)3 * PAGE, 0, 2);
@@ -138,7 +147,8 @@ static void narrowing_agrees_with_brute_force(void **state) {
         memset(dropped, 0, sizeof dropped);
         fill(arena, &random, 20);
         const size_t last = ARENA_SIZE - 4;
-        shell_json("%s --range %p-%p --type %s --state s.scan --restart --limit 0", scan_of(arena), (void *)arena, (void *)(arena + last), types[i]);
+        shell_json("%s --range %p-%p --type %s --state s.scan --restart --limit 0", scan_of(arena),
+                   (void *)arena, (void *)(arena + last), types[i]);
         for (int step = 0; step < 3; step++) {
             memcpy(before, arena, ARENA_SIZE);
             fill(arena, &random, step == 0 ? 50 : 3);
@@ -150,7 +160,11 @@ static void narrowing_agrees_with_brute_force(void **state) {
                 dropped[at] |= !(step == 0 ? now <= old : step == 1 ? now != old : now < 0 || now > old);
                 count += !dropped[at];
             }
-            assert_int_equal(json_field(shell_json("frameshave scan --json --limit 1 --state s.scan --filter '%s'", filters[step]), "count"), count);
+            assert_int_equal(
+                json_field(shell_json("frameshave scan --json --limit 1 --state s.scan --filter '%s'",
+                                      filters[step]),
+                           "count"),
+                count);
         }
     }
     munmap(arena, ARENA_SIZE);
@@ -177,7 +191,8 @@ static void a_search_survives_vanishing_memory_a_new_width_and_a_mistake(void **
     assert_int_equal(shell("frameshave scan --state t.scan").status, 1);
     assert_int_equal(json_field(shell_json("frameshave scan --json --state t.scan --undo"), "count"), 2);
     const Outcome wide = shell("frameshave scan --state t.scan --type u16 --filter 'new == old - 1'");
-    assert_string_equal(wide.out, format_text("0x%012" PRIXPTR "  639 (was 640)\n", (uintptr_t)arena + CHUNK_SIZE - 1));
+    assert_string_equal(wide.out,
+                        format_text("0x%012" PRIXPTR "  639 (was 640)\n", (uintptr_t)arena + CHUNK_SIZE - 1));
     munmap(arena, ARENA_SIZE);
 }
 
@@ -198,7 +213,8 @@ static void version_1_files_still_open(void **state) {
         char type[8];
         uint64_t address;
         uint32_t size, length;
-    } head = {"frameshave scan\n", 1, self.id, self.started, "u16", (uintptr_t)arena, PAGE, sizeof frame + sizeof plain};
+    } head = {"frameshave scan\n",        1, self.id, self.started, "u16", (uintptr_t)arena, PAGE,
+              sizeof frame + sizeof plain};
     Buffer file = {0};
     buffer_append(&file, &head, sizeof head);
     buffer_append(&file, frame, sizeof frame);
@@ -209,7 +225,8 @@ static void version_1_files_still_open(void **state) {
     file.data[16] = 2;
     write_bytes("v2.scan", file.data, file.size);
     buffer_free(&file);
-    assert_matches(shell_json("frameshave scan --json --state v1.scan --filter 'old == $1234'"), arena, (size_t[]){9}, 1);
+    assert_matches(shell_json("frameshave scan --json --state v1.scan --filter 'old == $1234'"), arena,
+                   (size_t[]){9}, 1);
     assert_contains(shell("frameshave scan --state cut.scan").err, "damaged");
     assert_contains(shell("frameshave scan --state v2.scan").err, "format 2");
     munmap(arena, ARENA_SIZE);

@@ -91,6 +91,14 @@ bool idiom_is_nonsense(const uint8_t *instruction) {
            (instruction[0] == 0xFF && instruction_operand(instruction, 0) == 0xFFFF);
 }
 
+// The few that new games use on purpose.
+static bool is_useful_unofficial(const Opcode *opcode) {
+    const Operation operation = opcode->operation;
+    return operation == OP_AXS || operation == OP_ALR || operation == OP_ANC ||
+           ((operation == OP_LAX || operation == OP_SAX) &&
+            (opcode->mode == MODE_ZERO_PAGE || opcode->mode == MODE_ABSOLUTE));
+}
+
 bool idiom_is_odd(const uint8_t *instruction) {
     const Opcode *opcode = &opcodes[instruction[0]];
     const uint32_t address = opcode->mode >= MODE_ABSOLUTE ? instruction_operand(instruction, 0) : 0;
@@ -98,8 +106,8 @@ bool idiom_is_odd(const uint8_t *instruction) {
                                (address >= 0x2008 && address < 0x4000) ||
                                (address >= 0x4018 && address < 0x5000);
     // BIT also serves to skip two bytes, whatever they are.
-    return !opcode->official || opcode->operation == OP_BRK || opcode->operation == OP_SED ||
-           (nothing_there && opcode->operation != OP_BIT) ||
+    return !(opcode->official || is_useful_unofficial(opcode)) || opcode->operation == OP_BRK ||
+           opcode->operation == OP_SED || (nothing_there && opcode->operation != OP_BIT) ||
            (opcode->mode == MODE_INDIRECT_X && !idiom_is_common(instruction));
 }
 

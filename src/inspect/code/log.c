@@ -48,8 +48,8 @@ static uint32_t flags_from_fceux(uint8_t byte) {
 static bool is_checksum_of(const Rom *rom, const uint8_t *stored) {
     uint32_t sum = 0;
     memcpy(&sum, stored, sizeof sum);
-    const uLong prg = crc32_z(0, rom->prg, rom->prg_size);
-    return sum == prg || sum == crc32_z(prg, rom->chr, rom->chr_size) ||
+    return sum == crc32_z(0, rom->prg, rom->prg_size) ||
+           sum == crc32_z(0, rom->prg, (size_t)rom->prg_size + rom->chr_size) ||
            sum == crc32_z(0, rom->file.data, rom->file.size);
 }
 

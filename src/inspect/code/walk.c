@@ -150,6 +150,9 @@ static bool follow_instruction(Walk *walk, Path *path, const uint8_t *before) {
     case OP_JMP:
         if (opcode->mode == MODE_ABSOLUTE) {
             queue_routine(walk, path->offset, operand, *path);
+        } else if (target != NOT_IN_ROM && (operand & 0xFF) != 0xFF) {
+            queue_routine(walk, (uint32_t)target, map->prg[target] | (uint32_t)map->prg[target + 1] << 8,
+                          *path);
         }
         return false;
     case OP_LDA:
@@ -176,6 +179,11 @@ static bool follow_run(Walk *walk, Path path) {
     CodeMap *map = walk->map;
     uint32_t recent[LONGEST_DISPATCH];
     size_t count = 0;
+    // A branch that was certain after the instruction before it is not so when it is jumped to.
+    if ((map->marks[path.offset] & MARK_OPCODE) && opcodes[map->prg[path.offset]].mode == MODE_RELATIVE &&
+        fits_in_bank(map, path.offset, 3)) {
+        path.offset += 2;
+    }
     while (!(map->marks[path.offset] & MARK_OPCODE)) {
         if (!can_decode(map, path.offset, path.trust) || walk->trial_count == LONGEST_TRIAL) {
             return false;
@@ -263,6 +271,7 @@ static bool follow_routine(Walk *walk, Path start) {
         return false;
     }
     if (start.source != NOT_IN_ROM) {
+        walk->map->marks[start.offset] |= MARK_ENTRY;
         walk->map->targets[start.source] = (int32_t)start.offset;
     }
     return true;
