@@ -54,7 +54,8 @@ back:
     jsr accesses
     lda #$80
     sta $2000
-:   lda #1
+:   inc $6F
+    lda #1
     bne :-
     sta $70
 

@@ -43,6 +43,15 @@ static void a_replay_shows_frames_banks_and_values(void **state) {
                      5 * 3);
 }
 
+static void every_pass_of_a_wait_loop_counts(void **state) {
+    (void)state;
+    build_banked();
+    const json_t *traced =
+        shell_json("frameshave trace banked.nes --json --frames 4 --limit 0 --when 'address == $6F'");
+    assert_true(json_field(traced, "count") > 5000);
+    assert_int_equal(json_field(xref("'$6F' --frames 4"), "event_count"), json_field(traced, "count"));
+}
+
 static void mirrors_agree_with_brute_force(void **state) {
     (void)state;
     Random random = {4};
@@ -65,7 +74,7 @@ static void fceux_sees_the_same_writes(void **state) {
     write_text("writes.lua",
                "local out = io.open('writes', 'w')\n"
                "memory.registerwrite(0x11, function(address, size, value)\n"
-               "  local frame = emu.framecount()\n"
+               "  local frame = emu.framecount() - 1\n"
                "  if frame >= 10 and frame < 300 then out:write(string.format('%X %X; ', frame, value)) end\n"
                "end)\n"
                "emu.speedmode('nothrottle')\n"
@@ -137,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_code_shows_direct_indexed_and_mirrored_uses),
         cmocka_unit_test(a_replay_shows_frames_banks_and_values),
+        cmocka_unit_test(every_pass_of_a_wait_loop_counts),
         cmocka_unit_test(mirrors_agree_with_brute_force),
         cmocka_unit_test(fceux_sees_the_same_writes),
         cmocka_unit_test(a_trace_shows_registers_and_accesses),

@@ -24,8 +24,6 @@ typedef struct {
     CodeCall code;
     Condition *condition;
     XrefRun *run;
-    bool failed;
-    Error *error;
 } XrefCall;
 
 static bool read_kinds(const Call *call, uint32_t *kinds, Error *error) {
@@ -57,13 +55,6 @@ static bool read_query(const CodeCall *code, const Call *call, XrefQuery *query,
            read_kinds(call, &query->kinds, error);
 }
 
-static bool take_step(void *context, const Step *step) {
-    XrefCall *xref = context;
-    code_log_step(&xref->code.log, step);
-    xref->failed = !xref_run_step(xref->run, step, xref->error);
-    return !xref->failed;
-}
-
 static bool find_refs(XrefCall *xref, const Call *call, Error *error) {
     CodeCall *code = &xref->code;
     XrefQuery query;
@@ -82,9 +73,8 @@ static bool find_refs(XrefCall *xref, const Call *call, Error *error) {
         return FAIL_IN(error, "--when");
     }
     xref->run = xref_run_new(&code->game->rom, &query, xref->condition, (size_t)limit, error);
-    const StepRun replay = {
-        .first_frame = (size_t)from, .end_frame = code->frames, .take = take_step, .context = xref};
-    if (!xref->run || (code->frames > 0 && !steps_run(code->game, &replay, error)) || xref->failed) {
+    if (!xref->run || (code->frames > 0 && !xref_run_replay(xref->run, code->game, &code->log, (size_t)from,
+                                                            code->frames, error))) {
         return false;
     }
     // What did not run cannot be said to meet a condition.
@@ -195,7 +185,7 @@ static void print_as_text(const CodeCall *code, const XrefRun *run, const Call *
 }
 
 static Status run_xref(const Call *call, Error *error) {
-    XrefCall xref = {.error = error};
+    XrefCall xref = {0};
     Status status = STATUS_BAD_INPUT;
     if (code_call_open(&xref.code, call, call->word_count > 2 ? call->words[2] : NULL, error) &&
         find_refs(&xref, call, error)) {

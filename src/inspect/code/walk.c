@@ -336,8 +336,8 @@ static void follow_log(Walk *walk) {
     const CodeMap *map = walk->map;
     const uint16_t *flags = map->log->flags;
     for (uint32_t offset = 0; offset < map->size; offset++) {
-        if ((flags[offset] & LOG_START) ||
-            ((flags[offset] & LOG_CODE) && !(map->marks[offset] & MARK_CODE))) {
+        const uint8_t known = flags[offset] & LOG_START ? MARK_OPCODE : MARK_CODE;
+        if ((flags[offset] & LOG_CODE) && !(map->marks[offset] & known)) {
             follow(walk, path_at(offset, TRUST_CERTAIN));
         }
     }

@@ -5,6 +5,11 @@
 
 #include "base/memory.h"
 #include "nes/instruction.h"
+#include "nes/wait_loop.h"
+
+static size_t count_slots(const Rom *rom) {
+    return (ADDRESS_END + (size_t)rom->prg_size) * XREF_KINDS;
+}
 
 XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, Condition *condition, size_t most_events,
                       Error *error) {
@@ -16,7 +21,7 @@ XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, Condition *conditi
     run->condition = condition;
     run->most_events = most_events;
     run->events = memory_new(most_events, sizeof *run->events, error);
-    run->slots = memory_new((ADDRESS_END + (size_t)rom->prg_size) * XREF_KINDS, sizeof *run->slots, error);
+    run->slots = memory_new(count_slots(rom), sizeof *run->slots, error);
     if (!run->events || !run->slots) {
         xref_run_free(run);
         return NULL;
@@ -36,10 +41,13 @@ void xref_run_free(XrefRun *run) {
     }
 }
 
-static bool record(XrefRun *run, const Step *step, const NesAccess *access, XrefKind kind, XrefWay way,
-                   Error *error) {
+static bool record(XrefRun *run, const Step *step, const NesAccess *access, XrefKind kind, XrefWay way) {
     const bool jumps = kind >= XREF_CALL;
-    if (!(run->query.kinds >> kind & 1) || !condition_holds(run->condition, step, access)) {
+    if (!(run->query.kinds >> kind & 1)) {
+        return true;
+    }
+    run->last_hit = step->cpu.pc;
+    if (!condition_holds(run->condition, step, access)) {
         return true;
     }
     const NesInstruction *cpu = &step->cpu;
@@ -48,7 +56,7 @@ static bool record(XrefRun *run, const Step *step, const NesAccess *access, Xref
     Xref ref = {cpu->rom_offset, cpu->pc, .kind = kind, .way = way, .first_frame = step->frame};
     memcpy(ref.bytes, cpu->bytes, sizeof ref.bytes);
     if (*slot == 0) {
-        if (!xrefs_add(&run->refs, &ref, error)) {
+        if (!xrefs_add(&run->refs, &ref, &run->error)) {
             return false;
         }
         *slot = (uint32_t)run->refs.count;
@@ -69,18 +77,18 @@ static XrefWay way_of(Mode mode) {
     return mode == MODE_ZERO_PAGE || mode == MODE_ABSOLUTE ? XREF_DIRECT : XREF_INDEXED;
 }
 
-static bool record_access(XrefRun *run, const Step *step, uint32_t index, Error *error) {
+static bool record_access(XrefRun *run, const Step *step, uint32_t index) {
     const NesAccess *access = &step->accesses[index];
     const Opcode *opcode = &opcodes[step->cpu.bytes[0]];
     if (access->stack) {
-        return record(run, step, access, access->write ? XREF_WRITE : XREF_READ, XREF_STACK, error);
+        return record(run, step, access, access->write ? XREF_WRITE : XREF_READ, XREF_STACK);
     }
     if (index < 2 && (opcode->mode == MODE_INDIRECT || way_of(opcode->mode) == XREF_INDIRECT)) {
-        return record(run, step, access, XREF_READ, XREF_POINTER, error);
+        return record(run, step, access, XREF_READ, XREF_POINTER);
     }
     // A modification counts once, with the value that it wrote.
     return access != step_operand(step) ||
-           record(run, step, access, xref_kind_of(opcode_access(opcode)), way_of(opcode->mode), error);
+           record(run, step, access, xref_kind_of(opcode_access(opcode)), way_of(opcode->mode));
 }
 
 // A branch's top two bits choose the flag, and the next is the value that it waits for.
@@ -89,7 +97,16 @@ static bool is_taken(const NesInstruction *cpu) {
     return ((cpu->p & flags[cpu->bytes[0] >> 6]) != 0) == (cpu->bytes[0] >> 5 & 1);
 }
 
-static bool record_jump(XrefRun *run, const Step *step, Error *error) {
+static bool closes_wait_around_hit(const XrefRun *run, const NesInstruction *jump, uint16_t start) {
+    const int32_t back = jump->pc - start;
+    const uint32_t size = (uint32_t)back + instruction_length(jump->bytes[0]);
+    WaitLoop loop;
+    return start <= run->last_hit && run->last_hit <= jump->pc && size <= LONGEST_WAIT_LOOP &&
+           jump->rom_offset >= back &&
+           wait_loop_analyse(run->log->rom->prg + jump->rom_offset - back, start, size, &loop);
+}
+
+static bool record_jump(XrefRun *run, const Step *step) {
     const NesInstruction *cpu = &step->cpu;
     const Opcode *opcode = &opcodes[cpu->bytes[0]];
     if (opcode->operation != OP_JSR && opcode->operation != OP_JMP &&
@@ -100,16 +117,38 @@ static bool record_jump(XrefRun *run, const Step *step, Error *error) {
     const NesAccess target = {
         .address = indirect ? (uint16_t)(step->accesses[0].value | step->accesses[1].value << 8)
                             : instruction_operand(cpu->bytes, cpu->pc)};
-    return !run->covered[target.address] ||
-           record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
-                  indirect ? XREF_INDIRECT : XREF_DIRECT, error);
+    const bool recorded = !run->covered[target.address] ||
+                          record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
+                                 indirect ? XREF_INDIRECT : XREF_DIRECT);
+    run->must_count_waits |= run->skips_waits && closes_wait_around_hit(run, cpu, target.address);
+    return recorded;
 }
 
-bool xref_run_step(XrefRun *run, const Step *step, Error *error) {
+static bool take_step(void *context, const Step *step) {
+    XrefRun *run = context;
+    code_log_step(run->log, step);
     for (uint32_t i = 0; i < step->access_count; i++) {
-        if (run->covered[step->accesses[i].address] && !record_access(run, step, i, error)) {
+        run->failed |= run->covered[step->accesses[i].address] && !record_access(run, step, i);
+    }
+    run->failed |= !record_jump(run, step);
+    return !run->failed && !run->must_count_waits;
+}
+
+// Most of a frame is a wait loop, which the core can skip. If one turns out to use the range, the replay
+// begins again and runs every pass.
+bool xref_run_replay(XrefRun *run, const Game *game, CodeLog *log, size_t first, size_t end, Error *error) {
+    run->log = log;
+    run->skips_waits = true;
+    if (!steps_run(game, &(StepRun){first, end, true, take_step, run}, error)) {
+        return false;
+    }
+    if (run->must_count_waits && !run->failed) {
+        memset(run->slots, 0, count_slots(&game->rom) * sizeof *run->slots);
+        run->total = run->event_count = run->refs.count = 0;
+        run->skips_waits = run->must_count_waits = false;
+        if (!steps_run(game, &(StepRun){first, end, false, take_step, run}, error)) {
             return false;
         }
     }
-    return record_jump(run, step, error);
+    return !run->failed || FAIL(error, "%s", run->error.text);
 }

@@ -22,6 +22,12 @@ typedef struct {
 
     uint32_t *slots; // for each place and kind: 1 + the index of its ref, or 0
     bool covered[ADDRESS_END];
+    CodeLog *log;
+    bool skips_waits;
+    bool must_count_waits;
+    uint16_t last_hit; // the address of the last instruction that used the range
+    bool failed;
+    Error error;
 } XrefRun;
 
 // `condition` may be NULL, and stays the caller's.
@@ -29,4 +35,5 @@ XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, Condition *conditi
                       Error *error);
 void xref_run_free(XrefRun *run);
 
-bool xref_run_step(XrefRun *run, const Step *step, Error *error);
+// Watches the frames from `first` up to `end`, and adds what it sees to the log as well.
+bool xref_run_replay(XrefRun *run, const Game *game, CodeLog *log, size_t first, size_t end, Error *error);
