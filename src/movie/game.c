@@ -74,15 +74,16 @@ static bool check_belongs(Game *game, const GameRequest *request, const Buffer *
         return true;
     }
     const Digest ours = game_hash(game, image, stated->kind);
-    error_set(error, "it was made for another ROM: '%s' with %s %s, where %s has %s",
+    Error mismatch;
+    error_set(&mismatch, "it was made for another ROM: '%s' with %s %s, where %s has %s",
               buffer_text(&movie->notes.rom_name), digest_kind_name(stated->kind), digest_text(stated).text,
               request->rom, digest_text(&ours).text);
     // A patched game is often tried with the movies of the plain one.
     if (request->any_rom || request->patch_count > 0) {
-        warnings_add(&game->warnings, movie->path, "%s", error->text);
+        warnings_add(&game->warnings, movie->path, "%s", mismatch.text);
         return true;
     }
-    return FAIL(error, "%s: %s; --any-rom plays it anyway", movie->path, error->text);
+    return FAIL(error, "%s: %s; --any-rom plays it anyway", movie->path, mismatch.text);
 }
 
 static bool choose_timing(Game *game, const GameRequest *request, Error *error) {

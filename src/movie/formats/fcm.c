@@ -2,11 +2,11 @@
 // (oldmovie.cpp in FCEUX).
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
 #include "nes/buttons.h"
-#include "patch/bytes.h"
 
 enum {
     AT_VERSION = 4,

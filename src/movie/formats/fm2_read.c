@@ -1,9 +1,9 @@
 // Reads FCEUX's .fm2, in text or binary (movie.cpp in FCEUX). A TAS Editor .fm3 begins with one.
+#include "base/bytes.h"
 #include "base/encoding.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
 #include "nes/buttons.h"
-#include "patch/bytes.h"
 
 enum { PORT_UNSTATED = -1, PORT_EMPTY, PORT_PAD, PORT_ZAPPER };
 enum { COMMAND_RESET = 1, COMMAND_POWER = 2, ZAPPER_RECORD_SIZE = 12, SAVE_RAM_PREFIX = 8 };
