@@ -87,7 +87,8 @@ bool core_load(Core *core, Error *error) {
     return load_game(core, error) && core_options_check(&core->options, error);
 }
 
-void core_hold_keys(Core *core, uint32_t keys) {
+void core_hold_keys(Core *core, Input input) {
+    const uint32_t keys = (uint32_t)(input >> INPUT_FIRST_KEY) & ((1U << LIBRETRO_KEY_LIMIT) - 1);
     uint32_t changed = keys ^ core->keys;
     core->keys = keys;
     for (; core->keyboard && changed != 0; changed &= changed - 1) {
@@ -104,7 +105,7 @@ void core_run(Core *core, Input input) {
         core->pads[pad] =
             libretro_retropad((uint16_t)(input >> pad * INPUT_PAD_BITS) & core->system->buttons);
     }
-    core_hold_keys(core, (uint32_t)(input >> INPUT_FIRST_KEY) & ((1U << LIBRETRO_KEY_LIMIT) - 1));
+    core_hold_keys(core, input);
     core->run();
     for (int i = 0; core->habits.idles && core->repeated && i < IDLE_LIMIT; i++) {
         core->run();

@@ -12,9 +12,14 @@
     X(set_video_refresh)                                                                                     \
     X(set_audio_sample)                                                                                      \
     X(set_audio_sample_batch)                                                                                \
-    X(set_input_poll) X(set_input_state) X(init) X(get_system_info) X(get_system_av_info) X(load_game)       \
-        X(set_controller_port_device) X(reset) X(run) X(serialize_size) X(serialize) X(unserialize)          \
-            X(get_memory_data) X(get_memory_size)
+    X(set_input_poll)                                                                                        \
+    X(set_input_state)                                                                                       \
+    X(init)                                                                                                  \
+    X(get_system_info)                                                                                       \
+    X(get_system_av_info)                                                                                    \
+    X(load_game)                                                                                             \
+    X(set_controller_port_device)                                                                            \
+    X(reset) X(run) X(serialize_size) X(serialize) X(unserialize) X(get_memory_data) X(get_memory_size)
 
 // What some cores are known to do, and do not declare.
 typedef struct {
@@ -51,5 +56,5 @@ typedef struct {
 bool core_load(Core *core, Error *error);
 
 // Tells the core of the keys that go down or up.
-void core_hold_keys(Core *core, uint32_t keys);
+void core_hold_keys(Core *core, Input input);
 void core_run(Core *core, Input input);

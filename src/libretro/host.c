@@ -100,17 +100,16 @@ bool libretro_host_step(LibretroHost *host, Input input, Error *error) {
     return ask(host, REQUEST_STEP, error);
 }
 
-uint8_t libretro_host_peek(LibretroHost *host, uint32_t address) {
+// An address with nothing there is asked about each time, since a core may map it later.
+bool libretro_host_peek(LibretroHost *host, uint32_t address, uint8_t *byte) {
     CorePeek *known = &host->peeks[address % PEEK_CACHE_SIZE];
-    if (known->address != address || known->kind == PEEK_CHANGING) {
+    if (known->address != address || known->kind == PEEK_NOTHING || known->kind == PEEK_CHANGING) {
         Error error;
         host->mailbox->peek.address = address;
-        if (!ask(host, REQUEST_PEEK, &error)) {
-            return 0;
-        }
-        *known = host->mailbox->peek;
+        *known = ask(host, REQUEST_PEEK, &error) ? host->mailbox->peek : (CorePeek){0};
     }
-    return known->kind == PEEK_MIRROR ? host->batch.rows[known->value] : (uint8_t)known->value;
+    *byte = known->kind == PEEK_MIRROR ? host->batch.rows[known->value] : (uint8_t)known->value;
+    return known->kind != PEEK_NOTHING;
 }
 
 // A core may read these settings only once, so they take a new process.

@@ -22,8 +22,8 @@ LibretroHost *libretro_host_open(const LibretroSetup *setup, Error *error);
 void libretro_host_close(LibretroHost *host);
 
 bool libretro_host_step(LibretroHost *host, Input input, Error *error);
-// For an address outside the areas; 0 if there is nothing there.
-uint8_t libretro_host_peek(LibretroHost *host, uint32_t address);
+// For an address outside the areas; false, and 0, if there is nothing there.
+bool libretro_host_peek(LibretroHost *host, uint32_t address, uint8_t *byte);
 
 // Both turn picture and sound on.
 void libretro_host_play_straight(LibretroHost *host);

@@ -47,9 +47,9 @@ typedef enum {
 
 // Zeroed at power-on.
 typedef struct {
+    Input held; // in the frame before
     uint32_t kind;
     uint32_t length;
-    uint32_t keys; // held in the frame before
 } StateHeader;
 
 typedef enum {
@@ -69,7 +69,7 @@ typedef enum {
 // What lies at an address outside the areas.
 typedef struct {
     uint32_t address;
-    enum { PEEK_CHANGING, PEEK_CONSTANT, PEEK_MIRROR } kind;
+    enum { PEEK_NOTHING, PEEK_CHANGING, PEEK_CONSTANT, PEEK_MIRROR } kind;
     uint32_t value; // the byte, or for a mirror its row
 } CorePeek;
 

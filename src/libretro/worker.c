@@ -89,14 +89,14 @@ static CoreReply replay_boot(Worker *worker, uint32_t frames) {
 static bool load(Worker *worker, StateHeader header, Error *error) {
     Core *core = &worker->core;
     worker->booting = false;
-    core_hold_keys(core, header.keys);
+    core_hold_keys(core, header.held);
     // A core that cannot save in its first frames cannot load in them either.
     while (!core->unserialize(worker->batch.rows + body_row(worker), header.length)) {
         if (core->frames >= CORE_BOOT_LIMIT) {
             return FAIL(error, "it cannot load a state that it saved");
         }
         core_run(core, 0);
-        core_hold_keys(core, header.keys);
+        core_hold_keys(core, header.held);
     }
     copy_areas_to_core(worker, false);
     return true;
@@ -133,7 +133,7 @@ static bool save(Worker *worker, StateHeader *header, Error *error) {
     }
     if (saved) {
         worker->booting = false;
-        *header = (StateHeader){STATE_SAVED, (uint32_t)length, worker->core.keys};
+        *header = (StateHeader){header->held, STATE_SAVED, (uint32_t)length};
         return true;
     }
     if (length > worker->room) {
@@ -145,7 +145,7 @@ static bool save(Worker *worker, StateHeader *header, Error *error) {
     if (!worker->booting) {
         return FAIL(error, "it cannot save its state");
     }
-    *header = (StateHeader){STATE_BOOTING, (uint32_t)worker->core.frames, 0};
+    *header = (StateHeader){header->held, STATE_BOOTING, (uint32_t)worker->core.frames};
     memcpy(worker->saved, worker->boot, body_size(*header));
     return true;
 }
@@ -177,7 +177,7 @@ static CoreReply step(Worker *worker, Input input, Error *error) {
         copy_areas_to_core(worker, true);
     }
     run(worker, input);
-    StateHeader header = {STATE_LIVE, (uint32_t)worker->core.frames, 0};
+    StateHeader header = {input, STATE_LIVE, (uint32_t)worker->core.frames};
     // If states disturb the core, a replay must take them too, or it would not play what the search played.
     const bool saving = !worker->mailbox->straight || worker->core.habits.disturbed_by_states;
     if (saving && !save(worker, &header, error)) {
@@ -205,10 +205,10 @@ static CoreReply peek(Worker *worker, CorePeek *found, Error *error) {
     bool constant = false;
     const uint8_t *byte = memory_map_find(&worker->core.map, found->address, &constant);
     found->value = byte ? *byte : 0;
-    // An address that is not mapped may be so later.
-    found->kind = find_mirror(worker, byte, &found->value) ? PEEK_MIRROR
-                  : byte && constant                       ? PEEK_CONSTANT
-                                                           : PEEK_CHANGING;
+    found->kind = !byte                                      ? PEEK_NOTHING
+                  : find_mirror(worker, byte, &found->value) ? PEEK_MIRROR
+                  : constant                                 ? PEEK_CONSTANT
+                                                             : PEEK_CHANGING;
     return restored;
 }
 

@@ -33,19 +33,33 @@ static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
     return (StepResult){.polled = 1, .crashed = 1};
 }
 
+static bool find_byte(const Machine *machine, uint32_t address, uint8_t *byte) {
+    const int32_t row = machine_row(machine, address);
+    if (row == NO_ROW) {
+        return libretro_host_peek(host_of(machine), address, byte);
+    }
+    *byte = machine->batch.rows[row];
+    return true;
+}
+
 static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {
     (void)lane;
-    const int32_t row = machine_row(machine, address);
-    return row == NO_ROW ? libretro_host_peek(host_of(machine), address) : machine->batch.rows[row];
+    uint8_t byte = 0;
+    find_byte(machine, address, &byte);
+    return byte;
 }
 
 // A core's own bytes may hold pointers and counters, so only the game's memory tells states apart.
+// So does the last input: the game may have it in a latch, or in RAM that the core does not show, and act
+// on it a frame later.
 static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error) {
     (void)state, (void)error;
     memset(roles, ROLE_HIDDEN, machine->batch.size);
     for (size_t i = 0; i < machine->area_count; i++) {
         memset(roles + machine->areas[i].row, ROLE_MEMORY, machine->areas[i].size);
     }
+    memset(roles + host_of(machine)->layout.header_row + offsetof(StateHeader, held), ROLE_VIDEO,
+           sizeof(Input));
     return true;
 }
 
@@ -101,4 +115,17 @@ void libretro_machine_play_straight(Machine *machine) {
 const char *libretro_machine_failure(const Machine *machine) {
     const LibretroMachine *self = (const LibretroMachine *)machine;
     return machine->ops == &libretro_ops && self->failure.text[0] ? self->failure.text : NULL;
+}
+
+bool libretro_machine_check_address(const Machine *machine, uint32_t address, Error *error) {
+    uint8_t byte = 0;
+    if (machine->ops != &libretro_ops || find_byte(machine, address, &byte)) {
+        return true;
+    }
+    error_set(error, "the core shows no memory at $%X; this game's RAM is", address);
+    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
+        const Error before = *error;
+        error_set(error, "%s $%X-$%X", before.text, area->address, area->address + area->size - 1);
+    }
+    return false;
 }

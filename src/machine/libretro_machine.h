@@ -17,3 +17,7 @@ void libretro_machine_play_straight(Machine *machine);
 
 // Why the latest `crashed` step failed; NULL if there was none, or if the machine is of another kind.
 const char *libretro_machine_failure(const Machine *machine);
+
+// Refuses an address at which the core shows nothing, and which would always read as 0. On a machine of
+// another kind, any address passes.
+bool libretro_machine_check_address(const Machine *machine, uint32_t address, Error *error);

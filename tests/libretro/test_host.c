@@ -151,6 +151,10 @@ static void the_memory_map_is_followed(void **state) {
     }
     rig_load(&rig, &rig);
     assert_int_equal(rig_read(&rig, MOCK_VIDEO + offsetof(MockVideo, x)), 3);
+    Error error;
+    assert_ok(libretro_machine_check_address(rig.machine, MOCK_VIDEO, &error), error);
+    assert_false(libretro_machine_check_address(rig.machine, MOCK_HOLE, &error));
+    assert_contains(error.text, "no memory at $1800; this game's RAM is $1000-$10FF $3000-$3001");
     static const uint32_t bytes[][2] = {{MOCK_HOLE + MOCK_X, 0}, {0x5000, 0},
                                         {MOCK_BIG, 0x12},        {MOCK_BIG + 1, 0x34},
                                         {MOCK_ROM + 5, 0x15},    {MOCK_ROM + 0x15, 0x15},

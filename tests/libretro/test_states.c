@@ -35,13 +35,16 @@ static void states_pass_between_machines(void **state) {
     }
 }
 
-static void only_the_games_memory_is_compared(void **state) {
+static void only_memory_and_the_last_input_are_compared(void **state) {
     (void)state;
     Error error;
     Rig rig = rig_open(mock_request("noise", NULL));
     assert_ok(machine_roles(rig.machine, rig.machine->batch.base, rig.kept, &error), error);
     for (uint32_t row = 0; row < rig.machine->batch.size; row++) {
-        assert_int_equal(rig.kept[row], row < SAVE_RAM + MOCK_SAVE_SIZE ? ROLE_MEMORY : ROLE_HIDDEN);
+        const uint32_t end = SAVE_RAM + MOCK_SAVE_SIZE;
+        assert_int_equal(rig.kept[row], row < end                   ? ROLE_MEMORY
+                                        : row < end + sizeof(Input) ? ROLE_VIDEO
+                                                                    : ROLE_HIDDEN);
     }
     rig_close(&rig);
 }
@@ -217,7 +220,7 @@ static void machines_outlive_the_threads_that_open_them(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(states_pass_between_machines),
-        cmocka_unit_test(only_the_games_memory_is_compared),
+        cmocka_unit_test(only_memory_and_the_last_input_are_compared),
         cmocka_unit_test(a_state_that_outgrows_its_room_says_what_to_do),
         cmocka_unit_test(reset_and_power_keep_save_ram),
         cmocka_unit_test(straight_play_needs_no_states_and_cannot_go_back),

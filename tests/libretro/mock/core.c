@@ -18,6 +18,8 @@ static retro_input_state_t input;
 static struct {
     uint8_t ram[MOCK_RAM_SIZE];
     MockVideo video;
+    uint16_t pad; // the one that it acts on
+    uint16_t latch;
     int32_t saver;
     uint32_t noise;
 } state;
@@ -176,12 +178,15 @@ static void read_input(void) {
     for (unsigned id = 0; id < 16; id++) {
         pads[1] |= (uint16_t)(input(1, RETRO_DEVICE_JOYPAD, 0, id) << id);
     }
+    state.pad = has("latch") ? state.latch : pads[0];
+    state.latch = pads[0];
+    pads[0] = state.pad;
     memcpy(state.ram + MOCK_PAD1, pads, sizeof pads);
     state.ram[MOCK_KEY_POLLED] = (uint8_t)input(0, RETRO_DEVICE_KEYBOARD, 0, RETROK_LSHIFT);
 }
 
 static bool held(unsigned id) {
-    return input(0, RETRO_DEVICE_JOYPAD, 0, id);
+    return state.pad >> id & 1;
 }
 
 void retro_run(void) {
