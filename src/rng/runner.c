@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { TURNS_LIMIT = 1 << 20, TRAIL_TERMS_LIMIT = GRAPH_NODES_LIMIT };
+enum { TURNS_LIMIT = 1 << 20, TRAIL_TERMS_LIMIT = GRAPH_NODES_LIMIT, LIKELY_DRAWS_A_CARD = 16 };
 
 // Holds a row of a table while a step reads it.
 enum { ROW = VARIABLE_NONE };
@@ -204,6 +204,9 @@ static bool log_deal(Runner *runner, const Step *step, const Deck *deck, Term se
 }
 
 static bool move_on(Runner *runner, DealTerms drawn, Term active, Error *error) {
+    const Node range = runner->graph.nodes[drawn.draws];
+    runner->unlikely_draws +=
+        range.low == range.high ? 0 : (uint64_t)(range.high - LIKELY_DRAWS_A_CARD * range.low);
     const Term draws =
         graph_binary(&runner->graph, EXPR_ADD, runner_get(runner, VARIABLE_DRAWS), drawn.draws);
     return assign(runner, VARIABLE_STATE, drawn.state, active, error) &&

@@ -39,7 +39,8 @@ typedef struct {
     Graph graph;
     Variable variables[VARIABLES_LIMIT];
     uint64_t work;
-    bool logging; // only with a known state and no waits
+    uint64_t unlikely_draws; // the part of the most draws possible that takes absurd runs of repeats
+    bool logging;            // only with a known state and no waits
     Draw *draws;
     size_t draw_count, draw_capacity;
     // While in a loop of unknown length.

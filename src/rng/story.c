@@ -270,13 +270,16 @@ bool story_find(Story *story, const FindOptions *options, Findings *findings, Er
     for (size_t i = 0; i < story->wish_count; i++) {
         wish = graph_binary(graph, EXPR_AND, wish, story->wishes[i].term);
     }
-    const Node draws = graph->nodes[story->draws];
+    // Working back allows one deal the worst luck, and the others bad luck.
+    const int64_t fewest = MAX(0, graph->nodes[story->draws].low);
+    const int64_t possible = graph->nodes[story->draws].high;
+    const int64_t most =
+        MIN(possible, MAX(fewest, possible - (int64_t)story->runner.unlikely_draws) + DEAL_DRAWS_LIMIT);
     Plan plan;
     const bool ok =
         plan_make(&plan, graph, wish, error) &&
         (story->wait_count > 0 ? find_waits(&plan, story->wait_ranges, story->wait_count, findings, error)
-         : finish.known ? find_before(&plan, finish.value, (uint32_t)MAX(0, draws.low), (uint32_t)draws.high,
-                                      findings, error)
+         : finish.known ? find_before(&plan, finish.value, (uint32_t)fewest, (uint32_t)most, findings, error)
                         : find_states(&plan, options->first, options->last, options->threads, options->engine,
                                       findings, error));
     plan_free(&plan);

@@ -151,6 +151,10 @@ static void works_back_from_a_later_state(void **state) {
                     vector_text(row, "state_after"), vector_text(row, "last_sound"),
                     vector_text(row, "digital"), vector_text(row, "shakes"));
     }
+    const char *room = "room torches=2 sword=1 ceiling=1 frames=40";
+    const int64_t finish =
+        json_field(shell_json("frameshave rng run prince-of-persia --state 7 --json %s", room), "state");
+    assert_says(0, "0x00000007", FIND "--all --finish %u %s", (uint32_t)finish, room);
     assert_string_equal(shell(FIND "--finish 0xAE5D44E7 cutscene cutscene=1-2").out, "0x12345678\n");
     assert_string_equal(
         shell(FIND "--state 0x7444226F --finish 0xEF0A7063 room torches=2 frames=0..30000").out,
