@@ -65,8 +65,8 @@ bool expr_address_range(const ExprScope *scope, Span text, uint32_t *first, uint
 typedef struct {
     const int32_t *lanes; // one for each lane, or NULL if...
     int32_t all;          // ...every lane has this
-    const int32_t *items; // of a list, the same for every lane
-    uint32_t count;
+    uint32_t count;       // of a list's items, which are the same for every lane
+    const int32_t *items;
 } ExprValue;
 
 // What an expression runs on. Memory is the first of these that is set; with none, it reads as 0.

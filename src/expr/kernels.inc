@@ -1,25 +1,26 @@
 // Plain loops that the compiler turns into vector code, once in each file that includes them.
 #include "expr/kernels.h"
 
-#define EACH_LANE(lane, count)                                                                               \
+// Declares `lane`. The inner loop has a fixed length, so it needs no scalar tail.
+#define EACH_LANE(count)                                                                                     \
     for (size_t block = 0; block < (count); block += KERNEL_BLOCK)                                           \
-        for (size_t i = 0, lane = block; i < KERNEL_BLOCK; i++, (lane)++)
+        for (size_t i = 0, lane = block; i < KERNEL_BLOCK; i++, lane++)
 
 static void spread(Lanes *out, int32_t value, uint32_t count) {
-    EACH_LANE(lane, count) {
+    EACH_LANE(count) {
         out->at[lane] = value;
     }
 }
 
 static void widen(Lanes *restrict out, const uint8_t *restrict row, uint32_t count) {
-    EACH_LANE(lane, count) {
+    EACH_LANE(count) {
         out->at[lane] = row[lane];
     }
 }
 
 #define APPLY_CASE(op)                                                                                       \
     case op:                                                                                                 \
-        EACH_LANE(lane, count) {                                                                             \
+        EACH_LANE(count) {                                                                                   \
             a->at[lane] = expr_apply(op, a->at[lane], b->at[lane]);                                          \
         }                                                                                                    \
         break;
@@ -30,7 +31,7 @@ static void apply(ExprOperator op, Lanes *restrict a, const Lanes *restrict b, u
 
 static void replace(Lanes *restrict out, const Lanes *restrict condition, const Lanes *restrict from,
                     uint32_t count) {
-    EACH_LANE(lane, count) {
+    EACH_LANE(count) {
         const int32_t taken = -(condition->at[lane] == 0);
         out->at[lane] = (out->at[lane] & ~taken) | (from->at[lane] & taken);
     }

@@ -20,8 +20,8 @@
     X(EXPR_SHIFT_RIGHT)                                                                                      \
     X(EXPR_EQUAL)                                                                                            \
     X(EXPR_UNEQUAL)                                                                                          \
-    X(EXPR_LESS) X(EXPR_LESS_OR_EQUAL) X(EXPR_AND) X(EXPR_OR) X(EXPR_MIN) X(EXPR_MAX) X(EXPR_GAP)            \
-        X(EXPR_HYPOT)
+    X(EXPR_LESS)                                                                                             \
+    X(EXPR_LESS_OR_EQUAL) X(EXPR_AND) X(EXPR_OR) X(EXPR_MIN) X(EXPR_MAX) X(EXPR_GAP) X(EXPR_HYPOT)
 
 #define EXPR_ENUMERATOR(name) name,
 typedef enum { EXPR_OPERATORS(EXPR_ENUMERATOR) } ExprOperator;

@@ -20,7 +20,7 @@ Script *script_parse(const char *path, const void *bytes, size_t size, Error *er
     script->root.script = script;
     script->path = memory_format(error, "%s", path);
     if (!script->path || !script_source_prepare(script, bytes, size, error) ||
-        !script_sandbox_run(script, error)) {
+        !script_sandbox_run(script, error) || !script_source_check(script, error)) {
         script_free(script);
         return NULL;
     }

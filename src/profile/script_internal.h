@@ -12,8 +12,10 @@ struct Script {
     ScriptValue root;
 };
 
-// Fills script->source. Refuses a table that names a field twice, where Lua would keep only the last.
+// Fills script->source.
 bool script_source_prepare(Script *script, const void *bytes, size_t size, Error *error);
+// Refuses a table that names a field twice, where Lua keeps only the last. Lua must have accepted the source.
+bool script_source_check(const Script *script, Error *error);
 // The line on which a value, or else the nearest table around it, is written; 0 if that cannot be told.
 size_t script_source_line(const ScriptValue *value);
 

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "expr/token.h"
 #include "profile/script_internal.h"
 
 static bool is_word_letter(char letter) {
@@ -38,7 +39,7 @@ static const char *skip_blanks_and_comments(const char *at) {
 }
 
 // The first token at or after `at`. It is empty at the end of the source.
-static Span token_at(const char *at) {
+static Span lua_token(const char *at) {
     at = skip_blanks_and_comments(at);
     const char *end = long_bracket_end(at);
     if (end) {
@@ -58,16 +59,8 @@ static Span token_at(const char *at) {
     return (Span){at, length > 0 ? length : sign};
 }
 
-static Span token_after(Span token) {
-    return token_at(token.start + token.length);
-}
-
-static bool same_token(Span token, Span other) {
-    return token.length == other.length && memcmp(token.start, other.start, token.length) == 0;
-}
-
-static bool token_is(Span token, const char *text) {
-    return same_token(token, span_of(text));
+static Span lua_token_after(Span token) {
+    return lua_token(token.start + token.length);
 }
 
 // 1 for a token that opens a bracket or block, -1 for one that closes it.
@@ -94,21 +87,21 @@ typedef struct {
 
 // Moves on to the entry after entry->end, which starts as the opening brace.
 static bool next_entry(Entry *entry) {
-    const Span first = token_after(entry->end);
+    const Span first = lua_token_after(entry->end);
     if (nesting(entry->end) < 0 || nesting(first) < 0 || first.length == 0) {
         return false;
     }
     *entry = (Entry){.key = {first.start, 0}, .value = first};
-    const Span second = token_after(first);
+    const Span second = lua_token_after(first);
     if (token_is(second, "=")) {
-        *entry = (Entry){.key = first, .value = token_after(second)};
+        *entry = (Entry){.key = first, .value = lua_token_after(second)};
     } else if (token_is(first, "[") && second.length >= 2 && strchr("\"'", second.start[0]) &&
-               token_is(token_after(second), "]")) {
+               token_is(lua_token_after(second), "]")) {
         entry->key = (Span){second.start + 1, second.length - 2};
-        entry->value = token_after(token_after(token_after(second)));
+        entry->value = lua_token_after(lua_token_after(lua_token_after(second)));
     }
     entry->end = first;
-    for (int depth = 0; entry->end.length > 0; entry->end = token_after(entry->end)) {
+    for (int depth = 0; entry->end.length > 0; entry->end = lua_token_after(entry->end)) {
         depth += nesting(entry->end);
         if (depth < 0 || (depth == 0 && (token_is(entry->end, ",") || token_is(entry->end, ";")))) {
             break;
@@ -147,7 +140,7 @@ static bool check_keys_differ(const Script *script, Span brace, Error *error) {
         qsort(keys, count, sizeof *keys, compare_keys);
     }
     for (size_t i = 1; ok && i < count; i++) {
-        if (same_token(keys[i - 1], keys[i])) {
+        if (token_equal(keys[i - 1], keys[i])) {
             ok = FAIL(error, "%s:%zu: '%.*s' is already set on line %zu; keep one of them", script->path,
                       line_of(script, keys[i].start), SPAN_ARGS(keys[i]), line_of(script, keys[i - 1].start));
         }
@@ -156,9 +149,10 @@ static bool check_keys_differ(const Script *script, Span brace, Error *error) {
     return ok;
 }
 
-static bool check_tables(const Script *script, Error *error) {
+bool script_source_check(const Script *script, Error *error) {
     int depth = 0;
-    for (Span token = token_at(buffer_text(&script->source)); token.length > 0; token = token_after(token)) {
+    for (Span token = lua_token(buffer_text(&script->source)); token.length > 0;
+         token = lua_token_after(token)) {
         depth = MAX(0, depth + token_is(token, "{") - token_is(token, "}"));
         if (depth > SCRIPT_DEPTH_LIMIT) {
             return FAIL(error, "%s:%zu: tables nest more than %d deep", script->path,
@@ -173,7 +167,7 @@ static bool check_tables(const Script *script, Error *error) {
 
 static void copy_with_lua_numbers(const char *text, Buffer *source) {
     const char *copied = text;
-    for (Span token = token_at(text); token.length > 0; token = token_after(token)) {
+    for (Span token = lua_token(text); token.length > 0; token = lua_token_after(token)) {
         if (token.start[0] == '$' && isxdigit((unsigned char)token.start[1])) {
             buffer_append(source, copied, (size_t)(token.start - copied));
             buffer_append_text(source, "0x");
@@ -199,7 +193,7 @@ bool script_source_prepare(Script *script, const void *bytes, size_t size, Error
     copy_with_lua_numbers(buffer_text(&text), &script->source);
     const bool copied = buffer_ok(&text, error) && buffer_ok(&script->source, error);
     buffer_free(&text);
-    return copied && check_tables(script, error);
+    return copied;
 }
 
 // What follows the file's own `return`, or the only `name =` in the file. Empty if there is no such place.
@@ -207,13 +201,14 @@ static Span find_value(const Script *script, Span name) {
     Span found = {0};
     size_t times = 0;
     int depth = 0;
-    for (Span token = token_at(buffer_text(&script->source)); token.length > 0; token = token_after(token)) {
+    for (Span token = lua_token(buffer_text(&script->source)); token.length > 0;
+         token = lua_token_after(token)) {
         depth += nesting(token);
         if (name.length == 0 && depth == 0 && token_is(token, "return")) {
-            return token_after(token);
+            return lua_token_after(token);
         }
-        if (same_token(token, name) && token_is(token_after(token), "=")) {
-            found = token_after(token_after(token));
+        if (token_equal(token, name) && token_is(lua_token_after(token), "=")) {
+            found = lua_token_after(lua_token_after(token));
             times++;
         }
     }

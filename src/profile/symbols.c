@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/warnings.h"
 #include "expr/token.h"
 #include "nes/mapper.h"
 #include "profile/formats/formats.h"
@@ -114,8 +115,14 @@ bool symbols_parse(Symbols *symbols, const char *path, const void *bytes, size_t
     if (!lines_open(&lines, bytes, size, error)) {
         return FAIL_IN(error, "%s", path);
     }
-    return reader_for(path)(symbols, path, &lines, error) ||
-           FAIL_IN(error, "%s:%zu", path, MAX(lines.number, 1));
+    const size_t before = symbols->count;
+    if (!reader_for(path)(symbols, path, &lines, error)) {
+        return FAIL_IN(error, "%s:%zu", path, MAX(lines.number, 1));
+    }
+    if (symbols->count == before) {
+        warnings_add(&symbols->warnings, path, "it adds no symbols");
+    }
+    return true;
 }
 
 bool symbols_load(Symbols *symbols, const char *path, Error *error) {

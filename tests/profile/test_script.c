@@ -82,6 +82,7 @@ static void limits_hold(void **state) {
     refuse("('a'):rep(99):match(('[^]]?'):rep(60) .. 'b')", "this pattern");
     refuse("('('):rep(1e6):gsub('%b()', '')", "this pattern");
     refuse("('a'):rep(1e7):find(('a'):rep(1e6) .. 'b', 1, true)", "this pattern");
+    refuse("function string.sub() return '' end ('a'):rep(99):find(('.-'):rep(20) .. 'b')", "this pattern");
     refuse("table.move({}, 1, 1 << 60, 2)", "too long");
     refuse("local function f() return 1 + f() end f()", "a.lua");
     expect_text("r = (''):rep(1 << 60)", "");

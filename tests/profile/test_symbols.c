@@ -41,6 +41,7 @@ static void both_kinds_of_watch_list_are_read(void **state) {
         parse("a.wch", "SystemID NES\n0010\td\tu\t0\tWRAM\tRNG?\n0\tS\t_\t1\t\t\n11\tb\tu\t1\tRAM\tRNG\n"),
         "RNG 24592 -1 4 u32;RNG_0011 17 -1 1 u8;");
     expect_listing(parse("a.wch", "SystemID GB\n10\tb\tu\t0\tWRAM\tand\n"), "and_ 49168 -1 1 u8;");
+    expect_listing(parse("a.wch", "SystemID NES\n1F\tb\tu\t0\tRAM\t\n"), "ram_001F 31 -1 1 u8;");
     Symbols symbols = parse("a.wch", "SystemID NES\n1\tb\tu\t0\tOAM\ta\n2\tb\tu\t0\tRAM\tb\n");
     assert_contains(buffer_text(&symbols.warnings), "line 2 is left out");
     expect_listing(symbols, "b 2 -1 1 u8;");

@@ -132,7 +132,7 @@ static bool on_frame(void *context, Machine *machine, size_t frame, StepResult r
         if (frame == filters[i].last) {
             ram_image_take(machine, moment.image);
         }
-        if (frame == filters[i].last && moment.changes) {
+        if (frame == filters[i].last && moment.changes && search->now.changes) {
             memcpy(moment.changes, search->now.changes, search->size * sizeof *moment.changes);
         }
         const size_t previous = i > 0 ? i - 1 : 0;

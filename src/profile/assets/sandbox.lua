@@ -1,7 +1,8 @@
 -- Builds the globals that a user's file sees. The host counts Lua instructions, so each library function
 -- that can loop for long in C is bounded first, or written here in Lua. Nothing may depend on an address, a
 -- hash seed or the clock. There is no pcall, coroutine or metatable, so nothing can outlive a limit.
-local find, gmatch, format, rep = string.find, string.gmatch, string.format, string.rep
+-- The file can change `env` and `string`, so the checks here use only their own copies.
+local find, gmatch, format, rep, sub = string.find, string.gmatch, string.format, string.rep, string.sub
 local LONGEST_LIST, MOST_PATTERN_STEPS = 1 << 22, 2e8
 
 local function pick(from, names)
@@ -22,17 +23,18 @@ for _, name in ipairs { "insert", "remove" } do
   end
 end
 
-function env.table.move(list, first, last, ...)
+local function move(list, first, last, ...)
   assert(last + 0.0 - first <= LONGEST_LIST, "the list is too long")
   return table.move(list, first, last, ...)
 end
+env.table.move = move
 
 -- A merge sort. Lua's own takes pivots from the clock, so it leaves ties in any order.
-function env.table.sort(list, before)
+local function sort(list, before)
   before = before or function(a, b) return a < b end
   local count, width = #list, 1
   while width < count do
-    local from = env.table.move(list, 1, count, 1, {})
+    local from = move(list, 1, count, 1, {})
     for first = 1, count, 2 * width do
       local middle, last = first + width, math.min(first + 2 * width - 1, count)
       local left, right = first, middle
@@ -47,6 +49,7 @@ function env.table.sort(list, before)
     width = 2 * width
   end
 end
+env.table.sort = sort
 
 -- Numbers first, then names, each in order.
 function env.pairs(map)
@@ -55,7 +58,7 @@ function env.pairs(map)
     assert(type(key) == "number" or type(key) == "string", "pairs takes only numbers and strings as keys")
     keys[#keys + 1] = key
   end
-  env.table.sort(keys, function(a, b)
+  sort(keys, function(a, b)
     if type(a) == type(b) then return a < b end
     return type(a) == "number"
   end)
@@ -65,10 +68,11 @@ function env.pairs(map)
   end
 end
 
-function env.tostring(value)
+local function text_of(value)
   local kind = type(value)
   return (kind == "table" or kind == "function") and kind or tostring(value)
 end
+env.tostring = text_of
 
 -- The string table is changed in place, because ("text"):method() reaches it too.
 string.dump = nil
@@ -77,7 +81,7 @@ function string.format(layout, ...)
   for kind in gmatch(layout, "%%[-+ #%d.]*(.?)") do assert(kind ~= "p", "%p is not available") end
   local values = table.pack(...)
   for at = 1, values.n do
-    if type(values[at]) ~= "number" then values[at] = env.tostring(values[at]) end
+    if type(values[at]) ~= "number" then values[at] = text_of(values[at]) end
   end
   return format(layout, table.unpack(values, 1, values.n))
 end
@@ -94,12 +98,12 @@ end
 
 -- Where the character class that starts at `at` ends.
 local function class_end(pattern, at)
-  local first = pattern:sub(at, at)
+  local first = sub(pattern, at, at)
   if first ~= "[" then return first == "%" and at + 1 or at end
-  at = at + (pattern:sub(at + 1, at + 1) == "^" and 2 or 1)
+  at = at + (sub(pattern, at + 1, at + 1) == "^" and 2 or 1)
   repeat
-    at = at + (pattern:sub(at, at) == "%" and 2 or 1)
-  until at > #pattern or pattern:sub(at, at) == "]"
+    at = at + (sub(pattern, at, at) == "%" and 2 or 1)
+  until at > #pattern or sub(pattern, at, at) == "]"
   return at
 end
 
@@ -109,7 +113,7 @@ local function check_pattern(text, pattern, plain)
   local steps, at = (#text + 1.0) * (#pattern + 1), 1
   while not plain and at <= #pattern and steps <= MOST_PATTERN_STEPS do
     local last = class_end(pattern, at)
-    local class, mark = pattern:sub(at, last), pattern:sub(last + 1, last + 1)
+    local class, mark = sub(pattern, at, last), sub(pattern, last + 1, last + 1)
     if class == "%b" or find(class, "^%%%d") then
       steps, last = steps * (#text + 1), last + (class == "%b" and 2 or 0)
     elseif mark == "?" then

@@ -2,7 +2,8 @@
 //     BizHawk:  address  size  type  big-endian  domain  note     after a "SystemID" line
 //     FCEUX:    index  address  size  type  big-endian  note      after a blank line and a count
 // Published lists have broken rows, which both emulators pass over, so those are only warnings.
-#include <string.h>
+#include <ctype.h>
+#include <stdio.h>
 
 #include "base/warnings.h"
 #include "profile/formats/formats.h"
@@ -63,6 +64,17 @@ static bool read_row(Span cells, Span system, Row *row, Error *error) {
            add_domain(system, domain, &row->symbol.address, error);
 }
 
+// A note may be empty, or in a script that gives no identifier.
+static bool add_row(Symbols *symbols, const Row *row, Error *error) {
+    bool named = false;
+    for (size_t i = 0; i < row->note.length; i++) {
+        named |= isalnum((unsigned char)row->note.start[i]) != 0;
+    }
+    char fallback[24];
+    snprintf(fallback, sizeof fallback, "ram_%04X", (uint32_t)row->symbol.address);
+    return symbols_add(symbols, row->symbol, named ? row->note : span_of(fallback), row->note, error);
+}
+
 bool symbols_read_wch(Symbols *symbols, const char *path, Lines *lines, Error *error) {
     Span system = span_of("NES");
     size_t good = 0;
@@ -82,7 +94,7 @@ bool symbols_read_wch(Symbols *symbols, const char *path, Lines *lines, Error *e
             bad++;
         } else if (row.symbol.size > 0) {
             good++;
-            if (!symbols_add(symbols, row.symbol, row.note, row.note, error)) {
+            if (!add_row(symbols, &row, error)) {
                 return false;
             }
         }
