@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "nes/dmc.h"
 #include "nes/interrupts.h"
+#include "nes/last_instruction.h"
 
 enum { TONE_CHANNELS = 4, TRIANGLE = 2, MODE_NO_IRQ = 0x40, MODE_FIVE_STEPS = 0x80, ENABLE_DMC = 0x10 };
 
@@ -19,7 +20,7 @@ static void clock_lengths(Lane *lane) {
     }
 }
 
-void apu_sync(Lane *lane) {
+static void apu_sync(Lane *lane) {
     for (int32_t at = lane_get_word(lane, ROW_SEQUENCER_NEXT); lane_passed(lane, at - lane->access);) {
         const SequencerStep *step = &sequencer(lane)[lane_get(lane, ROW_SEQUENCER_STEP)];
         if (step->clocks_lengths) {
@@ -32,6 +33,19 @@ void apu_sync(Lane *lane) {
         lane_put(lane, ROW_SEQUENCER_STEP, step->next);
         lane_put_word(lane, ROW_SEQUENCER_NEXT, at);
     }
+}
+
+// FCEUX counts an instruction's extra cycles only with the next one, and those of a sample fetch too, which
+// dmc_settle_at_stop() has taken off `access`.
+void apu_sync_at_stop(Lane *lane) {
+    const int32_t access = lane->access;
+    lane->access -= lane->nes->timing.coarse ? MOST_EXTRA_CYCLES : 0;
+    apu_sync(lane);
+    if (lane_passed(lane, lane_get_word(lane, ROW_SEQUENCER_NEXT) - access)) {
+        lane->access = access - last_instruction_extra_cycles(lane);
+        apu_sync(lane);
+    }
+    lane->access = 0;
 }
 
 int32_t apu_next_irq(Lane *lane) {

@@ -10,7 +10,7 @@ static inline bool apu_port_matters(uint32_t address) {
     return (halts_and_lengths | others) >> (address % 32) & 1;
 }
 
-void apu_sync(Lane *lane);
+void apu_sync_at_stop(Lane *lane);
 uint8_t apu_read_status(Lane *lane);
 void apu_write(Lane *lane);
 

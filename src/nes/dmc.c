@@ -1,10 +1,15 @@
 #include "nes/dmc.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "nes/interrupts.h"
+#include "nes/last_instruction.h"
 #include "nes/opcodes.h"
 
 enum { CONTROL_RATE = 0x0F, CONTROL_LOOP = 0x40, CONTROL_IRQ = 0x80, STOLEN_CYCLES = 4 };
+// A fetch is surely made this long after the buffer empties: two instructions and an interrupt's entry.
+enum { FETCH_WINDOW = 28 };
 
 static int32_t bit_cycles(Lane *lane) {
     return lane->nes->region->dmc_periods[lane_get(lane, ROW_DMC_CONTROL) & CONTROL_RATE];
@@ -59,14 +64,68 @@ static void run_idle(Lane *lane, int32_t cycles_after_start) {
     }
 }
 
-void dmc_settle(Lane *lane) {
-    if (!fetch_is_due(lane, lane->nes->timing.exact_bus ? lane->access - 1 : 0)) {
+static bool buffer_is_empty(Lane *lane) {
+    return !lane_get(lane, ROW_DMC_BUFFERED);
+}
+
+// Makes, with no regard to instructions, the fetches that are at least `age` cycles old.
+static bool refill_old(Lane *lane, int32_t age) {
+    bool any = false;
+    if (fetch_is_due(lane, -age) && !buffer_is_empty(lane) &&
+        next_emptying(lane) > lane_get_word(lane, ROW_DMC_SEEN)) {
+        for (any = true; fetch_is_due(lane, -age);) {
+            refill(lane, STOLEN_CYCLES);
+        }
+    }
+    return any;
+}
+
+// What FCEUX does for one instruction (FCEU_SoundCPUHook): it fetches if the buffer is empty, then runs the
+// timer up to `timer_end`, which leaves out the cycles of a page crossing, a taken branch and DMA.
+static void follow_instruction(Lane *lane, int32_t timer_end, int32_t end) {
+    if (lane_get_word(lane, ROW_DMC_SEEN) >= end) {
         return;
     }
-    do {
-        refill(lane, STOLEN_CYCLES);
-    } while (fetch_is_due(lane, 0));
-    interrupts_reschedule(lane);
+    if (buffer_is_empty(lane)) {
+        fetch(lane, timer_end, STOLEN_CYCLES);
+        end += STOLEN_CYCLES;
+    }
+    for (int32_t at = next_emptying(lane); at <= timer_end; at = next_emptying(lane)) {
+        lane_put(lane, ROW_DMC_BUFFERED, 0);
+        lane_put_word(lane, ROW_DMC_EMPTIES, at + 8 * bit_cycles(lane));
+    }
+    lane_put_word(lane, ROW_DMC_SEEN, end);
+}
+
+// Follows the instruction that makes this access. The PPU sees it start before the fetch.
+static void follow_access(Lane *lane) {
+    const int32_t end = lane_time(lane) + lane->length;
+    const int32_t delay = lane->delay;
+    follow_instruction(lane, end, end);
+    lane->ppu_access -= lane->delay - delay;
+}
+
+void dmc_settle(Lane *lane) {
+    if (!lane_get(lane, ROW_DMC_PLAYING)) {
+        return;
+    }
+    bool changed = false;
+    if (lane->nes->timing.exact_bus) {
+        for (; fetch_is_due(lane, lane->access - 1); changed = true) {
+            refill(lane, STOLEN_CYCLES);
+        }
+    } else {
+        const bool steers_channel = lane->address == 0x4010 || lane->address == 0x4015;
+        changed = refill_old(lane, 0);
+        if (lane_get(lane, ROW_DMC_PLAYING) &&
+            (buffer_is_empty(lane) || (steers_channel && fetch_is_due(lane, lane->length)))) {
+            follow_access(lane);
+            changed = true;
+        }
+    }
+    if (changed) {
+        interrupts_reschedule(lane);
+    }
 }
 
 // The CPU cannot be halted while it writes, so a fetch waits for the writes to end, and after an odd number
@@ -84,22 +143,26 @@ static int32_t stolen_from(const Opcode *last, int32_t cycles_left) {
 }
 
 void dmc_settle_at_stop(Lane *lane) {
-    if (!fetch_is_due(lane, 0)) {
-        return;
-    }
-    const Opcode *last = &opcodes[lane_get(lane, ROW_LAST)];
     if (lane->nes->timing.exact_bus) {
         while (fetch_is_due(lane, -1)) {
-            refill(lane, stolen_from(last, lane_time(lane) - next_emptying(lane)));
+            refill(lane,
+                   stolen_from(&opcodes[lane_get(lane, ROW_LAST)], lane_time(lane) - next_emptying(lane)));
         }
         return;
     }
-    // FCEUX fetches during the instruction after the one that empties the buffer.
-    const uint32_t notes = lane_get(lane, ROW_LAST_NOTES);
-    const int32_t cycles =
-        last->cycles + __builtin_popcount(notes & (LAST_BRANCH_TAKEN | LAST_BRANCH_CROSSED));
-    while (fetch_is_due(lane, -cycles)) {
-        refill(lane, STOLEN_CYCLES);
+    refill_old(lane, FETCH_WINDOW);
+    if (lane_get(lane, ROW_DMC_PLAYING) && (buffer_is_empty(lane) || fetch_is_due(lane, 0))) {
+        const int32_t end = lane_time(lane);
+        follow_instruction(lane, end - last_instruction_extra_cycles(lane), end);
+        lane->access -= lane_time(lane) - end;
+    }
+}
+
+void dmc_pass_entry(Lane *lane) {
+    if (lane->nes->timing.exact_bus) {
+        dmc_settle_at_stop(lane);
+    } else if (lane_get(lane, ROW_DMC_PLAYING) && (buffer_is_empty(lane) || fetch_is_due(lane, 0))) {
+        lane_put_word(lane, ROW_DMC_SEEN, lane_time(lane));
     }
 }
 
@@ -113,8 +176,15 @@ bool dmc_repeats_read(Lane *lane) {
 }
 
 void dmc_settle_in_dma(Lane *lane, int32_t cycles) {
-    // The CPU is halted already, so a fetch costs only its own cycle and one to get in step again. At the
-    // very end, the halt is partly its own.
+    // FCEUX's timer catches up only in the next instruction, so of two fetches within the copy one is lost.
+    if (!lane->nes->timing.exact_bus && lane_get(lane, ROW_DMC_PLAYING) &&
+        (buffer_is_empty(lane) || fetch_is_due(lane, cycles + FETCH_WINDOW - 8 * bit_cycles(lane)))) {
+        follow_access(lane);
+        lane_put_word(lane, ROW_DMC_SEEN, lane_time(lane) + cycles);
+        interrupts_reschedule(lane);
+    }
+    // The real CPU is halted already, so a fetch costs only its own cycle and one to get in step again. At
+    // the very end, the halt is partly its own.
     while (lane->nes->timing.exact_bus && fetch_is_due(lane, cycles - 1)) {
         const int32_t before_end = lane_time(lane) + cycles - next_emptying(lane);
         refill(lane, before_end == 3 ? 1 : before_end == 1 ? 3 : 2);
@@ -134,11 +204,28 @@ int32_t dmc_stop_for(Lane *lane, int32_t deadline) {
     if (lane->nes->timing.exact_bus) {
         return MIN(deadline, next + 1);
     }
+    if (buffer_is_empty(lane) || next <= lane_get_word(lane, ROW_DMC_SEEN)) {
+        return 0;
+    }
     const int32_t byte_cycles = 8 * bit_cycles(lane);
     if (dmc_irq_is_coming(lane)) {
-        deadline = MIN(deadline, next + (lane_get_word(lane, ROW_DMC_REMAINING) - 1) * byte_cycles + 1);
+        deadline = MIN(deadline, next + (lane_get_word(lane, ROW_DMC_REMAINING) - 1) * byte_cycles);
     }
-    return next < deadline ? deadline - STOLEN_CYCLES * ((deadline - 1 - next) / byte_cycles + 1) : deadline;
+    if (next > deadline) {
+        return deadline;
+    }
+    const int32_t earlier = (deadline - next) / byte_cycles;
+    const int32_t last = next + earlier * byte_cycles;
+    return deadline - last < FETCH_WINDOW + STOLEN_CYCLES ? last - earlier * STOLEN_CYCLES
+                                                          : deadline - (earlier + 1) * STOLEN_CYCLES;
+}
+
+void dmc_watch(Lane *lane, int32_t time) {
+    if (lane_get(lane, ROW_DMC_PLAYING) && abs(next_emptying(lane) - time) < FETCH_WINDOW &&
+        next_emptying(lane) < lane_get_word(lane, ROW_DUE)) {
+        lane_put_word(lane, ROW_DUE, next_emptying(lane));
+        lane->rescheduled = true;
+    }
 }
 
 // The bit under way ends at the old rate, and the rest of the byte goes at the new one.
@@ -176,10 +263,11 @@ void dmc_enable(Lane *lane, bool enabled) {
     run_idle(lane, lane->access);
     lane_put(lane, ROW_DMC_PLAYING, enabled);
     lane_put_word(lane, ROW_DMC_REMAINING, enabled ? sample_bytes(lane) : 0);
-    if (enabled && !lane_get(lane, ROW_DMC_BUFFERED)) {
-        // The first fetch starts in step with the APU, which saves the real chip a cycle.
-        fetch(lane, lane_time(lane) + lane->length + STOLEN_CYCLES + 1,
-              STOLEN_CYCLES - (lane->nes->timing.exact_bus ? 1 : 0));
+    if (enabled && buffer_is_empty(lane) && lane->nes->timing.exact_bus) {
+        // The first fetch starts in step with the APU, which saves a cycle.
+        fetch(lane, lane_time(lane) + lane->length + STOLEN_CYCLES + 1, STOLEN_CYCLES - 1);
+    } else if (enabled && buffer_is_empty(lane)) {
+        lane_put_word(lane, ROW_DMC_SEEN, lane_time(lane) + lane->length);
     }
     interrupts_reschedule(lane);
 }
@@ -187,6 +275,7 @@ void dmc_enable(Lane *lane, bool enabled) {
 void dmc_reset(Lane *lane, int32_t now) {
     lane_put(lane, ROW_DMC_PLAYING, 0);
     lane_put(lane, ROW_DMC_BUFFERED, 0);
+    lane_put_word(lane, ROW_DMC_SEEN, 0);
     if (lane->nes->timing.coarse) {
         lane_put(lane, ROW_DMC_CONTROL, lane_get(lane, ROW_DMC_CONTROL) & CONTROL_RATE);
         lane_put(lane, ROW_DMC_LENGTH, 0);
@@ -198,4 +287,5 @@ void dmc_reset(Lane *lane, int32_t now) {
 void dmc_shift_time(Lane *lane, int32_t cycles) {
     run_idle(lane, 0);
     lane_shift_time(lane, ROW_DMC_EMPTIES, cycles);
+    lane_shift_time(lane, ROW_DMC_SEEN, cycles);
 }

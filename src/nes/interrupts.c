@@ -79,6 +79,7 @@ static void enter(Lane *lane, uint16_t vector) {
     lane_put(lane, ROW_LAST, OPCODE_BRK);
     lane_put(lane, ROW_LAST_NOTES, 0);
     lane->delay += ENTRY_CYCLES;
+    dmc_pass_entry(lane);
 }
 
 // Whether the last instruction saw an interrupt that can be taken from the cycle `from`.
@@ -119,7 +120,7 @@ static bool take_interrupt(Lane *lane) {
     if (!lane_passed(lane, next_irq(lane))) {
         return false;
     }
-    apu_sync(lane);
+    apu_sync_at_stop(lane);
     line_counter_catch_up(lane);
     if (lane_get(lane, ROW_IRQ_LINES) != 0 && irq_was_allowed(lane) && was_polled(lane, next_irq(lane))) {
         enter(lane, VECTOR_IRQ);
@@ -133,8 +134,8 @@ StopOutcome interrupts_attend(Lane *lane) {
     if (jammed && !lane_passed(lane, next_end(lane))) {
         lane->delay += next_end(lane) - lane_time(lane);
     }
+    dmc_settle_at_stop(lane);
     do {
-        dmc_settle_at_stop(lane);
         ppu_sync(lane);
         if (lane_passed(lane, next_end(lane))) {
             return lane->rolled ? STOP_STEP_OVER : STOP_ROLL_OVER;
@@ -148,7 +149,7 @@ void interrupts_roll_over(Lane *lane) {
     const RegionTiming *region = lane->nes->region;
     const int32_t dots = ppu_frame_dots(lane);
     const int32_t cycles = lane_cycle_at(lane, dots) - FIRST_CYCLE;
-    apu_sync(lane);
+    apu_sync_at_stop(lane);
     dmc_shift_time(lane, cycles);
     lane_shift_time(lane, ROW_SEQUENCER_NEXT, cycles);
     lane_shift_time(lane, ROW_NMI_AT, cycles);
@@ -164,6 +165,7 @@ void interrupts_roll_over(Lane *lane) {
 
 void interrupts_halt_for_dma(Lane *lane) {
     if (lane->nes->timing.coarse) {
+        dmc_settle_in_dma(lane, lane->length + 512);
         lane->delay += 512;
         return;
     }

@@ -1,5 +1,6 @@
 #include "nes/ports.h"
 
+#include "base/memory.h"
 #include "nes/apu.h"
 #include "nes/dmc.h"
 #include "nes/interrupts.h"
@@ -20,7 +21,13 @@ uint8_t port_read(Lane *lane) {
     for (int repeats = repeated ? 2 : 0; repeats > 0; repeats--) {
         ppu_read(lane);
     }
-    return ppu_read(lane);
+    // What narrows the time from here on is the next change in what the port gives.
+    const int32_t latest = lane->latest;
+    lane->latest = NEVER;
+    const uint8_t value = ppu_read(lane);
+    dmc_watch(lane, lane->latest + lane->delay);
+    lane->latest = MIN(lane->latest, latest);
+    return value;
 }
 
 uint8_t port_write(Lane *lane) {

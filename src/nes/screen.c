@@ -72,7 +72,10 @@ static int32_t find_hit(Lane *lane, int32_t first, int32_t end) {
                                     opaque_pixels(lane, vram_tile_pattern(lane, vram_right(tile, 1)));
         pixels &= background >> (8 - scrolled % 8) & hit_window(lane, x);
         if (pixels != 0) {
-            return screen_dot(lane, line, (int32_t)x + __builtin_clz(pixels) - 24 + 1);
+            uint32_t hit = x + (uint32_t)__builtin_clz(pixels) - 24;
+            // FCEUX draws whole tiles, ahead of time only for the one that the sprite starts in.
+            hit |= lane->nes->timing.coarse && hit / 8 != x / 8 ? 7 : 0;
+            return screen_dot(lane, line, (int32_t)hit + 1);
         }
     }
     return NO_DOT;

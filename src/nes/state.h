@@ -65,7 +65,9 @@ enum {
     ROW_DMC_REMAINING,                       // word
     ROW_DMC_EMPTIES = ROW_DMC_REMAINING + 2, // word: when the output unit next takes the buffer
 
-    ROW_STROBE = ROW_DMC_EMPTIES + 2,
+    ROW_DMC_SEEN = ROW_DMC_EMPTIES + 2, // word: the end of the last instruction that was followed exactly
+
+    ROW_STROBE = ROW_DMC_SEEN + 2,
     ROW_LATCH_COUNT,
     ROW_PAD_READS,                       // 2 rows
     ROW_PAD_LATCHES = ROW_PAD_READS + 2, // 4 rows, in the order of an Input's bytes

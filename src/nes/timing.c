@@ -13,7 +13,7 @@ const char *const emulator_names[EMULATOR_COUNT] = {"console", "fceux", "neshawk
 #define EVEN_SEQUENCER(half)                                                                                 \
     {                                                                                                        \
         {half, true, false, 1}, {half, true, true, 0}, {0}, {0}, {0}, {half, true, false, 6},                \
-            {(half)*3 / 2, true, false, 7}, {(half) + 1, true, false, 6},                                    \
+            {((half)*3 + 1) / 2, true, false, 7}, {half, true, false, 8}, {(half)*3 / 2, true, false, 5},    \
     }
 
 const RegionTiming region_timings[2] = {

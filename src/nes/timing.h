@@ -18,7 +18,7 @@ typedef struct {
 } SequencerStep;
 
 // A write to $4017 goes to step 0, or to this one for the five-step mode.
-enum { FIVE_STEP_START = 5, SEQUENCER_STEPS = 8 };
+enum { FIVE_STEP_START = 5, SEQUENCER_STEPS = 9 };
 
 typedef struct {
     int32_t cycle_clocks; // master clocks
