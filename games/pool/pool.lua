@@ -7,7 +7,8 @@ return {
     ["rolling(n)"] = "u8[$300 + n] == $A2",
     balls = "count(n = 1, 7, u8[$300 + n] >= $A1)",
   },
-  goal = "stage == 2",
+  goal     = "stage == 2",
+  position = { "u8[$370]", "u8[$330]" },  -- the cue ball, for the report
   moves = {
     parameters = {
       { name = "aim",   from = 0,   to = 255 },

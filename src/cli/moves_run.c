@@ -85,8 +85,10 @@ static bool describe_moves(MovesJob *moves, SearchJob *job, Error *error) {
             add_heat_map(moves, i, values);
         }
     }
-    json_object_update_new(
-        job->fields, json_pack("{so si si}", "moves", played, "gain", result->gain, "width", result->width));
+    json_object_update_new(job->fields,
+                           json_pack("{so si si sI sI}", "moves", played, "gain", result->gain, "width",
+                                     result->width, "shots_tried", (json_int_t)result->effort.shots,
+                                     "shot_frames", (json_int_t)result->effort.frames));
     if (result->greedy_frames > 0) {
         json_object_set_new(job->fields, "greedy_frames", json_integer(result->greedy_frames));
     }

@@ -22,8 +22,8 @@ struct Flight {
     Flight *next;
     Rider *riders;
     const Start *start;
-    Outcome outcome;  // so far
-    uint32_t elapsed; // frames in this step
+    MoveOutcome outcome; // so far
+    uint32_t elapsed;    // frames in this step
     int32_t group;
     Input input; // for the next frame, if `decided`
     bool decided;

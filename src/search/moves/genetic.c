@@ -120,7 +120,7 @@ static bool play_children(Nursery *nursery, uint32_t depth) {
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < nursery->child_count; i++) {
-        const Outcome *outcome = &planner->outcomes[i];
+        const MoveOutcome *outcome = &planner->outcomes[i];
         Child child = nursery->children[i];
         if (!outcome_succeeded(outcome)) {
             continue;

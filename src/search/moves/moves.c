@@ -28,6 +28,7 @@ typedef struct {
     Pass pass;
     Line best;
     double began;
+    uint64_t memory; // the most that it may come to
 } Search;
 
 static double seconds_left(const Search *search) {
@@ -47,7 +48,12 @@ static uint32_t stage_number(const Search *search, uint32_t goals_reached) {
     return MIN(goals_reached, (uint32_t)search->request->task->profile->stage_count - 1);
 }
 
-static bool keep_going(void *context, uint64_t steps) {
+static bool keep_going(void *context) {
+    const Search *search = context;
+    return !interrupted(search) && (search->options->seconds == 0 || seconds_left(search) > 0);
+}
+
+static void show_progress(void *context, uint64_t steps) {
     Search *search = context;
     const Pass *pass = &search->pass;
     const SearchProgress progress = {.depth = opening_frames(search) + pass->leader.tally.frames,
@@ -55,17 +61,17 @@ static bool keep_going(void *context, uint64_t steps) {
                                      .score = pass->leader.tally.gain,
                                      .states = pass->positions,
                                      .steps = steps,
+                                     .memory = search->memory,
                                      .seconds = system_seconds() - search->began};
     search_log_add(&search->result->log, &progress);
     search->result->widest = MAX(search->result->widest, pass->positions);
     if (search->options->watch) {
         search->options->watch(search->options->watch_context, &progress);
     }
-    return !interrupted(search) && (search->options->seconds == 0 || seconds_left(search) > 0);
 }
 
 // The team has half of the budget.
-static bool fit_width(const Search *search, uint32_t *width, Error *error) {
+static bool fit_width(Search *search, uint32_t *width, Error *error) {
     const Player *player = &search->player;
     const uint32_t wanted = player->task->problem.width ? player->task->problem.width : DEFAULT_WIDTH;
     const uint64_t budget = search_budget(search->options) / 2;
@@ -75,6 +81,7 @@ static bool fit_width(const Search *search, uint32_t *width, Error *error) {
         return FAIL(error, "these moves do not fit in memory; raise --memory, or a `stride`");
     }
     *width = (uint32_t)MIN(wanted, (budget - fixed) / each);
+    search->memory = team_capacity(player->team) * player->state_size + fixed + *width * each;
     search->result->narrowed = *width < wanted;
     return true;
 }
@@ -179,6 +186,7 @@ static bool report(Search *search, Error *error) {
     result->route = (Route){.inputs = (Input *)inputs.data,
                             .frames = (uint32_t)(inputs.size / sizeof(Input)),
                             .stage = stage_number(search, search->best.stage)};
+    moves->effort = search->planner.effort;
     result->depth = result->route.frames;
     result->state_bytes = search->player.state_size;
     team_report(search->player.team, result);
@@ -204,15 +212,13 @@ bool moves_search(const MovesRequest *request, const SearchOptions *options, Sea
     Player *player = &search.player;
     Planner *planner = &search.planner;
     *planner = (Planner){.records = {.log = request->log, .context = request->log_context},
-                         .watch = keep_going,
-                         .watch_context = &search};
+                         .watch = {&search, keep_going, show_progress}};
     uint32_t width = 1;
-    const bool ok = check_setting(request->task, options, error) &&
-                    player_open(player, request->task, options, error) && fit_width(&search, &width, error) &&
-                    planner_open(planner, player, rounds_ranking_room(player->move, width), error) &&
-                    journal_open(&planner->journal, options, request->task->problem.fingerprint, error) &&
-                    run_passes(&search, width, error) && journal_save(&planner->journal, error) &&
-                    report(&search, error);
+    const bool ok =
+        check_setting(request->task, options, error) && player_open(player, request->task, options, error) &&
+        fit_width(&search, &width, error) && rounds_open_planner(planner, player, width, error) &&
+        journal_open(&planner->journal, options, request->task->problem.fingerprint, error) &&
+        run_passes(&search, width, error) && journal_save(&planner->journal, error) && report(&search, error);
     buffer_free(&search.best.shots);
     planner_close(planner);
     player_close(player);

@@ -20,6 +20,7 @@ typedef struct {
     Shot *shots;
     size_t count;
     int32_t gain;
+    Effort effort;
     uint32_t greedy_frames;            // what the greedy choice took; 0 if it did not reach the goal
     uint32_t width;                    // of the beam that ran; 1 if none did
     HeatMap heat_maps[HEAT_MAP_LIMIT]; // for the first moves, as far as time allowed

@@ -101,7 +101,7 @@ static void deliver(Pilot *pilot, uint32_t lane) {
 
 static void end_flights(Pilot *pilot, LaneSet lanes, MoveEnd end) {
     FOR_EACH_LANE(lane, lanes) {
-        Outcome *outcome = &pilot->flights.in_lane[lane]->outcome;
+        MoveOutcome *outcome = &pilot->flights.in_lane[lane]->outcome;
         outcome->end = (uint8_t)end;
         if (outcome_succeeded(outcome)) {
             flights_land(&pilot->flights, lane);

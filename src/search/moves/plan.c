@@ -13,7 +13,7 @@ static Plan scored(Plan plan, Handicap handicap) {
     return plan;
 }
 
-Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Handicap handicap) {
+Plan plan_extend(const Plan *plan, Shot shot, const MoveOutcome *outcome, Handicap handicap) {
     Plan longer = *plan;
     longer.shots[longer.count++] = shot;
     longer.stage = outcome->stage;

@@ -31,7 +31,7 @@ typedef struct {
 } Handicap;
 
 // Adds a shot that succeeded.
-Plan plan_extend(const Plan *plan, Shot shot, const Outcome *outcome, Handicap handicap);
+Plan plan_extend(const Plan *plan, Shot shot, const MoveOutcome *outcome, Handicap handicap);
 // What is left of a longer plan once its first shot has taken `frames`.
 Plan plan_rest(const Plan *plan, uint32_t frames, Handicap handicap);
 

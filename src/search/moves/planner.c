@@ -6,24 +6,24 @@
 #include "base/memory.h"
 
 // Small grids are swept from several leads at once, so that all threads and lanes have work.
-enum { TRIALS_A_SWEEP = 1 << 16 };
-
-static size_t trial_capacity(const Move *move) {
-    return MAX(TRIALS_A_SWEEP, shot_grid_size(&move->parameters, GRID_MAIN));
+static size_t trial_capacity(const Player *player) {
+    const Move *move = player->move;
+    const size_t needed =
+        MAX(shot_grid_size(&move->parameters, GRID_MAIN), MAX(move->population, PLANNER_SLICE));
+    return MAX(needed, 4 * team_capacity(player->team));
 }
 
 uint64_t planner_footprint(const Player *player) {
-    const Move *move = player->move;
-    const uint64_t states = (uint64_t)move->lookahead * PLANNER_SLICE;
-    return trial_capacity(move) * (sizeof(Trial) + sizeof(Outcome)) + states * player->state_size;
+    const uint64_t states = (uint64_t)player->move->lookahead * PLANNER_SLICE;
+    return trial_capacity(player) * (sizeof(Trial) + sizeof(MoveOutcome)) + states * player->state_size;
 }
 
-bool planner_open(Planner *planner, Player *player, uint32_t room, Error *error) {
+bool planner_open(Planner *planner, Player *player, uint32_t room, size_t trials, Error *error) {
     planner->player = player;
     planner->records.parameters = &player->move->parameters;
-    planner->capacity = trial_capacity(player->move);
+    planner->capacity = MAX(trials, trial_capacity(player));
     planner->trials = memory_new(planner->capacity, sizeof(Trial), error);
-    planner->outcomes = memory_new(planner->capacity, sizeof(Outcome), error);
+    planner->outcomes = memory_new(planner->capacity, sizeof(MoveOutcome), error);
     planner->found.plans = memory_new(room, sizeof(Plan), error);
     return planner->trials && planner->outcomes && planner->found.plans;
 }
@@ -41,8 +41,10 @@ bool planner_play(Planner *planner, size_t count, uint8_t *end_states) {
     sweep.count = count;
     sweep.outcomes = planner->outcomes;
     sweep.end_states = end_states;
-    planner->stopped = !team_sweep(planner->player->team, &sweep, planner->watch, planner->watch_context);
+    planner->stopped = !team_sweep(planner->player->team, &sweep, &planner->watch);
     for (size_t i = 0; !planner->stopped && i < count; i++) {
+        planner->effort.shots++;
+        planner->effort.frames += planner->outcomes[i].frames;
         planner->failures.by_end[planner->outcomes[i].end]++;
         if (planner->outcomes[i].end == MOVE_OVER_LIMIT) {
             planner->failures.over_limit = planner->outcomes[i];
@@ -57,7 +59,7 @@ Lead planner_first_lead(Position *position) {
                   position->start};
 }
 
-Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const Outcome *outcome,
+Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const MoveOutcome *outcome,
                       Ranking *ranking) {
     const Plan plan = plan_extend(&lead->plan, shot, outcome, lead->position->handicap);
     records_offer(&planner->records, &plan, (int64_t)plan.tally.gain - lead->position->tally.gain);
@@ -129,7 +131,7 @@ static bool explore_slice(Planner *planner, const Lead *lead, uint32_t first, ui
     Lead further[PLANNER_SLICE];
     size_t further_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const Outcome *outcome = &planner->outcomes[i];
+        const MoveOutcome *outcome = &planner->outcomes[i];
         if (!outcome_succeeded(outcome)) {
             continue;
         }

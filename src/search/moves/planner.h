@@ -25,10 +25,15 @@ typedef struct {
     Start start;
 } Lead;
 
+typedef struct {
+    uint64_t shots;
+    uint64_t frames; // that they would take, each played from its own start
+} Effort;
+
 // Why shots failed, in the last round.
 typedef struct {
     uint64_t by_end[MOVE_NOT_ALLOWED + 1];
-    Outcome over_limit; // one of them
+    MoveOutcome over_limit; // one of them
 } Failures;
 
 typedef struct {
@@ -36,21 +41,22 @@ typedef struct {
     Journal journal;
     Records records;
     Failures failures;
-    TeamWatch *watch;
-    void *watch_context;
+    Effort effort;
+    TeamWatch watch;
     bool stopped; // by the watch
 
     Trial *trials;
-    Outcome *outcomes;
+    MoveOutcome *outcomes;
     size_t capacity; // of both; at least a grid or a population
     uint32_t lookahead;
     Ranking found; // by one sweep
 } Planner;
 
-// The memory that planner_open will take.
+// The memory that it takes, besides that for the caller's trials.
 uint64_t planner_footprint(const Player *player);
-// `room` is the most that any position's ranking holds. Close it even on failure.
-bool planner_open(Planner *planner, Player *player, uint32_t room, Error *error);
+// `room` is the most that any position's ranking holds, and `trials` the most that the caller will play at
+// once. Close it even on failure.
+bool planner_open(Planner *planner, Player *player, uint32_t room, size_t trials, Error *error);
 void planner_close(Planner *planner);
 
 // Those that follow return false on an error, and also, with no message, once the planner has stopped.
@@ -62,7 +68,7 @@ bool planner_explore(Planner *planner, Position *positions, size_t count, uint32
 
 Lead planner_first_lead(Position *position);
 // The plan that a lead and a successful shot make. It is shown to the records, and offered to `ranking`.
-Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const Outcome *outcome,
+Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const MoveOutcome *outcome,
                       Ranking *ranking);
 // Names, for the journal, what is being asked about a lead. `topic` tells different askers apart.
 uint64_t planner_question(const Lead *lead, uint64_t topic);

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "search/moves/measure.h"
 
-void player_explain_limit(const Move *move, const MoveSteps *steps, const Outcome *outcome, Error *error) {
+void player_explain_limit(const Move *move, const MoveSteps *steps, const MoveOutcome *outcome,
+                          Error *error) {
     const MoveStep *step = &steps->items[outcome->step];
     const bool whole = outcome->frames >= move->limit;
     error_set(error, "this step had not ended at %s limit of %u frames; check the step, or raise `limit`",
@@ -25,14 +26,14 @@ Sweep player_sweep(const Player *player) {
 static bool play_alone(Player *player, const MoveSteps *steps, Sweep sweep, Shot shot, Start *start,
                        uint8_t *end, Error *error) {
     const Trial trial = {start, shot};
-    Outcome outcome = {0};
+    MoveOutcome outcome = {0};
     sweep.steps = steps->items;
     sweep.origin = player->task->start;
     sweep.trials = &trial;
     sweep.count = 1;
     sweep.outcomes = &outcome;
     sweep.end_states = end;
-    team_sweep(player->team, &sweep, NULL, NULL);
+    team_sweep(player->team, &sweep, NULL);
     if (outcome.end == MOVE_BLUNDERED) {
         return SCRIPT_FAIL(steps->items[outcome.step].source, error, "the game crashed in this step");
     }

@@ -27,4 +27,4 @@ bool player_play(Player *player, Shot shot, bool last, Start *start, uint8_t *st
                  Error *error);
 
 // Says which limit an outcome of MOVE_OVER_LIMIT ran into.
-void player_explain_limit(const Move *move, const MoveSteps *steps, const Outcome *outcome, Error *error);
+void player_explain_limit(const Move *move, const MoveSteps *steps, const MoveOutcome *outcome, Error *error);

@@ -54,14 +54,18 @@ typedef struct {
     Changes changes;
 } Rounds;
 
-uint32_t rounds_ranking_room(const Move *move, uint32_t width) {
+static uint32_t ranking_room(const Move *move, uint32_t width) {
     return MAX(MIN(width, CHILDREN), move->generations ? move->population : 1);
+}
+
+bool rounds_open_planner(Planner *planner, Player *player, uint32_t width, Error *error) {
+    return planner_open(planner, player, ranking_room(player->move, width), SPARES * (size_t)width, error);
 }
 
 uint64_t rounds_position_footprint(const Player *player) {
     return 2 * (SPARES * (uint64_t)player->state_size + sizeof(Position) + sizeof(Past)) +
-           rounds_ranking_room(player->move, CHILDREN) * sizeof(Plan) + CHILDREN * sizeof(Candidate) +
-           sizeof(Lead);
+           ranking_room(player->move, CHILDREN) * sizeof(Plan) + CHILDREN * sizeof(Candidate) + sizeof(Lead) +
+           SPARES * (sizeof(Trial) + sizeof(MoveOutcome));
 }
 
 // Replaces the best line with the way to `link`, followed by `plan`.
@@ -120,7 +124,7 @@ static bool is_stuck(const Beam *beam) {
 static bool rank_plans(Rounds *rounds, Error *error) {
     Pass *pass = rounds->pass;
     Beam *beam = rounds->beam;
-    const uint32_t room = rounds_ranking_room(rounds->player->move, pass->width);
+    const uint32_t room = ranking_room(rounds->player->move, pass->width);
     pass->round++;
     pass->positions = beam->count;
     pass->planner->failures = (Failures){0};
@@ -192,7 +196,7 @@ static size_t list_candidates(Rounds *rounds) {
     qsort(rounds->candidates, count, sizeof(Candidate), compare_candidates);
     size_t kept = 0;
     size_t idle = 0;
-    for (size_t i = 0; i < count && kept < MIN(SPARES * (size_t)pass->width, pass->planner->capacity); i++) {
+    for (size_t i = 0; i < count && kept < SPARES * (size_t)pass->width; i++) {
         const Plan *plan = &rounds->candidates[i].plan;
         if (plan->gains || !plan->contends || idle++ < pass->width / 2) {
             rounds->candidates[kept++] = rounds->candidates[i];
@@ -220,7 +224,7 @@ static bool note_leader(Rounds *rounds, uint32_t parent_link, const Plan *played
 }
 
 // Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
-static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const Outcome *outcome,
+static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const MoveOutcome *outcome,
                          Start start, Error *error) {
     Position *parent = &rounds->beam->positions[candidate->parent];
     const Past *before = &rounds->beam->pasts[candidate->parent];
@@ -264,7 +268,7 @@ static bool advance_beam(Rounds *rounds, Error *error) {
     Seen seen = {0};
     next->count = 0;
     for (size_t i = 0; ok && i < count && next->count < pass->width; i++) {
-        const Outcome *outcome = &planner->outcomes[i];
+        const MoveOutcome *outcome = &planner->outcomes[i];
         if (outcome->end != MOVE_ENDED) {
             continue;
         }
@@ -291,8 +295,7 @@ static bool open_rounds(Rounds *rounds, Error *error) {
     const Pass *pass = rounds->pass;
     const Player *player = rounds->player;
     const uint32_t size = player->state_size;
-    rounds->ranked =
-        memory_new(pass->width, rounds_ranking_room(player->move, pass->width) * sizeof(Plan), error);
+    rounds->ranked = memory_new(pass->width, ranking_room(player->move, pass->width) * sizeof(Plan), error);
     rounds->candidates = memory_new(pass->width, CHILDREN * sizeof(Candidate), error);
     rounds->keyer = keyer_open(pass->roles, size, team_machine(player->team)->stack_pointer_row, error);
     buffer_append(&rounds->links, &(Link){0}, sizeof(Link));

@@ -27,8 +27,8 @@ typedef struct {
     SearchEnd end; // why the beam ran empty, unless `best` finishes
 } Pass;
 
-// The room that a position's ranking needs.
-uint32_t rounds_ranking_room(const Move *move, uint32_t width);
+// Opens a planner that can serve passes of up to this width.
+bool rounds_open_planner(Planner *planner, Player *player, uint32_t width, Error *error);
 // The memory that a pass takes for each position of its width.
 uint64_t rounds_position_footprint(const Player *player);
 

@@ -6,15 +6,20 @@
 #include "base/memory.h"
 #include "base/system.h"
 
-enum { BLOCK = 64 };
+enum { BLOCK = 64, PIECE = 256 };
+
+static size_t slots_size(const Stash *stash) {
+    return ((size_t)stash->batch->size + PIECE - 1) / PIECE * PIECE * stash->slot_count;
+}
 
 // The slots, then the marked rows.
 static size_t footprint(const Stash *stash) {
-    return (size_t)stash->batch->size * (stash->slot_count + stash->batch->lanes);
+    return slots_size(stash) + (size_t)stash->batch->size * stash->batch->lanes;
 }
 
-static uint8_t *slot_bytes(const Stash *stash, uint32_t slot) {
-    return stash->slots + (size_t)slot * stash->batch->size;
+// The piece of a slot that begins with its byte number `first`.
+static uint8_t *piece_of(const Stash *stash, uint32_t slot, uint32_t first) {
+    return stash->slots + (size_t)first * stash->slot_count + (size_t)slot * PIECE;
 }
 
 bool stash_create(Stash *stash, Batch *batch, uint32_t slot_count, Error *error) {
@@ -26,7 +31,7 @@ bool stash_create(Stash *stash, Batch *batch, uint32_t slot_count, Error *error)
     if (!stash->rows || !stash->listed || !stash->lengths || !stash->slots) {
         return false;
     }
-    stash->marked = slot_bytes(stash, slot_count);
+    stash->marked = stash->slots + slots_size(stash);
     return true;
 }
 
@@ -65,13 +70,15 @@ void stash_notice(Stash *stash) {
 
 // Row r of `source` is at r * stride.
 static void gather(Stash *stash, uint32_t slot, const uint8_t *source, size_t stride) {
-    uint8_t *restrict bytes = slot_bytes(stash, slot);
-    const uint32_t *rows = stash->rows;
-    const uint32_t count = stash->row_count;
-    for (uint32_t i = 0; i < count; i++) {
-        bytes[i] = source[rows[i] * stride];
+    for (uint32_t first = 0; first < stash->row_count; first += PIECE) {
+        uint8_t *restrict bytes = piece_of(stash, slot, first);
+        const uint32_t *rows = stash->rows + first;
+        const uint32_t count = MIN(PIECE, stash->row_count - first);
+        for (uint32_t i = 0; i < count; i++) {
+            bytes[i] = source[rows[i] * stride];
+        }
     }
-    stash->lengths[slot] = count;
+    stash->lengths[slot] = stash->row_count;
 }
 
 void stash_save(Stash *stash, uint32_t slot, uint32_t lane) {
@@ -88,15 +95,18 @@ void stash_save_state(Stash *stash, uint32_t slot, const uint8_t *state) {
 }
 
 void stash_load(Stash *stash, uint32_t slot, uint32_t lane) {
-    const uint8_t *bytes = slot_bytes(stash, slot);
     const uint8_t *base = stash->batch->base;
     const uint32_t *rows = stash->rows;
     const uint32_t length = stash->lengths[slot];
     const uint32_t count = stash->row_count;
     const size_t lanes = stash->batch->lanes;
     uint8_t *restrict column = stash->batch->rows + lane;
-    for (uint32_t i = 0; i < length; i++) {
-        column[rows[i] * lanes] = bytes[i];
+    for (uint32_t first = 0; first < length; first += PIECE) {
+        const uint8_t *bytes = piece_of(stash, slot, first);
+        const uint32_t end = MIN(first + PIECE, length);
+        for (uint32_t i = first; i < end; i++) {
+            column[rows[i] * lanes] = bytes[i - first];
+        }
     }
     for (uint32_t i = length; i < count; i++) {
         column[rows[i] * lanes] = base[rows[i]];

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t row_count;
     uint8_t *listed; // by row: whether it is in `rows`
 
-    uint8_t *slots;    // batch->size bytes apart; only the pages in use cost memory
+    uint8_t *slots; // the first piece of every slot, then the second, so that the pieces in use lie together
     uint32_t *lengths; // by slot
     uint32_t slot_count;
 

@@ -23,8 +23,7 @@ struct Team {
     uint32_t capacity; // of each pilot
 
     const Sweep *sweep;
-    TeamWatch *watch;
-    void *context;
+    const TeamWatch *watch;
     atomic_size_t next_trial;
     atomic_uint_least64_t steps;
     atomic_bool stopped;
@@ -39,7 +38,7 @@ static bool size_team(Team *team, const Batch *batch, const SearchOptions *optio
         return FAIL(error, "this game's states are too large for so little memory; raise --memory");
     }
     team->count = (uint32_t)MIN(options->threads ? options->threads : system_cores(), states / least);
-    team->capacity = (uint32_t)MIN(states / team->count - fixed, FLIGHTS_A_LANE * MAX(batch->lanes, 8));
+    team->capacity = (uint32_t)MIN(states / team->count - fixed, FLIGHTS_A_LANE * MAX(batch->lanes, 2));
     return true;
 }
 
@@ -87,6 +86,10 @@ void team_close(Team *team) {
     free(team);
 }
 
+size_t team_capacity(const Team *team) {
+    return (size_t)team->count * team->capacity;
+}
+
 Machine *team_machine(const Team *team) {
     return pilot_machine(team->pilots[0]);
 }
@@ -111,6 +114,7 @@ static bool take_share(Team *team, Pilot *pilot, uint32_t share) {
 static void work(void *context, uint32_t worker) {
     Team *team = context;
     Pilot *pilot = team->pilots[worker];
+    const TeamWatch *watch = team->watch;
     const uint32_t share = share_size(team);
     pilot_begin(pilot, team->sweep);
     for (bool more = true, busy = true; (more || busy) && !team->stopped;) {
@@ -123,16 +127,18 @@ static void work(void *context, uint32_t worker) {
             busy = pilot_advance(pilot);
         }
         team->steps += pilot_steps(pilot) - before;
-        if (worker == 0 && team->watch && !team->watch(team->context, team->steps)) {
+        if (watch && worker == 0) {
+            watch->show(watch->context, team->steps);
+        }
+        if (watch && !watch->go_on(watch->context)) {
             team->stopped = true;
         }
     }
 }
 
-bool team_sweep(Team *team, const Sweep *sweep, TeamWatch *watch, void *context) {
+bool team_sweep(Team *team, const Sweep *sweep, const TeamWatch *watch) {
     team->sweep = sweep;
     team->watch = watch;
-    team->context = context;
     team->next_trial = 0;
     team->stopped = false;
     if (sweep->count == 1) {

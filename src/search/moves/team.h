@@ -10,12 +10,19 @@ typedef struct Team Team;
 Team *team_open(const Move *move, const MachineSpec *spec, const SearchOptions *options, Error *error);
 void team_close(Team *team);
 
-// Called often, on the caller's thread, with the frames emulated so far. Returning false ends the sweep.
-typedef bool TeamWatch(void *context, uint64_t steps);
+typedef struct {
+    void *context;
+    // Called often, on every thread. Returning false ends the sweep.
+    bool (*go_on)(void *context);
+    // Called on the caller's thread, with the frames emulated so far.
+    void (*show)(void *context, uint64_t steps);
+} TeamWatch;
 
 // Fills the outcomes, and returns true, unless `watch` ends it. `watch` may be NULL.
-bool team_sweep(Team *team, const Sweep *sweep, TeamWatch *watch, void *context);
+bool team_sweep(Team *team, const Sweep *sweep, const TeamWatch *watch);
 
+// How many shots it can have in the air at once.
+size_t team_capacity(const Team *team);
 // One of its machines. Between sweeps it may be used for anything.
 Machine *team_machine(const Team *team);
 // Sets the result's steps, threads, lanes and work.

@@ -33,14 +33,14 @@ typedef struct {
     uint16_t stage;
     uint8_t end; // a MoveEnd
     uint8_t step;
-} Outcome;
+} MoveOutcome;
 
-static inline bool outcome_succeeded(const Outcome *outcome) {
+static inline bool outcome_succeeded(const MoveOutcome *outcome) {
     return outcome->end <= MOVE_REACHED_GOAL;
 }
 
 // Where the next move begins, given the state in which this one ended.
-static inline Start start_after(const Start *start, const Outcome *outcome, const uint8_t *state) {
+static inline Start start_after(const Start *start, const MoveOutcome *outcome, const uint8_t *state) {
     return (Start){.state = state,
                    .frame = start->frame + outcome->frames,
                    .stage = outcome->stage,
@@ -65,7 +65,7 @@ typedef struct {
     const Trial *trials; // those with the same start lie together
     size_t count;
 
-    Outcome *outcomes;
+    MoveOutcome *outcomes;
     uint8_t *end_states; // if not NULL, gets a whole state for each trial that succeeds
     Buffer *inputs;      // if not NULL, there is one trial, and its Inputs are appended
 } Sweep;
