@@ -97,14 +97,23 @@ static bool read_codec(Codec *codec, const char *revision, Error *error) {
            read_rules(codec, script_field(root, "rules"), error) && check_specials(codec->specials, error);
 }
 
-Codec *codec_load(const char *game, const char *revision, Error *error) {
-    Codec *codec = memory_new(1, sizeof *codec, error);
-    if (codec && (codec->script = script_load_game(game, "password.lua", error)) &&
-        (codec->scope = expr_scope_new(NULL, EXPR_NO_MEMORY, error)) && read_codec(codec, revision, error)) {
+Codec *codec_from_script(Script *script, const char *revision, Error *error) {
+    Codec *codec = script ? memory_new(1, sizeof *codec, error) : NULL;
+    if (!codec) {
+        script_free(script);
+        return NULL;
+    }
+    codec->script = script;
+    codec->scope = expr_scope_new(NULL, EXPR_NO_MEMORY, error);
+    if (codec->scope && read_codec(codec, revision, error)) {
         return codec;
     }
     codec_free(codec);
     return NULL;
+}
+
+Codec *codec_load(const char *game, const char *revision, Error *error) {
+    return codec_from_script(script_load_game(game, "password.lua", error), revision, error);
 }
 
 void codec_free(Codec *codec) {

@@ -82,6 +82,8 @@ typedef struct {
 
 // `game` is a shipped game's name or the path of a file. A NULL `revision` picks the first.
 Codec *codec_load(const char *game, const char *revision, Error *error);
+// Takes the script over. A NULL one, which has failed to load, gives NULL.
+Codec *codec_from_script(Script *script, const char *revision, Error *error);
 void codec_free(Codec *codec);
 
 // Runs an expression of the codec's scope.

@@ -142,29 +142,20 @@ static bool read_output(const ScriptValue *table, Generator *generator, Error *e
     return ok;
 }
 
-Script *generator_load_file(const char *game, Generator *generator, Error *error) {
+bool generator_read(const ScriptValue *root, Generator *generator, Error *error) {
     static const char *const known[] = {"format", "generator", "settings", "memory", "events", NULL};
-    Script *script = script_load_game(game, "rng.lua", error);
-    if (!script) {
-        return NULL;
-    }
-    const ScriptValue *root = script_root(script);
     const ScriptValue *table = script_field(root, "generator");
     int64_t format = 1;
-    if (script_integer(script_field(root, "format"), 1, 1, &format, error) &&
-        script_require(root, "generator", error) && script_check_fields(root, known, error) &&
-        read_step(table, generator, error) && read_output(script_field(table, "output"), generator, error)) {
-        return script;
-    }
-    script_free(script);
-    return NULL;
+    return script_integer(script_field(root, "format"), 1, 1, &format, error) &&
+           script_require(root, "generator", error) && script_check_fields(root, known, error) &&
+           read_step(table, generator, error) && read_output(script_field(table, "output"), generator, error);
 }
 
 bool generator_load(const char *game, Generator *generator, Error *error) {
-    Script *script = generator_load_file(game, generator, error);
-    const bool loaded = script != NULL;
+    Script *script = script_load_game(game, "rng.lua", error);
+    const bool ok = script && generator_read(script_root(script), generator, error);
     script_free(script);
-    return loaded;
+    return ok;
 }
 
 void generator_describe(const Generator *generator, Buffer *text) {

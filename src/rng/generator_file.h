@@ -4,8 +4,8 @@
 #include "profile/script.h"
 #include "rng/generator.h"
 
-// Reads a game's rng.lua and its generator. The caller frees the script.
-Script *generator_load_file(const char *game, Generator *generator, Error *error);
+// `root` is the table of a game's rng.lua.
+bool generator_read(const ScriptValue *root, Generator *generator, Error *error);
 // `game` is a shipped game's name or the path of a file.
 bool generator_load(const char *game, Generator *generator, Error *error);
 

@@ -234,10 +234,15 @@ static bool declare_kept(Rules *rules, const ScriptValue *root, Error *error) {
     return ok;
 }
 
-Rules *rules_load(const char *game, Error *error) {
+Rules *rules_from_script(Script *script, Error *error) {
     const ShippedFile *general = shipped_find("rng/assets/events.lua");
-    Rules *rules = memory_new(1, sizeof *rules, error);
-    if (rules && (rules->script = generator_load_file(game, &rules->generator, error)) &&
+    Rules *rules = script ? memory_new(1, sizeof *rules, error) : NULL;
+    if (!rules) {
+        script_free(script);
+        return NULL;
+    }
+    rules->script = script;
+    if (generator_read(script_root(script), &rules->generator, error) &&
         (rules->general =
              script_parse(general->name, general->start, (size_t)(general->end - general->start), error)) &&
         (rules->scope = expr_scope_new(NULL, EXPR_NO_MEMORY, error)) &&
@@ -249,6 +254,10 @@ Rules *rules_load(const char *game, Error *error) {
     }
     rules_free(rules);
     return NULL;
+}
+
+Rules *rules_load(const char *game, Error *error) {
+    return rules_from_script(script_load_game(game, "rng.lua", error), error);
 }
 
 void rules_free(Rules *rules) {

@@ -63,6 +63,8 @@ typedef struct {
 
 // `game` is a shipped game's name or the path of a file.
 Rules *rules_load(const char *game, Error *error);
+// Takes the script over. A NULL one, which has failed to load, gives NULL.
+Rules *rules_from_script(Script *script, Error *error);
 void rules_free(Rules *rules);
 
 // Names ignore letter case, and take '-', '_' and ' ' as the same.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 enum { EVENTS_LIMIT = 100 * 1000 };
@@ -93,6 +94,10 @@ static bool open_game(Scenario *scenario, const ScriptValue *source, Error *erro
 
 bool scenario_load(Scenario *scenario, const char *path, Error *error) {
     static const char *const own[] = {"format", "game", "state", "finish", "events"};
+    if (!file_exists(path)) {
+        return FAIL(error, "there is no scenario file '%s'; if that is a game, name its events after it",
+                    path);
+    }
     scenario->script = script_load(path, error);
     const ScriptValue *root = scenario->script ? script_root(scenario->script) : NULL;
     const ScriptValue *events = script_field(root, "events");
