@@ -79,30 +79,37 @@ bool code_call_finish(CodeCall *code, const Call *call, Error *error) {
     return !call_flag(call, "cdl-out") || code_log_save(&code->log, call_text(call, "cdl-out"), error);
 }
 
-bool code_call_place(const CodeCall *code, const char *text, uint32_t *first, uint32_t *last, Error *error) {
+bool code_call_range(const CodeCall *code, const char *text, BankedRange *range, Error *error) {
     const Banks *banks = &code->map.banks;
-    Span range = span_of(text);
+    Span rest = span_of(text);
     const Symbol *symbol = symbols_find(&code->symbols, text);
     int64_t bank = symbol ? step_bank((int32_t)symbol->rom_offset, banks->size) : STEP_NO_BANK;
-    uint32_t low = 0;
-    uint32_t high = 0;
-    if (strchr(text, ':') && !text_integer(span_cut(&range, ':'), 0, banks->count - 1, &bank, error)) {
+    if (strchr(text, ':') && !text_integer(span_cut(&rest, ':'), 0, banks->count - 1, &bank, error)) {
         return FAIL_IN(error, "the bank");
     }
-    if (!expr_address_range(code->scope, range, &low, &high, error)) {
+    range->bank = (int32_t)bank;
+    return expr_address_range(code->scope, rest, &range->first, &range->last, error) &&
+           (range->last < ADDRESS_END || FAIL(error, "%s is beyond $FFFF", text));
+}
+
+bool code_call_place(const CodeCall *code, const char *text, uint32_t *first, uint32_t *last, Error *error) {
+    const Banks *banks = &code->map.banks;
+    BankedRange range;
+    if (!code_call_range(code, text, &range, error)) {
         return false;
     }
-    if (low < ROM_START || high >= ADDRESS_END) {
+    if (range.first < ROM_START) {
         return FAIL(error, "%s is not in ROM, which is at $8000-$FFFF", text);
     }
-    const int32_t offset = bank == STEP_NO_BANK ? banks_resolve_fixed(banks, low)
-                                                : (int32_t)(bank * banks->size + low % banks->size);
+    const int32_t offset = range.bank == STEP_NO_BANK
+                               ? banks_resolve_fixed(banks, range.first)
+                               : (int32_t)((uint32_t)range.bank * banks->size + range.first % banks->size);
     if (offset == NOT_IN_ROM) {
-        return FAIL(error, "$%04X may be in any of %u banks; say which, as in 0:$%04X", low, banks->count,
-                    low);
+        return FAIL(error, "$%04X may be in any of %u banks; say which, as in 0:$%04X", range.first,
+                    banks->count, range.first);
     }
     *first = (uint32_t)offset;
-    *last = *first + (high - low);
+    *last = *first + (range.last - range.first);
     return *last < code->map.size || FAIL(error, "%s runs past the end of the ROM", text);
 }
 

@@ -25,7 +25,15 @@ void code_call_close(CodeCall *code);
 // Once the replay has filled the log: maps the code again, with --entry, and writes --cdl-out.
 bool code_call_finish(CodeCall *code, const Call *call, Error *error);
 
-// "[BANK:]ADDRESS" or "[BANK:]FIRST-LAST", as offsets in PRG.
+typedef struct {
+    int32_t bank; // as given, or that of a symbol; else STEP_NO_BANK
+    uint32_t first;
+    uint32_t last;
+} BankedRange;
+
+// "[BANK:]ADDRESS" or "[BANK:]FIRST-LAST".
+bool code_call_range(const CodeCall *code, const char *text, BankedRange *range, Error *error);
+// The same, as offsets in PRG.
 bool code_call_place(const CodeCall *code, const char *text, uint32_t *first, uint32_t *last, Error *error);
 
 // " 3:$8000", as the options take it, or "--:$0300" for code in RAM.

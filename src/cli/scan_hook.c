@@ -9,16 +9,15 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "cli/outputs.h"
+#include "cli/process_options.h"
 #include "cli/symbol_options.h"
 #include "inspect/live/monitor.h"
 
-enum { WAIT_FOR_LAUNCH = 60, MATCHES_DESCRIBED = 8, COLUMN_WIDTH = 10 };
+enum { MATCHES_DESCRIBED = 8, COLUMN_WIDTH = 10 };
 
 const Option scan_hook_options[] = {
     {"game", "GAME", "read the values of a hook: prince-of-persia, or your own hook file", 0},
     {"match", "N", "where its pattern is found several times, take the Nth, from 1", 0},
-    {"wait", "TIME", "keep looking for the hook this long (default 0; 60s for a program that scan starts)",
-     0},
     {"show", "EXPR", "add a value worked out from the others; may be repeated", 0},
     {"watch", NULL, "print a row for each change, until Ctrl-C", 'w'},
     {"csv", "FILE", "log a row for each change", 0},
@@ -83,22 +82,6 @@ static bool prepare_watch(Session *session, const Call *call, Error *error) {
     return ready;
 }
 
-static bool open_process(Session *session, const Call *call, Error *error) {
-    int64_t id = 0;
-    if (call_flag(call, "pid") == (call->word_count > 0)) {
-        return FAIL(error, "give either --pid, or a program to start after --");
-    }
-    if (call->word_count == 0) {
-        return call_integer(call, "pid", 1, INT32_MAX, &id, error) &&
-               process_open(&session->process, (int32_t)id, error);
-    }
-    if (!process_launch(&session->process, call->words, call->word_count, error)) {
-        return false;
-    }
-    fprintf(stderr, "started %s as process %" PRId32 "\n", call->words[0], session->process.id);
-    return true;
-}
-
 static Status refuse_several(Session *session, const ProbeMatches *matches, Error *error) {
     error_set(error,
               "several matches: the hook is in process %" PRId32 " %" PRIu64
@@ -116,11 +99,10 @@ static Status refuse_several(Session *session, const ProbeMatches *matches, Erro
 }
 
 static Status find_hook(Session *session, const Call *call, Error *error) {
-    double wait = call->word_count > 0 ? WAIT_FOR_LAUNCH : 0;
+    double wait = 0;
     int64_t match = 1;
-    if (!call_seconds(call, "wait", &wait, error) ||
-        !call_integer(call, "match", 1, PROBE_MATCHES_LISTED, &match, error) ||
-        !open_process(session, call, error)) {
+    if (!call_integer(call, "match", 1, PROBE_MATCHES_LISTED, &match, error) ||
+        !call_open_process(call, &session->process, &wait, error)) {
         return STATUS_BAD_INPUT;
     }
     ProbeMatches matches;

@@ -37,6 +37,8 @@ static void a_replay_shows_frames_banks_and_values(void **state) {
     assert_string_equal(fields_of(xref("'$60-$61' --frames 1 --when 'value == $22'"), "refs", "bank"), "2");
     assert_string_equal(fields_of(xref("'$8000' --frames 1"), "events", "kind target value"),
                         "call 8000 -; call 8000 -");
+    assert_string_equal(fields_of(xref("'1:$8000' --frames 1"), "events", "address"), "C008");
+    assert_string_equal(fields_of(xref("'2:$8000' --frames 1"), "jumps", "count"), "1");
     // An interrupt's pushes belong to no instruction.
     assert_int_equal(json_field(xref("'$1FD-$1FF' --frames 9 --from 4 --kind write"), "event_count"), 0);
     assert_int_equal(json_field(xref("'$1FD-$1FF' --frames 9 --from 4 --kind read --limit 1"), "event_count"),
@@ -57,8 +59,8 @@ static void mirrors_agree_with_brute_force(void **state) {
     Random random = {4};
     for (int round = 0; round < 3000; round++) {
         const uint16_t first = (uint16_t)random_below(&random, 0x4100);
-        const XrefQuery query = {first, (uint16_t)(first + random_below(&random, round % 2 ? 4 : 0x900)), 0,
-                                 0};
+        const XrefQuery query = {first, (uint16_t)(first + random_below(&random, round % 2 ? 4 : 0x900)),
+                                 .reach = 0};
         const uint32_t address = random_below(&random, 0x4100);
         bool covered = false;
         for (uint32_t other = query.first; other <= query.last; other++) {

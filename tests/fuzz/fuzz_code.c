@@ -13,10 +13,11 @@ static void inspect(const CodeLog *log) {
     Symbols symbols = {0};
     Buffer text = {0};
     Xrefs refs = {0};
-    const bool done = code_map_create(&map, log, &error) && code_map_guess(&map, &error) &&
-                      code_names_create(&names, &symbols, &map.banks, &error) &&
-                      listing_write(&map, &names, &text, &error) &&
-                      xrefs_find(&refs, &map, &(XrefQuery){0x502, 0x506, 3, UINT32_MAX}, &error);
+    const bool done =
+        code_map_create(&map, log, &error) && code_map_guess(&map, &error) &&
+        code_names_create(&names, &symbols, &map.banks, &error) &&
+        listing_write(&map, &names, &text, &error) &&
+        xrefs_find(&refs, &map, &(XrefQuery){0x502, 0x506, .reach = 3, .kinds = UINT32_MAX}, &error);
     assert(done && code_map_routine_end(&map, map.size - 9) < map.size);
     xrefs_free(&refs);
     buffer_free(&text);

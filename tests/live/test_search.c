@@ -1,5 +1,6 @@
 // Searches of an arena in this very process, against brute force.
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -232,6 +233,15 @@ static void version_1_files_still_open(void **state) {
     munmap(arena, ARENA_SIZE);
 }
 
+static void a_program_can_be_started_and_awaited(void **state) {
+    (void)state;
+    // Only once it has run a little does the shell hold these bytes.
+    const json_t *result = shell_json("frameshave scan --json --pattern '71 F7 71 F7 71' -- sh -c 'sleep "
+                                      "0.2; x=$(printf q\\\\367q\\\\367q); sleep 2; :'");
+    assert_true(json_field(result, "count") > 0);
+    kill(-(int)json_field(result, "pid"), SIGKILL);
+}
+
 static void bad_calls_are_refused_and_lose_nothing(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -271,6 +281,7 @@ int main(void) {
         cmocka_unit_test(narrowing_agrees_with_brute_force),
         cmocka_unit_test(a_search_survives_vanishing_memory_a_new_width_and_a_mistake),
         cmocka_unit_test(version_1_files_still_open),
+        cmocka_unit_test(a_program_can_be_started_and_awaited),
         cmocka_unit_test(bad_calls_are_refused_and_lose_nothing),
     };
     return RUN_TESTS(tests);

@@ -1,17 +1,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/system.h"
+#include "cli/process_options.h"
 #include "cli/scan_hook.h"
 #include "cli/symbol_options.h"
 #include "inspect/live/scan.h"
 
 enum { USUAL_HITS = 20, USUAL_JSON_HITS = 10000 };
-
-static const Option process_options[] = {
-    {"pid", "N", "the process to read", 'p'},
-    {"limit", "N", "list this many matches (default 20; with --json, 10000), or watch for this many rows", 0},
-    {0},
-};
 
 static const Option search_options[] = {
     {"pattern", "BYTES", "find hex bytes, with ? for any digit: '00 B0 ?? 1?'", 0},
@@ -29,6 +25,7 @@ static const Option search_options[] = {
 typedef struct {
     SavedScan saved; // open if the call narrows it
     Process process;
+    double wait;
     Sieve sieve;
     FileWriter writer;
     ScanResult result;
@@ -49,6 +46,7 @@ static bool has_test(const Call *call) {
 static bool check_usage(const Call *call, Error *error) {
     const bool hooked = call_flag(call, "game");
     const Option *stray = first_given(call, hooked ? search_options : scan_hook_options);
+    stray = stray || hooked ? stray : first_given(call, symbol_options);
     if (stray) {
         return FAIL(error, "--%s %s --game", stray->name, hooked ? "does not go with" : "needs");
     }
@@ -60,11 +58,6 @@ static bool check_usage(const Call *call, Error *error) {
     }
     if (call_flag(call, "undo") && (has_test(call) || call_flag(call, "restart"))) {
         return FAIL(error, "--undo goes alone; scan again in the next call");
-    }
-    if (!hooked && call->word_count > 0) {
-        return FAIL(
-            error, "'%s' is not an option. A program is started only for --game; quote a pattern as one word",
-            call->words[0]);
     }
     return hooked || has_test(call) || call_flag(call, "state") ||
            FAIL(error,
@@ -89,19 +82,20 @@ static bool open_saved(Search *search, const Call *call, Error *error) {
 
 static bool open_process(Search *search, const Call *call, Error *error) {
     const SavedScan *saved = &search->saved;
+    if (!saved->stream) {
+        return call_open_process(call, &search->process, &search->wait, error);
+    }
     int64_t id = saved->process.id;
     if (!call_integer(call, "pid", 1, INT32_MAX, &id, error)) {
         return false;
     }
-    if (id == 0) {
-        return FAIL(error, "--pid is missing; `pidof NAME` gives a program's");
+    const bool running = process_running(&saved->process);
+    if (!running || id != saved->process.id || call->word_count > 0) {
+        return FAIL(error,
+                    "%s: its addresses belong to process %" PRId32 "%s; begin again with --restart and --pid",
+                    saved->path, saved->process.id, running ? "" : ", which has gone");
     }
-    if (saved->stream && (id != saved->process.id || !process_running(&saved->process))) {
-        return FAIL(
-            error, "%s: its addresses belong to process %" PRId32 "%s; begin again with --restart and --pid",
-            saved->path, saved->process.id, process_running(&saved->process) ? "" : ", which has gone");
-    }
-    return process_open(&search->process, (int32_t)id, error);
+    return process_open(&search->process, saved->process.id, error);
 }
 
 static bool read_sieve(Search *search, const Call *call, Error *error) {
@@ -137,8 +131,13 @@ static bool run_pass(Search *search, const Call *call, Error *error) {
                                  .from = search->saved.stream ? &search->saved : NULL,
                                  .to = saves ? &search->writer : NULL,
                                  .most_hits = (size_t)limit};
-    return scan_run(&request, &search->result, error) &&
-           (!saves || saved_commit(&search->writer, path, error));
+    const double end = system_seconds() + search->wait;
+    bool scanned = scan_run(&request, &search->result, error);
+    while (scanned && search->result.count == 0 && scan_pause(end)) {
+        scan_result_free(&search->result);
+        scanned = scan_run(&request, &search->result, error);
+    }
+    return scanned && (!saves || saved_commit(&search->writer, path, error));
 }
 
 static Status print_as_json(const Search *search, Status status, Error *error) {
@@ -152,9 +151,9 @@ static Status print_as_json(const Search *search, Status status, Error *error) {
         json_array_append_new(values, json_integer(expr_type_widen(search->sieve.type, hit->value)));
         json_array_append_new(places, place ? place : json_null());
     }
-    return print_json(json_pack("{so so so sI sI}", "matches", matches, "values", values, "places", places,
-                                "count", (json_int_t)result->count, "bytes_read",
-                                (json_int_t)result->bytes_read),
+    return print_json(json_pack("{si so so so sI sI}", "pid", search->process.id, "matches", matches,
+                                "values", values, "places", places, "count", (json_int_t)result->count,
+                                "bytes_read", (json_int_t)result->bytes_read),
                       status, error);
 }
 
@@ -218,7 +217,7 @@ const Command scan_commands[] = {
      .fewest_words = 0,
      .most_words = ANY_NUMBER,
      .summary = "Search or watch the memory of a running Linux process",
-     .example = "frameshave scan --pid $$ --pattern '7F 45 4C 46 0? 01'",
+     .example = "frameshave scan --pattern '7F 45 4C 46 0? 01' -- sleep 2",
      .options = {process_options, search_options, scan_hook_options, symbol_options},
      .run = run_scan},
     {0},

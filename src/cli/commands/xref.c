@@ -43,16 +43,18 @@ static bool read_kinds(const Call *call, uint32_t *kinds, Error *error) {
 }
 
 static bool read_query(const CodeCall *code, const Call *call, XrefQuery *query, Error *error) {
-    uint32_t first = 0;
-    uint32_t last = 0;
+    BankedRange range;
     int64_t reach = UINT8_MAX;
-    if (!expr_address_range(code->scope, span_of(call->words[1]), &first, &last, error) ||
+    if (!code_call_range(code, call->words[1], &range, error) ||
         !call_integer(call, "reach", 0, UINT8_MAX, &reach, error)) {
         return false;
     }
-    *query = (XrefQuery){(uint16_t)first, (uint16_t)last, (uint32_t)reach, 0};
-    return (last < ADDRESS_END || FAIL(error, "%s is beyond $FFFF", call->words[1])) &&
-           read_kinds(call, &query->kinds, error);
+    *query = (XrefQuery){(uint16_t)range.first, (uint16_t)range.last, .reach = (uint32_t)reach};
+    if (range.bank != STEP_NO_BANK) {
+        query->rom_start = (uint32_t)range.bank * code->map.banks.size;
+        query->rom_size = code->map.banks.size;
+    }
+    return read_kinds(call, &query->kinds, error);
 }
 
 static bool find_refs(XrefCall *xref, const Call *call, Error *error) {
@@ -202,7 +204,7 @@ static Status run_xref(const Call *call, Error *error) {
 
 const Command xref_commands[] = {
     {.name = "xref",
-     .words = "ROM ADDRESS[-LAST] [MOVIE]",
+     .words = "ROM [BANK:]ADDRESS[-LAST] [MOVIE]",
      .fewest_words = 2,
      .most_words = 3,
      .summary = "List the instructions that read, write or call an address",

@@ -120,7 +120,7 @@ bool xrefs_find(Xrefs *refs, const CodeMap *map, const XrefQuery *query, Error *
         qsort(refs->items, seen, sizeof *refs->items, by_place);
     }
     for (uint32_t offset = 0; offset < map->size; offset++) {
-        if (!(map->marks[offset] & MARK_OPCODE)) {
+        if (!(map->marks[offset] & MARK_OPCODE) || xref_in_other_bank(query, map->targets[offset])) {
             continue;
         }
         Xref ref = {.offset = (int32_t)offset,

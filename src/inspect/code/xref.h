@@ -22,8 +22,10 @@ extern const char *const xref_way_names[XREF_WAYS];
 typedef struct {
     uint16_t first;
     uint16_t last;
-    uint32_t reach; // the largest index that is thought likely
-    uint32_t kinds; // a bit for each XrefKind that is wanted
+    uint32_t reach;     // the largest index that is thought likely
+    uint32_t kinds;     // a bit for each XrefKind that is wanted
+    uint32_t rom_start; // if the size is not 0, the rest of PRG is not wanted
+    uint32_t rom_size;
 } XrefQuery;
 
 typedef struct {
@@ -46,6 +48,11 @@ typedef struct {
 
 // RAM and the PPU's registers are also found at their mirrors.
 bool xref_covers(const XrefQuery *query, uint32_t address);
+
+static inline bool xref_in_other_bank(const XrefQuery *query, int32_t offset) {
+    return query->rom_size > 0 && offset != NOT_IN_ROM &&
+           (uint32_t)offset - query->rom_start >= query->rom_size;
+}
 
 XrefKind xref_kind_of(Access access);
 bool xrefs_add(Xrefs *refs, const Xref *ref, Error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "machine/nes_machine.h"
 #include "nes/instruction.h"
 #include "nes/wait_loop.h"
 
@@ -43,7 +44,9 @@ void xref_run_free(XrefRun *run) {
 
 static bool record(XrefRun *run, const Step *step, const NesAccess *access, XrefKind kind, XrefWay way) {
     const bool jumps = kind >= XREF_CALL;
-    if (!(run->query.kinds >> kind & 1)) {
+    const int32_t offset =
+        jumps ? nes_machine_rom_offset(step->machine, 0, access->address) : access->rom_offset;
+    if (!(run->query.kinds >> kind & 1) || xref_in_other_bank(&run->query, offset)) {
         return true;
     }
     run->last_hit = step->cpu.pc;

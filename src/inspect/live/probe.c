@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/interrupt.h"
-#include "base/memory.h"
 #include "base/system.h"
 #include "inspect/live/scan.h"
 
@@ -46,11 +44,9 @@ bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, doub
                  ProbeMatches *matches, Error *error) {
     const double end = system_seconds() + seconds;
     while (find_hook(hook, process, matches, error)) {
-        const double left = end - system_seconds();
-        if (matches->count >= wanted || left <= 0 || interrupt_seen()) {
+        if (matches->count >= wanted || !scan_pause(end)) {
             return true;
         }
-        interrupt_sleep(MIN(left, 0.1));
     }
     return false;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/workers.h"
@@ -226,6 +227,12 @@ void scan_result_free(ScanResult *result) {
     free(result->hits);
     process_map_free(&result->map);
     *result = (ScanResult){0};
+}
+
+bool scan_pause(double end) {
+    const double left = end - system_seconds();
+    interrupt_sleep(MIN(left, 0.1));
+    return left > 0 && !interrupt_seen();
 }
 
 static int compare_with_region(const void *key, const void *item) {

@@ -34,6 +34,10 @@ typedef struct {
 bool scan_run(const ScanRequest *request, ScanResult *result, Error *error);
 void scan_result_free(ScanResult *result);
 
+// Rests between two passes that wait for a game to load. False once system_seconds() has reached `end`, or
+// the user has interrupted.
+bool scan_pause(double end);
+
 // "libgame.so+0x1A40", which holds from one launch to the next; "[heap]"; or "".
 typedef struct {
     char text[320];
