@@ -22,6 +22,9 @@ static bool add(Samples *samples, uint64_t value, Error *error) {
 
 static bool add_text(Samples *samples, Span text, Error *error) {
     __int128 value = 0;
+    if (text.length > 2 && span_is((Span){text.start + text.length - 2, 2}, ".0")) {
+        text.length -= 2; // as data libraries write a column that has gaps
+    }
     return generator_parse_count(text, &value, error) &&
            ((value >= INT32_MIN && value <= UINT64_MAX) ||
             FAIL(error, "%.*s is out of range for a state", SPAN_ARGS(text))) &&
@@ -93,7 +96,9 @@ static bool read_log(Samples *samples, const char *path, Lines lines, const char
     rows = column.separator ? rows : lines;
     for (Span line; lines_next(&rows, &line);) {
         Span cell = span_trim(line);
-        const bool comment = cell.length > 0 && cell.start[0] == '#';
+        // A row may start with a spreadsheet's "#N/A", so in a table a comment needs a space.
+        const bool comment = cell.length > 0 && cell.start[0] == '#' &&
+                             (!column.separator || (cell.length > 1 && cell.start[1] == ' '));
         for (size_t index = 0; column.separator && index <= column.index; index++) {
             cell = cut_cell(&line, column.separator);
         }

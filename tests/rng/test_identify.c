@@ -84,6 +84,7 @@ static void reads_logs_as_they_are_saved(void **state) {
     check_log("\xEF\xBB\xBFMy "
               "run\r\n\r\n\"time\";\"RNG\"\r\n0,1;\"1\"\r\n0,2;0x29e2c0\r\n;\r\n0,3;$29E2C0\r\n0,4;-"
               "937167229\r\n0,5;1924036713");
+    check_log("t,rng\n# note\n#N/A,1.0\n2,2745024.0\n3,2745024\n4,3357800067\n5,1924036713\n");
     check_log("# states\n1\n2745024\n\n2745024\n3357800067\n1924036713\n");
     check_log("1, 2745024 2745024,3357800067 1924036713");
     write_text("log.csv", "rng\n1\n2.7e6\n");
