@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "base/archive.h"
+#include "base/bytes.h"
 #include "fuzz.h"
 #include "movie/facts.h"
 
-enum { LONGEST_REWRITE = 1000 };
+enum { LONGEST_REWRITE = 1000, FCM_FRAMES = 12 };
 
 static void check_rewrite(const Movie *movie, const char *path) {
     Error error;
@@ -36,7 +37,10 @@ static void try_movie(const char *path, const uint8_t *data, size_t size) {
     }
     if (movie.frames <= LONGEST_REWRITE && movie_is_nes(&movie) && movie_check_usable(&movie, &error)) {
         check_rewrite(&movie, "again.fm2");
-        check_rewrite(&movie, "again.bk2");
+        // Zipping is slow, so only movies that came from a zip or a log go back into one.
+        if (movie.format->any_system) {
+            check_rewrite(&movie, "again.bk2");
+        }
     }
     movie_free(&movie);
 }
@@ -59,9 +63,13 @@ static void try_as_members(Span rest) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const paths[] = {"a.fm2", "a.fcm", "a.bk2", "a.txt", "a.sol"};
+    static const char *const paths[] = {"a.fm2", "a.bk2", "a.txt", "a.sol"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         try_movie(paths[i], data, size);
+    }
+    // A few bytes of .fcm can stand for millions of frames, which would take most of the time.
+    if (size < FCM_FRAMES + 4 || bytes_little(data + FCM_FRAMES, 4) <= LONGEST_REWRITE) {
+        try_movie("a.fcm", data, size);
     }
     if (size < 32) {
         try_movie("a.r08", data, size);

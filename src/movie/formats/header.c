@@ -26,11 +26,12 @@ int64_t header_count(Span value) {
     return text_integer(value, 0, INT64_MAX, &count, &unused) ? count : 0;
 }
 
-// A control character that another format allowed would make an .fm2 unreadable.
+// A control character that another format allowed would make an .fm2 unreadable. A blank in its place
+// could turn an unknown key into a known one.
 static void append_printable(Buffer *notes, Span text) {
     for (size_t i = 0; i < text.length; i++) {
         const uint8_t byte = (uint8_t)text.start[i];
-        buffer_append_byte(notes, byte < ' ' && byte != '\t' ? ' ' : byte);
+        buffer_append_byte(notes, byte < ' ' && byte != '\t' ? '?' : byte);
     }
 }
 
