@@ -197,15 +197,23 @@ static bool replay(const Report *report, Replays *replays, Error *error) {
 
 static json_t *page_data(const Report *report, Replays *replays) {
     const Machine *machine = replays->machine;
-    return json_pack("{sosssosIsb sososO sosososo sIso}", "title", text_value(report->title), "system",
-                     machine->system, "framesPerSecond", number_value(machine->frames_per_second), "first",
-                     (json_int_t)replays->first, "hasPosition",
-                     report->profile && report->profile->position_count > 0, "route",
-                     run_value(&replays->route, replays->first, machine), "old",
-                     run_value(&replays->old, replays->first, machine), "scenes", replays->scenes, "leads",
-                     series_take(&replays->leads), "facts", facts_value(report), "samples",
-                     samples_value(report), "gains", gains_value(report), "heatMapCount",
-                     (json_int_t)report->heat_map_count, "heatMaps", heat_maps_value(report));
+    // clang-format off
+    return json_pack("{so ss so sI sb so so sO so so so so sI so}",
+                     "title", text_value(report->title),
+                     "system", machine->system,
+                     "framesPerSecond", number_value(machine->frames_per_second),
+                     "first", (json_int_t)replays->first,
+                     "hasPosition", report->profile && report->profile->position_count > 0,
+                     "route", run_value(&replays->route, replays->first, machine),
+                     "old", run_value(&replays->old, replays->first, machine),
+                     "scenes", replays->scenes,
+                     "leads", series_take(&replays->leads),
+                     "facts", facts_value(report),
+                     "samples", samples_value(report),
+                     "gains", gains_value(report),
+                     "heatMapCount", (json_int_t)report->heat_map_count,
+                     "heatMaps", heat_maps_value(report));
+    // clang-format on
 }
 
 // With no `<` in it, nothing in the data can end its script element or open a comment.
@@ -251,8 +259,6 @@ bool report_write(const Report *report, const char *path, Error *error) {
     buffer_free(&replays.leads.text);
     track_free(&replays.route);
     track_free(&replays.old);
-    if (replays.machine) {
-        machine_close(replays.machine);
-    }
+    machine_close(replays.machine);
     return written;
 }

@@ -81,26 +81,41 @@ static bool encode_picture(Film *film, Picture picture, Buffer *text, Error *err
     return encoded && buffer_ok(text, error);
 }
 
+static json_t *placement_value(Placement placement) {
+    return json_pack("{sbsbs[ff]s[ff]}", "found", placement.found, "onScreen", placement.on_screen, "scale",
+                     placement.scale_x, placement.scale_y, "offset", placement.offset_x, placement.offset_y);
+}
+
+static json_t *scene_value(Film *film, Picture map, const char *png, Placement placement) {
+    Scene *scene = &film->scene;
+    const Place corner = scene->panorama.low;
+    // The last shot of a movie may come a few frames before its end.
+    const size_t frames = film->track->run.frames;
+    const size_t last = scene->last + film->stride < frames ? scene->last : frames - 1;
+    // clang-format off
+    return json_pack("{sI sI sI s[iiii] so so ss so}",
+                     "first", (json_int_t)(scene->first - film->first),
+                     "last", (json_int_t)(last - film->first),
+                     "stride", (json_int_t)film->stride,
+                     "box", corner.x, corner.y, (int)map.width, (int)map.height,
+                     "cameraX", series_take(&scene->camera_x),
+                     "cameraY", series_take(&scene->camera_y),
+                     "png", png,
+                     "placement", placement_value(placement));
+    // clang-format on
+}
+
 static bool publish_scene(Film *film, Error *error) {
     Scene *scene = &film->scene;
     Placement placement;
     if (!placement_find(&scene->panorama, scene->glimpses, scene->glimpse_count, &placement, error)) {
         return false;
     }
-    const Picture picture = panorama_finish(&scene->panorama);
+    const Picture map = panorama_finish(&scene->panorama);
     Buffer png = {0};
     const bool published =
-        encode_picture(film, picture, &png, error) &&
-        (json_array_append_new(
-             film->scenes,
-             json_pack("{sIsIsIs[iiii]sososss{sbsbs[ff]s[ff]}}", "first",
-                       (json_int_t)(scene->first - film->first), "last",
-                       (json_int_t)(scene->last - film->first), "stride", (json_int_t)film->stride, "box",
-                       scene->panorama.low.x, scene->panorama.low.y, (int)picture.width, (int)picture.height,
-                       "cameraX", series_take(&scene->camera_x), "cameraY", series_take(&scene->camera_y),
-                       "png", buffer_text(&png), "placement", "found", placement.found, "onScreen",
-                       placement.on_screen, "scale", placement.scale_x, placement.scale_y, "offset",
-                       placement.offset_x, placement.offset_y)) == 0 ||
+        encode_picture(film, map, &png, error) &&
+        (json_array_append_new(film->scenes, scene_value(film, map, buffer_text(&png), placement)) == 0 ||
          FAIL(error, "out of memory"));
     buffer_free(&png);
     return published;
@@ -182,12 +197,12 @@ static bool take_shot(Film *film, Picture picture, size_t frame, Error *error) {
         }
         *scene = (Scene){.first = frame, .last = frame, .glimpse_gap = 1};
     }
-    // A picture shows what the game worked out in the frame before.
     const Place *places = film->track->places;
     const bool moved = place_distance(places[scene->last], places[frame]) > 0;
     scene->last = frame;
     series_add(&scene->camera_x, scene->camera.x);
     series_add(&scene->camera_y, scene->camera.y);
+    // A picture shows what the game worked out in the frame before.
     return panorama_paint(&scene->panorama, picture, scene->camera, error) &&
            (!moved || keep_glimpse(scene, picture, places[frame - 1], error));
 }
