@@ -122,7 +122,9 @@ Judge rules_judge(const Rules *rules) {
         result.reads_depth |= reads_frame(profile->inputs[i].when);
     }
     for (size_t i = 0; i < profile->stage_count; i++) {
-        result.reads_depth |= reads_frame(profile->stages[i].goal) || reads_frame(profile->stages[i].fail);
+        const ProfileStage *stage = &profile->stages[i];
+        result.reads_depth |=
+            reads_frame(stage->goal) || reads_frame(stage->fail) || reads_frame(stage->score);
     }
     return result;
 }

@@ -53,7 +53,9 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
     if (settled.memory < SEARCH_LEAST_MEMORY) {
         return FAIL(error, "a search needs at least %dM of memory", SEARCH_LEAST_MEMORY >> 20);
     }
-    if (!check_ranks(problem, &settled, error) || !beam_search(problem, &settled, result, error)) {
+    if (!check_ranks(problem, &settled, error) ||
+        !(problem->strategy == SEARCH_EXPLORE ? explore_search : beam_search)(problem, &settled, result,
+                                                                              error)) {
         return false;
     }
     Route *route = &result->route;

@@ -5,6 +5,8 @@
 
 bool beam_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                  Error *error);
+bool explore_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+                    Error *error);
 
 // The bytes that a strategy may use for all that grows. The rest is for the program, the crew and slack.
 uint64_t search_budget(const SearchOptions *options);

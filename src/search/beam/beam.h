@@ -17,6 +17,7 @@
 #include "search/cluster.h"
 #include "search/crew.h"
 #include "search/seen.h"
+#include "search/speeds.h"
 #include "search/states.h"
 
 // A repeat that no input can change may be a game that is only waiting. It lives on for this long.
@@ -61,14 +62,12 @@ typedef struct Parcel {
     uint32_t jobs[];
 } Parcel;
 
-enum { SPEED_SCALES = 33 };
-
 // What a level counts, summed over hands and ranks.
 typedef struct {
     uint64_t passed; // children that did not fail
     uint64_t lost;
     uint64_t stopped;
-    uint64_t speeds[2][SPEED_SCALES]; // children by the bit length of their move in x and in y
+    Speeds speeds;
 } Tally;
 
 // The best way to the goal so far, in one level.
@@ -113,7 +112,7 @@ typedef struct {
     double began;
     double recent_seconds; // two fading sums, for the cost of a state
     double recent_states;
-    uint64_t speeds[2][SPEED_SCALES]; // a fading sum of the tallies
+    Speeds speeds; // a fading sum of the tallies
 } Pass;
 
 typedef uint64_t NodeHash(const Node *node);

@@ -74,11 +74,6 @@ static uint64_t next_tie(const Beam *beam, const Node *parent, uint32_t code) {
     return (changes + changed) << TIE_HASH_BITS | random_mix(parent->tie + code + 1) >> (64 - TIE_HASH_BITS);
 }
 
-static uint32_t speed_scale(uint32_t move) {
-    const uint32_t speed = move >> 31 ? 0 - move : move;
-    return 63 - (uint32_t)__builtin_clzll((uint64_t)speed * 2 + 1);
-}
-
 static void locate(Node *child, const Node *parent, const Ruling *ruling, uint32_t lane, Tally *tally) {
     child->x = ruling->x[lane];
     child->y = ruling->y[lane];
@@ -87,8 +82,8 @@ static void locate(Node *child, const Node *parent, const Ruling *ruling, uint32
     const uint32_t dy = (uint32_t)child->y - (uint32_t)parent->y;
     const uint64_t position = (uint64_t)(uint32_t)child->x << 32 | (uint32_t)child->y;
     child->spot = (uint16_t)random_mix(position * LINE_SALT + ((uint64_t)dx << 32 | dy));
-    tally->speeds[0][speed_scale(dx)]++;
-    tally->speeds[1][speed_scale(dy)]++;
+    speeds_note(&tally->speeds, 0, dx);
+    speeds_note(&tally->speeds, 1, dy);
 }
 
 // Steps one batch of jobs and makes their nodes. Returns the lanes that read a pad.

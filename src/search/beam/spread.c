@@ -8,11 +8,10 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "search/beam/beam.h"
 #include "search/beam/order.h"
 
-enum { PLACE_SCALE = 2, TIERS = 16, SPEED_MEMORY = 64, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };
+enum { TIERS = 16, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };
 
 // At the front of each hand's scratch space.
 typedef struct {
@@ -28,22 +27,8 @@ typedef struct {
     size_t places;
 } Spread;
 
-// Goes by the speed that three quarters of the recent moves stay within.
-static uint32_t place_shift(uint64_t *recent, const uint64_t *latest) {
-    uint64_t moves = 0;
-    for (uint32_t scale = 1; scale < SPEED_SCALES; scale++) {
-        recent[scale] += latest[scale] - (recent[scale] + SPEED_MEMORY - 1) / SPEED_MEMORY;
-        moves += recent[scale];
-    }
-    uint32_t scale = 0;
-    for (uint64_t slower = 0; slower < moves - moves / 4;) {
-        slower += recent[++scale];
-    }
-    return MIN(scale + PLACE_SCALE, 31);
-}
-
 static uint64_t by_place(const Node *node) {
-    return (uint64_t)node->place << (64 - PRIORITY_BITS);
+    return node->place * 0x9E3779B97F4A7C15U;
 }
 
 static bool find_places(void *context, Hand *hand) {
@@ -54,10 +39,8 @@ static bool find_places(void *context, Hand *hand) {
     for (size_t at = beam_share(spread.beam, spread.beam->children.count, hand->number); at < end; at += 64) {
         FOR_EACH_LANE(i, tags_living(tags, at, end)) {
             Node *node = &nodes[at + i];
-            const uint64_t cell = (uint64_t)((uint32_t)node->x >> spread.shifts[0]) << 32 |
-                                  (uint32_t)node->y >> spread.shifts[1];
-            const uint64_t room = (uint64_t)node->zone << 16 | node->stage;
-            node->place = (uint32_t)(random_mix(cell + room * 0x9E3779B97F4A7C15U) >> (64 - PRIORITY_BITS));
+            const uint64_t hash = place_hash(spread.shifts, node->x, node->y, node->zone, node->stage);
+            node->place = (uint32_t)(hash >> (64 - PRIORITY_BITS));
             tags[at + i] = tag_of(by_place(node));
         }
     }
@@ -173,10 +156,10 @@ static bool gather_leaders(Spread *spread, Buffer *leaders, Error *error) {
 }
 
 bool beam_spread(Beam *beam, Error *error) {
-    Spread spread = {.beam = beam};
-    for (int axis = 0; axis < 2; axis++) {
-        spread.shifts[axis] = place_shift(beam->pass.speeds[axis], beam->tally.speeds[axis]);
-    }
+    Speeds *speeds = &beam->pass.speeds;
+    speeds_fade(speeds);
+    speeds_add(speeds, &beam->tally.speeds);
+    Spread spread = {.beam = beam, .shifts = {speeds_place_shift(speeds, 0), speeds_place_shift(speeds, 1)}};
     Buffer leaders = {0};
     const size_t work = beam->children.count;
     const bool done =

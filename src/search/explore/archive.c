@@ -1,0 +1,95 @@
+#include "search/explore/archive.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { BYTES_BESIDE_A_CELL = 64 }; // its pointer, its share of the index, and the allocator's own
+
+bool cell_beats(const Cell *a, const Cell *b) {
+    if (a->stage != b->stage) {
+        return a->stage > b->stage;
+    }
+    return a->score != b->score ? a->score > b->score : a->frames < b->frames;
+}
+
+void archive_free(Archive *archive) {
+    for (size_t i = 0; i < archive->count; i++) {
+        free(archive->cells[i]);
+    }
+    free(archive->cells);
+    free(archive->index);
+    *archive = (Archive){0};
+}
+
+static uint32_t *slot_of(const Archive *archive, uint64_t name) {
+    size_t at = name % archive->index_size;
+    while (archive->index[at] != 0 && archive->cells[archive->index[at] - 1]->name != name) {
+        at = (at + 1) % archive->index_size;
+    }
+    return &archive->index[at];
+}
+
+Cell *archive_find(const Archive *archive, uint64_t name) {
+    const uint32_t number = archive->index ? *slot_of(archive, name) : 0;
+    return number > 0 ? archive->cells[number - 1] : NULL;
+}
+
+static bool make_room(Archive *archive, Error *error) {
+    if (!memory_reserve(&archive->cells, &archive->capacity, archive->count + 1, sizeof(Cell *), error)) {
+        return false;
+    }
+    if (archive->index_size < 2 * archive->capacity) {
+        free(archive->index);
+        archive->index_size = 2 * archive->capacity;
+        archive->index = memory_new(archive->index_size, sizeof *archive->index, error);
+        for (size_t i = 0; archive->index && i < archive->count; i++) {
+            *slot_of(archive, archive->cells[i]->name) = (uint32_t)i + 1;
+        }
+    }
+    return archive->index != NULL;
+}
+
+bool archive_offer(Archive *archive, Cell *cell, Error *error) {
+    if (!make_room(archive, error)) {
+        free(cell);
+        return false;
+    }
+    uint32_t *slot = slot_of(archive, cell->name);
+    if (*slot == 0) {
+        archive->cells[archive->count++] = cell;
+        archive->bytes += cell->size + BYTES_BESIDE_A_CELL;
+        *slot = (uint32_t)archive->count;
+        return true;
+    }
+    Cell *held = archive->cells[*slot - 1];
+    if (!cell_beats(cell, held)) {
+        free(cell);
+        return true;
+    }
+    // A shorter way here opens no new ways on, so the cell stays well trodden. A higher score may.
+    cell->visits = cell->score == held->score ? held->visits / 2 : 0;
+    archive->bytes = archive->bytes - held->size + cell->size;
+    archive->cells[*slot - 1] = cell;
+    free(held);
+    return true;
+}
+
+void cell_write(const Cell *cell, CheckpointWriter *writer) {
+    checkpoint_write(writer, cell, cell->size);
+}
+
+Cell *cell_read(CheckpointReader *reader, Error *error) {
+    Cell head;
+    if (!checkpoint_read(reader, &head, sizeof head, error) ||
+        !checkpoint_expect(reader, head.size >= sizeof head, error)) {
+        return NULL;
+    }
+    Cell *cell = memory_new(1, head.size, error);
+    if (!cell || !checkpoint_read(reader, cell->holds, head.size - sizeof head, error)) {
+        free(cell);
+        return NULL;
+    }
+    *cell = head;
+    return cell;
+}

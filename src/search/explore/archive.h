@@ -1,0 +1,52 @@
+// The cells that exploring has reached, each with the best state seen there and the whole way to it.
+#pragma once
+
+#include "search/changes.h"
+#include "search/checkpoint.h"
+#include "search/search.h"
+
+// One input, held for some frames.
+typedef struct {
+    uint16_t code;
+    uint16_t frames;
+} Hold;
+
+// One allocation, which checkpoints hold as it is.
+typedef struct {
+    uint64_t name; // a hash of the place, or the state's key
+    uint64_t carried;
+    uint32_t size; // in bytes
+    uint32_t frames;
+    int32_t score;
+    int32_t x;
+    int32_t y;
+    uint32_t visits;
+    uint32_t stage;
+    uint32_t hold_count;
+    Hold holds[]; // then the state, as a one-lane Delta from the start state
+} Cell;
+
+static inline Delta *cell_state(const Cell *cell) {
+    return (Delta *)(cell->holds + cell->hold_count);
+}
+
+// Further on by stage and score, or as far in fewer frames.
+bool cell_beats(const Cell *a, const Cell *b);
+
+// A zeroed Archive is empty.
+typedef struct {
+    Cell **cells;
+    size_t count;
+    size_t capacity;
+    uint32_t *index; // by name: 1 + the place in `cells`, or 0
+    size_t index_size;
+    uint64_t bytes;
+} Archive;
+
+void archive_free(Archive *archive);
+Cell *archive_find(const Archive *archive, uint64_t name);
+// Takes over the cell, and keeps it if it is new or beats the one of its name.
+bool archive_offer(Archive *archive, Cell *cell, Error *error);
+
+void cell_write(const Cell *cell, CheckpointWriter *writer);
+Cell *cell_read(CheckpointReader *reader, Error *error);

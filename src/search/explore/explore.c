@@ -1,0 +1,329 @@
+// The exploring strategy, after Go-Explore (Ecoffet and others, 2019), for goals that no score leads to.
+//
+// Each round goes back to some cells, most often to those that have been tried least, and plays at random
+// from them. Rounds have a fixed number of seeded rollouts whose finds are filed in a fixed order, so the
+// route does not depend on threads or lanes.
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+#include "search/cluster.h"
+#include "search/explore/rollout.h"
+#include "search/strategies.h"
+
+enum {
+    VERSION = 1,
+    ROLLOUTS = 256,
+    ROLLOUTS_A_VISIT = 8,
+    SHORTEST_ROLLOUT = 64,
+    BARREN_ROUNDS = 1024, // without a new cell, after which it gives up
+    LATEST_STAGE_WEIGHT = 16,
+    BEST_SCORE_WEIGHT = 4,
+};
+
+// Checkpoints hold it as it is, followed by the cells and then by the finish, if there is one.
+typedef struct {
+    uint64_t round;
+    uint64_t grew_at;
+    uint64_t cells;
+    uint64_t has_finish;
+    Speeds speeds;
+} Record;
+
+typedef struct {
+    const SearchProblem *problem;
+    const SearchOptions *options;
+    Crew crew;
+    Record record;
+    Archive archive;
+    Cell *finish;
+    const Cell *best;
+    Rollout *rollouts;
+    Speeds *speeds; // for each hand
+    uint64_t *odds; // for each cell, the sum of the weights up to it
+    size_t odds_capacity;
+    Outing outing;
+    atomic_size_t claimed;
+    atomic_bool abandoned;
+    double began;
+} Explorer;
+
+static CheckpointName name_of(const Explorer *explorer) {
+    return (CheckpointName){explorer->options->checkpoint, "cells", VERSION, explorer->problem->fingerprint};
+}
+
+static bool save(Explorer *explorer, Error *error) {
+    const CheckpointName name = name_of(explorer);
+    CheckpointWriter *writer = checkpoint_begin(&name, error);
+    if (!writer) {
+        return false;
+    }
+    explorer->record.cells = explorer->archive.count;
+    explorer->record.has_finish = explorer->finish != NULL;
+    checkpoint_write(writer, &explorer->record, sizeof explorer->record);
+    for (size_t i = 0; i < explorer->archive.count; i++) {
+        cell_write(explorer->archive.cells[i], writer);
+    }
+    if (explorer->finish) {
+        cell_write(explorer->finish, writer);
+    }
+    return checkpoint_commit(writer, error);
+}
+
+static bool load(Explorer *explorer, Error *error) {
+    const CheckpointName name = name_of(explorer);
+    CheckpointReader *reader = checkpoint_open(&name, error);
+    bool read = reader && checkpoint_read(reader, &explorer->record, sizeof explorer->record, error);
+    for (uint64_t i = 0; read && i < explorer->record.cells; i++) {
+        Cell *cell = cell_read(reader, error);
+        read = cell && archive_offer(&explorer->archive, cell, error);
+    }
+    if (read && explorer->record.has_finish) {
+        explorer->finish = cell_read(reader, error);
+        read = explorer->finish != NULL;
+    }
+    checkpoint_close(reader);
+    return read;
+}
+
+static bool begin(Explorer *explorer, Error *error) {
+    const CheckpointName name = name_of(explorer);
+    bool present = false;
+    if ((name.folder && !checkpoint_prepare(&name, explorer->options->resume, &present, error)) ||
+        !crew_open(&explorer->crew, explorer->problem, explorer->options, error)) {
+        return false;
+    }
+    explorer->rollouts = memory_new(ROLLOUTS, sizeof *explorer->rollouts, error);
+    explorer->speeds = memory_new(explorer->crew.count, sizeof *explorer->speeds, error);
+    if (!explorer->rollouts || !explorer->speeds) {
+        return false;
+    }
+    if (present) {
+        return load(explorer, error);
+    }
+    Cell *start = rollout_start_cell(explorer->crew.hands, error);
+    return start && archive_offer(&explorer->archive, start, error);
+}
+
+static void find_best(Explorer *explorer) {
+    explorer->best = explorer->archive.cells[0];
+    for (size_t i = 1; i < explorer->archive.count; i++) {
+        explorer->best = cell_beats(explorer->archive.cells[i], explorer->best) ? explorer->archive.cells[i]
+                                                                                : explorer->best;
+    }
+}
+
+static uint64_t weight_of(const Explorer *explorer, const Cell *cell) {
+    const bool latest = cell->stage == explorer->best->stage;
+    const uint64_t tries = (uint64_t)MIN(cell->visits, UINT16_MAX) + 1;
+    const uint64_t favour =
+        !latest ? 1 : LATEST_STAGE_WEIGHT * (cell->score == explorer->best->score ? BEST_SCORE_WEIGHT : 1);
+    return cell->frames < explorer->outing.frame_limit ? favour * (((uint64_t)1 << 32) / (tries * tries)) : 0;
+}
+
+static Cell *pick_cell(const Explorer *explorer, Random *random) {
+    const uint64_t draw = random_next(random) % MAX(explorer->odds[explorer->archive.count - 1], 1);
+    size_t low = 0;
+    for (size_t high = explorer->archive.count - 1; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (explorer->odds[middle] <= draw) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return explorer->archive.cells[low];
+}
+
+static bool plan_round(Explorer *explorer, Error *error) {
+    const SearchProblem *problem = explorer->problem;
+    const Record *record = &explorer->record;
+    const Archive *archive = &explorer->archive;
+    // Every fourth round is twice as long, every sixteenth four times, and so on: a door may open slowly.
+    const uint32_t doublings = (uint32_t)__builtin_ctzll(record->round + 1) / 2;
+    const uint32_t deepest = problem->max_frames > 0 ? problem->max_frames : SEARCH_FRAME_LIMIT;
+    explorer->outing =
+        (Outing){archive,
+                 (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
+                 explorer->finish ? explorer->finish->frames - 1 : deepest,
+                 {speeds_place_shift(&record->speeds, 0), speeds_place_shift(&record->speeds, 1)}};
+    if (!memory_reserve(&explorer->odds, &explorer->odds_capacity, archive->count, sizeof(uint64_t), error)) {
+        return false;
+    }
+    for (size_t i = 0; i < archive->count; i++) {
+        explorer->odds[i] = (i > 0 ? explorer->odds[i - 1] : 0) + weight_of(explorer, archive->cells[i]);
+    }
+    Random random = {random_mix(problem->seed) + random_mix(record->round + 1)};
+    const Cell *from = NULL;
+    for (size_t i = 0; i < ROLLOUTS; i++) {
+        Rollout *rollout = &explorer->rollouts[i];
+        from = i % ROLLOUTS_A_VISIT == 0 ? pick_cell(explorer, &random) : from;
+        rollout->from = from;
+        rollout->random = (Random){random_next(&random)};
+        rollout->hold_count = rollout->find_count = 0;
+    }
+    return true;
+}
+
+static bool must_stop(const Explorer *explorer) {
+    const SearchOptions *options = explorer->options;
+    return (options->interrupted && options->interrupted()) ||
+           (options->seconds > 0 && system_seconds() - explorer->began > options->seconds);
+}
+
+static bool play_rollouts(void *context, Hand *hand) {
+    Explorer *explorer = context;
+    const uint32_t lanes = explorer->crew.lanes;
+    const uint32_t together = explorer->problem->judge.reads_depth ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
+    for (size_t first = 0; (first = atomic_fetch_add(&explorer->claimed, together)) < ROLLOUTS;) {
+        if (must_stop(explorer)) {
+            atomic_store(&explorer->abandoned, true);
+        } else if (!rollouts_play(&explorer->outing, hand, explorer->rollouts + first, together,
+                                  &explorer->speeds[hand->number])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Takes the rollouts' cells. They are kept only if the round ran to its end.
+static bool file_finds(Explorer *explorer, bool keep, Error *error) {
+    bool sound = true;
+    for (size_t i = 0; keep && i < ROLLOUTS; i += ROLLOUTS_A_VISIT) {
+        archive_find(&explorer->archive, explorer->rollouts[i].from->name)->visits++;
+    }
+    for (Rollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
+        for (size_t i = 0; i < ROLLOUT_FINDS; i++) {
+            if (keep && sound && rollout->finds[i]) {
+                sound = archive_offer(&explorer->archive, rollout->finds[i], error);
+            } else {
+                free(rollout->finds[i]);
+            }
+            rollout->finds[i] = NULL;
+        }
+        const bool sooner = keep && rollout->finish &&
+                            (!explorer->finish || rollout->finish->frames < explorer->finish->frames);
+        free(sooner ? explorer->finish : rollout->finish);
+        explorer->finish = sooner ? rollout->finish : explorer->finish;
+        rollout->finish = NULL;
+    }
+    return sound;
+}
+
+static bool run_round(Explorer *explorer, Error *error) {
+    Record *record = &explorer->record;
+    const size_t cells = explorer->archive.count;
+    atomic_store(&explorer->claimed, 0);
+    const bool played =
+        plan_round(explorer, error) && crew_run(&explorer->crew, play_rollouts, explorer, true, error);
+    const bool whole = played && !atomic_load(&explorer->abandoned);
+    if (!file_finds(explorer, whole, error) || !whole) {
+        return played && !whole;
+    }
+    // The speeds never fade here, so the size of a cell soon settles.
+    for (Speeds *speeds = explorer->speeds; speeds < explorer->speeds + explorer->crew.count; speeds++) {
+        speeds_add(&record->speeds, speeds);
+        *speeds = (Speeds){0};
+    }
+    record->round++;
+    record->grew_at = explorer->archive.count > cells ? record->round : record->grew_at;
+    find_best(explorer);
+    return true;
+}
+
+// Sets `*end` and returns true if the search is over.
+static bool is_over(const Explorer *explorer, SearchEnd *end) {
+    const SearchOptions *options = explorer->options;
+    const bool timed = options->seconds > 0;
+    // A round may add this much, and holds as much again until its finds are filed.
+    const uint64_t round_bytes =
+        2 * ROLLOUTS * ROLLOUT_FINDS * (explorer->archive.bytes / explorer->archive.count);
+    if (must_stop(explorer)) {
+        *end = options->interrupted && options->interrupted() ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME;
+    } else if (explorer->archive.bytes + round_bytes > search_budget(options)) {
+        *end = SEARCH_OUT_OF_MEMORY;
+    } else if (!timed && explorer->record.round - explorer->record.grew_at >= BARREN_ROUNDS) {
+        *end = SEARCH_NO_NEW_STATES;
+    } else if (timed || !explorer->finish) {
+        return false;
+    }
+    *end = explorer->finish ? SEARCH_FOUND : *end;
+    return true;
+}
+
+static void report(const Explorer *explorer, SearchResult *result) {
+    const Cell *best = explorer->finish ? explorer->finish : explorer->best;
+    SearchProgress progress = {.depth = (uint32_t)explorer->record.round,
+                               .stage = best->stage,
+                               .score = best->score,
+                               .states = explorer->archive.count,
+                               .steps = crew_steps(&explorer->crew),
+                               .memory = explorer->archive.bytes,
+                               .seconds = system_seconds() - explorer->began};
+    search_log_add(&result->log, &progress);
+    progress.depth = best->frames;
+    if (explorer->options->watch) {
+        explorer->options->watch(explorer->options->watch_context, &progress);
+    }
+}
+
+static bool run_rounds(Explorer *explorer, SearchResult *result, Error *error) {
+    CheckpointClock clock = {.every = explorer->options->checkpoint_every};
+    checkpoint_schedule(&clock, explorer->began, explorer->began);
+    find_best(explorer);
+    for (bool over = is_over(explorer, &result->end); !over;) {
+        if (!run_round(explorer, error)) {
+            return false;
+        }
+        report(explorer, result);
+        over = is_over(explorer, &result->end);
+        const double now = system_seconds();
+        if (explorer->options->checkpoint && (over || now >= clock.due)) {
+            if (!save(explorer, error)) {
+                return false;
+            }
+            checkpoint_schedule(&clock, now, system_seconds());
+        }
+    }
+    return true;
+}
+
+static bool conclude(const Explorer *explorer, SearchResult *result, Error *error) {
+    const Cell *cell = explorer->finish ? explorer->finish : explorer->best;
+    Route *route = &result->route;
+    *route = (Route){.inputs = memory_new(cell->frames, sizeof(Input), error),
+                     .stage = cell->stage,
+                     .score = cell->score,
+                     .carried = cell->carried};
+    for (uint32_t i = 0; route->inputs && i < cell->hold_count; i++) {
+        for (uint32_t frame = 0; frame < cell->holds[i].frames; frame++) {
+            route->inputs[route->frames++] = explorer->problem->inputs[cell->holds[i].code];
+        }
+    }
+    result->dropped = true;
+    result->depth = cell->frames;
+    result->widest = explorer->archive.count;
+    result->steps = crew_steps(&explorer->crew);
+    result->state_bytes = (uint32_t)(explorer->archive.bytes / explorer->archive.count);
+    crew_describe(&explorer->crew, result);
+    return route->inputs != NULL;
+}
+
+bool explore_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+                    Error *error) {
+    if (!problem->judge.has_goal || problem->coast > 0 || problem->reference || options->cluster->ranks > 1) {
+        return FAIL(error, "the explore strategy only seeks a goal, in the fewest frames, with no movie to "
+                           "improve and in one process; use the beam strategy for this");
+    }
+    Explorer explorer = {.problem = problem, .options = options, .began = system_seconds()};
+    const bool ran =
+        begin(&explorer, error) && run_rounds(&explorer, result, error) && conclude(&explorer, result, error);
+    crew_close(&explorer.crew);
+    archive_free(&explorer.archive);
+    free(explorer.finish);
+    free(explorer.rollouts);
+    free(explorer.speeds);
+    free(explorer.odds);
+    return ran;
+}

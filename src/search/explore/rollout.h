@@ -1,0 +1,33 @@
+// Random play from a cell, in lanes, noting the cells that it finds on the way.
+#pragma once
+
+#include "base/random.h"
+#include "search/crew.h"
+#include "search/explore/archive.h"
+#include "search/speeds.h"
+
+enum { ROLLOUT_FRAME_LIMIT = 2048, ROLLOUT_FINDS = 4 };
+
+typedef struct {
+    const Cell *from;
+    Random random;
+    Hold holds[ROLLOUT_FRAME_LIMIT];
+    uint32_t hold_count;
+    uint32_t find_count;
+    Cell *finds[ROLLOUT_FINDS]; // the latest few; the caller takes them
+    Cell *finish;               // at the goal; likewise
+} Rollout;
+
+// What the rollouts of one round share. They only read it.
+typedef struct {
+    const Archive *archive;
+    uint32_t frames;      // of each rollout
+    uint32_t frame_limit; // since the start
+    uint32_t shifts[2];
+} Outing;
+
+// Plays one rollout in each lane. If the judge reads the depth, they must start at the same one.
+bool rollouts_play(const Outing *outing, Hand *hand, Rollout *rollouts, uint32_t count, Speeds *speeds);
+
+// The cell of the start state.
+Cell *rollout_start_cell(Hand *hand, Error *error);
