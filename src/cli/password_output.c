@@ -1,5 +1,6 @@
 #include "cli/password_output.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "password/field.h"
@@ -18,7 +19,8 @@ static json_t *value_json(const Field *field, uint32_t value) {
 static json_t *values_json(const Codec *codec, const Decoded *decoded, size_t first, size_t count) {
     json_t *object = json_object();
     for (size_t i = first; i < first + count; i++) {
-        json_object_set_new(object, codec->fields[i].name, value_json(&codec->fields[i], decoded->values.at[i]));
+        json_object_set_new(object, codec->fields[i].name,
+                            value_json(&codec->fields[i], decoded->values.at[i]));
     }
     return object;
 }
@@ -50,7 +52,8 @@ static json_t *all_values_json(const Codec *codec, const Decoded *decoded) {
     for (size_t i = 0; codec->specials && i < codec->specials->count; i++) {
         const ScriptValue *flag = script_field(&codec->specials->items[i], "flag");
         if (flag && !json_is_true(json_object_get(object, flag->text))) {
-            json_object_set_new(object, flag->text, json_boolean(decoded->special == &codec->specials->items[i]));
+            json_object_set_new(object, flag->text,
+                                json_boolean(decoded->special == &codec->specials->items[i]));
         }
     }
     return object;
@@ -82,9 +85,10 @@ static const char *note_of(const Decoded *decoded) {
 
 json_t *password_json(const Codec *codec, const Decoded *decoded, Error *error) {
     const bool sound = decoded->fault.text[0] == '\0';
-    json_t *result = json_pack("{ss sb sb ss* ss* ss* so}", "password", notation_write(codec, decoded->stages, false).text,
-                               "valid", decoded->valid, "checksum_ok", sound, "reason", sound ? NULL : decoded->fault.text,
-                               "special", note_of(decoded), "revision", codec->revision, "fields", all_values_json(codec, decoded));
+    json_t *result = json_pack(
+        "{ss sb sb ss* ss* ss* so}", "password", notation_write(codec, decoded->stages, false).text, "valid",
+        decoded->valid, "checksum_ok", sound, "reason", sound ? NULL : decoded->fault.text, "special",
+        note_of(decoded), "revision", codec->revision, "fields", all_values_json(codec, decoded));
     if (!result) {
         error_set(error, "%s holds text that is not UTF-8", script_name(codec->script));
     } else if (sound && !add_equivalents(codec, decoded, result, error)) {
@@ -117,7 +121,8 @@ void password_print(const Codec *codec, const Decoded *decoded, const json_t *re
     const size_t count = json_array_size(equivalents);
     if (count > 1) {
         printf("canonical: %s\n", json_string_value(json_object_get(result, "canonical")));
-        printf("%s%zu passwords have these fields:", json_is_true(json_object_get(result, "more_equivalents")) ? "over " : "", count);
+        printf("%s%zu passwords have these fields:",
+               json_is_true(json_object_get(result, "more_equivalents")) ? "over " : "", count);
         for (size_t i = 0; i < count && i < EQUIVALENTS_PRINTED; i++) {
             printf(" %s", json_string_value(json_array_get(equivalents, i)));
         }
@@ -126,7 +131,10 @@ void password_print(const Codec *codec, const Decoded *decoded, const json_t *re
 }
 
 static const char *stage_name(const Codec *codec, size_t stage) {
-    return stage > 0 ? codec->layers[stage - 1].kind->name : codec->notation.columns > 0 ? "grid" : "alphabet";
+    assert(codec->layers);
+    return stage > 0                     ? codec->layers[stage - 1].kind->name
+           : codec->notation.columns > 0 ? "grid"
+                                         : "alphabet";
 }
 
 // The last layer only drops what is left, so it is not shown.
@@ -138,11 +146,14 @@ json_t *password_layers_json(const Codec *codec, const Decoded *decoded) {
         for (uint32_t cell = 0; cell < codec->shapes[stage].count; cell++) {
             json_array_append_new(cells, json_integer(decoded->stages[stage].at[cell]));
         }
-        json_t *fields = layer ? values_json(codec, decoded, layer->first_field, layer->field_count) : json_object();
-        json_array_append_new(layers, json_pack("{ss so so}", "kind", stage_name(codec, stage), "cells", cells, "fields", fields));
+        json_t *fields =
+            layer ? values_json(codec, decoded, layer->first_field, layer->field_count) : json_object();
+        json_array_append_new(layers, json_pack("{ss so so}", "kind", stage_name(codec, stage), "cells",
+                                                cells, "fields", fields));
     }
-    return json_pack("{sb ss* so so}", "valid", decoded->valid, "reason", decoded->fault.text[0] ? decoded->fault.text : NULL,
-                     "layers", layers, "fields", all_values_json(codec, decoded));
+    return json_pack("{sb ss* so so}", "valid", decoded->valid, "reason",
+                     decoded->fault.text[0] ? decoded->fault.text : NULL, "layers", layers, "fields",
+                     all_values_json(codec, decoded));
 }
 
 static void print_layer_fields(const Codec *codec, const Decoded *decoded, size_t first, size_t end) {
@@ -192,8 +203,9 @@ json_t *password_fields_json(const Codec *codec) {
     json_t *fields = json_object();
     for (const Field *field = codec->fields; field < codec->fields + codec->field_count; field++) {
         json_object_set_new(fields, field->name,
-                            json_pack("{sb sI sI so}", "free", field->role == FIELD_FREE, "max", (json_int_t)field->max,
-                                      "default", (json_int_t)field->preset, "names", names_json(field)));
+                            json_pack("{sb sI sI so}", "free", field->role == FIELD_FREE, "max",
+                                      (json_int_t)field->max, "default", (json_int_t)field->preset, "names",
+                                      names_json(field)));
     }
     return json_pack("{so}", "fields", fields);
 }
@@ -208,7 +220,11 @@ void password_print_fields(const Codec *codec) {
         }
         json_t *names = names_json(field);
         for (size_t i = 0; i < json_array_size(names); i++) {
-            printf("%s%s", i > 0 ? "," : field->flags ? "; any of " : "; named values: ", json_string_value(json_array_get(names, i)));
+            printf("%s%s",
+                   i > 0          ? ","
+                   : field->flags ? "; any of "
+                                  : "; named values: ",
+                   json_string_value(json_array_get(names, i)));
         }
         json_decref(names);
         putchar('\n');
@@ -220,7 +236,8 @@ static void print_entry(const Codec *codec, const char *password, bool with_fiel
     Error unused; // a listed password can be entered
     with_fields = with_fields && password_decode(codec, password, &decoded, &unused);
     if (json) {
-        json_t *entry = with_fields ? json_pack("{ss so}", "password", password, "fields", values_json(codec, &decoded, 0, codec->field_count))
+        json_t *entry = with_fields ? json_pack("{ss so}", "password", password, "fields",
+                                                values_json(codec, &decoded, 0, codec->field_count))
                                     : json_string(password);
         json_dumpf(entry, stdout, JSON_ENCODE_ANY);
         json_decref(entry);

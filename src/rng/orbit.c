@@ -4,6 +4,7 @@
 // discrete logarithm, taken one prime at a time (Pohlig and Hellman).
 #include "rng/orbit.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -83,6 +84,7 @@ static uint64_t element_for(const Group *group, uint64_t state) {
         basis_reduce(&group->powers, state ^ group->origin, &element);
         return element;
     }
+    assert(group->modulus > 0);
     const Wide common = generator->size / group->modulus;
     const uint64_t gap = (uint64_t)(residue_minus(state, group->origin, generator->size) / common);
     residue_inverse((uint64_t)(group->difference / common), group->modulus, &element);

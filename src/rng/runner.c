@@ -222,8 +222,8 @@ static bool run_draw(Runner *runner, const Step *step, Term active, Error *error
     bool ok = known_number(runner, step, step->operand, 0, step->avoid ? DECK_FACES_LIMIT - 1 : INT32_MAX,
                            &deck.max, error);
     if (ok && step->avoid) {
-        for (uint8_t card = 0; card <= deck.max; card++) {
-            deck.faces[card] = card;
+        for (uint32_t card = 0; card <= deck.max; card++) {
+            deck.faces[card] = (uint8_t)card;
         }
         ok = runner_translate(runner, step->avoid, &avoided, error);
         const Term seen = graph_binary(graph, EXPR_SHIFT_LEFT, 1, avoided);

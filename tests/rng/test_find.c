@@ -76,46 +76,48 @@ static void check_states(const char *game, uint64_t first, const char *fields, c
     scenario_free(&scenario);
 }
 
+static void check_prince(uint64_t first, const char *events) {
+    check_states("prince-of-persia", first, "version = 1.0, skill = 3,", events);
+}
+
 static void finds_the_states_that_a_run_confirms(void **state) {
     (void)state;
-    static const char *const scenarios[] = {
-        "{ 'start-up', want = 'slot < 2 or tile == 27' }",
-        "{ 'copy-protection', want = { letters = '?s', 'draws < 22' } }",
-        "{ 'copy-protection', want = 'page == 1 and line + word > 7' }, { 'potion', want = 'phase > 3' }",
-        "{ 'room', torches = 2, frames = 3 }, { 'cutscene', cutscene = '1-2' }, { 'guard', check = 'block', "
-        "want = { acts = false } }",
-        "{ 'room', sword = true, frames = 12 }, { 'fight', distance = 20, kid_frame = 152, frames = 30, want "
-        "= 'strikes == 0' }",
-        "{ 'room', ceiling = true, frames = 9, want = { delays = '?,3' } }, { 'loose-tile', shakes = 2, want "
-        "= { sounds = { 21 } } }",
-        "{ 'torch', frames = 5, want = 'flame == 8' }, { 'draw', max = 16000, want = 'value // 7 % 3 == 1' }",
-        "{ 'draw', max = 50000, want = 'sum(i = 0, value & 7, value >> i & 1) == 2' }",
-    };
-    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
-        check_states("prince-of-persia", i % 2 ? 0xFFFF63BD : 0, "version = 1.0, skill = 3,", scenarios[i]);
-    }
+    check_prince(0, "{ 'start-up', want = 'slot < 2 or tile == 27' }");
+    check_prince(0xFFFF63BD, "{ 'copy-protection', want = { letters = '?s', 'draws < 22' } }");
+    check_prince(
+        0, "{ 'copy-protection', want = 'page == 1 and line + word > 7' }, { 'potion', want = 'phase > 3' }");
+    check_prince(0xFFFF63BD, "{ 'room', torches = 2, frames = 3 }, { 'cutscene', cutscene = '1-2' }, { "
+                             "'guard', check = 'block', want = { acts = false } }");
+    check_prince(0, "{ 'room', sword = true, frames = 12 }, { 'fight', distance = 20, kid_frame = 152, "
+                    "frames = 30, want = 'strikes == 0' }");
+    check_prince(0xFFFF63BD, "{ 'room', ceiling = true, frames = 9, want = { delays = '?,3' } }, { "
+                             "'loose-tile', shakes = 2, want = { sounds = { 21 } } }");
+    check_prince(0, "{ 'torch', frames = 5, want = 'flame == 8' }, { 'draw', max = 16000, want = 'value // 7 "
+                    "% 3 == 1' }");
+    check_prince(0xFFFF63BD, "{ 'draw', max = 50000, want = 'sum(i = 0, value & 7, value >> i & 1) == 2' }");
+}
+
+static void check_generator(const char *fields) {
+    write_text(
+        "mine.lua",
+        format_text("return { generator = { %s }, events = { pick = { results = { 'cards' }, steps = {\n"
+                    "{ deal = 3, from = { 1, 1, 2, 3, 4 }, into = 'cards' },\n"
+                    "{ draw = 3, avoid = 1, into = 'n' } } } } }",
+                    fields));
+    check_states("mine.lua", 0, "",
+                 "{ 'idle', frames = 3 }, { 'pick', want = { 'n ~= 2', cards = '?,?,4' } }");
 }
 
 static void finds_states_of_every_kind_of_generator(void **state) {
     (void)state;
-    static const char *const generators[] = {
-        "kind = 'galois', bits = 16, shift = 'left', taps = $39, output = { bits = 8 }", // stuck at 0
-        "kind = 'lcg', bits = 24, multiplier = 0x43FD5, increment = 1, output = { shift = 9, bits = 12, "
-        "scaled = true }",
-        "kind = 'xorshift', bits = 32, shifts = { 13, -17, 5 }",
-        "kind = 'lcg', modulus = 2147483647, multiplier = 48271",
-        "kind = 'lcg', bits = 48, multiplier = 0x5DEECE66D, increment = 11, output = { shift = 17 }",
-    };
-    for (size_t i = 0; i < COUNT_OF(generators); i++) {
-        write_text(
-            "mine.lua",
-            format_text("return { generator = { %s }, events = { pick = { results = { 'cards' }, steps = {\n"
-                        "{ deal = 3, from = { 1, 1, 2, 3, 4 }, into = 'cards' }, { draw = 3, avoid = 1, into "
-                        "= 'n' } } } } }",
-                        generators[i]));
-        check_states("mine.lua", 0, "",
-                     "{ 'idle', frames = 3 }, { 'pick', want = { 'n ~= 2', cards = '?,?,4' } }");
-    }
+    check_generator(
+        "kind = 'galois', bits = 16, shift = 'left', taps = $39, output = { bits = 8 }"); // stuck at 0
+    check_generator("kind = 'lcg', bits = 24, multiplier = 0x43FD5, increment = 1,\n"
+                    "output = { shift = 9, bits = 12, scaled = true }");
+    check_generator("kind = 'xorshift', bits = 32, shifts = { 13, -17, 5 }");
+    check_generator("kind = 'lcg', modulus = 2147483647, multiplier = 48271");
+    check_generator(
+        "kind = 'lcg', bits = 48, multiplier = 0x5DEECE66D, increment = 11, output = { shift = 17 }");
 }
 
 static void finds_the_shortest_waits_first(void **state) {
