@@ -1,5 +1,6 @@
 #include "rng/rules.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,6 +137,7 @@ static bool read_step(Rules *rules, const ScriptValue *source, Step *step, Error
 }
 
 static void free_step(Step *step) {
+    assert(step->steps || step->step_count == 0);
     for (size_t i = 0; i < step->step_count; i++) {
         free_step(&step->steps[i]);
     }
