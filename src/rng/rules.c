@@ -1,6 +1,5 @@
 #include "rng/rules.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,7 +136,6 @@ static bool read_step(Rules *rules, const ScriptValue *source, Step *step, Error
 }
 
 static void free_step(Step *step) {
-    assert(step->steps || step->step_count == 0);
     for (size_t i = 0; i < step->step_count; i++) {
         free_step(&step->steps[i]);
     }
@@ -266,7 +264,7 @@ void rules_free(Rules *rules) {
     if (!rules) {
         return;
     }
-    for (size_t i = 0; i < rules->event_count; i++) {
+    for (size_t i = 0; rules->events && i < rules->event_count; i++) {
         free_step(&rules->events[i].body);
     }
     free(rules->events);
