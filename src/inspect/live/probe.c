@@ -58,7 +58,7 @@ static Reading decode(HookType type, const uint8_t *bytes) {
         bits = bits << 8 | bytes[layout.big_endian ? i : layout.size - 1 - i];
     }
     if (!type.is_real) {
-        const uint64_t sign = layout.is_signed ? (uint64_t)1 << (8 * layout.size - 1) : 0;
+        const uint64_t sign = layout.is_signed ? (bits_mask(8U * layout.size) >> 1) + 1 : 0;
         return (Reading){.known = true, .integer = (int64_t)((bits ^ sign) - sign)};
     }
     const union {

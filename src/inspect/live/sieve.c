@@ -104,7 +104,7 @@ static void decode_stride(ExprType type, const uint8_t *restrict bytes, int32_t 
             words[lane] = words[lane] << 8 | part[lane];
         }
     }
-    const uint32_t sign = type.is_signed ? (1U << (8 * type.size - 1)) : 0;
+    const uint32_t sign = type.is_signed ? (uint32_t)((uint64_t)1 << 8 * type.size >> 1) : 0;
     for (uint32_t lane = 0; lane < MARK_BITS; lane++) {
         values[lane] = (int32_t)((words[lane] ^ sign) - sign);
     }
