@@ -3,8 +3,8 @@ option(FRAMESHAVE_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 if(FRAMESHAVE_FUZZ)
   target_compile_options(frameshave_library PUBLIC -fsanitize=fuzzer-no-link)
   target_link_options(frameshave_library PUBLIC -fsanitize=fuzzer-no-link)
-  # No target runs the wide engines, and sanitizing them takes minutes.
-  foreach(engine engine_16 engine_32 engine_64)
+  # Sanitizing the CPU takes Clang minutes, and the targets are about parsers.
+  foreach(engine engine_1 engine_16 engine_32 engine_64)
     target_compile_options(${engine} PRIVATE -fno-sanitize=all -O1)
   endforeach()
   file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)

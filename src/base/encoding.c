@@ -37,7 +37,7 @@ bool base64_decode(Span text, Buffer *bytes) {
     uint32_t held = 0;
     uint32_t bits = 0;
     for (size_t i = 0; i < text.length; i++) {
-        const char *digit = memchr(base64_digits, text.start[i], 64);
+        const char *digit = text.start[i] ? strchr(base64_digits, text.start[i]) : NULL;
         if (!digit) {
             return false;
         }

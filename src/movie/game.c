@@ -169,6 +169,23 @@ static bool identify_rom(Game *game, const GameRequest *request, Error *error) {
     return belongs;
 }
 
+static bool set_up_core(Game *game, const GameRequest *request, Error *error) {
+    LibretroRequest wanted = request->libretro;
+    wanted.rom = request->rom;
+    // With no profile to name the keys in use, they are the ones that the movie presses.
+    const char *keys[INPUT_BUTTON_BITS];
+    if (!request->output && wanted.key_count == 0 && !wanted.beside) {
+        wanted.keys = keys;
+        for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
+            if (strncmp(game->movie.buttons[bit], "Key ", 4) == 0) {
+                keys[wanted.key_count++] = game->movie.buttons[bit];
+            }
+        }
+    }
+    game->spec.libretro = game->libretro = libretro_setup_new(&wanted, error);
+    return game->libretro != NULL;
+}
+
 static bool open_libretro(Game *game, const GameRequest *request, Error *error) {
     const RomOverrides *overrides = &request->overrides;
     if (request->patch_count || request->has_emulator || overrides->has_mapper || overrides->has_mirroring ||
@@ -176,10 +193,8 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
         return FAIL(error, "--patch, --emulator, --mapper, --mirroring and --region are for the built-in NES "
                            "core, not for a libretro core");
     }
-    LibretroRequest wanted = request->libretro;
-    wanted.rom = request->rom;
-    game->spec.libretro = game->libretro = libretro_setup_new(&wanted, error);
-    if (!game->libretro || !load_movie(game, request, error) || !identify_rom(game, request, error)) {
+    if (!load_movie(game, request, error) || !set_up_core(game, request, error) ||
+        !identify_rom(game, request, error)) {
         return false;
     }
     Movie *movie = &game->movie;
@@ -189,7 +204,7 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
         buffer_append_text(&movie->notes.rom_name, path_name(request->rom));
     }
     if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->any_system) {
-        return FAIL(error, "%s: only a .bk2 can hold a %s movie", request->output, system);
+        return FAIL(error, "%s: only a .bk2 or .txt can hold a %s movie", request->output, system);
     }
     return place_records(game, request, error) &&
            (movie_use_buttons(movie, game->libretro->button_names, error) ||

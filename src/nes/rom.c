@@ -35,7 +35,8 @@ static bool check_magic(const Buffer *file, Error *error) {
         }
     }
     if (strncmp(start, "NES\x1A", 4) != 0) {
-        return FAIL(error, "this is not a NES ROM: it does not begin with an iNES header");
+        return FAIL(error, "this is not a NES ROM: it does not begin with an iNES header. Another system "
+                           "needs a libretro core (--core)");
     }
     return file->size >= ROM_HEADER_SIZE || FAIL(error, "the ROM is cut short inside its header");
 }

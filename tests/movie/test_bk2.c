@@ -145,7 +145,7 @@ static void a_tasproj_loses_what_a_submission_must_not_have(void **state) {
     (void)state;
     write_zip("a.tasproj", "Header.txt",
               "MovieVersion BizHawk v2.0 Tasproj v1.1\nCycleCount 5\nBoardName NROM\n", "Input Log.txt",
-              NES_LOG_KEY "|..|.......A|\n", "GreenZone", "x", "Markers.txt", "x", "Subtitles.txt",
+              "LogKey:#P1 A|\n|A|\n", "GreenZone", "x", "Markers.txt", "x", "Subtitles.txt",
               "subtitle 0 10 20 60 FF00FF00 Hi");
     assert_int_equal(json_field(shell_json("frameshave convert a.tasproj a.bk2 --json"), "frames"), 1);
     assert_null(zip_member("a.bk2", "GreenZone"));
