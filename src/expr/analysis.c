@@ -16,7 +16,7 @@ bool expr_is_constant(const Expr *expr, int32_t *constant) {
 bool expr_uses_slot(const Expr *expr, uint32_t slot) {
     for (uint32_t i = 0; i < expr->node_count; i++) {
         const ExprNode *node = &expr->nodes[i];
-        if ((node->kind == EXPR_VALUE || node->kind == EXPR_ITEM) && (uint32_t)node->number == slot) {
+        if (node->kind == EXPR_VALUE && (uint32_t)node->number == slot) {
             return true;
         }
     }

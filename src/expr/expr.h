@@ -32,8 +32,6 @@ void expr_scope_free(ExprScope *scope);
 
 // A number that the caller supplies at run time. Slots count from 0 in the order added, outer scope first.
 bool expr_scope_add_value(ExprScope *scope, const char *name, Error *error);
-// The same for a list, name[0] onwards, which is 0 outside.
-bool expr_scope_add_list(ExprScope *scope, const char *name, Error *error);
 bool expr_scope_add_constant(ExprScope *scope, const char *name, int32_t constant, Error *error);
 // name[0] to name[count - 1]; 0 outside.
 bool expr_scope_add_table(ExprScope *scope, const char *name, const int32_t *items, size_t count,
@@ -65,8 +63,6 @@ bool expr_address_range(const ExprScope *scope, Span text, uint32_t *first, uint
 typedef struct {
     const int32_t *lanes; // one for each lane, or NULL if...
     int32_t all;          // ...every lane has this
-    uint32_t count;       // of a list's items, which are the same for every lane
-    const int32_t *items;
 } ExprValue;
 
 // What an expression runs on. Memory is the first of these that is set; with none, it reads as 0.

@@ -245,10 +245,7 @@ static uint32_t parse_table(Parser *parser, const ScopeName *table) {
                            table->name);
     }
     const uint32_t index = parse_index(parser);
-    return table->kind == NAME_TABLE
-               ? builder_look_up(&parser->builder, table->items, table->count, index)
-               : builder_add(&parser->builder,
-                             (ExprNode){.kind = EXPR_ITEM, .number = table->number, .a = index});
+    return builder_look_up(&parser->builder, table->items, table->count, index);
 }
 
 static uint32_t fail_unknown(Parser *parser, Span name) {
@@ -285,7 +282,6 @@ uint32_t parse_name(Parser *parser) {
         return builder_add(&parser->builder, (ExprNode){.kind = EXPR_VALUE, .number = found->number});
     case NAME_CONSTANT:
         return builder_constant(&parser->builder, found->number);
-    case NAME_LIST:
     case NAME_TABLE:
         return parse_table(parser, found);
     case NAME_SYMBOL:

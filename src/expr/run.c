@@ -196,21 +196,13 @@ static Result evaluate_loop(Run *run, const ExprNode *node, Lanes *out) {
     return total;
 }
 
-static int32_t item_of(const Run *run, const ExprNode *node, int32_t index) {
-    if (node->kind == EXPR_LOOK_UP) {
-        return expr_table_item(run->expr, node, index);
-    }
-    const ExprValue *list = &run->context->values[node->number];
-    return (uint32_t)index < list->count ? list->items[index] : 0;
-}
-
 static Result evaluate_look_up(Run *run, const ExprNode *node, Lanes *out) {
     const Result index = evaluate(run, node->a, out);
     if (!index.varies) {
-        return same(item_of(run, node, index.all));
+        return same(expr_table_item(run->expr, node, index.all));
     }
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        out->at[lane] = item_of(run, node, out->at[lane]);
+        out->at[lane] = expr_table_item(run->expr, node, out->at[lane]);
     }
     return varying;
 }
@@ -244,7 +236,7 @@ static inline Result evaluate_node(Run *run, const ExprNode *node, Lanes *out) {
     static Result (*const kinds[])(Run *, const ExprNode *, Lanes *) = {
         [EXPR_VALUE] = evaluate_value,     [EXPR_BINARY] = evaluate_binary, [EXPR_IF] = evaluate_if,
         [EXPR_LOOK_UP] = evaluate_look_up, [EXPR_LOAD] = evaluate_load,     [EXPR_START] = evaluate_start,
-        [EXPR_LOOP] = evaluate_loop,       [EXPR_INDEX] = evaluate_index,   [EXPR_ITEM] = evaluate_look_up};
+        [EXPR_LOOP] = evaluate_loop,       [EXPR_INDEX] = evaluate_index};
     return kinds[node->kind](run, node, out);
 }
 

@@ -114,20 +114,12 @@ static bool add(ExprScope *scope, Span name, ScopeName entry, Error *error) {
     return added;
 }
 
-static bool add_slot(ExprScope *scope, const char *name, NameKind kind, Error *error) {
-    if (!add(scope, span_of(name), (ScopeName){.kind = kind, .number = (int32_t)scope->slots}, error)) {
+bool expr_scope_add_value(ExprScope *scope, const char *name, Error *error) {
+    if (!add(scope, span_of(name), (ScopeName){.kind = NAME_VALUE, .number = (int32_t)scope->slots}, error)) {
         return false;
     }
     scope->slots++;
     return true;
-}
-
-bool expr_scope_add_value(ExprScope *scope, const char *name, Error *error) {
-    return add_slot(scope, name, NAME_VALUE, error);
-}
-
-bool expr_scope_add_list(ExprScope *scope, const char *name, Error *error) {
-    return add_slot(scope, name, NAME_LIST, error);
 }
 
 bool expr_scope_add_constant(ExprScope *scope, const char *name, int32_t constant, Error *error) {

@@ -3,7 +3,7 @@
 
 #include "expr/expr.h"
 
-typedef enum { NAME_VALUE, NAME_LIST, NAME_CONSTANT, NAME_TABLE, NAME_FORMULA, NAME_SYMBOL } NameKind;
+typedef enum { NAME_VALUE, NAME_CONSTANT, NAME_TABLE, NAME_FORMULA, NAME_SYMBOL } NameKind;
 
 enum { FORMULA_PARAMETER_LIMIT = 8 };
 

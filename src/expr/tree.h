@@ -32,7 +32,6 @@ typedef enum {
     EXPR_BINARY,   // a op b
     EXPR_IF,       // b where a is not 0, else c
     EXPR_LOOK_UP,  // tables[number + a] if 0 <= a < count, else 0
-    EXPR_ITEM,     // item a of the caller's list in slot `number`
     EXPR_LOAD,     // the `type` at address a
     EXPR_START,    // a, on the memory of the start
     EXPR_LOOP, // op over each b for which c holds, from `number`, as index `depth` counts up to MIN(a, count)

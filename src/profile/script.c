@@ -214,17 +214,6 @@ bool script_integer(const ScriptValue *value, int64_t low, int64_t high, int64_t
     return true;
 }
 
-bool script_real(const ScriptValue *value, double low, double high, double *result, Error *error) {
-    if (!value || (value->kind != SCRIPT_REAL && !check_kind(value, SCRIPT_INTEGER, error))) {
-        return !value;
-    }
-    if (!(value->real >= low && value->real <= high)) {
-        return SCRIPT_FAIL(value, error, "%g is out of range; give %g to %g", value->real, low, high);
-    }
-    *result = value->real;
-    return true;
-}
-
 bool script_text(const ScriptValue *value, const char **result, Error *error) {
     if (!value || !check_kind(value, SCRIPT_TEXT, error)) {
         return !value;

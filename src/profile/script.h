@@ -63,7 +63,6 @@ bool script_check_list(const ScriptValue *list, size_t fewest, size_t most, Erro
 bool script_boolean(const ScriptValue *value, bool *result, Error *error);
 // Also takes a text such as "$1F".
 bool script_integer(const ScriptValue *value, int64_t low, int64_t high, int64_t *result, Error *error);
-bool script_real(const ScriptValue *value, double low, double high, double *result, Error *error);
 bool script_text(const ScriptValue *value, const char **result, Error *error);
 // Ignores letter case.
 bool script_choice(const ScriptValue *value, const char *const *choices, size_t count, size_t *chosen,

@@ -16,7 +16,7 @@ static Expr *compile(const char *text, Error *error) {
                                               {"thrice(e)", "sum(i = 1, 3, e + i)"}};
     ExprScope *scope = expr_scope_new(NULL, EXPR_MEMORY, error);
     assert_true(scope && expr_scope_add_value(scope, "frame", error) &&
-                expr_scope_add_list(scope, "given", error) &&
+
                 expr_scope_add_table(scope, "squares", squares, COUNT_OF(squares), error) &&
                 expr_scope_add_symbol(scope, "speed", 1, 4, (ExprType){2, true, false}, error));
     for (size_t i = 0; i < COUNT_OF(formulas); i++) {
@@ -31,7 +31,7 @@ static void expect(const char *text, int32_t expected) {
     Error error;
     Expr *expr = compile(text, &error);
     assert_ok(expr, error);
-    const ExprValue values[] = {{.all = 60}, {.items = squares, .count = 3}};
+    const ExprValue values[] = {{.all = 60}};
     const int32_t got =
         expr_value(expr, &(ExprContext){.bytes = memory, .size = sizeof memory, .values = values});
     expr_free(expr);
@@ -75,7 +75,7 @@ static void names_stand_for_what_they_were_given(void **state) {
     (void)state;
     expect("twice * frame -- a comment\n + 1", 241);
     expect("x--1", 3);
-    expect("squares[x] + squares[3] + squares[x + 2] + given[2] + given[3]", 17);
+    expect("squares[x] + squares[3] + squares[x + 2]", 13);
     expect("speed", -0x7F01);
     expect("speed[1]", -0x6FFF);
     expect("addr(speed) + u8[speed] + u8[speed + x]", 1 + 255 + 1);
