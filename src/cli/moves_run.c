@@ -108,7 +108,7 @@ bool moves_job_run(MovesJob *moves, SearchJob *job, Error *error) {
     if (!job->profile->moves) {
         for (const Option *option = moves_options; option->name; option++) {
             if (call_flag(call, option->name)) {
-                return FAIL(error, "--%s is for a profile with `moves`, and %s has none", option->name,
+                return FAIL(error, "--%s is for a profile with 'moves', and %s has none", option->name,
                             job->profile_path);
             }
         }

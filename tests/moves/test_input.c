@@ -69,7 +69,7 @@ static void a_bad_section_is_refused_by_name(void **state) {
     static const char *const cases[][2] = {
         {"m.gian = 1", "gian"},
         {"m.gain = nil", "gain"},
-        {"m.steps[2] = { wait = 'power == force' }", "the parameter `force` may stand only in"},
+        {"m.steps[2] = { wait = 'power == force' }", "the parameter 'force' may stand only in"},
         {"m.steps[2].to = 'power'", "moves.steps[2].to"},
         {"m.steps[3] = { press = 'B' }", "moves.steps[3]: a step is a table with"},
         {"m.steps[3] = 'B'", "moves.steps[3]: a step is a table with"},
@@ -77,19 +77,19 @@ static void a_bad_section_is_refused_by_name(void **state) {
         {"m.steps[3].hold = 'B'", "a held button cannot be tapped"},
         {"m.steps[1].less = 'Right'", "must differ"},
         {"m.steps[1].costs, m.steps[1].more, m.steps[1].less = nil, 'Left', 'Right'",
-         "`more` does not raise the value"},
+         "'more' does not raise the value"},
         {"m.steps[1].costs, m.steps[1].steer = nil, 'power'", "the value changes by itself"},
         {"m.opening = { { wait = 'false', limit = 5 } }", "moves.opening[1]: this step had not ended"},
         {"m.opening, p.goal = { { frames = 3 } }, 'true'", "the goal holds before the first move"},
-        {"aim.name = 'angle'", "`angle` is also a variable"},
+        {"aim.name = 'angle'", "'angle' is also a variable"},
         {"force.name = 'aim'", "moves.parameters[2]"},
         {"aim.to = -1", "moves.parameters[1].to"},
-        {"aim.to = 60000", "raise a `stride`"},
+        {"aim.to = 60000", "raise a 'stride'"},
         {"aim.to = 1 << 29", "combinations"},
         {"m.lookahead = 5", "moves.lookahead"},
         {"for i = 1, 64 do table.insert(m.steps, { frames = 1 }) end", "moves.steps"},
-        {"p.inputs = { 'A' }", "inputs: a profile with `moves` has no use"},
-        {"p.goal = nil", "needs a `goal`"},
+        {"p.inputs = { 'A' }", "inputs: a profile with 'moves' has no use"},
+        {"p.goal = nil", "needs a 'goal'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_lunar_profile("bad.lua", cases[i][0]);

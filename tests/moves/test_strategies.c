@@ -116,7 +116,7 @@ static void failures_say_what_to_change(void **state) {
          "moves.steps[4]: this step had not ended at its limit of 20 frames"},
         {"m.steps[4].wait, m.limit = 'false', 400", "the move's limit of 400 frames"},
         {"m.blunder = 'rolling(0)'", "every shot of move 1 failed (258 blundered, 0 ran into a limit)"},
-        {"p.fail = 'rolling(0)'", "check `blunder` and `fail`"},
+        {"p.fail = 'rolling(0)'", "check 'blunder' and 'fail'"},
         {"p.max_frames = 40", "max_frames"},
         {"m.gain, m.prospects, aim.stride, aim.pre_stride, force.stride = 0, nil, 256, 256, 80",
          "nothing had been gained"},

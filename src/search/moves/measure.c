@@ -68,13 +68,13 @@ bool measure_costs(Machine *machine, const Start *start, Input held, Dial *dial,
         return SCRIPT_FAIL(
             dial->source, error,
             "the costs cannot be measured, because the value changes by itself at the first move; "
-            "wait for control in `opening`, or give `costs`");
+            "wait for control in 'opening', or give 'costs'");
     }
     // The value may be at the end of its range in one direction.
     return measure_button(&bench, dial->more, 1, &dial->costs) ||
            measure_button(&bench, dial->less, -1, &dial->costs) ||
            SCRIPT_FAIL(
                dial->source, error,
-               "`more` does not raise the value and `less` does not lower it at the first move; check the "
-               "buttons, wait for control in `opening`, or give `costs`");
+               "'more' does not raise the value and 'less' does not lower it at the first move; check the "
+               "buttons, wait for control in 'opening', or give 'costs'");
 }

@@ -46,12 +46,12 @@ static bool read_parameters(const ScriptValue *list, Parameters *parameters, Err
         }
         shots *= parameters->items[i].count;
         if (shots > UINT32_MAX) {
-            return SCRIPT_FAIL(list, error, "more than %u combinations; raise a `step`", UINT32_MAX);
+            return SCRIPT_FAIL(list, error, "more than %u combinations; raise a 'step'", UINT32_MAX);
         }
     }
     for (GridKind grid = 0; grid < GRID_KINDS; grid++) {
         if (shot_grid_size(parameters, grid) > SHOT_GRID_LIMIT) {
-            return SCRIPT_FAIL(list, error, "a sweep of %u shots is over the limit of %d; raise a `%s`",
+            return SCRIPT_FAIL(list, error, "a sweep of %u shots is over the limit of %d; raise a '%s'",
                                shot_grid_size(parameters, grid), SHOT_GRID_LIMIT,
                                grid == GRID_MAIN ? "stride" : "pre_stride");
         }
@@ -69,7 +69,7 @@ static bool add_parameters(const Move *move, ExprScope *game_scope, ExprScope *a
             return SCRIPT_FAIL_IN(&list->items[i], error);
         }
         if (!expr_scope_can_add(move->profile->scope, name)) {
-            return SCRIPT_FAIL(&list->items[i], error, "`%s` is also a variable; rename one of them", name);
+            return SCRIPT_FAIL(&list->items[i], error, "'%s' is also a variable; rename one of them", name);
         }
     }
     return true;
@@ -102,17 +102,17 @@ static bool check_profile(const Profile *profile, Error *error) {
     for (size_t i = 0; i < COUNT_OF(unused); i++) {
         const ScriptValue *field = script_field(profile->root, unused[i]);
         if (field) {
-            return SCRIPT_FAIL(field, error, "a profile with `moves` has no use for this field; remove it");
+            return SCRIPT_FAIL(field, error, "a profile with 'moves' has no use for this field; remove it");
         }
     }
     for (size_t i = 0; i < profile->stage_count; i++) {
         if (profile->stages[i].score) {
             return SCRIPT_FAIL(script_field(profile->root, "stages"), error,
-                               "moves are scored by their `gain` and `prospects`; remove each `score`");
+                               "moves are scored by their 'gain' and 'prospects'; remove each 'score'");
         }
     }
     return profile->stages[profile->stage_count - 1].goal ||
-           SCRIPT_FAIL(profile->moves, error, "a profile with `moves` needs a `goal`");
+           SCRIPT_FAIL(profile->moves, error, "a profile with 'moves' needs a 'goal'");
 }
 
 static bool read_move(Move *move, const Machine *machine, Error *error) {

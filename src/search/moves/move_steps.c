@@ -16,7 +16,7 @@ bool move_game_expr(const StepReader *reader, const ScriptValue *value, Expr **r
     for (uint32_t i = 0; value && i < reader->parameters->count; i++) {
         if (expr_uses_slot(*result, PROFILE_SLOTS + i)) {
             return SCRIPT_FAIL(value, error,
-                               "the parameter `%s` may stand only in `to`, `frames` and `times`, as in "
+                               "the parameter '%s' may stand only in 'to', 'frames' and 'times', as in "
                                "{ wait = \"meter\", to = \"%s\" }",
                                reader->parameters->items[i].name, reader->parameters->items[i].name);
         }
@@ -52,7 +52,7 @@ static bool read_dial(const StepReader *reader, const ScriptValue *table, const 
                     script_buttons(script_field(table, "less"), reader->machine, &dial->less, error) &&
                     move_count(script_field(table, "wrap"), 2, INT32_MAX, &dial->wrap, error) &&
                     read_costs(script_field(table, "costs"), &dial->costs, error);
-    return ok && (dial->more != dial->less || SCRIPT_FAIL(table, error, "`more` and `less` must differ"));
+    return ok && (dial->more != dial->less || SCRIPT_FAIL(table, error, "'more' and 'less' must differ"));
 }
 
 // One value stands in the step itself. Several, which are steered at the same time, stand in a list.
@@ -121,7 +121,7 @@ static bool read_step(const StepReader *reader, const ScriptValue *table, MoveSt
                    (!(step->hold & step->tap) || SCRIPT_FAIL(table, error, "a held button cannot be tapped"));
         }
     }
-    return SCRIPT_FAIL(table, error, "a step is a table with `steer`, `wait`, `probe`, `tap` or `hold`");
+    return SCRIPT_FAIL(table, error, "a step is a table with 'steer', 'wait', 'probe', 'tap' or 'hold'");
 }
 
 bool move_steps_read(const StepReader *reader, const ScriptValue *list, MoveSteps *steps, Error *error) {

@@ -78,7 +78,7 @@ static bool fit_width(Search *search, uint32_t *width, Error *error) {
     const uint64_t fixed = planner_footprint(player) + genetic_footprint(player);
     const uint64_t each = rounds_position_footprint(player);
     if (budget < fixed + each) {
-        return FAIL(error, "these moves do not fit in memory; raise --memory, or a `stride`");
+        return FAIL(error, "these moves do not fit in memory; raise --memory, or a 'stride'");
     }
     *width = (uint32_t)MIN(wanted, (budget - fixed) / each);
     search->memory = team_capacity(player->team) * player->state_size + fixed + *width * each;
@@ -123,7 +123,7 @@ static bool run_passes(Search *search, uint32_t width, Error *error) {
 static void explain_failures(const Search *search, Error *why) {
     const Failures *failures = &search->planner.failures;
     const Move *move = search->player.move;
-    Error advice = {"check `blunder` and `fail`, or raise `width`"};
+    Error advice = {"check 'blunder' and 'fail', or raise 'width'"};
     if (failures->by_end[MOVE_OVER_LIMIT] > 0) {
         player_explain_limit(move, &move->steps, &failures->over_limit, &advice);
     }
@@ -144,8 +144,8 @@ static SearchEnd explain_end(const Search *search, Error *why) {
     } else if (search->pass.end == SEARCH_STALLED) {
         error_set(
             why,
-            "by move %u nothing had been gained for a long time: check `gain` and `goal`, lower a `stride`, "
-            "or give `prospects` or a `lookahead`",
+            "by move %u nothing had been gained for a long time: check 'gain' and 'goal', lower a 'stride', "
+            "or give 'prospects' or a 'lookahead'",
             search->pass.round);
     }
     return search->pass.end;
@@ -196,7 +196,7 @@ static bool report(Search *search, Error *error) {
 
 static bool check_setting(const SearchTask *task, const SearchOptions *options, Error *error) {
     if (options->cluster) {
-        return FAIL(error, "a profile with `moves` runs on one computer: use frameshave, without mpirun");
+        return FAIL(error, "a profile with 'moves' runs on one computer: use frameshave, without mpirun");
     }
     const Game *game = task->game;
     const LibretroTrial trial = {.start = game->movie.inputs, .start_frames = game->movie.frames};

@@ -9,7 +9,7 @@ void player_explain_limit(const Move *move, const MoveSteps *steps, const MoveOu
                           Error *error) {
     const MoveStep *step = &steps->items[outcome->step];
     const bool whole = outcome->frames >= move->limit;
-    error_set(error, "this step had not ended at %s limit of %u frames; check the step, or raise `limit`",
+    error_set(error, "this step had not ended at %s limit of %u frames; check the step, or raise 'limit'",
               whole ? "the move's" : "its", whole ? move->limit : step->limit);
     script_locate(step->source, error);
 }
@@ -79,7 +79,7 @@ static bool play_opening(Player *player, Error *error) {
            (player->start.stage < profile->stage_count ||
             SCRIPT_FAIL(
                 script_field(profile->moves, "opening"), error,
-                "the goal holds before the first move; check the `goal`, or start later in the game"));
+                "the goal holds before the first move; check the 'goal', or start later in the game"));
 }
 
 bool player_open(Player *player, const SearchTask *task, const SearchOptions *options, Error *error) {

@@ -121,6 +121,12 @@ static bool is_stuck(const Beam *beam) {
     return any;
 }
 
+// Near the frame limit nothing gains either, and looking further would be wasted.
+static bool has_time_for_two(const Rounds *rounds) {
+    const uint64_t usual = rounds->pace.gain > 0 ? rounds->pace.frames / (uint32_t)rounds->pace.gain : 0;
+    return rounds->beam->positions->start.allowed >= 2 * usual;
+}
+
 static bool rank_plans(Rounds *rounds, Error *error) {
     Pass *pass = rounds->pass;
     Beam *beam = rounds->beam;
@@ -140,7 +146,7 @@ static bool rank_plans(Rounds *rounds, Error *error) {
     for (uint32_t i = 0; ok && i < beam->count; i++) {
         ok = genetic_refine(pass->planner, &beam->positions[i], error);
     }
-    if (ok && !pass->best->finishes && lookahead < LOOKAHEAD_LIMIT && is_stuck(beam)) {
+    if (ok && lookahead < LOOKAHEAD_LIMIT && is_stuck(beam) && has_time_for_two(rounds)) {
         records_note(&pass->planner->records, "  No shot helps: looking one move further");
         ok = planner_explore(pass->planner, beam->positions, 1, lookahead + 1, error);
     }
