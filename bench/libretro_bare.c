@@ -25,8 +25,8 @@ static double measure(Core *core, uint8_t *start, uint8_t *state, size_t size) {
 }
 
 static bool run(char **words, Error *error) {
-    static Mailbox mailbox;
-    static Core core = {.mailbox = &mailbox};
+    Mailbox mailbox = {0};
+    Core core = {.mailbox = &mailbox};
     Game *game =
         game_open(&(GameRequest){.rom = words[2], .movie = words[3], .libretro.core = words[1]}, error);
     uint8_t *states = NULL;

@@ -26,7 +26,7 @@ typedef struct {
 
 static void find_sprites(const Ballot *ballot, const Panorama *panorama, size_t index) {
     const Glimpse *glimpse = &ballot->glimpses[index];
-    uint8_t *sprites = ballot->sprites + index * (size_t)(ballot->columns * ballot->rows);
+    uint8_t *sprites = ballot->sprites + index * (size_t)ballot->columns * (size_t)ballot->rows;
     for (int32_t y = 0; y < ballot->rows * CELL; y++) {
         const uint32_t *scenery = panorama_line(panorama, (Place){glimpse->camera.x, glimpse->camera.y + y});
         const uint32_t *line = glimpse->picture.pixels + (size_t)y * glimpse->picture.width;
@@ -49,7 +49,7 @@ static Point on_screen(const Placement *reading, const Glimpse *glimpse) {
 
 // Returns false for a reading under which the player hardly moves: any blinking digit would do for that.
 static bool cast_votes(const Ballot *ballot, const Placement *reading, const Glimpse *anchor) {
-    const size_t cells = (size_t)(ballot->columns * ballot->rows);
+    const size_t cells = (size_t)ballot->columns * (size_t)ballot->rows;
     const Point origin = on_screen(reading, anchor);
     double travel = 0;
     memset(ballot->votes, 0, cells);
@@ -134,7 +134,7 @@ bool placement_find(const Panorama *panorama, const Glimpse *glimpses, size_t co
     }
     Ballot ballot = {glimpses, count, (int32_t)glimpses->picture.width / CELL,
                      .rows = (int32_t)glimpses->picture.height / CELL};
-    const size_t cells = (size_t)(ballot.columns * ballot.rows);
+    const size_t cells = (size_t)ballot.columns * (size_t)ballot.rows;
     ballot.sprites = memory_new(count + 1, cells, error);
     if (!ballot.sprites) {
         return false;

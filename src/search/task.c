@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "libretro/trial.h"
+#include "machine/libretro_machine.h"
 #include "movie/replay.h"
 #include "movie/result.h"
 
@@ -133,6 +134,35 @@ static bool check_limit(const SearchTask *task, const char *field, uint32_t valu
            SCRIPT_FAIL(place ? place : root, error, "%u is over the limit of %u", value, limit);
 }
 
+typedef struct {
+    const Machine *machine;
+    Error *error;
+    bool good;
+} ReadCheck;
+
+static void check_read(void *context, uint32_t address) {
+    ReadCheck *check = context;
+    check->good = check->good && libretro_machine_check_address(check->machine, address, check->error);
+}
+
+// A goal that reads memory which the core does not show would never hold, and nothing would say why.
+static bool check_reads(const SearchTask *task, Error *error) {
+    ReadCheck check = {task->machine, error, true};
+    for (size_t i = 0; i < task->profile->stage_count; i++) {
+        const ProfileStage *stage = &task->profile->stages[i];
+        const Expr *const parts[] = {stage->goal, stage->score, stage->fail};
+        for (size_t part = 0; part < COUNT_OF(parts); part++) {
+            if (parts[part]) {
+                expr_visit_reads(parts[part], check_read, &check);
+            }
+            if (!check.good) {
+                return FAIL_IN(error, "in \"%s\"", expr_text(parts[part]));
+            }
+        }
+    }
+    return true;
+}
+
 bool task_check(const SearchTask *task, const SearchOptions *options, Error *error) {
     const SearchProblem *problem = &task->problem;
     const ScriptValue *root = task->profile->root;
@@ -155,7 +185,8 @@ bool task_check(const SearchTask *task, const SearchOptions *options, Error *err
                                  .choice_count = problem->input_count,
                                  .one_process =
                                      options->threads == 1 && !options->checkpoint && !options->cluster};
-    return !task->game->libretro || libretro_trial(task->game->libretro, &trial, error);
+    return !task->game->libretro ||
+           (check_reads(task, error) && libretro_trial(task->game->libretro, &trial, error));
 }
 
 typedef struct {

@@ -1,0 +1,159 @@
+// The commands on libretro cores, through the program.
+#include <string.h>
+
+#include "rig.h"
+
+#define SEARCH "frameshave search mock.lua --json "
+#define TO_FIVE "goal = 'u8[1] == 5', strategy = 'exhaustive', max_frames = 12"
+
+static void write_mock_profile(const char *words, const char *fields) {
+    write_text("game.mock", words);
+    write_text("mock.lua", format_text("return { core = '%s', rom = 'game.mock', %s }", MOCK_CORE, fields));
+}
+
+static void a_search_finds_the_shortest_route_on_any_sound_core(void **state) {
+    (void)state;
+    static const char *const kinds[] = {"chatter", "late", "noise", "latch"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        write_mock_profile(kinds[i], "inputs = { 'Left', '', 'Right' }, " TO_FIVE);
+        const json_t *result = shell_json(SEARCH "-o out.bk2 --threads 2");
+        assert_int_equal(json_field(result, "frames"), strcmp(kinds[i], "latch") == 0 ? 6 : 5);
+        assert_true(json_field(result, "shortest"));
+    }
+}
+
+static void options_and_keys_come_from_the_profile(void **state) {
+    (void)state;
+    write_mock_profile("", "core_options = { mock_speed = 2, host_system = 'SNES' }, keys = { 'LeftShift' },"
+                           "inputs = { 'Right+P2 X', 'Key LeftShift' }, goal = 'u8[0x7E0001] == 4 and "
+                           "u8[0x7E0007] == 2', max_frames = 8");
+    assert_int_equal(json_field(shell_json(SEARCH "-o out.bk2"), "frames"), 4);
+    assert_int_equal(shell("frameshave convert out.bk2 out.txt").status, 0);
+    assert_contains((const char *)read_bytes("out.txt").data, "P1 Right|P2 X|Key LeftShift|");
+    const Outcome played =
+        shell("frameshave play game.mock out.bk2 --core %s --core-option mock_speed=2 "
+              "--core-option host_system=SNES --watch 'u8[0x7E0001] * 10 + u8[0x7E0007]' --json",
+              MOCK_CORE);
+    assert_contains(format_text("%s%s", played.out, played.err), "[42]");
+}
+
+static void a_crash_costs_a_step_and_the_claim_to_be_shortest(void **state) {
+    (void)state;
+    static const char *const faults[][2] = {{"crash", "crashed"}, {"hang", "no answer"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        write_mock_profile(faults[i][0], "core_options = { host_timeout = '1s' }, state = { 1 },"
+                                         "inputs = { 'Right', { 'Down', when = 'frame < 4' } }, " TO_FIVE);
+        const Outcome outcome = shell(SEARCH "-o out.bk2 --threads 2");
+        assert_int_equal(outcome.status, 0);
+        assert_contains(outcome.out, "\"frames\": 5, \"shortest\": false");
+        assert_contains(outcome.err, faults[i][1]);
+    }
+}
+
+static void a_core_that_does_not_replay_is_refused(void **state) {
+    (void)state;
+    write_mock_profile("forget", "inputs = { 'Right' }, " TO_FIVE);
+    const Outcome outcome = shell(SEARCH "-o refused.bk2; status=$?; test ! -e refused.bk2 && exit $status");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "does not replay game.mock the same");
+}
+
+static void a_goal_outside_the_cores_memory_is_refused(void **state) {
+    (void)state;
+    write_mock_profile("", "core_options = { host_system = 'SNES' }, inputs = { 'Right' }, " TO_FIVE);
+    const Outcome outcome = shell(SEARCH "-o out.bk2");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "no memory at $1; this game's RAM is $7E0000-$7E00FF");
+}
+
+static void a_checkpoint_resumes_only_on_the_same_core(void **state) {
+    (void)state;
+    write_mock_profile(
+        "", "inputs = { 'Left', 'Right', 'A' }, goal = 'u8[1] == 120', score = 's8[1]', width = 100");
+    shell_json(SEARCH "-o whole.txt --threads 1");
+    shell(SEARCH "-o part.txt --checkpoint saved --checkpoint-every 0.01s & "
+                 "until test -n \"$(ls saved | grep -v part)\"; do sleep 0.01; done; kill -9 $!; wait");
+    const Outcome other = shell(SEARCH "-o part.txt --checkpoint saved --resume --core-option mock_speed=2");
+    assert_int_equal(other.status, 2);
+    assert_contains(other.err, "checkpoint");
+    shell_json(SEARCH "-o part.txt --checkpoint saved --resume --threads 2");
+    assert_string_equal(read_bytes("part.txt").data, read_bytes("whole.txt").data);
+}
+
+static void moves_are_searched_and_replayed(void **state) {
+    (void)state;
+    write_mock_profile(
+        "", "vars = { x = 'u8[1]' }, goal = 'x == 6', moves = {"
+            "parameters = { { name = 'to', from = 1, to = 9 } },"
+            "steps = { { steer = { { value = 'x', to = 'to', more = 'Right', less = 'Left' } } } },"
+            "limit = 40, gain = 'x == 6' }");
+    assert_int_equal(
+        json_field(shell_json(SEARCH "-o found.txt --moves-out list.txt --report page.html --threads 2"),
+                   "frames"),
+        6);
+    shell_json("frameshave moves mock.lua list.txt -o again.txt --json");
+    assert_string_equal(read_bytes("again.txt").data, read_bytes("found.txt").data);
+}
+
+static void ram_and_pictures_work_on_a_core(void **state) {
+    (void)state;
+    write_text("game.mock", "maps chatter");
+    write_text("right.txt", "LogKey:#Right|\n|.|\n|R|\n|.|\n|R|\n");
+    const json_t *found =
+        shell_json("frameshave ram game.mock right.txt --core %s --json --filter '1: new == 1' "
+                   "--filter '2: new == old' --filter '3: new == 2'",
+                   MOCK_CORE);
+    const json_t *addresses = json_object_get(found, "addresses");
+    assert_int_equal(json_array_size(addresses), 1);
+    assert_int_equal(json_integer_value(json_array_get(addresses, 0)), MOCK_RAM + MOCK_X);
+    shell_json("frameshave play game.mock right.txt --core %s --screenshot end.png --json", MOCK_CORE);
+    assert_memory_equal(read_bytes("end.png").data + 16, "\0\0\0\4\0\0\0\2", 8);
+}
+
+// The whole searches take longer than a test should, so each has a nearer goal, about `frames` away.
+static void check_shipped(const char *folder, const char *profile, const char *rom, const char *goal,
+                          uint64_t frames) {
+    const char *path = corpus_path(rom);
+    const char *shipped =
+        (const char *)read_bytes(format_text("%s/games/%s/%s", SOURCE_DIR, folder, profile)).data;
+    write_text(
+        "near.lua",
+        format_text("local p = (function() %s end)()\np.goal, p.stages, p.width = '%s', nil, 4\nreturn p",
+                    shipped, goal));
+    const json_t *result =
+        shell_json("frameshave search near.lua --rom %s --start %s/games/%s/start.txt -o near.bk2 --json",
+                   path, SOURCE_DIR, folder);
+    assert_in_range(json_field(result, "frames"), frames / 2, 2 * frames);
+}
+
+static void the_game_boy_profile_searches(void **state) {
+    (void)state;
+    check_shipped("blastah", "five-hits.lua", "other/blastah.gb", "hits == 1", 17);
+}
+
+static void the_game_boy_advance_profile_searches(void **state) {
+    (void)state;
+    check_shipped("anguna", "cell.lua", "other/anguna.gba", "y >= 37", 5);
+}
+
+static void the_snes_profile_searches(void **state) {
+    (void)state;
+    check_shipped("uwol", "platform.lua", "other/uwol.sfc", "x >= 36", 6);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_search_finds_the_shortest_route_on_any_sound_core),
+        cmocka_unit_test(options_and_keys_come_from_the_profile),
+        cmocka_unit_test(a_crash_costs_a_step_and_the_claim_to_be_shortest),
+        cmocka_unit_test(a_core_that_does_not_replay_is_refused),
+        cmocka_unit_test(a_goal_outside_the_cores_memory_is_refused),
+        cmocka_unit_test(a_checkpoint_resumes_only_on_the_same_core),
+        cmocka_unit_test(moves_are_searched_and_replayed),
+        cmocka_unit_test(ram_and_pictures_work_on_a_core),
+        cmocka_unit_test(the_game_boy_profile_searches),
+        cmocka_unit_test(the_game_boy_advance_profile_searches),
+        cmocka_unit_test(the_snes_profile_searches),
+    };
+    return RUN_TESTS(tests);
+}
