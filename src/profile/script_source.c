@@ -198,7 +198,7 @@ bool script_source_prepare(Script *script, const void *bytes, size_t size, Error
 
 // What follows the file's own `return`, or the only `name =` in the file. Empty if there is no such place.
 static Span find_value(const Script *script, Span name) {
-    Span found = {0};
+    Span found = span_of("");
     size_t times = 0;
     int depth = 0;
     for (Span token = lua_token(buffer_text(&script->source)); token.length > 0;
@@ -212,7 +212,7 @@ static Span find_value(const Script *script, Span name) {
             times++;
         }
     }
-    return times == 1 ? found : (Span){0};
+    return times == 1 ? found : span_of("");
 }
 
 // The first token of a value; empty if the file computes it somewhere that cannot be told.
@@ -232,7 +232,7 @@ static Span place_of(const ScriptValue *value) {
         }
     }
     return value->name && value->name[0] != '\0' ? find_value(value->script, span_of(value->name))
-                                                 : (Span){0};
+                                                 : span_of("");
 }
 
 size_t script_source_line(const ScriptValue *value) {
