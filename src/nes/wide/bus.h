@@ -5,18 +5,31 @@
 #include "nes/apu.h"
 #include "nes/mapper.h"
 #include "nes/ports.h"
+#include "nes/wide/banks.h"
 #include "nes/wide/chips.h"
 #include "nes/wide/pads.h"
 #include "nes/wide/sprites.h"
 
-// Finds the row behind an address. False if it is not RAM.
-INLINE bool bus_row(const Cpu *cpu, uint32_t address, bool writing, uint32_t *row) {
+// Finds the row behind an address, given the first row of cartridge RAM or 0. False if it is not RAM.
+INLINE bool bus_row_in(uint32_t cart_ram, uint32_t address, uint32_t *row) {
     if (LIKELY(address < 0x2000)) {
         *row = address % RAM_SIZE;
         return true;
     }
-    *row = cpu->ram_rows[writing] + address % PRG_PAGE;
-    return address >> 13 == 3 && cpu->ram_rows[writing] != 0;
+    *row = cart_ram + address % PRG_PAGE;
+    return address >> 13 == FIRST_BANKED_PAGE && cart_ram != 0;
+}
+
+// For all the running lanes.
+INLINE bool bus_row(const Cpu *cpu, uint32_t address, bool writing, uint32_t *row) {
+    return bus_row_in(cpu->ram_rows[writing], address, row);
+}
+
+// From here on, a function that is given one address or page and some lanes expects them to agree on its
+// bank.
+INLINE bool bus_row_for(const Cpu *cpu, LaneSet lanes, uint32_t address, bool writing, uint32_t *row) {
+    return bus_row_in(address >> 13 == FIRST_BANKED_PAGE ? banks_ram(cpu, writing, first_lane(lanes)) : 0,
+                      address, row);
 }
 
 static void bus_read_pad(Cpu *cpu, uint32_t address, LaneSet lanes) {
@@ -33,9 +46,10 @@ static void bus_read_pad(Cpu *cpu, uint32_t address, LaneSet lanes) {
 // What lingers on an open bus is nearly always the high byte of the address, which was fetched last.
 static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
     uint32_t row = 0;
-    const bool in_ram = bus_row(cpu, address, false, &row);
-    const uint32_t rom_or_open =
-        address >= 0x8000 ? cpu->pages[address >> 13][address % PRG_PAGE] : address >> 8;
+    const bool in_ram = bus_row_for(cpu, lanes, address, false, &row);
+    const uint32_t rom_or_open = address >= 0x8000
+                                     ? banks_rom(cpu, address >> 13, first_lane(lanes))[address % PRG_PAGE]
+                                     : address >> 8;
     vec_store(&cpu->data, vec_mask(lanes), in_ram ? cpu_row(cpu, row) : vec_of(rom_or_open));
     if (address == 0x4016 || address == 0x4017) {
         bus_read_pad(cpu, address, lanes);
@@ -49,7 +63,7 @@ static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
     chips_access(cpu, port_start_dma, 0x4014, lanes, 0, true);
     uint32_t source = 0;
     const LaneSet usual =
-        bus_row(cpu, page << 8, false, &source) ? lanes & vec_lanes_with(cpu->data, true) : 0;
+        bus_row_for(cpu, lanes, page << 8, false, &source) ? lanes & vec_lanes_with(cpu->data, true) : 0;
     if (usual != 0) {
         const Vec mask = vec_mask(usual);
         sprites_copy(cpu, source, mask);
@@ -65,14 +79,15 @@ static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
 
 static void bus_write_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
     uint32_t row = 0;
-    if (bus_row(cpu, address, true, &row)) {
+    if (bus_row_for(cpu, lanes, address, true, &row)) {
         cpu_store(cpu, row, vec_mask(lanes), cpu->data);
     } else if (address == 0x4016) {
         pads_write_strobe(cpu, lanes);
     } else if (address == 0x4014) {
         for (LaneSet same = 0; lanes != 0 && cycles_left == 0; lanes &= ~same) {
-            same = like_first(&cpu->data, lanes);
-            bus_copy_sprites(cpu, vec_lane(&cpu->data, first_lane(same)), same);
+            const uint32_t page = vec_lane(&cpu->data, first_lane(lanes));
+            same = banks_like_first(cpu, page << 8, like_first(&cpu->data, lanes));
+            bus_copy_sprites(cpu, page, same);
         }
     } else if (address >= 0x8000 ? cpu->nes->mapper->write != NULL
                                  : address < 0x4000 || (address < 0x4020 && apu_port_matters(address))) {
@@ -83,7 +98,7 @@ static void bus_write_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycl
 // Reads from one page, at each lane's own offset.
 INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet lanes, int32_t cycles_left) {
     if (page >= 0x80) {
-        const uint8_t *table = cpu->pages[page >> 5] + page % 32 * 256;
+        const uint8_t *table = banks_rom(cpu, page >> 5, first_lane(lanes)) + page % 32 * 256;
         const bool uniform = like_first(offsets, lanes) == lanes;
         vec_store(&cpu->data, vec_mask(lanes),
                   uniform ? vec_of(table[vec_lane(offsets, first_lane(lanes))])
@@ -91,7 +106,7 @@ INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet l
         return;
     }
     uint32_t first_row = 0;
-    if (!bus_row(cpu, page << 8, false, &first_row)) {
+    if (!bus_row_for(cpu, lanes, page << 8, false, &first_row)) {
         for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
             same = like_first(offsets, lanes);
             bus_read_at(cpu, page << 8 | vec_lane(offsets, first_lane(same)), same, cycles_left);
@@ -112,22 +127,32 @@ INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet l
 
 OUT_OF_LINE void bus_gather(Cpu *cpu, const Word *address, LaneSet lanes, int32_t cycles_left) {
     for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
-        same = like_first(&address->high, lanes);
-        bus_read_page(cpu, vec_lane(&address->high, first_lane(same)), &address->low, same, cycles_left);
+        const uint32_t page = vec_lane(&address->high, first_lane(lanes));
+        same = banks_like_first(cpu, page << 8, like_first(&address->high, lanes));
+        bus_read_page(cpu, page, &address->low, same, cycles_left);
+    }
+}
+
+static void bus_write_banked(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
+    for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
+        same = address < 0x8000 ? banks_like_first(cpu, address, lanes) : lanes;
+        bus_write_at(cpu, address, same, cycles_left);
     }
 }
 
 OUT_OF_LINE void bus_scatter(Cpu *cpu, LaneSet lanes, int32_t cycles_left) {
-    const Word *address = &cpu->address;
+    const Word address = word_copy(&cpu->address);
     const Vec mask = vec_mask(lanes);
+    const Vec data = vec_copy(&cpu->data);
     while (lanes != 0) {
-        const uint32_t target = word_lane(address, first_lane(lanes));
-        const Vec same = vec_and(mask, vec_and(vec_equal(address->low, vec_of(target)),
-                                               vec_equal(address->high, vec_of(target >> 8))));
-        if (target < 0x2000) {
-            cpu_store(cpu, target % RAM_SIZE, same, cpu->data);
+        const uint32_t target = word_lane(&cpu->address, first_lane(lanes));
+        const Vec same = vec_and(mask, vec_and(vec_equal(address.low, vec_of(target)),
+                                               vec_equal(address.high, vec_of(target >> 8))));
+        uint32_t row = 0;
+        if (LIKELY(bus_row(cpu, target, true, &row))) {
+            cpu_store(cpu, row, same, data);
         } else {
-            bus_write_at(cpu, target, vec_lanes(same), cycles_left);
+            bus_write_banked(cpu, target, vec_lanes(same), cycles_left);
         }
         lanes &= ~vec_lanes(same);
     }
@@ -202,7 +227,7 @@ OUT_OF_LINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access acc
 }
 
 OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
-    if (mode == MODE_ABSOLUTE) {
+    if (mode == MODE_ABSOLUTE && operand >> 13 < FIRST_BANKED_PAGE) {
         bus_read_at(cpu, operand, cpu->lanes, 0);
         return;
     }
@@ -211,6 +236,11 @@ OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
         return;
     }
     const LaneSet crossing = bus_locate(cpu, mode, operand, ACCESS_READ);
+    // The lanes that had another bank may have left the group since the cache was filled.
+    const uint32_t page = vec_lane(&cpu->address.high, cpu->leader) >> 5;
+    if (UNLIKELY(cpu->banks_vary && page > FIRST_BANKED_PAGE && !cpu->pages[page])) {
+        banks_cache_running(cpu);
+    }
     if (crossing != cpu->lanes) {
         bus_gather(cpu, &cpu->address, cpu->lanes & ~crossing, 0);
     }
@@ -226,7 +256,7 @@ OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
 
 OUT_OF_LINE void bus_write(Cpu *cpu, Mode mode, uint32_t operand) {
     if (mode == MODE_ABSOLUTE) {
-        bus_write_at(cpu, operand, cpu->lanes, 0);
+        bus_write_banked(cpu, operand, cpu->lanes, 0);
         return;
     }
     bus_locate(cpu, mode, operand, ACCESS_WRITE);

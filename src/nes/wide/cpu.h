@@ -1,7 +1,7 @@
 // The working state of the CPU while it runs a frame. The files of this folder make one translation unit,
 // engine.c, which is compiled once for each lane width.
 //
-// Lanes with the same stack pointer, program counter and banks form a group, and one group runs at a time.
+// Lanes with the same stack pointer and program counter form a group, and one group runs at a time.
 // Its registers are in `live`, where the other lanes hold junk, so only stores to memory need the mask.
 // The registers of the groups that wait are in `saved`, and those of stopped lanes in the state's rows.
 // A lane's time is its ROW_TIME plus its group's clock.
@@ -29,13 +29,12 @@ enum { PLACE_WAITING = 1 << 28, PLACE_NONE = 1 << 30 };
 
 typedef struct {
     LaneSet lanes;
-    uint64_t banks; // the rows from ROW_PRG_BANKS to ROW_CART_RAM_BANK
     uint32_t place;
     int32_t clock;
     int32_t left; // no lane is due for at least this many cycles
 } Group;
 
-enum { BANK_ROWS = 5, NOTES_SHIFT = 8 };
+enum { NOTES_SHIFT = 8 };
 
 // In place of an instruction's own mode: its operand is Cpu.operand.
 #define MODE_VARYING ((Mode)(MODE_INDIRECT + 1))
@@ -55,10 +54,10 @@ typedef struct {
     uint32_t leader;
     uint32_t place;
     int32_t left;
-    int32_t limit; // its clock is limit - left
-    uint64_t banks;
-    const uint8_t *pages[8]; // the ROM in each 8 KiB of the address space, or NULL
+    int32_t limit;           // its clock is limit - left
+    const uint8_t *pages[8]; // the ROM in each 8 KiB of the address space, or NULL (banks.h)
     uint32_t ram_rows[2];    // the first row of cartridge RAM for reading and for writing, or 0
+    bool banks_vary;         // among all the active lanes
     uint32_t last;           // the opcode just run, with its LAST_ notes
     int32_t extra_cycles;    // that the lanes on the bus spend on a page crossing
 

@@ -58,16 +58,19 @@ OUT_OF_LINE void interpret(Cpu *cpu) {
     goto choose;
 
 pause:
+    if (hot.stop == cpu->spare_page && !observed && fetch_quickly(&hot)) {
+        goto *handlers[hot.next[0]];
+    }
     hot_save(&hot);
 choose:
     if (!choose_group(cpu)) {
         return;
     }
     cpu->place = place_at(cpu->place, cpu->place);
-    if (LIKELY(cpu->place & 0x8000 && cpu->place % PRG_PAGE < PRG_PAGE - 3)) {
+    if (LIKELY(cpu->pages[cpu->place >> 13 & 7] && cpu->place % PRG_PAGE < PRG_PAGE - 3)) {
         hot_go(&hot, cpu->place);
     } else {
-        uint8_t *copy = cpu->spare_page + cpu->place % 0x100 + 0x100;
+        uint8_t *copy = fetch_aim(&hot, cpu->place);
         const Fetched fetched = fetch_slowly(cpu, copy);
         if (LANES > 1 && fetched == FETCHED_VARYING) {
             run_varying(cpu, copy[0]);
@@ -75,9 +78,6 @@ choose:
         if (fetched != FETCHED_PLAIN) {
             goto choose;
         }
-        hot.next = copy;
-        hot.stop = cpu->spare_page;
-        hot.origin = (uintptr_t)copy - cpu->place;
     }
     if (UNLIKELY(observed) && cpu->nes->observer.instruction) {
         report_instruction(cpu, hot.next);
@@ -140,7 +140,7 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.spare_page = nes->prg + (size_t)nes->prg_pages * PRG_PAGE;
     cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;
-    cpu.banks = UINT64_MAX;
+    banks_review(&cpu);
     cpu.touched[ROW_TIME] = cpu.touched[ROW_TIME + 1] = 1;
     if (run->inputs) {
         pads_hold(&cpu, run->inputs, LANES - (uint32_t)__builtin_clzll(run->active << (64 - LANES)));

@@ -1,8 +1,7 @@
 // Instructions that are not in plain ROM: in RAM, in the portsor across two banks.
 #pragma once
 
-#include "nes/wide/bus.h"
-#include "nes/wide/groups.h"
+#include "nes/wide/operands.h"
 
 enum { OPCODE_NOP = 0xEA };
 
@@ -24,7 +23,7 @@ INLINE uint8_t fetch_byte(Cpu *cpu, uint32_t address, Vec *bytes) {
     if (LIKELY(bus_row(cpu, address & PLACE_PC, false, &row))) {
         source = &cpu->rows[row];
     } else {
-        bus_read_at(cpu, address & PLACE_PC, cpu->lanes, 0);
+        bus_read(cpu, MODE_ABSOLUTE, address & PLACE_PC);
     }
     vec_put(bytes, vec_copy(source));
     return vec_lane(source, cpu->leader);
@@ -65,6 +64,10 @@ OUT_OF_LINE Fetched fetch_slowly(Cpu *cpu, uint8_t *bytes) {
         set_lanes(cpu, 0);
         return FETCHED_NOTHING;
     }
+    if (cpu->banks_vary && pc >> 13 >= FIRST_BANKED_PAGE) {
+        keep_only(cpu, banks_like_first(cpu, pc, cpu->lanes));
+        banks_cache_running(cpu);
+    }
     // A port cannot be read twice, so there the lanes go one by one. Its fetches are timed as those of a NOP.
     const bool in_ports = pc >= 0x1FFE && pc < 0x4020;
     const int32_t head_start = in_ports ? opcodes[OPCODE_NOP].cycles : 0;
@@ -77,4 +80,38 @@ OUT_OF_LINE Fetched fetch_slowly(Cpu *cpu, uint8_t *bytes) {
     cpu->left += head_start;
 
     return fetched;
+}
+
+// Points the interpreter at the spot in the spare page where the instruction at `place` is to be copied. The
+// spot has the same low byte, so that a branch crosses a page there when it really does.
+INLINE uint8_t *fetch_aim(Hot *hot, uint32_t place) {
+    uint8_t *copy = hot->cpu->spare_page + 0x100 + place % 0x100;
+    hot->next = copy;
+    hot->stop = hot->cpu->spare_page;
+    hot->origin = (uintptr_t)copy - place;
+    return copy;
+}
+
+// For running on in RAM, when nothing else needs attention and all running lanes have the same instruction.
+INLINE bool fetch_quickly(Hot *hot) {
+    const Cpu *cpu = hot->cpu;
+    const uint32_t place = hot_place(hot);
+    uint32_t row = 0;
+    if (hot->left <= 0 || place >= cpu->next_place || cpu->remapped || place % RAM_SIZE > RAM_SIZE - 4 ||
+        place & ~(uint32_t)(PLACE_STACK | PLACE_PC) || !bus_row(cpu, place & PLACE_PC, false, &row)) {
+        return false;
+    }
+    uint32_t code = 0;
+    uint32_t low = 0;
+    uint32_t high = 0;
+    const Vec same_code = leading(cpu, &hot->rows[row], &code);
+    const uint32_t length = mode_length(opcodes[code].mode);
+    const Vec same_low = vec_or(leading(cpu, &hot->rows[row + 1], &low), vec_of(length < 2 ? 0xFF : 0));
+    const Vec same_high = vec_or(leading(cpu, &hot->rows[row + 2], &high), vec_of(length < 3 ? 0xFF : 0));
+    if (!all_running(hot, vec_and(same_code, vec_and(same_low, same_high)))) {
+        return false;
+    }
+    const uint32_t bytes = code | low << 8 | high << 16;
+    memcpy(fetch_aim(hot, place), &bytes, sizeof bytes);
+    return true;
 }

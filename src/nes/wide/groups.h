@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "nes/wide/cpu.h"
+#include "nes/wide/banks.h"
 
 INLINE void set_lanes(Cpu *cpu, LaneSet lanes) {
     cpu->run->instructions += cpu->executed;
@@ -16,36 +16,12 @@ INLINE void set_lanes(Cpu *cpu, LaneSet lanes) {
     cpu->mask = vec_mask(lanes);
 }
 
-static void set_banks(Cpu *cpu, uint64_t banks) {
-    cpu->banks = banks;
-    for (uint32_t slot = 0; slot < 4; slot++) {
-        cpu->pages[4 + slot] = cpu->nes->prg + (banks >> 8 * slot & 0xFF) * PRG_PAGE;
-    }
-    const uint32_t ram = (uint32_t)(banks >> 32);
-    cpu->ram_rows[0] = ram & CART_RAM_OFF ? 0 : cpu->nes->cart_ram_row + (ram & CART_RAM_BANK) * PRG_PAGE;
-    cpu->ram_rows[1] = ram & CART_RAM_READ_ONLY ? 0 : cpu->ram_rows[0];
-}
-
-// Narrows `lanes` to those that have the same banks as the first, and returns the banks.
-INLINE uint64_t common_banks(const Cpu *cpu, LaneSet *lanes) {
-    uint64_t banks = 0;
-    const uint32_t leader = first_lane(*lanes);
-    Vec same = vec_of(0xFF);
-    _Pragma("GCC unroll 5") for (uint32_t slot = 0; slot < BANK_ROWS; slot++) {
-        const uint8_t bank = vec_lane(&cpu->rows[ROW_PRG_BANKS + slot], leader);
-        banks |= (uint64_t)bank << 8 * slot;
-        same = vec_and(same, vec_equal(cpu_row(cpu, ROW_PRG_BANKS + slot), vec_of(bank)));
-    }
-    *lanes &= vec_lanes(same);
-    return banks;
-}
-
 // The group's registers must be in `saved`.
 INLINE void enqueue(Cpu *cpu, Group group) {
     uint32_t at = cpu->waiting_count;
     while (at > 0 && cpu->waiting[at - 1].place <= group.place) {
         Group *other = &cpu->waiting[--at];
-        if (other->place == group.place && other->banks == group.banks) {
+        if (other->place == group.place) {
             cpu_add_time(cpu, vec_mask(group.lanes), group.clock - other->clock);
             other->lanes |= group.lanes;
             other->left = MIN(other->left, group.left);
@@ -114,7 +90,7 @@ OUT_OF_LINE void stop_due_lanes(Cpu *cpu, Group *group, uint32_t last) {
 }
 
 INLINE Group running_group(const Cpu *cpu) {
-    return (Group){cpu->lanes, cpu->banks, cpu->place, cpu_clock(cpu), cpu->left};
+    return (Group){cpu->lanes, cpu->place, cpu_clock(cpu), cpu->left};
 }
 
 INLINE void save_registers(Cpu *cpu) {
@@ -123,7 +99,7 @@ INLINE void save_registers(Cpu *cpu) {
 
 // Takes some of the running lanes away to another place, after an instruction that cost them `cycles` more.
 INLINE void split(Cpu *cpu, LaneSet lanes, uint32_t place, int32_t cycles, uint32_t notes) {
-    Group group = {lanes, cpu->banks, place, cpu_clock(cpu) + cycles, cpu->left - cycles};
+    Group group = {lanes, place, cpu_clock(cpu) + cycles, cpu->left - cycles};
     if (UNLIKELY(group.left <= 0)) {
         Group checked = group;
         stop_due_lanes(cpu, &checked, cpu->last | notes << NOTES_SHIFT);
@@ -152,22 +128,9 @@ OUT_OF_LINE void scatter(Cpu *cpu, uint32_t offset) {
 // Gives each running lane its own `cpu->data` as its stack pointer.
 OUT_OF_LINE void scatter_stacks(Cpu *cpu) {
     for (;;) {
-        LaneSet same = like_first(&cpu->data, cpu->lanes);
-        set_banks(cpu, common_banks(cpu, &same)); // TAS may just have switched them
+        const LaneSet same = like_first(&cpu->data, cpu->lanes);
         cpu->place = (cpu->place & PLACE_PC) | (uint32_t)vec_lane(&cpu->data, cpu->leader)
                                                    << PLACE_STACK_SHIFT;
-        if (same == cpu->lanes) {
-            return;
-        }
-        split(cpu, same, cpu->place, 0, 0);
-    }
-}
-
-OUT_OF_LINE void scatter_banks(Cpu *cpu) {
-    cpu->remapped = false;
-    for (;;) {
-        LaneSet same = cpu->lanes;
-        set_banks(cpu, common_banks(cpu, &same));
         if (same == cpu->lanes) {
             return;
         }
@@ -184,9 +147,7 @@ INLINE void resume_next(Cpu *cpu) {
     cpu->limit = group.clock + group.left;
     cpu->probe_place = group.place & PLACE_WAITING ? cpu->place : PLACE_NONE;
     cpu->probe_clock = group.clock;
-    if (group.banks != cpu->banks) {
-        set_banks(cpu, group.banks);
-    }
+    banks_follow_lanes(cpu);
 }
 
 INLINE void merge_next(Cpu *cpu) {
@@ -199,12 +160,13 @@ INLINE void merge_next(Cpu *cpu) {
     cpu->limit = clock + cpu->left;
     cpu->probe_place = PLACE_NONE;
     set_lanes(cpu, cpu->lanes | group.lanes);
+    banks_follow_lanes(cpu);
 }
 
 // Between two instructions: settles which lanes run next. False when none is left.
 OUT_OF_LINE bool choose_group(Cpu *cpu) {
     if (UNLIKELY(cpu->remapped)) {
-        scatter_banks(cpu);
+        banks_review(cpu);
     }
     if (cpu->left <= 0 && cpu->lanes != 0) {
         Group group = running_group(cpu);
@@ -217,8 +179,7 @@ OUT_OF_LINE bool choose_group(Cpu *cpu) {
         if (cpu->place < cpu->next_place) {
             return true;
         }
-        if (cpu->place == cpu->next_place && cpu->banks == cpu->waiting[cpu->waiting_count - 1].banks &&
-            !(cpu->place & PLACE_WAITING)) {
+        if (cpu->place == cpu->next_place && !(cpu->place & PLACE_WAITING)) {
             merge_next(cpu);
             return true;
         }
@@ -246,9 +207,10 @@ static void launch(Cpu *cpu, LaneSet lanes) {
         const uint32_t leader = first_lane(lanes);
         const uint32_t pc = word_lane(cpu_word(cpu, ROW_PC), leader);
         const uint32_t stack = vec_lane(&cpu->rows[ROW_S], leader);
-        LaneSet same = like_first(&cpu->rows[ROW_S], lanes) & word_lanes_with(*cpu_word(cpu, ROW_PC), pc);
-        const uint64_t banks = common_banks(cpu, &same);
-        enqueue(cpu, (Group){same, banks, stack << PLACE_STACK_SHIFT | pc, 0, left});
+        const LaneSet same =
+            like_first(&cpu->rows[ROW_S], lanes) & word_lanes_with(*cpu_word(cpu, ROW_PC), pc);
+
+        enqueue(cpu, (Group){same, stack << PLACE_STACK_SHIFT | pc, 0, left});
         lanes &= ~same;
     }
 }

@@ -147,7 +147,7 @@ INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
     if (LIKELY(target.common && bus_row(cpu, target.address, false, &row))) {
         hot->left -= target.crossed;
         source = &hot->rows[row];
-    } else if (LIKELY(target.common && target.address >= 0x8000)) {
+    } else if (LIKELY(target.common && cpu->pages[target.address >> 13])) {
         hot->left -= target.crossed;
         const Vec value = vec_of(cpu->pages[target.address >> 13][target.address % PRG_PAGE]);
         observe(hot, target.address, value, false, false);

@@ -119,9 +119,10 @@ INLINE void push_flags(Hot *hot) {
 
 // The pointer's high byte comes from the same page as its low byte.
 INLINE void jump_through(Hot *hot, uint32_t pointer) {
-    Word *address = &hot->cpu->address;
-    vec_put(&address->low, load(hot, MODE_ABSOLUTE, pointer));
-    vec_put(&address->high, load(hot, MODE_ABSOLUTE, (pointer & 0xFF00) | ((pointer + 1) & 0xFF)));
+    Cpu *cpu = hot->cpu;
+    vec_put(&cpu->operand.low, load(hot, MODE_ABSOLUTE, pointer));
+    vec_put(&cpu->operand.high, load(hot, MODE_ABSOLUTE, (pointer & 0xFF00) | ((pointer + 1) & 0xFF)));
+    word_put(&cpu->address, word_copy(&cpu->operand));
     SLOWLY(hot, scatter(hot->cpu, 0));
 }
 
