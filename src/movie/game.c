@@ -98,9 +98,10 @@ static bool choose_timing(Game *game, const GameRequest *request, Error *error) 
         movie_set_emulator(movie, movie_output_format(request->output, error)->emulator);
     }
     if (request->overrides.has_region || !movie->setup.has_region) {
+        movie->setup.region =
+            request->overrides.has_region ? game->rom.region : movie_nes_setup(movie, &game->rom).region;
         movie->setup.has_region = true;
-        movie->setup.region = game->rom.region;
-        if (game->rom.region_guessed) {
+        if (game->rom.region_guessed && movie->setup.region == REGION_PAL) {
             warnings_add(&game->warnings, request->rom,
                          "taken as PAL because of its name; --region overrides that");
         }

@@ -147,9 +147,11 @@ void movie_set_emulator(Movie *movie, Emulator emulator) {
 
 NesSetup movie_nes_setup(const Movie *movie, const Rom *rom) {
     const MovieSetup *setup = &movie->setup;
+    // QuickNES runs every cartridge as NTSC.
+    const Region usual = setup->emulator == EMULATOR_QUICKNES ? REGION_NTSC : rom->region;
     return (NesSetup){.rom = rom,
                       .emulator = setup->emulator,
-                      .region = setup->has_region ? setup->region : rom->region,
+                      .region = setup->has_region ? setup->region : usual,
                       .ram_fill = setup->ram_fill,
                       .ram_pattern = setup->ram_pattern.data,
                       .ram_pattern_size = (uint32_t)setup->ram_pattern.size,

@@ -225,6 +225,11 @@ static size_t choose_fills(const MovieSetup *old, Emulator target, RamFill fills
 bool resync_movie(const Rom *rom, const Movie *movie, Emulator target, Resync *result, Error *error) {
     // Boot loops vary, so if the reads do not line up as they are, nearby offsets are tried.
     static const int32_t skews[] = {0, -1, 1, -2, 2, -3, 3};
+    if (target == EMULATOR_QUICKNES && movie_nes_setup(movie, rom).region != REGION_NTSC) {
+        *result = (Resync){0};
+        return FAIL(error, "%s: it is a PAL movie, and QuickNES has only NTSC",
+                    movie->path ? movie->path : rom->path);
+    }
     RamFill fills[2];
     const size_t fill_count = choose_fills(&movie->setup, target, fills);
     Plan best = {0};

@@ -124,6 +124,8 @@ static void takes_the_region_from_the_name_only_for_ines(void **state) {
     write_rom("Game (Europe).nes", HEADER(1, 1), 24 * KIB);
     assert_says(0, "taken as PAL", "frameshave play 'Game (Europe).nes' --frames 1");
     assert_string_equal(shell("frameshave play 'Game (Europe).nes' --frames 0 --region ntsc").err, "");
+    write_text("ntsc.sol", "|..|........|\n");
+    assert_contains(shell("frameshave info 'Game (Europe).nes' ntsc.sol").out, "region: ntsc");
     write_rom("New (E).nes", HEADER(1, 1, 0, 8), 24 * KIB);
     assert_contains(shell("frameshave info 'New (E).nes'").out, "region: ntsc");
     write_rom("dendy.nes", HEADER(1, 1, 0, 8, 0, 0, 0, 0, 3), 24 * KIB);

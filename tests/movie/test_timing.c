@@ -41,6 +41,7 @@ static void resync_lines_up_again_after_a_reset(void **state) {
                      0);
     assert_string_equal(ending("a.bk2"), ending("in.fm2"));
     assert_string_equal(ending("a.sol"), ending("in.fm2"));
+    assert_says(2, "only NTSC", "frameshave resync game.nes in.fm2 --region pal --to quicknes -o pal.bk2");
     assert_says(2, "frame 100 resets the console", "frameshave convert in.fm2 a.r08 --rom game.nes");
 }
 
