@@ -18,7 +18,7 @@ search() {
 # A short search is taken from a longer one, which leaves out the start movie and the trial.
 compare() {
     profile=$1 core=$2 rom=$FRAMESHAVE_CORPUS/$3 start=$4
-    bare=$(build/libretro-bare "$core" "$rom" "$start")
+    bare=$(build/libretro-bare "$core" "$rom" "$start" 2>/dev/null | tail -n 1)
     echo "$core $bare $(search 1 "$5") $(search 30 "$5")" | awk '{ rate = ($5 - $3) / ($6 - $4)
         printf "%-26s bare %5d  search %5d  %3.0f%%\n", $1, $2, rate, 100 * rate / $2 }'
 }

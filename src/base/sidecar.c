@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -94,7 +93,7 @@ bool sidecar_start(Sidecar *sidecar, const char *role, SharedMemory memory, bool
         close(ends[0]);
         return FAIL(error, "cannot start a process: %s", strerror(problem));
     }
-    *sidecar = (Sidecar){process, ends[0]};
+    *sidecar = (Sidecar){process, ends[0], .patience = -1};
     return true;
 }
 
@@ -109,33 +108,31 @@ static int reap(Sidecar *sidecar) {
     return status;
 }
 
-// Waits in slices and counts those, not the clock, so that a job stopped and later resumed is not taken for
-// a hung one.
-static bool wait_readable(int line, double seconds) {
-    enum { SLICES = 8 };
-    const int slice = (int)MIN(seconds * 1000 / SLICES + 1, INT_MAX);
-    struct pollfd watched = {.fd = line, .events = POLLIN};
-    for (int spent = 0; spent < SLICES;) {
-        const int ready = poll(&watched, 1, slice);
-        if (ready > 0) {
-            return true;
-        }
-        spent += ready == 0 || errno != EINTR;
+static void set_patience(Sidecar *sidecar, double seconds) {
+    if (sidecar->patience != seconds) {
+        const int64_t microseconds = (int64_t)MIN(seconds * 1e6 + 1, 1e15);
+        const struct timeval limit = {microseconds / 1000000, microseconds % 1000000};
+        setsockopt((int)sidecar->line, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+        sidecar->patience = seconds;
     }
-    return false;
 }
 
 SidecarOutcome sidecar_call(Sidecar *sidecar, double seconds, Error *error) {
     const int line = (int)sidecar->line;
     char token = 0;
-    const bool sent = send(line, &token, 1, MSG_NOSIGNAL) == 1;
-    if (sent && !wait_readable(line, seconds)) {
+    set_patience(sidecar, seconds);
+    ssize_t got = send(line, &token, 1, MSG_NOSIGNAL);
+    // Stopping and resuming the job interrupts the wait, which then begins anew: that is no hang.
+    for (bool waiting = got == 1; waiting; waiting = got < 0 && errno == EINTR) {
+        got = read(line, &token, 1);
+    }
+    if (got == 1) {
+        return SIDECAR_ANSWERED;
+    }
+    if (got < 0 && errno == EAGAIN) {
         reap(sidecar);
         error_set(error, "gave no answer for %g s", seconds);
         return SIDECAR_HUNG;
-    }
-    if (sent && read(line, &token, 1) == 1) {
-        return SIDECAR_ANSWERED;
     }
     const int status = reap(sidecar);
     if (WIFSIGNALED(status)) {

@@ -27,6 +27,7 @@ void shared_close(SharedMemory *memory);
 typedef struct {
     intptr_t process;
     intptr_t line;
+    double patience;
 } Sidecar;
 
 typedef enum { SIDECAR_ANSWERED, SIDECAR_DIED, SIDECAR_HUNG } SidecarOutcome;

@@ -102,11 +102,12 @@ static void a_page_shows_every_part(void **state) {
                        "(marker => Math.hypot(marker.cx.baseVal.value - 106, marker.cy.baseVal.value - 176) "
                        "< 16)(all('circle.new')[0]),"
                        "all('#stage image, #stage path.new[d^=M], #stage path.old[d^=M]').length,"
+                       "(cursor.move(14), all('circle.old')[0].getAttribute('visibility')),"
                        "data.scenes.every(scene => scene.placement.found),"
                        "pixel('heat-map', 500, 250), pixel('heat-map', 950, 20), "
                        "performance.getEntriesByType('resource').length"),
         "route,gained,inputs,heat,progress|667;674;7;30,000|Frame reached;States kept;Steps a second|7|7|"
-        "frame 200 at 106, 176|true|3|true|14,16,22,255|255,224,71,255|0");
+        "frame 200 at 106, 176|true|3|visible|true|14,16,22,255|255,224,71,255|0");
 }
 
 static void the_roll_shows_the_inputs_and_gains_lead_to_their_frames(void **state) {

@@ -90,7 +90,8 @@ function drawScene(scene) {
   const put = (circle, [x, y], visible) => fill(circle, svg, {cx: x, cy: y, visibility: visible ? "visible" : "hidden"}, "");
   return index => {
     const point = pointOf(scene, route, clamp(index, scene.first, scene.last), index);
-    const oldIndex = index - leads[index]; // about where the new movie was when it was at the old one's place
+    // When the new movie was where the old one is now.
+    const oldIndex = leads.findIndex((lead, earlier) => earlier + lead >= index);
     put(oldMarker, old ? pointOf(scene, old, index, oldIndex) : point, old && oldIndex >= scene.first && oldIndex <= scene.last);
     put(marker, point, true);
     keepInView(stage, (point[0] - left) * zoom, (point[1] - top) * zoom);
