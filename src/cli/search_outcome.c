@@ -171,7 +171,7 @@ static void print_outcome(const SearchJob *job, const char *route, const char *k
     }
 }
 
-static void warn(const SearchJob *job) {
+void search_job_warn(const SearchJob *job) {
     const SearchResult *result = &job->result;
     if (result->narrowed && job->task.problem.width > 0) {
         print_warning("memory kept the beam narrower than its width of %u; raise --memory",
@@ -247,7 +247,7 @@ static Status finish(SearchJob *job, const char *route, const char *key, Error *
     if (written && !task_write(&job->task, result, job->output, NULL, error)) {
         return STATUS_BAD_INPUT;
     }
-    warn(job);
+    search_job_warn(job);
     if (!job->call->json) {
         print_outcome(job, route, key, written && !job->output_is_scratch);
     }

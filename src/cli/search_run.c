@@ -127,7 +127,30 @@ bool search_job_check_output(const SearchJob *job, const char *path, Error *erro
     return usable;
 }
 
-static bool open_game(SearchJob *job, Error *error) {
+// Puts the game of `path` in the place of the start movie's, if there is one, and cuts it to that length.
+static bool adopt_movie(SearchJob *job, GameRequest request, const char *path, Error *error) {
+    Game *start = job->game;
+    const size_t frames = start ? start->movie.frames : 0;
+    const char *start_path = request.movie;
+    request.movie = path;
+    job->game = call_open_game(job->call, request, error);
+    Movie *movie = job->game ? &job->game->movie : NULL;
+    const bool adopted = movie && movie_copy(&job->whole, movie, movie->frames, error) &&
+                         (frames <= movie->frames ||
+                          FAIL(error, "%s: it has %zu frames, fewer than the %zu of the start movie %s", path,
+                               movie->frames, frames, start_path));
+    if (adopted && frames > 0 && memcmp(movie->inputs, start->movie.inputs, frames * sizeof(Input)) != 0) {
+        print_warning("%s does not begin like %s; its own first %zu frames are kept", path, start_path,
+                      frames);
+    }
+    if (adopted) {
+        movie->frames = frames;
+    }
+    game_close(start);
+    return adopted;
+}
+
+static bool open_game(SearchJob *job, const char *movie, Error *error) {
     const Call *call = job->call;
     const Profile *profile = job->profile;
     const char *report = call_text(call, "report");
@@ -151,11 +174,21 @@ static bool open_game(SearchJob *job, Error *error) {
     if (!search_job_check_output(job, job->output, error) || !search_job_check_output(job, report, error)) {
         return false;
     }
-    job->game = call_open_game(call, request, error);
-    return job->game != NULL;
+    if (request.movie || !movie) {
+        job->game = call_open_game(call, request, error);
+        if (!job->game) {
+            return false;
+        }
+    }
+    return !movie || adopt_movie(job, request, movie, error);
 }
 
 bool search_job_open(SearchJob *job, const Call *call, const char *profile_path, Error *error) {
+    return search_job_open_movie(job, call, profile_path, NULL, error);
+}
+
+bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile_path, const char *movie,
+                           Error *error) {
     *job = (SearchJob){.call = call,
                        .profile_path = profile_path,
                        .output = call_text(call, "output"),
@@ -165,7 +198,7 @@ bool search_job_open(SearchJob *job, const Call *call, const char *profile_path,
     int64_t width = 0;
     if (!ranks_join(&job->options.cluster, error) || !read_options(job, error) ||
         !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) || !load_profile(job, error) ||
-        !open_game(job, error) || !task_open(&job->task, job->profile, job->game, error)) {
+        !open_game(job, movie, error) || !task_open(&job->task, job->profile, job->game, error)) {
         return false;
     }
     SearchProblem *problem = &job->task.problem;
@@ -178,6 +211,7 @@ void search_job_close(SearchJob *job) {
     search_result_free(&job->result);
     task_close(&job->task);
     game_close(job->game);
+    movie_free(&job->whole);
     profile_free(job->profile);
     json_decref(job->fields);
     ranks_leave(job->options.cluster);

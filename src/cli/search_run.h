@@ -24,6 +24,7 @@ typedef struct {
     double began;
     Profile *profile;
     Game *game;
+    Movie whole; // for search_job_open_movie: all of that movie
     SearchTask task;
     SearchOptions options;
     SearchResult result;
@@ -42,6 +43,9 @@ typedef struct {
 // Reads the options, loads the profile, the ROM and the start movie, and plays that. Close the job either
 // way.
 bool search_job_open(SearchJob *job, const Call *call, const char *profile_path, Error *error);
+// The same, but the game is that of `movie`, cut where the start movie ends.
+bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile_path, const char *movie,
+                           Error *error);
 void search_job_close(SearchJob *job);
 
 // Searches job->task.problem, into job->result. From here on Ctrl-C stops the search, not the program.
@@ -60,6 +64,8 @@ bool search_job_check_output(const SearchJob *job, const char *path, Error *erro
 bool search_job_keeps_route(const SearchJob *job);
 // Takes the progress line off the terminal.
 void search_job_clear_progress(SearchJob *job);
+// Prints what the user should know about the search and the movie that was written.
+void search_job_warn(const SearchJob *job);
 // Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero.
 bool search_job_report(const SearchJob *job, Report report, Error *error);
 // Serves --verify, for the movie that has been written. STATUS_NO is a desync.

@@ -54,6 +54,14 @@ bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, 
     return ready;
 }
 
+bool checkpoint_discard(const CheckpointName *name, Error *error) {
+    char *path = path_of(name, error);
+    const bool gone =
+        path && (!file_exists(path) || remove(path) == 0 || FAIL(error, "%s: it cannot be deleted", path));
+    free(path);
+    return gone;
+}
+
 void checkpoint_abandon(CheckpointWriter *writer) {
     if (!writer) {
         return;

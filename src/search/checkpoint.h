@@ -18,6 +18,9 @@ typedef struct {
 // whether there is one to read.
 bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, Error *error);
 
+// Deletes the file, if it is there.
+bool checkpoint_discard(const CheckpointName *name, Error *error);
+
 typedef struct CheckpointWriter CheckpointWriter;
 
 CheckpointWriter *checkpoint_begin(const CheckpointName *name, Error *error);

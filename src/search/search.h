@@ -68,6 +68,7 @@ typedef struct {
     uint32_t lanes;
     uint64_t memory; // for the whole process, or for all ranks together
     double seconds;
+    bool one_pass; // with `seconds`: no narrow passes first, but one that is paced to reach max_frames
     const char *checkpoint; // a folder
     double checkpoint_every;
     bool resume;
@@ -131,6 +132,9 @@ typedef struct {
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                 Error *error);
 void search_result_free(SearchResult *result);
+
+// Deletes a beam's checkpoint, if the folder has one, to make way for that of another problem.
+bool search_discard_checkpoint(const char *folder, Error *error);
 
 // Plays a route on a one-lane machine that is at the problem's start, and fails unless the judge says what it
 // said in the search.

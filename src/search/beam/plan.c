@@ -42,14 +42,17 @@ static bool has_route(const Beam *beam) {
 }
 
 double plan_deadline(const Beam *beam) {
-    const bool must_leave_time = beam->problem->coast > 0 && !beam->pass.coasts && has_route(beam);
+    const bool must_leave_time =
+        beam->problem->coast > 0 && !beam->pass.coasts && (has_route(beam) || beam->options->one_pass);
     return beam->options->seconds * (must_leave_time ? SHARE_BEFORE_COASTING : 1);
 }
 
 void plan_first(Beam *beam) {
     const uint32_t pilot = MIN(MAX(beam->crew.lanes, RETRY_GROWTH), widest(beam));
-    beam->pass = (Pass){.width = is_timed(beam) ? pilot : widest(beam), .frame_limit = deepest(beam)};
-    if (is_timed(beam) && !beam->problem->judge.has_goal) {
+    const bool one_pass = beam->options->one_pass;
+    beam->pass =
+        (Pass){.width = is_timed(beam) && !one_pass ? pilot : widest(beam), .frame_limit = deepest(beam)};
+    if (is_timed(beam) && (one_pass || !beam->problem->judge.has_goal)) {
         beam->pass.horizon = deepest(beam);
         beam->pass.least_width = 1;
     }
@@ -73,7 +76,8 @@ static double passes_left(const Beam *beam) {
 
 static bool can_widen(const Beam *beam) {
     const Pass *pass = &beam->pass;
-    return is_timed(beam) && pass->dropped && !pass->narrowed && pass->widest < widest(beam);
+    return is_timed(beam) && !beam->options->one_pass && pass->dropped && !pass->narrowed &&
+           pass->widest < widest(beam);
 }
 
 bool plan_is_stalled(const Beam *beam) {

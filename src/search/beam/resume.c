@@ -33,8 +33,14 @@ typedef struct {
     uint32_t result_narrowed;
 } Summary;
 
+static const char kind[] = "frames";
+
 static CheckpointName name_of(const Beam *beam) {
-    return (CheckpointName){beam->options->checkpoint, "frames", VERSION, beam->problem->fingerprint};
+    return (CheckpointName){beam->options->checkpoint, kind, VERSION, beam->problem->fingerprint};
+}
+
+bool search_discard_checkpoint(const char *folder, Error *error) {
+    return checkpoint_discard(&(CheckpointName){.folder = folder, .kind = kind}, error);
 }
 
 static void write_shared(Beam *beam, CheckpointWriter *writer) {

@@ -1,0 +1,142 @@
+#include "search/improve/follower.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum {
+    TIE_RANGE = 1 << 10,
+    PROGRESS_RANGE = INT32_MAX / TIE_RANGE - 1,
+    STREAK_BONUS = GUIDE_UNIT / 4,
+    MEMO_BITS = 12,
+};
+
+// Many states of a beam stand on the same spot, so each thread remembers what the guide said.
+typedef struct {
+    Point point;
+    uint32_t after; // 1 + the parent's frame of the line; 0 if the memo is empty
+    Bearing bearing;
+} Memo;
+
+typedef struct {
+    const Follower *follower;
+    void *rules_seat;
+    int64_t origin; // the progress at the search's start
+    Memo memos[1 << MEMO_BITS];
+} Seat;
+
+static void *open_seat(void *context, Machine *machine, Error *error) {
+    const Follower *follower = context;
+    Seat *seat = memory_new(1, sizeof *seat, error);
+    if (!seat) {
+        return NULL;
+    }
+    seat->follower = follower;
+    seat->origin = guide_progress_at(follower->guide, follower->start.frame);
+    seat->rules_seat = follower->rules->open(follower->rules->context, machine, error);
+    if (!seat->rules_seat) {
+        free(seat);
+        return NULL;
+    }
+    return seat;
+}
+
+static void close_seat(void *opened) {
+    Seat *seat = opened;
+    seat->follower->rules->close(seat->rules_seat);
+    free(seat);
+}
+
+static Bearing locate(Seat *seat, uint32_t frame, const Point *point) {
+    const Guide *guide = seat->follower->guide;
+    const uint32_t hash = (uint32_t)point->x * 0x9E3779B1U + (uint32_t)point->y * 0x85EBCA77U +
+                          (frame + (uint32_t)point->zone) * 0xC2B2AE3DU;
+    Memo *memo = &seat->memos[hash >> (32 - MEMO_BITS)];
+    if (memo->after != frame + 1 || !points_coincide(&memo->point, point) ||
+        (guide->counts_score && memo->point.score != point->score)) {
+        *memo = (Memo){*point, frame + 1, guide_locate(guide, frame, point)};
+    }
+    return memo->bearing;
+}
+
+static Track advance(const Follower *follower, Track parent, Bearing bearing, uint32_t depth) {
+    const bool counts =
+        bearing.follows && (!follower->rejoin_at || bearing.frame >= depth + follower->least_lead);
+    return (Track){bearing.frame, counts ? MIN(parent.streak + 1, IN_STEP_FRAMES) : 0};
+}
+
+Track follower_track(const Follower *follower, Track parent, const Point *point, uint32_t depth) {
+    return advance(follower, parent, guide_locate(follower->guide, parent.frame, point), depth);
+}
+
+bool follower_rejects(const Follower *follower, Track track, const Point *point) {
+    return point->failed && !follower->past_goal &&
+           !(track.streak > 0 && follower->guide->line->points[track.frame].failed);
+}
+
+static int64_t clamp(int64_t value, int64_t limit) {
+    return MIN(MAX(value, -limit), limit);
+}
+
+// Ties go by the profile's score, which is taken as a difference from the line's so that it fits.
+static int32_t score_of(int64_t progress, const Point *point, const Point *par) {
+    return (int32_t)(clamp(progress, PROGRESS_RANGE) * TIE_RANGE +
+                     clamp((int64_t)point->score - par->score, TIE_RANGE / 2 - 1));
+}
+
+int32_t follower_frames(const Follower *follower, int32_t score) {
+    return (int32_t)((guide_progress_at(follower->guide, follower->start.frame) + score / TIE_RANGE) /
+                     GUIDE_UNIT);
+}
+
+static void judge(void *opened, Ruling *ruling) {
+    Seat *seat = opened;
+    const Follower *follower = seat->follower;
+    const Line *line = follower->guide->line;
+    const uint32_t depth = ruling->depth;
+    ruling->depth += follower->depth;
+    follower->rules->judge(seat->rules_seat, ruling);
+    ruling->depth = depth;
+    if (depth == 0) {
+        memset(ruling->score, 0, sizeof ruling->score);
+        ruling->goal = ruling->failed = 0;
+        return;
+    }
+    const Point *par = &line->points[MIN(follower->start.frame + depth, line->frames)];
+    LaneSet rejoined = 0;
+    LaneSet rejected = 0;
+    FOR_EACH_LANE(lane, ruling->active) {
+        const Point point = point_of(follower->rules, ruling, lane);
+        const Track parent = {(uint32_t)ruling->carried[lane], (uint32_t)(ruling->carried[lane] >> 32)};
+        const Bearing bearing = locate(seat, parent.frame, &point);
+        const Track track = advance(follower, parent, bearing, follower->depth + depth);
+        const int64_t bonus = follower->rejoin_at ? track.streak * STREAK_BONUS : 0;
+        const bool fails = follower_rejects(follower, track, &point);
+        ruling->carried[lane] = track_pack(track);
+        ruling->score[lane] =
+            fails ? INT32_MIN : score_of(bearing.progress - seat->origin + bonus, &point, par);
+        rejected |= (LaneSet)fails << lane;
+        rejoined |= (LaneSet)(track.streak == IN_STEP_FRAMES && track.frame >= follower->rejoin_at) << lane;
+    }
+    const LaneSet arrived = follower->past_goal ? 0 : ruling->goal & ~ruling->failed;
+    ruling->goal = arrived | (follower->rejoin_at ? rejoined : 0);
+    ruling->failed = rejected;
+}
+
+static void allow(void *opened, uint32_t depth, LaneSet active, LaneSet *allowed) {
+    const Seat *seat = opened;
+    seat->follower->rules->allow(seat->rules_seat, seat->follower->depth + depth, active, allowed);
+}
+
+Judge follower_judge(const Follower *follower) {
+    const Judge *rules = follower->rules;
+    // To get in step, a state may have to come back to where a faster one has been.
+    return (Judge){.context = (void *)follower,
+                   .open = open_seat,
+                   .close = close_seat,
+                   .judge = judge,
+                   .allow = rules->allow ? allow : NULL,
+                   .has_goal = true,
+                   .has_position = rules->has_position,
+                   .reads_depth = rules->reads_depth || follower->rejoin_at > 0};
+}

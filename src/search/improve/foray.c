@@ -1,0 +1,133 @@
+// One search of `improve`, and the clock that they all go by.
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/system.h"
+#include "search/cluster.h"
+#include "search/improve/improver.h"
+#include "search/strategies.h"
+
+// A level of the narrowest beam takes about as long as one frame for each input and this many more.
+enum { LEVEL_OVERHEAD = 4 };
+
+#define LEAST_SECONDS 1e-3
+
+static uint64_t agree(const Improver *improver, uint64_t value) {
+    return improver->options->cluster ? cluster_max(improver->options->cluster, value) : value;
+}
+
+double improver_now(const Improver *improver) {
+    return (double)agree(improver, (uint64_t)((system_seconds() - improver->began) * 1e9)) * 1e-9;
+}
+
+bool improver_is_timed(const Improver *improver) {
+    return improver->options->seconds > 0;
+}
+
+bool improver_must_stop(Improver *improver) {
+    const SearchOptions *options = improver->options;
+    if (agree(improver, options->interrupted && options->interrupted())) {
+        improver->result->search.end = SEARCH_INTERRUPTED;
+    }
+    return improver->result->search.end == SEARCH_INTERRUPTED ||
+           (improver_is_timed(improver) && improver_now(improver) >= improver->deadline);
+}
+
+double improver_allow(const Improver *improver, uint32_t frames, double seconds) {
+    if (!improver_is_timed(improver)) {
+        return 0;
+    }
+    const double least = improver->frame_seconds * frames * (improver->problem->input_count + LEVEL_OVERHEAD);
+    const double left = improver->deadline - improver_now(improver);
+    return MAX(MIN(MAX(seconds, least), left), LEAST_SECONDS);
+}
+
+typedef struct {
+    Improver *improver;
+    const Follower *follower;
+    double began;
+} Watcher;
+
+// Restates a search's progress as that of the whole job.
+static void watch(void *context, const SearchProgress *progress) {
+    const Watcher *watcher = context;
+    Improver *improver = watcher->improver;
+    SearchProgress whole = *progress;
+    whole.depth += watcher->follower->depth;
+    whole.score = follower_frames(watcher->follower, progress->score);
+    whole.steps += improver->sweep.steps;
+    whole.seconds += watcher->began;
+    if (!watcher->follower->rejoin_at) {
+        search_log_add(&improver->log, &whole);
+    }
+    if (improver->options->watch) {
+        improver->options->watch(improver->options->watch_context, &whole);
+    }
+}
+
+static void add_up(Improver *improver, const SearchResult *part) {
+    SearchResult *sum = &improver->result->search;
+    improver->sweep.steps += part->steps;
+    improver->sweep.widest = MAX(improver->sweep.widest, part->widest);
+    sum->end = part->end == SEARCH_INTERRUPTED ? part->end : sum->end;
+    sum->widest = MAX(sum->widest, part->widest);
+    sum->narrowed |= part->narrowed;
+    sum->threads = part->threads;
+    sum->lanes = part->lanes;
+    sum->crash = part->crash.text[0] != '\0' ? part->crash : sum->crash;
+}
+
+static SearchProblem pose(const Improver *improver, const Foray *foray) {
+    const Follower *follower = &foray->follower;
+    const Line *line = follower->guide->line;
+    SearchProblem problem = *improver->problem;
+    problem.start = improver->state;
+    problem.start_stage = line_end(&improver->deck.line)->stage;
+    problem.start_carried = track_pack(follower->start);
+    problem.judge = follower_judge(follower);
+    problem.strategy = SEARCH_BEAM;
+    problem.width = foray->width;
+    problem.max_frames = foray->frames;
+    problem.coast = foray->coasts ? problem.coast : 0;
+    problem.reference = line->inputs + follower->start.frame;
+    problem.reference_frames = line->frames - follower->start.frame;
+    problem.fingerprint = random_mix(improver->fingerprint + improver->sweep.searches);
+    return problem;
+}
+
+bool foray_run(Improver *improver, Foray *foray, Route *route, Error *error) {
+    foray->follower.rules = &improver->problem->judge;
+    foray->follower.depth = improver->deck.line.frames;
+    batch_get(&improver->deck.machine->batch, 0, improver->state);
+    const SearchProblem problem = pose(improver, foray);
+    Watcher watcher = {improver, &foray->follower, improver_now(improver)};
+    SearchOptions options = *improver->options;
+    options.seconds = foray->seconds;
+    options.one_pass = true;
+    options.checkpoint = foray->saves ? options.checkpoint : NULL;
+    options.resume = true;
+    options.watch = watch;
+    options.watch_context = &watcher;
+    SearchResult result;
+    const bool ran = search_run(&problem, &options, &result, error);
+    add_up(improver, &result);
+    *route = result.route;
+    return ran;
+}
+
+bool foray_play(Improver *improver, const Follower *follower, const Route *route, uint32_t frames,
+                Track *track, bool *sound, Error *error) {
+    Deck *deck = &improver->deck;
+    *sound = true;
+    for (uint32_t frame = 0; frame < frames && *sound; frame++) {
+        if (!deck_step(deck, frame < route->frames ? route->inputs[frame] : 0, error)) {
+            return false;
+        }
+        const Point *point = line_end(&deck->line);
+        *track = follower_track(follower, *track, point, deck->line.frames);
+        *sound = !follower_rejects(follower, *track, point);
+        if (point->goal && !follower->past_goal) {
+            break;
+        }
+    }
+    return true;
+}
