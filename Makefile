@@ -2,10 +2,11 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 SOURCES = $(shell find src tests bench -name '*.[ch]')
 
-.PHONY: all demo test lint format bench clean
+.PHONY: all demo install uninstall package test lint format bench clean
 
 all:
 	scripts/install-packages build
@@ -14,6 +15,17 @@ all:
 
 demo: all
 	$(BUILD)/frameshave demo
+
+# DESTDIR, if it is set, goes before PREFIX.
+install: all
+	cmake --install $(BUILD) --strip --prefix "$(PREFIX)" >/dev/null
+
+uninstall:
+	scripts/uninstall "$(DESTDIR)$(PREFIX)"
+
+package: all
+	scripts/install-packages package
+	cd $(BUILD) && cpack
 
 test:
 	scripts/install-packages build test
