@@ -25,6 +25,8 @@ if(FRAMESHAVE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(cmake/platform.cmake)
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET lua5.4 jansson libzip zlib libzstd libxxhash libmd libpng)

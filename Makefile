@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 SOURCES = $(shell find src tests bench -name '*.[ch]')
 
-.PHONY: all demo install uninstall package test lint format bench clean
+.PHONY: all demo install uninstall package test windows test-windows test-arm lint format bench clean
 
 all:
 	scripts/install-packages build
@@ -33,6 +33,17 @@ test:
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
+windows:
+	scripts/install-packages build windows
+	scripts/cross windows $(JOBS) frameshave
+	cd build-windows && cpack
+
+test-windows test-arm: test-%: all
+	scripts/install-packages $* $*-test
+	scripts/cross $* $(JOBS) all
+	ctest --test-dir build-$* -j $(JOBS) --output-on-failure
+	tests/cross/compare $(BUILD)/frameshave build-$*
+
 lint:
 	scripts/install-packages build test lint
 	$(CONFIGURE) -DFRAMESHAVE_TESTS=ON
@@ -43,4 +54,4 @@ format:
 	clang-format -i $(SOURCES)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) build-windows build-arm

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/disk.h"
 #include "base/memory.h"
 
 enum { READ_CHUNK = 1 << 16 };
@@ -45,14 +46,14 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
 
 bool file_begin(FileWriter *writer, const char *path, Error *error) {
     *writer = (FileWriter){0};
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
+    const DiskKind kind = disk_kind(path);
+    const bool exists = kind != DISK_NOTHING;
+    if (exists && kind != DISK_FILE) {
         // A device or pipe cannot be replaced, only written to.
         writer->path = strdup(path);
         writer->stream = writer->path ? fopen(path, "wb") : NULL;
     } else {
-        writer->path = exists ? realpath(path, NULL) : strdup(path);
+        writer->path = exists ? disk_real_path(path) : strdup(path);
         writer->temporary = writer->path ? memory_format(error, "%s.%d.part", writer->path, getpid()) : NULL;
         writer->stream = writer->temporary ? fopen(writer->temporary, "wb") : NULL;
     }
@@ -61,7 +62,8 @@ bool file_begin(FileWriter *writer, const char *path, Error *error) {
         file_abandon(writer);
         return false;
     }
-    if (exists && writer->temporary) {
+    struct stat status;
+    if (writer->temporary && stat(path, &status) == 0) {
         chmod(writer->temporary, status.st_mode);
     }
     return true;
@@ -69,10 +71,10 @@ bool file_begin(FileWriter *writer, const char *path, Error *error) {
 
 bool file_commit(FileWriter *writer, Error *error) {
     bool whole = fflush(writer->stream) == 0 && !ferror(writer->stream) &&
-                 (!writer->temporary || fsync(fileno(writer->stream)) == 0);
+                 (!writer->temporary || disk_sync(writer->stream));
     whole = fclose(writer->stream) == 0 && whole;
     writer->stream = NULL;
-    whole = whole && (!writer->temporary || rename(writer->temporary, writer->path) == 0);
+    whole = whole && (!writer->temporary || disk_replace(writer->temporary, writer->path));
     if (!whole) {
         error_set(error, "%s: cannot write it: %s", writer->path, strerror(errno));
     }
@@ -112,18 +114,17 @@ bool file_exists(const char *path) {
 }
 
 bool file_check_distinct(const char *output, const char *input, Error *error) {
-    struct stat out;
-    struct stat in;
-    if (output && input && stat(output, &out) == 0 && stat(input, &in) == 0 && S_ISREG(out.st_mode) &&
-        out.st_dev == in.st_dev && out.st_ino == in.st_ino) {
+    if (output && input && disk_kind(output) == DISK_FILE && disk_same_file(output, input)) {
         return FAIL(error, "%s: the output would replace the input %s; choose another name", output, input);
     }
     return true;
 }
 
 const char *path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    for (const char *slash; (slash = strpbrk(path, disk_separators));) {
+        path = slash + 1;
+    }
+    return path;
 }
 
 bool path_has_extension(const char *path, const char *extension) {
@@ -133,6 +134,6 @@ bool path_has_extension(const char *path, const char *extension) {
 }
 
 char *path_beside(const char *file, const char *relative, Error *error) {
-    const int folder = relative[0] == '/' ? 0 : (int)(path_name(file) - file);
+    const int folder = disk_is_absolute(relative) ? 0 : (int)(path_name(file) - file);
     return memory_format(error, "%.*s%s", folder, file, relative);
 }

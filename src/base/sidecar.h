@@ -27,7 +27,8 @@ void shared_close(SharedMemory *memory);
 typedef struct {
     intptr_t process;
     intptr_t line;
-    double patience;
+    double patience; // on Linux, the time limit that is set on the line
+    intptr_t reply;  // on Windows, where the line goes only one way
 } Sidecar;
 
 typedef enum { SIDECAR_ANSWERED, SIDECAR_DIED, SIDECAR_HUNG } SidecarOutcome;

@@ -13,6 +13,8 @@ double system_seconds(void);
 uint32_t system_cores(void);
 uint64_t system_memory(void);
 bool system_is_terminal(FILE *stream);
+// Call it first. Streams then carry bytes as they are, and a terminal takes UTF-8 and ANSI escapes.
+void system_prepare_streams(void);
 
 // Zeroed, page-aligned memory that costs nothing until touched and really goes back when released.
 void *pages_new(size_t size, Error *error);

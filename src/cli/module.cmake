@@ -15,3 +15,6 @@ target_link_libraries(frameshave_cli PUBLIC frameshave_library)
 
 add_executable(frameshave ${CMAKE_CURRENT_LIST_DIR}/main.c)
 target_link_libraries(frameshave PRIVATE frameshave_cli)
+if(WIN32)
+  target_sources(frameshave PRIVATE ${PROJECT_SOURCE_DIR}/src/base/windows/program.rc)
+endif()

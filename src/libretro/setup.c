@@ -29,7 +29,7 @@ static bool try_core(LibretroSetup *setup, char *path) {
 }
 
 static bool find_core(LibretroSetup *setup, const LibretroRequest *request, Error *error) {
-    if (strpbrk(request->core, "/.")) {
+    if (strpbrk(request->core, "./\\")) {
         setup->core_path = resolve(request, request->core, error);
         return setup->core_path;
     }

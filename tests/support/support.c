@@ -1,16 +1,17 @@
 #include "support/support.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/memory.h"
 
-static char scratch[] = "/tmp/frameshave-test-XXXXXX";
+enum { SHELL_SECONDS = 1200 };
+
+static char *scratch;
 
 // Blocks that tests need not free. They stay reachable, so the leak checker reports only the product's.
 static void **kept;
@@ -42,18 +43,17 @@ const char *format_text(const char *format, ...) {
 int scratch_enter(void **state) {
     (void)state;
     const char *path = getenv("PATH");
-    setenv("PATH", format_text("%s:%s:/usr/games", BUILD_DIR, path ? path : ""), 1);
-    return mkdtemp(scratch) ? chdir(scratch) : -1;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
+    putenv((char *)format_text("PATH=%s:%s:/usr/games", BUILD_DIR, path ? path : ""));
+    Error error;
+    scratch = scratch_folder_new(&error);
+    return scratch ? chdir(scratch) : -1;
 }
 
 int scratch_leave(void **state) {
     (void)state;
-    return nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    const int left = chdir(BUILD_DIR);
+    scratch_folder_remove(scratch);
+    return left;
 }
 
 void fail_with(const char *message, const char *file, int line) {
@@ -103,9 +103,14 @@ Outcome shell(const char *format, ...) {
     va_end(arguments);
     const char *out = format_text("%s/.out", scratch);
     const char *err = format_text("%s/.err", scratch);
-    const int status = system(format_text("(%s\n) </dev/null >%s 2>%s", line, out, err));
-    return (Outcome){WIFEXITED(status) ? WEXITSTATUS(status) : -1, (const char *)read_bytes(out).data,
-                     (const char *)read_bytes(err).data};
+    const char *const words[] = {"sh", "-c", format_text("(%s\n) >%s 2>%s; exit $?", line, out, err), NULL};
+    Error error;
+    ChildResult result;
+    assert_ok(child_run(&(ChildRequest){words, .seconds = SHELL_SECONDS}, &result, &error), error);
+    // Only sh itself writes there, when it cannot parse the line.
+    print_message("%s", buffer_text(&result.output));
+    buffer_free(&result.output);
+    return (Outcome){result.status, (const char *)read_bytes(out).data, (const char *)read_bytes(err).data};
 }
 
 json_t *shell_json(const char *format, ...) {

@@ -1,7 +1,5 @@
 #include "base/process.h"
 
-#ifdef __linux__
-
 #include <errno.h>
 #include <inttypes.h>
 #include <spawn.h>
@@ -161,5 +159,3 @@ bool process_map(const Process *process, ProcessMap *map, Error *error) {
     }
     return true;
 }
-
-#endif

@@ -1,7 +1,5 @@
 #include "base/huge_pages.h"
 
-#ifdef __linux__
-
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,11 +13,3 @@ void huge_pages_advise(void *block, size_t size) {
         madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
     }
 }
-
-#else
-
-void huge_pages_advise(void *block, size_t size) {
-    (void)block, (void)size;
-}
-
-#endif

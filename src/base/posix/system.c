@@ -26,6 +26,9 @@ bool system_is_terminal(FILE *stream) {
     return isatty(fileno(stream));
 }
 
+void system_prepare_streams(void) {
+}
+
 void *pages_new(size_t size, Error *error) {
     void *pages = mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) {

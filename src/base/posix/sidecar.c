@@ -1,4 +1,3 @@
-// For Linux.
 #include "base/sidecar.h"
 
 #include <dlfcn.h>

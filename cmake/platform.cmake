@@ -1,0 +1,13 @@
+# What other processors and systems need in order to give the results of x86-64 Linux.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # A fused multiply-add rounds differently.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
+
+if(WIN32)
+  enable_language(RC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a .dll.a) # one file, with no DLL beside it
+  add_link_options(-Wl,--stack,8388608)
+  # GCC would check formats against Microsoft's printf, but _GNU_SOURCE selects MinGW's, which is C99's.
+  add_compile_options(-Wno-format -Wno-format-nonliteral -Wno-format-security -Wno-format-y2k)
+endif()

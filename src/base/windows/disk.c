@@ -1,0 +1,80 @@
+#include "base/disk.h"
+
+#include <direct.h>
+#include <errno.h>
+#include <io.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/windows/win32.h"
+
+// A virus scanner or a search index holds a new file open for a moment.
+enum { REPLACE_TRIES = 10, REPLACE_PAUSE_MILLISECONDS = 50, PATH_BYTES = 4 * MAX_PATH };
+
+const char disk_separators[] = "/\\";
+
+bool disk_is_absolute(const char *path) {
+    return path[0] == '/' || path[0] == '\\' || (path[0] != '\0' && path[1] == ':');
+}
+
+// A handle for questions only. It may be of a folder.
+static HANDLE look_at(const char *path) {
+    return CreateFileA(path, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
+                       FILE_FLAG_BACKUP_SEMANTICS, NULL);
+}
+
+static DiskKind examine(const char *path, BY_HANDLE_FILE_INFORMATION *facts) {
+    HANDLE file = look_at(path);
+    if (file == INVALID_HANDLE_VALUE) {
+        return DISK_NOTHING;
+    }
+    const bool stored = GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, facts);
+    CloseHandle(file);
+    return !stored                                              ? DISK_DEVICE
+           : facts->dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? DISK_FOLDER
+                                                                : DISK_FILE;
+}
+
+DiskKind disk_kind(const char *path) {
+    BY_HANDLE_FILE_INFORMATION facts;
+    return examine(path, &facts);
+}
+
+// stat() would not do: its st_ino is always 0.
+bool disk_same_file(const char *one, const char *other) {
+    BY_HANDLE_FILE_INFORMATION a;
+    BY_HANDLE_FILE_INFORMATION b;
+    return examine(one, &a) == DISK_FILE && examine(other, &b) == DISK_FILE &&
+           a.dwVolumeSerialNumber == b.dwVolumeSerialNumber && a.nFileIndexHigh == b.nFileIndexHigh &&
+           a.nFileIndexLow == b.nFileIndexLow;
+}
+
+char *disk_real_path(const char *path) {
+    char real[PATH_BYTES];
+    DWORD length = 0;
+    if (GetFileAttributesA(path) & FILE_ATTRIBUTE_REPARSE_POINT) {
+        HANDLE file = look_at(path);
+        length = GetFinalPathNameByHandleA(file, real, sizeof real, 0);
+        CloseHandle(file);
+    }
+    return strdup(length > 0 && length < sizeof real ? real : path);
+}
+
+bool disk_make_folder(const char *path) {
+    return _mkdir(path) == 0;
+}
+
+bool disk_sync(FILE *stream) {
+    return _commit(fileno(stream)) == 0;
+}
+
+bool disk_replace(const char *from, const char *to) {
+    for (int tries = 0; tries < REPLACE_TRIES; tries++) {
+        if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
+            return true;
+        }
+        Sleep(REPLACE_PAUSE_MILLISECONDS);
+    }
+    errno = EACCES;
+    return false;
+}
