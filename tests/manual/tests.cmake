@@ -1,0 +1,5 @@
+foreach(test manual_commands manual_install)
+  target_link_libraries(${test} PRIVATE frameshave_cli)
+endforeach()
+target_compile_definitions(manual_install PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}")
+add_dependencies(manual_install programs)
