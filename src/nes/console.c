@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "nes/engines.h"
-#include "nes/interrupts.h"
+
 #include "nes/mapper.h"
 #include "nes/power.h"
 #include "nes/wait_loop.h"
@@ -154,8 +154,10 @@ void nes_call(Nes *nes, NesRun *run, uint16_t address, uint64_t cycle_limit) {
     for (LaneSet rest = run->active; rest != 0; rest &= rest - 1) {
         Lane lane = lane_alone(nes, (uint32_t)__builtin_ctzll(rest));
         began[__builtin_ctzll(rest)] = lane.start;
-        interrupts_push(&lane, (CALL_RETURN - 1) >> 8);
-        interrupts_push(&lane, CALL_RETURN - 1);
+        const uint32_t stack = lane_get(&lane, ROW_S);
+        lane_put(&lane, ROW_STACK + stack, (CALL_RETURN - 1) >> 8);
+        lane_put(&lane, ROW_STACK + (stack - 1) % 0x100, CALL_RETURN - 1);
+        lane_put(&lane, ROW_S, stack - 2);
         lane_put_word(&lane, ROW_PC, address);
     }
     const RegionTiming *region = nes->region;

@@ -221,9 +221,10 @@ int32_t dmc_stop_for(Lane *lane, int32_t deadline) {
 }
 
 void dmc_watch(Lane *lane, int32_t time) {
-    if (lane_get(lane, ROW_DMC_PLAYING) && abs(next_emptying(lane) - time) < FETCH_WINDOW &&
-        next_emptying(lane) < lane_get_word(lane, ROW_DUE)) {
-        lane_put_word(lane, ROW_DUE, next_emptying(lane));
+    if (lane_get(lane, ROW_DMC_PLAYING) && abs(next_emptying(lane) - time) < FETCH_WINDOW) {
+        const int32_t next = next_emptying(lane);
+        lane_put_word(lane, ROW_DUE_IF_OPEN, MIN(next, lane_get_word(lane, ROW_DUE_IF_OPEN)));
+        lane_put_word(lane, ROW_DUE_IF_MASKED, MIN(next, lane_get_word(lane, ROW_DUE_IF_MASKED)));
         lane->rescheduled = true;
     }
 }

@@ -28,20 +28,15 @@ static int32_t next_end(Lane *lane) {
 }
 
 void interrupts_reschedule(Lane *lane) {
-    int32_t due = next_end(lane);
-    if (!lane->in_call) {
-        const int32_t irq = next_irq(lane);
-        const bool expected = irq < due || dmc_irq_is_coming(lane);
-        const int32_t nmi = ppu_next_nmi(lane);
-        lane_change(lane, ROW_IRQ_EXPECTED, expected);
-        due = MIN(due, nmi);
-        due = irq < due && !(lane_get(lane, ROW_P) & FLAG_INTERRUPT) ? irq : due;
-    }
-    due = dmc_stop_for(lane, due);
-    if (due != lane_get_word(lane, ROW_DUE)) {
-        lane_put_word(lane, ROW_DUE, due);
-        lane->rescheduled = true;
-    }
+    const int32_t end = next_end(lane);
+    const int32_t nmi = lane->in_call ? NEVER : ppu_next_nmi(lane);
+    const int32_t irq = lane->in_call ? NEVER : next_irq(lane);
+    const int32_t if_masked = dmc_stop_for(lane, MIN(end, nmi));
+    const int32_t if_open = irq < MIN(end, nmi) ? dmc_stop_for(lane, irq) : if_masked;
+    lane_put_word(lane, ROW_DUE_IF_MASKED, if_masked);
+    lane_put_word(lane, ROW_DUE_IF_OPEN, if_open);
+
+    lane->rescheduled = true;
 }
 
 void interrupts_raise(Lane *lane, uint8_t line, int32_t at) {
@@ -58,28 +53,13 @@ void interrupts_acknowledge(Lane *lane, uint8_t line) {
     }
 }
 
-void interrupts_push(Lane *lane, int32_t value) {
-    const uint32_t pointer = lane_get(lane, ROW_S);
-    lane_put(lane, ROW_STACK + pointer, (uint32_t)value);
-    lane_put(lane, ROW_S, pointer - 1);
-}
-
-void interrupts_jump_through(Lane *lane, uint16_t vector) {
-    lane_put(lane, ROW_PC, lane_read_prg(lane, vector));
-    lane_put(lane, ROW_PC + 1, lane_read_prg(lane, vector + 1));
-}
-
-static void enter(Lane *lane, uint16_t vector) {
-    const uint8_t flags = lane_get(lane, ROW_P);
-    interrupts_push(lane, lane_get(lane, ROW_PC + 1));
-    interrupts_push(lane, lane_get(lane, ROW_PC));
-    interrupts_push(lane, flags | FLAG_UNUSED);
-    lane_put(lane, ROW_P, flags | FLAG_INTERRUPT);
-    interrupts_jump_through(lane, vector);
+// Accounts for an entry, which the CPU then makes.
+static StopOutcome enter(Lane *lane, StopOutcome which) {
     lane_put(lane, ROW_LAST, OPCODE_BRK);
     lane_put(lane, ROW_LAST_NOTES, 0);
     lane->delay += ENTRY_CYCLES;
     dmc_pass_entry(lane);
+    return which;
 }
 
 // Whether the last instruction saw an interrupt that can be taken from the cycle `from`.
@@ -99,34 +79,26 @@ static bool was_polled(Lane *lane, int32_t from) {
 
 // CLI, SEI and PLP change the flag only after they have polled.
 static bool irq_was_allowed(Lane *lane) {
-    const bool masked = lane_get(lane, ROW_P) & FLAG_INTERRUPT;
+    const bool masked = lane_value(lane, FLAG_INTERRUPT);
     return masked == ((lane_get(lane, ROW_LAST_NOTES) & LAST_FLIPPED_I) != 0);
 }
 
-static bool take_interrupt(Lane *lane) {
+static StopOutcome choose_interrupt(Lane *lane) {
     const int32_t nmi = lane_get_word(lane, ROW_NMI_AT);
-    if (!lane->nes->timing.coarse && lane_passed(lane, nmi + HIJACK_CYCLES) &&
-        lane_get(lane, ROW_LAST) == OPCODE_BRK) {
-        // An NMI that comes before an entry has read its vector takes that entry over.
+    const bool hijacks = !lane->nes->timing.coarse && lane_passed(lane, nmi + HIJACK_CYCLES) &&
+                         lane_get(lane, ROW_LAST) == OPCODE_BRK;
+    if (hijacks || was_polled(lane, nmi)) {
         lane_put_word(lane, ROW_NMI_AT, NEVER);
-        interrupts_jump_through(lane, VECTOR_NMI);
-        return false;
-    }
-    if (was_polled(lane, nmi)) {
-        lane_put_word(lane, ROW_NMI_AT, NEVER);
-        enter(lane, VECTOR_NMI);
-        return true;
+        return hijacks ? STOP_HIJACK : enter(lane, STOP_NMI);
     }
     if (!lane_passed(lane, next_irq(lane))) {
-        return false;
+        return STOP_RUN_ON;
     }
     apu_sync_at_stop(lane);
     line_counter_catch_up(lane);
-    if (lane_get(lane, ROW_IRQ_LINES) != 0 && irq_was_allowed(lane) && was_polled(lane, next_irq(lane))) {
-        enter(lane, VECTOR_IRQ);
-        return true;
-    }
-    return false;
+    const bool taken =
+        lane_get(lane, ROW_IRQ_LINES) != 0 && irq_was_allowed(lane) && was_polled(lane, next_irq(lane));
+    return taken ? enter(lane, STOP_IRQ) : STOP_RUN_ON;
 }
 
 StopOutcome interrupts_attend(Lane *lane) {
@@ -135,20 +107,20 @@ StopOutcome interrupts_attend(Lane *lane) {
         lane->delay += next_end(lane) - lane_time(lane);
     }
     dmc_settle_at_stop(lane);
-    do {
-        ppu_sync(lane);
-        if (lane_passed(lane, next_end(lane))) {
-            return lane->rolled ? STOP_STEP_OVER : STOP_ROLL_OVER;
-        }
-    } while (!jammed && !lane->in_call && take_interrupt(lane));
+    ppu_sync(lane);
+    if (lane_passed(lane, next_end(lane))) {
+        return lane->rolled ? STOP_STEP_OVER : STOP_ROLL_OVER;
+    }
+    const StopOutcome outcome = lane->in_call ? STOP_RUN_ON : choose_interrupt(lane);
     interrupts_reschedule(lane);
-    return STOP_RUN_ON;
+    return outcome;
 }
 
 void interrupts_roll_over(Lane *lane) {
     const RegionTiming *region = lane->nes->region;
     const int32_t dots = ppu_frame_dots(lane);
     const int32_t cycles = lane_cycle_at(lane, dots) - FIRST_CYCLE;
+    line_counter_catch_up(lane);
     apu_sync_at_stop(lane);
     dmc_shift_time(lane, cycles);
     lane_shift_time(lane, ROW_SEQUENCER_NEXT, cycles);

@@ -5,11 +5,14 @@
 
 typedef enum {
     STOP_RUN_ON,
-    STOP_ROLL_OVER, // call ppu_finish_frame() and interrupts_roll_over(), then ask again
+    STOP_NMI, // after these three, ask again if the lane is still due
+    STOP_IRQ,
+    STOP_HIJACK,    // an NMI came before the last entry had read its vector, and takes that entry over
+    STOP_ROLL_OVER, // finish the screen, call interrupts_roll_over(), then ask again
     STOP_STEP_OVER,
 } StopOutcome;
 
-// Takes any interrupt that is due, and sets ROW_DUE.
+// The lane's value is its flags. Spends the time of any entry, and works out the next stop.
 StopOutcome interrupts_attend(Lane *lane);
 // Starts the frame's clock again.
 void interrupts_roll_over(Lane *lane);
@@ -21,9 +24,6 @@ void interrupts_acknowledge(Lane *lane, uint8_t line);
 
 // Halts the CPU for an OAM DMA that this instruction starts.
 void interrupts_halt_for_dma(Lane *lane);
-
-void interrupts_push(Lane *lane, int32_t value);
-void interrupts_jump_through(Lane *lane, uint16_t vector);
 
 static inline bool interrupts_is_odd_cycle(Lane *lane, int32_t cycle) {
     return (cycle ^ lane_get(lane, ROW_CYCLE_PARITY)) & 1;

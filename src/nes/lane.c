@@ -1,5 +1,7 @@
 #include "nes/lane.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 Lane lane_alone(const Nes *nes, uint32_t index) {
@@ -13,20 +15,30 @@ Lane lane_alone(const Nes *nes, uint32_t index) {
     return lane;
 }
 
+void lane_get_16(Lane *lane, uint32_t row, uint8_t *bytes) {
+    static const uint8_t untouched[16];
+    const bool same_in_all_lanes = memcmp(lane->touched + row, untouched, sizeof untouched) == 0;
+    if (same_in_all_lanes || lane->shift == 0) {
+        memcpy(bytes, (same_in_all_lanes ? lane->nes->batch->base : lane->bytes) + row, sizeof untouched);
+        return;
+    }
+    for (uint32_t i = 0; i < sizeof untouched; i++) {
+        bytes[i] = lane_get(lane, row + i);
+    }
+}
+
 int32_t lane_lines_reached(Lane *lane, int32_t first, int32_t count) {
-    if (!lane_reached(lane, first)) {
-        return 0;
-    }
-    if (lane_reached(lane, first + (count - 1) * LINE_DOTS)) {
-        return count;
-    }
     // Work it out from the leader's time, then ask only about the two events on either side.
-    const RegionTiming *region = lane->nes->region;
     const int32_t cycles = lane->start + lane->delay + lane->ppu_access - FIRST_CYCLE;
-    const int32_t dot = (cycles * region->cycle_clocks + lane_get(lane, ROW_PHASE)) / region->dot_clocks;
-    const int32_t reached = (dot - first) / LINE_DOTS + 1;
-    lane_reached(lane, first + (reached - 1) * LINE_DOTS);
-    lane_reached(lane, first + reached * LINE_DOTS);
+    const int32_t clocks = cycles * lane->nes->region->cycle_clocks + lane_get(lane, ROW_PHASE);
+    const int32_t dot = lane->nes->region->dot_clocks == 4 ? clocks / 4 : clocks / 5;
+    const int32_t reached = dot < first ? 0 : MIN((dot - first) / LINE_DOTS + 1, count);
+    if (reached > 0) {
+        lane_reached(lane, first + (reached - 1) * LINE_DOTS);
+    }
+    if (reached < count) {
+        lane_reached(lane, first + reached * LINE_DOTS);
+    }
     return reached;
 }
 

@@ -39,7 +39,7 @@ typedef struct {
 
     bool rolled;      // the frame's clock has started again since this step began
     bool in_call;     // interrupts are off
-    bool rescheduled; // ROW_DUE has changed
+    bool rescheduled; // ROW_DUE_IF_OPEN or ROW_DUE_IF_MASKED may have changed
     bool remapped;    // the CPU sees other banks
 } Lane;
 
@@ -81,6 +81,9 @@ static inline void lane_put_word(Lane *lane, uint32_t row, int32_t value) {
     lane_put(lane, row, (uint32_t)value);
     lane_put(lane, row + 1, (uint32_t)value >> 8);
 }
+
+// Sixteen rows at once.
+void lane_get_16(Lane *lane, uint32_t row, uint8_t *bytes);
 
 static inline uint8_t lane_value(Lane *lane, uint8_t bits) {
     lane->value_bits |= bits;

@@ -44,12 +44,12 @@ static Chances coming_clocks(Lane *lane) {
 }
 
 static int32_t chances_reached(Lane *lane) {
-    for (int32_t chance = FIRST_FETCH; chance < FIRST_VISIBLE; chance++) {
-        if (!lane_reached(lane, chance_dot(lane, chance))) {
-            return chance;
-        }
+    const int32_t lines = lane_lines_reached(lane, chance_dot(lane, FIRST_VISIBLE), VISIBLE_LINES);
+    int32_t reached = FIRST_VISIBLE + lines;
+    while (lines == 0 && reached > 0 && !lane_reached(lane, chance_dot(lane, reached - 1))) {
+        reached--;
     }
-    return FIRST_VISIBLE + lane_lines_reached(lane, chance_dot(lane, FIRST_VISIBLE), VISIBLE_LINES);
+    return reached;
 }
 
 int32_t line_counter_next_irq(Lane *lane) {

@@ -9,3 +9,13 @@ foreach(lanes 1 16 32 64)
   endif()
   list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:engine_${lanes}>)
 endforeach()
+
+# The chips are small functions that call each other across files. As one unit they can be inlined.
+set(chips lane ppu screen line_counter apu dmc last_instruction interrupts ports)
+list(TRANSFORM chips PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
+list(TRANSFORM chips APPEND .c)
+list(REMOVE_ITEM LIBRARY_SOURCES ${chips})
+add_library(chips OBJECT ${chips})
+set_target_properties(chips PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(chips PRIVATE $<$<CONFIG:Release>:-O3>)
+list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:chips>)

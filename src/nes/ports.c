@@ -56,8 +56,13 @@ uint8_t port_attend(Lane *lane) {
     return (uint8_t)interrupts_attend(lane);
 }
 
-uint8_t port_finish_frame(Lane *lane) {
-    ppu_finish_frame(lane);
+uint8_t port_finish_hit(Lane *lane) {
+    screen_finish_hit(lane);
+    return 0;
+}
+
+uint8_t port_finish_screen(Lane *lane) {
+    screen_finish(lane);
     return 0;
 }
 

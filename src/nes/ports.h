@@ -13,5 +13,6 @@ uint8_t port_start_dma(Lane *lane);
 
 // At a stop. The first gives a StopOutcome.
 uint8_t port_attend(Lane *lane);
-uint8_t port_finish_frame(Lane *lane);
+uint8_t port_finish_hit(Lane *lane);
+uint8_t port_finish_screen(Lane *lane);
 uint8_t port_roll_over(Lane *lane);

@@ -1,7 +1,7 @@
 #include "nes/power.h"
 
 #include "nes/apu.h"
-#include "nes/interrupts.h"
+
 #include "nes/mapper.h"
 #include "nes/ppu.h"
 
@@ -67,7 +67,8 @@ static void restart(Lane *lane) {
     }
     lane_put(lane, ROW_P, FLAG_INTERRUPT | (timing->reset_pushes ? lane_get(lane, ROW_P) : 0));
     lane_put_word(lane, ROW_TIME, now);
-    interrupts_jump_through(lane, VECTOR_RESET);
+    lane_put(lane, ROW_PC, lane_read_prg(lane, VECTOR_RESET));
+    lane_put(lane, ROW_PC + 1, lane_read_prg(lane, VECTOR_RESET + 1));
 }
 
 void power_on(Lane *lane, bool first_time) {

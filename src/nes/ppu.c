@@ -74,7 +74,7 @@ static bool end_stage(Lane *lane, Stage stage) {
 
 Stage ppu_sync(Lane *lane) {
     Stage stage = lane_get(lane, ROW_STAGE);
-    while (end_stage(lane, stage)) {
+    while (stage != STAGE_VISIBLE && end_stage(lane, stage)) {
         lane_put(lane, ROW_STAGE, ++stage);
     }
     return stage;
@@ -97,11 +97,6 @@ int32_t ppu_next_nmi(Lane *lane) {
         return latched;
     }
     return lane_cycle_at(lane, lane->nes->timing.nmi_taken);
-}
-
-void ppu_finish_frame(Lane *lane) {
-    screen_catch_up(lane);
-    line_counter_catch_up(lane);
 }
 
 void ppu_begin_frame(Lane *lane) {
@@ -257,7 +252,7 @@ static void write_oam(Lane *lane) {
         lane_copy_value(lane, ROW_OAM + address);
     }
     lane_put(lane, ROW_OAM_ADDRESS, address + 1);
-    lane_put(lane, ROW_SPARSE_HEIGHT, 0);
+    lane_put(lane, ROW_CROWDING, 0);
 }
 
 static bool take_second_write(Lane *lane) {

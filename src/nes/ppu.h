@@ -21,6 +21,4 @@ bool ppu_frame_is_short(Lane *lane);
 int32_t ppu_frame_dots(Lane *lane);
 int32_t ppu_next_nmi(Lane *lane);
 
-// Runs the rest of the visible lines, once the time has passed the frame's end.
-void ppu_finish_frame(Lane *lane);
 void ppu_begin_frame(Lane *lane);

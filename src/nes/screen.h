@@ -17,3 +17,8 @@ void screen_catch_up(Lane *lane);
 
 // Sets the sprite bits of ROW_STATUS that are due.
 void screen_update_status(Lane *lane);
+
+// These run the rest of the lines, in this order, once the time has passed the frame's end. They are apart
+// because lanes differ in other ways for each, and their leaders would multiply.
+void screen_finish_hit(Lane *lane);
+void screen_finish(Lane *lane);

@@ -26,9 +26,10 @@ enum {
     ROW_IRQ_SINCE = ROW_NMI_AT + 2,  // word
     ROW_DMA_END = ROW_IRQ_SINCE + 2, // word: no interrupt is taken at this time
     ROW_IRQ_LINES = ROW_DMA_END + 2,
-    ROW_IRQ_EXPECTED, // whether the I flag can matter in this frame
+    ROW_DUE_IF_OPEN,                         // word: ROW_DUE while the I flag is clear
+    ROW_DUE_IF_MASKED = ROW_DUE_IF_OPEN + 2, // word
 
-    ROW_PHASE, // master clocks by which the CPU's cycles trail the frame's start
+    ROW_PHASE = ROW_DUE_IF_MASKED + 2, // master clocks by which the CPU's cycles trail the frame's start
     ROW_FRAME_COUNT,
     ROW_DEAD_FRAMES,
     ROW_STAGE,
@@ -47,7 +48,7 @@ enum {
     ROW_PPU_BUS_FRESH, // the bits that were driven since the last decay
     ROW_OAM_ADDRESS,
     ROW_OAM_WRITES,
-    ROW_SPARSE_HEIGHT, // no line holds 8 sprites of this height; 0 if that is not known
+    ROW_CROWDING, // a sprite height and what is known of overflow at that height; 0 if nothing is
     ROW_LINES_DONE,
     ROW_COUNTER_CLOCKS_DONE,
     ROW_ADDRESS_LINE_12,
@@ -99,6 +100,8 @@ enum {
 };
 
 enum { LAST_BRANCH_TAKEN = 1, LAST_BRANCH_CROSSED = 2, LAST_FLIPPED_I = 4 };
+// Without this bit, no line holds enough sprites to overflow.
+enum { CROWDED = 0x80 };
 enum { IRQ_MAPPER = 0x01, IRQ_FRAME = 0x40, IRQ_DMC = 0x80 };
 enum { CART_RAM_BANK = 0x3F, CART_RAM_READ_ONLY = 0x40, CART_RAM_OFF = 0x80 };
 enum { VECTOR_NMI = 0xFFFA, VECTOR_RESET = 0xFFFC, VECTOR_IRQ = 0xFFFE };

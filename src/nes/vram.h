@@ -1,6 +1,8 @@
 // The PPU's address space, and the bits of its registers.
 #pragma once
 
+#include <string.h>
+
 #include "nes/lane.h"
 
 enum {
@@ -37,6 +39,19 @@ static inline uint8_t vram_pattern(Lane *lane, uint32_t address) {
     const Nes *nes = lane->nes;
     const uint32_t offset = vram_chr_offset(lane, address);
     return nes->chr_ram_row ? lane_get(lane, nes->chr_ram_row + offset) : nes->setup.rom->chr[offset];
+}
+
+// The opaque pixels of the tile whose low plane starts at `address`: a byte a line, the top one lowest.
+static inline uint64_t vram_opaque_pixels(Lane *lane, uint32_t address) {
+    const Nes *nes = lane->nes;
+    const uint32_t offset = vram_chr_offset(lane, address);
+    uint64_t planes[2];
+    if (nes->chr_ram_row) {
+        lane_get_16(lane, nes->chr_ram_row + offset, (uint8_t *)planes);
+    } else {
+        memcpy(planes, nes->setup.rom->chr + offset, sizeof planes);
+    }
+    return planes[0] | planes[1];
 }
 
 static inline uint32_t vram_nametable_row(Lane *lane, uint32_t address) {

@@ -44,6 +44,13 @@ static void write_select(Lane *lane) {
 
 static void write_counter(Lane *lane, uint32_t port) {
     line_counter_catch_up(lane);
+    const bool raised = lane_get(lane, ROW_IRQ_LINES) & IRQ_MAPPER;
+    // While the IRQ is raised or disabled, the counter has no say in when the next one comes.
+    const bool counts = !raised && lane_get(lane, IRQ_ENABLED);
+    if (port == 0xC000 && !counts) {
+        lane_copy_value(lane, RELOAD);
+        return;
+    }
     if (port == 0xC000) {
         lane_put(lane, RELOAD, lane_value(lane, 0xFF));
     } else if (port == 0xC001) {
@@ -51,10 +58,11 @@ static void write_counter(Lane *lane, uint32_t port) {
     } else {
         lane_put(lane, IRQ_ENABLED, port & 1);
     }
-    if (port == 0xE000) {
+    if (port == 0xE000 && raised) {
         interrupts_acknowledge(lane, IRQ_MAPPER);
+    } else {
+        interrupts_reschedule(lane);
     }
-    interrupts_reschedule(lane);
 }
 
 static void write_register(Lane *lane) {

@@ -67,7 +67,7 @@ static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
     if (usual != 0) {
         const Vec mask = vec_mask(usual);
         sprites_copy(cpu, source, mask);
-        sprites_note_sparse(cpu, usual);
+        sprites_note_crowding(cpu, usual);
         cpu_store(cpu, ROW_PPU_BUS, mask, cpu_row(cpu, ROW_OAM + 0xFF));
     }
     for (uint32_t offset = 0; offset < 256 && usual != lanes; offset++) {

@@ -32,10 +32,14 @@ INLINE Vec followers(const Cpu *cpu, const Lane *lane, int32_t clock) {
     for (const uint32_t *read = cpu->nes->row_reads; read < lane->next_read; read++) {
         differences = vec_or(differences, vec_xor(cpu_row(cpu, *read >> 8), vec_of(*read)));
     }
-    const Word time = word_add(*cpu_word(cpu, ROW_TIME), word_of((uint32_t)clock));
-    const Vec in_time = vec_and(word_at_least(time, word_of((uint32_t)lane->earliest)),
-                                word_at_least(word_of((uint32_t)lane->latest), time));
-    return vec_and(in_time, vec_equal(differences, vec_of(0)));
+    Vec same = vec_equal(differences, vec_of(0));
+    if (lane->earliest > 0) {
+        same = vec_and(same, word_at_least(cpu_times(cpu, clock), word_of((uint32_t)lane->earliest)));
+    }
+    if (lane->latest < NEVER) {
+        same = vec_and(same, word_at_least(word_of((uint32_t)lane->latest), cpu_times(cpu, clock)));
+    }
+    return same;
 }
 
 INLINE void share_writes(const Cpu *cpu, const Lane *lane, uint32_t leader, Vec mask) {
@@ -51,6 +55,7 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
     const bool coarse = nes->timing.coarse;
     const int32_t access = call->length == 0 || coarse ? call->length : call->length - 1 - call->cycles_left;
     int32_t most_delay = 0;
+    LaneSet rescheduled = 0;
     while (pending != 0) {
         const uint32_t leader = first_lane(pending);
         LaneSet served = (LaneSet)1 << leader;
@@ -103,11 +108,13 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
             cpu_add_time(cpu, mask, lane.delay);
             most_delay = MAX(most_delay, lane.delay);
         }
-        if (lane.rescheduled) {
-            cpu_check_times(cpu);
-        }
+        rescheduled |= lane.rescheduled ? served : 0;
         cpu->remapped |= lane.remapped;
         pending &= ~served;
+    }
+    if (rescheduled != 0) {
+        cpu_choose_due(cpu, vec_mask(rescheduled));
+        cpu_check_times(cpu);
     }
     return most_delay;
 }

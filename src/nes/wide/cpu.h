@@ -126,6 +126,20 @@ INLINE void cpu_add_time(const Cpu *cpu, Vec mask, int32_t cycles) {
              word_add(word_copy(cpu_word(cpu, ROW_TIME)), word_where(mask, (uint32_t)cycles)));
 }
 
+// The time of each lane of a group whose clock is `clock`.
+INLINE Word cpu_times(const Cpu *cpu, int32_t clock) {
+    return word_add(word_copy(cpu_word(cpu, ROW_TIME)), word_of((uint32_t)clock));
+}
+
+// Sets ROW_DUE by the I flag.
+INLINE void cpu_choose_due(const Cpu *cpu, Vec mask) {
+    const Vec masked = vec_has(cpu_row(cpu, ROW_P), FLAG_INTERRUPT);
+    cpu_store(cpu, ROW_DUE, mask,
+              vec_blend(masked, cpu_row(cpu, ROW_DUE_IF_MASKED), cpu_row(cpu, ROW_DUE_IF_OPEN)));
+    cpu_store(cpu, ROW_DUE + 1, mask,
+              vec_blend(masked, cpu_row(cpu, ROW_DUE_IF_MASKED + 1), cpu_row(cpu, ROW_DUE_IF_OPEN + 1)));
+}
+
 // The lanes among `lanes` that have the same byte as the first of them.
 INLINE LaneSet like_first(const Vec *vec, LaneSet lanes) {
     return LANES == 1 ? lanes : lanes & vec_lanes_with(*vec, vec_lane(vec, first_lane(lanes)));

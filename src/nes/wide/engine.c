@@ -1,8 +1,8 @@
 // The interpreter and the frame loop. It is compiled once for each width, with LANES and ENGINE set.
 #include "nes/engines.h"
-#include "nes/interrupts.h"
 #include "nes/wide/fetch.h"
 #include "nes/wide/operations.h"
+#include "nes/wide/stops.h"
 
 // Runs an instruction in RAM whose operand differs between lanes, as in code that modifies itself.
 OUT_OF_LINE void run_varying(Cpu *cpu, uint8_t code) {
@@ -98,32 +98,6 @@ choose:
     goto *handlers[hot.next[0]];
 #include "nes/opcodes.def"
 #undef OPCODE
-}
-
-static void roll_over(Cpu *cpu, LaneSet lanes) {
-    const uint32_t before = word_lane(cpu_word(cpu, ROW_TIME), 0);
-    // Apart, because the lanes differ in other ways for each, and the leaders would multiply.
-    chips_attend(cpu, port_finish_frame, lanes);
-    chips_attend(cpu, port_roll_over, lanes);
-    cpu->rolled |= lanes;
-    cpu->nes->observed_cycles += before - word_lane(cpu_word(cpu, ROW_TIME), 0);
-}
-
-// Deals with the stopped lanes, and returns those that run on.
-static LaneSet attend(Cpu *cpu, LaneSet lanes) {
-    LaneSet running = 0;
-    while (lanes != 0) {
-        chips_attend(cpu, port_attend, lanes);
-        running |= lanes & vec_lanes_with(cpu->data, STOP_RUN_ON);
-        lanes &= vec_lanes_with(cpu->data, STOP_ROLL_OVER);
-        if (lanes != 0) {
-            roll_over(cpu, lanes);
-        }
-        if (cpu->nes->timing.step_end == 0 || cpu->run->in_call) {
-            break;
-        }
-    }
-    return running;
 }
 
 void ENGINE(Nes *nes, NesRun *run) {

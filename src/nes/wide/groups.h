@@ -78,7 +78,7 @@ OUT_OF_LINE void stop_due_lanes(Cpu *cpu, Group *group, uint32_t last) {
         cpu->forced &= ~forced;
         group->lanes &= ~forced;
     }
-    const Word now = word_add(*cpu_word(cpu, ROW_TIME), word_of((uint32_t)group->clock));
+    const Word now = cpu_times(cpu, group->clock);
     const LaneSet due = group->lanes & vec_lanes(word_at_least(now, *cpu_word(cpu, ROW_DUE)));
     if (due != 0) {
         stop_lanes(cpu, group, due, last);

@@ -88,18 +88,21 @@ INLINE void and_then_rotate(Hot *hot, Vec value) {
     vec_put(V, vec_xor(bit_6, vec_add(bit_6, bit_6)));
 }
 
-// Sets those of I and D that are in `which` from `cpu->data`. Where I flips and an IRQ could come, the lane
-// stops after this instruction to have its ROW_DUE worked out again.
+// Sets those of I and D that are in `which` from `cpu->data`. Where I flips, so does ROW_DUE. A lane whose
+// IRQ is due already stops in either case, for the chips to say which side of the flip it fell on.
 OUT_OF_LINE void write_mode_flags(Cpu *cpu, uint32_t which, uint32_t notes) {
     const Vec old = cpu_row(cpu, ROW_P);
-    const Vec changes = vec_bits(vec_xor(old, cpu->data), which);
-    cpu_store(cpu, ROW_P, cpu->mask, vec_xor(old, changes));
-    cpu->forced = cpu->lanes & vec_lanes(vec_has(changes, FLAG_INTERRUPT)) &
-                  ~vec_lanes_with(cpu_row(cpu, ROW_IRQ_EXPECTED), 0);
-    cpu->forced_notes = notes << NOTES_SHIFT;
-    if (cpu->forced != 0) {
-        cpu_check_times(cpu);
+    const Vec changes = vec_and(vec_bits(vec_xor(old, vec_copy(&cpu->data)), which), vec_copy(&cpu->mask));
+    const Vec flipped = vec_has(changes, FLAG_INTERRUPT);
+    cpu_store(cpu, ROW_P, vec_copy(&cpu->mask), vec_xor(old, changes));
+    if (vec_is_clear(flipped)) {
+        return;
     }
+    cpu_choose_due(cpu, flipped);
+    cpu->forced = vec_lanes(vec_and(
+        flipped, word_at_least(cpu_times(cpu, cpu_clock(cpu)), word_copy(cpu_word(cpu, ROW_DUE_IF_OPEN)))));
+    cpu->forced_notes = notes << NOTES_SHIFT;
+    cpu_check_times(cpu);
 }
 
 INLINE void set_mode_flags(Hot *hot, uint32_t which, Vec flags, uint32_t notes) {

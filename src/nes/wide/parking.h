@@ -6,7 +6,7 @@
 #include "nes/wide/groups.h"
 
 static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
-    const Word now = word_add(*cpu_word(cpu, ROW_TIME), word_of((uint32_t)cpu_clock(cpu)));
+    const Word now = cpu_times(cpu, cpu_clock(cpu));
     Word bound = *cpu_word(cpu, ROW_DUE);
     if (loop->reads_status) {
         const Vec later = word_at_least(cpu->status_holds, bound);

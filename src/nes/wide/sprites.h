@@ -31,9 +31,9 @@ static void sprites_copy(Cpu *cpu, uint32_t source, Vec mask) {
     }
 }
 
-// Notes the lanes in which no line has enough sprites to overflow, so that screen.c need not look at each
-// one. The fullest line is always the top line of some sprite.
-static void sprites_note_sparse(Cpu *cpu, LaneSet lanes) {
+// Notes whether any line has enough sprites to overflow, so that screen.c need not look at each lane.
+// The fullest line is always the top line of some sprite.
+static void sprites_note_crowding(Cpu *cpu, LaneSet lanes) {
     const uint32_t enough = SPRITES_A_LINE + (cpu->nes->timing.coarse ? 1 : 0);
     const Vec *tops[SPRITE_COUNT];
     uint32_t count = 0;
@@ -58,5 +58,6 @@ static void sprites_note_sparse(Cpu *cpu, LaneSet lanes) {
         crowded = vec_or(crowded, vec_without(vec_at_least(covering, vec_of(enough)),
                                               vec_at_least(line, vec_of(VISIBLE_LINES))));
     }
-    cpu_store(cpu, ROW_SPARSE_HEIGHT, vec_mask(lanes), vec_without(vec_add(reach, vec_of(1)), crowded));
+    cpu_store(cpu, ROW_CROWDING, vec_mask(lanes),
+              vec_or(vec_add(reach, vec_of(1)), vec_bits(crowded, CROWDED)));
 }
