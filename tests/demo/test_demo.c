@@ -21,8 +21,7 @@ static void changed_files_are_kept(void **state) {
 
 static void the_demo_shaves_frames_and_leaves_nothing_behind(void **state) {
     (void)state;
-    const json_t *result =
-        shell_json("mkdir empty && cd empty && TMPDIR=$PWD frameshave demo --width 1000 --json");
+    const json_t *result = shell_json("mkdir empty && cd empty && TMPDIR=$PWD frameshave demo --json");
     assert_int_equal(json_field(result, "plain_frames"), 667);
     assert_int_equal(json_field(result, "shaved"), 667 - json_field(result, "frames"));
     assert_true(json_field(result, "shaved") > 300);

@@ -9,11 +9,9 @@ static const char *inputs_of_list(const char *list) {
 
 static void a_list_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
-    static const char *const lists[] = {"\xEF\xBB\xBF"
-                                        "5 210\r\n\r\n242 186",
-                                        "  5\t210  # the break\n$F2 0xba\n",
-                                        "Aim,Force\n5,210\n,\n242, 186\n",
-                                        "\"aim\";\"force\"\r5;210\r242;186\r"};
+    static const char *const lists[] = {
+        "\357\273\2775 210\r\n\r\n242 186", "  5\t210  # the break\n$F2 0xba\n",
+        "Aim,Force\n5,210\n,\n242, 186\n", "\"aim\";\"force\"\r5;210\r242;186\r"};
     write_lunar_profile("good.lua", "");
     const char *clean = inputs_of_list("5 210\n242 186\n");
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

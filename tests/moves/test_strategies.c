@@ -84,7 +84,7 @@ static void a_resumed_search_sweeps_nothing_twice(void **state) {
     const char *edits = THREE_BALLS "p.width, m.generations, m.population = 2, 1, 8";
     const json_t *straight = search("straight", edits, "");
     write_lunar_profile("resumed.lua", edits);
-    // The log is a pipe, so the search cannot be far past its second move when it is interrupted.
+    // The log says when the first sweep is over. On one lane, most of the search is then still to come.
     assert_says(
         0, "",
         "mkfifo records && { frameshave search resumed.lua -o resumed.fm2 --checkpoint saved --log records "
