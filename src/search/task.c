@@ -166,7 +166,7 @@ static bool check_reads(const SearchTask *task, Error *error) {
 bool task_check(const SearchTask *task, const SearchOptions *options, Error *error) {
     const SearchProblem *problem = &task->problem;
     const ScriptValue *root = task->profile->root;
-    if (problem->input_count == 0) {
+    if (problem->input_count == 0 && !task->profile->moves) {
         return SCRIPT_FAIL(root, error,
                            "a search needs 'inputs', such as inputs = { \"\", \"Right\", \"Right+A\" }");
     }

@@ -173,6 +173,16 @@ static void moves_run_on_a_libretro_core(void **state) {
     assert_true(json_equal(json_object_get(hosted, "moves"), json_object_get(own, "moves")));
 }
 
+static void rising_prospects_carry_a_long_way_without_a_gain(void **state) {
+    (void)state;
+    write_lunar_profile("creep.lua", "p.goal = 'angle == 50' m.gain, m.prospects = 0, 'angle' "
+                                     "m.parameters = { { name = 'rest', from = 1, to = 2 } } "
+                                     "m.steps = { { tap = 'Right' }, { frames = 'rest' } }");
+    const json_t *result = shell_json("frameshave search creep.lua -o creep.fm2 --json");
+    assert_int_equal(json_array_size(json_object_get(result, "moves")), 50);
+    assert_int_equal(json_field(result, "frames"), 99);
+}
+
 static void three_holes_of_a_real_golf_game(void **state) {
     (void)state;
     const char *rom = corpus_path("games/nesert-golfing.nes");
@@ -197,6 +207,7 @@ int main(void) {
         cmocka_unit_test(the_report_has_a_heat_map_for_each_move),
         cmocka_unit_test(it_starts_from_an_fcm_movie),
         cmocka_unit_test(moves_run_on_a_libretro_core),
+        cmocka_unit_test(rising_prospects_carry_a_long_way_without_a_gain),
         cmocka_unit_test(three_holes_of_a_real_golf_game),
     };
     return RUN_TESTS(tests);

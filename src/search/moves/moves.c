@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "libretro/trial.h"
 #include "search/moves/genetic.h"
 #include "search/moves/rounds.h"
 #include "search/strategies.h"
@@ -198,9 +197,7 @@ static bool check_setting(const SearchTask *task, const SearchOptions *options, 
     if (options->cluster) {
         return FAIL(error, "a profile with 'moves' runs on one computer: use frameshave, without mpirun");
     }
-    const Game *game = task->game;
-    const LibretroTrial trial = {.start = game->movie.inputs, .start_frames = game->movie.frames};
-    return !game->libretro || libretro_trial(game->libretro, &trial, error);
+    return task_check(task, options, error);
 }
 
 bool moves_search(const MovesRequest *request, const SearchOptions *options, SearchResult *result,

@@ -10,8 +10,8 @@
 
 enum {
     CHILDREN = 16, // of one position, so that no position takes over a wide beam
-    PATIENCE = 32, // moves in a row that gain nothing
-    STUCK = 8,     // what one counts for if the prospects do not rise either
+    PATIENCE = 32, // moves since the last gain that did not raise the prospects either
+    STUCK = 8,     // what one counts for if no later shot of its plan helps
     SPARES = 2,    // times the width are played, since some will prove to be twins
 };
 
@@ -24,7 +24,7 @@ typedef struct {
 // What goes with a Position.
 typedef struct {
     uint32_t link;
-    uint32_t idle; // moves since the last gain
+    uint32_t idle; // 0 after a gain; counts towards PATIENCE
     uint32_t prospects;
     Plan rest; // of the plan whose first shot led here; no shots if there is none
 } Past;
@@ -229,6 +229,17 @@ static bool note_leader(Rounds *rounds, uint32_t parent_link, const Plan *played
     return !further || take_line(rounds, parent_link, played, error);
 }
 
+// `played` is the first shot of `plan`.
+static uint32_t idleness(const Past *before, const Plan *played, const Plan *plan) {
+    if (played->gains && played->frames > 0) {
+        return 0;
+    }
+    if (played->prospects > before->prospects) {
+        return MAX(before->idle, 1);
+    }
+    return before->idle + (plan->gains || plan->prospects > before->prospects ? 1 : STUCK);
+}
+
 // Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
 static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const MoveOutcome *outcome,
                          Start start, Error *error) {
@@ -238,10 +249,7 @@ static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate,
     const Plan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->handicap);
     Past *past = &next->pasts[next->count];
     *past = (Past){.link = (uint32_t)(rounds->links.size / sizeof(Link)), .prospects = played.prospects};
-    if (!played.gains || played.frames == 0) {
-        const bool helps = candidate->plan.gains || candidate->plan.prospects > before->prospects;
-        past->idle = before->idle + (helps ? 1 : STUCK);
-    }
+    past->idle = idleness(before, &played, &candidate->plan);
     if (past->idle >= PATIENCE) {
         rounds->pass->end = SEARCH_STALLED;
         return true;
