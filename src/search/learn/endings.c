@@ -1,0 +1,62 @@
+#include "search/learn/endings.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "movie/replay.h"
+
+enum { MOST_VALUES = 8, LAST_FRAMES = 60, ENDING_LIMIT = 4 };
+
+typedef struct {
+    uint8_t values[MOST_VALUES]; // in the order met
+    uint32_t count;              // more than MOST_VALUES once it has had too many
+    size_t frame;                // of the newest
+} Story;
+
+static bool note_frame(void *context, Machine *machine, size_t frame, StepResult result, Error *error) {
+    (void)result, (void)error;
+    Story *stories = context;
+    const uint8_t *ram = replay_ram(machine);
+    for (uint32_t i = 0; i < machine->areas[0].size; i++) {
+        Story *story = &stories[i];
+        if (story->count > MOST_VALUES || (story->count > 0 && story->values[story->count - 1] == ram[i]) ||
+            memchr(story->values, ram[i], story->count)) {
+            continue;
+        }
+        story->values[story->count++ % MOST_VALUES] = ram[i];
+        story->frame = frame;
+    }
+    return true;
+}
+
+// Keeps the latest, in order.
+static void offer(Lesson *lesson, Landmark landmark) {
+    uint32_t at = lesson->ending_count;
+    for (; at > 0 && lesson->endings[at - 1].frame < landmark.frame; at--) {
+        lesson->endings[at] = lesson->endings[at - 1];
+    }
+    lesson->endings[at] = landmark;
+    lesson->ending_count = MIN(lesson->ending_count + 1, ENDING_LIMIT);
+}
+
+bool endings_find(const Game *game, Lesson *lesson, Error *error) {
+    const MemoryArea *area = lesson->machine->areas;
+    const size_t frames = game->movie.frames;
+    Story *stories = memory_new(area->size, sizeof *stories, error);
+    Machine *machine = stories ? replay_open(&game->spec, error) : NULL;
+    const bool played = machine && replay_run(machine, &game->movie, frames, note_frame, stories, error);
+    for (uint32_t i = 0; played && i < area->size; i++) {
+        const Story *story = &stories[i];
+        const bool on_stack = machine->stack_pointer_row != NO_ROW && i / STACK_SIZE == 1;
+        if (story->count > 1 && story->count <= MOST_VALUES && story->frame + LAST_FRAMES >= frames &&
+            story->values[story->count - 1] == replay_ram(machine)[i] && !on_stack &&
+            lesson->kinds[area->row + i] == INERT_NOT) {
+            offer(lesson, (Landmark){area->address + i, story->values[story->count - 1], story->frame});
+        }
+    }
+    if (machine) {
+        machine_close(machine);
+    }
+    free(stories);
+    return played;
+}

@@ -1,0 +1,72 @@
+// A bench for experiments on a game: play short scripts from given states, some with a byte changed, and see
+// what comes of them.
+//
+// No answer depends on how many lanes the machine has: a trial's outcome is its own, and all chance comes
+// from one seeded generator, drawn in the order of the trials.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/random.h"
+#include "machine/machine.h"
+#include "search/key.h"
+
+typedef struct {
+    const MachineSpec *spec;
+    Machine *machine;
+    uint32_t size; // of a state
+    // What the trials' keys cover. The caller may hide and show plain rows between runs.
+    uint8_t *roles;
+    const Input *choices; // what random play holds
+    uint32_t choice_count;
+    Random random;
+    uint64_t steps;
+
+    Keyer *keyer;
+    Changes changes;
+    Buffer blocks; // pointers, for lab_new
+    Error *error;
+} Lab;
+
+// Close the lab either way. `error` takes all later failures too. Only memory can fail.
+bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, uint32_t lanes, Error *error);
+void lab_close(Lab *lab);
+
+// Zeroed memory that lasts until the lab is closed.
+void *lab_new(Lab *lab, size_t count, size_t size);
+
+// Random play: each choice is held for some frames, as a player would.
+void lab_script(Lab *lab, Input *inputs, uint32_t frames);
+
+typedef struct {
+    const uint8_t *from;
+    const Input *inputs;
+    uint32_t row; // `nudge` is added to this byte first
+    uint8_t nudge;
+    uint8_t *to;    // if not NULL, takes the last state. It may be `from`, if no other trial starts there
+    uint8_t *trace; // if not NULL, takes the watched rows after each frame
+
+    uint64_t key;     // of the last state
+    uint64_t history; // a hash of the keys after every frame
+} Trial;
+
+typedef struct {
+    uint32_t *items;
+    uint32_t count;
+} Rows;
+
+void lab_play(Lab *lab, Trial *trials, size_t count, uint32_t frames, Rows watched);
+
+// Two states with one key, which the same inputs take to different keys.
+typedef struct {
+    const uint8_t *a;
+    const uint8_t *b;
+    const Input *inputs;
+    uint32_t frames;
+} Twins;
+
+// Finds a row that is to blame, of those `suspects` in which the twins differ: taking it from b changes what
+// becomes of a. Gives NO_ROW if the suspects do not explain it. `spare` is room for a state.
+int32_t lab_blame(Lab *lab, const Twins *twins, Rows suspects, uint8_t *spare);
+
+// False for a row that has no address, such as one of video memory.
+bool lab_address(const Machine *machine, uint32_t row, uint32_t *address);
