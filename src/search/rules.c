@@ -82,6 +82,9 @@ static void locate(const Profile *profile, const ExprContext *context, Ruling *r
 static void judge(void *opened, Ruling *ruling) {
     Seat *seat = opened;
     const Profile *profile = seat->rules->profile;
+    if (seat->rules->opening > 0 && ruling->depth <= seat->rules->opening) {
+        return;
+    }
     const ExprContext *context = at_depth(seat, ruling->depth);
     for (LaneSet left = ruling->active; left;) {
         const uint16_t stage = profile->stage_count > 1 ? earliest_stage(ruling, left) : 0;

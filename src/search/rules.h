@@ -8,6 +8,7 @@ typedef struct {
     const Profile *profile;
     const uint8_t *start; // the state that start(...) reads
     uint32_t first_frame; // the line of the movie that takes a search to depth 1
+    uint32_t opening;     // frames at the beginning in which nothing is tested
 } Rules;
 
 // The rules must outlive it.

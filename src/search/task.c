@@ -99,7 +99,8 @@ bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *erro
         !play_start(task, error) || !choose_key(task, error)) {
         return false;
     }
-    task->rules = (Rules){profile, task->start, (uint32_t)game->movie.frames};
+    task->rules =
+        (Rules){.profile = profile, .start = task->start, .first_frame = (uint32_t)game->movie.frames};
     task->problem =
         (SearchProblem){.spec = &game->spec,
                         .start = task->start,

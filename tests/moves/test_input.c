@@ -78,7 +78,6 @@ static void a_bad_section_is_refused_by_name(void **state) {
          "'more' does not raise the value"},
         {"m.steps[1].costs, m.steps[1].steer = nil, 'power'", "the value changes by itself"},
         {"m.opening = { { wait = 'false', limit = 5 } }", "moves.opening[1]: this step had not ended"},
-        {"m.opening, p.goal = { { frames = 3 } }, 'true'", "the goal holds before the first move"},
         {"aim.name = 'angle'", "'angle' is also a variable"},
         {"force.name = 'aim'", "moves.parameters[2]"},
         {"aim.to = -1", "moves.parameters[1].to"},

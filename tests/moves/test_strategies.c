@@ -38,6 +38,12 @@ static void play_goes_on_from_stage_to_stage(void **state) {
     assert_same_inputs("stages", "again");
 }
 
+static void nothing_is_tested_until_the_opening_is_over(void **state) {
+    (void)state;
+    search("boot", COARSE "p.start, p.goal, p.fail = nil, 'balls < start(balls)', 'stage ~= 1'", "");
+    assert_int_equal(watch("boot", "count(n = 1, 7, u8[$300 + n] == $83)"), 1);
+}
+
 static void every_strategy_at_once_is_the_same_on_any_threads_and_lanes(void **state) {
     (void)state;
     const char *edits =
@@ -197,6 +203,7 @@ static void three_holes_of_a_real_golf_game(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(play_goes_on_from_stage_to_stage),
+        cmocka_unit_test(nothing_is_tested_until_the_opening_is_over),
         cmocka_unit_test(every_strategy_at_once_is_the_same_on_any_threads_and_lanes),
         cmocka_unit_test(a_beam_beats_the_greedy_choice),
         cmocka_unit_test(looking_ahead_finds_the_pre_shot_that_resets_the_rate),

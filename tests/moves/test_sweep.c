@@ -97,24 +97,23 @@ static void aiming_takes_the_published_frames_in_the_game(void **state) {
     Table table;
     Error error;
     table_open(&table, "m.steps = { m.steps[1] }", (SearchOptions){.lanes = 1});
-    uint8_t *saved = test_malloc(table.player.state_size);
+    uint8_t *saved = table.player.state;
     VECTORS_EACH("moves/vectors/lunar-aim.tsv", row) {
         Start start = table.player.start;
-        assert_ok(player_play(&table.player, (Shot)vector_number(row, "from") * 80, false, &start, saved,
-                              NULL, &error),
-                  error);
+        assert_ok(
+            player_play(&table.player, (Shot)vector_number(row, "from") * 80, false, &start, NULL, &error),
+            error);
         // As the game does between two shots, let go of the pad.
         Machine *machine = table.task.machine;
         batch_fill(&machine->batch, saved);
         machine_step(machine, &(Input){0}, 1);
         batch_get(&machine->batch, 0, saved);
         const uint32_t before = start.frame;
-        assert_ok(player_play(&table.player, (Shot)vector_number(row, "to") * 80, false, &start, saved, NULL,
-                              &error),
-                  error);
+        assert_ok(
+            player_play(&table.player, (Shot)vector_number(row, "to") * 80, false, &start, NULL, &error),
+            error);
         assert_int_equal(start.frame - before, vector_number(row, "frames"));
     }
-    test_free(saved);
     table_close(&table);
 }
 

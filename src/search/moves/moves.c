@@ -39,7 +39,7 @@ static bool interrupted(const Search *search) {
 }
 
 static uint32_t opening_frames(const Search *search) {
-    return (uint32_t)(search->player.opening.size / sizeof(Input));
+    return search->request->task->rules.opening;
 }
 
 // A search counts a route that has reached the last goal as still in the last stage.
@@ -155,8 +155,7 @@ static bool replay_best(Search *search, Buffer *inputs, Error *error) {
     Player *player = &search->player;
     MovesResult *moves = search->moves;
     Start start = player->start;
-    uint8_t *state = memory_new(1, player->state_size, error);
-    bool ok = state != NULL;
+    bool ok = true;
     buffer_append(inputs, player->opening.data, player->opening.size);
     for (size_t i = 0; ok && i < moves->count; i++) {
         if (search->request->heat_maps && i < HEAT_MAP_LIMIT && !search->planner.stopped) {
@@ -164,9 +163,8 @@ static bool replay_best(Search *search, Buffer *inputs, Error *error) {
             moves->heat_map_count += swept;
             ok = swept || search->planner.stopped;
         }
-        ok = ok && player_play(player, moves->shots[i], i + 1 == moves->count, &start, state, inputs, error);
+        ok = ok && player_play(player, moves->shots[i], i + 1 == moves->count, &start, inputs, error);
     }
-    free(state);
     return ok && buffer_ok(inputs, error);
 }
 

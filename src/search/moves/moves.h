@@ -9,8 +9,8 @@
 enum { HEAT_MAP_LIMIT = 8 };
 
 typedef struct {
-    const SearchTask *task; // its profile has moves
-    RecordLog *log;         // may be NULL
+    SearchTask *task; // its profile has moves
+    RecordLog *log;   // may be NULL
     void *log_context;
     bool heat_maps;
 } MovesRequest;

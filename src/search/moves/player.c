@@ -45,44 +45,41 @@ static bool play_alone(Player *player, const MoveSteps *steps, Sweep sweep, Shot
     return !sweep.inputs || buffer_ok(sweep.inputs, error);
 }
 
-bool player_play(Player *player, Shot shot, bool last, Start *start, uint8_t *state, Buffer *inputs,
-                 Error *error) {
+bool player_play(Player *player, Shot shot, bool last, Start *start, Buffer *inputs, Error *error) {
     Sweep sweep = player_sweep(player);
     sweep.rules = last ? RULE_STAGES | RULE_GOAL : RULE_STAGES;
     sweep.inputs = inputs;
-    return play_alone(player, &player->move->steps, sweep, shot, start, state, error);
+    return play_alone(player, &player->move->steps, sweep, shot, start, player->state, error);
 }
 
 // Costs are measured where the first shot of all comes to their step, so that they are the same in every run.
 static bool measure_steps(Player *player, MoveSteps *steps, Error *error) {
-    uint8_t *state = memory_new(1, player->state_size, error);
-    bool ok = state != NULL;
+    bool ok = true;
     for (size_t i = 0; ok && i < steps->count; i++) {
         MoveStep *step = &steps->items[i];
         for (size_t j = 0; ok && step->kind == STEP_STEER && j < step->dial_count; j++) {
             Start start = player->start;
             ok = step->dials[j].costs.unit != 0 ||
-                 (play_alone(player, steps, (Sweep){.step_count = i}, 0, &start, state, error) &&
+                 (play_alone(player, steps, (Sweep){.step_count = i}, 0, &start, player->state, error) &&
                   measure_costs(team_machine(player->team), &start, step->hold, &step->dials[j], error));
         }
     }
-    free(state);
     return ok;
 }
 
-static bool play_opening(Player *player, Error *error) {
-    const Profile *profile = player->task->profile;
+// While a game starts up, its memory can look like any goal.
+static bool play_opening(Player *player, SearchTask *task, Error *error) {
     MoveSteps *opening = &player->move->opening;
-    const Sweep sweep = {.step_count = opening->count, .rules = RULE_STAGES, .inputs = &player->opening};
-    return measure_steps(player, opening, error) &&
-           play_alone(player, opening, sweep, 0, &player->start, player->state, error) &&
-           (player->start.stage < profile->stage_count ||
-            SCRIPT_FAIL(
-                script_field(profile->moves, "opening"), error,
-                "the goal holds before the first move; check the 'goal', or start later in the game"));
+    const Sweep sweep = {.step_count = opening->count, .inputs = &player->opening};
+    if (!measure_steps(player, opening, error) ||
+        !play_alone(player, opening, sweep, 0, &player->start, task->start, error)) {
+        return false;
+    }
+    task->rules.opening = (uint32_t)(player->opening.size / sizeof(Input));
+    return true;
 }
 
-bool player_open(Player *player, const SearchTask *task, const SearchOptions *options, Error *error) {
+bool player_open(Player *player, SearchTask *task, const SearchOptions *options, Error *error) {
     const Movie *movie = &task->game->movie;
     *player = (Player){.task = task,
                        .move = move_load(task->profile, task->machine, error),
@@ -93,7 +90,8 @@ bool player_open(Player *player, const SearchTask *task, const SearchOptions *op
                                  .previous = movie->frames ? movie->inputs[movie->frames - 1] : 0}};
     player->team = player->move ? team_open(player->move, &task->game->spec, options, error) : NULL;
     player->state = player->team ? memory_new(1, player->state_size, error) : NULL;
-    return player->state && play_opening(player, error) && measure_steps(player, &player->move->steps, error);
+    return player->state && play_opening(player, task, error) &&
+           measure_steps(player, &player->move->steps, error);
 }
 
 void player_close(Player *player) {

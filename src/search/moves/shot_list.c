@@ -117,7 +117,7 @@ static bool play_list(const char *path, const Buffer *list, Player *player, Buff
     Start *start = &player->start;
     buffer_append(inputs, player->opening.data, player->opening.size);
     for (size_t i = 0; i < count; i++) {
-        if (!player_play(player, shots[i].shot, i + 1 == count, start, player->state, inputs, error)) {
+        if (!player_play(player, shots[i].shot, i + 1 == count, start, inputs, error)) {
             return FAIL_IN(error, "%s:%zu", path, shots[i].line);
         }
         if (start->frame > MOVIE_FRAME_LIMIT) {
@@ -144,7 +144,7 @@ static bool ends_alike(void *context, Machine *machine, const Movie *movie, Erro
     return true;
 }
 
-bool shot_list_to_movie(const char *path, const SearchTask *task, const char *output, ShotListEnd *end,
+bool shot_list_to_movie(const char *path, SearchTask *task, const char *output, ShotListEnd *end,
                         Error *error) {
     const SearchOptions options = {.threads = 1, .lanes = 1, .memory = SEARCH_DEFAULT_MEMORY};
     Player player = {0};

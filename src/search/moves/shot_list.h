@@ -17,5 +17,5 @@ typedef struct {
 } ShotListEnd;
 
 // Reads the whole list, plays it, and writes the movie to `output`. Errors name the line.
-bool shot_list_to_movie(const char *path, const SearchTask *task, const char *output, ShotListEnd *end,
+bool shot_list_to_movie(const char *path, SearchTask *task, const char *output, ShotListEnd *end,
                         Error *error);
