@@ -1,5 +1,6 @@
 #include "search/checkpoint.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,25 @@ static char *path_of(const CheckpointName *name, Error *error) {
     return memory_format(error, "%s/%s.checkpoint", name->folder, name->kind);
 }
 
+// A search that is killed while it saves leaves the file that was to take the checkpoint's place.
+static void remove_leftovers(const char *folder, const char *path) {
+    DIR *listing = opendir(folder);
+    const char *name = path_name(path);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        Error ignored;
+        if (strncmp(entry->d_name, name, strlen(name)) == 0 && path_has_extension(entry->d_name, ".part")) {
+            char *leftover = path_beside(path, entry->d_name, &ignored);
+            if (leftover) {
+                remove(leftover);
+            }
+            free(leftover);
+        }
+    }
+    if (listing) {
+        closedir(listing);
+    }
+}
+
 bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, Error *error) {
     char *path = folder_create(name->folder, error) ? path_of(name, error) : NULL;
     *present = path && file_exists(path);
@@ -50,6 +70,9 @@ bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, 
         path &&
         (resume || !*present ||
          FAIL(error, "%s: a checkpoint is there already; add --resume to go on from it, or delete it", path));
+    if (ready) {
+        remove_leftovers(name->folder, path);
+    }
     free(path);
     return ready;
 }

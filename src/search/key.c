@@ -30,6 +30,7 @@ Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_point
     }
     keyer->roles = roles;
     keyer->size = state_size;
+    keyer->base_sums[0] = 0x9E3779B9U; // or an all-zero state would have the key 0, which a Seen cannot hold
     keyer->stack_pointer_row = stack_pointer_row;
     keyer->base = memory_new(state_size, 1, error);
     keyer->terms = memory_new(state_size, sizeof *keyer->terms, error);

@@ -113,6 +113,7 @@ typedef struct {
     Route route;         // unless found, the way to the best state so far
     bool shortest;       // found, and no state was dropped
     bool dropped;        // the last pass left some states out
+    bool interrupted;    // so even a route that was found may not be the one that a full run gives
     uint32_t resumed_at; // the depth of the checkpoint that it went on from
     bool narrowed;       // memory held the beam below its width
     uint32_t depth;      // where the search ended

@@ -34,6 +34,7 @@ static void keep_best(Beam *beam, SearchEnd end, Route route) {
     result->widest = pass->widest > result->widest ? pass->widest : result->widest;
     result->narrowed |= pass->narrowed;
     result->dropped = pass->dropped;
+    result->interrupted = end == SEARCH_INTERRUPTED;
     result->shortest = result->end == SEARCH_FOUND && ran_its_course && !pass->dropped;
 }
 

@@ -105,11 +105,12 @@ static bool rank_places(void *context, Hand *hand) {
     return true;
 }
 
+// Places whose best states tie share a rank.
 static size_t places_before(const Spread *spread, Order leader) {
     size_t low = 0;
     for (size_t high = spread->places; low < high;) {
         const size_t middle = (low + high) / 2;
-        if (order_before(spread->leaders[middle].order, leader)) {
+        if (spread->leaders[middle].order.high < leader.high) {
             low = middle + 1;
         } else {
             high = middle;

@@ -302,6 +302,7 @@ static bool conclude(const Explorer *explorer, SearchResult *result, Error *erro
         }
     }
     result->dropped = true;
+    result->interrupted = explorer->options->interrupted && explorer->options->interrupted();
     result->depth = cell->frames;
     result->widest = explorer->archive.count;
     result->steps = crew_steps(&explorer->crew);

@@ -1,0 +1,139 @@
+// Checkpoints: a search that is stopped and resumed finds the same route, and a wrong file is refused.
+#include <stdatomic.h>
+
+#include "base/file.h"
+#include "search/threads_as_ranks.h"
+#include "search/toy.h"
+#include "support/support.h"
+
+static atomic_int levels_left;
+
+static bool is_interrupted(void) {
+    return atomic_load(&levels_left) <= 0;
+}
+
+static void count_level(void *context, const SearchProgress *progress) {
+    (void)context, (void)progress;
+    atomic_fetch_sub(&levels_left, 1);
+}
+
+static SearchResult run(const Toy *toy, SearchOptions options, uint32_t ranks, int levels) {
+    Error error;
+    SearchResult result;
+    atomic_store(&levels_left, levels);
+    options.interrupted = is_interrupted;
+    options.watch = count_level;
+    assert_ok(search_on_ranks(&toy->problem, options, ranks, &result, &error), error);
+    return result;
+}
+
+static void make_beam(Toy *toy, uint64_t seed) {
+    toy_create(toy, seed);
+    toy->problem.strategy = SEARCH_BEAM;
+    toy->problem.width = 40;
+    toy->problem.max_frames = 70;
+    toy->problem.judge.has_position = true;
+}
+
+static void stopping_again_and_again_changes_nothing(void **state) {
+    (void)state;
+    static const uint32_t lanes[] = {1, 16, 32, 64};
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        Toy toy;
+        make_beam(&toy, seed);
+        toy.problem.judge.has_goal = seed != 1;
+        toy.problem.coast = seed == 2 ? 5 : 0;
+        toy.problem.strategy = seed == 3 ? SEARCH_EXHAUSTIVE : SEARCH_BEAM;
+        SearchResult expected = run(&toy, (SearchOptions){0}, 1, INT32_MAX);
+        SearchResult result = {0};
+        uint32_t runs = 0;
+        do {
+            search_result_free(&result);
+            const SearchOptions options = {.threads = 1 + runs % 2,
+                                           .lanes = lanes[runs % COUNT_OF(lanes)],
+                                           .checkpoint = format_text("stops%d", (int)seed),
+                                           .resume = true};
+            result = run(&toy, options, 1 + runs++ % 3, 6);
+        } while (result.interrupted && runs < 100);
+        assert_in_range(runs, 3, 99);
+        assert_same_route(&result.route, &expected.route);
+        assert_int_equal(result.shortest, expected.shortest);
+        search_result_free(&result);
+        search_result_free(&expected);
+    }
+}
+
+static void exploring_resumes_too(void **state) {
+    (void)state;
+    Toy toy;
+    toy_create(&toy, 0);
+    toy.problem.strategy = SEARCH_EXPLORE;
+    SearchOptions options = {.seconds = 1e6};
+    SearchResult expected = run(&toy, options, 1, 6);
+    options = (SearchOptions){.seconds = 1e6, .checkpoint = "cells", .resume = true};
+    SearchResult result = run(&toy, options, 1, 2);
+    search_result_free(&result);
+    options.lanes = 16;
+    result = run(&toy, options, 1, 4);
+    assert_same_route(&result.route, &expected.route);
+    assert_int_equal(result.widest, expected.widest);
+    search_result_free(&result);
+    search_result_free(&expected);
+}
+
+static const char *refusal(const Toy *toy, bool resume) {
+    Error error;
+    SearchResult result;
+    const Buffer before = read_bytes("saved/frames.checkpoint");
+    assert_false(search_run(&toy->problem, &(SearchOptions){.checkpoint = "saved", .resume = resume}, &result,
+                            &error));
+    search_result_free(&result);
+    const Buffer after = read_bytes("saved/frames.checkpoint");
+    assert_int_equal(after.size, before.size);
+    assert_memory_equal(after.data, before.data, before.size);
+    assert_contains(error.text, "saved/frames.checkpoint");
+    return format_text("%s", error.text);
+}
+
+static void a_wrong_or_damaged_checkpoint_is_refused_and_left(void **state) {
+    (void)state;
+    Toy toy;
+    make_beam(&toy, 0);
+    SearchResult result = run(&toy, (SearchOptions){.checkpoint = "saved"}, 1, 12);
+    search_result_free(&result);
+    assert_contains(refusal(&toy, false), "add --resume");
+    toy.problem.fingerprint++;
+    assert_contains(refusal(&toy, true), "another ROM");
+    toy.problem.fingerprint--;
+
+    const Buffer good = read_bytes("saved/frames.checkpoint");
+    for (size_t at = 0; at < good.size; at += at < 40 || at + 40 > good.size ? 3 : 97) {
+        good.data[at] ^= 0x10;
+        write_bytes("saved/frames.checkpoint", good.data, good.size);
+        assert_contains(refusal(&toy, true), "damaged");
+        good.data[at] ^= 0x10;
+        write_bytes("saved/frames.checkpoint", good.data, at);
+        assert_contains(refusal(&toy, true), "damaged");
+    }
+}
+
+static void the_half_written_file_of_a_killed_search_is_cleared_away(void **state) {
+    (void)state;
+    Toy toy;
+    make_beam(&toy, 0);
+    assert_int_equal(
+        shell("mkdir killed && touch killed/frames.checkpoint.123.part killed/notes.part").status, 0);
+    SearchResult result = run(&toy, (SearchOptions){.checkpoint = "killed", .resume = true}, 1, 3);
+    search_result_free(&result);
+    assert_string_equal(shell("ls killed").out, "frames.checkpoint\nnotes.part\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stopping_again_and_again_changes_nothing),
+        cmocka_unit_test(exploring_resumes_too),
+        cmocka_unit_test(a_wrong_or_damaged_checkpoint_is_refused_and_left),
+        cmocka_unit_test(the_half_written_file_of_a_killed_search_is_cleared_away),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,220 @@
+// Packing, hashing and sorting, at every lane width, against plain bytes.
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "machine/machine.h"
+#include "search/beam/order.h"
+#include "search/key.h"
+#include "search/seen.h"
+#include "search/states.h"
+#include "support/support.h"
+
+enum { SIZE = 576, STACK = 0x100, POINTER = 3, HIDDEN = 40 };
+
+static const uint32_t widths[] = {1, 16, 32, 64};
+
+typedef struct {
+    Batch batch;
+    Changes changes;
+    uint8_t base[SIZE];
+    uint8_t states[LANES_LIMIT][SIZE];
+    LaneSet active;
+} Twins;
+
+// Some rows differ from the base in all lanes alike, and some in a few lanes.
+static void make_twins(Twins *twins, uint32_t lanes, Random *random) {
+    Error error;
+    assert_ok(batch_create(&twins->batch, lanes, SIZE, &error), error);
+    assert_ok(changes_create(&twins->changes, SIZE, &error), error);
+    for (uint32_t row = 0; row < SIZE; row++) {
+        const uint32_t kind = random_below(random, 12);
+        twins->base[row] = (uint8_t)random_next(random);
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            const bool own = kind == 0 && random_below(random, 8) == 0;
+            twins->states[lane][row] =
+                (uint8_t)(own ? random_below(random, 256) : twins->base[row] + (kind == 1 ? 1U : 0));
+        }
+    }
+    batch_fill(&twins->batch, twins->base);
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        batch_put(&twins->batch, lane, twins->states[lane]);
+    }
+    twins->active = (random_next(random) | 1) & lanes_first(lanes);
+    changes_find(&twins->changes, &twins->batch, twins->active);
+}
+
+static void free_twins(Twins *twins) {
+    batch_destroy(&twins->batch);
+    changes_destroy(&twins->changes);
+}
+
+static void pack(Twins *twins, States *states, bool by_delta) {
+    Error error;
+    uint64_t rows[SIZE / 64] = {0};
+    uint8_t *records[LANES_LIMIT];
+    const uint8_t *scratch[2 * SIZE];
+    uint8_t bits[2 * SIZE] = {0};
+    uint32_t count = 0;
+    changes_add_rows(&twins->changes, rows);
+    assert_ok(states_shape(states, twins->base, rows, lanes_count(twins->active), 0, &error), error);
+    FOR_EACH_LANE(lane, twins->active) {
+        records[lane] = states_record(states, count++);
+    }
+    if (by_delta) {
+        Delta *delta = memory_new(1, delta_size(&twins->changes, twins->batch.lanes), &error);
+        assert_present(delta);
+        delta_write(delta, &twins->changes, &twins->batch);
+        states_pack_delta(states, delta, twins->active, records, scratch);
+        free(delta);
+    } else {
+        states_pack_batch(states, &twins->batch, twins->active, records, scratch);
+    }
+    states_survey(states, 0, count, bits);
+    states_settle(states, bits);
+}
+
+static void states_come_back_as_they_went_in_at_any_width(void **state) {
+    (void)state;
+    Random random = {1};
+    for (uint32_t round = 0; round < 64; round++) {
+        Error error;
+        Twins twins;
+        Twins other; // its batch is dirty, and perhaps of another width
+        States states;
+        make_twins(&twins, widths[round % 4], &random);
+        make_twins(&other, widths[round / 4 % 4], &random);
+        assert_ok(states_create(&states, SIZE, &error), error);
+        pack(&twins, &states, round / 16 % 2);
+        batch_fill(&other.batch, states.base);
+        batch_put(&other.batch, 0, other.states[0]);
+        uint32_t index = 0;
+        FOR_EACH_LANE(lane, twins.active) {
+            uint32_t indexes[LANES_LIMIT] = {0};
+            uint8_t loaded[SIZE];
+            const uint32_t target = random_below(&random, other.batch.lanes);
+            indexes[target] = index++;
+            states_load(&states, &other.batch, indexes, target + 1);
+            batch_get(&other.batch, target, loaded);
+            assert_memory_equal(loaded, twins.states[lane], SIZE);
+        }
+        states_destroy(&states);
+        free_twins(&twins);
+        free_twins(&other);
+    }
+}
+
+static Keyer *open_keyer(uint8_t *roles) {
+    Error error;
+    memset(roles, ROLE_MEMORY, SIZE);
+    memset(roles + STACK, ROLE_STACK, 256);
+    roles[POINTER] = roles[HIDDEN] = ROLE_HIDDEN;
+    Keyer *keyer = keyer_open(roles, SIZE, POINTER, &error);
+    assert_ok(keyer, error);
+    return keyer;
+}
+
+// With the state as its own base, in one lane.
+static uint64_t key_of(Keyer *keyer, const uint8_t *state) {
+    Error error;
+    Batch batch;
+    uint64_t keys[LANES_LIMIT];
+    assert_ok(batch_create(&batch, 1, SIZE, &error), error);
+    batch_fill(&batch, state);
+    keyer_rebase(keyer, state);
+    keyer_hash(keyer, &batch, &(Changes){0}, 1, keys);
+    batch_destroy(&batch);
+    return keys[0];
+}
+
+static void a_key_does_not_depend_on_base_or_width(void **state) {
+    (void)state;
+    Random random = {2};
+    uint8_t roles[SIZE];
+    Keyer *keyer = open_keyer(roles);
+    for (uint32_t round = 0; round < 32; round++) {
+        Twins twins;
+        uint64_t keys[LANES_LIMIT];
+        make_twins(&twins, widths[round % 4], &random);
+        keyer_rebase(keyer, twins.base);
+        keyer_hash(keyer, &twins.batch, &twins.changes, twins.active, keys);
+        FOR_EACH_LANE(lane, twins.active) {
+            assert_int_equal(keys[lane], key_of(keyer, twins.states[lane]));
+        }
+        free_twins(&twins);
+    }
+    keyer_close(keyer);
+}
+
+static void every_live_bit_and_no_other_changes_the_key(void **state) {
+    (void)state;
+    Error error;
+    uint8_t roles[SIZE];
+    uint8_t bytes[SIZE] = {[POINTER] = 0xF0};
+    Keyer *keyer = open_keyer(roles);
+    Seen seen = {0};
+    uint64_t live = 1;
+    assert_ok(seen_add(&seen, key_of(keyer, bytes), &error), error);
+    for (uint32_t bit = 8 * (POINTER + 1); bit < 8 * SIZE; bit++) {
+        const uint32_t row = bit / 8;
+        const bool dead = row == HIDDEN || (row >= STACK && row <= STACK + 0xF0);
+        bytes[row] = (uint8_t)(1U << bit % 8);
+        assert_int_equal(seen_has(&seen, key_of(keyer, bytes)), dead);
+        assert_ok(seen_add(&seen, key_of(keyer, bytes), &error), error);
+        bytes[row] = 0;
+        live += !dead;
+    }
+    assert_int_equal(seen_count(&seen), live);
+    seen_clear(&seen);
+    keyer_close(keyer);
+}
+
+static void the_seen_set_keeps_its_keys_as_it_grows(void **state) {
+    (void)state;
+    enum { KEYS = 400000 };
+    Error error;
+    Seen seen = {0};
+    for (uint64_t i = 1; i <= KEYS; i++) {
+        assert_ok(seen_add(&seen, random_mix(2 * i), &error), error);
+    }
+    for (uint64_t i = 1; i <= 2 * KEYS; i++) {
+        assert_int_equal(seen_has(&seen, random_mix(i)), i % 2 == 0);
+    }
+    seen_clear(&seen);
+}
+
+static int compare_entries(const void *a, const void *b) {
+    const Order left = ((const Entry *)a)->order;
+    const Order right = ((const Entry *)b)->order;
+    return order_before(right, left) - order_before(left, right);
+}
+
+static void entries_sort_as_qsort_does(void **state) {
+    (void)state;
+    enum { MOST = 3000 };
+    static Entry entries[3][MOST];
+    Random random = {3};
+    for (uint32_t round = 0; round < 100; round++) {
+        const size_t count = random_below(&random, round % 2 ? MOST : 40);
+        const Order mask = {random_next(&random) << round % 64, random_next(&random) >> round / 2};
+        for (size_t i = 0; i < count; i++) {
+            entries[0][i] =
+                (Entry){.order = {random_next(&random) & mask.high, random_next(&random) & mask.low}};
+            entries[1][i] = entries[0][i];
+        }
+        entries_sort(entries[0], entries[2], count);
+        qsort(entries[1], count, sizeof(Entry), compare_entries);
+        assert_memory_equal(entries[0], entries[1], count * sizeof(Entry));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(states_come_back_as_they_went_in_at_any_width),
+        cmocka_unit_test(a_key_does_not_depend_on_base_or_width),
+        cmocka_unit_test(every_live_bit_and_no_other_changes_the_key),
+        cmocka_unit_test(the_seen_set_keeps_its_keys_as_it_grows),
+        cmocka_unit_test(entries_sort_as_qsort_does),
+    };
+    return RUN_TESTS(tests);
+}
