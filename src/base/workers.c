@@ -2,10 +2,15 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+
+// A thread takes longer to wake than many jobs take to run, so it first waits this many turns awake.
+enum { TURNS_AWAKE = 500 };
 
 struct Workers {
     pthread_mutex_t lock;
@@ -13,33 +18,42 @@ struct Workers {
     pthread_cond_t finished;
     WorkerJob *job; // NULL tells the threads to leave
     void *context;
-    uint64_t round;
-    uint32_t busy;
+    _Atomic uint64_t round;
+    _Atomic uint64_t busy;
     uint32_t started;
-    uint32_t numbered;
+    _Atomic uint32_t numbered;
     pthread_t threads[WORKERS_LIMIT];
 };
 
-static void *serve(void *team) {
-    Workers *workers = team;
+static void await(Workers *workers, pthread_cond_t *change, _Atomic uint64_t *counter, uint64_t value) {
+    for (int turn = 0; turn < TURNS_AWAKE; turn++) {
+        if (*counter == value) {
+            return;
+        }
+        sched_yield();
+    }
     pthread_mutex_lock(&workers->lock);
-    const uint32_t number = ++workers->numbered;
-    for (uint64_t done = 0;; done++) {
-        while (workers->round == done) {
-            pthread_cond_wait(&workers->begun, &workers->lock);
-        }
-        if (!workers->job) {
-            break;
-        }
-        pthread_mutex_unlock(&workers->lock);
-        workers->job(workers->context, number);
-        pthread_mutex_lock(&workers->lock);
-        if (--workers->busy == 0) {
-            pthread_cond_signal(&workers->finished);
-        }
+    while (*counter != value) {
+        pthread_cond_wait(change, &workers->lock);
     }
     pthread_mutex_unlock(&workers->lock);
-    return NULL;
+}
+
+static void *serve(void *team) {
+    Workers *workers = team;
+    const uint32_t number = ++workers->numbered;
+    for (uint64_t round = 1;; round++) {
+        await(workers, &workers->begun, &workers->round, round);
+        if (!workers->job) {
+            return NULL;
+        }
+        workers->job(workers->context, number);
+        if (--workers->busy == 0) {
+            pthread_mutex_lock(&workers->lock);
+            pthread_cond_signal(&workers->finished);
+            pthread_mutex_unlock(&workers->lock);
+        }
+    }
 }
 
 static void announce(Workers *workers, WorkerJob *job, void *context) {
@@ -75,11 +89,7 @@ Workers *workers_start(uint32_t count, Error *error) {
 void workers_run(Workers *workers, WorkerJob *job, void *context) {
     announce(workers, job, context);
     job(context, 0);
-    pthread_mutex_lock(&workers->lock);
-    while (workers->busy > 0) {
-        pthread_cond_wait(&workers->finished, &workers->lock);
-    }
-    pthread_mutex_unlock(&workers->lock);
+    await(workers, &workers->finished, &workers->busy, 0);
 }
 
 void workers_stop(Workers *workers) {

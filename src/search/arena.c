@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include "base/huge_pages.h"
 #include "base/memory.h"
 #include "base/system.h"
 
-enum { SMALLEST_MAPPING = 16 << 20 };
+enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20 };
 
 static bool widen(Arena *arena, size_t size, Error *error) {
     if (arena->bytes && size <= arena->capacity) {
@@ -28,7 +29,15 @@ bool arena_reserve(Arena *arena, size_t most, size_t slack, Error *error) {
     if (most > arena->capacity || arena->resident > most + slack) {
         arena_free(arena);
     }
-    return widen(arena, most, error);
+    const bool fresh = !arena->bytes;
+    if (!widen(arena, most, error)) {
+        return false;
+    }
+    // Huge pages round the use up, so they are for those who can afford it, and not for a small use.
+    if (fresh && slack >= HUGE_PAGE) {
+        huge_pages_advise((char *)arena->bytes + HUGE_PAGE / 4, arena->capacity - HUGE_PAGE / 4);
+    }
+    return true;
 }
 
 void arena_touch(Arena *arena, size_t size) {

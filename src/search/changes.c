@@ -20,13 +20,14 @@ void changes_destroy(Changes *changes) {
     *changes = (Changes){0};
 }
 
-void changes_find(Changes *changes, const Batch *batch, LaneSet active) {
+void changes_find(Changes *changes, Batch *batch, LaneSet active) {
     // Both lists are sifted in place, and without branches, which would be guessed badly.
     const Changes lists = *changes;
     const Batch source = *batch;
     const uint32_t touched = batch_touched_rows(batch, lists.varying);
     const uint32_t model = lanes_lowest(active);
     kernels_for(source.lanes)->compare(batch, lists.varying, touched, active, lists.values);
+    const uint32_t partial = active != lanes_first(source.lanes);
     uint32_t varying = 0;
     uint32_t uniform = 0;
     for (uint32_t i = 0; i < touched; i++) {
@@ -37,7 +38,9 @@ void changes_find(Changes *changes, const Batch *batch, LaneSet active) {
         lists.uniform[uniform] = row;
         lists.values[uniform] = value;
         varying += differs;
-        uniform += (differs ^ 1) & (value != source.base[row]);
+        const uint32_t changed = value != source.base[row];
+        uniform += (differs ^ 1) & changed;
+        source.touched[row] = (uint8_t)(differs | changed | partial);
     }
     changes->varying_count = varying;
     changes->uniform_count = uniform;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/huge_pages.h"
 #include "base/memory.h"
 #include "base/system.h"
 
@@ -13,6 +14,7 @@ static bool grow(SeenPart *part, Error *error) {
     if (!larger.slots) {
         return false;
     }
+    huge_pages_advise(larger.slots, larger.capacity * sizeof *larger.slots);
     // A fresh page that is read before it is written faults twice.
     memset(larger.slots, 0, larger.capacity * sizeof *larger.slots);
     for (size_t i = 0; i < part->capacity; i++) {

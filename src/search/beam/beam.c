@@ -12,9 +12,8 @@ static bool open_desks(Beam *beam, Error *error) {
     beam->desks = pages_new(beam->crew.count * sizeof *beam->desks, error);
     for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
         desk->rows = memory_new(beam->crew.state_size / 64, sizeof *desk->rows, error);
-        desk->jobs = memory_new(inputs * beam->crew.lanes, sizeof *desk->jobs, error);
         desk->allowed = memory_new(inputs, sizeof *desk->allowed, error);
-        if (!desk->rows || !desk->jobs || !desk->allowed) {
+        if (!desk->rows || !desk->allowed) {
             return false;
         }
     }
@@ -49,13 +48,13 @@ static void free_frontier(Frontier *frontier) {
 void beam_close(Beam *beam) {
     for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
         free(desk->rows);
-        free(desk->jobs);
         free(desk->allowed);
         arena_free(&desk->scratch);
     }
     pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);
     free_frontier(&beam->frontier);
     free_frontier(&beam->next);
+    arena_free(&beam->order);
     arena_free(&beam->children.nodes);
     arena_free(&beam->children.tags);
     arena_free(&beam->children.slots);

@@ -1,5 +1,6 @@
 // The breadth-first engine, behind both the beam and the exhaustive search. One level is:
 //
+//     regroup  put like states side by side
 //     expand   step every state of the frontier on every input, and judge and hash the children
 //     merge    keep the best child of each key, unless an earlier level had that key
 //     spread   give each child a priority, so that the beam covers places and speeds
@@ -38,7 +39,8 @@ typedef struct {
 // A child's tag is 1 + seen_part(key) while it lives.
 enum { TAG_DEAD = 0, TAG_SPARE = SEEN_PARTS + 1 };
 
-// Job parent * input_count + input makes the node of that index. The last job follows the reference line.
+// Job n * input_count + input steps the nth parent in `order`, and makes the node of that index. The last job
+// follows the reference line.
 typedef struct {
     Arena nodes;
     Arena tags;
@@ -88,7 +90,6 @@ typedef struct {
     size_t count; // what its last job counted, or left in `scratch`
     size_t first; // where its share of some output starts
     const Node *best;
-    uint32_t *jobs;   // those waiting for a batch
     LaneSet *allowed; // for each input
 } Desk;
 
@@ -137,6 +138,8 @@ typedef struct {
     SearchLog log;
     Frontier frontier;
     uint64_t frontier_number;
+    Arena order;     // the frontier's indexes, in the order in which to step them
+    uint64_t wasted; // instructions that fuller batches would have saved, up to the last level
     Frontier next;
     Children children;
     Tally tally;
@@ -238,11 +241,13 @@ uint64_t budget_width(const Beam *beam);
 uint64_t budget_seen_keys(const Beam *beam);
 uint64_t budget_used(const Beam *beam);
 
+// regroup.c
+bool beam_regroup(Beam *beam, Error *error);
+
 // expand.c
 bool beam_expand(Beam *beam, Error *error);
-// Steps these jobs, one in each lane, and leaves the children in the hand's batch. Returns the lanes that
-// read a pad.
-LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Ruling *ruling);
+// Steps these jobs, one in each lane, and leaves the children in the hand's batch.
+void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count);
 
 // merge.c
 bool beam_merge(Beam *beam, Error *error);

@@ -29,7 +29,7 @@ static uint64_t bytes_a_parent(const Beam *beam) {
 }
 
 static uint64_t bytes_a_state(uint32_t stride) {
-    return stride + sizeof(Node) + 2 * sizeof(Link);
+    return stride + sizeof(Node) + sizeof(uint32_t) + 2 * sizeof(Link);
 }
 
 static uint64_t lasting_bytes(const Beam *beam) {

@@ -1,5 +1,4 @@
-// Makes the living children the next frontier. They keep the order of their jobs, so that brothers and
-// cousins, which run the same code, stay in the same batch.
+// Makes the living children the next frontier, in the order of their jobs.
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,9 +62,8 @@ static bool unpack_parcels(void *context, Hand *hand) {
 }
 
 static void step_again(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
-    Ruling ruling = {0};
     uint8_t *records[LANES_LIMIT];
-    beam_step_jobs(beam, hand, jobs, count, &ruling);
+    beam_step_jobs(beam, hand, jobs, count);
     states_pack_batch(&beam->next.states, &hand->machine->batch, find_records(beam, jobs, count, records),
                       records, hand->scratch);
 }

@@ -2,9 +2,7 @@
 // stepped. Their bytes stay where they were made until the cut is known, and follow only for the survivors.
 #include <string.h>
 
-#include "base/memory.h"
 #include "search/beam/beam.h"
-#include "search/beam/order.h"
 
 uint64_t exchange_by_key(const Node *node) {
     return node->key;
@@ -63,33 +61,9 @@ bool exchange_children(Beam *beam, NodeHash *hash, Error *error) {
                                          exchange_receive(beam, beam->children.count, error));
 }
 
-// Each rank's jobs run through the families in about the same order, so merging them by job brings kin
-// together again.
-static bool reunite(Beam *beam, Error *error) {
-    const size_t count = beam->next.count;
-    Node *nodes = frontier_nodes(&beam->next);
-    Arena *scratch = &beam->desks->scratch;
-    if (!arena_grow(scratch, 2 * count * sizeof(Entry), error)) {
-        return false;
-    }
-    Entry *entries = scratch->bytes;
-    for (size_t i = 0; i < count; i++) {
-        entries[i] = (Entry){.order = {nodes[i].job}, .index = (uint32_t)i};
-    }
-    entries_sort(entries, entries + count, count);
-    Node *unsorted = memcpy(children_nodes(beam), nodes, count * sizeof *nodes);
-    for (size_t i = 0; i < count; i++) {
-        nodes[i] = unsorted[entries[i].index];
-    }
-    return true;
-}
-
 bool exchange_requests(Beam *beam, size_t *records, Error *error) {
     const Node *nodes = frontier_nodes(&beam->next);
     uint32_t *slots = beam->children.slots.bytes;
-    if (!reunite(beam, error)) {
-        return false;
-    }
     for (uint32_t i = 0; i < beam->next.count; i++) {
         if (nodes[i].rank == beam->cluster->rank) {
             slots[nodes[i].job] = i + 1;

@@ -11,44 +11,60 @@ enum { SLICES = 8, PARENTS_A_SLICE = 1024 };
 
 #define LINE_SALT 0x5851F42D4C957F2DU // keeps the reference line from merging with its twins
 
+// The jobs of one batch.
 typedef struct {
-    uint32_t parent;
-    uint32_t code; // the input's index; input_count for the reference's input
-} Job;
+    uint32_t count;
+    uint32_t jobs[LANES_LIMIT];
+    uint32_t parents[LANES_LIMIT];
+    uint32_t codes[LANES_LIMIT]; // the input's index; input_count for the reference's input
+} Shift;
 
-static Job job_of(const Beam *beam, uint32_t job) {
-    const uint32_t inputs = beam->problem->input_count;
-    if (job + 1 == beam->children.jobs) {
-        return (Job){(uint32_t)beam->frontier.line, inputs};
-    }
-    return (Job){job / inputs, job % inputs};
+static const uint32_t *order_of(const Beam *beam) {
+    return beam->order.bytes;
 }
 
-static LaneSet step(Beam *beam, Hand *hand, const Job *jobs, uint32_t count, Ruling *ruling) {
-    const SearchProblem *problem = beam->problem;
+static void add_job(const Beam *beam, Shift *shift, uint32_t position, uint32_t code) {
+    const uint32_t lane = shift->count++;
+    shift->jobs[lane] = position * beam->problem->input_count + code;
+    shift->parents[lane] = order_of(beam)[position];
+    shift->codes[lane] = code;
+}
+
+static void add_line_job(const Beam *beam, Shift *shift) {
+    const uint32_t lane = shift->count++;
+    shift->jobs[lane] = beam->children.jobs - 1;
+    shift->parents[lane] = (uint32_t)beam->frontier.line;
+    shift->codes[lane] = beam->problem->input_count;
+}
+
+static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) {
+    const Input *choices = beam->problem->inputs;
+    const uint32_t line_code = beam->problem->input_count;
     const Node *nodes = frontier_nodes(&beam->frontier);
-    uint32_t parents[LANES_LIMIT] = {0};
     Input inputs[LANES_LIMIT] = {0};
-    for (uint32_t lane = 0; lane < count; lane++) {
-        const Job job = jobs[lane];
-        parents[lane] = job.parent;
-        inputs[lane] = job.code < problem->input_count ? problem->inputs[job.code]
-                                                       : beam_reference(beam).inputs[beam->pass.depth];
-        ruling->stage[lane] = nodes[job.parent].stage;
-        ruling->carried[lane] = nodes[job.parent].carried;
+    for (uint32_t lane = 0; lane < shift->count; lane++) {
+        const uint32_t code = shift->codes[lane];
+        inputs[lane] = code < line_code ? choices[code] : beam_reference(beam).inputs[beam->pass.depth];
+        ruling->stage[lane] = nodes[shift->parents[lane]].stage;
+        ruling->carried[lane] = nodes[shift->parents[lane]].carried;
     }
-    beam_load(beam, hand, parents, count);
-    ruling->active = lanes_first(count);
+    beam_load(beam, hand, shift->parents, shift->count);
+    ruling->active = lanes_first(shift->count);
     ruling->depth = beam->pass.depth + 1;
     return hand_step(hand, inputs, ruling);
 }
 
-LaneSet beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count, Ruling *ruling) {
-    Job decoded[LANES_LIMIT];
+void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
+    const uint32_t inputs = beam->problem->input_count;
+    Shift shift = {0};
     for (uint32_t lane = 0; lane < count; lane++) {
-        decoded[lane] = job_of(beam, jobs[lane]);
+        if (jobs[lane] + 1 == beam->children.jobs) {
+            add_line_job(beam, &shift);
+        } else {
+            add_job(beam, &shift, jobs[lane] / inputs, jobs[lane] % inputs);
+        }
     }
-    return step(beam, hand, decoded, count, ruling);
+    step(beam, hand, &shift, &(Ruling){0});
 }
 
 static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
@@ -68,9 +84,9 @@ static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t 
     }
 }
 
-static uint64_t next_tie(const Beam *beam, const Node *parent, uint32_t code) {
+static uint64_t next_tie(const History *history, const Node *parent, uint32_t code) {
     const uint64_t changes = parent->tie >> TIE_HASH_BITS;
-    const bool changed = code != history_last_code(&beam->history, parent->trail) && changes < UINT16_MAX;
+    const bool changed = (code != history_last_code(history, parent->trail)) & (changes < UINT16_MAX);
     return (changes + changed) << TIE_HASH_BITS | random_mix(parent->tie + code + 1) >> (64 - TIE_HASH_BITS);
 }
 
@@ -86,73 +102,81 @@ static void locate(Node *child, const Node *parent, const Ruling *ruling, uint32
     speeds_note(&tally->speeds, 1, dy);
 }
 
-// Steps one batch of jobs and makes their nodes. Returns the lanes that read a pad.
-static LaneSet run_batch(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
-    Desk *desk = &beam->desks[hand->number];
-    Job decoded[LANES_LIMIT];
-    for (uint32_t lane = 0; lane < count; lane++) {
-        decoded[lane] = job_of(beam, jobs[lane]);
+static void make_nodes(const Beam *beam, const Shift *shift, const Ruling *ruling, const uint64_t *keys,
+                       Tally *tally) {
+    // Copies, because the compiler must assume that each store to a tag may change what a pointer leads to.
+    const History history = beam->history;
+    const Node *parents = frontier_nodes(&beam->frontier);
+    Node *children = children_nodes(beam);
+    uint8_t *tags = children_tags(beam);
+    const uint16_t rank = (uint16_t)beam->cluster->rank;
+    const bool has_position = beam->problem->judge.has_position;
+    FOR_EACH_LANE(lane, ruling->active) {
+        const Node *parent = &parents[shift->parents[lane]];
+        const uint32_t job = shift->jobs[lane];
+        children[job] = (Node){.key = keys[lane],
+                               .tie = next_tie(&history, parent, shift->codes[lane]),
+                               .trail = history_extend(&history, parent->trail, shift->codes[lane]),
+                               .carried = ruling->carried[lane],
+                               .score = ruling->score[lane],
+                               .anchor = parent->anchor,
+                               .job = job,
+                               .rank = rank,
+                               .stage = ruling->stage[lane]};
+        if (has_position) {
+            locate(&children[job], parent, ruling, lane, tally);
+        }
+        tags[job] = tag_of(keys[lane]);
     }
+    tally->passed += lanes_count(ruling->active);
+}
+
+// Steps one batch of jobs and makes their nodes. Returns the lanes that read a pad.
+static LaneSet run_shift(Beam *beam, Hand *hand, const Shift *shift) {
+    Desk *desk = &beam->desks[hand->number];
     Ruling ruling = {0};
-    const LaneSet polled = step(beam, hand, decoded, count, &ruling);
-    const bool on_line = decoded->code == beam->problem->input_count;
+    const LaneSet polled = step(beam, hand, shift, &ruling);
+    const bool on_line = shift->codes[0] == beam->problem->input_count;
     ruling.active &= on_line ? 1 : ~ruling.failed;
     if (!ruling.active) {
         return polled;
     }
     uint64_t keys[LANES_LIMIT];
     hand_hash(hand, &ruling, keys);
+    keys[0] ^= on_line ? LINE_SALT : 0;
     changes_add_rows(&hand->changes, desk->rows);
-    shelve(beam, hand, jobs, count);
-    desk->tally.passed += lanes_count(ruling.active);
-
-    const Node *parents = frontier_nodes(&beam->frontier);
-    Node *children = children_nodes(beam);
-    uint8_t *tags = children_tags(beam);
-    const bool has_position = beam->problem->judge.has_position;
-    FOR_EACH_LANE(lane, ruling.active) {
-        const Node *parent = &parents[decoded[lane].parent];
-        const uint64_t key = on_line ? keys[lane] ^ LINE_SALT : keys[lane];
-        Node *child = &children[jobs[lane]];
-        *child = (Node){.key = key,
-                        .tie = next_tie(beam, parent, decoded[lane].code),
-                        .trail = history_extend(&beam->history, parent->trail, decoded[lane].code),
-                        .carried = ruling.carried[lane],
-                        .score = ruling.score[lane],
-                        .anchor = parent->anchor,
-                        .job = jobs[lane],
-                        .rank = (uint16_t)beam->cluster->rank,
-                        .stage = ruling.stage[lane],
-                        .still = key == parent->key,
-                        .on_line = on_line};
-        if (has_position) {
-            locate(child, parent, &ruling, lane, &desk->tally);
-        }
-        tags[jobs[lane]] = tag_of(key);
+    shelve(beam, hand, shift->jobs, shift->count);
+    make_nodes(beam, shift, &ruling, keys, &desk->tally);
+    if (on_line) {
+        children_nodes(beam)[shift->jobs[0]].on_line = true;
     }
     FOR_EACH_LANE(lane, ruling.goal) {
-        finish_offer(&desk->finish, &children[jobs[lane]], 0);
+        finish_offer(&desk->finish, &children_nodes(beam)[shift->jobs[lane]], 0);
     }
     return polled;
 }
 
-// A parent whose children all have one key has no say in this frame, so they may be waiting.
-static void mark_waiting(const Beam *beam, uint32_t parent) {
+// A parent whose children all have one key has no say in this frame, so they may be waiting. So, less likely,
+// may a child that has its parent's key.
+static void mark_waiting(const Beam *beam, uint32_t position) {
     const uint32_t inputs = beam->problem->input_count;
-    Node *children = children_nodes(beam) + (size_t)parent * inputs;
-    const uint8_t *tags = children_tags(beam) + (size_t)parent * inputs;
-    const Node *eldest = NULL;
-    bool forced = true;
-    for (uint32_t i = 0; i < inputs && forced; i++) {
+    const Node *parent = &frontier_nodes(&beam->frontier)[order_of(beam)[position]];
+    Node *children = children_nodes(beam) + (size_t)position * inputs;
+    const uint8_t *tags = children_tags(beam) + (size_t)position * inputs;
+    uint64_t ones = 0;
+    uint64_t zeros = 0;
+    bool any_still = false;
+    for (uint32_t i = 0; i < inputs; i++) {
         if (tags[i] != TAG_DEAD) {
-            eldest = eldest ? eldest : &children[i];
-            forced = children[i].key == eldest->key;
+            ones |= children[i].key;
+            zeros |= ~children[i].key;
+            any_still |= children[i].key == parent->key;
         }
     }
-    const uint32_t wait = frontier_nodes(&beam->frontier)[parent].wait + 1U;
-    for (uint32_t i = 0; i < inputs; i++) {
-        if (tags[i] != TAG_DEAD && (forced || children[i].still)) {
-            children[i].wait = wait % (1U << WAIT_BITS);
+    const bool forced = (ones & zeros) == 0;
+    for (uint32_t i = 0; (forced || any_still) && i < inputs; i++) {
+        if (tags[i] != TAG_DEAD && (forced || children[i].key == parent->key)) {
+            children[i].wait = (parent->wait + 1U) % (1U << WAIT_BITS);
             children[i].still = !forced;
         }
     }
@@ -164,11 +188,7 @@ static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count,
         allowed[code] = lanes_first(count);
     }
     if (judge->allow) {
-        uint32_t parents[LANES_LIMIT];
-        for (uint32_t lane = 0; lane < count; lane++) {
-            parents[lane] = first + lane;
-        }
-        beam_load(beam, hand, parents, count);
+        beam_load(beam, hand, order_of(beam) + first, count);
         judge->allow(hand->seat, beam->pass.depth, lanes_first(count), allowed);
     }
 }
@@ -177,48 +197,63 @@ static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count,
 // pad was not read. A reset acts whether or not it is.
 static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *allowed) {
     const SearchProblem *problem = beam->problem;
-    uint32_t jobs[LANES_LIMIT];
-    uint32_t count = 0;
+    Shift shift = {0};
     LaneSet served = 0;
     for (uint32_t code = 0; code < problem->input_count; code++) {
         const LaneSet fresh = problem->inputs[code] >> INPUT_BUTTON_BITS ? 0 : allowed[code] & ~served;
-        FOR_EACH_LANE(lane, fresh) {
-            jobs[count++] = (first + lane) * problem->input_count + code;
+        FOR_EACH_LANE(n, fresh) {
+            add_job(beam, &shift, first + n, code);
         }
         allowed[code] &= ~fresh;
         served |= fresh;
     }
     LaneSet deaf = 0;
-    FOR_EACH_LANE(lane, count > 0 ? lanes_first(count) & ~run_batch(beam, hand, jobs, count) : 0) {
-        deaf |= (LaneSet)1 << (jobs[lane] / problem->input_count - first);
+    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~run_shift(beam, hand, &shift) : 0) {
+        deaf |= (LaneSet)1 << (shift.jobs[lane] / problem->input_count - first);
     }
     for (uint32_t code = 0; deaf && code < problem->input_count; code++) {
         allowed[code] &= problem->inputs[code] >> INPUT_BUTTON_BITS ? ~(LaneSet)0 : ~deaf;
     }
 }
 
-static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
-    Desk *desk = &beam->desks[hand->number];
+// A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
+static void run_other_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed) {
     const uint32_t inputs = beam->problem->input_count;
-    memset(children_tags(beam) + (size_t)first * inputs, TAG_DEAD, (size_t)count * inputs);
-    memset((uint32_t *)beam->children.slots.bytes + (size_t)first * inputs, 0,
-           (size_t)count * inputs * sizeof(uint32_t));
-    if (beam->pass.depth < beam->pass.follow_until) {
-        return;
-    }
-    find_allowed(beam, hand, first, count, desk->allowed);
-    run_first_inputs(beam, hand, first, desk->allowed);
-    uint32_t waiting = 0;
-    for (uint32_t code = 0; code < inputs; code++) {
-        FOR_EACH_LANE(lane, desk->allowed[code]) {
-            desk->jobs[waiting++] = (first + lane) * inputs + code;
+    const uint32_t lanes = beam->crew.lanes;
+    Shift shift = {0};
+    for (uint32_t n = 0; n < count; n++) {
+        for (uint32_t code = 0; code < inputs; code++) {
+            if (allowed[code] >> n & 1) {
+                add_job(beam, &shift, first + n, code);
+            }
+            if (shift.count == lanes) {
+                run_shift(beam, hand, &shift);
+                shift.count = 0;
+            }
         }
     }
-    for (uint32_t done = 0; done < waiting; done += beam->crew.lanes) {
-        run_batch(beam, hand, desk->jobs + done, MIN(waiting - done, beam->crew.lanes));
+    if (shift.count > 0) {
+        run_shift(beam, hand, &shift);
     }
-    for (uint32_t parent = first; beam->uses_seen && parent < first + count; parent++) {
-        mark_waiting(beam, parent);
+}
+
+static void clear_jobs(const Beam *beam, size_t first, size_t count) {
+    memset(children_tags(beam) + first, TAG_DEAD, count);
+    memset((uint32_t *)beam->children.slots.bytes + first, 0, count * sizeof(uint32_t));
+}
+
+static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
+    Desk *desk = &beam->desks[hand->number];
+    clear_jobs(beam, (size_t)first * beam->problem->input_count, (size_t)count * beam->problem->input_count);
+    if (beam_must_stop(beam)) {
+        desk->tally.stopped++;
+    } else if (beam->pass.depth >= beam->pass.follow_until) {
+        find_allowed(beam, hand, first, count, desk->allowed);
+        run_first_inputs(beam, hand, first, desk->allowed);
+        run_other_inputs(beam, hand, first, count, desk->allowed);
+        for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
+            mark_waiting(beam, first + n);
+        }
     }
 }
 
@@ -234,12 +269,6 @@ static bool expand_slice(void *context, Hand *hand) {
     Beam *beam = slice->beam;
     const uint32_t lanes = beam->crew.lanes;
     for (size_t first = 0; (first = slice->first + atomic_fetch_add(&beam->claimed, lanes)) < slice->end;) {
-        if (beam_must_stop(beam)) {
-            beam->desks[hand->number].tally.stopped++;
-            memset(children_tags(beam) + first * beam->problem->input_count, TAG_DEAD,
-                   MIN(slice->end - first, lanes) * beam->problem->input_count);
-            continue;
-        }
         expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(slice->end - first, lanes));
         if (slice->posted && hand->number == 0) {
             beam->cluster->ops->poll(beam->cluster);
@@ -268,11 +297,11 @@ static bool prepare(Beam *beam, Error *error) {
 }
 
 static void follow_line(Beam *beam) {
-    const uint32_t job = beam->children.jobs - 1;
-    children_tags(beam)[job] = TAG_DEAD;
-    ((uint32_t *)beam->children.slots.bytes)[job] = 0;
+    clear_jobs(beam, beam->children.jobs - 1, 1);
     if (beam->frontier.line >= 0 && beam->pass.depth < beam_reference(beam).frames) {
-        run_batch(beam, beam->crew.hands, &job, 1);
+        Shift shift = {0};
+        add_line_job(beam, &shift);
+        run_shift(beam, beam->crew.hands, &shift);
     }
 }
 

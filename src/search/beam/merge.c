@@ -8,10 +8,9 @@ enum { AHEAD = 12 }; // how far ahead memory is asked for
 
 // Of two waits that look alike, the longer is nearer its end.
 static bool prevails(const Node *a, const Node *b) {
-    if (node_merit(a) != node_merit(b)) {
-        return node_merit(a) > node_merit(b);
-    }
-    return a->wait != b->wait ? a->wait > b->wait : a->tie < b->tie;
+    const Order left = {node_merit(b) << WAIT_BITS | b->wait, a->tie};
+    const Order right = {node_merit(a) << WAIT_BITS | a->wait, b->tie};
+    return order_before(left, right);
 }
 
 // Leaves the best child of each key at the front of `picked`, and returns how many there are.
@@ -31,8 +30,10 @@ static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint3
         if (table[slot] == 0) {
             picked[kept++] = picked[i];
             table[slot] = (uint32_t)kept;
-        } else if (prevails(node, &nodes[picked[table[slot] - 1]])) {
-            picked[table[slot] - 1] = picked[i];
+        } else {
+            uint32_t *holder = &picked[table[slot] - 1];
+            const uint32_t rivals[] = {*holder, picked[i]};
+            *holder = rivals[prevails(node, &nodes[*holder])];
         }
     }
     return kept;

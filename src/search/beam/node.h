@@ -44,7 +44,8 @@ typedef struct {
 } Order;
 
 static inline bool order_before(Order a, Order b) {
-    return a.high < b.high || (a.high == b.high && a.low < b.low);
+    __extension__ typedef unsigned __int128 Wide; // compared without a branch
+    return ((Wide)a.high << 64 | a.low) < ((Wide)b.high << 64 | b.low);
 }
 
 // By `group`, which has PRIORITY_BITS bits, then best first.

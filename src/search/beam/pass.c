@@ -159,7 +159,7 @@ static bool run_level(Beam *beam, bool *over, SearchEnd *end, uint32_t *depth, E
     if (*over) {
         return true;
     }
-    if (!beam_expand(beam, error)) {
+    if (!beam_regroup(beam, error) || !beam_expand(beam, error)) {
         return false;
     }
     ++*depth;

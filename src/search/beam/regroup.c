@@ -1,0 +1,162 @@
+// Puts states that are likely to run the same code next to each other, so that more lanes stay busy.
+//
+// A game branches mostly on bytes that take few values: modes, flags, what a sprite is doing. So the states
+// are sorted by their bytes, those first that have the fewest values and split them most evenly. Which bytes
+// those are is judged anew on a sample in every level. The order changes only the speed, never the route.
+#include <string.h>
+
+#include "base/memory.h"
+#include "search/beam/beam.h"
+#include "search/beam/order.h"
+
+enum {
+    SAMPLE = 128,
+    STATES_A_SAMPLE = 8,
+    KEY_BITS = 64,
+    CANDIDATES = 160, // columns that may be tried for the key
+    // Sorting pays if the core ran this many instructions for each parent beyond what full batches would
+    // need.
+    WORTHWHILE_WASTE = 4,
+};
+
+// One column's part of the sort key.
+typedef struct {
+    uint32_t column;
+    uint32_t bits;
+    uint8_t codes[UINT8_MAX + 1]; // the rank of each value among those in the sample
+} Field;
+
+// At the front of each hand's scratch space.
+typedef struct {
+    const uint8_t *sample[SAMPLE];
+    uint32_t sample_size;
+    Field fields[KEY_BITS];
+    uint32_t field_count;
+    Entry entries[];
+} Sorter;
+
+// Lower is better; 0 if the sample agrees on this column.
+static uint64_t rate_column(const Sorter *sorter, uint32_t column) {
+    uint8_t counts[UINT8_MAX + 1] = {0};
+    uint64_t values = 0;
+    uint32_t commonest = 0;
+    for (uint32_t i = 0; i < sorter->sample_size; i++) {
+        const uint32_t count = ++counts[sorter->sample[i][column]];
+        values += count == 1;
+        commonest = MAX(commonest, count);
+    }
+    return values > 1 ? values * SAMPLE * SAMPLE / (sorter->sample_size - commonest) : 0;
+}
+
+static void describe_field(const Sorter *sorter, uint32_t column, Field *field) {
+    *field = (Field){.column = column};
+    for (uint32_t i = 0; i < sorter->sample_size; i++) {
+        field->codes[sorter->sample[i][column]] = 1;
+    }
+    uint32_t values = 0;
+    for (uint32_t value = 0; value <= UINT8_MAX; value++) {
+        values += field->codes[value];
+        field->codes[value] = (uint8_t)(MAX(values, 1) - 1);
+    }
+    field->bits = 32 - (uint32_t)__builtin_clz(values - 1);
+}
+
+// `eldest` names, for each state of the sample, the first that the key so far does not tell from it. Returns
+// whether this column tells any more of them apart: many columns only repeat others.
+static bool refine(const Sorter *sorter, uint32_t column, uint8_t *eldest) {
+    uint8_t before[SAMPLE];
+    memcpy(before, eldest, sizeof before);
+    for (uint32_t i = 0; i < sorter->sample_size; i++) {
+        while (before[eldest[i]] != before[i] ||
+               sorter->sample[eldest[i]][column] != sorter->sample[i][column]) {
+            eldest[i]++;
+        }
+    }
+    return memcmp(before, eldest, sizeof before) != 0;
+}
+
+static void choose_fields(Sorter *sorter, const States *states) {
+    Entry *columns = sorter->entries;
+    size_t count = 0;
+    for (uint32_t c = 0; c < states->stride; c++) {
+        const uint64_t rating = states->varies[states->columns[c]] ? rate_column(sorter, c) : 0;
+        columns[count] = (Entry){.order = {rating}, .index = c};
+        count += rating > 0;
+    }
+    entries_sort(columns, columns + count, count);
+    uint8_t eldest[SAMPLE] = {0};
+    uint32_t bits = 0;
+    sorter->field_count = 0;
+    for (size_t i = 0; i < MIN(count, CANDIDATES) && bits < KEY_BITS; i++) {
+        if (refine(sorter, columns[i].index, eldest)) {
+            Field *field = &sorter->fields[sorter->field_count];
+            describe_field(sorter, columns[i].index, field);
+            bits += field->bits;
+            sorter->field_count += bits <= KEY_BITS;
+        }
+    }
+}
+
+static void sort_states(Sorter *sorter, const States *states, size_t first, size_t count, uint32_t *order) {
+    sorter->sample_size = (uint32_t)MIN(count / STATES_A_SAMPLE, SAMPLE);
+    for (uint32_t i = 0; i < sorter->sample_size; i++) {
+        // The odd offset keeps it from always taking the same child of each parent.
+        sorter->sample[i] =
+            states_record(states, first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE);
+    }
+    choose_fields(sorter, states);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *record = states_record(states, first + i);
+        uint64_t key = 0;
+        for (const Field *field = sorter->fields; field < sorter->fields + sorter->field_count; field++) {
+            key = key << field->bits | field->codes[record[field->column]];
+        }
+        sorter->entries[i] = (Entry){.order = {key}, .index = (uint32_t)(first + i)};
+    }
+    entries_sort(sorter->entries, sorter->entries + count, count);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = sorter->entries[i].index;
+    }
+}
+
+typedef struct {
+    Beam *beam;
+    bool sorts;
+} Regrouping;
+
+// Each hand sorts its own share. Children follow the order of their parents, so the shares are already apart.
+static bool regroup(void *context, Hand *hand) {
+    enum { MOST_AT_ONCE = 1 << 15 }; // keeps the sort in the cache
+    const Regrouping *regrouping = context;
+    Beam *beam = regrouping->beam;
+    const States *states = &beam->frontier.states;
+    uint32_t *order = beam->order.bytes;
+    const size_t end = beam_share(beam, beam->frontier.count, hand->number + 1);
+    for (size_t first = beam_share(beam, beam->frontier.count, hand->number); first < end;
+         first += MOST_AT_ONCE) {
+        const size_t count = MIN(end - first, MOST_AT_ONCE);
+        if (!regrouping->sorts || count < STATES_A_SAMPLE * STATES_A_SAMPLE) {
+            for (size_t i = first; i < first + count; i++) {
+                order[i] = (uint32_t)i;
+            }
+        } else if (beam_scratch(beam, hand,
+                                sizeof(Sorter) + 2 * MAX(count, states->stride) * sizeof(Entry))) {
+            sort_states(beam->desks[hand->number].scratch.bytes, states, first, count, order + first);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool beam_regroup(Beam *beam, Error *error) {
+    uint64_t wasted = 0;
+    for (const Hand *hand = beam->crew.hands; hand < beam->crew.hands + beam->crew.count; hand++) {
+        wasted += hand->machine->work.instructions - hand->machine->work.lane_instructions / beam->crew.lanes;
+    }
+    const size_t count = beam->frontier.count;
+    Regrouping regrouping = {beam, wasted - MIN(beam->wasted, wasted) > WORTHWHILE_WASTE * count};
+    beam->wasted = wasted;
+    return arena_fit(&beam->order, count * sizeof(uint32_t), budget_slack(beam), error) &&
+           beam_run(beam, regroup, &regrouping, regrouping.sorts ? count * 4 : 0, error);
+}
