@@ -114,11 +114,12 @@ uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows) {
 void batch_reset(Batch *batch, const uint8_t *keep) {
     const Batch target = *batch;
     for (uint32_t first = 0; first < target.size; first += STRETCH) {
-        if (differ(target.touched + first, keep + first)) {
-            FOR_EACH_LANE(bit, lanes_of_flags(target.touched + first) & ~lanes_of_flags(keep + first)) {
+        const uint8_t *kept = keep ? keep + first : untouched;
+        if (differ(target.touched + first, kept)) {
+            FOR_EACH_LANE(bit, lanes_of_flags(target.touched + first) & ~(keep ? lanes_of_flags(kept) : 0)) {
                 spread(&target, first + bit, target.base[first + bit]);
             }
-            memcpy(target.touched + first, keep + first, STRETCH);
+            memcpy(target.touched + first, kept, STRETCH);
         }
     }
 }

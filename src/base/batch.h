@@ -71,5 +71,5 @@ void batch_get(const Batch *batch, uint32_t lane, uint8_t *state);
 // Lists the touched rows in ascending order, and returns how many there are. `rows` holds batch->size.
 uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows);
 // Puts the base back in every lane, except in the rows whose byte in `keep` is 1. Those are left touched, for
-// the caller to fill.
+// the caller to fill. `keep` may be NULL.
 void batch_reset(Batch *batch, const uint8_t *keep);

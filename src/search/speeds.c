@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum { PLACE_SCALE = 2, FADING = 64 };
+enum { FADING = 64 };
 
 void speeds_add(Speeds *sum, const Speeds *more) {
     for (uint32_t i = 0; i < 2 * SPEED_SCALES; i++) {
@@ -27,7 +27,7 @@ uint32_t speeds_place_shift(const Speeds *speeds, uint32_t axis) {
     for (uint64_t slower = 0; slower < moves - moves / 4;) {
         slower += speeds->moves[axis][++scale];
     }
-    return MIN(scale + PLACE_SCALE, 31);
+    return MIN(scale, 31);
 }
 
 uint64_t place_hash(const uint32_t shifts[2], int32_t x, int32_t y, uint32_t zone, uint16_t stage) {

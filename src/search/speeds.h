@@ -19,7 +19,8 @@ void speeds_add(Speeds *sum, const Speeds *more);
 // Lets the counts shrink a little, so that later ones matter more.
 void speeds_fade(Speeds *speeds);
 
-// A coordinate shifted right by this much gives a place that takes a few frames to cross.
+// A coordinate shifted right by this much gives a place that takes a frame or two to cross. Larger ones would
+// trap their best states in the corner nearest the goal.
 uint32_t speeds_place_shift(const Speeds *speeds, uint32_t axis);
 
 uint64_t place_hash(const uint32_t shifts[2], int32_t x, int32_t y, uint32_t zone, uint16_t stage);

@@ -13,19 +13,19 @@ bool states_create(States *states, uint32_t size, Error *error) {
                        .base = memory_new(size, 1, error),
                        .columns = memory_new(size, sizeof *states->columns, error),
                        .column_of = memory_new(size, sizeof *states->column_of, error),
-                       .varies = memory_new(size, 1, error),
+                       .base_record = memory_new(size, 1, error),
                        .splats = memory_new(UINT8_MAX + 1, sizeof *states->splats, error)};
     for (int value = 0; states->splats && value <= UINT8_MAX; value++) {
         memset(states->splats[value], value, LANES_LIMIT);
     }
-    return states->base && states->columns && states->column_of && states->varies && states->splats;
+    return states->base && states->columns && states->column_of && states->base_record && states->splats;
 }
 
 void states_destroy(States *states) {
     free(states->base);
     free(states->columns);
     free(states->column_of);
-    free(states->varies);
+    free(states->base_record);
     free(states->splats);
     arena_free(&states->records);
     *states = (States){0};
@@ -45,9 +45,6 @@ uint32_t states_stride(const uint64_t *row_set, uint32_t size) {
 
 bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, size_t count, size_t slack,
                   Error *error) {
-    for (uint32_t c = 0; c < states->stride; c++) {
-        states->varies[states->columns[c]] = 0;
-    }
     memmove(states->base, base, states->size);
     // The last tile is filled up with rows that do not need it.
     uint32_t padding = states_stride(row_set, states->size) - count_rows(row_set, states->size);
@@ -59,7 +56,7 @@ bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, 
         }
         FOR_EACH_LANE(bit, rows) {
             const uint32_t row = word * 64 + bit;
-            states->varies[row] = 1;
+            states->base_record[states->stride] = states->base[row];
             states->column_of[row] = states->stride;
             states->columns[states->stride++] = row;
         }
@@ -67,23 +64,51 @@ bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, 
     return arena_fit(&states->records, count * states->stride, slack, error);
 }
 
-void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count) {
-    const uint8_t *records[LANES_LIMIT];
-    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        records[lane] = states_record(states, indexes[lane < count ? lane : 0]);
+static bool tile_differs(const States *states, const uint8_t *const *records, uint32_t count, uint32_t c) {
+    typedef uint64_t Halves __attribute__((vector_size(KERNEL_TILE)));
+    const Tile base = *(const Tile *)(states->base_record + c);
+    for (uint32_t i = 0; i < count; i++) {
+        const Halves difference = (Halves)(*(const Tile *)(records[i] + c) ^ base);
+        if (difference[0] | difference[1]) {
+            return true;
+        }
     }
-    batch_reset(batch, states->varies);
-    kernels_for(batch->lanes)
-        ->load(batch, states->columns, states->stride, records, lanes_first(batch->lanes));
+    return false;
 }
 
-// Lanes that are not wanted are written to a dump, which lies after the row pointers in the scratch space.
-static void pack(const States *states, uint32_t lanes, LaneSet wanted, uint8_t **records,
-                 const uint8_t **rows) {
-    FOR_EACH_LANE(lane, lanes_first(lanes) & ~wanted) {
-        records[lane] = (uint8_t *)(rows + states->stride);
+void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count) {
+    const States shape = *states;
+    const uint8_t *records[LANES_LIMIT];
+    const uint8_t *distinct[LANES_LIMIT];
+    uint32_t distinct_count = 0;
+    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
+        records[lane] = distinct[distinct_count] = states_record(&shape, indexes[MIN(lane, count - 1)]);
+        distinct_count += lane == 0 || records[lane] != records[lane - 1];
     }
-    kernels_for(lanes)->store(rows, states->stride, records, lanes, wanted);
+    batch_reset(batch, NULL);
+    uint8_t *touched = batch->touched;
+    for (uint32_t start = 0, end = 0; start < shape.stride; start = end += KERNEL_TILE) {
+        while (end < shape.stride && tile_differs(&shape, distinct, distinct_count, end)) {
+            end += KERNEL_TILE;
+        }
+        if (end > start) {
+            kernels_for(batch->lanes)->load(batch, shape.columns, start, end, records);
+        }
+        for (uint32_t c = start; c < end; c++) {
+            touched[shape.columns[c]] = 1;
+        }
+    }
+}
+
+// The scratch space holds a row for each column, then a record for unwanted lanes, then a flag for each tile.
+static uint8_t *dump_in(const States *states, const uint8_t **scratch) {
+    return (uint8_t *)(scratch + states->stride);
+}
+
+static void aim_at_dump(uint8_t *dump, LaneSet unwanted, uint8_t **records) {
+    FOR_EACH_LANE(lane, unwanted) {
+        records[lane] = dump;
+    }
 }
 
 void states_pack_batch(const States *states, const Batch *batch, LaneSet wanted, uint8_t **records,
@@ -91,23 +116,47 @@ void states_pack_batch(const States *states, const Batch *batch, LaneSet wanted,
     for (uint32_t c = 0; c < states->stride; c++) {
         scratch[c] = batch_row(batch, states->columns[c]);
     }
-    pack(states, batch->lanes, wanted, records, scratch);
+    aim_at_dump(dump_in(states, scratch), ~wanted, records);
+    kernels_for(batch->lanes)->store(scratch, 0, states->stride, records, batch->lanes, wanted);
+}
+
+// Points the columns of each tile that the delta has a row in at their bytes, and flags that tile.
+static void find_rows(const States *states, const Delta *delta, const uint8_t **rows, uint8_t *flags) {
+    const States shape = *states;
+    const uint32_t varying = delta->varying_count;
+    const uint32_t count = varying + delta->uniform_count;
+    const uint8_t *bytes = delta_bytes(delta);
+    const uint8_t *values = bytes + (size_t)varying * delta->lanes;
+    memset(flags, 0, shape.stride / KERNEL_TILE);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t column = shape.column_of[delta->rows[i]];
+        const uint32_t tile = column / KERNEL_TILE;
+        for (uint32_t c = tile * KERNEL_TILE; !flags[tile] && c < (tile + 1) * KERNEL_TILE; c++) {
+            rows[c] = shape.splats[shape.base_record[c]];
+        }
+        flags[tile] = 1;
+        rows[column] = i < varying ? bytes + (size_t)i * delta->lanes : shape.splats[values[i - varying]];
+    }
 }
 
 void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted, uint8_t **records,
                        const uint8_t **scratch) {
-    const States shape = *states;
-    for (uint32_t c = 0; c < shape.stride; c++) {
-        scratch[c] = shape.splats[shape.base[shape.columns[c]]];
+    const uint32_t stride = states->stride;
+    uint8_t *flags = dump_in(states, scratch) + stride;
+    find_rows(states, delta, scratch, flags);
+    aim_at_dump(dump_in(states, scratch), ~wanted, records);
+    for (uint32_t start = 0, end = 0; start < stride; start = end) {
+        const uint8_t changed = flags[start / KERNEL_TILE];
+        while (end < stride && flags[end / KERNEL_TILE] == changed) {
+            end += KERNEL_TILE;
+        }
+        if (changed) {
+            kernels_for(delta->lanes)->store(scratch, start, end, records, delta->lanes, wanted);
+        }
+        FOR_EACH_LANE(lane, changed ? 0 : wanted) {
+            memcpy(records[lane] + start, states->base_record + start, end - start);
+        }
     }
-    const uint8_t *bytes = delta_bytes(delta);
-    for (uint32_t i = 0; i < delta->varying_count; i++, bytes += delta->lanes) {
-        scratch[shape.column_of[delta->rows[i]]] = bytes;
-    }
-    for (uint32_t i = 0; i < delta->uniform_count; i++) {
-        scratch[shape.column_of[delta->rows[delta->varying_count + i]]] = shape.splats[bytes[i]];
-    }
-    pack(states, delta->lanes, wanted, records, scratch);
 }
 
 void states_survey(const States *states, size_t first, size_t count, uint8_t *bits) {
@@ -133,7 +182,7 @@ void states_settle(States *states, const uint8_t *bits) {
     for (uint32_t c = 0; c < states->stride; c++) {
         if ((bits[c] & bits[states->stride + c]) == 0) {
             states->base[states->columns[c]] = bits[c];
-            states->varies[states->columns[c]] = 0;
+            states->base_record[c] = bits[c];
         }
     }
 }

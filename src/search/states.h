@@ -1,4 +1,7 @@
 // Many near-twin states, stored as one base and, for each state, a record of just the rows that may differ.
+//
+// A few odd states, such as those in a menu, can add thousands of rows that all the others leave alone. So
+// records are moved in tiles, and tiles that equal the base are passed over.
 #pragma once
 
 #include "search/arena.h"
@@ -7,10 +10,10 @@
 typedef struct {
     uint32_t size;
     uint8_t *base;
+    uint8_t *base_record;           // the base, as a record
     uint32_t stride;                // bytes in a record
     uint32_t *columns;              // the row of each of them, ascending
     uint32_t *column_of;            // by row; good only for the rows in `columns`
-    uint8_t *varies;                // by row: 0 if every state has the base's value there
     uint8_t (*splats)[LANES_LIMIT]; // a row full of each byte value
     Arena records;
 } States;
@@ -29,13 +32,12 @@ static inline uint8_t *states_record(const States *states, size_t index) {
     return (uint8_t *)states->records.bytes + index * states->stride;
 }
 
-// Puts state indexes[n] in lane n, for n below `count`. The other lanes hold copies of some of them, or stale
-// bytes. The batch's base must be that of the states: call batch_fill once after each states_shape or
-// _settle.
+// Puts state indexes[n] in lane n, for n below `count`. The other lanes hold copies of one of them. The
+// batch's base must be that of the states: call batch_fill once after each states_shape or _settle.
 void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count);
 
-// These write each lane of `wanted` to records[lane]. `scratch` holds 2 * size pointers. A delta must have
-// been taken against the base that the states were shaped with.
+// These write each lane of `wanted` to records[lane], of which there are LANES_LIMIT. `scratch` holds 2 *
+// size pointers. A delta must have been taken against the base that the states were shaped with.
 void states_pack_batch(const States *states, const Batch *batch, LaneSet wanted, uint8_t **records,
                        const uint8_t **scratch);
 void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted, uint8_t **records,
@@ -43,5 +45,5 @@ void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted,
 
 // ORs a stretch of records into `bits`, which has two strides: the ones seen, then the zeros seen.
 void states_survey(const States *states, size_t first, size_t count, uint8_t *bits);
-// Given the survey of all records, moves the columns on which they agree into the base.
+// Given the survey of all records, gives the base their value wherever they agree.
 void states_settle(States *states, const uint8_t *bits);

@@ -35,7 +35,7 @@ typedef struct {
     Entry entries[];
 } Sorter;
 
-// Lower is better; 0 if the sample agrees on this column.
+// Lower is better. The sample must disagree on this column.
 static uint64_t rate_column(const Sorter *sorter, uint32_t column) {
     uint8_t counts[UINT8_MAX + 1] = {0};
     uint64_t values = 0;
@@ -45,7 +45,7 @@ static uint64_t rate_column(const Sorter *sorter, uint32_t column) {
         values += count == 1;
         commonest = MAX(commonest, count);
     }
-    return values > 1 ? values * SAMPLE * SAMPLE / (sorter->sample_size - commonest) : 0;
+    return values * SAMPLE * SAMPLE / (sorter->sample_size - commonest);
 }
 
 static void describe_field(const Sorter *sorter, uint32_t column, Field *field) {
@@ -75,13 +75,13 @@ static bool refine(const Sorter *sorter, uint32_t column, uint8_t *eldest) {
     return memcmp(before, eldest, sizeof before) != 0;
 }
 
-static void choose_fields(Sorter *sorter, const States *states) {
+static void choose_fields(Sorter *sorter, const States *states, const uint8_t *bits_seen) {
     Entry *columns = sorter->entries;
     size_t count = 0;
     for (uint32_t c = 0; c < states->stride; c++) {
-        const uint64_t rating = states->varies[states->columns[c]] ? rate_column(sorter, c) : 0;
-        columns[count] = (Entry){.order = {rating}, .index = c};
-        count += rating > 0;
+        if (bits_seen[c] & bits_seen[states->stride + c]) {
+            columns[count++] = (Entry){.order = {rate_column(sorter, c)}, .index = c};
+        }
     }
     entries_sort(columns, columns + count, count);
     uint8_t eldest[SAMPLE] = {0};
@@ -99,12 +99,14 @@ static void choose_fields(Sorter *sorter, const States *states) {
 
 static void sort_states(Sorter *sorter, const States *states, size_t first, size_t count, uint32_t *order) {
     sorter->sample_size = (uint32_t)MIN(count / STATES_A_SAMPLE, SAMPLE);
+    uint8_t *bits_seen = memset(sorter->entries + states->stride, 0, 2 * (size_t)states->stride);
     for (uint32_t i = 0; i < sorter->sample_size; i++) {
         // The odd offset keeps it from always taking the same child of each parent.
-        sorter->sample[i] =
-            states_record(states, first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE);
+        const size_t index = first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE;
+        sorter->sample[i] = states_record(states, index);
+        states_survey(states, index, 1, bits_seen);
     }
-    choose_fields(sorter, states);
+    choose_fields(sorter, states, bits_seen);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *record = states_record(states, first + i);
         uint64_t key = 0;

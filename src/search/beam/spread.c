@@ -1,9 +1,9 @@
 // Keeps the beam from collapsing into near-twins.
 //
-// The map is cut into places a few frames' travel across. Within a place, the best state of each spot (exact
-// position and speed) comes before the second best of any. The places are ranked by their best states, and
-// the r-th state of the n-th place gets priority r * n. So the best place has the most room, the n-th has 1/n
-// of that, and a place far behind still keeps its best state: the way round a wall may start there.
+// The map is cut into places a frame or two of travel across. Within a place, the best state of each spot
+// (exact position and speed) comes before the second best of any. The places are ranked by their best states,
+// and the r-th state of the n-th place gets priority r * n. So the best place has the most room, the n-th has
+// 1/n of that, and a place far behind still keeps its best state: the way round a wall may start there.
 #include <stdlib.h>
 #include <string.h>
 

@@ -14,6 +14,7 @@
 
 enum {
     VERSION = 1,
+    CELL_SCALE = 2, // a cell is 2^this places of a beam across
     ROLLOUTS = 256,
     ROLLOUTS_A_VISIT = 8,
     SHORTEST_ROLLOUT = 64,
@@ -136,6 +137,10 @@ static Cell *pick_cell(const Explorer *explorer, Random *random) {
     return explorer->archive.cells[low];
 }
 
+static uint32_t cell_shift(const Record *record, uint32_t axis) {
+    return MIN(speeds_place_shift(&record->speeds, axis) + CELL_SCALE, 31);
+}
+
 static bool plan_round(Explorer *explorer, Error *error) {
     const SearchProblem *problem = explorer->problem;
     const Record *record = &explorer->record;
@@ -143,11 +148,10 @@ static bool plan_round(Explorer *explorer, Error *error) {
     // Every fourth round is twice as long, every sixteenth four times, and so on: a door may open slowly.
     const uint32_t doublings = (uint32_t)__builtin_ctzll(record->round + 1) / 2;
     const uint32_t deepest = problem->max_frames > 0 ? problem->max_frames : SEARCH_FRAME_LIMIT;
-    explorer->outing =
-        (Outing){archive,
-                 (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
-                 explorer->finish ? explorer->finish->frames - 1 : deepest,
-                 {speeds_place_shift(&record->speeds, 0), speeds_place_shift(&record->speeds, 1)}};
+    explorer->outing = (Outing){archive,
+                                (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
+                                explorer->finish ? explorer->finish->frames - 1 : deepest,
+                                {cell_shift(record, 0), cell_shift(record, 1)}};
     if (!memory_reserve(&explorer->odds, &explorer->odds_capacity, archive->count, sizeof(uint64_t), error)) {
         return false;
     }

@@ -14,13 +14,14 @@ typedef struct {
 } KeyTerm;
 
 typedef struct {
-    // Byte c of records[lane] goes to row columns[c]. `count` is a multiple of KERNEL_TILE.
-    void (*load)(const Batch *batch, const uint32_t *columns, uint32_t count, const uint8_t *const *records,
-                 LaneSet wanted);
-    // rows[c][lane] goes to byte c of records[lane]. Both may also move lanes that are not wanted, so every
-    // lane needs a record.
-    void (*store)(const uint8_t *const *rows, uint32_t count, uint8_t *const *records, uint32_t lanes,
-                  LaneSet wanted);
+    // Byte c of records[lane] goes to row columns[c], for c from `start` to `end`, which are multiples of
+    // KERNEL_TILE.
+    void (*load)(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
+                 const uint8_t *const *records);
+    // rows[c][lane] goes to byte c of records[lane], likewise. It may also move lanes that are not wanted, so
+    // every lane needs a record.
+    void (*store)(const uint8_t *const *rows, uint32_t start, uint32_t end, uint8_t *const *records,
+                  uint32_t lanes, LaneSet wanted);
     // Sets differs[i] to whether the active lanes disagree in row rows[i].
     void (*compare)(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
                     uint8_t *differs);

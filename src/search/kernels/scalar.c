@@ -1,21 +1,21 @@
 #include "search/kernels/kernels.h"
 
-static void load(const Batch *batch, const uint32_t *columns, uint32_t count, const uint8_t *const *records,
-                 LaneSet wanted) {
+static void load(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
+                 const uint8_t *const *records) {
     const Batch target = *batch;
-    FOR_EACH_LANE(lane, wanted) {
+    for (uint32_t lane = 0; lane < target.lanes; lane++) {
         const uint8_t *record = records[lane];
-        for (uint32_t c = 0; c < count; c++) {
+        for (uint32_t c = start; c < end; c++) {
             batch_row(&target, columns[c])[lane] = record[c];
         }
     }
 }
 
-static void store(const uint8_t *const *rows, uint32_t count, uint8_t *const *records, uint32_t lanes,
-                  LaneSet wanted) {
+static void store(const uint8_t *const *rows, uint32_t start, uint32_t end, uint8_t *const *records,
+                  uint32_t lanes, LaneSet wanted) {
     FOR_EACH_LANE(lane, wanted & lanes_first(lanes)) {
         uint8_t *record = records[lane];
-        for (uint32_t c = 0; c < count; c++) {
+        for (uint32_t c = start; c < end; c++) {
             record[c] = rows[c][lane];
         }
     }

@@ -22,11 +22,11 @@ static inline bool is_wanted(LaneSet wanted, uint32_t first) {
     return (wanted >> first & lanes_first(WIDTH)) != 0;
 }
 
-static void load(const Batch *batch, const uint32_t *columns, uint32_t count, const uint8_t *const *records,
-                 LaneSet wanted) {
+static void load(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
+                 const uint8_t *const *records) {
     const Batch target = *batch;
     for (uint32_t first = 0; first < target.lanes; first += WIDTH) {
-        for (uint32_t c = 0; c < count && is_wanted(wanted, first); c += KERNEL_TILE) {
+        for (uint32_t c = start; c < end; c += KERNEL_TILE) {
             Bytes tile[KERNEL_TILE];
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
                 tile[i] = read_records(records + first + i, c);
@@ -39,10 +39,10 @@ static void load(const Batch *batch, const uint32_t *columns, uint32_t count, co
     }
 }
 
-static void store(const uint8_t *const *rows, uint32_t count, uint8_t *const *records, uint32_t lanes,
-                  LaneSet wanted) {
+static void store(const uint8_t *const *rows, uint32_t start, uint32_t end, uint8_t *const *records,
+                  uint32_t lanes, LaneSet wanted) {
     for (uint32_t first = 0; first < lanes; first += WIDTH) {
-        for (uint32_t c = 0; c < count && is_wanted(wanted, first); c += KERNEL_TILE) {
+        for (uint32_t c = start; c < end && is_wanted(wanted, first); c += KERNEL_TILE) {
             Bytes tile[KERNEL_TILE];
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
                 tile[i] = *(const Bytes *)(rows[c + i] + first);
