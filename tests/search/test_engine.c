@@ -228,7 +228,7 @@ static void spreading_gets_round_a_wall_that_stops_a_greedy_beam(void **state) {
         toy.map[i][13] = toy.map[2][i] = toy.map[13][i] = 1;
     }
     toy.problem.strategy = SEARCH_BEAM;
-    toy.problem.width = 300;
+    toy.problem.width = 1200;
     toy.problem.max_frames = 100;
     assert_int_equal(outcome(&toy).end, SEARCH_OUT_OF_FRAMES);
     toy.problem.judge.has_position = true;

@@ -3,7 +3,8 @@
 // The map is cut into places a frame or two of travel across. Within a place, the best state of each spot
 // (exact position and speed) comes before the second best of any. The places are ranked by their best states,
 // and the r-th state of the n-th place gets priority r * n. So the best place has the most room, the n-th has
-// 1/n of that, and a place far behind still keeps its best state: the way round a wall may start there.
+// 1/n of that, and a place far behind still keeps its best state: the way round a wall may start there. A few
+// spots of each place move up by lot, so that its states do not all crowd into its best corner.
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 #include "search/beam/beam.h"
 #include "search/beam/order.h"
 
-enum { TIERS = 16, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };
+enum { TIERS = 16, RANKS_A_WILD_CARD = 4, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };
 
 // At the front of each hand's scratch space.
 typedef struct {
@@ -70,8 +71,11 @@ static void rank_place(Entry *entries, size_t count, uint8_t *twins) {
     for (uint32_t tier = 1; tier < TIERS; tier++) {
         firsts[tier] += firsts[tier - 1];
     }
+    const uint64_t spots = firsts[1];
     for (size_t i = 0; i < count; i++) {
-        entries[i].note = firsts[entries[i].note]++;
+        const uint32_t rank = firsts[entries[i].note]++;
+        const uint64_t drawn = 1 + ((entries[i].order.low & UINT16_MAX) * spots * RANKS_A_WILD_CARD >> 16);
+        entries[i].note = rank < spots ? (uint32_t)MIN(rank, drawn) : rank;
     }
 }
 
