@@ -20,7 +20,7 @@ void changes_destroy(Changes *changes) {
     *changes = (Changes){0};
 }
 
-void changes_find(Changes *changes, Batch *batch, LaneSet active) {
+void changes_find(Changes *changes, const Batch *batch, LaneSet active) {
     // Both lists are sifted in place, and without branches, which would be guessed badly.
     const Changes lists = *changes;
     const Batch source = *batch;

@@ -148,7 +148,7 @@ void hand_rebase(Hand *hand, const uint8_t *base) {
 }
 
 void hand_hash(Hand *hand, const Ruling *ruling, uint64_t *keys) {
-    Batch *batch = &hand->machine->batch;
+    const Batch *batch = &hand->machine->batch;
     changes_find(&hand->changes, batch, ruling->active);
     keyer_hash(hand->keyer, batch, &hand->changes, ruling->active, keys);
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {

@@ -30,7 +30,7 @@ static Cell describe(const Ruling *ruling, uint32_t lane, uint64_t name, uint32_
 }
 
 static Cell *capture(Hand *hand, uint32_t lane, Cell head, const Rollout *rollout, Error *error) {
-    Batch *batch = &hand->machine->batch;
+    const Batch *batch = &hand->machine->batch;
     const uint32_t earlier = rollout ? rollout->from->hold_count : 0;
     changes_find(&hand->changes, batch, (LaneSet)1 << lane);
     head.hold_count = rollout ? earlier + rollout->hold_count : 0;
