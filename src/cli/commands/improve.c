@@ -62,6 +62,7 @@ static bool read_request(SearchJob *job, ImproveRequest *request, Error *error) 
     *request = (ImproveRequest){.problem = &job->task.problem,
                                 .inputs = job->whole.inputs + start,
                                 .frames = (uint32_t)((int64_t)job->whole.frames - start),
+                                .first_frame = (uint32_t)start,
                                 .from = (uint32_t)(from - start),
                                 .to = (uint32_t)(to - start),
                                 .window = (uint32_t)window,

@@ -11,6 +11,9 @@ enum {
     MEMO_BITS = 12,
 };
 
+// The search keeps the reference line even after it fails, so the carried word must remember that.
+#define HAS_FAILED UINT64_MAX
+
 // Many states of a beam stand on the same spot, so each thread remembers what the guide said.
 typedef struct {
     Point point;
@@ -74,6 +77,11 @@ bool follower_rejects(const Follower *follower, Track track, const Point *point)
            !(track.streak > 0 && follower->guide->line->points[track.frame].failed);
 }
 
+bool follower_has_arrived(const Follower *follower, Track track, const Point *point) {
+    return (point->goal && !point->failed && !follower->past_goal) ||
+           (follower->rejoin_at > 0 && track.streak == IN_STEP_FRAMES && track.frame >= follower->rejoin_at);
+}
+
 static int64_t clamp(int64_t value, int64_t limit) {
     return MIN(MAX(value, -limit), limit);
 }
@@ -89,38 +97,46 @@ int32_t follower_frames(const Follower *follower, int32_t score) {
                      GUIDE_UNIT);
 }
 
+// Sets the lane's score, carried word and goal, and returns true; unless it fails.
+static bool judge_lane(Seat *seat, Ruling *ruling, uint32_t lane) {
+    const Follower *follower = seat->follower;
+    const Line *line = follower->guide->line;
+    const Point point = point_of(follower->rules, ruling, lane);
+    const Track parent = {(uint32_t)ruling->carried[lane], (uint32_t)(ruling->carried[lane] >> 32)};
+    const Bearing bearing = locate(seat, parent.frame, &point);
+    const Track track = advance(follower, parent, bearing, follower->depth + ruling->depth);
+    if (follower_rejects(follower, track, &point)) {
+        return false;
+    }
+    const Point *par = &line->points[MIN(follower->start.frame + ruling->depth, line->frames)];
+    const int64_t bonus = follower->rejoin_at ? track.streak * STREAK_BONUS : 0;
+    const bool arrived = follower_has_arrived(follower, track, &point);
+    ruling->score[lane] = score_of(bearing.progress - seat->origin + bonus, &point, par);
+    ruling->carried[lane] = track_pack(track);
+    ruling->goal = (ruling->goal & ~((LaneSet)1 << lane)) | (LaneSet)arrived << lane;
+    return true;
+}
+
 static void judge(void *opened, Ruling *ruling) {
     Seat *seat = opened;
     const Follower *follower = seat->follower;
-    const Line *line = follower->guide->line;
-    const uint32_t depth = ruling->depth;
     ruling->depth += follower->depth;
     follower->rules->judge(seat->rules_seat, ruling);
-    ruling->depth = depth;
-    if (depth == 0) {
+    ruling->depth -= follower->depth;
+    if (ruling->depth == 0) {
         memset(ruling->score, 0, sizeof ruling->score);
         ruling->goal = ruling->failed = 0;
         return;
     }
-    const Point *par = &line->points[MIN(follower->start.frame + depth, line->frames)];
-    LaneSet rejoined = 0;
-    LaneSet rejected = 0;
+    LaneSet failed = 0;
     FOR_EACH_LANE(lane, ruling->active) {
-        const Point point = point_of(follower->rules, ruling, lane);
-        const Track parent = {(uint32_t)ruling->carried[lane], (uint32_t)(ruling->carried[lane] >> 32)};
-        const Bearing bearing = locate(seat, parent.frame, &point);
-        const Track track = advance(follower, parent, bearing, follower->depth + depth);
-        const int64_t bonus = follower->rejoin_at ? track.streak * STREAK_BONUS : 0;
-        const bool fails = follower_rejects(follower, track, &point);
-        ruling->carried[lane] = track_pack(track);
-        ruling->score[lane] =
-            fails ? INT32_MIN : score_of(bearing.progress - seat->origin + bonus, &point, par);
-        rejected |= (LaneSet)fails << lane;
-        rejoined |= (LaneSet)(track.streak == IN_STEP_FRAMES && track.frame >= follower->rejoin_at) << lane;
+        if (ruling->carried[lane] == HAS_FAILED || !judge_lane(seat, ruling, lane)) {
+            ruling->carried[lane] = HAS_FAILED;
+            ruling->score[lane] = INT32_MIN;
+            failed |= (LaneSet)1 << lane;
+        }
     }
-    const LaneSet arrived = follower->past_goal ? 0 : ruling->goal & ~ruling->failed;
-    ruling->goal = arrived | (follower->rejoin_at ? rejoined : 0);
-    ruling->failed = rejected;
+    ruling->failed = failed;
 }
 
 static void allow(void *opened, uint32_t depth, LaneSet active, LaneSet *allowed) {
@@ -137,6 +153,6 @@ Judge follower_judge(const Follower *follower) {
                    .judge = judge,
                    .allow = rules->allow ? allow : NULL,
                    .has_goal = true,
-                   .has_position = rules->has_position,
+                   .has_position = rules->has_position && !follower->guide->style.crowds,
                    .reads_depth = rules->reads_depth || follower->rejoin_at > 0};
 }

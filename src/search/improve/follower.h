@@ -33,6 +33,7 @@ Judge follower_judge(const Follower *follower);
 Track follower_track(const Follower *follower, Track parent, const Point *point, uint32_t depth);
 // Whether the state has failed. Where the line itself fails, a state that follows it may too.
 bool follower_rejects(const Follower *follower, Track track, const Point *point);
+bool follower_has_arrived(const Follower *follower, Track track, const Point *point);
 // One of its scores, as frames at top speed from the start of the line.
 int32_t follower_frames(const Follower *follower, int32_t score);
 

@@ -103,7 +103,7 @@ bool foray_run(Improver *improver, Foray *foray, Route *route, Error *error) {
     SearchOptions options = *improver->options;
     options.seconds = foray->seconds;
     options.one_pass = true;
-    options.checkpoint = foray->saves ? options.checkpoint : NULL;
+    options.checkpoint = foray->saves ? improver->window_folder : NULL;
     options.resume = true;
     options.watch = watch;
     options.watch_context = &watcher;

@@ -1,5 +1,5 @@
-// Says where the new route gains on the old. A frame counts as gained where the lead is last below it, so a
-// lead that is lost again is not listed.
+// Says where the new route gains on the old. Its lead wavers wherever the two take different lines, so the
+// gains are read off the rising curve that fits the lead best (isotonic regression).
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -10,18 +10,36 @@ enum { MERGED_FRAMES = 20 };
 
 static const GuideStyle tracing_style = {.reach = 120};
 
-// leads[n] is the least lead that the route has after n frames or more. The last is the whole gain.
-static void find_leads(const Guide *guide, const Line *route, uint32_t frames, uint32_t total,
-                       uint32_t *leads) {
+// Frames that share one level of the curve.
+typedef struct {
+    double mean;
+    uint32_t frames;
+} Level;
+
+static size_t fit_levels(const Guide *guide, const Line *route, uint32_t frames, Level *levels) {
+    size_t count = 0;
     uint32_t reached = 0;
-    for (uint32_t frame = 1; frame < frames; frame++) {
+    for (uint32_t frame = 1; frame <= frames; frame++) {
         reached = guide_locate(guide, reached, &route->points[frame]).frame;
-        leads[frame] = reached - MIN(frame, reached);
+        Level level = {(double)reached - frame, 1};
+        for (; count > 0 && levels[count - 1].mean >= level.mean; count--) {
+            const Level before = levels[count - 1];
+            const uint32_t both = before.frames + level.frames;
+            level = (Level){(before.mean * before.frames + level.mean * level.frames) / both, both};
+        }
+        levels[count++] = level;
     }
-    leads[frames] = total;
-    for (uint32_t frame = frames; frame > 1; frame--) {
-        leads[frame - 1] = MIN(leads[frame - 1], leads[frame]);
+    return count;
+}
+
+// leads[n] is the lead after n frames. It rises from 0 to `total`.
+static void round_levels(const Level *levels, size_t count, uint32_t total, uint32_t *leads) {
+    for (const Level *level = levels; level < levels + count; level++) {
+        for (uint32_t i = 0; i < level->frames; i++) {
+            *++leads = (uint32_t)MIN(MAX(level->mean + 0.5, 0), total);
+        }
     }
+    *leads = total;
 }
 
 static void list_gains(ImproveResult *result, const Line *route, uint32_t frames, const uint32_t *leads) {
@@ -35,7 +53,7 @@ static void list_gains(ImproveResult *result, const Line *route, uint32_t frames
             opened = frame;
         }
         Gain *gain = &result->gains[result->gain_count - 1];
-        const Point *point = &route->points[frame - route->points[frame].goal]; // a goal may move the player
+        const Point *point = &route->points[frame - route->points[frame].goal]; // it may move the player
         *gain = (Gain){frame, frame + leads[frame], gain->gained + (int32_t)(leads[frame] - leads[frame - 1]),
                        point->x, point->y};
     }
@@ -47,13 +65,17 @@ bool gains_find(const Improver *improver, Error *error) {
     const uint32_t frames = MAX(cost, 1);
     Guide guide = {0};
     uint32_t *leads = memory_new((size_t)frames + 1, sizeof *leads, error);
+    Level *levels = memory_new(frames, sizeof *levels, error);
     result->gains = memory_new(frames / MERGED_FRAMES + 1, sizeof(Gain), error);
-    const bool done = leads && result->gains && guide_build(&guide, &improver->old, tracing_style, error);
+    const bool done =
+        leads && levels && result->gains && guide_build(&guide, &improver->old, tracing_style, error);
     if (done) {
-        find_leads(&guide, &improver->best, frames, result->old_frames - cost, leads);
+        const size_t count = fit_levels(&guide, &improver->best, frames, levels);
+        round_levels(levels, count, result->old_frames - cost, leads);
         list_gains(result, &improver->best, frames, leads);
     }
     guide_free(&guide);
+    free(levels);
     free(leads);
     return done;
 }

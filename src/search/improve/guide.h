@@ -15,6 +15,7 @@ typedef struct {
     uint32_t reach; // how many stations a state may pass in one frame: the longest detour that it can skip
     uint32_t look;  // how far ahead it aims, in frames at top speed
     uint32_t pull;  // the sixteenths of its distance from the path that count against it
+    bool crowds;    // the beam does not spread over places: all of it goes to the leaders
 } GuideStyle;
 
 // Where the line stands for one frame or more.

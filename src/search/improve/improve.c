@@ -42,6 +42,10 @@ static bool trace_old(Improver *improver, Error *error) {
                     "`frameshave play --watch` shows what it does",
                     most - request->frames);
     }
+    if (deck->line.frames <= request->from) {
+        return FAIL(error, "the movie reaches the goal at frame %u, before frame %u, where the search begins",
+                    request->first_frame + deck->line.frames - 1, request->first_frame + request->from);
+    }
     improver->frame_seconds = (improver_now(improver) - opened) / deck->line.frames;
     result->old_frames = sweep_cost(improver, &deck->line);
     result->old_coast = deck->line.frames - result->old_frames;
@@ -72,7 +76,6 @@ static bool end_pass(Improver *improver, double began, Error *error) {
                               improver_now(improver) - began};
     *shown = pass.gained > 0 || shown->count == 0 ? improver->log : *shown;
     sweep->stale = pass.gained > 0 ? 0 : sweep->stale + 1;
-    sweep->style = (sweep->style + (pass.gained == 0)) % IMPROVE_STYLES;
     if (request->tell) {
         request->tell(request->tell_context, &pass);
     }
@@ -159,6 +162,7 @@ bool improve_run(const ImproveRequest *request, const SearchOptions *options, Im
     line_free(&improver.best);
     deck_close(&improver.deck);
     free(improver.state);
+    free(improver.window_folder);
     return ran;
 }
 

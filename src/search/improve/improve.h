@@ -27,8 +27,9 @@ typedef struct {
     const SearchProblem *problem; // it must have a goal, and a position or a score
     const Input *inputs;          // the movie from the problem's start to its very end
     uint32_t frames;
-    uint32_t from; // nothing changes before this frame
-    uint32_t to;   // after this frame of the movie, only what keeps it in sync changes
+    uint32_t first_frame; // the line of the movie at which they begin, for messages
+    uint32_t from;        // nothing changes before this frame
+    uint32_t to;          // after this frame of the movie, only what keeps it in sync changes
     uint32_t window;
     uint32_t passes;
 

@@ -11,15 +11,14 @@
 #include "search/improve/follower.h"
 #include "search/improve/improve.h"
 
-enum { IMPROVE_STYLES = 3 };
+enum { IMPROVE_STYLES = 4 };
 
 // Where the work stands between two windows. Checkpoints hold it as it is.
 typedef struct {
     uint64_t steps;
-    uint64_t widest;   // in this pass
-    uint32_t searches; // so far
-    uint32_t passes;   // that have ended
-    uint32_t style;
+    uint64_t widest;     // in this pass
+    uint64_t searches;   // so far
+    uint32_t passes;     // that have ended
     uint32_t stale;      // passes in a row without a gain
     uint32_t pass_began; // the best line's cost then
     uint32_t drafting;   // the deck holds a draft, and not just the start of the best line
@@ -32,6 +31,7 @@ typedef struct {
     const SearchOptions *options;
     ImproveResult *result;
     uint64_t fingerprint;
+    char *window_folder; // for the checkpoint of the window in hand; NULL if there are no checkpoints
 
     Line old; // up to its goal
     Line best;
@@ -101,6 +101,6 @@ bool join_rest(Improver *improver, Error *error);
 bool gains_find(const Improver *improver, Error *error);
 
 // saving.c
-bool improver_save(Improver *improver, Error *error);
+bool improver_save(const Improver *improver, Error *error);
 // Goes on from the checkpoint, if there is one.
 bool improver_resume(Improver *improver, Error *error);

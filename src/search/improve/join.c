@@ -62,8 +62,7 @@ static bool repair(Improver *improver, Join *join, const Guide *guide, uint32_t 
         frames == 0 || (foray_run(improver, &foray, &route, error) &&
                         foray_play(improver, &foray.follower, &route, route.frames, &track, mended, error));
     free(route.inputs);
-    *mended &= (track.streak == IN_STEP_FRAMES && track.frame >= foray.follower.rejoin_at) ||
-               (!join->past_goal && line_end(&improver->deck.line)->goal);
+    *mended &= follower_has_arrived(&foray.follower, track, line_end(&improver->deck.line));
     join->frame = track.frame;
     return done;
 }

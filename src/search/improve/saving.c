@@ -1,5 +1,5 @@
 // The checkpoint of `improve`: the sweep, the best line's inputs and the deck's. It is written after every
-// window. The search of the window in hand keeps a checkpoint of its own beside it.
+// window. The search of the window in hand keeps a checkpoint of its own, in a folder beside it.
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -21,7 +21,7 @@ static CheckpointName name_of(const Improver *improver) {
     return (CheckpointName){improver->options->checkpoint, "improve", VERSION, improver->fingerprint};
 }
 
-bool improver_save(Improver *improver, Error *error) {
+bool improver_save(const Improver *improver, Error *error) {
     const CheckpointName name = name_of(improver);
     const Line *draft = &improver->deck.line;
     const Header header = {improver->sweep, improver->best.frames, draft->frames};
@@ -30,7 +30,7 @@ bool improver_save(Improver *improver, Error *error) {
     }
     // In this order, a kill between the two costs one window, and never leaves files that disagree.
     CheckpointWriter *writer =
-        search_discard_checkpoint(name.folder, error) ? checkpoint_begin(&name, error) : NULL;
+        search_discard_checkpoint(improver->window_folder, error) ? checkpoint_begin(&name, error) : NULL;
     if (!writer) {
         return false;
     }
@@ -55,7 +55,7 @@ static bool read_all(Improver *improver, CheckpointReader *reader, Error *error)
         return false;
     }
     const bool sound = header.best_frames <= improver->old.frames + improver->problem->coast &&
-                       header.deck_frames <= header.best_frames && header.sweep.style < IMPROVE_STYLES &&
+                       header.deck_frames <= header.best_frames &&
                        header.sweep.track.frame <= header.best_frames;
     improver->sweep = header.sweep;
     return checkpoint_expect(reader, sound, error) && load_inputs(deck, reader, header.best_frames, error) &&
@@ -73,11 +73,15 @@ bool improver_resume(Improver *improver, Error *error) {
     if (improver->options->cluster && improver->options->cluster->ranks > 1) {
         return FAIL(error, "improve keeps no checkpoints on several ranks; leave out --checkpoint");
     }
-    if (!checkpoint_prepare(&name, improver->options->resume, &present, error)) {
+    improver->window_folder = memory_format(error, "%s/improve-window", name.folder);
+    if (!improver->window_folder || !checkpoint_prepare(&name, improver->options->resume, &present, error)) {
         return false;
     }
-    CheckpointReader *reader = present ? checkpoint_open(&name, error) : NULL;
-    const bool read = !present || (reader && read_all(improver, reader, error));
+    if (!present) {
+        return improver_save(improver, error);
+    }
+    CheckpointReader *reader = checkpoint_open(&name, error);
+    const bool read = reader && read_all(improver, reader, error);
     checkpoint_close(reader);
     return read;
 }

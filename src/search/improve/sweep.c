@@ -7,9 +7,10 @@
 // The end of a window's route is chosen blind to what comes next, so one part in this many is searched again.
 enum { OVERLAP_PARTS = 4 };
 
-// A pass that gains nothing is followed by one in the next style: close to the path, free of it, and so free
-// as to skip detours.
+// The passes take these in turn. They go from polishing the path to leaving it, and at last to skipping its
+// detours.
 static const GuideStyle styles[IMPROVE_STYLES] = {
+    {.reach = 8, .look = 2, .pull = 4, .crowds = true},
     {.reach = 8, .look = 4, .pull = 0},
     {.reach = 24, .look = 16, .pull = 1},
     {.reach = 120, .look = 8, .pull = 0},
@@ -21,7 +22,8 @@ uint32_t sweep_cost(const Improver *improver, const Line *line) {
 
 bool sweep_set_best(Improver *improver, const Line *line, Error *error) {
     return (line == &improver->best || line_copy(&improver->best, line, line->frames, error)) &&
-           guide_build(&improver->guide, &improver->best, styles[improver->sweep.style], error);
+           guide_build(&improver->guide, &improver->best, styles[improver->sweep.passes % IMPROVE_STYLES],
+                       error);
 }
 
 // The frame of the best line at which a pass ends. All that has been gained so far was gained before it.
