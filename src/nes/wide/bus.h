@@ -203,7 +203,7 @@ INLINE LaneSet bus_among_ports(Vec high, LaneSet lanes) {
 
 // Fills `cpu->address`, and returns the lanes that spend a cycle on a page crossing. While the CPU carries
 // into the high byte it reads from the address without the carry; a store always does.
-OUT_OF_LINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) {
+INLINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) {
     bus_find_base(cpu, mode, operand);
     mode = bus_real_mode(cpu, mode);
     if (mode != MODE_ABSOLUTE_X && mode != MODE_ABSOLUTE_Y && mode != MODE_INDIRECT_Y) {
@@ -241,17 +241,18 @@ OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
     if (UNLIKELY(cpu->banks_vary && page > FIRST_BANKED_PAGE && !cpu->pages[page])) {
         banks_cache_running(cpu);
     }
-    if (crossing != cpu->lanes) {
-        bus_gather(cpu, &cpu->address, cpu->lanes & ~crossing, 0);
-    }
-    if (crossing != 0) {
-        cpu->left--;
-        cpu->limit--;
+    // Only a port can tell that the read comes a cycle later.
+    const LaneSet late = bus_among_ports(vec_copy(&cpu->address.high), crossing);
+    bus_gather(cpu, &cpu->address, cpu->lanes & ~late, 0);
+    if (UNLIKELY(late != 0)) {
         cpu->extra_cycles = 1;
-        bus_gather(cpu, &cpu->address, crossing, 0);
+        cpu_check_times(cpu);
+        bus_gather(cpu, &cpu->address, late, 0);
         cpu->extra_cycles = 0;
-        cpu_add_time(cpu, vec_mask(crossing), 1);
     }
+    cpu->left -= crossing != 0;
+    cpu->limit -= crossing != 0;
+    cpu_add_time(cpu, vec_mask(crossing), 1);
 }
 
 OUT_OF_LINE void bus_write(Cpu *cpu, Mode mode, uint32_t operand) {

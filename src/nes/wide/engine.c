@@ -5,21 +5,20 @@
 #include "nes/wide/stops.h"
 
 // Runs an instruction in RAM whose operand differs between lanes, as in code that modifies itself.
-OUT_OF_LINE void run_varying(Cpu *cpu, uint8_t code) {
-    const Opcode *opcode = &opcodes[code];
-    Hot hot = {.cpu = cpu, .rows = cpu->rows, .last = code, .executed = 1};
-    hot_load(&hot);
-    hot_go(&hot, cpu->place + mode_length(opcode->mode));
-    hot.left -= opcode->cycles;
+INLINE void run_varying(Hot *hot) {
+    const Opcode *opcode = &opcodes[hot->next[0]];
+    hot->last = hot->next[0];
+    hot->next += mode_length(opcode->mode);
+    hot->left -= opcode->cycles;
+    hot->executed++;
     switch (opcode->operation) {
 #define OPERATION(name, access)                                                                              \
     case OP_##name:                                                                                          \
-        ACCESS_##access == ACCESS_NONE ? (void)0 : do_##name(&hot, MODE_VARYING, 0);                         \
+        ACCESS_##access == ACCESS_NONE ? (void)0 : do_##name(hot, MODE_VARYING, 0);                          \
         break;
 #include "nes/operations.def"
 #undef OPERATION
     }
-    hot_save(&hot);
 }
 
 static void report_instruction(Cpu *cpu, const uint8_t *bytes) {
@@ -55,11 +54,13 @@ OUT_OF_LINE void interpret(Cpu *cpu) {
     };
     const bool observed = LANES == 1 && cpu->observed;
     Hot hot = {.cpu = cpu, .rows = cpu->rows};
+    Fetched fetched = FETCHED_NOTHING;
     goto choose;
 
 pause:
-    if (hot.stop == cpu->spare_page && !observed && fetch_quickly(&hot)) {
-        goto *handlers[hot.next[0]];
+    fetched = hot.stop == cpu->spare_page && !observed ? fetch_quickly(&hot) : FETCHED_NOTHING;
+    if (fetched != FETCHED_NOTHING) {
+        goto run;
     }
     hot_save(&hot);
 choose:
@@ -69,20 +70,22 @@ choose:
     cpu->place = place_at(cpu->place, cpu->place);
     if (LIKELY(cpu->pages[cpu->place >> 13 & 7] && cpu->place % PRG_PAGE < PRG_PAGE - 3)) {
         hot_go(&hot, cpu->place);
+        fetched = FETCHED_PLAIN;
     } else {
-        uint8_t *copy = fetch_aim(&hot, cpu->place);
-        const Fetched fetched = fetch_slowly(cpu, copy);
-        if (LANES > 1 && fetched == FETCHED_VARYING) {
-            run_varying(cpu, copy[0]);
-        }
-        if (fetched != FETCHED_PLAIN) {
-            goto choose;
-        }
+        fetched = fetch_slowly(cpu, fetch_aim(&hot, cpu->place));
+    }
+    if (fetched == FETCHED_NOTHING) {
+        goto choose;
     }
     if (UNLIKELY(observed) && cpu->nes->observer.instruction) {
         report_instruction(cpu, hot.next);
     }
     hot_load(&hot);
+run:
+    if (LANES > 1 && UNLIKELY(fetched == FETCHED_VARYING)) {
+        run_varying(&hot);
+        goto pause;
+    }
     goto *handlers[hot.next[0]];
 
 // Each handler has its own jump to the next, which gives the host's branch predictor more to go on.

@@ -92,26 +92,30 @@ INLINE uint8_t *fetch_aim(Hot *hot, uint32_t place) {
     return copy;
 }
 
-// For running on in RAM, when nothing else needs attention and all running lanes have the same instruction.
-INLINE bool fetch_quickly(Hot *hot) {
-    const Cpu *cpu = hot->cpu;
+// For running on in RAM, when nothing else needs attention and all running lanes have the same opcode.
+// FETCHED_NOTHING leaves the instruction to fetch_slowly().
+INLINE Fetched fetch_quickly(Hot *hot) {
+    Cpu *cpu = hot->cpu;
     const uint32_t place = hot_place(hot);
     uint32_t row = 0;
-    if (hot->left <= 0 || place >= cpu->next_place || cpu->remapped || place % RAM_SIZE > RAM_SIZE - 4 ||
-        place & ~(uint32_t)(PLACE_STACK | PLACE_PC) || !bus_row(cpu, place & PLACE_PC, false, &row)) {
-        return false;
-    }
     uint32_t code = 0;
-    uint32_t low = 0;
-    uint32_t high = 0;
-    const Vec same_code = leading(cpu, &hot->rows[row], &code);
-    const uint32_t length = mode_length(opcodes[code].mode);
-    const Vec same_low = vec_or(leading(cpu, &hot->rows[row + 1], &low), vec_of(length < 2 ? 0xFF : 0));
-    const Vec same_high = vec_or(leading(cpu, &hot->rows[row + 2], &high), vec_of(length < 3 ? 0xFF : 0));
-    if (!all_running(hot, vec_and(same_code, vec_and(same_low, same_high)))) {
-        return false;
+    if (hot->left <= 0 || place >= cpu->next_place || cpu->remapped || place % RAM_SIZE > RAM_SIZE - 4 ||
+        place & ~(uint32_t)(PLACE_STACK | PLACE_PC) || !bus_row(cpu, place & PLACE_PC, false, &row) ||
+        !all_running(hot, leading(cpu, &hot->rows[row], &code))) {
+        return FETCHED_NOTHING;
     }
+    const uint32_t length = mode_length(opcodes[code].mode);
+    const uint32_t low = vec_lane(&hot->rows[row + 1], cpu->leader);
+    const uint32_t high = vec_lane(&hot->rows[row + 2], cpu->leader);
     const uint32_t bytes = code | low << 8 | high << 16;
     memcpy(fetch_aim(hot, place), &bytes, sizeof bytes);
-    return true;
+    const Vec has_low = vec_of(length > 1 ? 0xFF : 0);
+    const Vec has_high = vec_of(length > 2 ? 0xFF : 0);
+    const Vec differences = vec_or(vec_and(vec_xor(hot_row(hot, row + 1), vec_of(low)), has_low),
+                                   vec_and(vec_xor(hot_row(hot, row + 2), vec_of(high)), has_high));
+    if (all_running(hot, vec_equal(differences, vec_of(0)))) {
+        return FETCHED_PLAIN;
+    }
+    word_put(&cpu->operand, (Word){hot_row(hot, row + 1), vec_and(hot_row(hot, row + 2), has_high)});
+    return operation_access(opcodes[code].operation) != ACCESS_NONE ? FETCHED_VARYING : FETCHED_NOTHING;
 }

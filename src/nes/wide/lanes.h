@@ -159,7 +159,7 @@ INLINE Vec vec_look_up(const uint8_t *table, Vec index) {
     // The saturating add sets the top bit, which makes the shuffle give 0, outside each sixteenth of the
     // table.
     Vec found = vec_of(0);
-    _Pragma("GCC unroll 4") for (size_t at = 0; at < 256; at += 16) {
+    _Pragma("GCC unroll 16") for (size_t at = 0; at < 256; at += 16) {
         const __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table + at)));
         FOR_PARTS(found.part[i] |= (Part)_mm256_shuffle_epi8(
                       entries, _mm256_adds_epu8((__m256i)index.part[i], _mm256_set1_epi8(0x70))))
