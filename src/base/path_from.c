@@ -3,23 +3,25 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/disk.h"
 #include "base/file.h"
 #include "base/memory.h"
 
 char *path_from(const char *file, const char *path, Error *error) {
     const size_t folder = (size_t)(path_name(file) - file);
-    if (strncmp(file, path, folder) == 0 && path[folder] != '/') {
+    if (strncmp(file, path, folder) == 0 && !disk_is_absolute(path + folder)) {
         return memory_format(error, "%s", path + folder);
     }
-    char *here = getcwd(NULL, 0);
-    char *inside = here ? memory_format(error, "%s/", here) : NULL;
+    if (disk_is_absolute(path)) {
+        return memory_format(error, "%s", path);
+    }
+    char *here = disk_real_path(".");
     if (!here) {
         error_set(error, "the working folder: %s", strerror(errno));
+        return NULL;
     }
-    char *absolute = inside ? path_beside(inside, path, error) : NULL;
-    free(inside);
+    char *absolute = memory_format(error, "%s/%s", here, path);
     free(here);
     return absolute;
 }

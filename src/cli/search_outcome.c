@@ -9,6 +9,7 @@
 #include "cli/search_run.h"
 #include "cli/verify_option.h"
 #include "search/cluster.h"
+#include "search/learn/lab.h"
 
 static const char *const end_names[] = {
     [SEARCH_FOUND] = "found",
@@ -93,6 +94,9 @@ static void describe_key(const SearchJob *job, Buffer *text) {
             }
         }
     }
+    if (job->key.inferred_bytes > 0) {
+        buffer_format(text, ", less %u bytes inferred not to affect play", job->key.inferred_bytes);
+    }
 }
 
 static void describe_inputs(const Profile *profile, Buffer *text) {
@@ -133,6 +137,19 @@ static double busy_lanes(const SearchResult *result) {
     return (double)result->work.lane_instructions / (double)MAX(result->work.instructions, 1);
 }
 
+// A byte with no address is null.
+static json_t *key_fields(const SearchJob *job) {
+    const Audit *audit = &job->key.audit;
+    json_t *missing = json_array();
+    for (uint32_t i = 0; i < audit->row_count; i++) {
+        uint32_t address = 0;
+        const bool named = lab_address(job->task.machine, audit->rows[i], &address);
+        json_array_append_new(missing, named ? json_integer(address) : json_null());
+    }
+    return json_pack("{si si so}", "key_inferred_bytes", job->key.inferred_bytes, "key_pairs_checked",
+                     audit->pairs, "key_misses", missing);
+}
+
 static void add_fields(const SearchJob *job, const char *key, bool written) {
     const SearchResult *result = &job->result;
     const Route *route = &result->route;
@@ -146,6 +163,7 @@ static void add_fields(const SearchJob *job, const char *key, bool written) {
         "threads", result->threads, "emulator", game_timing_name(job->game), "state_key", key, "written",
         written);
     json_object_update_missing_new(job->fields, fields);
+    json_object_update_new(job->fields, key_fields(job));
     if (cluster) {
         json_object_update_new(job->fields, json_pack("{si sI}", "ranks", cluster->ranks, "bytes_sent",
                                                       (json_int_t)result->bytes_sent));
@@ -161,6 +179,10 @@ static void print_outcome(const SearchJob *job, const char *route, const char *k
         describe_inputs(job->profile, &inputs);
         printf("  with the inputs %s\n  and states told apart by %s\n", buffer_text(&inputs), key);
         buffer_free(&inputs);
+    } else if (job->key.would_be_shortest && job->key.audit.row_count == 0) {
+        printf("  no state was dropped, but they were told apart by %s;\n"
+               "  strategy = \"exhaustive\" or --full-key can make that a proof\n",
+               key);
     }
     printf("%llu steps in %.2f s, with up to %llu states a %s\n", (unsigned long long)result->steps,
            system_seconds() - job->began, (unsigned long long)result->widest,
@@ -179,6 +201,12 @@ void search_job_warn(const SearchJob *job) {
     }
     if (result->crash.text[0] != '\0') {
         print_warning("states on which the core died were dropped: %s", result->crash.text);
+    }
+    if (job->key.audit.row_count > 0) {
+        Buffer text = {0};
+        keyed_describe_audit(&job->task, &job->key.audit, &text);
+        print_warning("%s", buffer_text(&text));
+        buffer_free(&text);
     }
     print_warnings(&job->game->warnings);
 }

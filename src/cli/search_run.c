@@ -29,6 +29,7 @@ const Option search_options[] = {
     {"checkpoint", "DIR", "save the search in this folder from time to time", 0},
     {"checkpoint-every", "T", "how often (default: every minute, or less often if saving is slow)", 0},
     {"resume", NULL, "go on from the checkpoint, if there is one", 0},
+    {"full-key", NULL, "with no `state`, compare all memory, not only what seems to affect play", 0},
     {"keep-best", NULL, "write the way to the best state even if the goal was not reached", 0},
     {"report", "FILE.html", "write a page about the route", 0},
     {"verify", NULL, "play the result in the real FCEUX too", 0},
@@ -233,7 +234,8 @@ bool search_job_run(SearchJob *job, Error *error) {
         return false;
     }
     const SearchOptions options = search_job_begin(job);
-    const bool ran = search_run(&job->task.problem, &options, &job->result, error);
+    const bool ran = keyed_search_run(&job->task, &options, !call_flag(job->call, "full-key"), &job->result,
+                                      &job->key, error);
     search_job_clear_progress(job);
     return ran;
 }

@@ -11,7 +11,7 @@
 
 #include "cli/command.h"
 #include "report/report.h"
-#include "search/task.h"
+#include "search/learn/keyed.h"
 
 // Use them together with game_options and symbol_options.
 extern const Option search_options[];
@@ -28,6 +28,7 @@ typedef struct {
     SearchTask task;
     SearchOptions options;
     SearchResult result;
+    KeyReport key;
     json_t *fields; // printed with --json; a command may add its own
 
     // A command may also set these before search_job_finish.

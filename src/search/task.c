@@ -33,11 +33,13 @@ static bool choose_key(SearchTask *task, Error *error) {
     const uint32_t size = task->machine->batch.size;
     uint8_t *listed = memory_new(2, size, error);
     task->roles = memory_new(size, 1, error);
-    const bool chosen = listed && task->roles &&
-                        machine_roles(task->machine, task->start, task->roles, error) &&
+    task->all_roles = memory_new(size, 1, error);
+    const bool chosen = listed && task->roles && task->all_roles &&
+                        machine_roles(task->machine, task->start, task->all_roles, error) &&
                         mark_ranges(task, "state", profile->state, listed, error) &&
                         mark_ranges(task, "ignore", profile->ignore, listed + size, error);
     for (uint32_t row = 0; chosen && row < size; row++) {
+        task->roles[row] = task->all_roles[row];
         if (listed[size + row] || (profile->state.count > 0 && !listed[row])) {
             task->roles[row] = ROLE_HIDDEN;
         } else if (listed[row] && task->roles[row] == ROLE_HIDDEN) {
@@ -123,6 +125,7 @@ void task_close(SearchTask *task) {
     }
     free(task->start);
     free(task->roles);
+    free(task->all_roles);
     free(task->inputs);
     *task = (SearchTask){0};
 }

@@ -14,6 +14,7 @@ typedef struct {
     Machine *machine; // one lane, at the start
     uint8_t *start;
     uint8_t *roles;
+    uint8_t *all_roles; // the key that loses nothing
     Input *inputs;
     Rules rules;
     SearchProblem problem; // the caller may adjust it, and must then mix what it changed into the fingerprint

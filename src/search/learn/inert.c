@@ -131,7 +131,7 @@ static uint32_t try_pairs(Sieve *sieve, uint32_t first, uint32_t frames, uint32_
     uint32_t mistakes = 0;
     for (size_t i = 0; i < count && mistakes <= most; i++) {
         if (trials[2 * i].history != trials[2 * i + 1].history) {
-            const Twins twins = {trials[2 * i].from, trials[2 * i + 1].from, scripts[i], frames};
+            const Twins twins = {trials[2 * i].from, trials[2 * i + 1].from, scripts[i], frames, 0};
             mistakes += reconcile(sieve, &twins, most - mistakes);
         }
     }

@@ -6,8 +6,8 @@
 
 enum { LONGEST_HOLD = 16 };
 
-bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, uint32_t lanes, Error *error) {
-    *lab = (Lab){.spec = spec, .machine = machine_open(spec, lanes, error), .error = error};
+bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, Error *error) {
+    *lab = (Lab){.spec = spec, .machine = machine_open(spec, 0, error), .error = error};
     if (!lab->machine) {
         return false;
     }
@@ -25,12 +25,21 @@ void lab_close(Lab *lab) {
         free(((void **)lab->blocks.data)[i]);
     }
     buffer_free(&lab->blocks);
+    if (lab->seat) {
+        lab->judge->close(lab->seat);
+    }
     changes_destroy(&lab->changes);
     keyer_close(lab->keyer);
     if (lab->machine) {
         machine_close(lab->machine);
     }
     *lab = (Lab){0};
+}
+
+bool lab_seat_judge(Lab *lab, const Judge *judge) {
+    lab->judge = judge;
+    lab->seat = judge->open(judge->context, lab->machine, lab->error);
+    return lab->seat != NULL;
 }
 
 void *lab_new(Lab *lab, size_t count, size_t size) {
@@ -64,6 +73,7 @@ static void load(Lab *lab, Trial *trials, uint32_t count) {
         batch_row(batch, trial->row)[lane] += trial->nudge;
         batch->touched[trial->row] = 1;
         trial->history = 0;
+        trial->over = false;
     }
 }
 
@@ -71,17 +81,25 @@ static void step(Lab *lab, Trial *trials, uint32_t count, uint32_t frame, Rows w
     const Batch *batch = &lab->machine->batch;
     const LaneSet active = lanes_first(count);
     Input inputs[LANES_LIMIT] = {0};
+    Ruling ruling = {.active = active, .depth = lab->depth + frame + 1};
     for (uint32_t lane = 0; lane < count; lane++) {
         inputs[lane] = trials[lane].inputs[frame];
+        ruling.stage[lane] = trials[lane].stage;
     }
     const LaneSet crashed = machine_step(lab->machine, inputs, active).crashed;
+    if (lab->seat) {
+        judge_batch(lab->judge, lab->seat, lab->machine, &ruling);
+    }
     uint64_t keys[LANES_LIMIT];
     changes_find(&lab->changes, batch, active);
     keyer_hash(lab->keyer, batch, &lab->changes, active, keys);
     for (uint32_t lane = 0; lane < count; lane++) {
         Trial *trial = &trials[lane];
-        trial->key = keys[lane] + (crashed >> lane & 1);
-        trial->history = random_mix(trial->history + trial->key);
+        const uint64_t end = (ruling.failed | crashed) >> lane & 1 ? 1 : (ruling.goal >> lane & 1) * 2;
+        trial->stage = ruling.stage[lane];
+        trial->key = end ? end : keys[lane] + trial->stage;
+        trial->history = trial->over ? trial->history : random_mix(trial->history + trial->key);
+        trial->over |= end != 0;
         for (uint32_t i = 0; trial->trace && i < watched.count; i++) {
             trial->trace[(size_t)frame * watched.count + i] = batch_row(batch, watched.items[i])[lane];
         }
@@ -111,7 +129,8 @@ static bool parts_ways(Lab *lab, const Twins *twins, Rows suspects, uint32_t cou
     for (uint32_t i = 0; i < count; i++) {
         spare[suspects.items[i]] = twins->b[suspects.items[i]];
     }
-    Trial trials[] = {{.from = twins->a, .inputs = twins->inputs}, {.from = spare, .inputs = twins->inputs}};
+    Trial trials[] = {{.from = twins->a, .inputs = twins->inputs, .stage = twins->stage},
+                      {.from = spare, .inputs = twins->inputs, .stage = twins->stage}};
     lab_play(lab, trials, COUNT_OF(trials), twins->frames, (Rows){0});
     return trials[0].history != trials[1].history;
 }

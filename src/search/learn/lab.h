@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/random.h"
-#include "machine/machine.h"
+#include "search/judge.h"
 #include "search/key.h"
 
 typedef struct {
@@ -20,7 +20,10 @@ typedef struct {
     uint32_t choice_count;
     Random random;
     uint64_t steps;
+    uint32_t depth; // at which the trials begin, for the judge
 
+    const Judge *judge;
+    void *seat;
     Keyer *keyer;
     Changes changes;
     Buffer blocks; // pointers, for lab_new
@@ -28,8 +31,10 @@ typedef struct {
 } Lab;
 
 // Close the lab either way. `error` takes all later failures too. Only memory can fail.
-bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, uint32_t lanes, Error *error);
+bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, Error *error);
 void lab_close(Lab *lab);
+// From now on the stage, the goal and failure count as part of a key, and the last two end a history.
+bool lab_seat_judge(Lab *lab, const Judge *judge);
 
 // Zeroed memory that lasts until the lab is closed.
 void *lab_new(Lab *lab, size_t count, size_t size);
@@ -44,7 +49,9 @@ typedef struct {
     uint8_t nudge;
     uint8_t *to;    // if not NULL, takes the last state. It may be `from`, if no other trial starts there
     uint8_t *trace; // if not NULL, takes the watched rows after each frame
+    uint16_t stage; // moves on with the state
 
+    bool over;        // it has crashed, failed or reached the goal
     uint64_t key;     // of the last state
     uint64_t history; // a hash of the keys after every frame
 } Trial;
@@ -62,6 +69,7 @@ typedef struct {
     const uint8_t *b;
     const Input *inputs;
     uint32_t frames;
+    uint16_t stage;
 } Twins;
 
 // Finds a row that is to blame, of those `suspects` in which the twins differ: taking it from b changes what

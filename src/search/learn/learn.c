@@ -117,7 +117,7 @@ static bool learn_at(const Game *game, size_t frames, Lesson *lesson, Error *err
     batch_get(&machine->batch, 0, start);
     Study study = {.lesson = lesson, .buttons = buttons_of(machine)};
     const bool learnt = machine_roles(machine, start, roles, error) &&
-                        lab_open(&study.lab, &game->spec, roles, 0, error) && experiment(&study, start);
+                        lab_open(&study.lab, &game->spec, roles, error) && experiment(&study, start);
     lesson->steps = study.lab.steps;
     lab_close(&study.lab);
     return learnt;

@@ -1,0 +1,195 @@
+#include "search/learn/audit.h"
+
+#include "base/memory.h"
+#include "search/learn/lab.h"
+
+enum { LEVELS = 5, LEVEL_LIMIT = 64, LEAST_LEVEL = 4, POOL_BYTES = 3 << 20, INPUTS_A_STATE = 8 };
+enum { PAIR_LIMIT = 16, PAIR_FRAMES = 24, BLAME_LIMIT = 8 };
+enum { LEAST_SPOTS = 3, SPOT_LIMIT = 64, STATES_A_SPOT = 100000 };
+
+typedef struct {
+    Lab lab;
+    const SearchProblem *problem;
+    const uint8_t *all_roles;
+    Audit *audit;
+    uint32_t blames;
+    uint32_t level_size;
+    uint32_t pair_limit;
+
+    // A small tree of states. The first is on the route.
+    uint8_t *states;
+    Trial tree[1 + LEVELS * LEVEL_LIMIT];
+    uint32_t count;
+    const Trial *pairs[PAIR_LIMIT][2];
+    uint32_t pair_count;
+    uint32_t pairs_met;
+
+    Rows hidden; // by the key
+    Rows suspects;
+    uint8_t *spare;
+} Auditor;
+
+static void find_suspects(Auditor *auditor, const uint8_t *a, const uint8_t *b) {
+    Rows *suspects = &auditor->suspects;
+    suspects->count = 0;
+    for (uint32_t i = 0; i < auditor->hidden.count; i++) {
+        const uint32_t row = auditor->hidden.items[i];
+        suspects->items[suspects->count] = row;
+        suspects->count += a[row] != b[row];
+    }
+}
+
+// Every pair has the same chance to be kept.
+static void offer_pair(Auditor *auditor, const Trial *a, const Trial *b) {
+    const uint32_t slot = auditor->pair_count < auditor->pair_limit
+                              ? auditor->pair_count
+                              : random_below(&auditor->lab.random, auditor->pairs_met + 1);
+    if (slot < auditor->pair_limit) {
+        find_suspects(auditor, a->to, b->to);
+        if (auditor->suspects.count == 0) {
+            return;
+        }
+        auditor->pairs[slot][0] = a;
+        auditor->pairs[slot][1] = b;
+        auditor->pair_count = MAX(auditor->pair_count, slot + 1);
+    }
+    auditor->pairs_met++;
+}
+
+// Pairs the states from `first` on with earlier ones that have their keys. Those are not played on.
+static void merge_level(Auditor *auditor, uint32_t first) {
+    const Judge *judge = &auditor->problem->judge;
+    Trial *tree = auditor->tree;
+    // The search lets a game wait where no input has any say.
+    bool waits = true;
+    for (uint32_t i = first; i < auditor->count; i++) {
+        waits = waits && tree[i].key == tree[first].key;
+    }
+    const uint32_t oldest = judge->has_goal && !judge->reads_depth && !waits ? 0 : first;
+    for (uint32_t i = first; i < auditor->count; i++) {
+        for (uint32_t j = oldest; j < i && !tree[i].over; j++) {
+            if (!tree[j].over && tree[j].key == tree[i].key) {
+                offer_pair(auditor, &tree[j], &tree[i]);
+                tree[i].over = true;
+            }
+        }
+    }
+}
+
+static void grow_level(Auditor *auditor, uint32_t parents) {
+    const SearchProblem *problem = auditor->problem;
+    const uint32_t first = auditor->count;
+    for (const Trial *parent = auditor->tree + parents; parent < auditor->tree + first; parent++) {
+        const uint32_t offset = random_below(&auditor->lab.random, problem->input_count);
+        for (uint32_t i = 0; !parent->over && i < MIN(problem->input_count, INPUTS_A_STATE) &&
+                             auditor->count - first < auditor->level_size;
+             i++, auditor->count++) {
+            auditor->tree[auditor->count] =
+                (Trial){.from = parent->to,
+                        .inputs = &problem->inputs[(offset + i) % problem->input_count],
+                        .to = auditor->states + (size_t)auditor->count * auditor->lab.size,
+                        .stage = parent->stage};
+        }
+    }
+    lab_play(&auditor->lab, auditor->tree + first, auditor->count - first, 1, (Rows){0});
+    auditor->lab.depth++;
+    merge_level(auditor, first);
+}
+
+static void blame(Auditor *auditor, const Twins *twins) {
+    Audit *audit = auditor->audit;
+    if (auditor->blames++ >= BLAME_LIMIT) {
+        audit->parted += audit->row_count > 0;
+        return;
+    }
+    find_suspects(auditor, twins->a, twins->b);
+    const int32_t row = lab_blame(&auditor->lab, twins, auditor->suspects, auditor->spare);
+    bool is_new = row != NO_ROW && audit->row_count < AUDIT_ROW_LIMIT;
+    for (uint32_t i = 0; i < audit->row_count; i++) {
+        is_new = is_new && audit->rows[i] != (uint32_t)row;
+    }
+    if (is_new) {
+        audit->rows[audit->row_count++] = (uint32_t)row;
+    }
+    audit->parted += row != NO_ROW;
+}
+
+static void play_pairs(Auditor *auditor) {
+    Input scripts[PAIR_LIMIT][PAIR_FRAMES];
+    Trial trials[2 * PAIR_LIMIT];
+    const size_t count = auditor->pair_count;
+    for (size_t i = 0; i < count; i++) {
+        lab_script(&auditor->lab, scripts[i], PAIR_FRAMES);
+        for (size_t side = 0; side < 2; side++) {
+            const Trial *state = auditor->pairs[i][side];
+            trials[2 * i + side] = (Trial){.from = state->to, .inputs = scripts[i], .stage = state->stage};
+        }
+    }
+    lab_play(&auditor->lab, trials, 2 * count, PAIR_FRAMES, (Rows){0});
+    for (size_t i = 0; i < count; i++) {
+        const Trial *pair = &trials[2 * i];
+        if (pair[0].history != pair[1].history) {
+            blame(auditor,
+                  &(Twins){pair[0].from, pair[1].from, scripts[i], PAIR_FRAMES, auditor->pairs[i][0]->stage});
+        }
+    }
+    auditor->audit->pairs += auditor->pair_count;
+}
+
+static void check_spot(Auditor *auditor) {
+    auditor->count = 1;
+    auditor->pair_count = auditor->pairs_met = 0;
+    for (uint32_t level = 0, parents = 0; level < LEVELS; level++) {
+        const uint32_t first = auditor->count;
+        grow_level(auditor, parents);
+        parents = first;
+    }
+    play_pairs(auditor);
+}
+
+static bool prepare(Auditor *auditor) {
+    Lab *lab = &auditor->lab;
+    lab->choices = auditor->problem->inputs;
+    lab->choice_count = auditor->problem->input_count;
+    auditor->level_size = MIN(MAX(POOL_BYTES / LEVELS / lab->size, LEAST_LEVEL), LEVEL_LIMIT);
+    auditor->pair_limit = lab->spec->libretro ? 2 : PAIR_LIMIT;
+    auditor->states = lab_new(lab, 1 + LEVELS * auditor->level_size, lab->size);
+    auditor->spare = lab_new(lab, 1, lab->size);
+    auditor->hidden.items = lab_new(lab, lab->size, sizeof(uint32_t));
+    auditor->suspects.items = lab_new(lab, lab->size + 1, sizeof(uint32_t));
+    if (!auditor->states || !auditor->spare || !auditor->hidden.items || !auditor->suspects.items) {
+        return false;
+    }
+    for (uint32_t row = 0; row < lab->size; row++) {
+        if (lab->roles[row] == ROLE_HIDDEN && auditor->all_roles[row] != ROLE_HIDDEN) {
+            auditor->hidden.items[auditor->hidden.count++] = row;
+        }
+    }
+    memcpy(auditor->states, auditor->problem->start, lab->size);
+    auditor->tree[0] =
+        (Trial){.from = auditor->states, .to = auditor->states, .stage = auditor->problem->start_stage};
+    return lab_seat_judge(lab, &auditor->problem->judge);
+}
+
+bool audit_key(const SearchProblem *problem, const uint8_t *all_roles, const SearchResult *result,
+               Audit *audit, Error *error) {
+    *audit = (Audit){0};
+    Auditor auditor = {.problem = problem, .all_roles = all_roles, .audit = audit};
+    Lab *lab = &auditor.lab;
+    const bool ready = lab_open(lab, problem->spec, problem->roles, error) && prepare(&auditor);
+    const Route *route = &result->route;
+    const uint64_t spots = MIN(LEAST_SPOTS + result->widest * result->depth / STATES_A_SPOT, SPOT_LIMIT);
+    uint32_t depth = 0;
+    for (uint64_t spot = 0; ready && spot < spots && auditor.blames < BLAME_LIMIT; spot++) {
+        const uint32_t next = (uint32_t)(route->frames * (2 * spot + 1) / (2 * spots));
+        if (next > depth) {
+            auditor.tree->inputs = route->inputs + depth;
+            lab->depth = depth;
+            lab_play(lab, auditor.tree, 1, next - depth, (Rows){0});
+        }
+        lab->depth = depth = next;
+        check_spot(&auditor);
+    }
+    lab_close(lab);
+    return ready;
+}
