@@ -23,7 +23,7 @@ static void write_pair(Study *study, Input button, uint32_t number, Input *witho
 static bool matters(Study *study, const Series *series, Input button) {
     for (uint32_t i = 0; i < series->count; i += 2) {
         series->trials[i].from = series->trials[i + 1].from = study->bases[i / 2];
-        write_pair(study, button, i / 2, series->scripts[i], series->scripts[i + 1]);
+        write_pair(study, button, i / 2, series_script(series, i), series_script(series, i + 1));
     }
     series_play(series, study);
     for (const Trial *trial = series->trials; trial < series->trials + series->count; trial += 2) {

@@ -29,10 +29,14 @@ static bool note_frame(void *context, Machine *machine, size_t frame, StepResult
     return true;
 }
 
-// Keeps the latest, in order.
+// A mode or a level is likelier than a timer that was set at the same moment, and has a smaller value.
+static bool is_likelier(const Landmark *a, const Landmark *b) {
+    return a->frame != b->frame ? a->frame > b->frame : a->value < b->value;
+}
+
 static void offer(Lesson *lesson, Landmark landmark) {
     uint32_t at = lesson->ending_count;
-    for (; at > 0 && lesson->endings[at - 1].frame < landmark.frame; at--) {
+    for (; at > 0 && is_likelier(&landmark, &lesson->endings[at - 1]); at--) {
         lesson->endings[at] = lesson->endings[at - 1];
     }
     lesson->endings[at] = landmark;

@@ -74,19 +74,6 @@ static bool find_live(Study *study, const Samples *samples) {
     return live->items != NULL;
 }
 
-static bool take_walks(Study *study, Series *walks) {
-    if (!series_new(walks, study, (study->lab.spec->libretro ? 2 : 8) * study->base_count, STUDY_FRAMES,
-                    study->live)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < walks->count; i++) {
-        walks->trials[i].from = study->bases[i / 2 % study->base_count];
-        lab_script(&study->lab, walks->scripts[i], STUDY_FRAMES);
-    }
-    series_play(walks, study);
-    return true;
-}
-
 static bool experiment(Study *study, const uint8_t *start) {
     const Effort *effort = study->lab.spec->libretro ? &libretro_effort : &nes_effort;
     Input *choices = lab_new(&study->lab, CHOICES, sizeof *choices);
@@ -95,12 +82,10 @@ static bool experiment(Study *study, const uint8_t *start) {
     }
     draw_choices(study, choices);
     Samples samples;
-    Series walks;
     return samples_take(&samples, &study->lab, start, effort->samples) &&
            inert_find(&study->lab, &samples, NULL, effort->rounds, study->lesson->kinds) &&
            take_bases(study, start, effort->bases) && study_buttons(study) && find_live(study, &samples) &&
-           take_walks(study, &walks) && study_clocks(study, &walks) &&
-           (!study->lesson->buttons || study_position(study, &walks));
+           study_clocks(study) && (!study->lesson->buttons || study_position(study));
 }
 
 static bool learn_at(const Game *game, size_t frames, Lesson *lesson, Error *error) {

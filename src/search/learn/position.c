@@ -24,6 +24,20 @@ typedef struct {
     double coarse;      // ...by a tile or more for each step
 } Candidate;
 
+// Random play from the bases, two trials from each in turn.
+static bool take_walks(Study *study, Series *walks) {
+    if (!series_new(walks, study, (study->lab.spec->libretro ? 2 : 8) * study->base_count, STUDY_FRAMES,
+                    study->live)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < walks->count; i++) {
+        walks->trials[i].from = study->bases[i / 2 % study->base_count];
+        lab_script(&study->lab, series_script(walks, i), STUDY_FRAMES);
+    }
+    series_play(walks, study);
+    return true;
+}
+
 static void measure_walks(Candidate *candidate, const Series *walks) {
     const uint32_t column = candidate->column;
     bool seen[256] = {0};
@@ -65,7 +79,7 @@ static bool measure_leans(Study *study, Candidate *candidates, uint32_t axis) {
     for (uint32_t trial = 0; trial < series.count; trial++) {
         series.trials[trial].from = study->bases[trial / 2];
         for (uint32_t frame = 2; frame < STUDY_FRAMES / 2; frame++) {
-            series.scripts[trial][frame] = ways[axis][trial % 2];
+            series_script(&series, trial)[frame] = ways[axis][trial % 2];
         }
     }
     series_play(&series, study);
@@ -161,8 +175,9 @@ static double merit(const Candidate *candidate, uint32_t axis) {
            (shows + leans / 4 + shows * leans);
 }
 
-// Whether `high` moves by one just when `low` wraps, in nearly all of enough cases.
-static bool carries(const Series *series, uint32_t low, uint32_t high) {
+// Whether `high` moves by one just when `low` wraps, in nearly all of enough cases. A move beyond `reach` may
+// be a jump, and proves nothing.
+static bool carries(const Series *series, uint32_t low, uint32_t high, int reach) {
     uint32_t agreed = 0;
     uint32_t disagreed = 0;
     for (uint32_t trial = 0; trial < series->count; trial++) {
@@ -171,7 +186,7 @@ static bool carries(const Series *series, uint32_t low, uint32_t high) {
                 series_byte(series, trial, frame - 1, low) + series_move(series, trial, frame, low);
             const int carry = (sum > UINT8_MAX) - (sum < 0);
             const int move = series_move(series, trial, frame, high);
-            agreed += carry != 0 && move == carry;
+            agreed += carry != 0 && move == carry && abs(series_move(series, trial, frame, low)) <= reach;
             disagreed += move != carry;
         }
     }
@@ -202,7 +217,8 @@ static bool find_high(Study *study, const Series *walks, uint32_t column, Coordi
     series_play(&edges, study);
     for (uint32_t i = 1; i < WATCHED && coordinate->high == NO_ADDRESS; i++) {
         uint32_t address = 0;
-        if (rows[i] != row && carries(&edges, 0, i) && lab_address(study->lab.machine, rows[i], &address)) {
+        if (rows[i] != row && carries(&edges, 0, i, TILE) &&
+            lab_address(study->lab.machine, rows[i], &address)) {
             coordinate->high = address;
         }
     }
@@ -224,10 +240,10 @@ static bool wraps(const Series *walks, uint32_t column) {
 }
 
 static bool describe(Study *study, const Series *walks, const Candidate *best, Coordinate *coordinate) {
-    coordinate->address = study_address(study, best->column);
+    coordinate->address = study_address(study, study->live.items[best->column]);
     for (uint32_t column = 0; best->coarse >= 0.25 && column < study->live.count; column++) {
-        if (coordinate->low == NO_ADDRESS && carries(walks, column, best->column)) {
-            coordinate->low = study_address(study, column);
+        if (coordinate->low == NO_ADDRESS && carries(walks, column, best->column, INT8_MAX)) {
+            coordinate->low = study_address(study, study->live.items[column]);
         }
     }
     if (coordinate->low == NO_ADDRESS && !find_high(study, walks, best->column, coordinate)) {
@@ -249,14 +265,16 @@ static const Candidate *choose(const Candidate *candidates, uint32_t count, uint
     return best;
 }
 
-bool study_position(Study *study, const Series *walks) {
+bool study_position(Study *study) {
+    Series walks;
     Candidate *candidates = lab_new(&study->lab, study->live.count, sizeof *candidates);
-    if (!candidates || !measure_leans(study, candidates, 0) || !measure_leans(study, candidates, 1)) {
+    if (!candidates || !take_walks(study, &walks) || !measure_leans(study, candidates, 0) ||
+        !measure_leans(study, candidates, 1)) {
         return false;
     }
     for (uint32_t column = 0; column < study->live.count; column++) {
         candidates[column].column = column;
-        measure_walks(&candidates[column], walks);
+        measure_walks(&candidates[column], &walks);
     }
     qsort(candidates, study->live.count, sizeof *candidates, by_promise);
     uint32_t count = 0;
@@ -270,11 +288,11 @@ bool study_position(Study *study, const Series *walks) {
         Coordinate *coordinate = &study->lesson->axes[axis];
         const Candidate *best = choose(candidates, count, axis, NULL);
         const Candidate *second = choose(candidates, count, axis, best);
-        if (best && !describe(study, walks, best, coordinate)) {
+        if (best && !describe(study, &walks, best, coordinate)) {
             return false;
         }
         if (best && second && merit(second, axis) * 2 >= merit(best, axis)) {
-            coordinate->runner_up = study_address(study, second->column);
+            coordinate->runner_up = study_address(study, study->live.items[second->column]);
         }
     }
     return true;

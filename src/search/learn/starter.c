@@ -135,8 +135,9 @@ static void write_inputs(const Lesson *lesson, Buffer *text) {
     if (lesson->buttons) {
         buffer_append_text(text, "\n  -- The buttons that change play: ");
         append_buttons(text, lesson, lesson->buttons, ", ");
-        buffer_append_text(text, ". Each choice that you take out makes the search faster.\n"
-                                 "  -- Diagonals, Start and Select are left out.\n");
+        buffer_append_text(
+            text, ". Each choice that you take out makes the search faster.\n"
+                  "  -- Add any that work only further on, such as Up at a ladder, and any diagonals.\n");
     } else {
         buffer_append_text(
             text, "\n  -- No button moves anything here. Learn from a movie that ends during play.\n");

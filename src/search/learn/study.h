@@ -8,8 +8,6 @@ enum { STUDY_FRAMES = 40, STUDY_BASE_LIMIT = 32 };
 #define DIRECTIONS ((Input)(NES_UP | NES_DOWN | NES_LEFT | NES_RIGHT))
 #define MENU_BUTTONS ((Input)(NES_START | NES_SELECT))
 
-typedef Input StudyScript[STUDY_FRAMES];
-
 typedef struct {
     Lab lab;
     Lesson *lesson;
@@ -22,7 +20,7 @@ typedef struct {
 // Trials, each with a script of its own and room to trace the watched rows.
 typedef struct {
     Trial *trials;
-    StudyScript *scripts;
+    Input *scripts;
     uint32_t count;
     uint32_t frames;
     Rows watched;
@@ -30,6 +28,10 @@ typedef struct {
 
 // The scripts are blank, and the trials' `from` is left to the caller. It lasts as long as the lab.
 bool series_new(Series *series, Study *study, uint32_t count, uint32_t frames, Rows watched);
+
+static inline Input *series_script(const Series *series, uint32_t trial) {
+    return series->scripts + (size_t)trial * series->frames;
+}
 
 static inline void series_play(const Series *series, Study *study) {
     lab_play(&study->lab, series->trials, series->count, series->frames, series->watched);
@@ -45,11 +47,10 @@ static inline int series_move(const Series *series, uint32_t trial, uint32_t fra
                     series_byte(series, trial, frame - 1, column));
 }
 
-// The address of one of the live rows.
-uint32_t study_address(const Study *study, uint32_t column);
+// The row must have one.
+uint32_t study_address(const Study *study, uint32_t row);
 
-// Each fills its part of the lesson. `walks` is random play from the bases, two trials from each in turn,
-// which traces the live rows.
+// Each fills its part of the lesson.
 bool study_buttons(Study *study);
-bool study_position(Study *study, const Series *walks);
-bool study_clocks(Study *study, const Series *walks);
+bool study_position(Study *study);
+bool study_clocks(Study *study);
