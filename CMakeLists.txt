@@ -29,7 +29,7 @@ include(cmake/platform.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET lua5.4 jansson libzip zlib libzstd libxxhash libmd libpng)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET lua5.4 jansson libzip libzstd libxxhash libmd libpng zlib)
 
 # The library is all of src/ but the command line. A folder with a module.cmake adjusts
 # LIBRARY_SOURCES and LIBRARY_LINKS there.

@@ -3,6 +3,8 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
+# Not every shell expands the ~ in PREFIX=~/somewhere.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 SOURCES = $(shell find src tests bench -name '*.[ch]')
 
@@ -19,6 +21,7 @@ demo: all
 # DESTDIR, if it is set, goes before PREFIX.
 install: all
 	cmake --install $(BUILD) --strip --prefix "$(PREFIX)" >/dev/null
+	@rm $(BUILD)/install_manifest.txt # left by sudo, it would stop the next install
 
 uninstall:
 	scripts/uninstall "$(DESTDIR)$(PREFIX)"

@@ -10,4 +10,5 @@ if(WIN32)
   add_link_options(-Wl,--stack,8388608)
   # GCC would check formats against Microsoft's printf, but _GNU_SOURCE selects MinGW's, which is C99's.
   add_compile_options(-Wno-format -Wno-format-nonliteral -Wno-format-security -Wno-format-y2k)
+  add_compile_options(-Wno-float-conversion) # its isnan and isfinite set this off
 endif()

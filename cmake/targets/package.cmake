@@ -11,6 +11,9 @@ if(WIN32)
 else()
   set(games_folder ${CMAKE_INSTALL_DATADIR}/frameshave)
   set(CPACK_GENERATOR DEB)
+  # The manual links to ../games.
+  file(CREATE_LINK ../../frameshave/games ${CMAKE_BINARY_DIR}/games-link SYMBOLIC)
+  install(FILES ${CMAKE_BINARY_DIR}/games-link DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME games)
 endif()
 
 install(TARGETS frameshave)
