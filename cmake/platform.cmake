@@ -8,6 +8,7 @@ if(WIN32)
   enable_language(RC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a .dll.a) # one file, with no DLL beside it
   add_link_options(-Wl,--stack,8388608)
+  link_directories(${CROSS_ROOT}/lib) # Zydis names Zycore without its path
   # GCC would check formats against Microsoft's printf, but _GNU_SOURCE selects MinGW's, which is C99's.
   add_compile_options(-Wno-format -Wno-format-nonliteral -Wno-format-security -Wno-format-y2k)
   add_compile_options(-Wno-float-conversion) # its isnan and isfinite set this off
