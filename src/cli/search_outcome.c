@@ -199,6 +199,9 @@ void search_job_warn(const SearchJob *job) {
         print_warning("memory kept the beam narrower than its width of %u; raise --memory",
                       job->task.problem.width);
     }
+    if (result->interrupted && result->end == SEARCH_FOUND) {
+        print_warning("the search was interrupted; this is the best route that it had found");
+    }
     if (result->crash.text[0] != '\0') {
         print_warning("states on which the core died were dropped: %s", result->crash.text);
     }

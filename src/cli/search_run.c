@@ -100,6 +100,9 @@ static bool read_options(SearchJob *job, Error *error) {
     if (!options->checkpoint && (options->resume || call_flag(call, "checkpoint-every"))) {
         return FAIL(error, "--%s needs --checkpoint DIR", options->resume ? "resume" : "checkpoint-every");
     }
+    if (call_flag(call, "fceux") && !call_flag(call, "verify")) {
+        return FAIL(error, "--fceux needs --verify");
+    }
     return read_limits(call, options, error) &&
            call_seconds(call, "checkpoint-every", &options->checkpoint_every, error);
 }
@@ -237,5 +240,8 @@ bool search_job_run(SearchJob *job, Error *error) {
     const bool ran = keyed_search_run(&job->task, &options, !call_flag(job->call, "full-key"), &job->result,
                                       &job->key, error);
     search_job_clear_progress(job);
+    if (ran && options.resume && !job->result.resumed && (!options.cluster || options.cluster->rank == 0)) {
+        print_warning("%s held no checkpoint, so the search began afresh", options.checkpoint);
+    }
     return ran;
 }

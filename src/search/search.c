@@ -1,6 +1,7 @@
 #include "search/search.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -9,6 +10,8 @@
 #include "search/strategies.h"
 
 enum { PROGRAM_BYTES = 12 << 20 };
+
+#define LONGEST_TIME 1e10 // seconds
 
 uint64_t search_budget(const SearchOptions *options) {
     return (options->memory - PROGRAM_BYTES) / 4 * 3;
@@ -29,8 +32,8 @@ void search_log_add(SearchLog *log, const SearchProgress *progress) {
 }
 
 static bool check_ranks(const SearchProblem *problem, const SearchOptions *options, Error *error) {
-    const uint64_t settings[] = {problem->fingerprint, options->memory, (uint64_t)(options->seconds > 0),
-                                 options->checkpoint != NULL};
+    const uint64_t settings[] = {problem->fingerprint, options->memory, options->checkpoint != NULL,
+                                 (uint64_t)(options->checkpoint_every * 1e6)};
     bool alike = true;
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const uint64_t highest = cluster_max(options->cluster, settings[i]);
@@ -53,6 +56,9 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
     if (settled.memory < SEARCH_LEAST_MEMORY) {
         return FAIL(error, "a search needs at least %dM of memory", SEARCH_LEAST_MEMORY >> 20);
     }
+    // The ranks took different times to get here, but must plan alike.
+    settled.seconds =
+        (double)cluster_max(settled.cluster, (uint64_t)ceil(MIN(options->seconds, LONGEST_TIME) * 1e6)) / 1e6;
     if (!check_ranks(problem, &settled, error) ||
         !(problem->strategy == SEARCH_EXPLORE ? explore_search : beam_search)(problem, &settled, result,
                                                                               error)) {

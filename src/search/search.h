@@ -4,8 +4,6 @@
 // on whether the search was resumed. With a time limit it also depends on the computer's speed.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "search/judge.h"
 
 enum {
@@ -110,15 +108,15 @@ typedef struct {
 
 typedef struct {
     SearchEnd end;
-    Route route;         // unless found, the way to the best state so far
-    bool shortest;       // found, and no state was dropped
-    bool dropped;        // the last pass left some states out
-    bool interrupted;    // so even a route that was found may not be the one that a full run gives
-    uint32_t resumed_at; // the depth of the checkpoint that it went on from
-    bool narrowed;       // memory held the beam below its width
-    uint32_t depth;      // where the search ended
-    uint64_t widest;     // the most states kept at one depth
-    uint64_t steps;      // frames really emulated, not counting idle lanes
+    Route route;      // unless found, the way to the best state so far
+    bool shortest;    // found, and no state was dropped
+    bool dropped;     // the last pass left some states out
+    bool interrupted; // so even a route that was found may not be the one that a full run gives
+    bool resumed;     // from a checkpoint
+    bool narrowed;    // memory held the beam below its width
+    uint32_t depth;   // where the search ended
+    uint64_t widest;  // the most states kept at one depth
+    uint64_t steps;   // frames really emulated, not counting idle lanes
     double seconds;
     uint32_t state_bytes; // the most that one stored state took
     uint32_t threads;

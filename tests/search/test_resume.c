@@ -128,9 +128,32 @@ static void the_half_written_file_of_a_killed_search_is_cleared_away(void **stat
     assert_string_equal(shell("ls killed").out, "frames.checkpoint\nnotes.part\n");
 }
 
+// The samples were saved by version 1, on the toy game of seed 0, a few frames in.
+static void checkpoints_of_version_1_still_open(void **state) {
+    (void)state;
+    static const char *const kinds[] = {[SEARCH_EXHAUSTIVE] = "frames", [SEARCH_EXPLORE] = "cells"};
+    assert_int_equal(shell("mkdir old").status, 0);
+    for (SearchStrategy strategy = SEARCH_EXHAUSTIVE; strategy <= SEARCH_EXPLORE; strategy++) {
+        Toy toy;
+        uint8_t end[TOY_SIZE];
+        toy_create(&toy, 0);
+        toy.problem.strategy = strategy;
+        assert_int_equal(shell("base64 -d %s/tests/search/samples/%s-1.base64 >old/%s.checkpoint", SOURCE_DIR,
+                               kinds[strategy], kinds[strategy])
+                             .status,
+                         0);
+        SearchResult result = run(&toy, (SearchOptions){.checkpoint = "old", .resume = true}, 1, INT32_MAX);
+        assert_true(result.resumed);
+        assert_int_equal(toy_play(&toy, &result.route, end), result.route.frames);
+        assert_true(strategy == SEARCH_EXPLORE || (int)result.route.frames == toy_fewest_frames(&toy, 0));
+        search_result_free(&result);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stopping_again_and_again_changes_nothing),
+        cmocka_unit_test(checkpoints_of_version_1_still_open),
         cmocka_unit_test(exploring_resumes_too),
         cmocka_unit_test(a_wrong_or_damaged_checkpoint_is_refused_and_left),
         cmocka_unit_test(the_half_written_file_of_a_killed_search_is_cleared_away),

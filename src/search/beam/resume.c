@@ -33,6 +33,8 @@ typedef struct {
     uint32_t result_narrowed;
 } Summary;
 
+_Static_assert(sizeof(Summary) == 49864, "a change to what is stored needs a new version");
+
 static const char kind[] = "frames";
 
 static CheckpointName name_of(const Beam *beam) {
@@ -230,7 +232,7 @@ static bool read_all(Beam *beam, CheckpointReader *reader, Error *error) {
         return FAIL(error, "%s: the checkpoint holds more states than fit; resume with a larger --memory",
                     beam->options->checkpoint);
     }
-    beam->result->resumed_at = beam->pass.depth;
+    beam->result->resumed = true;
     return read_states(beam, reader, error) && read_keys(beam, reader, error) && beam_admit(beam, error);
 }
 

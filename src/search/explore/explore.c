@@ -88,10 +88,9 @@ static bool load(Explorer *explorer, Error *error) {
     return read;
 }
 
-static bool begin(Explorer *explorer, Error *error) {
+static bool begin(Explorer *explorer, bool *present, Error *error) {
     const CheckpointName name = name_of(explorer);
-    bool present = false;
-    if ((name.folder && !checkpoint_prepare(&name, explorer->options->resume, &present, error)) ||
+    if ((name.folder && !checkpoint_prepare(&name, explorer->options->resume, present, error)) ||
         !crew_open(&explorer->crew, explorer->problem, explorer->options, error)) {
         return false;
     }
@@ -100,7 +99,7 @@ static bool begin(Explorer *explorer, Error *error) {
     if (!explorer->rollouts || !explorer->speeds) {
         return false;
     }
-    if (present) {
+    if (*present) {
         return load(explorer, error);
     }
     Cell *start = rollout_start_cell(explorer->crew.hands, error);
@@ -322,8 +321,8 @@ bool explore_search(const SearchProblem *problem, const SearchOptions *options, 
                            "improve and in one process; use the beam strategy for this");
     }
     Explorer explorer = {.problem = problem, .options = options, .began = system_seconds()};
-    const bool ran =
-        begin(&explorer, error) && run_rounds(&explorer, result, error) && conclude(&explorer, result, error);
+    const bool ran = begin(&explorer, &result->resumed, error) && run_rounds(&explorer, result, error) &&
+                     conclude(&explorer, result, error);
     crew_close(&explorer.crew);
     archive_free(&explorer.archive);
     free(explorer.finish);

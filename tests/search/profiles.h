@@ -1,0 +1,8 @@
+// Profiles for the built-in game, in the scratch folder.
+#pragma once
+
+// Writes the game's files and NAME.lua, in which `fields` replace or add to those of a short beam search.
+void write_profile(const char *name, const char *fields);
+
+// The two movies must hold the same inputs.
+void assert_same_inputs(const char *a, const char *b);

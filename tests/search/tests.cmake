@@ -1,0 +1,3 @@
+if(TARGET frameshave-mpi)
+  add_dependencies(search_mpi frameshave-mpi)
+endif()
