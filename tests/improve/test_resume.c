@@ -82,10 +82,30 @@ static void a_checkpoint_is_for_one_job(void **state) {
     assert_says(2, "damaged", IMPROVE " -o again.fm2 --checkpoint kept --resume");
 }
 
+// It was written after one pass over the demo.
+static void a_version_1_checkpoint_still_opens(void **state) {
+    (void)state;
+    Error error;
+    Demo demo;
+    ImproveResult result;
+    demo_open(&demo);
+    demo.task.problem.fingerprint = 1;
+    assert_says(0, "",
+                "mkdir v1 && base64 -d " SOURCE_DIR "/tests/improve/version-1.base64 >v1/improve.checkpoint");
+    const SearchOptions options = {.checkpoint = "v1", .resume = true, .interrupted = runs_out_of_patience};
+    patience = 0;
+    assert_ok(improve_run(&demo.request, &options, &result, &error), error);
+    assert_int_equal(result.passes, 1);
+    assert_int_equal(result.search.route.frames, 555);
+    improve_result_free(&result);
+    demo_close(&demo);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interruptions_change_nothing),
         cmocka_unit_test(a_checkpoint_is_for_one_job),
+        cmocka_unit_test(a_version_1_checkpoint_still_opens),
     };
     return RUN_TESTS(tests);
 }

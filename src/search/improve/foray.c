@@ -57,7 +57,7 @@ static void watch(void *context, const SearchProgress *progress) {
     whole.steps += improver->sweep.steps;
     whole.seconds += watcher->began;
     if (!watcher->follower->rejoin_at) {
-        search_log_add(&improver->log, &whole);
+        search_log_add(&improver->result->search.log, &whole);
     }
     if (improver->options->watch) {
         improver->options->watch(improver->options->watch_context, &whole);

@@ -69,12 +69,10 @@ static bool open_improver(Improver *improver, Error *error) {
 
 static bool end_pass(Improver *improver, double began, Error *error) {
     const ImproveRequest *request = improver->request;
-    SearchLog *shown = &improver->result->search.log;
     Sweep *sweep = &improver->sweep;
     const uint32_t cost = sweep_cost(improver, &improver->best);
     const ImprovePass pass = {++sweep->passes, cost, sweep->pass_began - cost, sweep->widest,
                               improver_now(improver) - began};
-    *shown = pass.gained > 0 || shown->count == 0 ? improver->log : *shown;
     sweep->stale = pass.gained > 0 ? 0 : sweep->stale + 1;
     if (request->tell) {
         request->tell(request->tell_context, &pass);
@@ -88,6 +86,7 @@ static bool run_pass(Improver *improver, Error *error) {
     const bool last = improver->sweep.passes + 1 == improver->request->passes;
     improver->pass_deadline =
         began + (improver->deadline - began) * (last ? pass_shares[COUNT_OF(pass_shares) - 1] : share);
+    improver->result->search.log = (SearchLog){0};
     for (bool over = false; !over && !improver_must_stop(improver);) {
         if (!sweep_window(improver, &over, error)) {
             return false;
@@ -138,7 +137,6 @@ static bool describe(const Improver *improver, Error *error) {
     if (search->route.inputs) {
         memcpy(search->route.inputs, best->inputs, frames * sizeof(Input));
     }
-    search->log = search->log.count > 0 ? search->log : improver->log;
     search->steps = improver->sweep.steps;
     search->seconds = improver_now(improver);
     improver->result->passes = improver->sweep.passes;

@@ -39,7 +39,6 @@ typedef struct {
     Deck deck;
     Sweep sweep;
     uint8_t *state; // scratch
-    SearchLog log;  // of this pass
 
     double began;
     double frame_seconds; // what one frame on one lane takes

@@ -163,6 +163,5 @@ bool sweep_window(Improver *improver, bool *over, Error *error) {
 bool sweep_begin(Improver *improver, Error *error) {
     improver->sweep.pass_began = sweep_cost(improver, &improver->best);
     improver->sweep.widest = 0;
-    improver->log = (SearchLog){0};
     return sweep_set_best(improver, &improver->best, error) && return_to_line(improver, 0, error);
 }
