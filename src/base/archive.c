@@ -170,9 +170,29 @@ static char *take_member(const Buffer *zip, const Choice *choice, Buffer *conten
     return name;
 }
 
+// Where the member's name begins in "set.zip#game.nes"; NULL if the path names none.
+static const char *member_mark(const char *path) {
+    return file_exists(path) ? NULL : strrchr(path, '#');
+}
+
+static char *file_of(const char *path, Error *error) {
+    const char *mark = member_mark(path);
+    return memory_format(error, "%.*s", (int)(mark ? (size_t)(mark - path) : strlen(path)), path);
+}
+
+bool archive_check_distinct(const char *output, const char *input, Error *error) {
+    if (!input) {
+        return true;
+    }
+    char *file = file_of(input, error);
+    const bool distinct = file && file_check_distinct(output, file, error);
+    free(file);
+    return distinct;
+}
+
 char *archive_load(const char *path, const FileKind *kind, Buffer *contents, Error *error) {
-    const char *mark = file_exists(path) ? NULL : strrchr(path, '#');
-    char *file = memory_format(error, "%.*s", (int)(mark ? (size_t)(mark - path) : strlen(path)), path);
+    const char *mark = member_mark(path);
+    char *file = file_of(path, error);
     Buffer bytes = {0};
     char *name = NULL;
     if (file && file_read(mark && !file_exists(file) ? path : file, kind->limit, &bytes, error)) {

@@ -35,3 +35,5 @@ typedef struct {
 // Reads the file, or from a zip the one member of that kind, or the member that the path names, as in
 // "set.zip#game.nes". Returns the name of what was read, for the caller to free.
 char *archive_load(const char *path, const FileKind *kind, Buffer *contents, Error *error);
+// As file_check_distinct, for an input that may name a member.
+bool archive_check_distinct(const char *output, const char *input, Error *error);

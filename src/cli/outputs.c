@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "base/archive.h"
 #include "base/file.h"
 
 bool call_check_output(const Call *call, const char *output, Error *error) {
     for (size_t i = 0; output && i < call->word_count + call->given_count; i++) {
         const char *other = i < call->word_count ? call->words[i] : call->given[i - call->word_count].value;
-        if (other != output && !file_check_distinct(output, other, error)) {
+        if (other != output && !archive_check_distinct(output, other, error)) {
             return false;
         }
         if (other != output && strcmp(other, output) == 0 && !file_exists(output)) {

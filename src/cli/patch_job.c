@@ -6,9 +6,9 @@
 
 #include "base/archive.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/permission.h"
 #include "cli/game_options.h"
+#include "cli/outputs.h"
 
 const Option patch_job_options[] = {
     {"output", "FILE",
@@ -55,16 +55,6 @@ json_t *patch_job_crc(uint32_t crc) {
     return json_sprintf("%08X", crc);
 }
 
-// A word such as "set.zip#game.nes" names the zip too.
-static bool check_not_input(const char *output, const char *word, Error *error) {
-    const char *mark = strrchr(word, '#');
-    char *archive = memory_format(error, "%.*s", mark ? (int)(mark - word) : 0, word);
-    const bool distinct =
-        archive && file_check_distinct(output, word, error) && file_check_distinct(output, archive, error);
-    free(archive);
-    return distinct;
-}
-
 static bool read_output(PatchJob *job, Error *error) {
     const Call *call = job->call;
     size_t format = PATCH_FORMAT_COUNT;
@@ -74,12 +64,7 @@ static bool read_output(PatchJob *job, Error *error) {
     }
     job->format = (PatchFormat)format;
     job->writes_patch = format != PATCH_FORMAT_COUNT || patch_format_of_path(job->output, &job->format);
-    for (size_t i = 0; i < call->word_count; i++) {
-        if (!check_not_input(job->output, call->words[i], error)) {
-            return false;
-        }
-    }
-    return true;
+    return call_check_output(call, job->output, error);
 }
 
 static PatchVerdict write_patch(PatchJob *job, Error *error) {

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "cli/game_options.h"
+#include "cli/outputs.h"
 #include "cli/symbol_options.h"
 #include "rng/generator_file.h"
 #include "rng/identify.h"
@@ -60,14 +61,9 @@ static bool take_samples(const Call *call, Samples *samples, Error *error) {
 
 static bool save_generator(const Call *call, const char *description, Error *error) {
     const char *path = call_text(call, "output");
-    bool ok = file_check_distinct(path, call_text(call, "log"), error) &&
-              file_check_distinct(path, call_text(call, "game"), error);
-    for (size_t i = 0; ok && i < call->word_count; i++) {
-        ok = file_check_distinct(path, call->words[i], error);
-    }
     Buffer text = {0};
     buffer_format(&text, "return {\n  format = 1,\n  generator = %s,\n}\n", description);
-    ok = ok && (!path || file_write_buffer(path, &text, error));
+    const bool ok = !path || file_write_buffer(path, &text, error);
     buffer_free(&text);
     return ok;
 }
@@ -132,7 +128,7 @@ static Status run_identify(const Call *call, Error *error) {
     Status status = STATUS_BAD_INPUT;
     if (call_integer(call, "bits", 2, WORD_BITS, &bits, error) &&
         call_integer(call, "most-draws", 1, MOST_DRAWS_LIMIT, &most_draws, error) &&
-        take_samples(call, &samples, error) &&
+        call_check_output(call, call_text(call, "output"), error) && take_samples(call, &samples, error) &&
         (samples.count > 1 || FAIL(error, "give at least two states")) &&
         (game ? generator_load(game, &identity.generator, error)
               : identify_generator(&samples, (uint32_t)bits, (uint32_t)most_draws, &identity, error))) {
