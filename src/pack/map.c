@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/csv.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -57,27 +58,11 @@ static Span next_character(Span *rest) {
     return character;
 }
 
-static bool is_separator(char character) {
-    return character == ',' || character == ';' || character == '\t';
-}
-
-static Span next_cell(Span *rest) {
-    size_t length = 0;
-    while (length < rest->length && !is_separator(rest->start[length])) {
-        length++;
-    }
-    const Span cell = span_trim((Span){rest->start, length});
-    const size_t used = MIN(length + 1, rest->length);
-    *rest = (Span){rest->start + used, rest->length - used};
-    const bool quoted = cell.length >= 2 && cell.start[0] == '"' && cell.start[cell.length - 1] == '"';
-    return quoted ? span_trim((Span){cell.start + 1, cell.length - 2}) : cell;
-}
-
 static bool add_tile(const Reader *reader, Span *rest, Error *error) {
-    const Span name = reader->options->format == MAP_CSV ? next_cell(rest) : next_character(rest);
+    const Span name = reader->options->format == MAP_CSV ? csv_cut(rest, ",;\t") : next_character(rest);
     const bool numbered = reader->numbered && name.length > 0;
     int64_t number = 0;
-    if (numbered && !text_integer(name, INT64_MIN, INT64_MAX, &number, error)) {
+    if (numbered && !text_integer(csv_whole(name), INT64_MIN, INT64_MAX, &number, error)) {
         return false;
     }
     buffer_append_byte(&reader->map->tiles,

@@ -1,7 +1,6 @@
 #include "rng/samples.h"
 
-#include <string.h>
-
+#include "base/csv.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "movie/replay.h"
@@ -22,33 +21,16 @@ static bool add(Samples *samples, uint64_t value, Error *error) {
 
 static bool add_text(Samples *samples, Span text, Error *error) {
     __int128 value = 0;
-    if (text.length > 2 && span_is((Span){text.start + text.length - 2, 2}, ".0")) {
-        text.length -= 2; // as data libraries write a column that has gaps
-    }
-    return generator_parse_count(text, &value, error) &&
+    return generator_parse_count(csv_whole(text), &value, error) &&
            ((value >= INT32_MIN && value <= UINT64_MAX) ||
             FAIL(error, "%.*s is out of range for a state", SPAN_ARGS(text))) &&
            add(samples, value < 0 ? (uint32_t)value : (uint64_t)value, error);
 }
 
-// Cuts at the next separator outside quotes, and takes the quotes off.
-static Span cut_cell(Span *rest, const char *separators) {
-    size_t end = 0;
-    for (bool quoted = false; end < rest->length && (quoted || !strchr(separators, rest->start[end]));
-         end++) {
-        quoted ^= rest->start[end] == '"';
-    }
-    const Span cell = span_trim((Span){rest->start, end});
-    end = MIN(end + 1, rest->length);
-    *rest = (Span){rest->start + end, rest->length - end};
-    const bool wrapped = cell.length >= 2 && cell.start[0] == '"' && cell.start[cell.length - 1] == '"';
-    return wrapped ? span_trim((Span){cell.start + 1, cell.length - 2}) : cell;
-}
-
 bool samples_parse(Samples *samples, Span text, Error *error) {
     bool ok = true;
     while (ok && text.length > 0) {
-        const Span cell = cut_cell(&text, ",; \t");
+        const Span cell = csv_cut(&text, ",; \t");
         ok = cell.length == 0 || add_text(samples, cell, error);
     }
     return ok;
@@ -66,7 +48,7 @@ static Column find_column(Lines *lines, const char *name) {
         for (size_t i = 0; i < COUNT_OF(separators); i++) {
             Span rest = line;
             for (size_t index = 0; rest.length > 0; index++) {
-                if (span_is(cut_cell(&rest, separators[i]), name)) {
+                if (span_is(csv_cut(&rest, separators[i]), name)) {
                     return (Column){separators[i], index};
                 }
             }
@@ -100,7 +82,7 @@ static bool read_log(Samples *samples, const char *path, Lines lines, const char
         const bool comment = cell.length > 0 && cell.start[0] == '#' &&
                              (!column.separator || (cell.length > 1 && cell.start[1] == ' '));
         for (size_t index = 0; column.separator && index <= column.index; index++) {
-            cell = cut_cell(&line, column.separator);
+            cell = csv_cut(&line, column.separator);
         }
         const bool skipped = comment || cell.length == 0 ||
                              span_is(cell, name); // a log that is appended to repeats its header
@@ -109,7 +91,7 @@ static bool read_log(Samples *samples, const char *path, Lines lines, const char
             return FAIL_IN(error, "%s:%zu", path, rows.number);
         }
     }
-    return true;
+    return samples->count > 0 || FAIL(error, "%s: it holds no states", path);
 }
 
 bool samples_load(Samples *samples, const char *path, const char *column, Error *error) {

@@ -53,6 +53,7 @@ static void every_format_gives_the_same_map(void **state) {
         {"a.txt", "\xEF\xBB\xBFLevel 0\r\nC#.C  \r\n.C..\r\nLEVEL 1\r\n....\r\n..C#", ""},
         {"b.txt", "\n\n$\xE2\x96\x88 c\n $\n    \n.\n  c#\n", "--chest '$' --chest c --width 4 --height 2"},
         {"c.txt", "C#.C\n.C..\n....\n..C#\n", "--levels 2"},
+        {"e.csv", "5.0,1.0,0,5\n0,\"5\",0,0\n\n0,0,0,0\n0,0,5.0,1\n", "--chest 5"},
         {"d.csv", "5,1,0,5,\n0,5,0,0\n,,,\n0,0,0,0\n0,0,5,1\n", "--chest 5 --width 4"},
         {"e.CSV", "\"$05\"; 1;0;0x5\n0;05;0;0\n0;0;0;0\n0;0;5;-1\n", "--chest 0x5 --height 2"},
         {"f.tsv", "chest\twall\t\tchest\n\tchest\n\nfloor\n\t\tchest\n", "--chest chest --width 4"},
