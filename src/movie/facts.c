@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "machine/nes_machine.h"
+#include "machine/nes_waiting.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
 #include "nes/mapper.h"
@@ -152,6 +153,7 @@ typedef struct {
     size_t unread;
     size_t unlatched;
     size_t relatched;
+    size_t late;
 } Lag;
 
 static bool count_lag(void *context, Machine *machine, size_t frame, StepResult result, Error *error) {
@@ -161,6 +163,7 @@ static bool count_lag(void *context, Machine *machine, size_t frame, StepResult 
     lag->unread += !result.polled;
     lag->unlatched += latches == 0;
     lag->relatched += latches > 1;
+    lag->late += !nes_machine_is_waiting(machine, 0);
     return true;
 }
 
@@ -180,6 +183,10 @@ bool facts_of_replay(const Game *game, json_t *facts, Error *error) {
         add_count(facts, "lag_frames", lag.unread);
         add_count(facts, "frames_without_latch", lag.unlatched);
         add_count(facts, "frames_with_several_latches", lag.relatched);
+    }
+    // A game that seems late most of the time has an idle loop that does work, and then it cannot be told.
+    if (played && !game->spec.libretro && lag.late <= movie->frames / 2) {
+        add_count(facts, "late_frames", lag.late);
     }
     machine_close(machine);
     return played;

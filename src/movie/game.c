@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/archive.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/warnings.h"
@@ -14,7 +15,7 @@ enum { HASHED_ROM_LIMIT = 64 << 20 };
 static bool check_output(const GameRequest *request, Error *error) {
     const char *const inputs[] = {request->rom, request->movie, request->prefix};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        if (!file_check_distinct(request->output, inputs[i], error)) {
+        if (!archive_check_distinct(request->output, inputs[i], error)) {
             return false;
         }
     }
@@ -24,10 +25,11 @@ static bool check_output(const GameRequest *request, Error *error) {
 static bool load_rom(Game *game, const GameRequest *request, Error *error) {
     Buffer image = {0};
     char *name = rom_read_image(request->rom, &image, error);
-    const bool loaded = name &&
-                        (!request->patch_count ||
-                         request->apply_patches(request->patches, request->patch_count, &image, error)) &&
-                        rom_adopt(&game->rom, request->rom, name, &image, error);
+    const bool loaded =
+        name &&
+        (!request->patch_count ||
+         request->apply_patches(request->patches, request->patch_count, &image, &game->warnings, error)) &&
+        rom_adopt(&game->rom, request->rom, name, &image, error);
     free(name);
     buffer_free(&image);
     if (!loaded) {

@@ -17,7 +17,8 @@ typedef struct {
     LibretroRequest libretro; // if it names a core, that runs in place of the NES core; its `rom` is not read
     const char *const *patches;
     size_t patch_count;
-    bool (*apply_patches)(const char *const *paths, size_t count, Buffer *image, Error *error);
+    bool (*apply_patches)(const char *const *paths, size_t count, Buffer *image, Buffer *warnings,
+                          Error *error);
     RomOverrides overrides;
     bool has_emulator;
     Emulator emulator;

@@ -80,7 +80,7 @@ PatchVerdict patch_file_merge(const char *const *paths, size_t count, Merge *mer
     return verdict;
 }
 
-bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Error *error) {
+bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Buffer *warnings, Error *error) {
     if (count == 0) {
         return true;
     }
@@ -95,6 +95,7 @@ bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Erro
         buffer_free(file);
         *file = merge.merged;
         merge.merged = (Buffer){0};
+        buffer_append(warnings, notes.warnings.data, notes.warnings.size);
     }
     merge_free(&merge);
     patch_notes_free(&notes);

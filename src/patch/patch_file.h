@@ -24,4 +24,4 @@ PatchVerdict patch_file_merge(const char *const *paths, size_t count, Merge *mer
 
 // Turns `file` into the patched file. Several patches are merged, and a clash is refused. With no patch,
 // or after a failure, nothing changes.
-bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Error *error);
+bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Buffer *warnings, Error *error);

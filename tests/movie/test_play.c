@@ -118,6 +118,65 @@ static void info_gives_exact_time_and_lag(void **state) {
     assert_int_equal(json_field(facts, "frames_to_last_input"), 11);
 }
 
+// It never reads its pads. After every fourth NMI it works for a frame and a half.
+static const char slow_game[] = "reset: bit $2002\n : bit $2002\n bpl :-\n : bit $2002\n bpl :-\n"
+                                " lda #0\n sta $14\n lda #$80\n sta $2000\n"
+                                "main: lda $14\n : cmp $14\n beq :-\n"
+                                " lda $14\n and #3\n bne main\n"
+                                " ldx #0\n ldy #16\n : inc $20\n dex\n bne :-\n dey\n bne :-\n jmp main\n"
+                                "nmi: inc $14\n rti\n";
+
+static void info_counts_late_frames_apart_from_lag(void **state) {
+    (void)state;
+    Rom rom = cartridge_assemble((Board){.prg_size = 32 << 10, .chr_size = 8 << 10}, slow_game);
+    write_bytes("slow.nes", rom.file.data, rom.file.size);
+    rom_free(&rom);
+    write_random_fm2("short.fm2", "", 10);
+    write_random_fm2("long.fm2", "", 50);
+    const int64_t early = json_field(shell_json("frameshave info slow.nes short.fm2 --json"), "late_frames");
+    const json_t *facts = shell_json("frameshave info slow.nes long.fm2 --json");
+    assert_int_equal(json_field(facts, "lag_frames"), 50);
+    assert_int_equal(json_field(facts, "late_frames"), early + 10);
+
+    // This one lags by waiting, which is not being late.
+    write_game("game.nes", "");
+    facts = shell_json("frameshave info game.nes long.fm2 --json");
+    assert_true(json_field(facts, "lag_frames") > 10);
+    assert_int_equal(json_field(facts, "late_frames"), 0);
+
+    rom = cartridge_assemble((Board){.prg_size = 32 << 10, .chr_size = 8 << 10},
+                             "reset: asl $10\n rol $11\n jmp reset");
+    write_bytes("busy.nes", rom.file.data, rom.file.size);
+    rom_free(&rom);
+    assert_null(json_object_get(shell_json("frameshave info busy.nes long.fm2 --json"), "late_frames"));
+}
+
+static void no_output_replaces_a_zip_or_another_input(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    zip_file("set.zip", "game.nes", "game.nes");
+    write_text("names.nl", "$0012#clock#\n");
+    const char *const lines[] = {
+        "play set.zip#game.nes --ram-out set.zip",
+        "disasm set.zip#game.nes -o set.zip",
+        "ram set.zip#game.nes --watch 1 --wch set.zip",
+        "rng identify set.zip#game.nes --frames 50 --watch 'u8[$12]' -o set.zip",
+        "rng identify game.nes --frames 50 --symbols names.nl --watch clock -o names.nl",
+    };
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        assert_says(2, "would replace the input", format_text("frameshave %s", lines[i]));
+    }
+}
+
+static void warns_of_a_watch_that_reads_nothing_and_of_a_doubtful_patch(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    assert_says(0, "write 'u8[$12]'", "frameshave play game.nes --frames 1 --watch '$12'");
+    write_text("padded.ips", "PATCHEOF     ");
+    assert_says(0, "padded.ips: 5 bytes after the end mark",
+                "frameshave play game.nes --frames 1 --patch padded.ips");
+}
+
 static bool ends_with_a(void *context, Machine *machine, const Movie *movie, Error *error) {
     ++*(int *)context;
     return replay_run(machine, movie, movie->frames, NULL, NULL, error) &&
@@ -178,6 +237,9 @@ int main(void) {
         cmocka_unit_test(checks_that_the_movie_is_for_the_rom),
         cmocka_unit_test(refuses_bad_usage_and_writes_nothing),
         cmocka_unit_test(info_gives_exact_time_and_lag),
+        cmocka_unit_test(info_counts_late_frames_apart_from_lag),
+        cmocka_unit_test(no_output_replaces_a_zip_or_another_input),
+        cmocka_unit_test(warns_of_a_watch_that_reads_nothing_and_of_a_doubtful_patch),
         cmocka_unit_test(a_result_is_replayed_from_its_file),
         cmocka_unit_test(published_movies_finish),
 

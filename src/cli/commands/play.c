@@ -79,8 +79,14 @@ static bool compile_watches(const Call *call, const Game *game, Play *play, Erro
     bool compiled = play->watches && call_names(call, game->rom.prg ? &game->rom : NULL, &names, error) &&
                     expr_scope_add_value(names.scope, "frame", error);
     for (const char *text; compiled && (text = call_nth(call, "watch", play->watch_count));) {
-        play->watches[play->watch_count] = expr_compile(names.scope, text, error);
-        compiled = play->watches[play->watch_count++] || FAIL_IN(error, "--watch");
+        const Expr *watch = play->watches[play->watch_count++] = expr_compile(names.scope, text, error);
+        compiled = watch || FAIL_IN(error, "--watch");
+        int64_t number = 0;
+        Error not_a_number;
+        if (watch && text_integer(span_of(text), 0, UINT32_MAX, &number, &not_a_number)) {
+            print_warning("--watch %s is only that number; for the byte at that address, write 'u8[%s]'",
+                          text, text);
+        }
     }
     call_names_free(&names);
     return compiled;
