@@ -18,6 +18,9 @@ static Arguments parse_arguments(Parser *parser, Span name, uint32_t fewest, uin
     do {
         arguments.nodes[arguments.count++] = parse_expression(parser);
     } while (arguments.count < ARGUMENT_LIMIT && parser_accept(parser, ","));
+    if (parser_accept(parser, ",")) {
+        PARSER_FAIL(parser, "%.*s() takes at most %u here", SPAN_ARGS(name), most);
+    }
     parser_expect(parser, ")");
     if (arguments.count < fewest || arguments.count > most) {
         PARSER_FAIL(parser, "%.*s() takes %s%u here, not %u", SPAN_ARGS(name),

@@ -81,8 +81,9 @@ static bool place_polls(Machine *machine, PollDialect dialect, Source *records, 
         }
         lag = records->used == first ? lag + 1 : 0;
         if (lag > LONGEST_LAG) {
-            return FAIL(error, "the game stops reading its pads after record %zu of %zu", first,
-                        records->count);
+            return FAIL(error,
+                        "the game stops reading its pads for more than %d frames, after record %zu of %zu",
+                        LONGEST_LAG, first, records->count);
         }
         if (!movie_append(movie, &(Input){lag > 0 ? 0 : records->inputs[first]}, 1, error)) {
             return false;

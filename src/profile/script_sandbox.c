@@ -182,7 +182,8 @@ static bool copy_value(lua_State *lua, ScriptValue *value, int depth, Error *err
 
 static bool copy_table(lua_State *lua, ScriptValue *table, int depth, Error *error) {
     if (depth > SCRIPT_DEPTH_LIMIT || !lua_checkstack(lua, 4)) {
-        return SCRIPT_FAIL(table, error, "tables nest too deeply; does one hold itself?");
+        return SCRIPT_FAIL(table, error, "tables nest too deeply: more than %d deep; does one hold itself?",
+                           SCRIPT_DEPTH_LIMIT);
     }
     if (!lay_out_table(lua, table, error)) {
         return false;

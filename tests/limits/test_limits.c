@@ -1,0 +1,223 @@
+// Goes past each limit of docs/limits.md through the program. Those that need a zip bomb, a core or a live
+// process are tested with their own parts: see movie/test_files.c, libretro/test_host.c, live/test_search.c,
+// nes/test_sizes.c.
+#include <string.h>
+
+#include "support/support.h"
+
+typedef struct {
+    const char *line;
+    const char *says;
+} Refusal;
+
+// Shell and Lua for making things that are too large: `again N TEXT`, `lua FILE CODE`, `many(n, item)`.
+static const char helpers[] =
+    "frameshave demo --files . >/dev/null\n"
+    "again() { yes -- \"$2\" | head -n $1 | tr -d '\\n'; }\n"
+    "lua() { printf '%s\\n' 'local function many(n, item) local t = {} for i = 1, n do"
+    " t[i] = type(item) == \"function\" and item(i) or item end return t end' \"$2\" >$1; }\n"
+    "change() { lua $1 \"local t = (function() $(cat $2)\nend)() $3 return t\"; }\n"
+    "profile() { change big.lua demo.lua \"$1\"; shift; frameshave search big.lua -o out.fm2 \"$@\"; }\n"
+    "moves() { change big.lua pool.lua \"local m = t.moves $1\"; frameshave search big.lua -o out.fm2; }\n"
+    "shipped() { change big.lua '" SOURCE_DIR "'/games/$1.lua \"$2\"; }\n"
+    "codec() { shipped bubble-bobble/password \"$1\"; frameshave password list big.lua; }\n"
+    "hook() { shipped prince-of-persia/hook \"$1\"; frameshave scan --pid $$ --game big.lua; }\n"
+    "game() { shipped prince-of-persia/rng \"$1\"; frameshave rng events big.lua; }\n"
+    "recipe() { shipped sonic-r/recipe \"$1\"; frameshave patch apply demo.nes big.lua -o out.nes; }\n";
+
+static void refuse_all(const Refusal *refusals, size_t count) {
+    size_t wrong = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Outcome outcome = shell("%s%s", helpers, refusals[i].line);
+        if (outcome.status != 2 || !strstr(outcome.err, refusals[i].says) || shell("ls out.*").status == 0) {
+            print_error("`%s` exits %d: %s", refusals[i].line, outcome.status, outcome.err);
+            wrong++;
+        }
+    }
+    assert_int_equal(wrong, 0);
+}
+
+static void files(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"truncate -s 33M a.nes; frameshave play a.nes", "limit of 32768 KiB"},
+        {"truncate -s 1025M a.gb; frameshave play a.gb --core gambatte", "limit of 1048576 KiB"},
+        {"truncate -s 129M a.fm2; frameshave info a.fm2", "limit of 131072 KiB"},
+        {"truncate -s 5M a.lua; frameshave search a.lua -o out.fm2", "limit of 4096 KiB"},
+        {"truncate -s 65M a.mlb; frameshave ram demo.nes --symbols a.mlb", "limit of 65536 KiB"},
+        {"truncate -s 17M a.txt; frameshave moves pool.lua a.txt -o out.fm2", "limit of 16384 KiB"},
+        {"truncate -s 17M a.json; frameshave ram demo.nes demo.fm2 --saved a.json", "limit of 16384 KiB"},
+        {"truncate -s 129M a.cdl; frameshave disasm demo.nes --cdl a.cdl -o out.s", "limit of 131072 KiB"},
+        {"truncate -s 1025M a.csv; frameshave rng identify --log a.csv", "limit of 1048576 KiB"},
+        {"truncate -s 1025M a.bps; frameshave patch info a.bps", "limit of 1048576 KiB"},
+        {"truncate -s 1025M a.bin; frameshave patch create a.bin demo.nes -o out.bps",
+         "limit of 1048576 KiB"},
+        {"truncate -s 5M a.s; frameshave patch asm demo.nes a.s --at 0xC52E --end 0xC532 -o out.nes",
+         "limit of 4096 KiB"},
+        {"truncate -s 65M a.map; frameshave pack plan a.map --budget 9", "limit of 65536 KiB"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void movies(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"echo \"LogKey:#$(again 1025 'P1 A|')\" >a.txt; frameshave info a.txt", "more than 1024 columns"},
+        {"frameshave convert demo.fm2 a.bk2; truncate -s 1025K MovieSaveRam.bin; cmake -E tar xf a.bk2;"
+         "cmake -E tar cf a.bk2 --format=zip Header.txt 'Input Log.txt' MovieSaveRam.bin; frameshave info "
+         "a.bk2",
+         "limit of 1024 KiB"},
+        {"(printf 'NES\\032\\001'; head -c 16395 /dev/zero) >deaf.nes; printf AB >a.r08; frameshave play "
+         "deaf.nes a.r08",
+         "stops reading its pads for more than 3600 frames"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void lua_and_expressions(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"profile 'while true do end'", "runs for too long"},
+        {"profile 'local s = (\"x\"):rep(70 << 20)'", "more than 64 MiB"},
+        {"profile \"t.x = $(again 33 '{')$(again 33 '}')\"", "more than 32 deep"},
+        {"profile 't.goal = (\"(\"):rep(401) .. 1 .. (\")\"):rep(401)'", "nests too deeply"},
+        {"profile 't.vars.f0 = \"1\" for i = 1, 21 do t.vars[\"f\" .. i] = (\"f%d + f%d\"):format(i - 1, i - "
+         "1) end'",
+         "too long"},
+        {"profile 't.goal = \"sum(i = 1, 9000, sum(j = 1, 9000, u8[i + j]))\"'",
+         "more than 67108864 operations"},
+        {"profile 't.goal = (\"sum(i = 0, 1, \"):rep(9) .. \"x\" .. (\")\"):rep(9)'", "more than 8 deep"},
+        {"profile 't.vars[\"f(a, b, c, d, e, g, h, i, j)\"] = \"a\"'", "at most 8 parameters"},
+        {"profile 't.goal = \"max(x\" .. (\", y\"):rep(64) .. \")\"'", "at most 64"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void searches(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"profile 't.inputs = many(4097, function(i) return { \"A\", when = \"x == \" .. i } end)'",
+         "4096 inputs"},
+        {"profile 't.stages = many(4097, { goal = \"x\" })'", "at most 4096"},
+        {"profile 't.position = many(9, \"x\")'", "at most 8"},
+        {"profile 't.ignore = many(65537, \"$10\")'", "at most 65536"},
+        {"profile '' --width 1073741825", "1073741824"},
+        {"profile 't.max_frames = 10000001'", "10000000"},
+        {"profile 't.objective, t.coast = \"last_input\", 10000001'", "10000000"},
+        {"profile '' --threads 1025", "1024"},
+        {"frameshave improve demo.lua demo.fm2 -o out.fm2 --window 10001", "10000"},
+        {"moves 'm.parameters = many(9, m.parameters[1])'", "at most 8"},
+        {"moves 'm.steps = many(65, { tap = \"B\" })'", "at most 64"},
+        {"moves 'm.parameters[1].to = 1000000'", "limit of 4194304"},
+        {"moves 'm.limit = 1048577'", "1048576"},
+        {"moves 'm.lookahead = 5'", "1 to 4"},
+        {"moves 'm.population = 4097'", "4096"},
+        {"moves 'm.generations = 10001'", "10000"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void looking_inside(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"frameshave ram demo.nes demo.fm2 $(again 1001 '--filter 1:new ')", "at most 1000 filters"},
+        {"frameshave ram demo.nes demo.fm2 $(again 4097 '--watch 1 ')", "at most 4096"},
+        {"frameshave ram demo.nes demo.fm2 --to 4000000 $(again 68 '--watch 1 ')",
+         "more than 268435456 values"},
+        {"frameshave sweep gate.nes --call 0xC13F --set 0-64=1", "at most 64"},
+        {"frameshave sweep gate.nes --call 0xC13F --set 0=1 $(again 65 '--show A ')", "at most 64"},
+        {"frameshave sweep gate.nes --call 0xC13F --set 0=$(seq -s, 1 2 33)", "at most 16"},
+        {"frameshave sweep gate.nes --call 0xC13F --set 0-5=0..255", "more than 2^40"},
+        {"frameshave xref demo.nes 1 demo.fm2 --limit 1000001", "1000000"},
+        {"frameshave trace demo.nes demo.fm2 --before 100001", "100000"},
+        {"frameshave scan --pid $$ --pattern $(again 257 01)", "limit of 256 bytes"},
+        {"frameshave scan --pid $$ --pattern 01 --limit 100001", "100000"},
+        {"hook 't.values = many(257, t.values[1])'", "at most 256"},
+        {"hook 't.values[1].path = many(17, 0)'", "at most 16"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void passwords(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"codec 't.alphabet.groups = { 64, 1 }'", "at most 64 symbols"},
+        {"codec 't.alphabet, t.grid = nil, { rows = 9, columns = 8 }'", "at most 64 cells"},
+        {"codec 't.derived = many(62, function(i) return { name = \"f\" .. i, equals = \"1\" } end)'",
+         "at most 64 fields"},
+        {"codec 't.layers[3].fields[1].at = \"0@31\"'", "at most 32 bits"},
+        {"codec 't.layers = many(32, t.layers[1])'", "at most 31"},
+        {"codec 't.rules = many(33, { test = \"1\", message = \"no\" })'", "at most 32"},
+        {"codec 't.revisions, t.layers = many(9, { name = \"a\", layers = t.layers })'", "at most 8"},
+        {"codec 't.special = many(257, { starts = \"A\", note = \"a\" })'", "at most 256"},
+        {"frameshave password list metroid", "at most 4194304"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void random_numbers(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"game 't.generator.bits = 65'", "to 64"},
+        {"lua a.lua 'return { generator = { kind = \"lcg\", modulus = 70368744181907, multiplier = 5, "
+         "increment = 0 } }';"
+         "frameshave rng distance a.lua 1 123456789",
+         "below 2^44"},
+        {"game 'for i = 1, 256 do t.events[\"e\" .. i] = { steps = {} } end'", "at most 256 events"},
+        {"game 't.events.big = { steps = many(4097, { draw = 1 }) }'", "at most 4096"},
+        {"lua a.lua 'return { game = \"prince-of-persia\", events = many(100001, { \"draw\" }) }'; "
+         "frameshave rng run a.lua --state 1",
+         "at most 100000"},
+        {"frameshave rng find prince-of-persia idle frames=1000000 per_frame=1000000 want=1", "too long"},
+        {"frameshave rng find prince-of-persia --state 1 $(again 5 'idle frames=0..1 ') want=state",
+         "at most 4 ranges"},
+        {"frameshave rng find prince-of-persia --state 1 $(again 4 'idle frames=0..99 ') want=state",
+         "at most 67108864"},
+        {"lua a.lua 'return { generator = { kind = \"lcg\", bits = 41, multiplier = 5, increment = 1 } }';"
+         "frameshave rng find a.lua draw want='state == 1'",
+         "2^40 states"},
+        {"yes 1 | head -n 16777217 >a.csv; frameshave rng identify --log a.csv", "more than 16777216 values"},
+        {"frameshave rng identify 1 2 --most-draws 100001", "100000"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+static void patches_and_maps(void **state) {
+    (void)state;
+    static const Refusal refusals[] = {
+        {"printf 'IPS32\\020\\001\\0\\0\\0\\001xEEOF' >a.ips32; frameshave patch apply demo.nes a.ips32 -o "
+         "out.nes",
+         "256 MiB more"},
+        {"printf PATCHEOF >a.ips; frameshave patch merge demo.nes $(again 256 'a.ips ') -o out.nes",
+         "255 patches"},
+        {"cp /bin/sh a.elf; printf '\\001\\001' | dd of=a.elf bs=1 seek=56 conv=notrunc; frameshave patch "
+         "where a.elf",
+         "more than 256 segments"},
+        {"recipe 't.blocks[1].size = 65537'", "65536"},
+        {"recipe 'for i = 1, 63 do t.blocks[1].values[\"v\" .. i] = i end'", "limit is 64"},
+        {"echo nop >b.s; frameshave patch asm demo.nes b.s --at 0xC52E --end 0xC532 -o out.nes $(again 65 "
+         "'-D a=1 ')",
+         "up to 64"},
+        {"recipe 't.blocks = many(257, t.blocks[1])'", "at most 256"},
+        {"again 4097 C >a.map; frameshave pack plan a.map --budget 9", "4096 tiles in a row"},
+        {"truncate -s 9M c.bin; frameshave pack plan c.bin --width 8 --height 8 --chest 1 --budget 9",
+         "16777216 tiles"},
+        {"frameshave pack plan a.map --budget 9 $(again 17 '--chest C ')", "up to 16 times"},
+        {"again 257 C >a.map; frameshave pack code a.map --scheme rank -o out.s", "at most 256"},
+    };
+    refuse_all(refusals, COUNT_OF(refusals));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(files),
+        cmocka_unit_test(movies),
+        cmocka_unit_test(lua_and_expressions),
+        cmocka_unit_test(searches),
+        cmocka_unit_test(looking_inside),
+        cmocka_unit_test(passwords),
+        cmocka_unit_test(random_numbers),
+        cmocka_unit_test(patches_and_maps),
+    };
+    return RUN_TESTS(tests);
+}
