@@ -86,6 +86,16 @@ static void the_rest_is_repaired_up_to_the_goal(void **state) {
     assert_int_equal(after_start(result, "after"), json_field(best, "frames"));
 }
 
+// Left is needed at 60, as Start might be at a menu, but the profile does not try it.
+static void a_lead_is_saved_where_only_the_movie_can_go_on(void **state) {
+    (void)state;
+    walker_write(
+        "position = { 'x' }, stages = { { goal = 'x == 60' }, { goal = 'x == 40' }, { goal = 'x == 90' } }");
+    assert_says(0, "", "sed -i \"s/'Left', //\" walker.lua");
+    improve("10R 5. 50R 20L 20R 3. 30R", "");
+    assert_inputs("60R 20L 50R");
+}
+
 static void what_follows_the_goal_is_joined_on(void **state) {
     (void)state;
     walker_write("position = { 'x' }, goal = 'x == 30'");
@@ -192,6 +202,7 @@ int main(void) {
         cmocka_unit_test(the_score_stands_in_for_a_position),
         cmocka_unit_test(stages_and_frames_count_from_the_start),
         cmocka_unit_test(the_rest_is_repaired_up_to_the_goal),
+        cmocka_unit_test(a_lead_is_saved_where_only_the_movie_can_go_on),
         cmocka_unit_test(what_follows_the_goal_is_joined_on),
         cmocka_unit_test(a_rest_that_cannot_sync_is_kept_and_named),
         cmocka_unit_test(the_last_input_comes_sooner),

@@ -1,4 +1,6 @@
 // The result of `improve` owes nothing to threads, lanes or interruptions.
+#include <stdatomic.h>
+
 #include "search/improve/improve.h"
 #include "search/task.h"
 #include "support/expect.h"

@@ -82,6 +82,9 @@ static bool search(SearchJob *job, ImproveResult *result, Error *error) {
     const SearchOptions options = search_job_begin(job);
     const bool ran = improve_run(&request, &options, result, error);
     search_job_clear_progress(job);
+    if (ran && options.resume && !result->search.resumed) {
+        print_warning("%s held no checkpoint, so it began afresh", options.checkpoint);
+    }
     return ran;
 }
 

@@ -5,9 +5,11 @@
 #include "cli/dispatch.h"
 
 int main(int argc, char **argv) {
-    if (argc < 2 || (strcmp(argv[1], "search") != 0 && strcmp(argv[1], "--version") != 0)) {
+    if (argc < 2 || (strcmp(argv[1], "search") != 0 && strcmp(argv[1], "improve") != 0 &&
+                     strcmp(argv[1], "--version") != 0)) {
         fputs("usage: mpirun -n RANKS frameshave-mpi search PROFILE -o MOVIE [OPTION]...\n"
-              "The options are those of `frameshave search`. Use frameshave for all other commands.\n",
+              "       mpirun -n RANKS frameshave-mpi improve PROFILE MOVIE -o MOVIE [OPTION]...\n"
+              "The options are those of frameshave. Use frameshave for all other commands.\n",
               stderr);
         return argc == 2 && strcmp(argv[1], "--help") == 0 ? STATUS_DONE : STATUS_BAD_INPUT;
     }

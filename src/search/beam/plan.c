@@ -57,7 +57,7 @@ void plan_first(Beam *beam) {
         (Pass){.width = is_timed(beam) && !one_pass ? pilot : widest(beam), .frame_limit = deepest(beam)};
     if (is_timed(beam) && (one_pass || !beam->problem->judge.has_goal)) {
         beam->pass.horizon = deepest(beam);
-        beam->pass.least_width = 1;
+        beam->pass.least_width = one_pass ? MAX(pilot / 4, 2) : 1;
     }
 }
 

@@ -92,9 +92,9 @@ static int32_t score_of(int64_t progress, const Point *point, const Point *par) 
                      clamp((int64_t)point->score - par->score, TIE_RANGE / 2 - 1));
 }
 
-int32_t follower_frames(const Follower *follower, int32_t score) {
-    return (int32_t)((guide_progress_at(follower->guide, follower->start.frame) + score / TIE_RANGE) /
-                     GUIDE_UNIT);
+int64_t follower_progress(const Follower *follower, int32_t score) {
+    const int64_t whole = ((int64_t)score - INT32_MIN + TIE_RANGE / 2) / TIE_RANGE + INT32_MIN / TIE_RANGE;
+    return guide_progress_at(follower->guide, follower->start.frame) + whole;
 }
 
 // Sets the lane's score, carried word and goal, and returns true; unless it fails.

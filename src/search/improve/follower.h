@@ -34,8 +34,8 @@ Track follower_track(const Follower *follower, Track parent, const Point *point,
 // Whether the state has failed. Where the line itself fails, a state that follows it may too.
 bool follower_rejects(const Follower *follower, Track track, const Point *point);
 bool follower_has_arrived(const Follower *follower, Track track, const Point *point);
-// One of its scores, as frames at top speed from the start of the line.
-int32_t follower_frames(const Follower *follower, int32_t score);
+// The guide's progress that one of its scores stands for.
+int64_t follower_progress(const Follower *follower, int32_t score);
 
 static inline uint64_t track_pack(Track track) {
     return (uint64_t)track.streak << 32 | track.frame;

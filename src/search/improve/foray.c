@@ -9,6 +9,9 @@
 // A level of the narrowest beam takes about as long as one frame for each input and this many more.
 enum { LEVEL_OVERHEAD = 4 };
 
+// A lead that lasts less long is often only that of states about to hit a wall.
+enum { PEAK_FRAMES = 24 };
+
 #define LEAST_SECONDS 1e-3
 
 static uint64_t agree(const Improver *improver, uint64_t value) {
@@ -45,6 +48,7 @@ typedef struct {
     Improver *improver;
     const Follower *follower;
     double began;
+    bool logs;
 } Watcher;
 
 // Restates a search's progress as that of the whole job.
@@ -53,10 +57,10 @@ static void watch(void *context, const SearchProgress *progress) {
     Improver *improver = watcher->improver;
     SearchProgress whole = *progress;
     whole.depth += watcher->follower->depth;
-    whole.score = follower_frames(watcher->follower, progress->score);
+    whole.score = (int32_t)(follower_progress(watcher->follower, progress->score) / GUIDE_UNIT);
     whole.steps += improver->sweep.steps;
     whole.seconds += watcher->began;
-    if (!watcher->follower->rejoin_at) {
+    if (watcher->logs) {
         search_log_add(&improver->result->search.log, &whole);
     }
     if (improver->options->watch) {
@@ -94,16 +98,38 @@ static SearchProblem pose(const Improver *improver, const Foray *foray) {
     return problem;
 }
 
+// In whole frames, of the best state at that depth over the line.
+static int64_t lead_at(const Follower *follower, const SearchProgress *sample) {
+    const uint32_t frame = MIN(follower->depth + sample->depth, follower->guide->line->frames);
+    return (follower_progress(follower, sample->score) - guide_progress_at(follower->guide, frame)) /
+           GUIDE_UNIT;
+}
+
+static uint32_t find_peak(const Follower *follower, const SearchLog *log) {
+    const uint32_t span = PEAK_FRAMES / MAX(log->spacing, 1) + 1;
+    int64_t highest = log->count > 0 ? MAX(lead_at(follower, log->samples), 0) : 0;
+    uint32_t peak = 0;
+    for (uint32_t first = 0; first + span < log->count; first++) {
+        int64_t held = INT64_MAX;
+        for (uint32_t i = first; i <= first + span; i++) {
+            held = MIN(held, lead_at(follower, &log->samples[i]));
+        }
+        peak = held > highest ? log->samples[first + span / 2].depth : peak;
+        highest = MAX(highest, held);
+    }
+    return peak;
+}
+
 bool foray_run(Improver *improver, Foray *foray, Route *route, Error *error) {
     foray->follower.rules = &improver->problem->judge;
     foray->follower.depth = improver->deck.line.frames;
     batch_get(&improver->deck.machine->batch, 0, improver->state);
     const SearchProblem problem = pose(improver, foray);
-    Watcher watcher = {improver, &foray->follower, improver_now(improver)};
+    Watcher watcher = {improver, &foray->follower, improver_now(improver), foray->is_window};
     SearchOptions options = *improver->options;
     options.seconds = foray->seconds;
     options.one_pass = true;
-    options.checkpoint = foray->saves ? improver->window_folder : NULL;
+    options.checkpoint = foray->is_window ? improver->window_folder : NULL;
     options.resume = true;
     options.watch = watch;
     options.watch_context = &watcher;
@@ -111,6 +137,7 @@ bool foray_run(Improver *improver, Foray *foray, Route *route, Error *error) {
     const bool ran = search_run(&problem, &options, &result, error);
     add_up(improver, &result);
     *route = result.route;
+    foray->peak = find_peak(&foray->follower, &result.log);
     return ran;
 }
 

@@ -52,8 +52,9 @@ typedef struct {
     uint32_t frames;   // the most
     uint32_t width;
     bool coasts;
-    bool saves; // it has checkpoints of its own
+    bool is_window; // so it has checkpoints of its own, and shows in the log
     double seconds;
+    uint32_t peak; // a result: the depth of its greatest lasting lead, or 0 if it never added a frame to it
 } Foray;
 
 // foray.c

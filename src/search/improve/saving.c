@@ -77,6 +77,7 @@ bool improver_resume(Improver *improver, Error *error) {
     if (!improver->window_folder || !checkpoint_prepare(&name, improver->options->resume, &present, error)) {
         return false;
     }
+    improver->result->search.resumed = present;
     if (!present) {
         return improver_save(improver, error);
     }

@@ -84,7 +84,6 @@ static bool end_draft(Improver *improver, Error *error) {
 
 typedef struct {
     Foray foray;
-    bool last;     // of the pass
     uint32_t kept; // of its frames
 } Window;
 
@@ -105,9 +104,8 @@ static Window plan_window(const Improver *improver) {
                   .frames = frames,
                   .width = width > 0 || improver_is_timed(improver) ? width : IMPROVE_DEFAULT_WIDTH,
                   .coasts = finishes,
-                  .saves = true,
+                  .is_window = true,
                   .seconds = improver_allow(improver, frames, seconds)},
-        .last = last,
         .kept = kept};
 }
 
@@ -117,6 +115,43 @@ static bool is_ahead(const Improver *improver, Track track) {
     return line->frames < improver->best.frames && !line_end(line)->goal &&
            guide_locate(&improver->guide, track.frame - (track.frame > 0), line_end(line)).progress >
                guide_progress_at(&improver->guide, line->frames);
+}
+
+// Searches the window again, only as far as its peak, and tries to join the rest on there.
+static bool salvage(Improver *improver, const Window *window, Error *error) {
+    Sweep *sweep = &improver->sweep;
+    Foray foray = window->foray;
+    foray.frames = foray.peak;
+    foray.coasts = foray.is_window = false;
+    foray.seconds =
+        improver_allow(improver, foray.frames, foray.seconds * foray.peak / window->foray.frames / 2);
+    Route route = {0};
+    bool sound = false;
+    sweep->drafting = true;
+    const bool done =
+        foray_run(improver, &foray, &route, error) &&
+        foray_play(improver, &foray.follower, &route, route.frames, &sweep->track, &sound, error) &&
+        (!sound || improver_must_stop(improver) || try_join(improver, true, error));
+    free(route.inputs);
+    return done;
+}
+
+// For a window that ends no further on than the best line.
+static bool give_up_window(Improver *improver, const Window *window, Error *error) {
+    Sweep *sweep = &improver->sweep;
+    const uint32_t began = window->foray.follower.depth;
+    const bool drafting = sweep->drafting;
+    if (window->foray.peak > 0) {
+        if (!salvage(improver, window, error)) {
+            return false;
+        }
+        if (!sweep->drafting) {
+            return true; // it was joined on
+        }
+        deck_rewind(&improver->deck, began);
+        sweep->track = window->foray.follower.start;
+    }
+    return drafting ? end_draft(improver, error) : return_to_line(improver, began + window->kept, error);
 }
 
 static bool take_route(Improver *improver, const Window *window, const Route *route, Error *error) {
@@ -134,8 +169,7 @@ static bool take_route(Improver *improver, const Window *window, const Route *ro
     const bool ahead = sound && route->frames > 0 && is_ahead(improver, track);
     deck_rewind(deck, follower->depth);
     if (!ahead) {
-        return sweep->drafting ? end_draft(improver, error)
-                               : return_to_line(improver, follower->depth + window->kept, error);
+        return give_up_window(improver, window, error);
     }
     sweep->drafting = true;
     const uint32_t kept = MIN(window->kept, route->frames);
