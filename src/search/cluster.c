@@ -24,23 +24,19 @@ bool cluster_gather(Cluster *cluster, Buffer *bytes, Error *error) {
     if (cluster->ranks == 1) {
         return buffer_ok(bytes, error);
     }
-    Mail mail;
-    bool done = mail_create(&mail, cluster, error);
-    if (done) {
-        for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-            mail.out[rank] = *bytes; // borrowed
-        }
-        done = mail_post(&mail, error);
-        if (done) {
-            cluster->ops->finish(cluster);
-        }
-        buffer_truncate(bytes, 0);
-        for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-            mail.out[rank] = (Buffer){0};
-            buffer_append(bytes, mail.in[rank].data, done ? mail.in[rank].size : 0);
-        }
+    Mail mail = {0};
+    Buffer *copies = memory_new(cluster->ranks, sizeof *copies, error);
+    for (uint32_t rank = 0; copies && rank < cluster->ranks; rank++) {
+        copies[rank] = *bytes;
+    }
+    const bool done =
+        copies && mail_create(&mail, cluster, error) && mail_exchange_lent(&mail, copies, error);
+    buffer_truncate(bytes, 0);
+    for (uint32_t rank = 0; done && rank < cluster->ranks; rank++) {
+        buffer_append(bytes, mail.in[rank].data, mail.in[rank].size);
     }
     mail_destroy(&mail);
+    free(copies);
     return done && buffer_ok(bytes, error);
 }
 
@@ -72,16 +68,20 @@ void mail_destroy(Mail *mail) {
     *mail = (Mail){0};
 }
 
-bool mail_post(Mail *mail, Error *error) {
+static bool post(Mail *mail, const Buffer *out, Error *error) {
     Cluster *cluster = mail->cluster;
     for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-        if (!buffer_ok(&mail->out[rank], error)) {
+        if (!buffer_ok(&out[rank], error)) {
             return false;
         }
-        cluster->bytes_sent += rank == cluster->rank ? 0 : mail->out[rank].size;
+        cluster->bytes_sent += rank == cluster->rank ? 0 : out[rank].size;
         buffer_truncate(&mail->in[rank], 0);
     }
-    return cluster->ops->post(cluster, mail->out, mail->in, error);
+    return cluster->ops->post(cluster, out, mail->in, error);
+}
+
+bool mail_post(Mail *mail, Error *error) {
+    return post(mail, mail->out, error);
 }
 
 void mail_finish(Mail *mail) {
@@ -96,5 +96,13 @@ bool mail_exchange(Mail *mail, Error *error) {
         return false;
     }
     mail_finish(mail);
+    return true;
+}
+
+bool mail_exchange_lent(Mail *mail, const Buffer *lent, Error *error) {
+    if (!post(mail, lent, error)) {
+        return false;
+    }
+    mail->cluster->ops->finish(mail->cluster);
     return true;
 }

@@ -167,24 +167,39 @@ bool beam_admit(Beam *beam, Error *error) {
     return find_best(beam, error);
 }
 
-static bool tie_off_trails(Beam *beam, Error *error) {
-    Node *nodes = frontier_nodes(&beam->frontier);
-    const uint32_t count = beam->frontier.count;
-    const uint32_t total = (uint32_t)beam->frontier.total;
+// Adds a portion of every rank's trails to the history, and anchors this rank's nodes to theirs.
+static bool tie_off_portion(Beam *beam, Node *nodes, uint32_t count, Error *error) {
     Buffer links = {0};
     Link *own = (Link *)buffer_extend(&links, count * sizeof(Link));
+    uint32_t before = 0;
+    bool added = cluster_count_before(beam->cluster, count, &before, error);
     for (uint32_t i = 0; own && i < count; i++) {
         own[i] = (Link){.trail = nodes[i].trail, .anchor = nodes[i].anchor};
+        nodes[i].anchor = beam->history.count + before + i + 1;
     }
-    uint32_t before = 0;
-    const bool added = cluster_count_before(beam->cluster, count, &before, error) &&
-                       cluster_gather(beam->cluster, &links, error) &&
-                       history_add(&beam->history, (const Link *)links.data, total, error);
+    added = added && cluster_gather(beam->cluster, &links, error) &&
+            history_add(&beam->history, (const Link *)links.data, links.size / sizeof(Link), error);
     buffer_free(&links);
-    for (uint32_t i = 0; i < count; i++) {
-        nodes[i].anchor = beam->history.count - total + before + i + 1;
-    }
     return added;
+}
+
+static bool tie_off_trails(Beam *beam, Error *error) {
+    enum { PORTION = 1 << 14 };
+    Node *nodes = frontier_nodes(&beam->frontier);
+    const uint32_t count = beam->frontier.count;
+    const uint64_t most = cluster_max(beam->cluster, count);
+    for (uint32_t done = 0; done < most; done += PORTION) {
+        const uint32_t first = MIN(done, count);
+        if (!tie_off_portion(beam, nodes + first, MIN(count - first, PORTION), error)) {
+            return false;
+        }
+    }
+    const uint32_t untrimmed = beam->history.count;
+    const bool trimmed = history_trim(&beam->history, (uint32_t)beam->frontier.total, error);
+    for (uint32_t i = 0; i < count; i++) {
+        nodes[i].anchor -= untrimmed - beam->history.count;
+    }
+    return trimmed;
 }
 
 bool beam_commit(Beam *beam, Error *error) {

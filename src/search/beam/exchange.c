@@ -1,7 +1,9 @@
 // Moves children between ranks. Their nodes go to the rank that owns the key, while the next slice is being
 // stepped. Their bytes stay where they were made until the cut is known, and follow only for the survivors.
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "search/beam/beam.h"
 
 uint64_t exchange_by_key(const Node *node) {
@@ -86,12 +88,15 @@ bool exchange_records(Beam *beam, Error *error) {
     const States *states = &beam->next.states;
     Mail *mail = &beam->mail;
     size_t first = beam->next.count;
-    for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
+    Buffer *lent = memory_new(beam->cluster->ranks, sizeof *lent, error);
+    for (uint32_t rank = 0; lent && rank < beam->cluster->ranks; rank++) {
         const size_t count = mail->in[rank].size / sizeof(uint32_t);
-        buffer_append(&mail->out[rank], states_record(states, first), count * states->stride);
+        lent[rank] = (Buffer){.data = states_record(states, first), .size = count * states->stride};
         first += count;
     }
-    if (!mail_exchange(mail, error)) {
+    const bool exchanged = lent && mail_exchange_lent(mail, lent, error);
+    free(lent);
+    if (!exchanged) {
         return false;
     }
     // They come in the order in which they were asked for, so each inbox is used up from its end.

@@ -17,7 +17,7 @@ void history_free(History *history) {
 }
 
 // A link comes after its anchor, so one pass back marks the living and one pass forward renumbers them.
-static void trim(History *history, uint32_t living) {
+static void drop_dead(History *history, uint32_t living) {
     Link *links = history->links;
     for (uint32_t i = history->count; i-- > 0;) {
         links[i].moved |= i >= history->count - living;
@@ -47,16 +47,20 @@ static bool resize(History *history, size_t count, Error *error) {
     return links || FAIL(error, "out of memory");
 }
 
-bool history_add(History *history, const Link *links, uint32_t count, Error *error) {
-    if (!resize(history, (size_t)history->count + count, error)) {
+bool history_add(History *history, const Link *links, size_t count, Error *error) {
+    if (!resize(history, history->count + count, error)) {
         return false;
     }
     memcpy(history->links + history->count, links, count * sizeof *links);
-    history->count += count;
+    history->count += (uint32_t)count;
+    return true;
+}
+
+bool history_trim(History *history, uint32_t living, Error *error) {
     if (history->count / 2 < history->trimmed_count) {
         return true;
     }
-    trim(history, count);
+    drop_dead(history, living);
     return resize(history, history->count, error);
 }
 

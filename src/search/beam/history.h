@@ -36,9 +36,10 @@ static inline uint32_t history_last_code(const History *history, uint64_t trail)
     return (uint32_t)trail & ((1U << history->bits) - 1);
 }
 
-// Adds the links of all living states, and now and then drops those that none of them leads back to.
-// Afterwards they are the last `count` links, in the same order.
-bool history_add(History *history, const Link *links, uint32_t count, Error *error);
+bool history_add(History *history, const Link *links, size_t count, Error *error);
+// Now and then, drops the links that none of the last `living` leads back to. Those stay the last, in the
+// same order.
+bool history_trim(History *history, uint32_t living, Error *error);
 
 // The most that it will hold before it is next trimmed.
 uint64_t history_bytes(const History *history);
