@@ -41,11 +41,12 @@ windows:
 	scripts/cross windows $(JOBS) frameshave
 	cd build-windows && cpack
 
-test-windows test-arm: test-%: all
-	scripts/install-packages $* $*-test
-	scripts/cross $* $(JOBS) all
-	ctest --test-dir build-$* -j $(JOBS) --output-on-failure
-	tests/cross/compare $(BUILD)/frameshave build-$*
+test-windows test-arm: test-%:
+	scripts/install-packages build test $* $*-test
+	$(CONFIGURE) -DFRAMESHAVE_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS) --target cross_tests
+	scripts/cross $* $(JOBS) cross_tests
+	tests/cross/run $(BUILD) build-$* $(JOBS)
 
 lint:
 	scripts/install-packages build test lint

@@ -1,4 +1,4 @@
-// The calls on files that differ between systems, for file.c and folder.c. Those that fail set errno.
+// The calls on files that differ between systems. Those that fail set errno.
 #pragma once
 
 #include <stdbool.h>
@@ -8,12 +8,14 @@ typedef enum { DISK_NOTHING, DISK_FILE, DISK_FOLDER, DISK_DEVICE } DiskKind;
 
 // The characters that may stand between the parts of a path.
 extern const char disk_separators[];
+// The device that swallows what is written to it.
+extern const char disk_nowhere[];
 bool disk_is_absolute(const char *path);
 
 // These three follow links.
 DiskKind disk_kind(const char *path);
 bool disk_same_file(const char *one, const char *other);
-char *disk_real_path(const char *path); // the caller frees it
+char *disk_real_path(const char *path); // absolute; the caller frees it
 
 bool disk_make_folder(const char *path);
 // Returns when what has been flushed is on the disk.

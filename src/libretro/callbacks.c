@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/disk.h"
 #include "base/memory.h"
 
 // No callback takes a context, so this is the one global, and the reason for a process to each core.
@@ -15,7 +16,7 @@ enum { ENABLE_VIDEO = 1, ENABLE_AUDIO = 2 };
 
 // Nothing can be read or written below it, so no saved game on disk can change a run, and no run can change
 // a saved game.
-static const char no_folder[] = "/dev/null";
+static const char *const no_folder = disk_nowhere;
 
 static PRINTF_LIKE(2, 3) void on_log(enum retro_log_level level, const char *format, ...) {
     if (level < RETRO_LOG_INFO) {

@@ -1,13 +1,22 @@
 #include "nes/cartridge.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 Rom cartridge_make(Board board, const uint8_t *contents) {
-    const uint8_t header[ROM_HEADER_SIZE] = {'N', 'E', 'S', 0x1A, (uint8_t)(board.prg_size >> 14), (uint8_t)(board.chr_size >> 13),
-        (uint8_t)(board.mapper << 4 | (board.battery ? 2 : 0) | 1), board.mapper & 0xF0};
+    const uint8_t header[ROM_HEADER_SIZE] = {'N',
+                                             'E',
+                                             'S',
+                                             0x1A,
+                                             (uint8_t)(board.prg_size >> 14),
+                                             (uint8_t)(board.chr_size >> 13),
+                                             (uint8_t)(board.mapper << 4 | (board.battery ? 2 : 0) | 1),
+                                             board.mapper & 0xF0};
     Buffer file = {0};
     buffer_append(&file, header, sizeof header);
     buffer_append(&file, contents, board.prg_size + board.chr_size);
@@ -18,14 +27,25 @@ Rom cartridge_make(Board board, const uint8_t *contents) {
     return rom;
 }
 
+// Tests under Wine cannot run the assembler. They find its work in FRAMESHAVE_CARTRIDGES, where a native run
+// has left it.
+static Buffer assemble(const char *source) {
+    const char *store = getenv("FRAMESHAVE_CARTRIDGES");
+    const char *made =
+        format_text("%s/%016" PRIx64 ".bin", store ? store : ".", XXH3_64bits(source, strlen(source)));
+    if (!file_exists(made)) {
+        write_text("made.s", source);
+        write_text("made.cfg", "MEMORY { ROM: start = $E000, size = $2000; } SEGMENTS { CODE: load = ROM; }");
+        assert_string_equal(shell("ca65 made.s && ld65 -C made.cfg made.o -o '%s'", made).err, "");
+    }
+    return read_bytes(made);
+}
+
 Rom cartridge_assemble(Board board, const char *source) {
-    write_text("made.s", format_text(".setcpu \"6502X\"\n.org $E000\n%s\n"
-                                     ".ifndef nmi\nnmi: rti\n.endif\n.ifndef irq\nirq: rti\n.endif\n"
-                                     ".res $FFFA - *\n.word nmi, reset, irq\n", source));
-    write_text("made.cfg", "MEMORY { ROM: start = $E000, size = $2000; } SEGMENTS { CODE: load = ROM; }");
-    const Outcome built = shell("ca65 made.s && ld65 -C made.cfg made.o -o made.bin");
-    assert_string_equal(built.err, "");
-    const Buffer code = read_bytes("made.bin");
+    const Buffer code = assemble(format_text(".setcpu \"6502X\"\n.org $E000\n%s\n"
+                                             ".ifndef nmi\nnmi: rti\n.endif\n.ifndef irq\nirq: rti\n.endif\n"
+                                             ".res $FFFA - *\n.word nmi, reset, irq\n",
+                                             source));
     Error error;
     uint8_t *contents = memory_new(board.prg_size + board.chr_size, 1, &error);
     assert_ok(contents, error);
@@ -58,8 +78,8 @@ void assert_same_state(const Machine *wide, uint32_t lane, const Machine *single
     for (uint32_t row = 0; row < batch->size; row++) {
         const uint8_t got = batch_row(batch, row)[lane];
         if (got != single->batch.rows[row] || (!batch->touched[row] && got != batch->base[row])) {
-            fail_msg("%s: row $%X of lane %u of %u is $%02X, alone $%02X, in the base $%02X", where, row, lane,
-                     batch->lanes, got, single->batch.rows[row], batch->base[row]);
+            fail_msg("%s: row $%X of lane %u of %u is $%02X, alone $%02X, in the base $%02X", where, row,
+                     lane, batch->lanes, got, single->batch.rows[row], batch->base[row]);
         }
     }
 }

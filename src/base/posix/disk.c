@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 const char disk_separators[] = "/";
+const char disk_nowhere[] = "/dev/null";
 
 bool disk_is_absolute(const char *path) {
     return path[0] == '/';

@@ -12,6 +12,7 @@
 enum { REPLACE_TRIES = 10, REPLACE_PAUSE_MILLISECONDS = 50, PATH_BYTES = 4 * MAX_PATH };
 
 const char disk_separators[] = "/\\";
+const char disk_nowhere[] = "NUL";
 
 bool disk_is_absolute(const char *path) {
     return path[0] == '/' || path[0] == '\\' || (path[0] != '\0' && path[1] == ':');
@@ -57,7 +58,7 @@ char *disk_real_path(const char *path) {
         length = GetFinalPathNameByHandleA(file, real, sizeof real, 0);
         CloseHandle(file);
     }
-    return strdup(length > 0 && length < sizeof real ? real : path);
+    return length > 0 && length < sizeof real ? strdup(real) : _fullpath(NULL, path, 0);
 }
 
 bool disk_make_folder(const char *path) {

@@ -34,7 +34,12 @@ static uint32_t saves;
 static int speed;
 
 static bool has(const char *word) {
-    return memmem(game.data, game.size, word, strlen(word));
+    for (size_t at = 0; at + strlen(word) <= game.size; at++) {
+        if (memcmp((const char *)game.data + at, word, strlen(word)) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 unsigned retro_api_version(void) {
@@ -156,7 +161,7 @@ static void misbehave(void) {
         _exit(3);
     }
     while (has("hang")) {
-        pause();
+        sleep(1);
     }
 }
 
