@@ -5,6 +5,7 @@ set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
 set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 set(CMAKE_CROSSCOMPILING_EMULATOR ${CROSS_ROOT}/run)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
+set(CMAKE_SHARED_LINKER_FLAGS_INIT -static)
 # Win64 aligns the stack to 16 bytes only, yet GCC spills AVX vectors to it with aligned moves (GCC bug 54412).
 set(CMAKE_C_FLAGS_INIT -Wa,-muse-unaligned-vector-move)
 

@@ -116,7 +116,8 @@ static void show_map(void) {
     };
     environment(RETRO_ENVIRONMENT_SET_MEMORY_MAPS,
                 &(struct retro_memory_map){entries, sizeof entries / sizeof *entries});
-    explicit_bzero(entries, sizeof entries);
+    memset(entries, 0, sizeof entries);
+    __asm__("" : : "r"(entries) : "memory"); // or the compiler would leave that out
 }
 
 static void declare(void) {
