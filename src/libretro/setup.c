@@ -5,6 +5,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/archive.h"
+#include "base/child.h"
 #include "base/file.h"
 #include "base/file_tree.h"
 #include "base/memory.h"
@@ -12,7 +14,7 @@
 
 static_assert((int)LIBRETRO_USUAL_KEYS == (int)LIBRETRO_KEY_LIMIT, "the usual keys fill an Input");
 
-enum { USUAL_TIMEOUT = 10 };
+enum { USUAL_TIMEOUT = 10, ZIPPED_ROM_LIMIT = 64 << 20 };
 
 static char *resolve(const LibretroRequest *request, const char *path, Error *error) {
     return path_beside(request->beside ? request->beside : "", path, error);
@@ -157,16 +159,41 @@ static bool find_identity(LibretroSetup *setup, Error *error) {
            (!setup->firmware || file_tree_visit(setup->firmware, hash_firmware, hash, error));
 }
 
+static bool is_cartridge_name(const char *name) {
+    return !libretro_system_of_rom(name)->keyboard;
+}
+
+// A zipped cartridge is unpacked, since a core may want a real file. Any other zip is the core's own
+// business.
+static bool find_rom(LibretroSetup *setup, const char *path, Error *error) {
+    static const FileKind kind = {.noun = "game", .has_name = is_cartridge_name, .limit = ZIPPED_ROM_LIMIT};
+    const bool names_member = !file_exists(path) && strchr(path, '#');
+    Buffer rom = {0};
+    char *name =
+        names_member || path_has_extension(path, ".zip") ? archive_load(path, &kind, &rom, error) : NULL;
+    if (name && !path_has_extension(name, ".zip")) {
+        setup->unpacked = scratch_folder_new(error);
+        if (setup->unpacked && scratch_folder_write(setup->unpacked, name, rom.data, rom.size, error)) {
+            setup->rom_path = memory_format(error, "%s/%s", setup->unpacked, name);
+        }
+    } else if (name || !names_member) {
+        setup->rom_path = memory_format(error, "%s", path);
+    }
+    free(name);
+    buffer_free(&rom);
+    setup->system = libretro_system_of_rom(setup->rom_path ? setup->rom_path : path);
+    return setup->rom_path;
+}
+
 LibretroSetup *libretro_setup_new(const LibretroRequest *request, Error *error) {
     LibretroSetup *setup = memory_new(1, sizeof *setup, error);
     if (!setup) {
         return NULL;
     }
-    setup->system = libretro_system_of_rom(request->rom);
     setup->timeout = USUAL_TIMEOUT;
-    setup->rom_path = memory_format(error, "%s", request->rom);
-    if (!setup->rom_path || !find_core(setup, request, error) || !take_options(setup, request, error) ||
-        !name_buttons(setup, request, error) || !find_identity(setup, error)) {
+    if (!find_rom(setup, request->rom, error) || !find_core(setup, request, error) ||
+        !take_options(setup, request, error) || !name_buttons(setup, request, error) ||
+        !find_identity(setup, error)) {
         libretro_setup_free(setup);
         return NULL;
     }
@@ -177,6 +204,7 @@ void libretro_setup_free(LibretroSetup *setup) {
     if (setup) {
         free(setup->core_path);
         free(setup->rom_path);
+        scratch_folder_remove(setup->unpacked);
         free(setup->core_options);
         free(setup->firmware);
         free(setup);

@@ -27,6 +27,7 @@ enum { LIBRETRO_KEY_LIMIT = INPUT_BUTTON_BITS - INPUT_FIRST_KEY };
 typedef struct LibretroSetup {
     char *core_path;
     char *rom_path;
+    char *unpacked; // the scratch folder that holds the ROM, if that came from a zip
     const LibretroSystem *system;
     // Pad 1 is "A", "Up", ...; pad 2 "P2 A", ...; keys "Key Left", ... The first 8 bits of a pad are in the
     // NES's order on every system.

@@ -158,11 +158,12 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
 // A disc image or a folder is too large to hash, and goes unchecked.
 static bool identify_rom(Game *game, const GameRequest *request, Error *error) {
     Error unused;
-    if (strcmp(game->libretro->system->name, "NES") == 0 && rom_load(&game->rom, request->rom, &unused)) {
+    if (strcmp(game->libretro->system->name, "NES") == 0 &&
+        rom_load(&game->rom, game->libretro->rom_path, &unused)) {
         return check_belongs(game, request, NULL, error);
     }
     Buffer image = {0};
-    if (!file_read(request->rom, HASHED_ROM_LIMIT, &image, &unused)) {
+    if (!file_read(game->libretro->rom_path, HASHED_ROM_LIMIT, &image, &unused)) {
         return true;
     }
     const bool belongs = check_belongs(game, request, &image, error);
@@ -204,7 +205,7 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
     const char *system = game->libretro->system->name;
     snprintf(movie->system, sizeof movie->system, "%s", system);
     if (movie->notes.rom_name.size == 0) {
-        buffer_append_text(&movie->notes.rom_name, path_name(request->rom));
+        buffer_append_text(&movie->notes.rom_name, path_name(game->libretro->rom_path));
     }
     if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->any_system) {
         return FAIL(error, "%s: only a .bk2 or .txt can hold a %s movie", request->output, system);
