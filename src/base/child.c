@@ -28,10 +28,3 @@ bool scratch_folder_write(const char *folder, const char *name, const void *byte
     free(path);
     return written;
 }
-
-bool scratch_folder_read(const char *folder, const char *name, size_t limit, Buffer *contents, Error *error) {
-    char *path = memory_format(error, "%s/%s", folder, name);
-    const bool read = path && file_read(path, limit, contents, error);
-    free(path);
-    return read;
-}

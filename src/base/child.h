@@ -25,6 +25,5 @@ bool child_run(const ChildRequest *request, ChildResult *result, Error *error);
 char *scratch_folder_new(Error *error);
 // Removes the folder with all that is in it, and frees the path. Harmless on NULL.
 void scratch_folder_remove(char *folder);
-// Files in such a folder, by name.
+// Writes a file in such a folder.
 bool scratch_folder_write(const char *folder, const char *name, const void *bytes, size_t size, Error *error);
-bool scratch_folder_read(const char *folder, const char *name, size_t limit, Buffer *contents, Error *error);

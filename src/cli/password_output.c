@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "base/json_text.h"
 #include "password/field.h"
 #include "password/layer.h"
 
@@ -11,7 +12,7 @@ enum { EQUIVALENTS_LIMIT = 1000, EQUIVALENTS_PRINTED = 8 };
 static json_t *value_json(const Field *field, uint32_t value) {
     Buffer names = {0};
     const bool named = field->named && field_write_names(field, value, &names);
-    json_t *result = named ? json_string(buffer_text(&names)) : json_integer(value);
+    json_t *result = named ? json_text(span_of(buffer_text(&names))) : json_integer(value);
     buffer_free(&names);
     return result;
 }
@@ -191,10 +192,10 @@ void password_print_layers(const Codec *codec, const Decoded *decoded) {
 static json_t *names_json(const Field *field) {
     json_t *names = json_array();
     for (size_t i = 0; field->flags && i < field->flags->count; i++) {
-        json_array_append_new(names, json_string(field->flags->items[i].text));
+        json_array_append_new(names, json_text(span_of(field->flags->items[i].text)));
     }
     for (size_t i = 0; field->labels && i < field->labels->field_count; i++) {
-        json_array_append_new(names, json_string(field->labels->fields[i].name));
+        json_array_append_new(names, json_text(span_of(field->labels->fields[i].name)));
     }
     return names;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_text.h"
 #include "machine/nes_machine.h"
 #include "machine/nes_waiting.h"
 #include "movie/formats/formats.h"
@@ -10,25 +11,9 @@
 #include "nes/mapper.h"
 #include "nes/rom_hash.h"
 
-// Old movies hold text in the author's code page. Latin-1 keeps every byte, and is right for many.
-static json_t *text_json(Span text) {
-    json_t *value = json_stringn(text.start, text.length);
-    Buffer utf8 = {0};
-    for (size_t i = 0; !value && i < text.length; i++) {
-        const uint8_t byte = (uint8_t)text.start[i];
-        if (byte >= 0x80) {
-            buffer_append_byte(&utf8, 0xC0 | byte >> 6);
-        }
-        buffer_append_byte(&utf8, byte >= 0x80 ? byte & 0xBF : byte);
-    }
-    value = value ? value : json_stringn(buffer_text(&utf8), utf8.size);
-    buffer_free(&utf8);
-    return value;
-}
-
 static void add_text(json_t *facts, const char *name, const char *text) {
     if (text[0]) {
-        json_object_set_new(facts, name, text_json(span_of(text)));
+        json_object_set_new(facts, name, json_text(span_of(text)));
     }
 }
 
@@ -102,7 +87,7 @@ static void add_notes(json_t *facts, const char *name, const Buffer *notes) {
     json_t *list = json_array();
     Lines lines = notes_lines(notes);
     for (Span line; lines_next(&lines, &line);) {
-        json_array_append_new(list, text_json(line));
+        json_array_append_new(list, json_text(line));
     }
     json_object_set_new(facts, name, list);
 }
@@ -112,7 +97,7 @@ static void add_subtitles(json_t *facts, const Buffer *subtitles) {
     Lines lines = notes_lines(subtitles);
     for (Span text; lines_next(&lines, &text);) {
         const json_int_t frame = subtitle_cut_frame(&text);
-        json_array_append_new(list, json_pack("{sI so}", "frame", frame, "text", text_json(text)));
+        json_array_append_new(list, json_pack("{sI so}", "frame", frame, "text", json_text(text)));
     }
     json_object_set_new(facts, "subtitles", list);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/json_text.h"
 #include "rng/key.h"
 
 typedef enum { FORM_NUMBER, FORM_TRUTH, FORM_TEXT, FORMS } Form;
@@ -67,7 +68,7 @@ static const Variable *variable_of(const Runner *runner, const Result *result) {
 
 static json_t *item_json(const Result *result, int32_t value) {
     if (result->names && value >= 0 && (size_t)value < result->names->count) {
-        return json_string(result->names->items[value].text);
+        return json_text(span_of(result->names->items[value].text));
     }
     return result->form == FORM_TRUTH ? json_boolean(value) : json_integer(value);
 }

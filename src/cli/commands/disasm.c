@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/json_text.h"
 #include "cli/code_options.h"
 #include "cli/game_options.h"
 #include "cli/outputs.h"
@@ -45,9 +46,10 @@ static Status report(const CodeCall *code, const Call *call, const Buffer *text,
         for (uint32_t bank = 0; bank < banks->count; bank++) {
             json_array_append_new(origins, json_integer(banks->origins[bank]));
         }
-        return print_json(json_pack("{si so si si si si ss*}", "bank_size", banks->size, "origins", origins,
+        return print_json(json_pack("{si so si si si si so*}", "bank_size", banks->size, "origins", origins,
                                     "code", counts.code, "guessed", counts.guessed, "data", counts.data,
-                                    "unknown", counts.unknown, "source", output ? NULL : buffer_text(text)),
+                                    "unknown", counts.unknown, "source",
+                                    output ? NULL : json_text(span_of(buffer_text(text)))),
                           STATUS_DONE, error);
     }
     if (output) {

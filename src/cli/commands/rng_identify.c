@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "cli/game_options.h"
+#include "cli/given.h"
 #include "cli/outputs.h"
 #include "cli/symbol_options.h"
 #include "rng/generator_file.h"
@@ -43,6 +44,13 @@ static bool take_samples(const Call *call, Samples *samples, Error *error) {
     const char *column = call_text(call, "column");
     if (log ? call->word_count > 0 : call->word_count == 0) {
         return FAIL(error, "give one of: the states, --log FILE, or ROM MOVIE --watch EXPR");
+    }
+    const Option *stray = call_first_given(call, game_options);
+    if (log ? call_flag(call, "watch") : column != NULL) {
+        return FAIL(error, log ? "give --log or --watch, not both" : "--column needs --log");
+    }
+    if ((stray || call_flag(call, "frames")) && !call_flag(call, "watch")) {
+        return FAIL(error, "--%s needs ROM [MOVIE] --watch EXPR", stray ? stray->name : "frames");
     }
     if (log || call_flag(call, "watch")) {
         return log ? samples_load(samples, log, column ? column : "rng", error)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/system.h"
+#include "cli/given.h"
 #include "cli/process_options.h"
 #include "cli/scan_hook.h"
 #include "cli/symbol_options.h"
@@ -31,13 +32,6 @@ typedef struct {
     ScanResult result;
 } Search;
 
-static const Option *first_given(const Call *call, const Option *table) {
-    while (table->name && !call_flag(call, table->name)) {
-        table++;
-    }
-    return table->name ? table : NULL;
-}
-
 static bool has_test(const Call *call) {
     return call_flag(call, "pattern") || call_flag(call, "value") || call_flag(call, "filter") ||
            call_flag(call, "range") || call_flag(call, "align");
@@ -45,8 +39,8 @@ static bool has_test(const Call *call) {
 
 static bool check_usage(const Call *call, Error *error) {
     const bool hooked = call_flag(call, "game");
-    const Option *stray = first_given(call, hooked ? search_options : scan_hook_options);
-    stray = stray || hooked ? stray : first_given(call, symbol_options);
+    const Option *stray = call_first_given(call, hooked ? search_options : scan_hook_options);
+    stray = stray || hooked ? stray : call_first_given(call, symbol_options);
     if (stray) {
         return FAIL(error, "--%s %s --game", stray->name, hooked ? "does not go with" : "needs");
     }

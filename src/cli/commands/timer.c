@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json_text.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "rng/timer.h"
@@ -114,7 +115,7 @@ static Status show_rules(const Call *call, const Timer *timer, Error *error) {
     if (call->json) {
         json_t *pauses = json_object();
         for (size_t i = 0; i < timer->pause_count; i++) {
-            json_object_set_new(pauses, timer->pauses[i].name, json_string(timer->pauses[i].detail));
+            json_object_set_new(pauses, timer->pauses[i].name, json_text(span_of(timer->pauses[i].detail)));
         }
         return print_json(json_pack("{sI sI sI so}", "minutes", timer->minutes, "ticks", timer->ticks,
                                     "expiry", timer_expiry(timer), "not_counted", pauses),
