@@ -74,12 +74,6 @@ void check_inputs(const Movie *movie, const Input *expected, size_t count) {
     }
 }
 
-void assert_says(int status, const char *reason, const char *line) {
-    const Outcome outcome = shell("%s", line);
-    assert_contains(outcome.err, reason);
-    assert_int_equal(outcome.status, status);
-}
-
 static const char game[] = "reset: ldx #$FF\n txs\n"
                            " lda #0\n ldx #7\n : sta $10,x\n dex\n bpl :-\n"
                            " lda $6000\n sta $13\n"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "movie/movie_file.h"
+#include "support/expect.h"
 #include "support/support.h"
 
 #define FM2_HEAD "version 3\nport0 1\nport1 0\n"
@@ -20,9 +21,6 @@ void assert_unreadable(const char *path, const char *reason);
 #define assert_inputs(movie, ...)                                                                            \
     check_inputs(&(movie), (const Input[]){__VA_ARGS__}, COUNT_OF(((const Input[]){__VA_ARGS__})))
 void check_inputs(const Movie *movie, const Input *expected, size_t count);
-
-// Runs a line that must exit with `status`, and say `reason` on standard error.
-void assert_says(int status, const char *reason, const char *line);
 
 // A small game. Each frame it reads pad 1 into $10, mixes that into $11, and counts the read in $12. After a
 // press of B it lags for two frames. $13 is the first byte of cartridge RAM. `options` are ca65 lines that

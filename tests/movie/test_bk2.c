@@ -69,7 +69,7 @@ static void reads_only_the_last_line_of_the_settings(void **state) {
     assert_int_equal(movie.setup.ram_fill, RAM_FILL_PATTERN);
     assert_string_equal(buffer_text(&movie.setup.ram_pattern), "\xAB\1");
     movie_free(&movie);
-    assert_says(0, "cannot hold the movie's power-on RAM", "frameshave convert a.bk2 a.fm2");
+    assert_stderr(0, "cannot hold the movie's power-on RAM", "frameshave convert a.bk2 a.fm2");
 }
 
 static void reads_a_saved_game_plain_or_packed(void **state) {
@@ -124,7 +124,7 @@ static void writes_what_bizhawk_reads(void **state) {
     (void)state;
     write_text("in.fm2", FM2_HEAD "RAMInitOption 1\ncomment author A\ncomment author B\ncomment hello\n"
                                   "subtitle 1 Go now\n|1|....T...|||\n|2|R....S.A|||\n");
-    assert_says(0, "one for one from fceux to neshawk", "frameshave convert in.fm2 out.bk2");
+    assert_stderr(0, "one for one from fceux to neshawk", "frameshave convert in.fm2 out.bk2");
     assert_string_equal(
         zip_member("out.bk2", "Input Log.txt"),
         "[Input]\r\nLogKey:#Power|Reset|#P1 Up|P1 Down|P1 Left|P1 Right|P1 Start|P1 Select|P1 B|P1 A|\r\n"
@@ -159,7 +159,7 @@ static void a_tasproj_loses_what_a_submission_must_not_have(void **state) {
 static void carries_other_systems_by_button_names(void **state) {
     (void)state;
     write_bk2("Platform GBA\n", "LogKey:#Tilt X|Up|L|Key Comma|Power|\n|    0,U.,.|\n|    0,.l.P|\n", "");
-    assert_says(2, "write this GBA movie as a .bk2", "frameshave convert a.bk2 a.fm2");
+    assert_stderr(2, "write this GBA movie as a .bk2", "frameshave convert a.bk2 a.fm2");
     assert_int_equal(shell("frameshave convert a.bk2 b.bk2 && frameshave convert b.bk2 b.txt").status, 0);
     assert_contains(zip_member("b.bk2", "Header.txt"), "Platform GBA");
     Movie movie = movie_from("b.txt");

@@ -38,7 +38,7 @@ static void a_sol_has_exact_letters(void **state) {
     Movie movie = movie_of_text("a.sol", "|..|....S...|\r\n\r\n|Pr|U....s.A|");
     assert_inputs(movie, NES_START, INPUT_POWER | INPUT_RESET | NES_UP | NES_SELECT | NES_A);
     movie_free(&movie);
-    assert_says(0, "power-on is assumed", "frameshave convert a.sol b.sol");
+    assert_stderr(0, "power-on is assumed", "frameshave convert a.sol b.sol");
     assert_string_equal(shell("cat b.sol").out, "|..|....S...|\n|Pr|U....s.A|\n");
     movie = movie_of_text("four.sol", "|..|........|.......A|........|........|\n");
     assert_inputs(movie, NES_A << 8);
@@ -58,7 +58,7 @@ static void a_sol_follows_its_prefix(void **state) {
     assert_string_equal(outcome.out, "|..|.......A|\n|..|......B.|\n");
     assert_string_equal(outcome.err, "");
     write_text("first.fm2", FM2_HEAD);
-    assert_says(2, "resync the prefix", "frameshave convert rest.sol all.sol --prefix first.fm2");
+    assert_stderr(2, "resync the prefix", "frameshave convert rest.sol all.sol --prefix first.fm2");
 }
 
 static void an_r08_has_a_in_its_top_bit(void **state) {
@@ -66,11 +66,11 @@ static void an_r08_has_a_in_its_top_bit(void **state) {
     Movie movie = movie_of_text("a.r08", "\x80\x01\x10\x40");
     assert_inputs(movie, NES_A | NES_RIGHT << 16, NES_START | NES_B << 16);
     movie_free(&movie);
-    assert_says(0, "will not sync", "frameshave convert a.r08 a.fm2");
+    assert_stderr(0, "will not sync", "frameshave convert a.r08 a.fm2");
     write_text("odd.r08", "\1\2\3");
     assert_unreadable("odd.r08", "two bytes a record");
     write_text("reset.fm2", FM2_HEAD "|0|........|||\n|1|........|||\n");
-    assert_says(2, "frame 1 presses Reset", "frameshave convert reset.fm2 reset.r08");
+    assert_stderr(2, "frame 1 presses Reset", "frameshave convert reset.fm2 reset.r08");
     assert_false(file_exists("reset.r08"));
 }
 
@@ -103,11 +103,11 @@ static void a_bad_movie_never_replaces_a_good_one(void **state) {
     assert_contains(error.text, "frame 0 presses P2 A");
     movie_free(&movie);
     write_random_fm2("long.fm2", "", 1000);
-    assert_says(2, "out/kept.fm2: cannot write",
-                "trap '' XFSZ; ulimit -f 1; frameshave convert long.fm2 out/kept.fm2");
+    assert_stderr(2, "out/kept.fm2: cannot write",
+                  "trap '' XFSZ; ulimit -f 1; frameshave convert long.fm2 out/kept.fm2");
     assert_string_equal(shell("cat out/*").out, "good\n");
-    assert_says(2, "would replace the input", "frameshave convert in.fm2 ./in.fm2");
-    assert_says(2, "is written as", "frameshave convert in.fm2 out.fcm");
+    assert_stderr(2, "would replace the input", "frameshave convert in.fm2 ./in.fm2");
+    assert_stderr(2, "is written as", "frameshave convert in.fm2 out.fcm");
 }
 
 // ASan reserves terabytes of address space.
@@ -158,15 +158,15 @@ static void write_bomb(const char *path, const char *name, uint32_t claimed) {
 static void refuses_bombs_under_a_memory_cap(void **state) {
     (void)state;
     write_bomb("bomb.zip", "game.nes", 1U << 31);
-    assert_says(2, "bomb.zip: game.nes: it unpacks to more than the limit", CAPPED "play bomb.zip");
+    assert_stderr(2, "bomb.zip: game.nes: it unpacks to more than the limit", CAPPED "play bomb.zip");
     write_bomb("liar.zip", "game.nes", 24592);
-    assert_says(2, "liar.zip: game.nes: it is damaged", CAPPED "play liar.zip");
+    assert_stderr(2, "liar.zip: game.nes: it is damaged", CAPPED "play liar.zip");
     write_bomb("bomb.bk2", "Input Log.txt", 1U << 31);
-    assert_says(2, "bomb.bk2: Input Log.txt: it unpacks to more than the limit", CAPPED "info bomb.bk2");
+    assert_stderr(2, "bomb.bk2: Input Log.txt: it unpacks to more than the limit", CAPPED "info bomb.bk2");
     assert_int_equal(
         shell("yes \"$(printf 'PK\\1\\2')\" | head -n 70000 | (printf 'PK\\3\\4'; cat) > many.zip").status,
         0);
-    assert_says(2, "limit of 65536 files", CAPPED "play many.zip");
+    assert_stderr(2, "limit of 65536 files", CAPPED "play many.zip");
 }
 
 static void refuses_huge_files_under_a_memory_cap(void **state) {
@@ -175,10 +175,10 @@ static void refuses_huge_files_under_a_memory_cap(void **state) {
                            "yes 'comment again' | head -c 5000000 > wordy.fm2")
                          .status,
                      0);
-    assert_says(2, "huge.fm2: the file is larger than the limit", CAPPED "info huge.fm2");
-    assert_says(2, "huge.nes: the file is larger than the limit", CAPPED "play huge.nes");
-    assert_says(2, "longer than the limit of 4194304 frames", CAPPED "info long.r08");
-    assert_says(2, "the header is larger than the limit", CAPPED "info wordy.fm2");
+    assert_stderr(2, "huge.fm2: the file is larger than the limit", CAPPED "info huge.fm2");
+    assert_stderr(2, "huge.nes: the file is larger than the limit", CAPPED "play huge.nes");
+    assert_stderr(2, "longer than the limit of 4194304 frames", CAPPED "info long.r08");
+    assert_stderr(2, "the header is larger than the limit", CAPPED "info wordy.fm2");
 }
 
 int main(void) {

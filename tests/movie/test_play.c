@@ -9,12 +9,6 @@ static int64_t watched(const char *arguments, const char *expression) {
     return json_integer_value(json_array_get(json_object_get(result, "watch"), 0));
 }
 
-static const char *text_field(const json_t *object, const char *name) {
-    const char *text = json_string_value(json_object_get(object, name));
-    assert_present(text);
-    return text;
-}
-
 static void write_presses(const char *path, const char *header, const char *last_lines) {
     write_random_fm2(path, header, 10);
     assert_int_equal(shell("printf '%s' >> %s", last_lines, path).status, 0);
@@ -27,7 +21,7 @@ static void watches_and_dumps_each_frame(void **state) {
     const json_t *result = shell_json("frameshave play game.nes a.fm2 -w 'u8[$10]' -w 'max(frame, 0)' "
                                       "--ram-out ram --watch-out w.csv --json");
     assert_int_equal(json_field(result, "frames"), 12);
-    assert_string_equal(text_field(result, "emulator"), "fceux");
+    assert_string_equal(json_text_field(result, "emulator"), "fceux");
     const Buffer ram = read_bytes("ram");
     assert_int_equal(ram.size, 12 * 2048);
     assert_int_equal(ram.data[10 * 2048 + 0x10], 0x80);
@@ -37,7 +31,8 @@ static void watches_and_dumps_each_frame(void **state) {
     assert_int_equal(watched("game.nes a.fm2 --frames 11", "u8[$10]"), 0x80);
     assert_int_equal(watched("game.nes a.fm2 --frames 20", "u8[$12] + u8[$10]"),
                      ram.data[11 * 2048 + 0x12] + 8);
-    assert_string_equal(text_field(shell_json("frameshave play game.nes --json"), "emulator"), "console");
+    assert_string_equal(json_text_field(shell_json("frameshave play game.nes --json"), "emulator"),
+                        "console");
 }
 
 static void follows_the_header(void **state) {
@@ -52,7 +47,7 @@ static void follows_the_header(void **state) {
     assert_true(watched("game.nes usual.fm2", "u8[$12]") > 0);
     assert_int_equal(watched("game.nes reset.fm2", "u8[$12]"), 0);
     write_presses("new.fm2", "NewPPU 1\n", "");
-    assert_says(2, "made on NewPPU", "frameshave play game.nes new.fm2");
+    assert_stderr(2, "made on NewPPU", "frameshave play game.nes new.fm2");
     assert_int_equal(shell("frameshave play game.nes new.fm2 --emulator console").status, 0);
 }
 
@@ -63,7 +58,7 @@ static void a_jammed_cpu_still_reports(void **state) {
     write_bytes("jam.nes", rom.file.data, rom.file.size);
     rom_free(&rom);
     assert_int_equal(watched("jam.nes --frames 5", "u8[$10]"), 7);
-    assert_says(0, "jammed in frame 0", "frameshave play jam.nes --frames 5");
+    assert_stderr(0, "jammed in frame 0", "frameshave play jam.nes --frames 5");
 }
 
 static void checks_that_the_movie_is_for_the_rom(void **state) {
@@ -72,29 +67,30 @@ static void checks_that_the_movie_is_for_the_rom(void **state) {
     write_game("other.nes", "TWICE = 1");
     write_presses("bare.fm2", "", "");
     assert_int_equal(shell("frameshave convert bare.fm2 named.fm2 --rom game.nes").status, 0);
-    assert_says(2, "named.fm2: it was made for another ROM", "frameshave play other.nes named.fm2");
-    assert_says(0, "another ROM", "frameshave play other.nes named.fm2 --any-rom");
+    assert_stderr(2, "named.fm2: it was made for another ROM", "frameshave play other.nes named.fm2");
+    assert_stderr(0, "another ROM", "frameshave play other.nes named.fm2 --any-rom");
     const Outcome patched = shell("frameshave patch create other.nes game.nes -o fix.bps && frameshave play "
                                   "other.nes named.fm2 --patch fix.bps");
     assert_int_equal(patched.status, 0);
     assert_string_equal(patched.err, "");
     write_zip("data.bk2", "Input Log.txt", "", "Header.txt",
               format_text("SHA1 %.40s", shell("tail -c +17 game.nes | sha1sum").out));
-    assert_string_equal(text_field(shell_json("frameshave info game.nes data.bk2 --json"), "hash_matches"),
-                        "PRG and CHR");
+    assert_string_equal(
+        json_text_field(shell_json("frameshave info game.nes data.bk2 --json"), "hash_matches"),
+        "PRG and CHR");
     write_zip("gb.bk2", "Input Log.txt", "", "Header.txt", "Platform GB");
-    assert_says(2, "--core", "frameshave play game.nes gb.bk2");
+    assert_stderr(2, "--core", "frameshave play game.nes gb.bk2");
 }
 
 static void refuses_bad_usage_and_writes_nothing(void **state) {
     (void)state;
     write_game("game.nes", "");
-    assert_says(2, "--watch", "frameshave play game.nes --watch nonsense --ram-out never");
-    assert_says(2, "would replace the input",
-                "frameshave play game.nes --ram-out never --screenshot game.nes");
-    assert_says(2, "no picture", "frameshave play game.nes --frames 0 --gif never");
-    assert_says(2, "fceux", "frameshave play game.nes --emulator mesen");
-    assert_says(2, "cannot write", "frameshave play game.nes --ram-out never --screenshot no/such.png");
+    assert_stderr(2, "--watch", "frameshave play game.nes --watch nonsense --ram-out never");
+    assert_stderr(2, "would replace the input",
+                  "frameshave play game.nes --ram-out never --screenshot game.nes");
+    assert_stderr(2, "no picture", "frameshave play game.nes --frames 0 --gif never");
+    assert_stderr(2, "fceux", "frameshave play game.nes --emulator mesen");
+    assert_stderr(2, "cannot write", "frameshave play game.nes --ram-out never --screenshot no/such.png");
     assert_string_equal(shell("ls | grep never").out, "");
 }
 
@@ -103,11 +99,11 @@ static void info_gives_exact_time_and_lag(void **state) {
     write_game("game.nes", "TWICE = 1");
     write_random_fm2("hour.fm2", "comment author Andr\xE9\n", 216356);
     const json_t *facts = shell_json("frameshave info hour.fm2 --json");
-    assert_string_equal(text_field(facts, "time"), "1:00:00.004");
+    assert_string_equal(json_text_field(facts, "time"), "1:00:00.004");
     assert_string_equal(json_string_value(json_array_get(json_object_get(facts, "authors"), 0)),
                         "Andr\xC3\xA9");
     write_random_fm2("pal.fm2", "palFlag 1\n", 50007);
-    assert_string_equal(text_field(shell_json("frameshave info pal.fm2 --json"), "time"), "16:40.000");
+    assert_string_equal(json_text_field(shell_json("frameshave info pal.fm2 --json"), "time"), "16:40.000");
 
     write_presses("idle.fm2", "", "");
     write_presses("lag.fm2", "", "|0|......B.|||\\n|0|........|||\\n|0|........|||\\n|0|........|||\\n");
@@ -164,17 +160,37 @@ static void no_output_replaces_a_zip_or_another_input(void **state) {
         "rng identify game.nes --frames 50 --symbols names.nl --watch clock -o names.nl",
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        assert_says(2, "would replace the input", format_text("frameshave %s", lines[i]));
+        assert_stderr(2, "would replace the input", format_text("frameshave %s", lines[i]));
     }
+}
+
+static void a_core_plays_a_zipped_game(void **state) {
+    (void)state;
+    zip_file("blastah.zip", "roms/blastah.gb", corpus_path("other/blastah.gb"));
+    const char *line = "mkdir -p tmp; TMPDIR=tmp frameshave play --core gambatte --frames 200";
+    assert_int_equal(shell("%s '%s' --ram-out plain", line, corpus_path("other/blastah.gb")).status, 0);
+    assert_int_equal(shell("%s blastah.zip --ram-out zipped && cmp plain zipped", line).status, 0);
+    assert_int_equal(shell("%s blastah.zip#blastah.gb --ram-out named && cmp plain named", line).status, 0);
+    assert_stderr(2, "holds no other.gb", format_text("%s blastah.zip#other.gb", line));
+    assert_string_equal(shell("ls tmp").out, "");
+}
+
+static void json_takes_text_that_is_not_utf8(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    write_text("game.nes.ram.nl", "$0012#clock#Z\xE4hler\n");
+    assert_contains(
+        json_text_field(shell_json("frameshave disasm game.nes --symbols game.nes.ram.nl --json"), "source"),
+        "Z\xC3\xA4hler");
 }
 
 static void warns_of_a_watch_that_reads_nothing_and_of_a_doubtful_patch(void **state) {
     (void)state;
     write_game("game.nes", "");
-    assert_says(0, "write 'u8[$12]'", "frameshave play game.nes --frames 1 --watch '$12'");
+    assert_stderr(0, "write 'u8[$12]'", "frameshave play game.nes --frames 1 --watch '$12'");
     write_text("padded.ips", "PATCHEOF     ");
-    assert_says(0, "padded.ips: 5 bytes after the end mark",
-                "frameshave play game.nes --frames 1 --patch padded.ips");
+    assert_stderr(0, "padded.ips: 5 bytes after the end mark",
+                  "frameshave play game.nes --frames 1 --patch padded.ips");
 }
 
 static bool ends_with_a(void *context, Machine *machine, const Movie *movie, Error *error) {
@@ -239,6 +255,8 @@ int main(void) {
         cmocka_unit_test(info_gives_exact_time_and_lag),
         cmocka_unit_test(info_counts_late_frames_apart_from_lag),
         cmocka_unit_test(no_output_replaces_a_zip_or_another_input),
+        cmocka_unit_test(a_core_plays_a_zipped_game),
+        cmocka_unit_test(json_takes_text_that_is_not_utf8),
         cmocka_unit_test(warns_of_a_watch_that_reads_nothing_and_of_a_doubtful_patch),
         cmocka_unit_test(a_result_is_replayed_from_its_file),
         cmocka_unit_test(published_movies_finish),

@@ -122,14 +122,14 @@ static void warns_of_more_and_refuses_less(void **state) {
 static void takes_the_region_from_the_name_only_for_ines(void **state) {
     (void)state;
     write_rom("Game (Europe).nes", HEADER(1, 1), 24 * KIB);
-    assert_says(0, "taken as PAL", "frameshave play 'Game (Europe).nes' --frames 1");
+    assert_stderr(0, "taken as PAL", "frameshave play 'Game (Europe).nes' --frames 1");
     assert_string_equal(shell("frameshave play 'Game (Europe).nes' --frames 0 --region ntsc").err, "");
     write_text("ntsc.sol", "|..|........|\n");
     assert_contains(shell("frameshave info 'Game (Europe).nes' ntsc.sol").out, "region: ntsc");
     write_rom("New (E).nes", HEADER(1, 1, 0, 8), 24 * KIB);
     assert_contains(shell("frameshave info 'New (E).nes'").out, "region: ntsc");
     write_rom("dendy.nes", HEADER(1, 1, 0, 8, 0, 0, 0, 0, 3), 24 * KIB);
-    assert_says(2, "Dendy", "frameshave play dendy.nes");
+    assert_stderr(2, "Dendy", "frameshave play dendy.nes");
 }
 
 static void overrides_correct_a_header(void **state) {
@@ -142,10 +142,10 @@ static void overrides_correct_a_header(void **state) {
     rom_override(&rom, &(RomOverrides){.has_mirroring = true, .mirroring = MIRROR_VERTICAL});
     assert_int_equal(rom.mirroring, MIRROR_VERTICAL);
     rom_free(&rom);
-    assert_says(2, "mapper 5", "frameshave play game.nes");
+    assert_stderr(2, "mapper 5", "frameshave play game.nes");
     assert_int_equal(shell("frameshave play game.nes --mapper 2 --mirroring vertical --frames 1").status, 0);
     write_rom("arcade.nes", HEADER(1, 1, 0, 1), 24 * KIB);
-    assert_says(2, "Vs. System", "frameshave play arcade.nes");
+    assert_stderr(2, "Vs. System", "frameshave play arcade.nes");
 }
 
 static void opens_zips_by_magic(void **state) {

@@ -41,8 +41,8 @@ static void resync_lines_up_again_after_a_reset(void **state) {
                      0);
     assert_string_equal(ending("a.bk2"), ending("in.fm2"));
     assert_string_equal(ending("a.sol"), ending("in.fm2"));
-    assert_says(2, "only NTSC", "frameshave resync game.nes in.fm2 --region pal --to quicknes -o pal.bk2");
-    assert_says(2, "frame 100 resets the console", "frameshave convert in.fm2 a.r08 --rom game.nes");
+    assert_stderr(2, "only NTSC", "frameshave resync game.nes in.fm2 --region pal --to quicknes -o pal.bk2");
+    assert_stderr(2, "frame 100 resets the console", "frameshave convert in.fm2 a.r08 --rom game.nes");
 }
 
 static void resync_says_no_when_the_game_counts_cycles(void **state) {
@@ -54,7 +54,7 @@ static void resync_says_no_when_the_game_counts_cycles(void **state) {
     assert_contains(outcome.out, "\"confirmed\": false");
     assert_contains(outcome.err, "does not carry over from fceux to quicknes timing");
     assert_false(file_exists("spin.sol"));
-    assert_says(1, "that attempt was written", "frameshave resync game.nes in.fm2 -o spin.sol --force");
+    assert_stderr(1, "that attempt was written", "frameshave resync game.nes in.fm2 -o spin.sol --force");
     assert_true(file_exists("spin.sol"));
 }
 
@@ -75,7 +75,7 @@ static void an_r08_has_a_record_for_each_poll(void **state) {
     assert_string_equal(ending("exact.r08"), ending("in.fm2"));
     assert_int_equal(shell("frameshave convert latch.r08 back.bk2 --rom game.nes --records latch").status, 0);
     assert_string_equal(ending("back.bk2"), ending("in.fm2"));
-    assert_says(2, "try --records frame", "frameshave play game.nes frame.r08 --records latch");
+    assert_stderr(2, "try --records frame", "frameshave play game.nes frame.r08 --records latch");
 }
 
 // Stands in for FCEUX: our own RAM, with $0303 spoilt in the frames given.
@@ -101,9 +101,9 @@ static void verify_tells_a_departure_from_a_passing_difference(void **state) {
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.out, "departs for good at frame 25, where $0303 is $7A in FCEUX and $00 here; it "
                                  "first differs at frame 5");
-    assert_says(2, "install FCEUX", "frameshave verify game.nes in.fm2 --fceux ./absent");
-    assert_says(2, "FCEUX stopped after 0 frames, with status 1",
-                "frameshave verify game.nes in.fm2 --fceux false");
+    assert_stderr(2, "install FCEUX", "frameshave verify game.nes in.fm2 --fceux ./absent");
+    assert_stderr(2, "FCEUX stopped after 0 frames, with status 1",
+                  "frameshave verify game.nes in.fm2 --fceux false");
 }
 
 static void the_real_fceux_plays_what_we_write(void **state) {

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "patch/bytes.h"
+#include "support/expect.h"
 
 const PeLayout slope_layout = {.base = 0x400000, .rva = 0x10000, .offset = 0x400, .size = 0xF0000};
 
@@ -60,8 +61,6 @@ void assert_same_file(const char *a, const char *b) {
 
 void assert_refused(int status, const char *message, const char *line) {
     remove("out");
-    const Outcome outcome = shell("%s", line);
-    assert_contains(outcome.err, message);
-    assert_int_equal(outcome.status, status);
+    assert_stderr(status, message, line);
     assert_false(file_exists("out"));
 }

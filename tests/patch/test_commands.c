@@ -1,14 +1,10 @@
 // Patch files through the program: apply, create, info and merge, and --patch.
 #include "base/archive.h"
 #include "patch/executables.h"
+#include "support/expect.h"
 
-#define CRC_OF(file) json_text(shell_json("frameshave patch apply " file " none.ips -o copy --json"), "crc32")
-
-static const char *json_text(const json_t *object, const char *name) {
-    const char *text = json_string_value(json_object_get(object, name));
-    assert_present(text);
-    return text;
-}
+#define CRC_OF(file)                                                                                         \
+    json_text_field(shell_json("frameshave patch apply " file " none.ips -o copy --json"), "crc32")
 
 static void succeed(const char *line) {
     const Outcome outcome = shell("%s", line);
@@ -31,8 +27,9 @@ static void each_format_goes_there_and_back(void **state) {
     static const char *const formats[] = {"IPS", "IPS32", "BPS", "UPS"};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         succeed(format_text("frameshave patch create game.nes hack.nes -o p.%s", formats[i]));
-        assert_string_equal(json_text(shell_json("frameshave patch info p.%s --json", formats[i]), "format"),
-                            formats[i]);
+        assert_string_equal(
+            json_text_field(shell_json("frameshave patch info p.%s --json", formats[i]), "format"),
+            formats[i]);
         assert_contains(shell("frameshave patch apply game.nes p.%s -o new", formats[i]).out,
                         CRC_OF("hack.nes"));
         assert_same_file("new", "hack.nes");
@@ -116,7 +113,7 @@ static void merge_lists_clashes(void **state) {
 static void metadata_stays_text(void **state) {
     (void)state;
     write_text("meta.ebp", "PATCHEOF{\"title\":\"\x1B[2J\xFF\"}");
-    assert_string_equal(json_text(shell_json("frameshave patch info meta.ebp --json"), "metadata"),
+    assert_string_equal(json_text_field(shell_json("frameshave patch info meta.ebp --json"), "metadata"),
                         "{\"title\":\"?[2J?\"}");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "expr/type.h"
+#include "support/expect.h"
 #include "support/support.h"
 
 #define RAM "frameshave ram demo.nes demo.fm2 "
@@ -26,9 +27,7 @@ static void expect_found(const char *options, const char *addresses) {
 }
 
 static void refuse(const char *options, const char *message) {
-    const Outcome outcome = shell(RAM "%s", options);
-    assert_int_equal(outcome.status, 2);
-    assert_contains(outcome.err, message);
+    assert_stderr(2, message, format_text(RAM "%s", options));
 }
 
 // Written apart from the product's own decoding.

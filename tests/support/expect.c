@@ -10,6 +10,17 @@ void check_says(Outcome outcome, int status, const char *part, const char *file,
     check_contains(said, part, file, line);
 }
 
+void check_stderr(Outcome outcome, int status, const char *part, const char *file, int line) {
+    outcome.out = "";
+    check_says(outcome, status, part, file, line);
+}
+
+const char *json_text_field(const json_t *object, const char *name) {
+    const char *text = json_string_value(json_object_get(object, name));
+    assert_present(text);
+    return text;
+}
+
 const char *json_as_cell(const json_t *value) {
     assert_present(value);
     if (json_is_string(value)) {

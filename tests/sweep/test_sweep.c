@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "support/expect.h"
 #include "support/support.h"
 
 #define GATE "frameshave sweep gate.nes --symbols gate.labels --call check_password "
@@ -41,9 +42,7 @@ static int set_up(void **state) {
 }
 
 static void refuse(const char *options, const char *message) {
-    const Outcome outcome = shell(OWN "%s", options);
-    assert_int_equal(outcome.status, 2);
-    assert_contains(outcome.err, message);
+    assert_stderr(2, message, format_text(OWN "%s", options));
 }
 
 static void it_finds_the_published_passwords_on_any_lanes(void **state) {
