@@ -67,6 +67,10 @@ static void movies(void **state) {
          "cmake -E tar cf a.bk2 --format=zip Header.txt 'Input Log.txt' MovieSaveRam.bin; frameshave info "
          "a.bk2",
          "limit of 1024 KiB"},
+        {"truncate -s 4097K Comments.txt; cmake -E tar cf a.bk2 --format=zip Header.txt 'Input Log.txt' "
+         "Comments.txt;"
+         "frameshave info a.bk2",
+         "limit of 4096 KiB"},
         {"(printf 'NES\\032\\001'; head -c 16395 /dev/zero) >deaf.nes; printf AB >a.r08; frameshave play "
          "deaf.nes a.r08",
          "stops reading its pads for more than 3600 frames"},
@@ -87,6 +91,11 @@ static void lua_and_expressions(void **state) {
         {"profile 't.goal = \"sum(i = 1, 9000, sum(j = 1, 9000, u8[i + j]))\"'",
          "more than 67108864 operations"},
         {"profile 't.goal = (\"sum(i = 0, 1, \"):rep(9) .. \"x\" .. (\")\"):rep(9)'", "more than 8 deep"},
+        {"profile 't.vars.t = many(100000, 1) t.goal = \"t[x]\" .. (\" + t[y]\"):rep(42)'",
+         "more than 4194304 numbers"},
+        {"profile 't.vars.f0 = \"u8[x]\" for i = 1, 16 do t.vars[\"f\" .. i] = (\"f%d + f%d\"):format(i - 1, "
+         "i - 1) end'",
+         "too long; use sum()"},
         {"profile 't.vars[\"f(a, b, c, d, e, g, h, i, j)\"] = \"a\"'", "at most 8 parameters"},
         {"profile 't.goal = \"max(x\" .. (\", y\"):rep(64) .. \")\"'", "at most 64"},
     };
@@ -203,6 +212,8 @@ static void patches_and_maps(void **state) {
         {"truncate -s 9M c.bin; frameshave pack plan c.bin --width 8 --height 8 --chest 1 --budget 9",
          "16777216 tiles"},
         {"frameshave pack plan a.map --budget 9 $(again 17 '--chest C ')", "up to 16 times"},
+        {"yes $(again 256 C) | head -n 256 >a.map; frameshave pack code a.map --scheme rank -o out.s",
+         "65535 tiles in all"},
         {"again 257 C >a.map; frameshave pack code a.map --scheme rank -o out.s", "at most 256"},
     };
     refuse_all(refusals, COUNT_OF(refusals));
