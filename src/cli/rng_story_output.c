@@ -193,7 +193,7 @@ static json_t *keys_json(const ScriptValue *keys, Error *error) {
 json_t *rules_json(Rules *rules, Error *error) {
     json_t *events = json_object();
     for (size_t i = 0; i < rules->event_count; i++) {
-        const Event *event = rules_event(rules, rules->events[i].name, error);
+        const Event *event = rng_rules_event(rules, rules->events[i].name, error);
         if (!event) {
             json_decref(events);
             return NULL;
@@ -201,7 +201,7 @@ json_t *rules_json(Rules *rules, Error *error) {
         const ScriptValue *results = script_field(event->source, "results");
         json_t *names = json_array();
         for (size_t n = 0; results && n < results->count; n++) {
-            json_array_append_new(names, json_string(result_name(&results->items[n])));
+            json_array_append_new(names, json_string(rng_result_name(&results->items[n])));
         }
         json_object_set_new(events, event->name,
                             json_pack("{ss so so}", "help", event->help, "keys",

@@ -96,7 +96,7 @@ static void add_subtitles(json_t *facts, const Buffer *subtitles) {
     json_t *list = json_array();
     Lines lines = notes_lines(subtitles);
     for (Span text; lines_next(&lines, &text);) {
-        const json_int_t frame = subtitle_cut_frame(&text);
+        const json_int_t frame = movie_cut_subtitle_frame(&text);
         json_array_append_new(list, json_pack("{sI so}", "frame", frame, "text", json_text(text)));
     }
     json_object_set_new(facts, "subtitles", list);

@@ -238,7 +238,7 @@ bool scenes_film(const MachineSpec *spec, Machine *machine, const Track *track, 
                  .scenes = scenes,
                  .painter = spec->libretro ? machine : machine_open(spec, 1, error)};
     const bool filmed = film.painter && machine_start_drawing(film.painter, error) &&
-                        run_replay(track->run, machine, after_frame, &film, error) &&
+                        report_replay(track->run, machine, after_frame, &film, error) &&
                         end_scene(&film, true, error);
     if (film.painter && film.painter != machine) {
         machine_close(film.painter);

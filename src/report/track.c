@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-bool run_replay(ReportRun run, Machine *machine, FrameHook *hook, void *context, Error *error) {
+bool report_replay(ReportRun run, Machine *machine, FrameHook *hook, void *context, Error *error) {
     const Movie inputs_only = {.inputs = (Input *)run.inputs, .frames = run.frames};
     return replay_run(machine, &inputs_only, run.frames, hook, context, error);
 }
@@ -36,7 +36,7 @@ bool track_record(Track *track, const Report *report, ReportRun run, Error *erro
         return false;
     }
     const bool recorded =
-        run_replay(run, machine, record_place, &(Recorder){report->profile, track->places}, error);
+        report_replay(run, machine, record_place, &(Recorder){report->profile, track->places}, error);
     machine_close(machine);
     return recorded;
 }

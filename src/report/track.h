@@ -18,7 +18,7 @@ bool track_record(Track *track, const Report *report, ReportRun run, Error *erro
 void track_free(Track *track);
 
 // Plays a run on a machine from replay_open().
-bool run_replay(ReportRun run, Machine *machine, FrameHook *hook, void *context, Error *error);
+bool report_replay(ReportRun run, Machine *machine, FrameHook *hook, void *context, Error *error);
 
 // Along the axes, not as the crow flies.
 int64_t place_distance(Place a, Place b);

@@ -15,7 +15,7 @@ bool findings_add(Findings *findings, const uint64_t *inputs, size_t count) {
 static void try_candidate(const Plan *plan, uint64_t *values, const uint64_t *inputs, size_t count,
                           Findings *findings) {
     findings->tried++;
-    if (plan_passes(plan, values, inputs)) {
+    if (rng_plan_passes(plan, values, inputs)) {
         findings_add(findings, inputs, count);
     }
 }
@@ -25,7 +25,7 @@ bool find_before(const Plan *plan, uint64_t finish, uint32_t fewest, uint32_t mo
     const Generator *generator = &plan->graph->generator;
     Leap back;
     uint64_t *values =
-        generator_reverse(generator, &generator->step, &back, error) ? plan_values(plan, error) : NULL;
+        generator_reverse(generator, &generator->step, &back, error) ? rng_plan_values(plan, error) : NULL;
     if (!values) {
         return false;
     }
@@ -77,7 +77,7 @@ bool find_waits(const Plan *plan, const WaitRange *ranges, size_t count, Finding
                     "the waits have %.3g combinations, and a search takes at most %d; narrow their ranges",
                     combinations, WAIT_COMBINATIONS_LIMIT);
     }
-    search.values = plan_values(plan, error);
+    search.values = rng_plan_values(plan, error);
     if (!search.values) {
         return false;
     }

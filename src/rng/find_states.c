@@ -53,8 +53,9 @@ static uint32_t try_block(const Search *search, const Workplace *place, uint32_t
     }
     uint32_t found = 0;
     for (uint32_t i = offset; i < offset + length; i++) {
-        found +=
-            plan_passes(search->plan, place->values, &(uint64_t){search->first + i}) ? mark(search, i) : 0;
+        found += rng_plan_passes(search->plan, place->values, &(uint64_t){search->first + i})
+                     ? mark(search, i)
+                     : 0;
     }
     return found;
 }
@@ -95,7 +96,7 @@ static bool open_workplace(const Search *search, Workplace *place, Error *error)
            plan->count * sieve->block * sizeof(uint32_t) > COLUMN_BYTES_LIMIT) {
         sieve->block /= 2;
     }
-    place->values = plan_values(plan, error);
+    place->values = rng_plan_values(plan, error);
     if (!place->values || !search->kernel) {
         return place->values != NULL;
     }
@@ -122,7 +123,7 @@ static SieveKernel *choose_kernel(const Generator *generator, FindEngine engine)
     if (engine == FIND_SCALAR || generator->bits > 32 || !is_power_of_two(generator->size)) {
         return NULL;
     }
-    return engine == FIND_FASTEST ? sieve_fastest() : sieve_portable;
+    return engine == FIND_FASTEST ? rng_sieve_fastest() : rng_sieve_portable;
 }
 
 static void run_rounds(Search *search, Workers *workers, uint64_t left, Findings *findings) {

@@ -147,7 +147,7 @@ static void copy_live_nodes(Plan *plan, const uint32_t *marks, Term *places) {
     }
 }
 
-bool plan_make(Plan *plan, Graph *graph, Term wish, Error *error) {
+bool rng_plan_make(Plan *plan, Graph *graph, Term wish, Error *error) {
     *plan = (Plan){.graph = graph};
     uint32_t *marks =
         choose_stages(plan, graph, wish, error) ? memory_new(2 * graph->count, sizeof *marks, error) : NULL;
@@ -163,7 +163,7 @@ bool plan_make(Plan *plan, Graph *graph, Term wish, Error *error) {
     return ok;
 }
 
-void plan_free(Plan *plan) {
+void rng_plan_free(Plan *plan) {
     for (size_t i = 0; i < plan->stage_count; i++) {
         free(plan->stages[i].terms);
     }
@@ -172,7 +172,7 @@ void plan_free(Plan *plan) {
     free(plan->leaps);
 }
 
-uint64_t *plan_values(const Plan *plan, Error *error) {
+uint64_t *rng_plan_values(const Plan *plan, Error *error) {
     uint64_t *values = memory_new(plan->count, sizeof *values, error);
     for (size_t term = 0; values && term < plan->count; term++) {
         values[term] = plan->nodes[term].number;
@@ -221,7 +221,7 @@ static bool run_node(const Plan *plan, uint64_t *values, const uint64_t *inputs,
     }
 }
 
-bool plan_passes(const Plan *plan, uint64_t *values, const uint64_t *inputs) {
+bool rng_plan_passes(const Plan *plan, uint64_t *values, const uint64_t *inputs) {
     for (const Stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         for (size_t i = 0; i < stage->count; i++) {
             if (!run_node(plan, values, inputs, stage->terms[i])) {

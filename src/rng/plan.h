@@ -24,10 +24,10 @@ typedef struct {
 } Plan;
 
 // Passes the inputs for which `wish` is not 0. The graph must outlive the plan. Free it even on failure.
-bool plan_make(Plan *plan, Graph *graph, Term wish, Error *error);
-void plan_free(Plan *plan);
+bool rng_plan_make(Plan *plan, Graph *graph, Term wish, Error *error);
+void rng_plan_free(Plan *plan);
 
-// Room for one thread to run plan_passes in. The caller frees it.
-uint64_t *plan_values(const Plan *plan, Error *error);
+// Room for one thread to run rng_plan_passes in. The caller frees it.
+uint64_t *rng_plan_values(const Plan *plan, Error *error);
 // One candidate, with any generator. The vector code must agree with this.
-bool plan_passes(const Plan *plan, uint64_t *values, const uint64_t *inputs);
+bool rng_plan_passes(const Plan *plan, uint64_t *values, const uint64_t *inputs);

@@ -52,7 +52,7 @@ static Result result_of(const ScriptValue *source) {
     return result;
 }
 
-const char *result_name(const ScriptValue *result) {
+const char *rng_result_name(const ScriptValue *result) {
     return result_of(result).name;
 }
 
@@ -140,7 +140,7 @@ static bool find_result(const Runner *runner, const ScriptValue *list, const cha
     Error names = {""};
     for (size_t i = 0; list && i < list->count; i++) {
         *result = result_of(&list->items[i]);
-        if (variable_of(runner, result) && rules_same_name(result->name, name)) {
+        if (variable_of(runner, result) && rng_rules_same_name(result->name, name)) {
             return true;
         }
         if (variable_of(runner, result)) {

@@ -7,7 +7,7 @@
 
 // Checks an event's `results` list.
 bool results_check(const ScriptValue *list, Error *error);
-const char *result_name(const ScriptValue *result);
+const char *rng_result_name(const ScriptValue *result);
 
 // For a run with nothing unknown. Results that the event did not set are left out.
 json_t *results_json(const Runner *runner, const ScriptValue *list);

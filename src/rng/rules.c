@@ -26,8 +26,8 @@ static const char *const *const step_fields[STEP_KINDS] = {
     [STEP_BLOCK] = (const char *const[]){"steps", "when", NULL},
 };
 
-bool rules_variable(Rules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
-                    Error *error) {
+bool rng_rules_variable(Rules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
+                        Error *error) {
     for (*variable = 0; *variable < rules->variable_count; ++*variable) {
         if (strcmp(rules->names[*variable], name) == 0) {
             return true;
@@ -46,7 +46,7 @@ bool rules_variable(Rules *rules, const char *name, const ScriptValue *place, ui
 static bool read_variable(Rules *rules, const ScriptValue *source, uint32_t *variable, Error *error) {
     const char *name = NULL;
     return !source ||
-           (script_text(source, &name, error) && rules_variable(rules, name, source, variable, error));
+           (script_text(source, &name, error) && rng_rules_variable(rules, name, source, variable, error));
 }
 
 static bool read_place(Rules *rules, Step *step, Error *error) {
@@ -154,7 +154,7 @@ static bool declare_keys(Rules *rules, const ScriptValue *keys, Error *error) {
         Key key;
         uint32_t variable = 0;
         ok = key_read(&keys->fields[i], &key, error) &&
-             rules_variable(rules, key.variable, key.source, &variable, error) &&
+             rng_rules_variable(rules, key.variable, key.source, &variable, error) &&
              (variable > VARIABLE_FRAME || SCRIPT_FAIL(key.source, error, "this name is taken"));
     }
     return ok;
@@ -164,7 +164,7 @@ static int name_letter(char letter) {
     return letter == '_' || letter == ' ' ? '-' : tolower((unsigned char)letter);
 }
 
-bool rules_same_name(const char *a, const char *b) {
+bool rng_rules_same_name(const char *a, const char *b) {
     for (; *a && name_letter(*a) == name_letter(*b); a++) {
         b++;
     }
@@ -173,14 +173,14 @@ bool rules_same_name(const char *a, const char *b) {
 
 static Event *find_event(const Rules *rules, const char *name) {
     for (size_t i = 0; i < rules->event_count; i++) {
-        if (rules_same_name(rules->events[i].name, name)) {
+        if (rng_rules_same_name(rules->events[i].name, name)) {
             return &rules->events[i];
         }
     }
     return NULL;
 }
 
-const Event *rules_event(Rules *rules, const char *name, Error *error) {
+const Event *rng_rules_event(Rules *rules, const char *name, Error *error) {
     Event *event = find_event(rules, name);
     if (!event) {
         error_set(error, "there is no event '%s'; the events are", name);
@@ -223,7 +223,7 @@ static bool declare_kept(Rules *rules, const ScriptValue *root, Error *error) {
     uint32_t variable = 0;
     bool ok = script_check_list(memory, 0, VARIABLES_LIMIT, error);
     for (size_t i = 0; ok && i < COUNT_OF(built_in); i++) {
-        ok = rules_variable(rules, built_in[i], root, &variable, error);
+        ok = rng_rules_variable(rules, built_in[i], root, &variable, error);
     }
     for (size_t i = 0; ok && memory && i < memory->count; i++) {
         ok = read_variable(rules, &memory->items[i], &variable, error);
@@ -234,7 +234,7 @@ static bool declare_kept(Rules *rules, const ScriptValue *root, Error *error) {
     return ok;
 }
 
-Rules *rules_from_script(Script *script, Error *error) {
+Rules *rng_rules_from_script(Script *script, Error *error) {
     const ShippedFile *general = shipped_find("rng/assets/events.lua");
     Rules *rules = script ? memory_new(1, sizeof *rules, error) : NULL;
     if (!rules) {
@@ -252,15 +252,15 @@ Rules *rules_from_script(Script *script, Error *error) {
         list_events(rules, script_root(rules->general), error)) {
         return rules;
     }
-    rules_free(rules);
+    rng_rules_free(rules);
     return NULL;
 }
 
-Rules *rules_load(const char *game, Error *error) {
-    return rules_from_script(script_load_game(game, "rng.lua", error), error);
+Rules *rng_rules_load(const char *game, Error *error) {
+    return rng_rules_from_script(script_load_game(game, "rng.lua", error), error);
 }
 
-void rules_free(Rules *rules) {
+void rng_rules_free(Rules *rules) {
     if (!rules) {
         return;
     }

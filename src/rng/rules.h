@@ -62,15 +62,15 @@ typedef struct {
 } Rules;
 
 // `game` is a shipped game's name or the path of a file.
-Rules *rules_load(const char *game, Error *error);
+Rules *rng_rules_load(const char *game, Error *error);
 // Takes the script over. A NULL one, which has failed to load, gives NULL.
-Rules *rules_from_script(Script *script, Error *error);
-void rules_free(Rules *rules);
+Rules *rng_rules_from_script(Script *script, Error *error);
+void rng_rules_free(Rules *rules);
 
 // Names ignore letter case, and take '-', '_' and ' ' as the same.
-bool rules_same_name(const char *a, const char *b);
+bool rng_rules_same_name(const char *a, const char *b);
 // Compiles the event the first time that it is asked for.
-const Event *rules_event(Rules *rules, const char *name, Error *error);
+const Event *rng_rules_event(Rules *rules, const char *name, Error *error);
 // The variable's number, which is made if the name is new. `place` is for messages.
-bool rules_variable(Rules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
-                    Error *error);
+bool rng_rules_variable(Rules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
+                        Error *error);

@@ -27,7 +27,7 @@ static bool add_text(Samples *samples, Span text, Error *error) {
            add(samples, value < 0 ? (uint32_t)value : (uint64_t)value, error);
 }
 
-bool samples_parse(Samples *samples, Span text, Error *error) {
+bool rng_samples_parse(Samples *samples, Span text, Error *error) {
     bool ok = true;
     while (ok && text.length > 0) {
         const Span cell = csv_cut(&text, ",; \t");
@@ -60,7 +60,7 @@ static Column find_column(Lines *lines, const char *name) {
 // Several numbers on each of several lines could be a list, or a table that has lost its header.
 static bool read_list_line(Samples *samples, Span line, const char *name, size_t *lines_read, Error *error) {
     const size_t before = samples->count;
-    if (!samples_parse(samples, line, error)) {
+    if (!rng_samples_parse(samples, line, error)) {
         return before > 0
                    ? false
                    : FAIL(error, "%s; or, for a table, there is no column '%s': name one with --column",
@@ -94,7 +94,7 @@ static bool read_log(Samples *samples, const char *path, Lines lines, const char
     return samples->count > 0 || FAIL(error, "%s: it holds no states", path);
 }
 
-bool samples_load(Samples *samples, const char *path, const char *column, Error *error) {
+bool rng_samples_load(Samples *samples, const char *path, const char *column, Error *error) {
     Buffer contents = {0};
     Lines lines;
     const bool ok = file_read(path, LOG_SIZE_LIMIT, &contents, error) &&
@@ -117,8 +117,8 @@ static bool take_sample(void *context, Machine *machine, size_t frame, StepResul
     return add(watch->samples, high << 32 | (uint32_t)expr_value(watch->low, &now), error);
 }
 
-bool samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
-                   Error *error) {
+bool rng_samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
+                       Error *error) {
     Machine *machine = replay_open(&game->spec, error);
     if (!machine) {
         return false;

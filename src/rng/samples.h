@@ -14,9 +14,9 @@ typedef struct {
 } Samples;
 
 // Takes numbers with blanks or commas between them. A negative one is a 32-bit state that was read as signed.
-bool samples_parse(Samples *samples, Span text, Error *error);
+bool rng_samples_parse(Samples *samples, Span text, Error *error);
 // A list of numbers, or the `column` of a table with a header line, parted by commas, semicolons or tabs.
-bool samples_load(Samples *samples, const char *path, const char *column, Error *error);
+bool rng_samples_load(Samples *samples, const char *path, const char *column, Error *error);
 // One sample after each frame. `high`, which may be NULL, gives the bits above the low 32.
-bool samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
-                   Error *error);
+bool rng_samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
+                       Error *error);

@@ -83,7 +83,7 @@ static bool open_game(Scenario *scenario, const ScriptValue *source, Error *erro
     const char *game = "";
     char *path = NULL;
     if (script_text(source, &game, error) && (!strpbrk(game, "./\\") || script_path(source, &path, error))) {
-        scenario->rules = rules_load(path ? path : game, error);
+        scenario->rules = rng_rules_load(path ? path : game, error);
         if (!scenario->rules) {
             script_locate(source, error);
         }
@@ -133,7 +133,7 @@ bool scenario_add_words(Scenario *scenario, char *const *words, size_t count, Er
 
 bool scenario_from_words(Scenario *scenario, const char *game, char *const *words, size_t count,
                          Error *error) {
-    scenario->rules = rules_load(game, error);
+    scenario->rules = rng_rules_load(game, error);
     return scenario->rules && scenario_add_words(scenario, words, count, error);
 }
 
@@ -143,6 +143,6 @@ void scenario_free(Scenario *scenario) {
         free(scenario->words[i].value);
     }
     free(scenario->words);
-    rules_free(scenario->rules);
+    rng_rules_free(scenario->rules);
     script_free(scenario->script);
 }

@@ -17,7 +17,7 @@ typedef struct {
 // or SIEVE_STUCK if a deal gave up. For generators of up to 32 bits whose size is a power of two.
 typedef int32_t SieveKernel(const Sieve *sieve, uint32_t first);
 
-extern SieveKernel *const sieve_portable;
-extern SieveKernel *const sieve_avx2;
+extern SieveKernel *const rng_sieve_portable;
+extern SieveKernel *const rng_sieve_avx2;
 
-SieveKernel *sieve_fastest(void);
+SieveKernel *rng_sieve_fastest(void);

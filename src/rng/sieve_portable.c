@@ -1,12 +1,12 @@
 #include "rng/sieve_kernel.h"
 
-SieveKernel *const sieve_portable = sieve_block;
+SieveKernel *const rng_sieve_portable = sieve_block;
 
-SieveKernel *sieve_fastest(void) {
+SieveKernel *rng_sieve_fastest(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) {
-        return sieve_avx2;
+        return rng_sieve_avx2;
     }
 #endif
-    return sieve_portable;
+    return rng_sieve_portable;
 }

@@ -15,7 +15,7 @@ static bool fail_at(const Word *word, Error *error) {
 
 static bool set_key(Story *story, const Key *key, Term term, Error *error) {
     uint32_t variable = 0;
-    return rules_variable(story->runner.rules, key->variable, key->source, &variable, error) &&
+    return rng_rules_variable(story->runner.rules, key->variable, key->source, &variable, error) &&
            runner_set(&story->runner, variable, term, error);
 }
 
@@ -62,7 +62,7 @@ static bool set_from_word(Story *story, const Key *key, const Word *word, Error 
                          set_key(story, key, number_term(story, value), error);
     }
     uint32_t variable = 0;
-    bool ok = rules_variable(story->runner.rules, key->variable, key->source, &variable, error);
+    bool ok = rng_rules_variable(story->runner.rules, key->variable, key->source, &variable, error);
     runner_clear(&story->runner, ok ? variable : VARIABLE_NONE, HOLDS_LIST);
     for (Span rest = span_trim(span_of(word->value)); ok && rest.length > 0;) {
         ok = key_parse(key, span_cut(&rest, ','), &value, error) &&
@@ -83,7 +83,7 @@ static bool apply_key(Story *story, const ScriptValue *keys, const Word *word, E
         for (size_t i = 0; tables[n] && i < tables[n]->field_count; i++) {
             const ScriptValue *source = &tables[n]->fields[i];
             Key key;
-            if (rules_same_name(source->name, word->name)) {
+            if (rng_rules_same_name(source->name, word->name)) {
                 return key_read(source, &key, error) && set_from_word(story, &key, word, error);
             }
             error_set(&names, "%s%s%s", names.text, names.text[0] ? ", " : "", source->name);
@@ -95,7 +95,7 @@ static bool apply_key(Story *story, const ScriptValue *keys, const Word *word, E
 }
 
 static bool is_given(const Word *words, const Word *end, const char *name) {
-    while (words < end && !rules_same_name(words->name, name)) {
+    while (words < end && !rng_rules_same_name(words->name, name)) {
         words++;
     }
     return words < end;
@@ -193,7 +193,7 @@ static bool play(Story *story, const Scenario *scenario, Error *error) {
             end++;
         }
         const Word *culprit = word;
-        const Event *event = word->value ? NULL : rules_event(runner->rules, word->name, error);
+        const Event *event = word->value ? NULL : rng_rules_event(runner->rules, word->name, error);
         if (word->value ? !apply_key(story, NULL, word, error)
                         : !event || !play_event(story, event, word, end, &culprit, error)) {
             return fail_at(culprit, error);
@@ -277,11 +277,11 @@ bool story_find(Story *story, const FindOptions *options, Findings *findings, Er
         MIN(possible, MAX(fewest, possible - (int64_t)story->runner.unlikely_draws) + DEAL_DRAWS_LIMIT);
     Plan plan;
     const bool ok =
-        plan_make(&plan, graph, wish, error) &&
+        rng_plan_make(&plan, graph, wish, error) &&
         (story->wait_count > 0 ? find_waits(&plan, story->wait_ranges, story->wait_count, findings, error)
          : finish.known ? find_before(&plan, finish.value, (uint32_t)fewest, (uint32_t)most, findings, error)
                         : find_states(&plan, options->first, options->last, options->threads, options->engine,
                                       findings, error));
-    plan_free(&plan);
+    rng_plan_free(&plan);
     return ok;
 }

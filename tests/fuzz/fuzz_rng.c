@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
-    Rules *rules = rules_from_script(script_parse("rng.lua", data, size, &error), &error);
+    Rules *rules = rng_rules_from_script(script_parse("rng.lua", data, size, &error), &error);
     if (!rules) {
         return 0;
     }
@@ -21,6 +21,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     story_free(&played);
     story_free(&outline);
-    rules_free(rules);
+    rng_rules_free(rules);
     return 0;
 }

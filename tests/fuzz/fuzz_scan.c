@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Buffer input = {0};
     buffer_append(&input, data, size);
     Chunk *chunk = memory_new(1, sizeof *chunk, &error);
-    SavedCodec *codec = saved_codec_new(&error);
+    SavedCodec *codec = saved_scan_codec_new(&error);
     assert(chunk && codec);
     chunk->size = PROCESS_PAGE;
     Pattern pattern;
@@ -21,8 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         pattern_mark(&pattern, chunk->bytes, 1, chunk->marks);
         assert(chunk->marks[0] >> 7 & 1);
     }
-    saved_unpack(codec, &input, chunk, chunk->bytes, &error);
-    saved_codec_free(codec);
+    saved_scan_unpack(codec, &input, chunk, chunk->bytes, &error);
+    saved_scan_codec_free(codec);
     free(chunk);
     buffer_free(&input);
     return 0;

@@ -31,7 +31,7 @@ static bool watch_movie(const Call *call, Samples *samples, Error *error) {
         halves[1] = expr_compile(names.scope, call_nth(call, "watch", i), error);
         ok = halves[1] || FAIL_IN(error, "--watch");
     }
-    ok = ok && samples_watch(samples, game, (size_t)frames, halves[0], halves[1], error);
+    ok = ok && rng_samples_watch(samples, game, (size_t)frames, halves[0], halves[1], error);
     expr_free(halves[0]);
     expr_free(halves[1]);
     call_names_free(&names);
@@ -53,11 +53,11 @@ static bool take_samples(const Call *call, Samples *samples, Error *error) {
         return FAIL(error, "--%s needs ROM [MOVIE] --watch EXPR", stray ? stray->name : "frames");
     }
     if (log || call_flag(call, "watch")) {
-        return log ? samples_load(samples, log, column ? column : "rng", error)
+        return log ? rng_samples_load(samples, log, column ? column : "rng", error)
                    : watch_movie(call, samples, error);
     }
     for (size_t i = 0; i < call->word_count; i++) {
-        if (!samples_parse(samples, span_of(call->words[i]), error)) {
+        if (!rng_samples_parse(samples, span_of(call->words[i]), error)) {
             return file_exists(call->words[i])
                        ? FAIL(error, "%s is a file; read a log with --log, or a ROM with --watch",
                               call->words[i])

@@ -124,9 +124,9 @@ static Status run_find(const Call *call, Error *error) {
 }
 
 static Status run_events(const Call *call, Error *error) {
-    Rules *rules = rules_load(call->words[0], error);
+    Rules *rules = rng_rules_load(call->words[0], error);
     json_t *events = rules ? rules_json(rules, error) : NULL;
-    rules_free(rules);
+    rng_rules_free(rules);
     if (!events || call->json) {
         return events ? print_json(events, STATUS_DONE, error) : STATUS_BAD_INPUT;
     }

@@ -60,16 +60,16 @@ static bool check_usage(const Call *call, Error *error) {
 
 static bool open_saved(Search *search, const Call *call, Error *error) {
     const char *path = call_text(call, "state");
-    if (call_flag(call, "undo") && !saved_undo(path, error)) {
+    if (call_flag(call, "undo") && !saved_scan_undo(path, error)) {
         return false;
     }
     if (!path || !file_exists(path)) {
         return true;
     }
     // Even a restart replaces nothing but a saved scan.
-    const bool opened = saved_open(&search->saved, path, error);
+    const bool opened = saved_scan_open(&search->saved, path, error);
     if (call_flag(call, "restart")) {
-        saved_close(&search->saved);
+        saved_scan_close(&search->saved);
     }
     return opened;
 }
@@ -116,7 +116,7 @@ static bool run_pass(Search *search, const Call *call, Error *error) {
     const bool saves = path && (!search->saved.stream || has_test(call));
     int64_t limit = call->json ? USUAL_JSON_HITS : USUAL_HITS;
     if (!call_integer(call, "limit", 0, SCAN_HITS_LIMIT, &limit, error) ||
-        (saves && !saved_begin(&search->writer, path, &search->process, search->sieve.type, error))) {
+        (saves && !saved_scan_begin(&search->writer, path, &search->process, search->sieve.type, error))) {
         return false;
     }
     const ScanRequest request = {.process = &search->process,
@@ -131,7 +131,7 @@ static bool run_pass(Search *search, const Call *call, Error *error) {
         scan_result_free(&search->result);
         scanned = scan_run(&request, &search->result, error);
     }
-    return scanned && (!saves || saved_commit(&search->writer, path, error));
+    return scanned && (!saves || saved_scan_commit(&search->writer, path, error));
 }
 
 static Status print_as_json(const Search *search, Status status, Error *error) {
@@ -201,7 +201,7 @@ static Status run_scan(const Call *call, Error *error) {
     scan_result_free(&search.result);
     file_abandon(&search.writer);
     sieve_free(&search.sieve);
-    saved_close(&search.saved);
+    saved_scan_close(&search.saved);
     return status;
 }
 

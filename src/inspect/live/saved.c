@@ -50,19 +50,19 @@ static bool read_header(SavedScan *saved, Error *error) {
                            error);
 }
 
-bool saved_open(SavedScan *saved, const char *path, Error *error) {
+bool saved_scan_open(SavedScan *saved, const char *path, Error *error) {
     *saved = (SavedScan){.stream = fopen(path, "rb"), .path = path};
     if (!saved->stream) {
         return FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
     }
     if (!read_header(saved, error)) {
-        saved_close(saved);
+        saved_scan_close(saved);
         return FAIL_IN(error, "%s", path);
     }
     return true;
 }
 
-bool saved_next(SavedScan *saved, SavedRecord *record, Error *error) {
+bool saved_scan_next(SavedScan *saved, SavedRecord *record, Error *error) {
     RecordHeader header;
     if (fread(&header, sizeof header, 1, saved->stream) != 1 || header.size > CHUNK_SIZE ||
         (header.size | header.address) % PROCESS_PAGE != 0 ||
@@ -77,14 +77,15 @@ bool saved_next(SavedScan *saved, SavedRecord *record, Error *error) {
            (fread(room, 1, header.length, saved->stream) == header.length || fail_damaged(error));
 }
 
-void saved_close(SavedScan *saved) {
+void saved_scan_close(SavedScan *saved) {
     if (saved->stream) {
         fclose(saved->stream);
     }
     *saved = (SavedScan){0};
 }
 
-bool saved_begin(FileWriter *writer, const char *path, const Process *process, ExprType type, Error *error) {
+bool saved_scan_begin(FileWriter *writer, const char *path, const Process *process, ExprType type,
+                      Error *error) {
     FileHeader header = {.version = VERSION, .id = process->id, .started = process->started};
     memcpy(header.magic, MAGIC, sizeof header.magic);
     snprintf(header.type, sizeof header.type, "%s", expr_type_name(type));
@@ -95,7 +96,7 @@ bool saved_begin(FileWriter *writer, const char *path, const Process *process, E
     return true;
 }
 
-void saved_add(FileWriter *writer, const SavedRecord *record) {
+void saved_scan_add(FileWriter *writer, const SavedRecord *record) {
     const RecordHeader header = {record->address, record->size, (uint32_t)record->packed.size};
     fwrite(&header, sizeof header, 1, writer->stream);
     fwrite(buffer_text(&record->packed), 1, record->packed.size, writer->stream);
@@ -105,8 +106,8 @@ static char *undo_path(const char *path, Error *error) {
     return memory_format(error, "%s.undo", path);
 }
 
-bool saved_commit(FileWriter *writer, const char *path, Error *error) {
-    saved_add(writer, &(SavedRecord){0});
+bool saved_scan_commit(FileWriter *writer, const char *path, Error *error) {
+    saved_scan_add(writer, &(SavedRecord){0});
     char *undo = undo_path(path, error);
     if (!undo) {
         return false;
@@ -121,7 +122,7 @@ bool saved_commit(FileWriter *writer, const char *path, Error *error) {
     return committed;
 }
 
-bool saved_undo(const char *path, Error *error) {
+bool saved_scan_undo(const char *path, Error *error) {
     char *undo = undo_path(path, error);
     const bool undone =
         undo && (rename(undo, path) == 0 ||
@@ -130,7 +131,7 @@ bool saved_undo(const char *path, Error *error) {
     return undone;
 }
 
-SavedCodec *saved_codec_new(Error *error) {
+SavedCodec *saved_scan_codec_new(Error *error) {
     SavedCodec *codec = memory_new(1, sizeof *codec, error);
     if (!codec) {
         return NULL;
@@ -138,7 +139,7 @@ SavedCodec *saved_codec_new(Error *error) {
     codec->packer = ZSTD_createCCtx();
     codec->unpacker = ZSTD_createDCtx();
     if (!codec->packer || !codec->unpacker) {
-        saved_codec_free(codec);
+        saved_scan_codec_free(codec);
         error_set(error, "out of memory");
         return NULL;
     }
@@ -147,7 +148,7 @@ SavedCodec *saved_codec_new(Error *error) {
     return codec;
 }
 
-void saved_codec_free(SavedCodec *codec) {
+void saved_scan_codec_free(SavedCodec *codec) {
     if (codec) {
         ZSTD_freeCCtx(codec->packer);
         ZSTD_freeDCtx(codec->unpacker);
@@ -166,7 +167,7 @@ static uint64_t covered(const Chunk *chunk, uint32_t word) {
     return cover;
 }
 
-bool saved_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *error) {
+bool saved_scan_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *error) {
     size_t size = chunk->size / 8;
     memcpy(codec->plain, chunk->marks, size);
     for (uint32_t word = 0; word <= chunk_words(chunk); word++) {
@@ -191,7 +192,7 @@ bool saved_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *er
     return buffer_ok(packed, error);
 }
 
-bool saved_unpack(SavedCodec *codec, const Buffer *packed, Chunk *chunk, uint8_t *old, Error *error) {
+bool saved_scan_unpack(SavedCodec *codec, const Buffer *packed, Chunk *chunk, uint8_t *old, Error *error) {
     const size_t size =
         ZSTD_decompressDCtx(codec->unpacker, codec->plain, sizeof codec->plain, packed->data, packed->size);
     size_t used = chunk->size / 8;

@@ -23,23 +23,24 @@ typedef struct {
     ExprType type;
 } SavedScan;
 
-bool saved_open(SavedScan *saved, const char *path, Error *error);
-bool saved_next(SavedScan *saved, SavedRecord *record, Error *error);
+bool saved_scan_open(SavedScan *saved, const char *path, Error *error);
+bool saved_scan_next(SavedScan *saved, SavedRecord *record, Error *error);
 // Harmless on a zeroed SavedScan.
-void saved_close(SavedScan *saved);
+void saved_scan_close(SavedScan *saved);
 
-bool saved_begin(FileWriter *writer, const char *path, const Process *process, ExprType type, Error *error);
-void saved_add(FileWriter *writer, const SavedRecord *record);
+bool saved_scan_begin(FileWriter *writer, const char *path, const Process *process, ExprType type,
+                      Error *error);
+void saved_scan_add(FileWriter *writer, const SavedRecord *record);
 // What was at `path` before is kept as PATH.undo.
-bool saved_commit(FileWriter *writer, const char *path, Error *error);
+bool saved_scan_commit(FileWriter *writer, const char *path, Error *error);
 // Goes back by one call.
-bool saved_undo(const char *path, Error *error);
+bool saved_scan_undo(const char *path, Error *error);
 
 // Turns chunks into records and back. Each thread has its own.
 typedef struct SavedCodec SavedCodec;
 
-SavedCodec *saved_codec_new(Error *error);
-void saved_codec_free(SavedCodec *codec);
-bool saved_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *error);
+SavedCodec *saved_scan_codec_new(Error *error);
+void saved_scan_codec_free(SavedCodec *codec);
+bool saved_scan_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *error);
 // Fills the chunk's marks, and the candidates' bytes in `old`. The chunk's size must be set.
-bool saved_unpack(SavedCodec *codec, const Buffer *packed, Chunk *chunk, uint8_t *old, Error *error);
+bool saved_scan_unpack(SavedCodec *codec, const Buffer *packed, Chunk *chunk, uint8_t *old, Error *error);

@@ -84,7 +84,7 @@ static bool plan_round(Pass *pass, Error *error) {
         SavedRecord *record = &pass->tasks[pass->task_count].record;
         if (!from) {
             next_from_map(pass, record);
-        } else if (!saved_next(from, record, error)) {
+        } else if (!saved_scan_next(from, record, error)) {
             return FAIL_IN(error, "%s", from->path);
         }
         pass->ended = record->size == 0;
@@ -101,7 +101,7 @@ static bool load_chunk(const ScanRequest *request, const SavedRecord *record, De
     uint32_t first = 0;
     uint32_t end = chunk_words(chunk);
     if (request->from) {
-        if (!saved_unpack(desk->codec, &record->packed, chunk, desk->old, &desk->error)) {
+        if (!saved_scan_unpack(desk->codec, &record->packed, chunk, desk->old, &desk->error)) {
             return FAIL_IN(&desk->error, "%s", request->from->path);
         }
         while (first < end && chunk->marks[first] == 0) {
@@ -142,7 +142,7 @@ static bool run_task(const Pass *pass, Task *task, Desk *desk) {
     }
     list_hits(pass, desk, &task->hits);
     return buffer_ok(&task->hits, &desk->error) &&
-           (!request->to || saved_pack(desk->codec, &desk->chunk, &task->record.packed, &desk->error));
+           (!request->to || saved_scan_pack(desk->codec, &desk->chunk, &task->record.packed, &desk->error));
 }
 
 static void work(void *context, uint32_t worker) {
@@ -168,7 +168,7 @@ static bool collect_round(Pass *pass, Error *error) {
         result->hit_count += taken;
         result->count += task->count;
         if (task->count > 0 && pass->request->to) {
-            saved_add(pass->request->to, &task->record);
+            saved_scan_add(pass->request->to, &task->record);
         }
     }
     return true;
@@ -177,7 +177,7 @@ static bool collect_round(Pass *pass, Error *error) {
 static bool run_rounds(Pass *pass, Error *error) {
     const uint32_t threads = MIN(system_cores(), MOST_THREADS);
     for (uint32_t i = 0; i < threads; i++) {
-        pass->desks[i].codec = saved_codec_new(error);
+        pass->desks[i].codec = saved_scan_codec_new(error);
         if (!pass->desks[i].codec) {
             return false;
         }
@@ -217,7 +217,7 @@ bool scan_run(const ScanRequest *request, ScanResult *result, Error *error) {
     }
     for (size_t i = 0; i < MOST_THREADS; i++) {
         result->bytes_read += pass->desks[i].bytes_read;
-        saved_codec_free(pass->desks[i].codec);
+        saved_scan_codec_free(pass->desks[i].codec);
     }
     free(pass);
     return done;

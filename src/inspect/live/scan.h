@@ -12,7 +12,7 @@ typedef struct {
     const Sieve *sieve;
     bool writable_only;
     SavedScan *from;  // NULL for a first pass
-    FileWriter *to;   // begun by saved_begin; may be NULL
+    FileWriter *to;   // begun by saved_scan_begin; may be NULL
     size_t most_hits; // to list; all are counted and saved
 } ScanRequest;
 

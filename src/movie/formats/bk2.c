@@ -97,9 +97,9 @@ static bool read_identity(Movie *movie, Span key, Span value) {
         // Whatever the key says, the length tells which hash it is.
         movie_add_hash(movie, digest_parse(value));
     } else if (span_is(key, "Platform")) {
-        name_set(movie->system, value);
+        movie_name_set(movie->system, value);
     } else if (span_is(key, "Core")) {
-        name_set(movie->setup.core, value);
+        movie_name_set(movie->setup.core, value);
     } else {
         return false;
     }

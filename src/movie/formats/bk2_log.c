@@ -69,7 +69,7 @@ static void learn_from_columns(Movie *movie, const Column *columns, size_t count
         suits_nes = suits_nes && (nes_button(button) || command_named(button));
     }
     if (!movie->system[0]) {
-        name_set(movie->system, span_of(suits_nes ? "NES" : "Libretro"));
+        movie_name_set(movie->system, span_of(suits_nes ? "NES" : "Libretro"));
     }
     if (!movie_is_nes(movie)) {
         memset(movie->buttons, 0, sizeof movie->buttons);
@@ -127,7 +127,7 @@ static bool find_bit(Reader *reader, Column *column, Error *error) {
     } else if (reader->bits_used == INPUT_BUTTON_BITS) {
         movie_obstruct(reader->movie, "more than 62 different buttons");
     } else {
-        name_set(reader->movie->buttons[reader->bits_used], name);
+        movie_name_set(reader->movie->buttons[reader->bits_used], name);
         column->bit = (Input)1 << reader->bits_used++;
     }
     return true;

@@ -92,7 +92,7 @@ static bool read_setting(Movie *movie, Span key, Span value) {
         setup->four_score = header_flag(value);
     } else if (span_is(key, "NewPPU")) {
         setup->foreign_core = header_flag(value);
-        name_set(setup->core, span_of(setup->foreign_core ? "NewPPU" : ""));
+        movie_name_set(setup->core, span_of(setup->foreign_core ? "NewPPU" : ""));
     } else if (span_is(key, "RAMInitOption")) {
         const int64_t option = header_count(value);
         setup->ram_fill = option == 1 ? RAM_FILL_ONES : option == 2 ? RAM_FILL_ZEROS : RAM_FILL_USUAL;

@@ -58,7 +58,7 @@ static void write_notes(const MovieNotes *notes, Buffer *out) {
     notes_write(&notes->comments, "comment ", "\n", out);
     lines = notes_lines(&notes->subtitles);
     for (Span text; lines_next(&lines, &text);) {
-        const long long frame = subtitle_cut_frame(&text);
+        const long long frame = movie_cut_subtitle_frame(&text);
         buffer_format(out, "subtitle %lld %.*s\n", frame, SPAN_ARGS(text));
     }
 }

@@ -32,7 +32,7 @@ void notes_add(Buffer *notes, Span text);
 // For a note of one line, which has no newline.
 void notes_set(Buffer *note, Span text);
 // A name that is too long is cut.
-void name_set(char name[MOVIE_NAME_SIZE], Span text);
+void movie_name_set(char name[MOVIE_NAME_SIZE], Span text);
 // Steps through one of the MovieNotes.
 Lines notes_lines(const Buffer *notes);
 // Writes each line between `before` and `after`.
@@ -40,7 +40,7 @@ void notes_write(const Buffer *notes, const char *before, const char *after, Buf
 // The value of the first line with this key; `start` is NULL if there is none.
 Span notes_find(const Buffer *notes, const char *key);
 // Leaves only the text of a line of MovieNotes.subtitles.
-int64_t subtitle_cut_frame(Span *subtitle);
+int64_t movie_cut_subtitle_frame(Span *subtitle);
 // FCEUX writes zeros where it knows no ROM.
 void movie_add_md5(Movie *movie, const uint8_t bytes[DIGEST_MD5]);
 // Keeps the first obstacle that a reader meets.

@@ -48,7 +48,7 @@ void notes_set(Buffer *note, Span text) {
     append_printable(note, text);
 }
 
-void name_set(char name[MOVIE_NAME_SIZE], Span text) {
+void movie_name_set(char name[MOVIE_NAME_SIZE], Span text) {
     snprintf(name, MOVIE_NAME_SIZE, "%.*s", (int)MIN(text.length, MOVIE_NAME_SIZE), text.start);
 }
 
@@ -73,7 +73,7 @@ Span notes_find(const Buffer *notes, const char *key) {
     return (Span){0};
 }
 
-int64_t subtitle_cut_frame(Span *subtitle) {
+int64_t movie_cut_subtitle_frame(Span *subtitle) {
     const int64_t frame = header_count(header_cut_key(subtitle));
     for (int style = 0; style < 4; style++) {
         header_cut_key(subtitle);

@@ -72,7 +72,8 @@ void image_close(Image *image) {
     *image = (Image){0};
 }
 
-const Section *image_section_at(const Image *image, uint64_t address, int32_t bank) {
+// The first section that holds the address, in `bank` or in any; NULL if there is none.
+static const Section *section_at(const Image *image, uint64_t address, int32_t bank) {
     for (size_t i = 0; i < image->section_count; i++) {
         const Section *section = &image->sections[i];
         if (section_holds(section, address) && (bank == ANY_BANK || bank == section->bank)) {
@@ -83,7 +84,7 @@ const Section *image_section_at(const Image *image, uint64_t address, int32_t ba
 }
 
 const Section *image_locate(const Image *image, uint64_t address, int32_t bank, Error *error) {
-    const Section *found = image_section_at(image, address, bank);
+    const Section *found = section_at(image, address, bank);
     if (!found && bank != ANY_BANK) {
         error_set(error, "the file has no bank %d that can lie at 0x%" PRIX64, bank, address);
     } else if (!found) {
@@ -102,7 +103,7 @@ const Section *image_locate(const Image *image, uint64_t address, int32_t bank, 
 }
 
 const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size) {
-    const Section *section = image_section_at(image, address, ANY_BANK);
+    const Section *section = section_at(image, address, ANY_BANK);
     return section && size <= section->size - (address - section->address)
                ? image->file->data + section_offset(section, address)
                : NULL;

@@ -56,9 +56,8 @@ static inline size_t section_offset(const Section *section, uint64_t address) {
     return section->offset + (size_t)(address - section->address);
 }
 
-// The first section that holds the address, in `bank` or in any; NULL if there is none.
-const Section *image_section_at(const Image *image, uint64_t address, int32_t bank);
-// The same, but it explains a failure, and fails too if the address alone does not tell the bank.
+// The first section that holds the address, in `bank` or in any. It fails if there is none, or if the address
+// alone does not tell the bank.
 const Section *image_locate(const Image *image, uint64_t address, int32_t bank, Error *error);
 // The `size` bytes at an address; NULL unless they lie in one section.
 const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size);
