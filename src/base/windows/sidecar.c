@@ -1,4 +1,4 @@
-// A sidecar inherits four handles, and finds their numbers after the role on its command line.
+// A sidecar inherits four handles, and finds their numbers on its command line: "ROLE = 1 2 3 4".
 #include "base/sidecar.h"
 
 #include <stdio.h>
@@ -58,8 +58,8 @@ bool sidecar_start(Sidecar *sidecar, const char *role, SharedMemory memory, bool
     HANDLE parent = OpenProcess(SYNCHRONIZE, TRUE, GetCurrentProcessId());
     char program[PATH_BYTES];
     char line[256];
-    snprintf(line, sizeof line, "%s %lld %lld %lld %lld", role, memory.handle, sidecar->line, sidecar->reply,
-             (intptr_t)parent);
+    snprintf(line, sizeof line, "%s = %lld %lld %lld %lld", role, memory.handle, sidecar->line,
+             sidecar->reply, (intptr_t)parent);
     if (sidecar->line && sidecar->reply && parent && GetModuleFileNameA(NULL, program, sizeof program)) {
         const Launch launch = {program, line, .output = talks ? GetStdHandle(STD_ERROR_HANDLE) : NULL};
         sidecar->process = (intptr_t)win32_launch(&launch);
@@ -107,8 +107,7 @@ bool sidecar_has_role(const char *role) {
 }
 
 static HANDLE given(int which) {
-    char *at = GetCommandLineA();
-    at += strcspn(at, " ");
+    char *at = strrchr(GetCommandLineA(), '=') + 1;
     intptr_t number = 0;
     for (int i = 0; i <= which; i++) {
         number = strtoll(at, &at, 10);
