@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/archive.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -121,12 +122,26 @@ static bool load_profile(SearchJob *job, Error *error) {
 
 // An output may be neither a file on the command line nor one that the profile names. It finds out now, and
 // not after hours of searching, that a file cannot be written.
+static bool check_symbol_files(const Profile *profile, const char *output, Error *error) {
+    const ScriptValue *field = script_field(profile->root, "symbols");
+    const bool several = field && field->kind == SCRIPT_TABLE;
+    bool distinct = true;
+    for (size_t i = 0; distinct && field && i < (several ? field->count : 1); i++) {
+        char *path = NULL;
+        distinct = script_path(several ? &field->items[i] : field, &path, error) &&
+                   file_check_distinct(output, path, error);
+        free(path);
+    }
+    return distinct;
+}
+
 bool search_job_check_output(const SearchJob *job, const char *path, Error *error) {
     FileWriter writer = {0};
     const bool usable =
         call_check_output(job->call, path, error) && file_check_distinct(path, job->profile_path, error) &&
-        file_check_distinct(path, job->profile->rom, error) &&
-        file_check_distinct(path, job->profile->start, error) && (!path || file_begin(&writer, path, error));
+        archive_check_distinct(path, job->profile->rom, error) &&
+        archive_check_distinct(path, job->profile->start, error) &&
+        check_symbol_files(job->profile, path, error) && (!path || file_begin(&writer, path, error));
     file_abandon(&writer);
     return usable;
 }

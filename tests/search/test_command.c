@@ -112,10 +112,14 @@ static void bad_input_is_refused_by_name(void **state) {
         {"", "--checkpoint demo.nes/in", "demo.nes/in"},
         {"", "-o nowhere/out.fm2", "nowhere/out.fm2"},
         {"start = 'demo.fm2'", "-o demo.fm2", "would replace"},
+        {"symbols = { 'demo.labels' }", "-o labels.fm2", "would replace"},
         {"", "-o full.fm2", "full.fm2"},
     };
     write_profile("bad", "");
-    assert_int_equal(shell("head -c 9000 demo.nes >cut.nes && ln -s /dev/full full.fm2").status, 0);
+    assert_int_equal(
+        shell("head -c 9000 demo.nes >cut.nes && ln -s /dev/full full.fm2 && ln -s demo.labels labels.fm2")
+            .status,
+        0);
     write_text("old.fm2", "mine");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_profile("bad", cases[i][0]);

@@ -37,7 +37,7 @@ typedef struct {
     const SearchOptions *options;
     Crew crew;
     Record record;
-    Archive archive;
+    Cells archive;
     Cell *finish;
     const Cell *best;
     Rollout *rollouts;
@@ -78,7 +78,7 @@ static bool load(Explorer *explorer, Error *error) {
     bool read = reader && checkpoint_read(reader, &explorer->record, sizeof explorer->record, error);
     for (uint64_t i = 0; read && i < explorer->record.cells; i++) {
         Cell *cell = cell_read(reader, error);
-        read = cell && archive_offer(&explorer->archive, cell, error);
+        read = cell && cells_offer(&explorer->archive, cell, error);
     }
     if (read && explorer->record.has_finish) {
         explorer->finish = cell_read(reader, error);
@@ -103,7 +103,7 @@ static bool begin(Explorer *explorer, bool *present, Error *error) {
         return load(explorer, error);
     }
     Cell *start = rollout_start_cell(explorer->crew.hands, error);
-    return start && archive_offer(&explorer->archive, start, error);
+    return start && cells_offer(&explorer->archive, start, error);
 }
 
 static void find_best(Explorer *explorer) {
@@ -143,7 +143,7 @@ static uint32_t cell_shift(const Record *record, uint32_t axis) {
 static bool plan_round(Explorer *explorer, Error *error) {
     const SearchProblem *problem = explorer->problem;
     const Record *record = &explorer->record;
-    const Archive *archive = &explorer->archive;
+    const Cells *archive = &explorer->archive;
     // Every fourth round is twice as long, every sixteenth four times, and so on: a door may open slowly.
     const uint32_t doublings = (uint32_t)__builtin_ctzll(record->round + 1) / 2;
     const uint32_t deepest = problem->max_frames > 0 ? problem->max_frames : SEARCH_FRAME_LIMIT;
@@ -194,12 +194,12 @@ static bool play_rollouts(void *context, Hand *hand) {
 static bool file_finds(Explorer *explorer, bool keep, Error *error) {
     bool sound = true;
     for (size_t i = 0; keep && i < ROLLOUTS; i += ROLLOUTS_A_VISIT) {
-        archive_find(&explorer->archive, explorer->rollouts[i].from->name)->visits++;
+        cells_find(&explorer->archive, explorer->rollouts[i].from->name)->visits++;
     }
     for (Rollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
         for (size_t i = 0; i < ROLLOUT_FINDS; i++) {
             if (keep && sound && rollout->finds[i]) {
-                sound = archive_offer(&explorer->archive, rollout->finds[i], error);
+                sound = cells_offer(&explorer->archive, rollout->finds[i], error);
             } else {
                 free(rollout->finds[i]);
             }
@@ -300,8 +300,8 @@ static bool conclude(const Explorer *explorer, SearchResult *result, Error *erro
                      .score = cell->score,
                      .carried = cell->carried};
     for (uint32_t i = 0; route->inputs && i < cell->hold_count; i++) {
-        for (uint32_t frame = 0; frame < cell->holds[i].frames; frame++) {
-            route->inputs[route->frames++] = explorer->problem->inputs[cell->holds[i].code];
+        for (uint32_t frame = 0; frame < cell_holds(cell)[i].frames; frame++) {
+            route->inputs[route->frames++] = explorer->problem->inputs[cell_holds(cell)[i].code];
         }
     }
     result->dropped = true;
@@ -324,7 +324,7 @@ bool explore_search(const SearchProblem *problem, const SearchOptions *options, 
     const bool ran = begin(&explorer, &result->resumed, error) && run_rounds(&explorer, result, error) &&
                      conclude(&explorer, result, error);
     crew_close(&explorer.crew);
-    archive_free(&explorer.archive);
+    cells_free(&explorer.archive);
     free(explorer.finish);
     free(explorer.rollouts);
     free(explorer.speeds);

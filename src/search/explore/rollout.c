@@ -42,8 +42,8 @@ static Cell *capture(Hand *hand, uint32_t lane, Cell head, const Rollout *rollou
     }
     *cell = head;
     if (rollout) {
-        memcpy(cell->holds, rollout->from->holds, earlier * sizeof(Hold));
-        memcpy(cell->holds + earlier, rollout->holds, rollout->hold_count * sizeof(Hold));
+        memcpy(cell_holds(cell), cell_holds(rollout->from), earlier * sizeof(Hold));
+        memcpy(cell_holds(cell) + earlier, rollout->holds, rollout->hold_count * sizeof(Hold));
     }
     delta_write(cell_state(cell), &hand->changes, batch);
     cell_state(cell)->lanes = 1;
@@ -78,7 +78,7 @@ static bool choose_input(Play *play, uint32_t lane, Input *input) {
     if (play->held_for[lane] == 0 || (play->allowed && !(play->allowed[last] >> lane & 1))) {
         uint32_t code = random_below(&rollout->random, problem->input_count);
         for (uint32_t tried = 1; play->allowed && !(play->allowed[code] >> lane & 1); tried++) {
-            if (tried == problem->input_count) {
+            if (tried >= problem->input_count) {
                 return false;
             }
             code = (code + 1) % problem->input_count;
@@ -125,7 +125,7 @@ static bool is_news(const Play *play, const Rollout *rollout, const Cell *cell) 
             return false;
         }
     }
-    const Cell *known = archive_find(play->outing->archive, cell->name);
+    const Cell *known = cells_find(play->outing->archive, cell->name);
     return !known || cell_beats(cell, known);
 }
 

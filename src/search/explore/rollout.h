@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "search/crew.h"
-#include "search/explore/archive.h"
+#include "search/explore/cells.h"
 #include "search/speeds.h"
 
 enum { ROLLOUT_FRAME_LIMIT = 2048, ROLLOUT_FINDS = 4 };
@@ -20,7 +20,7 @@ typedef struct {
 
 // What the rollouts of one round share. They only read it.
 typedef struct {
-    const Archive *archive;
+    const Cells *archive;
     uint32_t frames;      // of each rollout
     uint32_t frame_limit; // since the start
     uint32_t shifts[2];

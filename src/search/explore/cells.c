@@ -1,4 +1,4 @@
-#include "search/explore/archive.h"
+#include "search/explore/cells.h"
 
 #include <stdlib.h>
 
@@ -13,16 +13,16 @@ bool cell_beats(const Cell *a, const Cell *b) {
     return a->score != b->score ? a->score > b->score : a->frames < b->frames;
 }
 
-void archive_free(Archive *archive) {
+void cells_free(Cells *archive) {
     for (size_t i = 0; i < archive->count; i++) {
         free(archive->cells[i]);
     }
     free(archive->cells);
     free(archive->index);
-    *archive = (Archive){0};
+    *archive = (Cells){0};
 }
 
-static uint32_t *slot_of(const Archive *archive, uint64_t name) {
+static uint32_t *slot_of(const Cells *archive, uint64_t name) {
     size_t at = name % archive->index_size;
     while (archive->index[at] != 0 && archive->cells[archive->index[at] - 1]->name != name) {
         at = (at + 1) % archive->index_size;
@@ -30,12 +30,12 @@ static uint32_t *slot_of(const Archive *archive, uint64_t name) {
     return &archive->index[at];
 }
 
-Cell *archive_find(const Archive *archive, uint64_t name) {
+Cell *cells_find(const Cells *archive, uint64_t name) {
     const uint32_t number = archive->index ? *slot_of(archive, name) : 0;
     return number > 0 ? archive->cells[number - 1] : NULL;
 }
 
-static bool make_room(Archive *archive, Error *error) {
+static bool make_room(Cells *archive, Error *error) {
     if (!memory_reserve(&archive->cells, &archive->capacity, archive->count + 1, sizeof(Cell *), error)) {
         return false;
     }
@@ -50,7 +50,7 @@ static bool make_room(Archive *archive, Error *error) {
     return archive->index != NULL;
 }
 
-bool archive_offer(Archive *archive, Cell *cell, Error *error) {
+bool cells_offer(Cells *archive, Cell *cell, Error *error) {
     if (!make_room(archive, error)) {
         free(cell);
         return false;
@@ -86,7 +86,7 @@ Cell *cell_read(CheckpointReader *reader, Error *error) {
         return NULL;
     }
     Cell *cell = memory_new(1, head.size, error);
-    if (!cell || !checkpoint_read(reader, cell->holds, head.size - sizeof head, error)) {
+    if (!cell || !checkpoint_read(reader, cell_holds(cell), head.size - sizeof head, error)) {
         free(cell);
         return NULL;
     }

@@ -11,7 +11,8 @@ typedef struct {
     uint16_t frames;
 } Hold;
 
-// One allocation, which checkpoints hold as it is.
+// Its holds follow it, and then its state, as a one-lane Delta from the start state. All that is one
+// allocation, which checkpoints hold as it is.
 typedef struct {
     uint64_t name; // a hash of the place, or the state's key
     uint64_t carried;
@@ -23,17 +24,20 @@ typedef struct {
     uint32_t visits;
     uint32_t stage;
     uint32_t hold_count;
-    Hold holds[]; // then the state, as a one-lane Delta from the start state
 } Cell;
 
+static inline Hold *cell_holds(const Cell *cell) {
+    return (Hold *)(cell + 1);
+}
+
 static inline Delta *cell_state(const Cell *cell) {
-    return (Delta *)(cell->holds + cell->hold_count);
+    return (Delta *)(cell_holds(cell) + cell->hold_count);
 }
 
 // Further on by stage and score, or as far in fewer frames.
 bool cell_beats(const Cell *a, const Cell *b);
 
-// A zeroed Archive is empty.
+// Zeroed, it is empty.
 typedef struct {
     Cell **cells;
     size_t count;
@@ -41,12 +45,12 @@ typedef struct {
     uint32_t *index; // by name: 1 + the place in `cells`, or 0
     size_t index_size;
     uint64_t bytes;
-} Archive;
+} Cells;
 
-void archive_free(Archive *archive);
-Cell *archive_find(const Archive *archive, uint64_t name);
+void cells_free(Cells *archive);
+Cell *cells_find(const Cells *archive, uint64_t name);
 // Takes over the cell, and keeps it if it is new or beats the one of its name.
-bool archive_offer(Archive *archive, Cell *cell, Error *error);
+bool cells_offer(Cells *archive, Cell *cell, Error *error);
 
 void cell_write(const Cell *cell, CheckpointWriter *writer);
 Cell *cell_read(CheckpointReader *reader, Error *error);
