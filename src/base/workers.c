@@ -2,15 +2,16 @@
 
 #include <assert.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/system.h"
 
-// A thread takes longer to wake than many jobs take to run, so it first waits this many turns awake.
-enum { TURNS_AWAKE = 500 };
+// A thread takes longer to wake than many jobs take to run, so it first waits this long awake. It does not
+// yield: on a busy computer that would put it at the back of the queue.
+#define SECONDS_AWAKE 100e-6
 
 struct Workers {
     pthread_mutex_t lock;
@@ -26,11 +27,10 @@ struct Workers {
 };
 
 static void await(Workers *workers, pthread_cond_t *change, _Atomic uint64_t *counter, uint64_t value) {
-    for (int turn = 0; turn < TURNS_AWAKE; turn++) {
+    for (const double until = system_seconds() + SECONDS_AWAKE; system_seconds() < until;) {
         if (*counter == value) {
             return;
         }
-        sched_yield();
     }
     pthread_mutex_lock(&workers->lock);
     while (*counter != value) {
