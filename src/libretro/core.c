@@ -9,7 +9,7 @@ enum { ROM_LIMIT = 1 << 30, IDLE_LIMIT = 1000 };
 
 static const CoreHabits known_habits[] = {
     // It saves a whole state to learn its size, takes any buffer that is large enough, and refuses any other.
-    {"mGBA", .slow_to_size = true},
+    {"mGBA", .slow_to_size = true, .needs_no_zeros = true},
     // To save, it runs each chip on to a point where its thread can stop.
     {"bsnes", .disturbed_by_states = true},
     // A load moves the end of a frame in which the LCD is off. After a long frame it spends calls doing

@@ -25,6 +25,7 @@
 typedef struct {
     const char *name; // how its library_name begins
     bool slow_to_size;
+    bool needs_no_zeros; // when it loads, it reads only what it wrote
     bool disturbed_by_states;
     bool idles;
 } CoreHabits;

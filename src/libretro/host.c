@@ -9,6 +9,8 @@
 
 // A game may take far longer to load than to run a frame.
 enum { LOAD_SECONDS = 60 };
+// A larger state takes so long to load and save that more lanes would only cost memory.
+enum { LARGEST_STATE_IN_LANES = 4 << 20 };
 
 typedef enum { CALL_DONE, CALL_FAILED, CALL_AGAIN, CALL_DIED } CallOutcome;
 
@@ -47,15 +49,34 @@ static CallOutcome call_worker(LibretroHost *host, CoreRequest request, Error *e
 
 // A worker that dies gets a second try, since something else may have killed it: the route then does not
 // depend on that.
-static bool ask(LibretroHost *host, CoreRequest request, Error *error) {
-    CallOutcome outcome = call_worker(host, request, error);
-    if (outcome == CALL_AGAIN || outcome == CALL_DIED) {
-        outcome = call_worker(host, request, error);
-    }
-    return outcome == CALL_DONE || FAIL_IN(error, "the core %s", path_name(host->setup->core_path));
+static bool deserves_retry(CallOutcome outcome) {
+    return outcome == CALL_AGAIN || outcome == CALL_DIED;
 }
 
-static bool start(LibretroHost *host, Error *error) {
+static bool blame_core(const LibretroHost *host, Error *error) {
+    return FAIL_IN(error, "the core %s", path_name(host->setup->core_path));
+}
+
+static bool ask(LibretroHost *host, CoreRequest request, Error *error) {
+    CallOutcome outcome = call_worker(host, request, error);
+    if (deserves_retry(outcome)) {
+        outcome = call_worker(host, request, error);
+    }
+    return outcome == CALL_DONE || blame_core(host, error);
+}
+
+static bool power_on(LibretroHost *host, Error *error) {
+    uint8_t *state = memory_new(host->batch.size, 1, error);
+    const bool done = state && ask(host, REQUEST_POWER_ON, error);
+    if (done) {
+        batch_get(&host->batch, 0, state);
+        batch_fill(&host->batch, state);
+    }
+    free(state);
+    return done;
+}
+
+static bool start(LibretroHost *host, uint32_t lanes, Error *error) {
     if (!shared_open(&host->memory, error) ||
         !(host->mailbox = shared_view(host->memory, 0, BATCH_OFFSET, error)) ||
         !core_order_fill(&host->mailbox->order, host->setup, error) || !ask(host, REQUEST_MEASURE, error)) {
@@ -64,21 +85,17 @@ static bool start(LibretroHost *host, Error *error) {
     host->layout = host->mailbox->layout;
     host->mailbox->width = host->layout.width;
     host->mailbox->height = host->layout.height;
-    if (!worker_view_batch(host->memory, &host->layout, &host->batch, error) ||
-        !ask(host, REQUEST_POWER_ON, error)) {
-        return false;
-    }
-    batch_fill(&host->batch, host->batch.rows);
-    return true;
+    host->mailbox->lanes = host->layout.size <= LARGEST_STATE_IN_LANES ? lanes : 1;
+    return worker_view_batch(host->memory, host->mailbox, &host->batch, error) && power_on(host, error);
 }
 
-LibretroHost *libretro_host_open(const LibretroSetup *setup, Error *error) {
+LibretroHost *libretro_host_open(const LibretroSetup *setup, uint32_t lanes, Error *error) {
     LibretroHost *host = memory_new(1, sizeof *host, error);
     if (!host) {
         return NULL;
     }
     host->setup = setup;
-    if (!start(host, error)) {
+    if (!start(host, lanes, error)) {
         libretro_host_close(host);
         return NULL;
     }
@@ -88,27 +105,52 @@ LibretroHost *libretro_host_open(const LibretroSetup *setup, Error *error) {
 void libretro_host_close(LibretroHost *host) {
     if (host) {
         sidecar_stop(&host->worker);
-        pages_free(host->batch.rows, (size_t)host->batch.size * BATCH_PLANES);
+        pages_free(host->batch.rows, shared_batch_size(&host->batch));
         pages_free(host->mailbox, BATCH_OFFSET);
         shared_close(&host->memory);
         free(host);
     }
 }
 
+// Whatever goes wrong is put down to the lowest pending lane, so the others fare as they would alone.
+LaneSet libretro_host_step_lanes(LibretroHost *host, const Input *inputs, LaneSet active, Error *error) {
+    FOR_EACH_LANE(lane, active) {
+        host->mailbox->inputs[lane] = inputs[lane];
+    }
+    LaneSet retried = 0;
+    LaneSet failed = 0;
+    for (LaneSet pending = active; pending;) {
+        Error why;
+        host->mailbox->pending = pending;
+        const CallOutcome outcome = call_worker(host, REQUEST_STEP, &why);
+        pending &= host->mailbox->pending;
+        const LaneSet culprit = outcome == CALL_DONE ? 0 : pending & -pending;
+        if (deserves_retry(outcome) && !(retried & culprit)) {
+            retried |= culprit;
+        } else if (culprit) {
+            failed |= culprit;
+            pending &= ~culprit;
+            *error = why;
+            blame_core(host, error);
+        }
+    }
+    return failed;
+}
+
 bool libretro_host_step(LibretroHost *host, Input input, Error *error) {
-    host->mailbox->input = input;
-    return ask(host, REQUEST_STEP, error);
+    return !libretro_host_step_lanes(host, &input, 1, error);
 }
 
 // An address with nothing there is asked about each time, since a core may map it later.
-bool libretro_host_peek(LibretroHost *host, uint32_t address, uint8_t *byte) {
+bool libretro_host_peek(LibretroHost *host, uint32_t lane, uint32_t address, uint8_t *byte) {
     CorePeek *known = &host->peeks[address % PEEK_CACHE_SIZE];
     if (known->address != address || known->kind == PEEK_NOTHING || known->kind == PEEK_CHANGING) {
         Error error;
+        host->mailbox->lane = lane;
         host->mailbox->peek.address = address;
         *known = ask(host, REQUEST_PEEK, &error) ? host->mailbox->peek : (CorePeek){0};
     }
-    *byte = known->kind == PEEK_MIRROR ? host->batch.rows[known->value] : (uint8_t)known->value;
+    *byte = known->kind == PEEK_MIRROR ? batch_row(&host->batch, known->value)[lane] : (uint8_t)known->value;
     return known->kind != PEEK_NOTHING;
 }
 

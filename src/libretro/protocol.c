@@ -14,6 +14,7 @@ bool core_order_fill(CoreOrder *order, const LibretroSetup *setup, Error *error)
     memcpy(order->key_codes, setup->key_codes, sizeof order->key_codes);
     order->always_reload = setup->always_reload;
     order->state_size = setup->state_size;
+    order->timeout = setup->timeout;
     return copy_text(order->core, sizeof order->core, setup->core_path, error) &&
            copy_text(order->rom, sizeof order->rom, setup->rom_path, error) &&
            copy_text(order->firmware, sizeof order->firmware, setup->firmware ? setup->firmware : "",

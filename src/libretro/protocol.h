@@ -1,8 +1,9 @@
-// What the host and its worker process share: a mailbox, then a picture, then a one-lane Batch.
+// What the host and its worker process share: a mailbox, then a picture, then a Batch.
 //
 // A state's rows hold the RAM areas, then a StateHeader, then what the core saved.
 #pragma once
 
+#include "base/batch.h"
 #include "base/sidecar.h"
 #include "libretro/setup.h"
 
@@ -55,9 +56,9 @@ typedef struct {
 typedef enum {
     REQUEST_LOAD,     // the core and the game
     REQUEST_MEASURE,  // fills `layout`
-    REQUEST_POWER_ON, // writes the first state to the rows
-    REQUEST_STEP,
-    REQUEST_PEEK,
+    REQUEST_POWER_ON, // writes the first state to lane 0
+    REQUEST_STEP,     // those lanes, from the lowest up; it may answer before they are all done
+    REQUEST_PEEK,     // in `lane`
 } CoreRequest;
 
 typedef enum {
@@ -82,6 +83,7 @@ typedef struct {
     char options[16384];
     uint16_t key_codes[LIBRETRO_KEY_LIMIT];
     uint64_t state_size;
+    double timeout;
     bool always_reload;
     bool seen; // picture and sound are on; fixed for the life of a process
 } CoreOrder;
@@ -91,10 +93,13 @@ bool core_order_fill(CoreOrder *order, const LibretroSetup *setup, Error *error)
 typedef struct {
     CoreRequest request;
     CoreReply reply;
-    Input input;
+    uint32_t lanes;
+    uint32_t lane;
+    LaneSet pending; // a lane is taken out once it is stepped
+    Input inputs[LANES_LIMIT];
     bool straight;
     bool drawing;
-    bool writing; // the rows are half written
+    bool writing; // the lowest pending lane may be half written
     uint32_t width;
     uint32_t height;
     CorePeek peek;
@@ -106,7 +111,11 @@ typedef struct {
 enum {
     PICTURE_OFFSET = SHARED_ALIGNMENT,
     BATCH_OFFSET = PICTURE_OFFSET + CORE_PICTURE_SIDE * CORE_PICTURE_SIDE * sizeof(uint32_t),
-    BATCH_PLANES = 3, // rows, base and touched
 };
+
+// The rows, then the base, then the flags.
+static inline size_t shared_batch_size(const Batch *batch) {
+    return (size_t)batch->size * (batch->lanes + 2);
+}
 
 _Static_assert(sizeof(Mailbox) <= PICTURE_OFFSET, "the mailbox ends before the picture");

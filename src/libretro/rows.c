@@ -1,41 +1,75 @@
 #include "libretro/rows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 
 // Nearly all of a state stays as it was, and the C library compares long stretches fastest.
-enum { LONG_STRETCH = 2048, SHORT_STRETCH = 128 };
+enum { LONG_STRETCH = 2048, SHORT_STRETCH = LANES_LIMIT };
 
-typedef uint8_t Vector __attribute__((vector_size(16), aligned(1), may_alias));
-
-static void update_bytes(uint8_t *rows, uint8_t *touched, const uint8_t *bytes, size_t size) {
-    size_t i = 0;
-    for (; i + sizeof(Vector) <= size; i += sizeof(Vector)) {
-        const Vector fresh = *(const Vector *)(bytes + i);
-        *(Vector *)(touched + i) |= (Vector)(*(Vector *)(rows + i) != fresh) & 1;
-        *(Vector *)(rows + i) = fresh;
+bool rows_open(Rows *rows, const Batch *batch, Error *error) {
+    *rows = (Rows){.batch = *batch, .state = batch->rows};
+    if (batch->lanes == 1) {
+        return true;
     }
-    for (; i < size; i++) {
-        touched[i] |= rows[i] != bytes[i];
-        rows[i] = bytes[i];
+    rows->state = memory_new(batch->size, 1, error);
+    rows->touched = memory_new(batch->size, sizeof *rows->touched, error);
+    return rows->state && rows->touched;
+}
+
+void rows_close(Rows *rows) {
+    if (rows->batch.lanes > 1) {
+        free(rows->state);
+        free(rows->touched);
     }
 }
 
-static void update_stretches(Batch *batch, size_t row, const uint8_t *bytes, size_t size, size_t stretch) {
-    for (size_t at = 0; at < size; at += stretch) {
+void rows_refresh(Rows *rows) {
+    if (rows->batch.lanes > 1) {
+        memcpy(rows->state, rows->batch.base, rows->batch.size);
+        rows->touched_count = batch_touched_rows(&rows->batch, rows->touched);
+    }
+}
+
+void rows_select(Rows *rows, uint32_t lane) {
+    const Rows view = *rows;
+    for (uint32_t i = 0; i < view.touched_count; i++) {
+        view.state[view.touched[i]] = batch_row(&view.batch, view.touched[i])[lane];
+    }
+    rows->lane = lane;
+}
+
+static void update_short(const Rows *rows, uint32_t row, const uint8_t *bytes, size_t size) {
+    const Rows view = *rows;
+    uint8_t fresh[SHORT_STRETCH] = {0};
+    uint8_t changed[SHORT_STRETCH] = {0};
+    memcpy(fresh, bytes, size);
+    memcpy(changed, view.state + row, size);
+    for (size_t i = 0; i < SHORT_STRETCH; i++) {
+        changed[i] = changed[i] != fresh[i];
+    }
+    FOR_EACH_LANE(i, lanes_of_flags(changed)) {
+        batch_row(&view.batch, row + i)[view.lane] = fresh[i];
+        view.batch.touched[row + i] = 1;
+    }
+}
+
+static void update_stretches(const Rows *rows, uint32_t row, const uint8_t *bytes, size_t size,
+                             uint32_t stretch) {
+    for (uint32_t at = 0; at < size; at += stretch) {
         const size_t length = MIN(stretch, size - at);
-        if (memcmp(batch->rows + row + at, bytes + at, length) == 0) {
+        if (memcmp(rows->state + row + at, bytes + at, length) == 0) {
             continue;
         }
         if (stretch == LONG_STRETCH) {
-            update_stretches(batch, row + at, bytes + at, length, SHORT_STRETCH);
+            update_stretches(rows, row + at, bytes + at, length, SHORT_STRETCH);
         } else {
-            update_bytes(batch->rows + row + at, batch->touched + row + at, bytes + at, length);
+            update_short(rows, row + at, bytes + at, length);
         }
     }
 }
 
-void rows_update(Batch *batch, uint32_t row, const void *bytes, size_t size) {
-    update_stretches(batch, row, bytes, size, LONG_STRETCH);
+void rows_update(Rows *rows, uint32_t row, const void *bytes, size_t size) {
+    update_stretches(rows, row, bytes, size, LONG_STRETCH);
 }

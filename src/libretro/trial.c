@@ -123,13 +123,13 @@ static bool check_quirks(const Bench *bench, Error *error) {
 }
 
 static bool prepare(Bench *bench, Error *error) {
-    if (!(bench->straight = libretro_host_open(bench->setup, error)) || !check_quirks(bench, error)) {
+    if (!(bench->straight = libretro_host_open(bench->setup, 1, error)) || !check_quirks(bench, error)) {
         return false;
     }
     libretro_host_play_straight(bench->straight);
     // Even a lone search changes process after a crash, so only a core that says it cannot is spared that.
     for (size_t i = 0; i < (bench->straight->layout.single_session ? 1 : COUNT_OF(bench->searchers)); i++) {
-        if (!(bench->searchers[i] = libretro_host_open(bench->setup, error))) {
+        if (!(bench->searchers[i] = libretro_host_open(bench->setup, 1, error))) {
             return false;
         }
         if (bench->searchers[i]->layout.size != bench->straight->layout.size) {

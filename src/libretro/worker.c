@@ -1,18 +1,23 @@
-// A step loads the state in the rows, runs a frame, and writes the new state back. Nothing is written until
-// the core is done, so one that crashes leaves the rows as they were.
+// A step loads the state in a lane, runs a frame, and writes the new state back. Nothing is written until
+// the core is done, so one that crashes leaves the lane as it was. One request steps many lanes in turn,
+// because waking a process costs a tenth of a fast core's frame.
 #include "libretro/worker.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "libretro/layout.h"
 #include "libretro/rows.h"
+
+// No lane is begun after this share of the time limit, so each has nearly all of it.
+#define TURN_SHARE 0.02
 
 typedef struct {
     Core core;
     Mailbox *mailbox;
-    Batch batch;
+    Rows rows;
     uint8_t *saved; // where the core saves, before that is compared with the rows
     uint32_t room;
     // Until the core has saved or loaded, these inputs are all that has happened in this process.
@@ -20,13 +25,14 @@ typedef struct {
     Input boot[CORE_BOOT_LIMIT];
 } Worker;
 
-bool worker_view_batch(SharedMemory memory, const CoreLayout *layout, Batch *batch, Error *error) {
-    const size_t size = layout->size;
-    uint8_t *rows = shared_view(memory, BATCH_OFFSET, size * BATCH_PLANES, error);
-    if (rows) {
-        *batch = (Batch){1, layout->size, rows, rows + size, rows + 2 * size};
+bool worker_view_batch(SharedMemory memory, const Mailbox *mailbox, Batch *batch, Error *error) {
+    *batch = (Batch){.lanes = mailbox->lanes, .size = mailbox->layout.size};
+    batch->rows = shared_view(memory, BATCH_OFFSET, shared_batch_size(batch), error);
+    if (batch->rows) {
+        batch->base = batch_row(batch, batch->size);
+        batch->touched = batch->base + batch->size;
     }
-    return rows;
+    return batch->rows;
 }
 
 static uint32_t body_row(const Worker *worker) {
@@ -35,7 +41,7 @@ static uint32_t body_row(const Worker *worker) {
 
 static StateHeader read_header(const Worker *worker) {
     StateHeader header;
-    memcpy(&header, worker->batch.rows + worker->mailbox->layout.header_row, sizeof header);
+    memcpy(&header, worker->rows.state + worker->mailbox->layout.header_row, sizeof header);
     return header;
 }
 
@@ -47,10 +53,10 @@ static bool attach(Worker *worker, Error *error) {
     if (worker->saved) {
         return true;
     }
-    const CoreLayout *layout = &worker->mailbox->layout;
-    worker->room = layout->size - body_row(worker);
-    return worker_view_batch(sidecar_memory(), layout, &worker->batch, error) &&
-           (worker->saved = memory_new(worker->room, 1, error));
+    Batch batch;
+    worker->room = worker->mailbox->layout.size - body_row(worker);
+    return worker_view_batch(sidecar_memory(), worker->mailbox, &batch, error) &&
+           rows_open(&worker->rows, &batch, error) && (worker->saved = memory_new(worker->room, 1, error));
 }
 
 // Many cores leave save RAM out of their states. This also lets a caller change RAM by changing its rows.
@@ -59,7 +65,7 @@ static void copy_areas_to_core(Worker *worker, bool only_save_ram) {
     for (const CoreArea *area = layout->areas; area < layout->areas + layout->area_count; area++) {
         const Stretch ram = layout_locate(&worker->core, area);
         if (ram.size > 0 && (!only_save_ram || area->source == SOURCE_SAVE_RAM)) {
-            memcpy(ram.bytes, worker->batch.rows + area->row, ram.size);
+            memcpy(ram.bytes, worker->rows.state + area->row, ram.size);
         }
     }
 }
@@ -73,7 +79,7 @@ static void run(Worker *worker, Input input) {
 }
 
 static CoreReply replay_boot(Worker *worker, uint32_t frames) {
-    const uint8_t *inputs = worker->batch.rows + body_row(worker);
+    const uint8_t *inputs = worker->rows.state + body_row(worker);
     if (!worker->booting || worker->core.frames > frames ||
         memcmp(worker->boot, inputs, worker->core.frames * sizeof(Input)) != 0) {
         return REPLY_RESTART;
@@ -91,7 +97,7 @@ static bool load(Worker *worker, StateHeader header, Error *error) {
     worker->booting = false;
     core_hold_keys(core, header.held);
     // A core that cannot save in its first frames cannot load in them either.
-    while (!core->unserialize(worker->batch.rows + body_row(worker), header.length)) {
+    while (!core->unserialize(worker->rows.state + body_row(worker), header.length)) {
         if (core->frames >= CORE_BOOT_LIMIT) {
             return FAIL(error, "it cannot load a state that it saved");
         }
@@ -120,8 +126,13 @@ static CoreReply restore(Worker *worker, StateHeader header, Error *error) {
 
 // The buffer is zeroed, because cores leave gaps, and of the exact size, because some refuse any other.
 static bool save_as(Worker *worker, size_t length) {
-    return length > 0 && length <= worker->room &&
-           worker->core.serialize(memset(worker->saved, 0, length), length);
+    if (length == 0 || length > worker->room) {
+        return false;
+    }
+    if (!worker->core.habits.needs_no_zeros) {
+        memset(worker->saved, 0, length);
+    }
+    return worker->core.serialize(worker->saved, length);
 }
 
 static bool save(Worker *worker, StateHeader *header, Error *error) {
@@ -160,11 +171,10 @@ static void write_rows(Worker *worker, StateHeader header) {
     worker->mailbox->writing = true;
     for (const CoreArea *area = layout->areas; area < layout->areas + layout->area_count; area++) {
         const Stretch ram = layout_locate(&worker->core, area);
-        rows_update(&worker->batch, area->row, ram.bytes, ram.size);
+        rows_update(&worker->rows, area->row, ram.bytes, ram.size);
     }
-    rows_update(&worker->batch, layout->header_row, &header, sizeof header);
-    rows_update(&worker->batch, body_row(worker), worker->saved, MAX(size, old_size));
-    worker->mailbox->writing = false;
+    rows_update(&worker->rows, layout->header_row, &header, sizeof header);
+    rows_update(&worker->rows, body_row(worker), worker->saved, MAX(size, old_size));
 }
 
 static CoreReply step(Worker *worker, Input input, Error *error) {
@@ -184,6 +194,21 @@ static CoreReply step(Worker *worker, Input input, Error *error) {
         return REPLY_FAILED;
     }
     write_rows(worker, header);
+    return REPLY_DONE;
+}
+
+static CoreReply step_lanes(Worker *worker, Mailbox *mailbox) {
+    const double end = system_seconds() + mailbox->order.timeout * TURN_SHARE;
+    do {
+        const uint32_t lane = lanes_lowest(mailbox->pending);
+        rows_select(&worker->rows, lane);
+        const CoreReply reply = step(worker, mailbox->inputs[lane], &mailbox->error);
+        if (reply != REPLY_DONE) {
+            return reply;
+        }
+        mailbox->pending &= mailbox->pending - 1;
+        mailbox->writing = false;
+    } while (mailbox->pending && system_seconds() < end);
     return REPLY_DONE;
 }
 
@@ -233,9 +258,12 @@ static CoreReply serve(Worker *worker, Mailbox *mailbox) {
     if (!attach(worker, error)) {
         return REPLY_FAILED;
     }
-    return mailbox->request == REQUEST_STEP   ? step(worker, mailbox->input, error)
-           : mailbox->request == REQUEST_PEEK ? peek(worker, &mailbox->peek, error)
-                                              : power_on(worker);
+    rows_refresh(&worker->rows);
+    if (mailbox->request == REQUEST_STEP) {
+        return step_lanes(worker, mailbox);
+    }
+    rows_select(&worker->rows, mailbox->lane);
+    return mailbox->request == REQUEST_PEEK ? peek(worker, &mailbox->peek, error) : power_on(worker);
 }
 
 static void answer(void *context) {

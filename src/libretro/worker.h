@@ -5,4 +5,4 @@
 #include "libretro/protocol.h"
 
 // Both sides see the shared batch through this.
-bool worker_view_batch(SharedMemory memory, const CoreLayout *layout, Batch *batch, Error *error);
+bool worker_view_batch(SharedMemory memory, const Mailbox *mailbox, Batch *batch, Error *error);

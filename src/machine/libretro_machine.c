@@ -25,27 +25,22 @@ static void close_machine(Machine *machine) {
 // Cores read their pads in every frame whether the game does or not, so lag cannot be told.
 static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
     LibretroMachine *self = (LibretroMachine *)machine;
-    Error error;
-    if (!(active & 1) || libretro_host_step(self->host, inputs[0], &error)) {
-        return (StepResult){.polled = active & 1};
-    }
-    self->failure = error;
-    return (StepResult){.polled = 1, .crashed = 1};
+    active &= lanes_first(machine->batch.lanes);
+    return (StepResult){active, libretro_host_step_lanes(self->host, inputs, active, &self->failure)};
 }
 
-static bool find_byte(const Machine *machine, uint32_t address, uint8_t *byte) {
+static bool find_byte(const Machine *machine, uint32_t lane, uint32_t address, uint8_t *byte) {
     const int32_t row = machine_row(machine, address);
     if (row == NO_ROW) {
-        return libretro_host_peek(host_of(machine), address, byte);
+        return libretro_host_peek(host_of(machine), lane, address, byte);
     }
-    *byte = machine->batch.rows[row];
+    *byte = batch_row(&machine->batch, (uint32_t)row)[lane];
     return true;
 }
 
 static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {
-    (void)lane;
     uint8_t byte = 0;
-    find_byte(machine, address, &byte);
+    find_byte(machine, lane, address, &byte);
     return byte;
 }
 
@@ -82,9 +77,9 @@ static const MachineOps libretro_ops = {
     .picture = picture,
 };
 
-Machine *libretro_machine_open(const LibretroSetup *setup, Error *error) {
+Machine *libretro_machine_open(const LibretroSetup *setup, uint32_t lanes, Error *error) {
     LibretroMachine *self = memory_new(1, sizeof *self, error);
-    if (!self || !(self->host = libretro_host_open(setup, error))) {
+    if (!self || !(self->host = libretro_host_open(setup, lanes > 1 ? LIBRETRO_LANES : 1, error))) {
         free(self);
         return NULL;
     }
@@ -119,7 +114,7 @@ const char *libretro_machine_failure(const Machine *machine) {
 
 bool libretro_machine_check_address(const Machine *machine, uint32_t address, Error *error) {
     uint8_t byte = 0;
-    if (machine->ops != &libretro_ops || find_byte(machine, address, &byte)) {
+    if (machine->ops != &libretro_ops || find_byte(machine, 0, address, &byte)) {
         return true;
     }
     error_set(error, "the core shows no memory at $%X; this game's RAM is", address);

@@ -1,4 +1,4 @@
-// A libretro core as a Machine of one lane, and what it offers beyond that interface.
+// A libretro core as a Machine, and what it offers beyond that interface.
 //
 // The core runs in a process of its own. When it dies or hangs, that step is `crashed` and leaves the state
 // as it was, and the next step starts a new process. Every step counts as `polled`.
@@ -7,12 +7,16 @@
 #include "libretro/setup.h"
 #include "machine/machine.h"
 
-// The setup must outlive the machine.
-Machine *libretro_machine_open(const LibretroSetup *setup, Error *error);
+// Lanes run one after another. They save only the waking of the process for each step, and this many save
+// nearly all of that.
+enum { LIBRETRO_LANES = 16 };
 
-// For a machine at power-on. From now on it plays as an ordinary front end does: with picture and sound on,
-// and, unless states disturb the core, with no save or load. Its memory rows are still right after each step,
-// but its state is good for nothing else. It does nothing to a machine of another kind.
+// The setup must outlive the machine. There is one lane unless more are asked for.
+Machine *libretro_machine_open(const LibretroSetup *setup, uint32_t lanes, Error *error);
+
+// For a one-lane machine at power-on. From now on it plays as an ordinary front end does: with picture and
+// sound on, and, unless states disturb the core, with no save or load. Its memory rows are still right after
+// each step, but its state is good for nothing else. It does nothing to a machine of another kind.
 void libretro_machine_play_straight(Machine *machine);
 
 // Why the latest `crashed` step failed; NULL if there was none, or if the machine is of another kind.

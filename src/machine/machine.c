@@ -4,7 +4,7 @@
 #include "machine/nes_machine.h"
 
 Machine *machine_open(const MachineSpec *spec, uint32_t lanes, Error *error) {
-    return spec->libretro ? libretro_machine_open(spec->libretro, error)
+    return spec->libretro ? libretro_machine_open(spec->libretro, lanes, error)
                           : nes_machine_open(&spec->nes, lanes, error);
 }
 

@@ -30,8 +30,10 @@ static bool equip(Hand *hand, const uint8_t *roles, Error *error) {
 
 bool crew_open(Crew *crew, const SearchProblem *problem, const SearchOptions *options, Error *error) {
     const uint32_t asked = MIN(options->threads ? options->threads : system_cores(), WORKERS_LIMIT);
-    *crew = (Crew){.hands = memory_new(asked, sizeof *crew->hands, error)};
-    if (!crew->hands || !open_machine(crew->hands, problem, options->lanes, error)) {
+    const bool serial = problem->spec->libretro;
+    const uint32_t lanes = serial && options->lanes == 0 ? LIBRETRO_LANES : options->lanes;
+    *crew = (Crew){.hands = memory_new(asked, sizeof *crew->hands, error), .serial = serial};
+    if (!crew->hands || !open_machine(crew->hands, problem, lanes, error)) {
         return false;
     }
     const Machine *first = crew->hands->machine;
@@ -49,7 +51,7 @@ bool crew_open(Crew *crew, const SearchProblem *problem, const SearchOptions *op
     for (uint32_t n = 0; n < crew->count; n++) {
         Hand *hand = &crew->hands[n];
         hand->number = n;
-        if ((n > 0 && !open_machine(hand, problem, options->lanes, error)) ||
+        if ((n > 0 && !open_machine(hand, problem, lanes, error)) ||
             !equip(hand, problem->roles ? problem->roles : crew->roles, error)) {
             return false;
         }
@@ -94,6 +96,14 @@ uint64_t crew_steps(const Crew *crew) {
     return steps;
 }
 
+uint32_t crew_bite(const Crew *crew, size_t left) {
+    uint32_t bite = crew->lanes;
+    while (crew->serial && bite > 1 && (size_t)bite * 2 * (crew->count - 1) > left) {
+        bite /= 2;
+    }
+    return bite;
+}
+
 typedef struct {
     Crew *crew;
     HandJob *job;
@@ -128,7 +138,7 @@ LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling) {
     const StepResult result = machine_step(hand->machine, inputs, ruling->active);
     const LaneSet crashed = result.crashed & ruling->active;
     hand->steps += lanes_count(ruling->active);
-    hand->lost += crashed && libretro_machine_failure(hand->machine) ? 1 : 0;
+    hand->lost += crashed && libretro_machine_failure(hand->machine) ? lanes_count(crashed) : 0;
     judge_batch(&hand->problem->judge, hand->seat, hand->machine, ruling);
     ruling->failed |= crashed;
     ruling->goal &= ~crashed;

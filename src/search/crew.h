@@ -23,6 +23,7 @@ typedef struct {
     Hand *hands;
     uint32_t count;
     uint32_t lanes;
+    bool serial; // the lanes of a machine run one after another, so an empty one costs nothing
     uint32_t state_size;
     uint8_t *roles; // if the problem has none
     Workers *workers;
@@ -35,6 +36,8 @@ void crew_close(Crew *crew);
 // Sets what the result says about threads, lanes and crashes.
 void crew_describe(const Crew *crew, SearchResult *result);
 uint64_t crew_steps(const Crew *crew);
+// How many of the states that are left a hand should take at once: a power of two, at most `lanes`.
+uint32_t crew_bite(const Crew *crew, size_t left);
 
 // It reports a failure in hand->error.
 typedef bool HandJob(void *context, Hand *hand);

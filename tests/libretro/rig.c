@@ -9,13 +9,17 @@ LibretroRequest mock_request(const char *words, const LibretroOption *option) {
         .core = MOCK_CORE, .rom = "game.mock", .options = option, .option_count = option != NULL};
 }
 
-Rig rig_open(LibretroRequest request) {
+Rig rig_open_lanes(LibretroRequest request, uint32_t lanes) {
     Error error;
     Rig rig = {0};
     assert_ok(rig.setup = libretro_setup_new(&request, &error), error);
-    assert_ok(rig.machine = libretro_machine_open(rig.setup, &error), error);
+    assert_ok(rig.machine = libretro_machine_open(rig.setup, lanes, &error), error);
     assert_present(rig.kept = malloc(rig.machine->batch.size));
     return rig;
+}
+
+Rig rig_open(LibretroRequest request) {
+    return rig_open_lanes(request, 1);
 }
 
 void rig_close(Rig *rig) {
@@ -27,7 +31,7 @@ void rig_close(Rig *rig) {
 const char *rig_refusal(LibretroRequest request) {
     Error error;
     LibretroSetup *setup = libretro_setup_new(&request, &error);
-    assert_null(setup ? libretro_machine_open(setup, &error) : NULL);
+    assert_null(setup ? libretro_machine_open(setup, 1, &error) : NULL);
     libretro_setup_free(setup);
     return format_text("%s", error.text);
 }

@@ -17,6 +17,7 @@ typedef struct {
 // Writes game.mock, which holds `words`. `option` may be NULL.
 LibretroRequest mock_request(const char *words, const LibretroOption *option);
 
+Rig rig_open_lanes(LibretroRequest request, uint32_t lanes);
 Rig rig_open(LibretroRequest request);
 void rig_close(Rig *rig);
 // The message with which the setup or the machine is refused.

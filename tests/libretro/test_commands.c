@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "rig.h"
+#include "support/mpi.h"
 
 #define SEARCH "frameshave search mock.lua --json "
 #define TO_FIVE "goal = 'u8[1] == 5', strategy = 'exhaustive', max_frames = 12"
@@ -20,6 +21,43 @@ static void a_search_finds_the_shortest_route_on_any_sound_core(void **state) {
         assert_int_equal(json_field(result, "frames"), strcmp(kinds[i], "latch") == 0 ? 6 : 5);
         assert_true(json_field(result, "shortest"));
     }
+}
+
+// Some steps crash, and the beam is too narrow for all that live.
+static void write_crowded_profile(const char *strategy) {
+    write_mock_profile(
+        "crash noise",
+        format_text(
+            "inputs = { 'Left', 'Right', 'A', { 'Down', when = 'frame == 3 and u8[256] == 1' } }, width = 20,"
+            "goal = 'u8[1] == 9 and u8[256] == 2', score = 's8[1] + min(u8[256], 2)',"
+            "position = { 's8[1]', 'u8[256]' }, max_frames = 24, strategy = '%s'",
+            strategy));
+    shell_json(SEARCH "-o alone.txt --threads 1 --lanes 1");
+}
+
+static void the_route_is_the_same_on_any_threads_and_lanes(void **state) {
+    (void)state;
+    static const char *const strategies[] = {"beam", "explore"};
+    for (size_t i = 0; i < COUNT_OF(strategies); i++) {
+        write_crowded_profile(strategies[i]);
+        for (int threads = 1; threads <= 3; threads += 2) {
+            const json_t *result = shell_json(SEARCH "-o many.txt --threads %d --lanes 16", threads);
+            assert_int_equal(json_field(result, "lanes"), LIBRETRO_LANES);
+            assert_string_equal(read_bytes("many.txt").data, read_bytes("alone.txt").data);
+        }
+    }
+}
+
+static void ranks_find_that_route_too_if_their_cores_agree(void **state) {
+    (void)state;
+    mpi_require();
+    write_crowded_profile("beam");
+#define RANK " -n 1 frameshave-mpi search mock.lua -o ranks.txt --threads 1 --json "
+    assert_int_equal(json_field(shell_json(MPIRUN RANK ":" RANK), "ranks"), 2);
+    assert_string_equal(read_bytes("ranks.txt").data, read_bytes("alone.txt").data);
+    const Outcome mixed = shell(MPIRUN RANK ":" RANK "--core-option mock_speed=2");
+    assert_int_equal(mixed.status, 2);
+    assert_contains(mixed.err, "do not all have the same");
 }
 
 static void options_and_keys_come_from_the_profile(void **state) {
@@ -95,6 +133,20 @@ static void moves_are_searched_and_replayed(void **state) {
     assert_string_equal(read_bytes("again.txt").data, read_bytes("found.txt").data);
 }
 
+static void improve_shortens_a_movie(void **state) {
+    (void)state;
+    write_mock_profile("latch",
+                       "inputs = { 'Left', '', 'Right' }, goal = 'u8[1] == 3', position = { 'u8[1]' }");
+    write_text("slow.txt", "LogKey:#Right|\n|.|\n|R|\n|.|\n|.|\n|R|\n|.|\n|R|\n|.|\n");
+    const json_t *result =
+        shell_json("frameshave improve mock.lua slow.txt -o fast.txt --report page.html --threads 2 --json");
+    assert_int_equal(json_field(result, "before"), 8);
+    assert_int_equal(json_field(result, "after"), 4);
+    const Outcome played =
+        shell("frameshave play game.mock fast.txt --core %s --watch 'u8[1]' --json", MOCK_CORE);
+    assert_contains(played.out, "[3]");
+}
+
 static void ram_and_pictures_work_on_a_core(void **state) {
     (void)state;
     write_text("game.mock", "maps chatter");
@@ -144,16 +196,19 @@ static void the_snes_profile_searches(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_search_finds_the_shortest_route_on_any_sound_core),
+        cmocka_unit_test(the_route_is_the_same_on_any_threads_and_lanes),
         cmocka_unit_test(options_and_keys_come_from_the_profile),
         cmocka_unit_test(a_crash_costs_a_step_and_the_claim_to_be_shortest),
         cmocka_unit_test(a_core_that_does_not_replay_is_refused),
         cmocka_unit_test(a_goal_outside_the_cores_memory_is_refused),
         cmocka_unit_test(a_checkpoint_resumes_only_on_the_same_core),
         cmocka_unit_test(moves_are_searched_and_replayed),
+        cmocka_unit_test(improve_shortens_a_movie),
         cmocka_unit_test(ram_and_pictures_work_on_a_core),
         cmocka_unit_test(the_game_boy_profile_searches),
         cmocka_unit_test(the_game_boy_advance_profile_searches),
         cmocka_unit_test(the_snes_profile_searches),
+        cmocka_unit_test(ranks_find_that_route_too_if_their_cores_agree),
     };
     return RUN_TESTS(tests);
 }

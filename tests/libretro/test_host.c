@@ -216,7 +216,8 @@ static void touched_marks_just_the_bytes_that_change(void **state) {
     enum { SIZE = 8192 };
     Error error;
     Batch batch;
-    assert_ok(batch_create(&batch, 1, SIZE, &error), error);
+    Rows rows;
+    assert_ok(batch_create(&batch, LIBRETRO_LANES, SIZE, &error) && rows_open(&rows, &batch, &error), error);
     Random random = {1};
     for (int round = 0; round < 200; round++) {
         uint8_t bytes[SIZE] = {0};
@@ -226,10 +227,18 @@ static void touched_marks_just_the_bytes_that_change(void **state) {
         for (uint32_t changes = random_below(&random, 40); changes > 0; changes--) {
             bytes[row + random_below(&random, size)] = 1;
         }
-        rows_update(&batch, row, bytes + row, size);
-        assert_memory_equal(batch.rows, bytes, SIZE);
+        const uint32_t lane = random_below(&random, batch.lanes);
+        rows_refresh(&rows);
+        rows_select(&rows, lane);
+        rows_update(&rows, row, bytes + row, size);
         assert_memory_equal(batch.touched, bytes, SIZE);
+        rows_refresh(&rows);
+        rows_select(&rows, lane);
+        assert_memory_equal(rows.state, bytes, SIZE);
+        rows_select(&rows, lane ^ 1);
+        assert_memory_equal(rows.state, batch.base, SIZE);
     }
+    rows_close(&rows);
     batch_destroy(&batch);
 }
 

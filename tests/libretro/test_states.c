@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "base/workers.h"
 #include "rig.h"
 
@@ -137,6 +138,72 @@ static void a_crash_or_hang_costs_one_step(void **state) {
     }
 }
 
+// The active lanes, on random inputs, against a machine of one lane. Returns the lanes that crashed.
+static LaneSet check_step(const Rig *wide, const Rig *alone, Random *random) {
+    static const Input choices[] = {NES_RIGHT, NES_RIGHT | NES_A, NES_LEFT | NES_RIGHT, NES_DOWN};
+    const Batch *batch = &wide->machine->batch;
+    const LaneSet active = random_next(random) & lanes_first(batch->lanes);
+    uint8_t *expected = test_malloc((size_t)batch->lanes * batch->size);
+    Input inputs[LANES_LIMIT];
+    uint8_t video[LANES_LIMIT];
+    LaneSet crashed = 0;
+    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
+        inputs[lane] = choices[random_below(random, COUNT_OF(choices))];
+        batch_get(batch, lane, alone->kept);
+        rig_load(alone, alone);
+        crashed |= (LaneSet)(active >> lane & 1 && !rig_try(alone, inputs[lane])) << lane;
+        batch_get(&alone->machine->batch, 0, expected + (size_t)lane * batch->size);
+        video[lane] = rig_read(alone, MOCK_VIDEO + offsetof(MockVideo, x));
+    }
+    assert_int_equal(machine_step(wide->machine, inputs, active).crashed, crashed);
+    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
+        batch_get(batch, lane, wide->kept);
+        assert_memory_equal(wide->kept, expected + (size_t)lane * batch->size, MOCK_RAM_SIZE);
+        assert_int_equal(machine_read(wide->machine, lane, MOCK_VIDEO + offsetof(MockVideo, x)), video[lane]);
+    }
+    test_free(expected);
+    return crashed;
+}
+
+static void each_lane_plays_and_crashes_as_it_would_alone(void **state) {
+    (void)state;
+    static const char *const kinds[] = {"maps crash grow", "maps crash shrink latch"};
+    Random random = {1};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        Rig wide = rig_open_lanes(mock_request(kinds[i], NULL), LIBRETRO_LANES);
+        Rig alone = rig_open(mock_request(kinds[i], NULL));
+        assert_int_equal(wide.machine->batch.lanes, LIBRETRO_LANES);
+        const Input waiting[LANES_LIMIT] = {0};
+        machine_step(wide.machine, waiting, lanes_first(LIBRETRO_LANES));
+        LaneSet crashed = 0;
+        for (int round = 0; round < 8; round++) {
+            crashed |= check_step(&wide, &alone, &random);
+        }
+        assert_int_not_equal(crashed, 0);
+        rig_close(&wide);
+        rig_close(&alone);
+    }
+}
+
+static void slow_lanes_do_not_add_up_to_a_hang(void **state) {
+    (void)state;
+    Rig rig = rig_open_lanes(mock_request("slow", &(LibretroOption){"host_timeout", "1s"}), LIBRETRO_LANES);
+    Input inputs[LIBRETRO_LANES];
+    for (uint32_t lane = 0; lane < LIBRETRO_LANES; lane++) {
+        inputs[lane] = NES_RIGHT;
+    }
+    assert_int_equal(machine_step(rig.machine, inputs, lanes_first(LIBRETRO_LANES)).crashed, 0);
+    assert_int_equal(machine_read(rig.machine, LIBRETRO_LANES - 1, MOCK_X), 1);
+    rig_close(&rig);
+}
+
+static void very_large_states_get_one_lane(void **state) {
+    (void)state;
+    Rig rig = rig_open_lanes(mock_request("", &(LibretroOption){"host_state_size", "5M"}), LIBRETRO_LANES);
+    assert_int_equal(rig.machine->batch.lanes, 1);
+    rig_close(&rig);
+}
+
 // After a step, on the mock with "maps".
 static pid_t worker_of(const Rig *rig) {
     uint32_t process = 0;
@@ -187,7 +254,7 @@ static void a_hung_worker_ends_with_its_parent(void **state) {
 static void open_and_play(void *context, uint32_t index) {
     Error error;
     Rig *rig = (Rig *)context + index;
-    rig->machine = libretro_machine_open(rig->setup, &error);
+    rig->machine = libretro_machine_open(rig->setup, 1, &error);
     for (uint32_t i = 0; rig->machine && i < index; i++) {
         rig_try(rig, NES_RIGHT);
     }
@@ -226,6 +293,9 @@ int main(void) {
         cmocka_unit_test(straight_play_needs_no_states_and_cannot_go_back),
         cmocka_unit_test(the_trial_refuses_what_does_not_replay),
         cmocka_unit_test(a_crash_or_hang_costs_one_step),
+        cmocka_unit_test(each_lane_plays_and_crashes_as_it_would_alone),
+        cmocka_unit_test(slow_lanes_do_not_add_up_to_a_hang),
+        cmocka_unit_test(very_large_states_get_one_lane),
         cmocka_unit_test(a_worker_ignores_ctrl_c_and_is_replaced_if_killed),
         cmocka_unit_test(a_hung_worker_ends_with_its_parent),
         cmocka_unit_test(machines_outlive_the_threads_that_open_them),

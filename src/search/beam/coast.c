@@ -68,7 +68,9 @@ bool beam_coast(Beam *beam, Error *error) {
     const Frontier *frontier = &beam->frontier;
     const uint64_t width = MAX(plan_width(beam), frontier->total);
     const uint64_t share = MAX(width * problem->input_count * COAST_EFFORT / problem->coast, FEWEST_COASTERS);
-    Coast coast = {.beam = beam, .threshold = {UINT64_MAX, UINT64_MAX}, .stretch = beam->crew.lanes};
+    Coast coast = {.beam = beam,
+                   .threshold = {UINT64_MAX, UINT64_MAX},
+                   .stretch = crew_bite(&beam->crew, MIN(share, frontier->total))};
     if (problem->strategy == SEARCH_BEAM && share < frontier->total) {
         beam->pass.dropped = true;
         if (!beam_threshold(beam, frontier_nodes(frontier), NULL, frontier->count, share, &coast.threshold,

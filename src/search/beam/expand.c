@@ -267,9 +267,11 @@ typedef struct {
 static bool expand_slice(void *context, Hand *hand) {
     const Slice *slice = context;
     Beam *beam = slice->beam;
-    const uint32_t lanes = beam->crew.lanes;
-    for (size_t first = 0; (first = slice->first + atomic_fetch_add(&beam->claimed, lanes)) < slice->end;) {
-        expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(slice->end - first, lanes));
+    uint32_t bite = crew_bite(&beam->crew, slice->end - slice->first);
+    for (size_t first = 0; (first = slice->first + atomic_fetch_add(&beam->claimed, bite)) < slice->end;) {
+        expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(slice->end - first, bite));
+        bite =
+            crew_bite(&beam->crew, slice->end - MIN(slice->first + atomic_load(&beam->claimed), slice->end));
         if (slice->posted && hand->number == 0) {
             beam->cluster->ops->poll(beam->cluster);
         }
@@ -314,7 +316,7 @@ static bool run_slices(Beam *beam, Error *error) {
     for (size_t n = 1; n <= slices; n++) {
         slice.first = slice.end;
         slice.end = n == slices ? count : count * n / slices / LANES_LIMIT * LANES_LIMIT;
-        const bool several = slice.end - slice.first > beam->crew.lanes;
+        const bool several = slice.end - slice.first > crew_bite(&beam->crew, 0);
         if (!beam_run(beam, expand_slice, &slice, several ? WORTH_SHARING : 0, error) ||
             (slice.posted && !exchange_receive(beam, slice.first * inputs, error))) {
             return false;

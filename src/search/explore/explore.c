@@ -177,7 +177,7 @@ static bool must_stop(const Explorer *explorer) {
 
 static bool play_rollouts(void *context, Hand *hand) {
     Explorer *explorer = context;
-    const uint32_t lanes = explorer->crew.lanes;
+    const uint32_t lanes = crew_bite(&explorer->crew, ROLLOUTS / 4);
     const uint32_t together = explorer->problem->judge.reads_depth ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
     for (size_t first = 0; (first = atomic_fetch_add(&explorer->claimed, together)) < ROLLOUTS;) {
         if (must_stop(explorer)) {

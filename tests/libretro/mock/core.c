@@ -200,6 +200,9 @@ void retro_run(void) {
     if (held(RETRO_DEVICE_ID_JOYPAD_DOWN) && state.ram[MOCK_X] == 2) {
         misbehave();
     }
+    if (has("slow")) {
+        usleep(70000);
+    }
     if (has("chatter")) {
         puts("a word from the core");
         fflush(stdout);

@@ -1,6 +1,7 @@
 // A libretro core for tests. Its "ROM" is a list of words, each of which turns on a fault or a feature.
 //
 //   crash, quit, hang   on Down, while x is 2
+//   slow                a frame takes 70 ms
 //   latch               acts on the input of the frame before, which it keeps out of RAM
 //   chatter             writes to standard output
 //   grow, shrink        the state changes size by 1000 bytes with each step to the right
