@@ -104,7 +104,7 @@ static void add_fields(const Outcome *outcome) {
         job->fields,
         json_pack("{sI sI si so ss sI si sb sI sI sf ss}", "before", (json_int_t)outcome->before, "after",
                   (json_int_t)outcome->after, "coast", job->result.route.coast, "gains", gains, "rest",
-                  rest_names[result->rest], "length", (json_int_t)(outcome->start + result->frames), "passes",
+                  rest_names[result->rest], "length", (json_int_t)outcome->start + result->frames, "passes",
                   result->passes, "interrupted", job->result.end == SEARCH_INTERRUPTED, "steps",
                   (json_int_t)job->result.steps, "widest", (json_int_t)job->result.widest, "seconds",
                   system_seconds() - job->began, "emulator", game_timing_name(job->game)));

@@ -58,7 +58,7 @@ static void watch(void *context, const SearchProgress *progress) {
     SearchProgress whole = *progress;
     whole.depth += watcher->follower->depth;
     whole.score = (int32_t)(follower_progress(watcher->follower, progress->score) / GUIDE_UNIT);
-    whole.steps += improver->sweep.steps;
+    whole.steps += improver->standing.steps;
     whole.seconds += watcher->began;
     if (watcher->logs) {
         search_log_add(&improver->result->search.log, &whole);
@@ -70,8 +70,8 @@ static void watch(void *context, const SearchProgress *progress) {
 
 static void add_up(Improver *improver, const SearchResult *part) {
     SearchResult *sum = &improver->result->search;
-    improver->sweep.steps += part->steps;
-    improver->sweep.widest = MAX(improver->sweep.widest, part->widest);
+    improver->standing.steps += part->steps;
+    improver->standing.widest = MAX(improver->standing.widest, part->widest);
     sum->end = part->end == SEARCH_INTERRUPTED ? part->end : sum->end;
     sum->widest = MAX(sum->widest, part->widest);
     sum->narrowed |= part->narrowed;
@@ -94,7 +94,7 @@ static SearchProblem pose(const Improver *improver, const Foray *foray) {
     problem.coast = foray->coasts ? problem.coast : 0;
     problem.reference = line->inputs + follower->start.frame;
     problem.reference_frames = line->frames - follower->start.frame;
-    problem.fingerprint = random_mix(improver->fingerprint + improver->sweep.searches);
+    problem.fingerprint = random_mix(improver->fingerprint + improver->standing.searches);
     return problem;
 }
 

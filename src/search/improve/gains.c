@@ -61,7 +61,7 @@ static void list_gains(ImproveResult *result, const Line *route, uint32_t frames
 
 bool gains_find(const Improver *improver, Error *error) {
     ImproveResult *result = improver->result;
-    const uint32_t cost = sweep_cost(improver, &improver->best);
+    const uint32_t cost = improver_cost(improver, &improver->best);
     const uint32_t frames = MAX(cost, 1);
     Guide guide = {0};
     uint32_t *leads = memory_new((size_t)frames + 1, sizeof *leads, error);

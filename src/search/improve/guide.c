@@ -111,11 +111,11 @@ bool guide_build(Guide *guide, const Line *line, GuideStyle style, Error *error)
     *guide = (Guide){.line = line,
                      .style = style,
                      .counts_score = score_is_count(line),
-                     .station_of = memory_new(points, sizeof(uint32_t), error),
-                     .stations = memory_new(points, sizeof(Station), error),
                      .station_count = 1,
-                     .legs = memory_new(points, sizeof(Leg), error),
                      .leg_count = 1};
+    guide->station_of = memory_new(points, sizeof(uint32_t), error);
+    guide->stations = memory_new(points, sizeof(Station), error);
+    guide->legs = memory_new(points, sizeof(Leg), error);
     if (!guide->station_of || !guide->stations || !guide->legs) {
         return false;
     }

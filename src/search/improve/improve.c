@@ -47,7 +47,7 @@ static bool trace_old(Improver *improver, Error *error) {
                     request->first_frame + deck->line.frames - 1, request->first_frame + request->from);
     }
     improver->frame_seconds = (improver_now(improver) - opened) / deck->line.frames;
-    result->old_frames = sweep_cost(improver, &deck->line);
+    result->old_frames = improver_cost(improver, &deck->line);
     result->old_coast = deck->line.frames - result->old_frames;
     return line_copy(&improver->old, &deck->line, deck->line.frames, error);
 }
@@ -63,38 +63,38 @@ static bool open_improver(Improver *improver, Error *error) {
         return false;
     }
     improver->state = memory_new(improver->deck.machine->batch.size, 1, error);
-    return improver->state && sweep_set_best(improver, &improver->old, error) &&
-           sweep_begin(improver, error) && improver_resume(improver, error);
+    return improver->state && improver_set_best(improver, &improver->old, error) &&
+           improver_begin_pass(improver, error) && improver_resume(improver, error);
 }
 
 static bool end_pass(Improver *improver, double began, Error *error) {
     const ImproveRequest *request = improver->request;
-    Sweep *sweep = &improver->sweep;
-    const uint32_t cost = sweep_cost(improver, &improver->best);
-    const ImprovePass pass = {++sweep->passes, cost, sweep->pass_began - cost, sweep->widest,
+    Standing *standing = &improver->standing;
+    const uint32_t cost = improver_cost(improver, &improver->best);
+    const ImprovePass pass = {++standing->passes, cost, standing->pass_began - cost, standing->widest,
                               improver_now(improver) - began};
-    sweep->stale = pass.gained > 0 ? 0 : sweep->stale + 1;
+    standing->stale = pass.gained > 0 ? 0 : standing->stale + 1;
     if (request->tell) {
         request->tell(request->tell_context, &pass);
     }
-    return sweep_begin(improver, error);
+    return improver_begin_pass(improver, error);
 }
 
 static bool run_pass(Improver *improver, Error *error) {
     const double began = improver_now(improver);
-    const double share = pass_shares[MIN(improver->sweep.passes, COUNT_OF(pass_shares) - 1)];
-    const bool last = improver->sweep.passes + 1 == improver->request->passes;
+    const double share = pass_shares[MIN(improver->standing.passes, COUNT_OF(pass_shares) - 1)];
+    const bool last = improver->standing.passes + 1 == improver->request->passes;
     improver->pass_deadline =
         began + (improver->deadline - began) * (last ? pass_shares[COUNT_OF(pass_shares) - 1] : share);
     improver->result->search.log = (SearchLog){0};
     for (bool over = false; !over && !improver_must_stop(improver);) {
-        if (!sweep_window(improver, &over, error)) {
+        if (!improver_search_window(improver, &over, error)) {
             return false;
         }
         if (improver->result->search.end == SEARCH_INTERRUPTED) {
             break;
         }
-        improver->sweep.searches++;
+        improver->standing.searches++;
         if ((over && !end_pass(improver, began, error)) || !improver_save(improver, error)) {
             return false;
         }
@@ -104,10 +104,10 @@ static bool run_pass(Improver *improver, Error *error) {
 
 // Once every style has failed, only a wider beam can help.
 static bool is_worth_a_pass(const Improver *improver) {
-    const Sweep *sweep = &improver->sweep;
+    const Standing *standing = &improver->standing;
     const uint32_t passes = improver->request->passes;
-    const bool widens = improver_is_timed(improver) && sweep->passes < COUNT_OF(pass_shares);
-    return (passes == 0 || sweep->passes < passes) && (sweep->stale < IMPROVE_STYLES || widens);
+    const bool widens = improver_is_timed(improver) && standing->passes < COUNT_OF(pass_shares);
+    return (passes == 0 || standing->passes < passes) && (standing->stale < IMPROVE_STYLES || widens);
 }
 
 static bool run_passes(Improver *improver, Error *error) {
@@ -122,13 +122,13 @@ static bool run_passes(Improver *improver, Error *error) {
         }
     }
     improver->deadline = seconds;
-    return sweep_settle(improver, error);
+    return improver_settle(improver, error);
 }
 
 static bool describe(const Improver *improver, Error *error) {
     const Line *best = &improver->best;
     SearchResult *search = &improver->result->search;
-    const uint32_t frames = sweep_cost(improver, best);
+    const uint32_t frames = improver_cost(improver, best);
     search->route = (Route){.inputs = memory_new(frames, sizeof(Input), error),
                             .frames = frames,
                             .coast = best->frames - frames,
@@ -137,9 +137,9 @@ static bool describe(const Improver *improver, Error *error) {
     if (search->route.inputs) {
         memcpy(search->route.inputs, best->inputs, frames * sizeof(Input));
     }
-    search->steps = improver->sweep.steps;
+    search->steps = improver->standing.steps;
     search->seconds = improver_now(improver);
-    improver->result->passes = improver->sweep.passes;
+    improver->result->passes = improver->standing.passes;
     return search->route.inputs != NULL;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t pass_began; // the best line's cost then
     uint32_t drafting;   // the deck holds a draft, and not just the start of the best line
     Track track;         // of the end of the deck
-} Sweep;
+} Standing;
 
 typedef struct {
     const ImproveRequest *request;
@@ -37,7 +37,7 @@ typedef struct {
     Line best;
     Guide guide; // along `best`
     Deck deck;
-    Sweep sweep;
+    Standing standing;
     uint8_t *state; // scratch
 
     double began;
@@ -73,15 +73,15 @@ bool foray_run(Improver *improver, Foray *foray, Route *route, Error *error);
 bool foray_play(Improver *improver, const Follower *follower, const Route *route, uint32_t frames,
                 Track *track, bool *sound, Error *error);
 
-// sweep.c
+// window.c
 // What is to be made least: the frames to the goal, or to the last input.
-uint32_t sweep_cost(const Improver *improver, const Line *line);
-bool sweep_set_best(Improver *improver, const Line *line, Error *error);
-bool sweep_begin(Improver *improver, Error *error);
+uint32_t improver_cost(const Improver *improver, const Line *line);
+bool improver_set_best(Improver *improver, const Line *line, Error *error);
+bool improver_begin_pass(Improver *improver, Error *error);
 // Searches one window. Sets `*over` if that ends the pass. An interrupted window leaves all as it was.
-bool sweep_window(Improver *improver, bool *over, Error *error);
+bool improver_search_window(Improver *improver, bool *over, Error *error);
 // Joins the draft to the best line, if that takes no search.
-bool sweep_settle(Improver *improver, Error *error);
+bool improver_settle(Improver *improver, Error *error);
 
 // join.c
 typedef struct {

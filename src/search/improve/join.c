@@ -152,10 +152,10 @@ bool join_rest(Improver *improver, Error *error) {
     const Input *rest = request->inputs + (request->frames - more);
     if (inputs_until_last(rest, more) == 0) {
         const bool coasts = improver->problem->coast > 0;
-        return set_movie(result, best, sweep_cost(improver, best), rest, coasts ? 0 : more, error);
+        return set_movie(result, best, improver_cost(improver, best), rest, coasts ? 0 : more, error);
     }
     result->rest = REST_IN_SYNC;
-    if (sweep_cost(improver, best) == result->old_frames) {
+    if (improver_cost(improver, best) == result->old_frames) {
         return set_movie(result, best, best->frames, rest, more, error);
     }
     const Line *played = &improver->deck.line;

@@ -1,5 +1,5 @@
-// The checkpoint of `improve`: the sweep, the best line's inputs and the deck's. It is written after every
-// window. The search of the window in hand keeps a checkpoint of its own, in a folder beside it.
+// The checkpoint of `improve`: where it stands, the best line's inputs and the deck's. It is written after
+// every window. The search of the window in hand keeps a checkpoint of its own, in a folder beside it.
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 enum { VERSION = 1 };
 
 typedef struct {
-    Sweep sweep;
+    Standing standing;
     uint32_t best_frames;
     uint32_t deck_frames;
 } Header;
@@ -24,7 +24,7 @@ static CheckpointName name_of(const Improver *improver) {
 bool improver_save(const Improver *improver, Error *error) {
     const CheckpointName name = name_of(improver);
     const Line *draft = &improver->deck.line;
-    const Header header = {improver->sweep, improver->best.frames, draft->frames};
+    const Header header = {improver->standing, improver->best.frames, draft->frames};
     if (!name.folder) {
         return true;
     }
@@ -56,11 +56,11 @@ static bool read_all(Improver *improver, CheckpointReader *reader, Error *error)
     }
     const bool sound = header.best_frames <= improver->old.frames + improver->problem->coast &&
                        header.deck_frames <= header.best_frames &&
-                       header.sweep.track.frame <= header.best_frames;
-    improver->sweep = header.sweep;
+                       header.standing.track.frame <= header.best_frames;
+    improver->standing = header.standing;
     return checkpoint_expect(reader, sound, error) && load_inputs(deck, reader, header.best_frames, error) &&
            checkpoint_expect(reader, line_end(&deck->line)->goal, error) &&
-           sweep_set_best(improver, &deck->line, error) &&
+           improver_set_best(improver, &deck->line, error) &&
            load_inputs(deck, reader, header.deck_frames, error);
 }
 

@@ -16,18 +16,18 @@ static const GuideStyle styles[IMPROVE_STYLES] = {
     {.reach = 120, .look = 8, .pull = 0},
 };
 
-uint32_t sweep_cost(const Improver *improver, const Line *line) {
+uint32_t improver_cost(const Improver *improver, const Line *line) {
     return improver->problem->coast > 0 ? inputs_until_last(line->inputs, line->frames) : line->frames;
 }
 
-bool sweep_set_best(Improver *improver, const Line *line, Error *error) {
+bool improver_set_best(Improver *improver, const Line *line, Error *error) {
     return (line == &improver->best || line_copy(&improver->best, line, line->frames, error)) &&
-           guide_build(&improver->guide, &improver->best, styles[improver->sweep.passes % IMPROVE_STYLES],
+           guide_build(&improver->guide, &improver->best, styles[improver->standing.passes % IMPROVE_STYLES],
                        error);
 }
 
 // The frame of the best line at which a pass ends. All that has been gained so far was gained before it.
-static uint32_t sweep_end(const Improver *improver) {
+static uint32_t pass_end(const Improver *improver) {
     const uint32_t to = improver->request->to;
     const uint32_t spared = to > 0 ? improver->old.frames - MIN(to, improver->old.frames) : 0;
     return improver->best.frames - MIN(spared, improver->best.frames);
@@ -35,41 +35,41 @@ static uint32_t sweep_end(const Improver *improver) {
 
 static bool return_to_line(Improver *improver, uint32_t frame, Error *error) {
     frame = MIN(MAX(frame, improver->request->from), improver->best.frames);
-    improver->sweep.drafting = false;
-    improver->sweep.track = (Track){frame, IN_STEP_FRAMES};
+    improver->standing.drafting = false;
+    improver->standing.track = (Track){frame, IN_STEP_FRAMES};
     return deck_load(&improver->deck, improver->best.inputs, frame, error);
 }
 
 static bool deck_is_better(const Improver *improver) {
     const Line *line = &improver->deck.line;
-    const uint32_t cost = sweep_cost(improver, line);
+    const uint32_t cost = improver_cost(improver, line);
     const uint32_t coast = improver->problem->coast;
-    return line_end(line)->goal && cost < sweep_cost(improver, &improver->best) &&
+    return line_end(line)->goal && cost < improver_cost(improver, &improver->best) &&
            (coast == 0 || line->frames - cost <= MAX(coast, improver->result->old_coast));
 }
 
 // If the draft is a frame or more ahead, tries to make it the start of the best line. The deck stays as it
 // is.
 static bool try_join(Improver *improver, bool repairs, Error *error) {
-    Sweep *sweep = &improver->sweep;
+    Standing *standing = &improver->standing;
     const uint32_t frames = improver->deck.line.frames;
-    Join join = {.line = &improver->best, .frame = sweep->track.frame, .repairs = repairs};
+    Join join = {.line = &improver->best, .frame = standing->track.frame, .repairs = repairs};
     bool joined = false;
-    if (!sweep->drafting || join.frame <= frames) {
+    if (!standing->drafting || join.frame <= frames) {
         return true;
     }
     if (!join_run(improver, &join, &joined, error)) {
         return false;
     }
     if (joined && deck_is_better(improver)) {
-        return sweep_set_best(improver, &improver->deck.line, error) &&
+        return improver_set_best(improver, &improver->deck.line, error) &&
                return_to_line(improver, frames, error);
     }
     deck_rewind(&improver->deck, frames);
     return true;
 }
 
-bool sweep_settle(Improver *improver, Error *error) {
+bool improver_settle(Improver *improver, Error *error) {
     return try_join(improver, false, error);
 }
 
@@ -79,7 +79,7 @@ static bool end_draft(Improver *improver, Error *error) {
         return false;
     }
     return improver->result->search.end == SEARCH_INTERRUPTED ||
-           return_to_line(improver, MAX(improver->sweep.track.frame, improver->deck.line.frames), error);
+           return_to_line(improver, MAX(improver->standing.track.frame, improver->deck.line.frames), error);
 }
 
 typedef struct {
@@ -90,17 +90,17 @@ typedef struct {
 static Window plan_window(const Improver *improver) {
     const ImproveRequest *request = improver->request;
     const uint32_t size = request->window > 0 ? request->window : IMPROVE_DEFAULT_WINDOW;
-    const uint32_t left = sweep_end(improver) - improver->sweep.track.frame;
+    const uint32_t left = pass_end(improver) - improver->standing.track.frame;
     const uint32_t to_goal = improver->best.frames - improver->deck.line.frames;
     const bool last = left <= size + size / 2;
-    const bool finishes = last && sweep_end(improver) == improver->best.frames;
+    const bool finishes = last && pass_end(improver) == improver->best.frames;
     const uint32_t frames = finishes ? to_goal : MIN(last ? left : size, to_goal);
     const uint32_t kept = last ? frames : frames - frames / OVERLAP_PARTS;
     const double share = last ? 1 : (double)kept / left;
     const uint32_t width = improver->problem->width;
     const double seconds = (improver->pass_deadline - improver_now(improver)) * share;
     return (Window){
-        .foray = {.follower = {.guide = &improver->guide, .start = improver->sweep.track},
+        .foray = {.follower = {.guide = &improver->guide, .start = improver->standing.track},
                   .frames = frames,
                   .width = width > 0 || improver_is_timed(improver) ? width : IMPROVE_DEFAULT_WIDTH,
                   .coasts = finishes,
@@ -119,7 +119,7 @@ static bool is_ahead(const Improver *improver, Track track) {
 
 // Searches the window again, only as far as its peak, and tries to join the rest on there.
 static bool salvage(Improver *improver, const Window *window, Error *error) {
-    Sweep *sweep = &improver->sweep;
+    Standing *standing = &improver->standing;
     Foray foray = window->foray;
     foray.frames = foray.peak;
     foray.coasts = foray.is_window = false;
@@ -127,10 +127,10 @@ static bool salvage(Improver *improver, const Window *window, Error *error) {
         improver_allow(improver, foray.frames, foray.seconds * foray.peak / window->foray.frames / 2);
     Route route = {0};
     bool sound = false;
-    sweep->drafting = true;
+    standing->drafting = true;
     const bool done =
         foray_run(improver, &foray, &route, error) &&
-        foray_play(improver, &foray.follower, &route, route.frames, &sweep->track, &sound, error) &&
+        foray_play(improver, &foray.follower, &route, route.frames, &standing->track, &sound, error) &&
         (!sound || improver_must_stop(improver) || try_join(improver, true, error));
     free(route.inputs);
     return done;
@@ -138,50 +138,50 @@ static bool salvage(Improver *improver, const Window *window, Error *error) {
 
 // For a window that ends no further on than the best line.
 static bool give_up_window(Improver *improver, const Window *window, Error *error) {
-    Sweep *sweep = &improver->sweep;
+    Standing *standing = &improver->standing;
     const uint32_t began = window->foray.follower.depth;
-    const bool drafting = sweep->drafting;
+    const bool drafting = standing->drafting;
     if (window->foray.peak > 0) {
         if (!salvage(improver, window, error)) {
             return false;
         }
-        if (!sweep->drafting) {
+        if (!standing->drafting) {
             return true; // it was joined on
         }
         deck_rewind(&improver->deck, began);
-        sweep->track = window->foray.follower.start;
+        standing->track = window->foray.follower.start;
     }
     return drafting ? end_draft(improver, error) : return_to_line(improver, began + window->kept, error);
 }
 
 static bool take_route(Improver *improver, const Window *window, const Route *route, Error *error) {
-    Sweep *sweep = &improver->sweep;
+    Standing *standing = &improver->standing;
     Deck *deck = &improver->deck;
     const Follower *follower = &window->foray.follower;
-    Track track = sweep->track;
+    Track track = standing->track;
     bool sound = false;
     if (!foray_play(improver, follower, route, route->frames + route->coast, &track, &sound, error)) {
         return false;
     }
     if (sound && deck_is_better(improver)) {
-        return sweep_set_best(improver, &deck->line, error) && return_to_line(improver, UINT32_MAX, error);
+        return improver_set_best(improver, &deck->line, error) && return_to_line(improver, UINT32_MAX, error);
     }
     const bool ahead = sound && route->frames > 0 && is_ahead(improver, track);
     deck_rewind(deck, follower->depth);
     if (!ahead) {
         return give_up_window(improver, window, error);
     }
-    sweep->drafting = true;
+    standing->drafting = true;
     const uint32_t kept = MIN(window->kept, route->frames);
-    if (!foray_play(improver, follower, route, kept, &sweep->track, &sound, error)) {
+    if (!foray_play(improver, follower, route, kept, &standing->track, &sound, error)) {
         return false;
     }
-    return sweep->track.streak < IN_STEP_FRAMES || try_join(improver, false, error);
+    return standing->track.streak < IN_STEP_FRAMES || try_join(improver, false, error);
 }
 
-bool sweep_window(Improver *improver, bool *over, Error *error) {
-    Sweep *sweep = &improver->sweep;
-    if (sweep->track.frame >= sweep_end(improver)) {
+bool improver_search_window(Improver *improver, bool *over, Error *error) {
+    Standing *standing = &improver->standing;
+    if (standing->track.frame >= pass_end(improver)) {
         *over = true;
         return end_draft(improver, error);
     }
@@ -194,8 +194,8 @@ bool sweep_window(Improver *improver, bool *over, Error *error) {
     return done;
 }
 
-bool sweep_begin(Improver *improver, Error *error) {
-    improver->sweep.pass_began = sweep_cost(improver, &improver->best);
-    improver->sweep.widest = 0;
-    return sweep_set_best(improver, &improver->best, error) && return_to_line(improver, 0, error);
+bool improver_begin_pass(Improver *improver, Error *error) {
+    improver->standing.pass_began = improver_cost(improver, &improver->best);
+    improver->standing.widest = 0;
+    return improver_set_best(improver, &improver->best, error) && return_to_line(improver, 0, error);
 }
