@@ -20,21 +20,43 @@ static void write_pair(Study *study, Input button, uint32_t number, Input *witho
     }
 }
 
-static bool matters(Study *study, const Series *series, Input button) {
+// A libretro core has no lanes to fill, so there it stops at the first pair that differs.
+static bool matters(Study *study, const Series *series, const uint8_t *const *bases, Input button) {
+    const bool slow = study->lab.spec->libretro;
     for (uint32_t i = 0; i < series->count; i += 2) {
-        series->trials[i].from = series->trials[i + 1].from = study->bases[i / 2];
+        series->trials[i].from = series->trials[i + 1].from = bases[i / 2];
         write_pair(study, button, i / 2, series_script(series, i), series_script(series, i + 1));
     }
-    series_play(series, study);
-    for (const Trial *trial = series->trials; trial < series->trials + series->count; trial += 2) {
-        if (study->lab.spec->libretro ? trial[0].key != trial[1].key : trial[0].history != trial[1].history) {
+    if (!slow) {
+        series_play(series, study);
+    }
+    for (Trial *pair = series->trials; pair < series->trials + series->count; pair += 2) {
+        if (slow) {
+            lab_play(&study->lab, pair, 2, series->frames, series->watched);
+        }
+        if (slow ? pair[0].key != pair[1].key : pair[0].history != pair[1].history) {
             return true;
         }
     }
     return false;
 }
 
-bool study_buttons(Study *study) {
+// Where Down works, Up may too, but only at a ladder. So it is tried further afield.
+static void try_opposites(Study *study, const Series *series, const Samples *samples) {
+    Input *found = &study->lesson->buttons;
+    for (uint32_t first = 0; first < samples->count; first += study->base_count) {
+        const uint8_t *bases[STUDY_BASE_LIMIT] = {0};
+        for (uint32_t i = 0; i < study->base_count; i++) {
+            bases[i] = samples_state(samples, first + i);
+        }
+        FOR_EACH_LANE(bit, study->buttons & DIRECTIONS & ~*found) {
+            const Input button = (Input)1 << bit;
+            *found |= *found & opposite(button) && matters(study, series, bases, button) ? button : 0;
+        }
+    }
+}
+
+bool study_buttons(Study *study, const Samples *samples) {
     Lab *lab = &study->lab;
     Series series;
     uint8_t *roles = lab_new(lab, lab->size, 1);
@@ -52,10 +74,11 @@ bool study_buttons(Study *study) {
     }
     FOR_EACH_LANE(bit, study->buttons) {
         const Input button = (Input)1 << bit;
-        if (matters(study, &series, button)) {
+        if (matters(study, &series, study->bases, button)) {
             *(button & MENU_BUTTONS ? &study->lesson->menu_buttons : &study->lesson->buttons) |= button;
         }
     }
+    try_opposites(study, &series, samples);
     memcpy(lab->roles, roles, lab->size);
     return true;
 }

@@ -6,7 +6,7 @@
 enum {
     HEALING_FRAMES = 2,
     HEALING_SAMPLES = 3,
-    HEALING_LIMIT = 2048, // rows tried
+    HEALING_LIMIT = 512, // rows tried
     SOUND_FRAMES = 4,
     PAIRS = 16, // tried at a time
     // After this many wrong guesses the reasons are not to be trusted for this game.

@@ -84,12 +84,14 @@ static bool experiment(Study *study, const uint8_t *start) {
     Samples samples;
     return samples_take(&samples, &study->lab, start, effort->samples) &&
            inert_find(&study->lab, &samples, NULL, effort->rounds, study->lesson->kinds) &&
-           take_bases(study, start, effort->bases) && study_buttons(study) && find_live(study, &samples) &&
-           study_clocks(study) && (!study->lesson->buttons || study_position(study));
+           take_bases(study, start, effort->bases) && study_buttons(study, &samples) &&
+           find_live(study, &samples) && study_clocks(study) &&
+           (!study->lesson->buttons || study_position(study));
 }
 
 static bool learn_at(const Game *game, size_t frames, Lesson *lesson, Error *error) {
-    const Coordinate unknown = {NO_ADDRESS, NO_ADDRESS, NO_ADDRESS, false, NO_ADDRESS};
+    const Coordinate unknown = {NO_ADDRESS, NO_ADDRESS, NO_ADDRESS, false,
+                                NO_ADDRESS, NO_ADDRESS, NO_ADDRESS};
     *lesson = (Lesson){
         .machine = machine_open(&game->spec, 1, error), .frames = frames, .axes = {unknown, unknown}};
     Machine *machine = lesson->machine;

@@ -17,6 +17,8 @@ typedef struct {
     int64_t high;   // takes the carry from `address`
     int64_t low;    // carries into it; given only where `address` counts in whole tiles
     bool is_signed; // it moves around 0
+    int64_t camera; // to add, where `address` is only the place on the screen
+    int64_t camera_high;
     int64_t runner_up;
 } Coordinate;
 

@@ -7,10 +7,12 @@
 #include "nes/state.h"
 #include "search/learn/study.h"
 
-enum { AXES = 2, CANDIDATE_LIMIT = 96, NUDGE_FRAMES = 6, NUDGE = 2, SMALL_MOVE = 32, TILE = 8 };
+enum { AXES = 2, CANDIDATE_LIMIT = 96, NUDGE_FRAMES = 6, NUDGE = 2, LIBRETRO_CANDIDATES = 24, BESIDE = 4 };
 enum { OAM_SIZE = 256, SPRITE_SIZE = 4, SPRITE_Y = 0, SPRITE_X = 3, HIDDEN_Y = 0xEF };
 
 #define LEAST_MERIT 0.01
+#define LEAST_PROMISE 0.25
+#define COARSE_SHARE 0.25
 
 // Each measure runs from 0 to 1.
 typedef struct {
@@ -61,10 +63,12 @@ static void measure_walks(Candidate *candidate, const Series *walks) {
     candidate->varied = 1 - 2.0 / (MAX(values, 1) + 1);
 }
 
+// A jump, as from one edge of the screen to the other, does not count.
 static int travel(const Series *series, uint32_t trial, uint32_t column) {
     int sum = 0;
     for (uint32_t frame = 1; frame < series->frames; frame++) {
-        sum += series_move(series, trial, frame, column);
+        const int move = series_move(series, trial, frame, column);
+        sum += abs(move) <= SMALL_MOVE ? move : 0;
     }
     return sum;
 }
@@ -175,84 +179,6 @@ static double merit(const Candidate *candidate, uint32_t axis) {
            (shows + leans / 4 + shows * leans);
 }
 
-// Whether `high` moves by one just when `low` wraps, in nearly all of enough cases. A move beyond `reach` may
-// be a jump, and proves nothing.
-static bool carries(const Series *series, uint32_t low, uint32_t high, int reach) {
-    uint32_t agreed = 0;
-    uint32_t disagreed = 0;
-    for (uint32_t trial = 0; trial < series->count; trial++) {
-        for (uint32_t frame = 1; frame < series->frames; frame++) {
-            const int sum =
-                series_byte(series, trial, frame - 1, low) + series_move(series, trial, frame, low);
-            const int carry = (sum > UINT8_MAX) - (sum < 0);
-            const int move = series_move(series, trial, frame, high);
-            agreed += carry != 0 && move == carry && abs(series_move(series, trial, frame, low)) <= reach;
-            disagreed += move != carry;
-        }
-    }
-    return agreed >= 3 && agreed >= 4 * disagreed;
-}
-
-// A high byte may have stood still so far. So the coordinate is put at the edge, and its neighbours watched.
-static bool find_high(Study *study, const Series *walks, uint32_t column, Coordinate *coordinate) {
-    enum { REACH = 64, WATCHED = 2 * REACH + 1 };
-    const uint32_t row = study->live.items[column];
-    uint32_t rows[WATCHED];
-    for (uint32_t i = 0; i < WATCHED; i++) {
-        const int32_t near = machine_row(study->lab.machine,
-                                         (uint32_t)coordinate->address + (i % 2 ? (i + 1) / 2 : 0 - i / 2));
-        rows[i] = near == NO_ROW ? row : (uint32_t)near;
-    }
-    Series edges;
-    if (!series_new(&edges, study, walks->count, STUDY_FRAMES, (Rows){rows, WATCHED})) {
-        return false;
-    }
-    for (uint32_t i = 0; i < edges.count; i++) {
-        Trial *trial = &edges.trials[i];
-        trial->from = walks->trials[i].from;
-        trial->inputs = walks->trials[i].inputs;
-        trial->row = row;
-        trial->nudge = (uint8_t)((i % 2 ? 4 : -4) - trial->from[row]);
-    }
-    series_play(&edges, study);
-    for (uint32_t i = 1; i < WATCHED && coordinate->high == NO_ADDRESS; i++) {
-        uint32_t address = 0;
-        if (rows[i] != row && carries(&edges, 0, i, TILE) &&
-            lab_address(study->lab.machine, rows[i], &address)) {
-            coordinate->high = address;
-        }
-    }
-    return true;
-}
-
-static bool wraps(const Series *walks, uint32_t column) {
-    uint32_t near_zero = 0;
-    uint32_t crossings = 0;
-    for (uint32_t trial = 0; trial < walks->count; trial++) {
-        for (uint32_t frame = 1; frame < walks->frames; frame++) {
-            const uint8_t now = series_byte(walks, trial, frame, column);
-            const uint8_t before = series_byte(walks, trial, frame - 1, column);
-            near_zero += abs((int8_t)now) < 2 * SMALL_MOVE;
-            crossings += abs(now - before) > UINT8_MAX - SMALL_MOVE;
-        }
-    }
-    return crossings > 0 && near_zero * 10 >= walks->count * (walks->frames - 1) * 9;
-}
-
-static bool describe(Study *study, const Series *walks, const Candidate *best, Coordinate *coordinate) {
-    coordinate->address = study_address(study, study->live.items[best->column]);
-    for (uint32_t column = 0; best->coarse >= 0.25 && column < study->live.count; column++) {
-        if (coordinate->low == NO_ADDRESS && carries(walks, column, best->column, INT8_MAX)) {
-            coordinate->low = study_address(study, study->live.items[column]);
-        }
-    }
-    if (coordinate->low == NO_ADDRESS && !find_high(study, walks, best->column, coordinate)) {
-        return false;
-    }
-    coordinate->is_signed = wraps(walks, best->column) && coordinate->high == NO_ADDRESS;
-    return true;
-}
-
 static const Candidate *choose(const Candidate *candidates, uint32_t count, uint32_t axis,
                                const Candidate *except) {
     const Candidate *best = NULL;
@@ -260,6 +186,21 @@ static const Candidate *choose(const Candidate *candidates, uint32_t count, uint
         if (next != except && merit(next, axis) > merit(next, !axis) &&
             merit(next, axis) > (best ? merit(best, axis) : LEAST_MERIT)) {
             best = next;
+        }
+    }
+    return best;
+}
+
+// With no sprites to watch, a y that only jumping changes has just its place beside x to speak for it.
+static const Candidate *choose_beside(const Study *study, const Candidate *candidates, uint32_t count,
+                                      const Coordinate *x) {
+    const Candidate *best = NULL;
+    int64_t nearest = BESIDE + 1;
+    for (const Candidate *next = candidates; next < candidates + count; next++) {
+        const int64_t gap = llabs(study_address(study, study->live.items[next->column]) - x->address);
+        if (gap > 0 && gap < nearest && next->leans[0] < 0.5 && promise(next) >= LEAST_PROMISE) {
+            best = next;
+            nearest = gap;
         }
     }
     return best;
@@ -277,8 +218,9 @@ bool study_position(Study *study) {
         measure_walks(&candidates[column], &walks);
     }
     qsort(candidates, study->live.count, sizeof *candidates, by_promise);
+    const uint32_t most = study->lab.spec->libretro ? LIBRETRO_CANDIDATES : CANDIDATE_LIMIT;
     uint32_t count = 0;
-    while (count < MIN(study->live.count, CANDIDATE_LIMIT) && promise(&candidates[count]) > 0) {
+    while (count < MIN(study->live.count, most) && promise(&candidates[count]) > 0) {
         count++;
     }
     if (!measure_nudges(study, candidates, count)) {
@@ -288,12 +230,16 @@ bool study_position(Study *study) {
         Coordinate *coordinate = &study->lesson->axes[axis];
         const Candidate *best = choose(candidates, count, axis, NULL);
         const Candidate *second = choose(candidates, count, axis, best);
-        if (best && !describe(study, &walks, best, coordinate)) {
+        if (!best && axis == 1 && study->lab.spec->libretro && study->lesson->axes[0].address != NO_ADDRESS) {
+            best = choose_beside(study, candidates, count, &study->lesson->axes[0]);
+        }
+        if (best &&
+            !study_coordinate(study, &walks, best->column, best->coarse >= COARSE_SHARE, coordinate)) {
             return false;
         }
         if (best && second && merit(second, axis) * 2 >= merit(best, axis)) {
             coordinate->runner_up = study_address(study, study->live.items[second->column]);
         }
     }
-    return true;
+    return study_camera(study);
 }

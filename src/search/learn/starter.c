@@ -69,16 +69,28 @@ static void write_files(const Lesson *lesson, const StarterFiles *files, Buffer 
     }
 }
 
-void starter_coordinate(const Coordinate *coordinate, Buffer *text) {
-    const bool has_low = coordinate->low != NO_ADDRESS;
-    const int64_t low = has_low ? coordinate->low : coordinate->address;
-    const int64_t high = has_low ? coordinate->address : coordinate->high;
+static void append_number(Buffer *text, int64_t low, int64_t high, bool is_signed) {
+    const char sign = is_signed ? 's' : 'u';
     if (high == NO_ADDRESS) {
-        buffer_format(text, "%s[$%02X]", coordinate->is_signed ? "s8" : "u8", (uint32_t)low);
+        buffer_format(text, "%c8[$%02X]", sign, (uint32_t)low);
     } else if (high == low + 1) {
-        buffer_format(text, "u16[$%02X]", (uint32_t)low);
+        buffer_format(text, "%c16[$%02X]", sign, (uint32_t)low);
     } else {
-        buffer_format(text, "u8[$%02X] * 256 + u8[$%02X]", (uint32_t)high, (uint32_t)low);
+        buffer_format(text, "%c8[$%02X] * 256 + u8[$%02X]", sign, (uint32_t)high, (uint32_t)low);
+    }
+}
+
+// Screens are few, so a count of them that looks large is one that has gone below 0. Tiles are many.
+void starter_coordinate(const Coordinate *coordinate, Buffer *text) {
+    if (coordinate->low != NO_ADDRESS) {
+        append_number(text, coordinate->low, coordinate->address, false);
+    } else {
+        append_number(text, coordinate->address, coordinate->high,
+                      coordinate->is_signed || coordinate->high != NO_ADDRESS);
+    }
+    if (coordinate->camera != NO_ADDRESS) {
+        buffer_append_text(text, " + ");
+        append_number(text, coordinate->camera, coordinate->camera_high, false);
     }
 }
 

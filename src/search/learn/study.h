@@ -4,6 +4,7 @@
 #include "search/learn/learn.h"
 
 enum { STUDY_FRAMES = 40, STUDY_BASE_LIMIT = 32 };
+enum { TILE = 8, SMALL_MOVE = 32 }; // in pixels
 
 #define DIRECTIONS ((Input)(NES_UP | NES_DOWN | NES_LEFT | NES_RIGHT))
 #define MENU_BUTTONS ((Input)(NES_START | NES_SELECT))
@@ -51,6 +52,11 @@ static inline int series_move(const Series *series, uint32_t trial, uint32_t fra
 uint32_t study_address(const Study *study, uint32_t row);
 
 // Each fills its part of the lesson.
-bool study_buttons(Study *study);
+bool study_buttons(Study *study, const Samples *samples);
 bool study_position(Study *study);
 bool study_clocks(Study *study);
+
+// For study_position. `walks` is random play that traces the live rows, and `column` one of those.
+bool study_coordinate(Study *study, const Series *walks, uint32_t column, bool counts_tiles,
+                      Coordinate *coordinate);
+bool study_camera(Study *study);
