@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/address.h"
 #include "base/memory.h"
 #include "base/range.h"
 #include "expr/parser.h"
@@ -97,7 +98,7 @@ static uint32_t parse_operand(Parser *parser) {
     if (token_is_number(token)) {
         Error why;
         int64_t number = 0;
-        return text_integer(parser_take(parser), 0, UINT32_MAX, &number, &why)
+        return address_parse(parser_take(parser), UINT32_MAX, &number, &why)
                    ? builder_constant(builder, (int32_t)(uint32_t)number)
                    : PARSER_FAIL(parser, "%s", why.text);
     }

@@ -97,6 +97,7 @@ static void loops_fold_their_ranges(void **state) {
 static void mistakes_are_explained(void **state) {
     (void)state;
     refuse("sped > 1", "in \"sped > 1\": there is no name 'sped'; did you mean 'speed'?");
+    refuse("u8[0502]", "write $0502 if it is, or else 502");
     refuse("x = 1", "write == to compare");
     refuse("x != 1", "~=");
     refuse("x / 2", "write //");

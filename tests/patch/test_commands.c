@@ -22,6 +22,12 @@ static int write_games(void **state) {
     return 0;
 }
 
+static void an_address_that_could_be_hex_is_refused(void **state) {
+    (void)state;
+    assert_stderr(2, "write $08000 if", "frameshave patch where game.nes 08000");
+    assert_stderr(2, "write $0100 if", "frameshave patch where game.nes --offset 0100");
+}
+
 static void each_format_goes_there_and_back(void **state) {
     (void)state;
     static const char *const formats[] = {"IPS", "IPS32", "BPS", "UPS"};
@@ -175,6 +181,7 @@ static void search_takes_patches(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(each_format_goes_there_and_back, write_games),
+        cmocka_unit_test_setup(an_address_that_could_be_hex_is_refused, write_games),
         cmocka_unit_test_setup(ips_prints_the_checksum_of_its_result, write_games),
         cmocka_unit_test_setup(the_source_is_never_changed, write_games),
         cmocka_unit_test_setup(a_header_difference_is_named, write_games),

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/address.h"
 #include "base/file.h"
 #include "cli/patch_job.h"
 #include "patch/code/block.h"
@@ -106,7 +107,8 @@ static bool show_places(const Call *call, const Image *image, json_t *rows, Erro
     int64_t offset = -1;
     const bool by_address = call->word_count > 1;
     if ((by_address && !block_read_address(span_of(call->words[1]), &address, &bank, error)) ||
-        !call_integer(call, "offset", 0, INT64_MAX, &offset, error)) {
+        (call_flag(call, "offset") &&
+         !address_parse(span_of(call_text(call, "offset")), INT64_MAX, &offset, error))) {
         return false;
     }
     if (by_address && offset >= 0) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/address.h"
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "patch/bytes.h"
@@ -30,7 +31,7 @@ bool block_read_address(Span text, uint64_t *address, int32_t *bank, Error *erro
     int64_t number = 0;
     if ((memchr(text.start, ':', text.length) &&
          !text_integer(span_cut(&text, ':'), 0, INT16_MAX, &bank_number, error)) ||
-        !text_integer(text, 0, INT64_MAX, &number, error)) {
+        !address_parse(text, INT64_MAX, &number, error)) {
         return false;
     }
     *bank = (int32_t)bank_number;
