@@ -27,12 +27,16 @@ static bool check_magic(const Buffer *file, Error *error) {
                                             {"UNIF", "a UNIF image"},
                                             {"NESM", "an NSF music file"},
                                             {"7z\xBC\xAF", "a 7-Zip archive"},
-                                            {"Rar!", "a RAR archive"}};
+                                            {"Rar!", "a RAR archive"},
+                                            {"\x1F\x8B\x08", "a gzip archive"}};
     const char *start = buffer_text(file);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (strncmp(start, others[i][0], 4) == 0) {
+        if (strncmp(start, others[i][0], strlen(others[i][0])) == 0) {
             return FAIL(error, "this is %s; give a .nes file, or a zip that holds one", others[i][1]);
         }
+    }
+    if (strncmp(start, "version 3", strlen("version 3")) == 0) {
+        return FAIL(error, "this is a movie; the ROM comes first");
     }
     if (strncmp(start, "NES\x1A", 4) != 0) {
         return FAIL(error, "this is not a NES ROM: it does not begin with an iNES header. Another system "

@@ -215,6 +215,10 @@ bool bk2_log_read(Movie *movie, const uint8_t *bytes, size_t size, bool has_port
 
 // On its own, a log does not name its system. It is taken for a NES movie if its columns allow that.
 bool input_log_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
+    static const char fm2[] = "version 3";
+    if (size >= strlen(fm2) && memcmp(bytes, fm2, strlen(fm2)) == 0) {
+        return FAIL(error, "this is an FCEUX movie; end its name in .fm2");
+    }
     movie->system[0] = '\0';
     return bk2_log_read(movie, bytes, size, false, error) &&
            (movie->system[0] || FAIL(error, "this is not a BizHawk input log: it has no LogKey line"));
