@@ -5,14 +5,14 @@
 
 enum { LEVELS = 5, LEVEL_LIMIT = 64, LEAST_LEVEL = 4, POOL_BYTES = 3 << 20, INPUTS_A_STATE = 8 };
 enum { PAIR_LIMIT = 16, PAIR_FRAMES = 24, BLAME_LIMIT = 8 };
-enum { LEAST_SPOTS = 3, SPOT_LIMIT = 64, STATES_A_SPOT = 100000 };
+enum { LEAST_SPOTS = 3, SPOT_LIMIT = 64, STATES_A_SPOT = 2000000 };
 
 typedef struct {
     Lab lab;
     const SearchProblem *problem;
     const uint8_t *all_roles;
     Audit *audit;
-    uint32_t blames;
+    uint32_t blames_left; // each takes some twenty plays
     uint32_t level_size;
     uint32_t pair_limit;
 
@@ -24,18 +24,19 @@ typedef struct {
     uint32_t pair_count;
     uint32_t pairs_met;
 
-    Rows hidden; // by the key
     Rows suspects;
     uint8_t *spare;
 } Auditor;
 
+// The rows in which two states differ, and which the key leaves out.
 static void find_suspects(Auditor *auditor, const uint8_t *a, const uint8_t *b) {
+    const Lab *lab = &auditor->lab;
     Rows *suspects = &auditor->suspects;
     suspects->count = 0;
-    for (uint32_t i = 0; i < auditor->hidden.count; i++) {
-        const uint32_t row = auditor->hidden.items[i];
-        suspects->items[suspects->count] = row;
-        suspects->count += a[row] != b[row];
+    for (uint32_t row = 0; (row = lab_next_difference(lab, a, b, row)) < lab->size; row++) {
+        if (lab->roles[row] == ROLE_HIDDEN && auditor->all_roles[row] != ROLE_HIDDEN) {
+            suspects->items[suspects->count++] = row;
+        }
     }
 }
 
@@ -98,10 +99,11 @@ static void grow_level(Auditor *auditor, uint32_t parents) {
 
 static void blame(Auditor *auditor, const Twins *twins) {
     Audit *audit = auditor->audit;
-    if (auditor->blames++ >= BLAME_LIMIT) {
+    if (auditor->blames_left == 0) {
         audit->parted += audit->row_count > 0;
         return;
     }
+    auditor->blames_left--;
     find_suspects(auditor, twins->a, twins->b);
     const int32_t row = lab_blame(&auditor->lab, twins, auditor->suspects, auditor->spare);
     bool is_new = row != NO_ROW && audit->row_count < AUDIT_ROW_LIMIT;
@@ -152,18 +154,13 @@ static bool prepare(Auditor *auditor) {
     lab->choices = auditor->problem->inputs;
     lab->choice_count = auditor->problem->input_count;
     auditor->level_size = MIN(MAX(POOL_BYTES / LEVELS / lab->size, LEAST_LEVEL), LEVEL_LIMIT);
+    auditor->blames_left = lab->spec->libretro ? 1 : BLAME_LIMIT;
     auditor->pair_limit = lab->spec->libretro ? 2 : PAIR_LIMIT;
     auditor->states = lab_new(lab, 1 + LEVELS * auditor->level_size, lab->size);
     auditor->spare = lab_new(lab, 1, lab->size);
-    auditor->hidden.items = lab_new(lab, lab->size, sizeof(uint32_t));
-    auditor->suspects.items = lab_new(lab, lab->size + 1, sizeof(uint32_t));
-    if (!auditor->states || !auditor->spare || !auditor->hidden.items || !auditor->suspects.items) {
+    auditor->suspects.items = lab_new(lab, lab->size, sizeof(uint32_t));
+    if (!auditor->states || !auditor->spare || !auditor->suspects.items) {
         return false;
-    }
-    for (uint32_t row = 0; row < lab->size; row++) {
-        if (lab->roles[row] == ROLE_HIDDEN && auditor->all_roles[row] != ROLE_HIDDEN) {
-            auditor->hidden.items[auditor->hidden.count++] = row;
-        }
     }
     memcpy(auditor->states, auditor->problem->start, lab->size);
     auditor->tree[0] =
@@ -180,7 +177,7 @@ bool audit_key(const SearchProblem *problem, const uint8_t *all_roles, const Sea
     const Route *route = &result->route;
     const uint64_t spots = MIN(LEAST_SPOTS + result->widest * result->depth / STATES_A_SPOT, SPOT_LIMIT);
     uint32_t depth = 0;
-    for (uint64_t spot = 0; ready && spot < spots && auditor.blames < BLAME_LIMIT; spot++) {
+    for (uint64_t spot = 0; ready && spot < spots && auditor.blames_left > 0; spot++) {
         const uint32_t next = (uint32_t)(route->frames * (2 * spot + 1) / (2 * spots));
         if (next > depth) {
             auditor.tree->inputs = route->inputs + depth;

@@ -60,7 +60,7 @@ bool study_buttons(Study *study, const Samples *samples) {
     Lab *lab = &study->lab;
     Series series;
     uint8_t *roles = lab_new(lab, lab->size, 1);
-    if (!roles || !series_new(&series, study, 2 * study->base_count, STUDY_FRAMES, (Rows){0})) {
+    if (!roles || !study_series(&series, study, 2 * study->base_count, STUDY_FRAMES, (Rows){0})) {
         return false;
     }
     // Games keep a record even of buttons that they never use, so on the NES only the picture counts.

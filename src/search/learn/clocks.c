@@ -64,7 +64,7 @@ static bool stirs(const Series *flips, uint32_t column) {
 
 static bool find_generators(Study *study, const Series *runs, Rows suspects) {
     Series flips;
-    if (!series_new(&flips, study, suspects.count + 1, runs->frames, suspects)) {
+    if (!study_series(&flips, study, suspects.count + 1, runs->frames, suspects)) {
         return false;
     }
     uint32_t votes[SUSPECT_LIMIT] = {0};
@@ -91,7 +91,7 @@ static bool find_generators(Study *study, const Series *runs, Rows suspects) {
 bool study_clocks(Study *study) {
     const bool slow = study->lab.spec->libretro;
     Series runs;
-    if (!series_new(&runs, study, slow ? FLIP_RUNS : 8, slow ? 64 : 320, study->live)) {
+    if (!study_series(&runs, study, slow ? FLIP_RUNS : 8, slow ? 64 : 320, study->live)) {
         return false;
     }
     for (uint32_t i = 0; i < runs.count; i++) {

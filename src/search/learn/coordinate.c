@@ -36,7 +36,7 @@ static bool find_high(Study *study, const Series *walks, uint32_t column, int64_
         rows[i] = near == NO_ROW ? row : (uint32_t)near;
     }
     Series edges;
-    if (!series_new(&edges, study, walks->count, walks->frames, (Rows){rows, WATCHED})) {
+    if (!study_series(&edges, study, walks->count, walks->frames, (Rows){rows, WATCHED})) {
         return false;
     }
     for (uint32_t i = 0; i < edges.count; i++) {
@@ -107,7 +107,7 @@ static bool takes_over(const Series *runs, uint32_t column, uint32_t x, uint32_t
 static bool run_right(Study *study, Series *runs, uint32_t x_row) {
     const uint32_t count = study->live.count;
     uint32_t *rows = lab_new(&study->lab, count + 2, sizeof *rows);
-    if (!rows || !series_new(runs, study, SCROLL_RUNS, SCROLL_FRAMES, (Rows){rows, count + 2})) {
+    if (!rows || !study_series(runs, study, SCROLL_RUNS, SCROLL_FRAMES, (Rows){rows, count + 2})) {
         return false;
     }
     memcpy(rows, study->live.items, count * sizeof *rows);

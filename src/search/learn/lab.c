@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_HOLD = 16 };
+enum { LONGEST_HOLD = 16, STRETCH = 64 };
 
 bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, Error *error) {
     *lab = (Lab){.spec = spec, .machine = machine_open(spec, 0, error), .error = error};
@@ -146,6 +146,13 @@ int32_t lab_blame(Lab *lab, const Twins *twins, Rows suspects, uint8_t *spare) {
         *(parts_ways(lab, twins, suspects, middle, spare) ? &harmful : &harmless) = middle;
     }
     return (int32_t)suspects.items[harmless];
+}
+
+uint32_t lab_next_difference(const Lab *lab, const uint8_t *a, const uint8_t *b, uint32_t row) {
+    while (row < lab->size && a[row] == b[row]) {
+        row += row % STRETCH == 0 && memcmp(a + row, b + row, STRETCH) == 0 ? STRETCH : 1;
+    }
+    return row;
 }
 
 bool lab_address(const Machine *machine, uint32_t row, uint32_t *address) {

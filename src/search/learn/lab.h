@@ -76,5 +76,8 @@ typedef struct {
 // becomes of a. Gives NO_ROW if the suspects do not explain it. `spare` is room for a state.
 int32_t lab_blame(Lab *lab, const Twins *twins, Rows suspects, uint8_t *spare);
 
+// The first row from `row` on in which two states differ; lab->size if there is none.
+uint32_t lab_next_difference(const Lab *lab, const uint8_t *a, const uint8_t *b, uint32_t row);
+
 // False for a row that has no address, such as one of video memory.
 bool lab_address(const Machine *machine, uint32_t row, uint32_t *address);

@@ -28,8 +28,8 @@ typedef struct {
 
 // Random play from the bases, two trials from each in turn.
 static bool take_walks(Study *study, Series *walks) {
-    if (!series_new(walks, study, (study->lab.spec->libretro ? 2 : 8) * study->base_count, STUDY_FRAMES,
-                    study->live)) {
+    if (!study_series(walks, study, (study->lab.spec->libretro ? 2 : 8) * study->base_count, STUDY_FRAMES,
+                      study->live)) {
         return false;
     }
     for (uint32_t i = 0; i < walks->count; i++) {
@@ -77,7 +77,7 @@ static int travel(const Series *series, uint32_t trial, uint32_t column) {
 static bool measure_leans(Study *study, Candidate *candidates, uint32_t axis) {
     static const Input ways[AXES][2] = {{NES_LEFT, NES_RIGHT}, {NES_UP, NES_DOWN}};
     Series series;
-    if (!series_new(&series, study, 2 * study->base_count, STUDY_FRAMES, study->live)) {
+    if (!study_series(&series, study, 2 * study->base_count, STUDY_FRAMES, study->live)) {
         return false;
     }
     for (uint32_t trial = 0; trial < series.count; trial++) {
@@ -153,7 +153,7 @@ static bool measure_nudges(Study *study, Candidate *candidates, uint32_t count) 
         rows[i] = i < count ? study->live.items[candidates[i].column] : ROW_OAM + i - count;
     }
     Series nudges;
-    if (!series_new(&nudges, study, count + 1, NUDGE_FRAMES, watched)) {
+    if (!study_series(&nudges, study, count + 1, NUDGE_FRAMES, watched)) {
         return false;
     }
     for (uint32_t base = 0; base < study->base_count; base++) {

@@ -1,16 +1,5 @@
 #include "search/learn/samples.h"
 
-static void note_changes(const Samples *samples, const uint8_t *start, const uint8_t *state) {
-    enum { STRETCH = 64 };
-    for (uint32_t first = 0; first < samples->size; first += STRETCH) {
-        if (memcmp(start + first, state + first, STRETCH) != 0) {
-            for (uint32_t row = first; row < first + STRETCH; row++) {
-                samples->varies[row] |= start[row] != state[row];
-            }
-        }
-    }
-}
-
 bool samples_take(Samples *samples, Lab *lab, const uint8_t *start, SamplePlan plan) {
     *samples = (Samples){.plan = plan, .count = plan.walkers * plan.stops, .size = lab->size};
     samples->states = lab_new(lab, samples->count, lab->size);
@@ -30,7 +19,10 @@ bool samples_take(Samples *samples, Lab *lab, const uint8_t *start, SamplePlan p
         lab_play(lab, trials, plan.walkers, plan.gap, (Rows){0});
     }
     for (uint32_t i = 0; i < samples->count; i++) {
-        note_changes(samples, start, samples_state(samples, i));
+        const uint8_t *state = samples_state(samples, i);
+        for (uint32_t row = 0; (row = lab_next_difference(lab, start, state, row)) < lab->size; row++) {
+            samples->varies[row] = true;
+        }
     }
     return true;
 }

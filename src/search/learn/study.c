@@ -1,6 +1,6 @@
 #include "search/learn/study.h"
 
-bool series_new(Series *series, Study *study, uint32_t count, uint32_t frames, Rows watched) {
+bool study_series(Series *series, Study *study, uint32_t count, uint32_t frames, Rows watched) {
     const size_t trace_size = (size_t)frames * watched.count;
     *series = (Series){lab_new(&study->lab, count, sizeof(Trial)),
                        lab_new(&study->lab, count, frames * sizeof(Input)), count, frames, watched};

@@ -28,7 +28,7 @@ typedef struct {
 } Series;
 
 // The scripts are blank, and the trials' `from` is left to the caller. It lasts as long as the lab.
-bool series_new(Series *series, Study *study, uint32_t count, uint32_t frames, Rows watched);
+bool study_series(Series *series, Study *study, uint32_t count, uint32_t frames, Rows watched);
 
 static inline Input *series_script(const Series *series, uint32_t trial) {
     return series->scripts + (size_t)trial * series->frames;
