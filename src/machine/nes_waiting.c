@@ -17,7 +17,7 @@ bool nes_machine_is_waiting(const Machine *machine, uint32_t lane) {
     const uint32_t pc = batch_row(batch, ROW_PC)[lane] | (uint32_t)batch_row(batch, ROW_PC + 1)[lane] << 8;
     uint8_t code[LONGEST_WAIT_LOOP];
     // Tries each jump ahead that leads back to here or before.
-    for (uint32_t at = pc, end = pc; at < pc + LONGEST_WAIT_LOOP; at = end) {
+    for (uint32_t at = pc, end = 0; at < pc + LONGEST_WAIT_LOOP; at = end) {
         read_code(machine, lane, at, code, LONGEST_INSTRUCTION);
         end = at + instruction_length(code[0]);
         const bool jumps = code[0] == JMP_ABSOLUTE || (code[0] & BRANCH_MASK) == BRANCH_PATTERN;

@@ -107,6 +107,7 @@ static void searches(void **state) {
     static const Refusal refusals[] = {
         {"profile 't.inputs = many(4097, function(i) return { \"A\", when = \"x == \" .. i } end)'",
          "4096 inputs"},
+        {"profile 't.inputs = many(4096, function(i) return { \"A\", when = \"x == \" .. i } end)'", "4095"},
         {"profile 't.stages = many(4097, { goal = \"x\" })'", "at most 4096"},
         {"profile 't.position = many(9, \"x\")'", "at most 8"},
         {"profile 't.ignore = many(65537, \"$10\")'", "at most 65536"},
@@ -115,6 +116,8 @@ static void searches(void **state) {
         {"profile 't.objective, t.coast = \"last_input\", 10000001'", "10000000"},
         {"profile '' --threads 1025", "1024"},
         {"frameshave improve demo.lua demo.fm2 -o out.fm2 --window 10001", "10000"},
+        {"frameshave improve demo.lua demo.fm2 -o out.fm2 --passes 1000001", "1000000"},
+        {"moves 'm.steps[1] = { steer = many(4, { \"angle\" }) }'", "at most 3"},
         {"moves 'm.parameters = many(9, m.parameters[1])'", "at most 8"},
         {"moves 'm.steps = many(65, { tap = \"B\" })'", "at most 64"},
         {"moves 'm.parameters[1].to = 1000000'", "limit of 4194304"},
