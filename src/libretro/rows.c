@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/system.h"
 
 // Nearly all of a state stays as it was, and the C library compares long stretches fastest.
 enum { LONG_STRETCH = 2048, SHORT_STRETCH = LANES_LIMIT };
@@ -13,14 +14,14 @@ bool rows_open(Rows *rows, const Batch *batch, Error *error) {
     if (batch->lanes == 1) {
         return true;
     }
-    rows->state = memory_new(batch->size, 1, error);
+    rows->state = pages_new(batch->size, error);
     rows->touched = memory_new(batch->size, sizeof *rows->touched, error);
     return rows->state && rows->touched;
 }
 
 void rows_close(Rows *rows) {
     if (rows->batch.lanes > 1) {
-        free(rows->state);
+        pages_free(rows->state, rows->batch.size);
         free(rows->touched);
     }
 }

@@ -53,10 +53,12 @@ static bool attach(Worker *worker, Error *error) {
     if (worker->saved) {
         return true;
     }
+    // Buffers are whole pages, as those of cores are: on some CPUs, copies that are 16 bytes askew are very
+    // slow.
     Batch batch;
     worker->room = worker->mailbox->layout.size - body_row(worker);
     return worker_view_batch(sidecar_memory(), worker->mailbox, &batch, error) &&
-           rows_open(&worker->rows, &batch, error) && (worker->saved = memory_new(worker->room, 1, error));
+           rows_open(&worker->rows, &batch, error) && (worker->saved = pages_new(worker->room, error));
 }
 
 // Many cores leave save RAM out of their states. This also lets a caller change RAM by changing its rows.
