@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 
-enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20, SMALL_USE = 4 << 20 };
 
 static bool widen(Arena *arena, size_t size, Error *error) {
     if (arena->bytes && size <= arena->capacity) {
@@ -35,7 +35,7 @@ bool arena_reserve(Arena *arena, size_t most, size_t slack, Error *error) {
     }
     // Huge pages round the use up, so they are for those who can afford it, and not for a small use.
     if (fresh && slack >= HUGE_PAGE) {
-        huge_pages_advise((char *)arena->bytes + HUGE_PAGE / 4, arena->capacity - HUGE_PAGE / 4);
+        huge_pages_advise((char *)arena->bytes + SMALL_USE, arena->capacity - SMALL_USE);
     }
     return true;
 }
