@@ -48,6 +48,12 @@ test-windows test-arm: test-%:
 	scripts/cross $* $(JOBS) cross_tests
 	tests/cross/run $(BUILD) build-$* $(JOBS)
 
+# BENCH holds the words for bench/run, such as `all` or `games --jaffarplus PROGRAM`.
+bench: all
+	scripts/install-packages bench
+	cmake --build $(BUILD) -j $(JOBS) --target libretro-bare
+	bench/run --build $(BUILD) $(BENCH)
+
 lint:
 	scripts/install-packages build test lint
 	$(CONFIGURE) -DFRAMESHAVE_TESTS=ON

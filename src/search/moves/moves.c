@@ -9,7 +9,7 @@
 #include "search/moves/rounds.h"
 #include "search/strategies.h"
 
-// A beam wins the comparison of strategies in bench/moves.sh.
+// A beam wins the comparison of strategies in docs/performance.md.
 enum { DEFAULT_WIDTH = 8 };
 
 // Of a time limit, this share is kept for replaying the route and writing it.

@@ -1,0 +1,140 @@
+"""The search and the NES core, beside the peers."""
+import functools
+import statistics
+
+import inputs
+import peers
+import plot
+from page import Table, mebibytes, number, seconds, target, times
+from timing import CORES, Failed, median
+
+SHORT_STEPS = 835_020
+FULL_BEAM = 500_000  # a game with fewer steps times little but the start of the program
+
+
+def short_game(bench):
+    return inputs.Game("Sprilo", bench.file("games/sprilo.nes"), bench.file("sprilo/race4-short-start.fm2"),
+                       ["A", "Left+A", "Right+A"], "")
+
+
+@functools.cache
+def our_short(bench, threads):
+    game = short_game(bench)
+    run = median(lambda: bench.search(inputs.GAMES / "sprilo/short.lua", "--rom", game.rom, "--start", game.start,
+                                      threads=threads), most=9, seconds=4)
+    if run.json["frames"] != 42:
+        raise Failed(f"the short problem's answer is 42 frames, not {run.json['frames']}")
+    return run
+
+
+@functools.cache
+def peer_short(bench, threads):
+    run, steps = peers.jaffarplus(bench, short_game(bench), threads, pool=110,
+                                  goal=[("Current Lap", "==", 0), ("Player Pos X", ">", 115)],
+                                  unsaved=["SRAM", "CHRR", "NTAB", "SPRT", "CTRL"])
+    if steps != SHORT_STEPS:
+        raise Failed(f"JaffarPlus took {steps:,} steps, so it solved another problem")
+    return run
+
+
+@functools.cache
+def nestopia_rate(bench):
+    game = short_game(bench) if bench.corpus else inputs.demo_game()
+    return peers.bare_rate(bench, "nestopia", game.rom, game.start)
+
+
+def peer_rate(bench):
+    """JaffarPlus's steps a CPU second on the short problem: the yardstick of the targets."""
+    if bench.jaffarplus and bench.corpus:
+        return SHORT_STEPS / peer_short(bench, 1).cpu
+    return nestopia_rate(bench) * peers.JAFFARPLUS_OVER_NESTOPIA
+
+
+def peer_name(bench):
+    return "JaffarPlus" if bench.jaffarplus and bench.corpus else "JaffarPlus (estimated)"
+
+
+def sprilo(bench):
+    """Sprilo's short problem, with JaffarPlus and Nestopia"""
+    table = Table("program", "threads", "CPU", "wall", "steps a CPU second", "peak memory")
+    for name, solve in [("frameshave", our_short)] + [("JaffarPlus", peer_short)] * bool(bench.jaffarplus):
+        for threads in sorted({1, CORES}):
+            run = solve(bench, threads)
+            table.add(name, threads, seconds(run.cpu), seconds(run.wall), number(SHORT_STEPS / run.cpu),
+                      mebibytes(run.peak))
+    table.add("Nestopia: load, run, save", 1, "", "", number(nestopia_rate(bench)))
+    ours = our_short(bench, 1)
+    ratio = ours.rate / peer_rate(bench)
+    table.note = (f"On one thread that is **{times(ratio)}** {peer_name(bench)} "
+                  f"({target('target 100x', ratio >= 100)}), in {mebibytes(ours.peak)} "
+                  f"({target('target 40', ours.peak <= 40)}).")
+    return table
+
+
+def own_peer_rate(bench, game):
+    if not bench.jaffarplus or game.mapper == 30:  # quickerNES has no such mapper
+        return None
+    run, steps = peers.jaffarplus(bench, game, 1, pool=8, frames=120)
+    return steps / run.cpu
+
+
+def summary(ratios, name):
+    mean, worst = statistics.geometric_mean(ratios), min(ratios)
+    return (f"- Against {name}, {len(ratios)} games: geometric mean **{times(mean)}** "
+            f"({target('target 20x', mean >= 20)}), worst {times(worst)} ({target('target 5x', worst >= 5)}).")
+
+
+def games(bench):
+    """a beam search of each game, with JaffarPlus"""
+    table = Table("game", "mapper", "steps", "bytes a state", "busy lanes", "steps a CPU second", "peak memory",
+                  "over the peer on Sprilo", "the peer on this game", "over that")
+    yardstick, counted = peer_rate(bench), []
+    for game in inputs.games(bench):
+        run, own = bench.search(game.beam(4096, 120)), own_peer_rate(bench, game)
+        result = run.json
+        if result["steps"] >= FULL_BEAM:
+            counted.append((game.name, run.rate, own))
+        table.add(game.name + " †" * (result["steps"] < FULL_BEAM), game.mapper, number(result["steps"]),
+                  result["state_bytes"], f"{result['busy_lanes']:.0f} of {result['lanes']}", number(run.rate),
+                  mebibytes(run.peak), times(run.rate / yardstick),
+                  *([number(own), times(run.rate / own)] if own else []))
+    if counted:
+        paired = [row for row in counted if row[2]]
+        table.note = summary([rate / yardstick for _, rate, _ in counted], f"{peer_name(bench)} on Sprilo")
+        if paired:
+            table.note += "\n" + summary([rate / own for _, rate, own in paired], "JaffarPlus on the same game")
+            table.plot = plot.bars(paired, "JaffarPlus, on the same game")
+    return table
+
+
+def lanes(bench):
+    """a smaller search of each game, for each lane width and thread count"""
+    widths, teams = (1, 16, 32, 64), sorted({2, CORES} - {1})
+    table = Table("game", *(f"{width} lane" + "s" * (width > 1) for width in widths),
+                  *(f"{threads} threads" for threads in teams))
+    columns = []
+    for game in inputs.games(bench):
+        # One lane gains nothing from a wide beam, and would take minutes over it.
+        runs = [bench.search(game.beam(64 if width == 1 else 1024, 60), "--lanes", width) for width in widths]
+        together = [bench.search(game.beam(1024, 60), threads=threads) for threads in teams]
+        rates = [run.rate for run in runs] + [run.json["steps"] / run.wall for run in together]
+        busy = [f" ({run.json['busy_lanes']:.0f})" * (run.json["lanes"] > 1) for run in runs] + [""] * len(teams)
+        table.add(game.name, *(number(rate / 1000) + lanes for rate, lanes in zip(rates, busy)))
+        columns.append(rates)
+    table.add("geometric mean", *(number(statistics.geometric_mean(rates) / 1000) for rates in zip(*columns)))
+    return table
+
+
+def replay(bench):
+    """`play` on one lane"""
+    table = Table("movie", "frames", "CPU", "frames a CPU second", "target")
+    movies = [("Moon Hop, at random", "demo.nes", inputs.movie(50_000), 0)]
+    if bench.corpus:
+        movies += [("Sprilo, any%", bench.file("games/sprilo.nes"), bench.file("sprilo/anypercent.fm2"), 43_000),
+                   ("Nova the Squirrel, any%", bench.file("games/nova.nes"), bench.file("nova/anypercent.fm2"), 0)]
+    for name, rom, movie, wanted in movies:
+        run = bench.typical("play", rom, movie, "--json")
+        rate = run.json["frames"] / run.cpu
+        table.add(name, f"{run.json['frames']:,}", seconds(run.cpu), number(rate),
+                  target(f"{wanted:,}", rate > wanted) if wanted else "")
+    return table
