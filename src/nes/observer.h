@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "nes/wait_loop.h"
+
 enum { NOT_IN_ROM = -1 };
 
 // The CPU as it is about to run an instruction.
@@ -30,4 +32,6 @@ typedef struct {
     void (*access)(void *context, const NesAccess *access);
     void *context;
     bool skips_waits; // most passes of a wait loop go unseen, which is quicker
+    // May be NULL. Asked during the last instruction of a whole pass; true runs the next pass too.
+    bool (*wants_pass)(void *context, const WaitLoop *loop);
 } NesObserver;

@@ -54,6 +54,27 @@ static void every_pass_of_a_wait_loop_counts(void **state) {
     assert_int_equal(json_field(xref("'$6F' --frames 4"), "event_count"), json_field(traced, "count"));
 }
 
+// With --before, every pass is run.
+static void skipping_waits_hides_no_step_from_a_trace(void **state) {
+    (void)state;
+    build_banked();
+    shell("frameshave demo --files .");
+    static const char *const traces[] = {
+        "banked.nes --when 'address == $6F and value == 77'",
+        "banked.nes --when 'u8[$6F] == 200'",
+        "banked.nes --when 'opcode == $D0 and frame == 7'",
+        "banked.nes --start 'frame == 5 and opcode == $D0' --when 'address == $6F' --stop 'frame == 6'",
+        "demo.nes --when 'address == $2002 and value & $80'",
+        "demo.nes --when 'address == $10 and a > 0'",
+        "demo.nes --when 'opcode & $1F == $10 and p & 2 and frame == 8'"};
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        const json_t *skipping = shell_json("frameshave trace %s --json --frames 9 --limit 0", traces[i]);
+        const json_t *whole = shell_json("frameshave trace %s --json --frames 9 --limit 0 -B 1", traces[i]);
+        assert_true(json_field(whole, "count") > 0);
+        assert_int_equal(json_field(skipping, "count"), json_field(whole, "count"));
+    }
+}
+
 static void mirrors_agree_with_brute_force(void **state) {
     (void)state;
     Random random = {4};
@@ -149,6 +170,7 @@ int main(void) {
         cmocka_unit_test(the_code_shows_direct_indexed_and_mirrored_uses),
         cmocka_unit_test(a_replay_shows_frames_banks_and_values),
         cmocka_unit_test(every_pass_of_a_wait_loop_counts),
+        cmocka_unit_test(skipping_waits_hides_no_step_from_a_trace),
         cmocka_unit_test(mirrors_agree_with_brute_force),
         cmocka_unit_test(fceux_sees_the_same_writes),
         cmocka_unit_test(a_trace_shows_registers_and_accesses),

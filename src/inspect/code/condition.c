@@ -82,6 +82,18 @@ void condition_free(Condition *condition) {
     }
 }
 
+bool condition_ignores_data(const Condition *condition) {
+    if (!condition) {
+        return true;
+    }
+    static const uint8_t data[] = {A, X, Y, P, VALUE};
+    bool uses_data = condition->address_count > 0 || condition->too_wide;
+    for (size_t i = 0; i < COUNT_OF(data); i++) {
+        uses_data |= expr_uses_slot(condition->expr, data[i]);
+    }
+    return !uses_data;
+}
+
 static inline int32_t slot_value(const Condition *condition, uint32_t slot, const Step *step,
                                  const NesAccess *access) {
     const NesInstruction *cpu = &step->cpu;

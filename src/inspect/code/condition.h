@@ -12,5 +12,8 @@ bool condition_compile(Condition **condition, const ExprScope *outer, const char
                        Error *error);
 void condition_free(Condition *condition);
 
+// Whether it looks only at where a step is and what it addresses, and not at registers, values or memory.
+bool condition_ignores_data(const Condition *condition);
+
 // `access` may be NULL; `address` and `value` are then -1.
 bool condition_holds(Condition *condition, const Step *step, const NesAccess *access);

@@ -121,6 +121,5 @@ static bool take_step(void *log, const Step *step) {
 }
 
 bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error) {
-    return steps_run(
-        game, &(StepRun){.end_frame = frames, .skips_waits = true, .take = take_step, .context = log}, error);
+    return steps_run(game, &(StepRun){.end_frame = frames, .take = take_step, .context = log}, error);
 }

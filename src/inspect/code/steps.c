@@ -11,6 +11,7 @@ typedef struct {
     bool ended;
     uint32_t expected; // accesses; any more belong to an interrupt
     uint8_t access_counts[256];
+    NesInstruction closer; // of the last pass of a wait loop
 } Stepper;
 
 static uint8_t count_accesses(const Opcode *opcode) {
@@ -58,6 +59,17 @@ static void on_access(void *context, const NesAccess *access) {
     }
 }
 
+// The first pass may begin with other registers than the rest, and a pass's closing step is handed over only
+// in the next. So it takes two in a row to have shown every step as it will repeat.
+static bool on_pass(void *context, const WaitLoop *loop) {
+    Stepper *stepper = context;
+    const NesInstruction *closer = &stepper->step.cpu;
+    const bool repeated =
+        closer->pc == stepper->closer.pc && closer->cycle - stepper->closer.cycle == (uint64_t)loop->cycles;
+    stepper->closer = *closer;
+    return stepper->run->wants_pass(stepper->run->context, loop) || !repeated;
+}
+
 bool steps_run(const Game *game, const StepRun *run, Error *error) {
     Machine *machine = replay_open(&game->spec, error);
     if (!machine) {
@@ -72,7 +84,8 @@ bool steps_run(const Game *game, const StepRun *run, Error *error) {
             nes_machine_observe(machine, &(NesObserver){.instruction = on_instruction,
                                                         .access = on_access,
                                                         .context = &stepper,
-                                                        .skips_waits = run->skips_waits});
+                                                        .skips_waits = true,
+                                                        .wants_pass = run->wants_pass ? on_pass : NULL});
         }
         stepper.step.frame = frame;
         replay_step(machine, &game->movie, frame);

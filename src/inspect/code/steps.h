@@ -17,8 +17,10 @@ typedef struct {
 typedef struct {
     size_t first_frame; // those before it run unwatched, at full speed
     size_t end_frame;
-    bool skips_waits; // wait loops need only be seen to run, not every time round
     bool (*take)(void *context, const Step *step); // false ends the replay
+    // Most of a frame is a wait loop, whose passes are skipped once one whole pass has been taken. This, if
+    // set, is asked after each pass whether the steps taken since it was last asked make the rest matter.
+    bool (*wants_pass)(void *context, const WaitLoop *loop);
     void *context;
 } StepRun;
 

@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "machine/nes_machine.h"
 #include "nes/instruction.h"
-#include "nes/wait_loop.h"
 
 static size_t count_slots(const Rom *rom) {
     return (ADDRESS_END + (size_t)rom->prg_size) * XREF_KINDS;
@@ -49,7 +48,7 @@ static bool record(XrefRun *run, const Step *step, const NesAccess *access, Xref
     if (!(run->query.kinds >> kind & 1) || xref_in_other_bank(&run->query, offset)) {
         return true;
     }
-    run->last_hit = step->cpu.pc;
+    run->used = true;
     if (!condition_holds(run->condition, step, access)) {
         return true;
     }
@@ -100,15 +99,6 @@ static bool is_taken(const NesInstruction *cpu) {
     return ((cpu->p & flags[cpu->bytes[0] >> 6]) != 0) == (cpu->bytes[0] >> 5 & 1);
 }
 
-static bool closes_wait_around_hit(const XrefRun *run, const NesInstruction *jump, uint16_t start) {
-    const int32_t back = jump->pc - start;
-    const uint32_t size = (uint32_t)back + instruction_length(jump->bytes[0]);
-    WaitLoop loop;
-    return start <= run->last_hit && run->last_hit <= jump->pc && size <= LONGEST_WAIT_LOOP &&
-           jump->rom_offset >= back &&
-           wait_loop_analyse(run->log->rom->prg + jump->rom_offset - back, start, size, &loop);
-}
-
 static bool record_jump(XrefRun *run, const Step *step) {
     const NesInstruction *cpu = &step->cpu;
     const Opcode *opcode = &opcodes[cpu->bytes[0]];
@@ -120,11 +110,9 @@ static bool record_jump(XrefRun *run, const Step *step) {
     const NesAccess target = {
         .address = indirect ? (uint16_t)(step->accesses[0].value | step->accesses[1].value << 8)
                             : instruction_operand(cpu->bytes, cpu->pc)};
-    const bool recorded = !run->covered[target.address] ||
-                          record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
-                                 indirect ? XREF_INDIRECT : XREF_DIRECT);
-    run->must_count_waits |= run->skips_waits && closes_wait_around_hit(run, cpu, target.address);
-    return recorded;
+    return !run->covered[target.address] ||
+           record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
+                  indirect ? XREF_INDIRECT : XREF_DIRECT);
 }
 
 static bool take_step(void *context, const Step *step) {
@@ -134,24 +122,19 @@ static bool take_step(void *context, const Step *step) {
         run->failed |= run->covered[step->accesses[i].address] && !record_access(run, step, i);
     }
     run->failed |= !record_jump(run, step);
-    return !run->failed && !run->must_count_waits;
+    return !run->failed;
 }
 
-// Most of a frame is a wait loop, which the core can skip. If one turns out to use the range, the replay
-// begins again and runs every pass.
+static bool wants_pass(void *context, const WaitLoop *loop) {
+    (void)loop;
+    XrefRun *run = context;
+    const bool used = run->used;
+    run->used = false;
+    return used;
+}
+
 bool xref_run_replay(XrefRun *run, const Game *game, CodeLog *log, size_t first, size_t end, Error *error) {
     run->log = log;
-    run->skips_waits = true;
-    if (!steps_run(game, &(StepRun){first, end, true, take_step, run}, error)) {
-        return false;
-    }
-    if (run->must_count_waits && !run->failed) {
-        memset(run->slots, 0, count_slots(&game->rom) * sizeof *run->slots);
-        run->total = run->event_count = run->refs.count = 0;
-        run->skips_waits = run->must_count_waits = false;
-        if (!steps_run(game, &(StepRun){first, end, false, take_step, run}, error)) {
-            return false;
-        }
-    }
-    return !run->failed || FAIL(error, "%s", run->error.text);
+    return steps_run(game, &(StepRun){first, end, take_step, wants_pass, run}, error) &&
+           (!run->failed || FAIL(error, "%s", run->error.text));
 }

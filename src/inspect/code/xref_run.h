@@ -23,9 +23,7 @@ typedef struct {
     uint32_t *slots; // for each place and kind: 1 + the index of its ref, or 0
     bool covered[ADDRESS_END];
     CodeLog *log;
-    bool skips_waits;
-    bool must_count_waits;
-    uint16_t last_hit; // the address of the last instruction that used the range
+    bool used; // the range, since the last pass of a wait loop
     bool failed;
     Error error;
 } XrefRun;

@@ -43,6 +43,12 @@ static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
     cpu_check_times(cpu);
 }
 
+static bool observer_wants_pass(const Cpu *cpu, const WaitLoop *loop) {
+    const NesObserver *observer = &cpu->nes->observer;
+    return LANES == 1 && cpu->observed && observer->wants_pass &&
+           observer->wants_pass(observer->context, loop);
+}
+
 // The running group has just jumped to `start` from the instruction whose last byte is `closer`, and that
 // instruction may close a wait loop.
 OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
@@ -60,7 +66,7 @@ OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
         cpu->probe_place = PLACE_NONE;
         return;
     }
-    if (watched && cpu_clock(cpu) - cpu->probe_clock == loop.cycles) {
+    if (watched && cpu_clock(cpu) - cpu->probe_clock == loop.cycles && !observer_wants_pass(cpu, &loop)) {
         skip_passes(cpu, &loop);
         cpu->probe_place = PLACE_NONE;
     } else if (cpu->waiting_count > 0 &&

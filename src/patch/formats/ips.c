@@ -23,7 +23,8 @@ typedef struct {
 } Record;
 
 // Returns where the next record starts; NULL if this one is cut short.
-static const uint8_t *read_record(const uint8_t *at, const uint8_t *end, size_t width, Record *record) {
+static inline const uint8_t *read_record(const uint8_t *at, const uint8_t *end, size_t width,
+                                         Record *record) {
     const size_t left = (size_t)(end - at);
     if (left < width + 2) {
         return NULL;
@@ -34,8 +35,9 @@ static const uint8_t *read_record(const uint8_t *at, const uint8_t *end, size_t 
         return NULL;
     }
     const uint8_t *data = at + width + 2;
-    *record = length > 0 ? (Record){bytes_big(at, width), length, data, false}
-                         : (Record){bytes_big(at, width), (size_t)bytes_big(data, 2), data + 2, true};
+    const uint64_t offset = bytes_big(at, 4) >> (8 * (4 - width)); // a fixed width is one load
+    *record = length > 0 ? (Record){offset, length, data, false}
+                         : (Record){offset, (size_t)bytes_big(data, 2), data + 2, true};
     return at + size;
 }
 
@@ -76,7 +78,8 @@ static bool parse(Patch *patch, Error *error) {
     const char *fault = "it is cut short: its records do not lead to the end mark";
     uint64_t written = 0;
     for (const uint8_t *at = patch->body; best != ENDING_CLEAN; so_far.records++) {
-        if ((size_t)(end - at) >= dialect.width && memcmp(at, dialect.mark, dialect.width) == 0) {
+        if ((size_t)(end - at) >= dialect.width && at[0] == (uint8_t)dialect.mark[0] &&
+            memcmp(at, dialect.mark, dialect.width) == 0) {
             Patch ended = so_far;
             ended.body_end = at;
             const Ending ending = read_ending(&ended, at + dialect.width, padding, end);

@@ -11,7 +11,7 @@ typedef struct {
     size_t length; // without the zero
 } Record;
 
-static bool read_record(const uint8_t **at, const uint8_t *end, Record *record) {
+static inline bool read_record(const uint8_t **at, const uint8_t *end, Record *record) {
     if (!envelope_read_number(at, end, &record->skip)) {
         return false;
     }

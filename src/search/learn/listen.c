@@ -125,7 +125,7 @@ bool listen_for_uses(Lab *lab, const Samples *samples, uint32_t visits, uint8_t 
     if (!machine) {
         return false;
     }
-    nes_machine_observe(machine, &(NesObserver){on_instruction, on_access, listener, true});
+    nes_machine_observe(machine, &(NesObserver){on_instruction, on_access, listener, true, NULL});
     // The first visit is to get to know the routines.
     visit(lab, machine, listener, samples_state(samples, 0));
     forget(listener, USE_BY_SOUND | USE_READ_BY_GAME);
