@@ -10,7 +10,7 @@
 #include "inspect/ram/image.h"
 #include "movie/replay.h"
 
-enum { IMAGE_MEMORY_LIMIT = 1 << 30, STRETCH = 32 };
+enum { IMAGE_MEMORY_LIMIT = 1 << 30, STRETCH = 32, UNSETTLED = -1 };
 
 typedef struct {
     uint32_t place;
@@ -18,6 +18,13 @@ typedef struct {
     uint16_t area;
     uint16_t failed; // filter_count if it has failed none
 } Candidate;
+
+// A candidate that a filter has yet to reject.
+typedef struct {
+    Candidate *candidate;
+    uint32_t place;
+    int32_t settled; // its count of changes when it passed while standing still, as most of RAM does
+} Open;
 
 // RAM after a frame.
 typedef struct {
@@ -34,22 +41,35 @@ typedef struct {
     Moment *moments; // the last frame of each filter
     uint8_t *power_on;
     uint8_t *before; // the frame before `now`
-    Moment now;
-    bool every_frame; // some filter needs `before`
+    Moment now;      // kept up, with its changes, only if some filter needs every frame
 
-    // The candidates that one filter has yet to reject, so that a long stretch gets cheaper as it goes.
-    uint32_t *open;
+    // The open candidates of one filter, so that a long stretch gets cheaper as it goes.
+    Open *open;
     size_t open_count;
     size_t open_filter;
+    bool open_settles;
 } Search;
+
+static void note_read(void *reads, uint32_t address) {
+    (void)address;
+    *(bool *)reads = true;
+}
+
+// Whether a stretch's verdict on a value that stands still is the same on every frame.
+static bool can_settle(const RamFilter *filter) {
+    bool reads = false;
+    return filter->stretch && !expr_uses_slot(filter->test, SLOT_FRAME) &&
+           expr_visit_reads(filter->test, note_read, &reads) && !reads;
+}
 
 static void open_filter(Search *search, size_t filter) {
     if (search->open_filter != filter) {
         search->open_filter = filter;
+        search->open_settles = can_settle(&search->query->filters[filter]);
         search->open_count = 0;
-        for (uint32_t i = 0; i < search->count; i++) {
-            search->open[search->open_count] = i;
-            search->open_count += search->candidates[i].failed > filter;
+        for (Candidate *each = search->candidates; each < search->candidates + search->count; each++) {
+            search->open[search->open_count] = (Open){each, each->place, UNSETTLED};
+            search->open_count += each->failed > filter;
         }
     }
 }
@@ -60,39 +80,65 @@ static int32_t wrapped_difference(ExprType type, int32_t now, int32_t old) {
     return (int32_t)(((uint32_t)now - (uint32_t)old) << unused) >> unused;
 }
 
-static void apply_filter(Search *search, size_t filter, size_t frame, Moment now, const uint8_t *old) {
+// Tests up to LANES_LIMIT candidates against the open filter. False if any has failed.
+static bool test_lanes(const Search *search, Open *const *due, uint32_t count, size_t frame, Moment now,
+                       const uint8_t *old) {
     const ExprType type = search->query->type;
     int32_t lanes[SLOT_FRAME][LANES_LIMIT];
     ExprValue values[FILTER_SLOTS] = {[SLOT_FRAME] = {.all = (int32_t)frame}};
     for (size_t slot = 0; slot < SLOT_FRAME; slot++) {
         values[slot].lanes = lanes[slot];
     }
+    for (uint32_t lane = 0; lane < count; lane++) {
+        const uint32_t place = due[lane]->place;
+        lanes[SLOT_NEW][lane] = expr_type_decode(type, now.image + place);
+        lanes[SLOT_OLD][lane] = expr_type_decode(type, old + place);
+        lanes[SLOT_DELTA][lane] = wrapped_difference(type, lanes[SLOT_NEW][lane], lanes[SLOT_OLD][lane]);
+        lanes[SLOT_ADDRESS][lane] = (int32_t)due[lane]->candidate->address;
+        lanes[SLOT_CHANGES][lane] = now.changes ? now.changes[place] : 0;
+        due[lane]->settled = lanes[SLOT_DELTA][lane] == 0 ? lanes[SLOT_CHANGES][lane] : UNSETTLED;
+    }
     RamImageReader reader = {search->machine, now.image};
-    ExprContext context = {.read = ram_image_read, .reader = &reader, .values = values};
-    open_filter(search, filter);
-    size_t kept = 0;
-    for (size_t first = 0; first < search->open_count; first += LANES_LIMIT) {
-        const uint32_t *open = search->open + first;
-        context.lanes = (uint32_t)MIN(search->open_count - first, LANES_LIMIT);
-        for (uint32_t lane = 0; lane < context.lanes; lane++) {
-            const Candidate *candidate = &search->candidates[open[lane]];
-            lanes[SLOT_NEW][lane] = expr_type_decode(type, now.image + candidate->place);
-            lanes[SLOT_OLD][lane] = expr_type_decode(type, old + candidate->place);
-            lanes[SLOT_DELTA][lane] = wrapped_difference(type, lanes[SLOT_NEW][lane], lanes[SLOT_OLD][lane]);
-            lanes[SLOT_ADDRESS][lane] = (int32_t)candidate->address;
-            lanes[SLOT_CHANGES][lane] = now.changes ? now.changes[candidate->place] : 0;
-        }
-        const LaneSet passed = expr_test(search->query->filters[filter].test, &context);
-        for (uint32_t lane = 0; lane < context.lanes; lane++) {
-            Candidate *candidate = &search->candidates[open[lane]];
-            if (passed >> lane & 1) {
-                search->open[kept++] = open[lane];
-            } else {
-                candidate->failed = (uint16_t)MIN(candidate->failed, filter);
-            }
+    const LaneSet passed = expr_test(
+        search->query->filters[search->open_filter].test,
+        &(ExprContext){.read = ram_image_read, .reader = &reader, .lanes = count, .values = values});
+    bool all = true;
+    for (uint32_t lane = 0; lane < count; lane++) {
+        if (!(passed >> lane & 1)) {
+            due[lane]->candidate->failed = (uint16_t)MIN(due[lane]->candidate->failed, search->open_filter);
+            all = false;
         }
     }
+    return all;
+}
+
+static void close_failed(Search *search) {
+    size_t kept = 0;
+    for (size_t i = 0; i < search->open_count; i++) {
+        search->open[kept] = search->open[i];
+        kept += search->open[i].candidate->failed > search->open_filter;
+    }
     search->open_count = kept;
+}
+
+static void apply_filter(Search *search, size_t filter, size_t frame, Moment now, const uint8_t *old) {
+    open_filter(search, filter);
+    const int32_t *changes = search->open_settles ? now.changes : NULL;
+    const Open *end = search->open + search->open_count;
+    bool all_passed = true;
+    for (Open *next = search->open; next < end;) {
+        Open *due[LANES_LIMIT];
+        uint32_t count = 0;
+        for (; next < end && count < LANES_LIMIT; next++) {
+            if (!changes || changes[next->place] != next->settled) {
+                due[count++] = next;
+            }
+        }
+        all_passed &= count == 0 || test_lanes(search, due, count, frame, now, old);
+    }
+    if (!all_passed) {
+        close_failed(search);
+    }
 }
 
 static void count_changes(const Search *search) {
@@ -118,13 +164,11 @@ static bool on_frame(void *context, Machine *machine, size_t frame, StepResult r
     (void)error;
     Search *search = context;
     const RamFilter *filters = search->query->filters;
-    if (search->every_frame) {
+    if (search->now.changes) {
         uint8_t *spare = search->before;
         search->before = search->now.image;
         search->now.image = spare;
         ram_image_take(machine, spare);
-    }
-    if (search->now.changes) {
         count_changes(search);
     }
     for (size_t i = 0; i < search->query->filter_count; i++) {
@@ -196,8 +240,7 @@ static bool begin_search(Search *search, Error *error) {
     bool counting = false;
     for (size_t i = 0; ok && i < query->filter_count; i++) {
         const bool counts = expr_uses_slot(query->filters[i].test, SLOT_CHANGES);
-        counting |= counts;
-        search->every_frame |= counts || query->filters[i].stretch;
+        counting |= counts || query->filters[i].stretch;
         ok = make_moment(&search->moments[i], size, counts, error);
     }
     if (!ok || !make_moment(&search->now, size, counting, error)) {
