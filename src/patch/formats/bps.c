@@ -26,7 +26,7 @@ static inline bool move_cursor(Reader *reader, uint64_t *cursor, uint64_t length
 }
 
 // False if the action is cut short, or reads or writes out of range.
-static inline bool read_action(Reader *reader, BpsAction *action) {
+__attribute__((always_inline)) static inline bool read_action(Reader *reader, BpsAction *action) {
     const Patch *patch = reader->patch;
     uint64_t word = 0;
     bool sound = envelope_read_number(&reader->at, patch->body_end, &word);
