@@ -10,7 +10,8 @@ Lane lane_alone(const Nes *nes, uint32_t index) {
                  .bytes = batch->rows + index,
                  .touched = batch->touched,
                  .shift = (uint32_t)__builtin_ctz(batch->lanes),
-                 .marks = nes->row_marks};
+                 .marks = nes->row_marks,
+                 .next_write = nes->row_writes};
     lane.start = batch_row(batch, ROW_TIME)[index] | batch_row(batch, ROW_TIME + 1)[index] << 8;
     return lane;
 }

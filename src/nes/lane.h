@@ -16,7 +16,9 @@ typedef struct {
     uint8_t *touched;
     uint32_t shift; // log2 of the lane count
 
-    // A row whose mark has reached read_mark, or write_mark, is logged already. Both are 0 with no log.
+    // A read is logged if the row's mark is below read_mark, and a write unless it is write_mark. Both are 0
+    // when
+    // no lane can follow.
     uint32_t *marks;
     uint32_t read_mark;
     uint32_t write_mark;
@@ -43,7 +45,7 @@ typedef struct {
     bool remapped;    // the CPU sees other banks
 } Lane;
 
-// A lane on its own, with no log, at a stop.
+// A lane on its own, at a stop.
 Lane lane_alone(const Nes *nes, uint32_t index);
 
 static inline uint8_t lane_get(Lane *lane, uint32_t row) {
@@ -56,7 +58,7 @@ static inline uint8_t lane_get(Lane *lane, uint32_t row) {
 }
 
 static inline void lane_put(Lane *lane, uint32_t row, uint32_t value) {
-    if (lane->marks[row] < lane->write_mark) {
+    if (lane->marks[row] != lane->write_mark) {
         lane->marks[row] = lane->write_mark;
         *lane->next_write++ = row;
     }

@@ -7,6 +7,10 @@ foreach(lanes 1 16 32 64)
     # The tuning makes GCC copy whole vectors; copied in halves, they stall the next load.
     target_compile_options(engine_${lanes} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
   endif()
+  if(FRAMESHAVE_SANITIZE)
+    target_compile_definitions(engine_${lanes} PRIVATE SANITIZED)
+    target_compile_options(engine_${lanes} PRIVATE -O1)
+  endif()
   list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:engine_${lanes}>)
 endforeach()
 
@@ -19,3 +23,5 @@ add_library(chips OBJECT ${chips})
 set_target_properties(chips PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(chips PRIVATE $<$<CONFIG:Release>:-O3>)
 list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:chips>)
+# Never built: it lists them one by one in the compile database, for clang-tidy.
+add_library(chips_apart OBJECT EXCLUDE_FROM_ALL ${chips})

@@ -17,17 +17,30 @@ typedef struct {
     bool answers;        // what the code returns goes to cpu->data; otherwise that is the written value
 } ChipCall;
 
-INLINE void start_log(Nes *nes, Lane *lane) {
-    if (UNLIKELY(nes->last_mark > UINT32_MAX - 2)) {
+// Sets marks aside for every leader of one call, and returns the first. The one after the last is for rows on
+// which all lanes agree.
+enum { MARKS_A_CALL = 2 * LANES + 1 };
+
+INLINE uint32_t reserve_marks(Nes *nes) {
+    if (UNLIKELY(nes->last_mark > UINT32_MAX - MARKS_A_CALL)) {
         memset(nes->row_marks, 0, nes->batch->size * sizeof *nes->row_marks);
         nes->last_mark = 0;
     }
-    lane->read_mark = ++nes->last_mark;
-    lane->write_mark = ++nes->last_mark;
+    nes->last_mark += MARKS_A_CALL;
+    return nes->last_mark - MARKS_A_CALL + 1;
+}
+
+// Later leaders need not log the rows, among those just read, that are the same in all the lanes still to
+// come.
+INLINE void mark_common_rows(const Cpu *cpu, const Lane *lane, LaneSet pending) {
+    for (const uint32_t *read = cpu->nes->row_reads; read < lane->next_read; read++) {
+        const uint32_t row = *read >> 8;
+        lane->marks[row] = like_first(&cpu->rows[row], pending) == pending ? cpu->nes->last_mark : 0;
+    }
 }
 
 // The lanes for which the chip would have done just what it did for the leader.
-INLINE Vec followers(const Cpu *cpu, const Lane *lane, int32_t clock) {
+INLINE Vec matching_lanes(const Cpu *cpu, const Lane *lane, int32_t clock) {
     Vec differences = vec_bits(vec_xor(cpu->data, vec_of(lane->value)), lane->value_bits);
     for (const uint32_t *read = cpu->nes->row_reads; read < lane->next_read; read++) {
         differences = vec_or(differences, vec_xor(cpu_row(cpu, *read >> 8), vec_of(*read)));
@@ -56,7 +69,8 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
     const int32_t access = call->length == 0 || coarse ? call->length : call->length - 1 - call->cycles_left;
     int32_t most_delay = 0;
     LaneSet rescheduled = 0;
-    while (pending != 0) {
+    const uint32_t first_mark = LANES > 1 ? reserve_marks(nes) : 0;
+    for (uint32_t mark = first_mark; pending != 0; mark += 2) {
         const uint32_t leader = first_lane(pending);
         LaneSet served = (LaneSet)1 << leader;
         Lane lane;
@@ -65,7 +79,10 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
         lane.touched = cpu->touched;
         lane.shift = (uint32_t)__builtin_ctz(LANES);
         lane.marks = nes->row_marks;
-        lane.read_mark = lane.write_mark = lane.copy_count = 0;
+        const bool shared = LANES > 1 && pending != served;
+        lane.read_mark = shared ? mark : 0;
+        lane.write_mark = shared ? mark + 1 : 0;
+        lane.copy_count = 0;
         lane.next_read = nes->row_reads;
         lane.next_write = nes->row_writes;
         lane.start = (uint16_t)((int32_t)word_lane(cpu_word(cpu, ROW_TIME), leader) + call->clock);
@@ -80,13 +97,10 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
         lane.rolled = (cpu->rolled & served) != 0;
         lane.in_call = cpu->run->in_call;
         lane.rescheduled = lane.remapped = false;
-        const bool shared = LANES > 1 && pending != served;
-        if (shared) {
-            start_log(nes, &lane);
-        }
+
         const uint8_t answer = call->code(&lane);
         if (shared) {
-            served |= pending & vec_lanes(followers(cpu, &lane, call->clock)) &
+            served |= pending & vec_lanes(matching_lanes(cpu, &lane, call->clock)) &
                       (lane.rolled ? cpu->rolled : ~cpu->rolled);
         }
         const Vec mask = vec_mask(served);
@@ -111,6 +125,9 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
         rescheduled |= lane.rescheduled ? served : 0;
         cpu->remapped |= lane.remapped;
         pending &= ~served;
+        if (pending != 0 && mark == first_mark) {
+            mark_common_rows(cpu, &lane, pending);
+        }
     }
     if (rescheduled != 0) {
         cpu_choose_due(cpu, vec_mask(rescheduled));

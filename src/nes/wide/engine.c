@@ -1,6 +1,7 @@
 // The interpreter and the frame loop. It is compiled once for each width, with LANES and ENGINE set.
 #include "nes/engines.h"
 #include "nes/wide/fetch.h"
+#include "nes/wide/followers.h"
 #include "nes/wide/operations.h"
 #include "nes/wide/stops.h"
 
@@ -88,6 +89,11 @@ run:
     }
     goto *handlers[hot.next[0]];
 
+#define TRY_FOLLOWER(name, rank)                                                                             \
+    if (usual_follower(OP_##name, rank) != 0 && hot.next[0] == usual_follower(OP_##name, rank)) {            \
+        goto *handlers[usual_follower(OP_##name, rank)];                                                     \
+    }
+
 // Each handler has its own jump to the next, which gives the host's branch predictor more to go on.
 #define OPCODE(code, name, mode, cycles, official)                                                           \
     opcode_##code : hot.next += mode_length(MODE_##mode);                                                    \
@@ -98,7 +104,8 @@ run:
     if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop || observed)) {                                       \
         goto pause;                                                                                          \
     }                                                                                                        \
-    goto *handlers[hot.next[0]];
+    TRY_FOLLOWER(name, 0)                                                                                    \
+    TRY_FOLLOWER(name, 1) TRY_FOLLOWER(name, 2) TRY_FOLLOWER(name, 3) goto *handlers[hot.next[0]];
 #include "nes/opcodes.def"
 #undef OPCODE
 }

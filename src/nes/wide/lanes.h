@@ -14,7 +14,12 @@
 #include <immintrin.h>
 #endif
 
+// With sanitizers, 256 handlers inlined in full take many minutes to compile.
+#ifdef SANITIZED
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define OUT_OF_LINE static __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect((condition), 1)
 #define UNLIKELY(condition) __builtin_expect((condition), 0)
@@ -92,6 +97,16 @@ INLINE Part part_blend(Part mask, Part chosen, Part other) {
 
 INLINE Vec vec_blend(Vec mask, Vec chosen, Vec other) {
     RETURN_PARTS(part_blend(mask.part[i], chosen.part[i], other.part[i]));
+}
+
+// The compiler is not told what this is. It would fold it into a later addition, and then compute part of
+// that sum ahead of time in every opcode's handler.
+INLINE Vec vec_complement(Vec vec) {
+    vec = vec_xor(vec, vec_of(0xFF));
+#if PART_LANES == 32
+    FOR_PARTS(__asm__("" : "+x"(vec.part[i])))
+#endif
+    return vec;
 }
 
 INLINE LaneSet part_signs(Part part) {

@@ -11,7 +11,8 @@ typedef struct {
     Vec a;
     Vec result;
     Vec carry;
-    Vec mask;
+    Vec x; // these two are also kept up to date in the Cpu, where one lane's byte can be read
+    Vec y;
     Cpu *cpu;
     Vec *rows;
     const uint8_t *next; // the next instruction, in Nes.prg
@@ -55,7 +56,8 @@ INLINE void hot_load(Hot *hot) {
     hot->a = vec_copy(&cpu->live.a);
     hot->result = vec_copy(&cpu->live.result);
     hot->carry = vec_copy(&cpu->live.carry);
-    hot->mask = vec_copy(&cpu->mask);
+    hot->x = vec_copy(&cpu->live.x);
+    hot->y = vec_copy(&cpu->live.y);
     hot->left = cpu->left;
 }
 
@@ -83,12 +85,12 @@ INLINE Vec hot_row(const Hot *hot, uint32_t row) {
 }
 
 INLINE void hot_store(const Hot *hot, uint32_t row, Vec value) {
-    vec_store(&hot->rows[row], hot->mask, value);
+    vec_store(&hot->rows[row], vec_copy(&hot->cpu->mask), value);
     hot->cpu->touched[row] = 1;
 }
 
 INLINE bool all_running(const Hot *hot, Vec mask) {
-    return LANES == 1 || vec_is_clear(vec_without(hot->mask, mask));
+    return LANES == 1 || vec_is_clear(vec_without(vec_copy(&hot->cpu->mask), mask));
 }
 
 // Gives the leader's byte, and the mask of the lanes that have the same.
@@ -123,8 +125,8 @@ INLINE Target locate(const Hot *hot, Mode mode, uint32_t operand) {
     }
     const Cpu *cpu = hot->cpu;
     const bool by_x = mode == MODE_ZERO_PAGE_X || mode == MODE_ABSOLUTE_X || mode == MODE_INDIRECT_X;
-    uint32_t index = 0;
-    Vec same = leading(cpu, by_x ? &cpu->live.x : &cpu->live.y, &index);
+    uint32_t index = vec_lane(by_x ? &cpu->live.x : &cpu->live.y, cpu->leader);
+    Vec same = vec_equal(by_x ? hot->x : hot->y, vec_of(index));
     if (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y) {
         return (Target){(operand + index) & 0xFF, all_running(hot, same), false};
     }

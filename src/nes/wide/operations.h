@@ -3,11 +3,6 @@
 
 #include "nes/wide/operands.h"
 
-// X, Y and V are used less, and stay in memory.
-#define X (&hot->cpu->live.x)
-#define Y (&hot->cpu->live.y)
-#define V (&hot->cpu->live.overflow)
-
 INLINE Vec set_result(Hot *hot, Vec value) {
     hot->cpu->live.negative = 0;
     hot->result = value;
@@ -18,8 +13,18 @@ INLINE void set_a(Hot *hot, Vec value) {
     hot->a = set_result(hot, value);
 }
 
-INLINE void set_index(Hot *hot, Vec *index, Vec value) {
-    vec_put(index, set_result(hot, value));
+INLINE void set_x(Hot *hot, Vec value) {
+    hot->x = set_result(hot, value);
+    vec_put(&hot->cpu->live.x, value);
+}
+
+INLINE void set_y(Hot *hot, Vec value) {
+    hot->y = set_result(hot, value);
+    vec_put(&hot->cpu->live.y, value);
+}
+
+INLINE void set_overflow(const Hot *hot, Vec value) {
+    vec_put(&hot->cpu->live.overflow, value);
 }
 
 INLINE void add(Hot *hot, Vec value) {
@@ -27,12 +32,12 @@ INLINE void add(Hot *hot, Vec value) {
     const Vec carries_in = vec_xor(vec_xor(hot->a, value), sum);
     const Vec overflow = vec_and(vec_xor(hot->a, sum), vec_xor(value, sum));
     hot->carry = vec_negative(vec_xor(carries_in, overflow));
-    vec_put(V, overflow);
+    set_overflow(hot, overflow);
     set_a(hot, sum);
 }
 
 INLINE void subtract(Hot *hot, Vec value) {
-    add(hot, vec_xor(value, vec_of(0xFF)));
+    add(hot, vec_complement(value));
 }
 
 // `with` is a pointer because fetching `value` may go by a slow path.
@@ -78,14 +83,14 @@ INLINE void combine(Hot *hot, Vec (*how)(Vec, Vec), Vec value) {
 INLINE void test_bits(Hot *hot, Vec value) {
     hot->result = vec_without(vec_of(1), vec_equal(vec_and(hot->a, value), vec_of(0)));
     hot->cpu->live.negative = vec_lanes(value);
-    vec_put(V, vec_add(value, value));
+    set_overflow(hot, vec_add(value, value));
 }
 
 INLINE void and_then_rotate(Hot *hot, Vec value) {
     hot->a = rotate_right(hot, vec_and(hot->a, value));
     const Vec bit_6 = vec_add(hot->a, hot->a);
     hot->carry = vec_negative(bit_6);
-    vec_put(V, vec_xor(bit_6, vec_add(bit_6, bit_6)));
+    set_overflow(hot, vec_xor(bit_6, vec_add(bit_6, bit_6)));
 }
 
 // Sets those of I and D that are in `which` from `cpu->data`. Where I flips, so does ROW_DUE. A lane whose
@@ -162,7 +167,7 @@ INLINE void store_unstable(Hot *hot, Mode mode, uint32_t operand, Vec value) {
 }
 
 INLINE Vec a_and_x(const Hot *hot) {
-    return vec_and(hot->a, vec_copy(X));
+    return vec_and(hot->a, hot->x);
 }
 
 // Only these lanes stop, until a reset.
@@ -186,17 +191,17 @@ OUT_OF_LINE void jam(Cpu *cpu) {
 
 // clang-format off
 DEFINE(LDA, set_a(hot, VALUE))
-DEFINE(LDX, set_index(hot, X, VALUE))
-DEFINE(LDY, set_index(hot, Y, VALUE))
+DEFINE(LDX, set_x(hot, VALUE))
+DEFINE(LDY, set_y(hot, VALUE))
 DEFINE(STA, STORE(hot->a))
-DEFINE(STX, STORE(vec_copy(X)))
-DEFINE(STY, STORE(vec_copy(Y)))
-DEFINE(TAX, set_index(hot, X, hot->a))
-DEFINE(TAY, set_index(hot, Y, hot->a))
-DEFINE(TXA, set_a(hot, vec_copy(X)))
-DEFINE(TYA, set_a(hot, vec_copy(Y)))
-DEFINE(TSX, set_index(hot, X, stack_pointer(hot)))
-DEFINE(TXS, set_stack_pointer(hot, vec_copy(X)))
+DEFINE(STX, STORE(hot->x))
+DEFINE(STY, STORE(hot->y))
+DEFINE(TAX, set_x(hot, hot->a))
+DEFINE(TAY, set_y(hot, hot->a))
+DEFINE(TXA, set_a(hot, hot->x))
+DEFINE(TYA, set_a(hot, hot->y))
+DEFINE(TSX, set_x(hot, stack_pointer(hot)))
+DEFINE(TXS, set_stack_pointer(hot, hot->x))
 
 DEFINE(ORA, combine(hot, vec_or, VALUE))
 DEFINE(AND, combine(hot, vec_and, VALUE))
@@ -204,8 +209,8 @@ DEFINE(EOR, combine(hot, vec_xor, VALUE))
 DEFINE(ADC, add(hot, VALUE))
 DEFINE(SBC, subtract(hot, VALUE))
 DEFINE(CMP, compare(hot, &hot->a, VALUE))
-DEFINE(CPX, compare(hot, X, VALUE))
-DEFINE(CPY, compare(hot, Y, VALUE))
+DEFINE(CPX, compare(hot, &hot->x, VALUE))
+DEFINE(CPY, compare(hot, &hot->y, VALUE))
 DEFINE(BIT, test_bits(hot, VALUE))
 DEFINE(NOP, mode == MODE_IMPLIED ? (void)0 : (void)VALUE)
 
@@ -215,14 +220,14 @@ DEFINE(ROL, MODIFY(rotate_left))
 DEFINE(ROR, MODIFY(rotate_right))
 DEFINE(INC, MODIFY(increment))
 DEFINE(DEC, MODIFY(decrement))
-DEFINE(INX, vec_put(X, increment(hot, vec_copy(X))))
-DEFINE(INY, vec_put(Y, increment(hot, vec_copy(Y))))
-DEFINE(DEX, vec_put(X, decrement(hot, vec_copy(X))))
-DEFINE(DEY, vec_put(Y, decrement(hot, vec_copy(Y))))
+DEFINE(INX, set_x(hot, increment(hot, hot->x)))
+DEFINE(INY, set_y(hot, increment(hot, hot->y)))
+DEFINE(DEX, set_x(hot, decrement(hot, hot->x)))
+DEFINE(DEY, set_y(hot, decrement(hot, hot->y)))
 
 DEFINE(CLC, hot->carry = vec_of(0))
 DEFINE(SEC, hot->carry = vec_of(0xFF))
-DEFINE(CLV, vec_put(V, vec_of(0)))
+DEFINE(CLV, set_overflow(hot, vec_of(0)))
 DEFINE(CLD, set_mode_flags(hot, FLAG_DECIMAL, vec_of(0), 0))
 DEFINE(SED, set_mode_flags(hot, FLAG_DECIMAL, vec_of(0xFF), 0))
 DEFINE(CLI, set_mode_flags(hot, FLAG_INTERRUPT, vec_of(0), LAST_FLIPPED_I))
@@ -239,8 +244,8 @@ DEFINE(BMI, branch(hot, operand, NEGATIVE))
 DEFINE(BPL, branch(hot, operand, ~NEGATIVE))
 DEFINE(BCS, branch(hot, operand, vec_lanes(hot->carry)))
 DEFINE(BCC, branch(hot, operand, ~vec_lanes(hot->carry)))
-DEFINE(BVS, branch(hot, operand, vec_lanes(vec_copy(V))))
-DEFINE(BVC, branch(hot, operand, ~vec_lanes(vec_copy(V))))
+DEFINE(BVS, branch(hot, operand, vec_lanes(vec_copy(&hot->cpu->live.overflow))))
+DEFINE(BVC, branch(hot, operand, ~vec_lanes(vec_copy(&hot->cpu->live.overflow))))
 DEFINE(JMP, jump_to(hot, mode, operand))
 DEFINE(JSR, call(hot, -1, operand))
 DEFINE(RTS, return_to(hot, 1))
@@ -248,7 +253,7 @@ DEFINE(RTI, pull_flags(hot, 0); return_to(hot, 0))
 DEFINE(BRK, break_to_handler(hot))
 
 DEFINE(JAM, SLOWLY(hot, jam(hot->cpu)))
-DEFINE(LAX, set_a(hot, VALUE); vec_put(X, hot->a))
+DEFINE(LAX, set_a(hot, VALUE); set_x(hot, hot->a))
 DEFINE(SAX, STORE(a_and_x(hot)))
 DEFINE(SLO, combine(hot, vec_or, MODIFY(shift_left)))
 DEFINE(RLA, combine(hot, vec_and, MODIFY(rotate_left)))
@@ -259,15 +264,11 @@ DEFINE(ISC, subtract(hot, MODIFY(increment)))
 DEFINE(ANC, combine(hot, vec_and, VALUE); hot->carry = vec_negative(hot->a))
 DEFINE(ALR, combine(hot, vec_and, VALUE); hot->a = shift_right(hot, hot->a))
 DEFINE(ARR, and_then_rotate(hot, VALUE))
-DEFINE(ANE, hot->a = vec_and(vec_or(hot->a, vec_of(0xEE)), vec_copy(X)); combine(hot, vec_and, VALUE))
-DEFINE(AXS, vec_put(X, a_and_x(hot)); vec_put(X, compare(hot, X, VALUE)))
-DEFINE(LAS, hot->a = stack_pointer(hot); do_AND(hot, mode, operand); vec_put(X, hot->a); set_stack_pointer(hot, hot->a))
+DEFINE(ANE, hot->a = vec_and(vec_or(hot->a, vec_of(0xEE)), hot->x); combine(hot, vec_and, VALUE))
+DEFINE(AXS, set_x(hot, a_and_x(hot)); set_x(hot, compare(hot, &hot->x, VALUE)))
+DEFINE(LAS, hot->a = stack_pointer(hot); do_AND(hot, mode, operand); set_x(hot, hot->a); set_stack_pointer(hot, hot->a))
 DEFINE(SHA, store_unstable(hot, mode, operand, a_and_x(hot)))
-DEFINE(SHX, store_unstable(hot, mode, operand, vec_copy(X)))
-DEFINE(SHY, store_unstable(hot, mode, operand, vec_copy(Y)))
+DEFINE(SHX, store_unstable(hot, mode, operand, hot->x))
+DEFINE(SHY, store_unstable(hot, mode, operand, hot->y))
 DEFINE(TAS, do_SHA(hot, mode, operand); set_stack_pointer(hot, a_and_x(hot)))
 // clang-format on
-
-#undef X
-#undef Y
-#undef V
