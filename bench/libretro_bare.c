@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "base/memory.h"
+#include "base/system.h"
 #include "libretro/core.h"
 #include "movie/game.h"
 
@@ -29,19 +29,22 @@ static bool run(char **words, Error *error) {
     Core core = {.mailbox = &mailbox};
     Game *game =
         game_open(&(GameRequest){.rom = words[2], .movie = words[3], .libretro.core = words[1]}, error);
-    uint8_t *states = NULL;
+    bool measured = false;
     if (game && core_order_fill(&mailbox.order, game->libretro, error) && core_load(&core, error)) {
         for (size_t frame = 0; frame < game->movie.frames; frame++) {
             core_run(&core, game->movie.inputs[frame]);
         }
         const size_t size = core.serialize_size();
-        states = memory_new(2, size, error);
-        if (states) {
-            printf("%.0f\n", measure(&core, states, states + size, size));
+        // Whole pages, as in a search: some cores copy far more slowly to a block from malloc.
+        uint8_t *start = pages_new(size, error);
+        uint8_t *state = pages_new(size, error);
+        measured = start && state;
+        if (measured) {
+            printf("%.0f\n", measure(&core, start, state, size));
         }
+        pages_free(start, size);
+        pages_free(state, size);
     }
-    const bool measured = states;
-    free(states);
     game_close(game);
     return measured;
 }

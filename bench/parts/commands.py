@@ -27,8 +27,8 @@ def search_cases():
     game = inputs.demo_game()
 
     def pool(aims):
-        return inputs.edited("pool.lua", f"p.width, p.goal, p.moves.parameters[1].to = 1, 'balls < 5', {aims - 1} "
-                                         "p.moves.parameters[2].stride = 1")
+        return inputs.edited("pool.lua", f"local aim, force = table.unpack(p.moves.parameters) aim.to = {aims - 1} "
+                                         "force.stride, p.width, p.goal = 1, 1, 'balls < 5'")
 
     def shot_list(shots):
         return inputs.write("shots.txt", "0 18\n" * shots)
@@ -38,7 +38,7 @@ def search_cases():
         ("search", "frames deep", 1000, lambda n: [game.beam(32, n), *SEARCH]),
         ("search --report", "frames deep", 1000, lambda n: [game.beam(32, n), *SEARCH, "--report", "route.html"]),
         ("search --core nestopia", "frames deep", 10, lambda n: [game.beam(4, n), *SEARCH, "--core", "nestopia"]),
-        ("search", "aims of a move", 20, lambda n: [pool(n), *SEARCH]),
+        ("search", "aims of a move", 25, lambda n: [pool(n), *SEARCH]),
         ("improve", "states wide", 100, lambda n: ["demo.lua", "demo.fm2", "--width", n, "--passes", 1, *SEARCH]),
         ("learn", "frames", FIVE_MINUTES, lambda n: ["demo.nes", movie(n), "--at", 100]),
         ("moves", "shots", 30, lambda n: ["pool.lua", shot_list(n), "-o", "shots.fm2"])]
@@ -85,12 +85,13 @@ def tool_cases(bench, processes):
         values = [1]
         for _ in range(count * 3):
             values.append((values[-1] * 214013 + 2531011) % 2**32)
-        return inputs.write("states.txt", "".join(f"{value}\n" for at, value in enumerate(values) if at % 9 in (0, 1, 4)))
+        seen = [value for draw, value in enumerate(values) if draw % 9 in (0, 1, 4)]  # 1, 3 or 5 draws a frame
+        return inputs.write("states.txt", "".join(f"{value}\n" for value in seen))
 
     return [
         ("disasm --guess", "banks of 16 KiB", 12, lambda n: [inputs.banked_rom(n), "--guess"]),
         ("sweep", "calls", 1_000_000,
-         lambda n: [*SWEEP[1:], "--set", "$502-$505=0..9", "--set", "$506=0..9", "--set", f"$10=0..{n // 100_000 - 1}"]),
+         lambda n: [*SWEEP[1:], "--set", "$502-$506=0..9", "--set", f"$10=0..{n // 100_000 - 1}"]),
         ("scan --pattern", "MiB", 100, lambda n: [*holding(n), *PATTERN]),
         ("scan --value", "MiB", 100, lambda n: [*holding(n), "--value", 57, "--state", "scan", "--restart"]),
         ("password list", "passwords", 100_000, lambda n: ["metroid", "--defaults", f"age=1..{n}"]),
@@ -127,9 +128,10 @@ def commands(bench):
             raise Failed(f"{Path(__file__).name} has no case for {', '.join(set(names) - timed)}")
         for name, unit, usual, words in cases:
             if bench.only in name:
-                small, middle, large = (
-                    bench.typical(*command_of(name, names).split(), *words(size), statuses=(0, int(name == "scan --pattern")))
-                    for size in (usual // 10, usual, usual * 10))
+                command = command_of(name, names).split()
+                statuses = (0, 1) if command == ["scan"] else (0,)  # the pattern is not there
+                small, middle, large = (bench.typical(*command, *words(size), statuses=statuses)
+                                        for size in (usual // 10, usual, usual * 10))
                 processes.close()
                 growth, memory_growth = large.cpu / middle.cpu, large.peak / middle.peak
                 table.add(f"`{name}`", f"{usual:,} {unit}", seconds(small.cpu), seconds(middle.cpu), seconds(large.cpu),
@@ -138,5 +140,6 @@ def commands(bench):
     for line in FIXED:
         if bench.only in line:
             run = bench.typical(*shlex.split(line))
-            table.add(f"`{command_of(line, names)}`", "", "", seconds(run.cpu), "", "", mebibytes(run.peak))
+            name = "demo --files" if line.startswith("demo") else command_of(line, names)
+            table.add(f"`{name}`", "", "", seconds(run.cpu), "", "", mebibytes(run.peak))
     return table

@@ -4,8 +4,8 @@ import peers
 from page import Table, number, target
 
 SEARCHES = [("Game Boy", "gambatte", "blastah.gb", "blastah/five-hits.lua", 200),
-            ("Game Boy Advance", "mgba", "anguna.gba", "anguna/cell.lua", 40),
-            ("SNES", "bsnes_mercury_performance", "uwol.sfc", "uwol/platform.lua", 20)]
+            ("Game Boy Advance", "mgba", "anguna.gba", "anguna/cell.lua", 64),
+            ("SNES", "bsnes_mercury_performance", "uwol.sfc", "uwol/platform.lua", 32)]
 
 
 def search_rate(bench, profile, files, width):

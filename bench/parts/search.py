@@ -80,7 +80,7 @@ def own_peer_rate(bench, game):
 
 def summary(ratios, name):
     mean, worst = statistics.geometric_mean(ratios), min(ratios)
-    return (f"- Against {name}, {len(ratios)} games: geometric mean **{times(mean)}** "
+    return (f"- Against {name}, over {len(ratios)} of the games: geometric mean **{times(mean)}** "
             f"({target('target 20x', mean >= 20)}), worst {times(worst)} ({target('target 5x', worst >= 5)}).")
 
 

@@ -35,7 +35,7 @@ def corpus_jobs(bench):
         ("`disasm --guess`: Babel Blox, 512 KiB", ["disasm", "--guess", bench.file("games/babel-blox.nes")], 1),
         ("`ram`, Nova's movie: two frames",
          ["ram", rom, movie, "--filter", "100: true", "--filter", "end: new ~= old"], 1),
-        ("`ram`, Nova's movie: every byte of every frame", ["ram", rom, movie, "--filter", "1..end: delta < 200"], None),
+        ("`ram`, Nova's movie: every frame", ["ram", rom, movie, "--filter", "1..end: delta < 200"], None),
         ("`disasm`, Nova's movie", ["disasm", rom, movie], None),
         ("`xref`, Nova's movie", ["xref", rom, "$4B", movie], None),
         ("`trace --when`, 4,000 frames of it",
@@ -84,5 +84,6 @@ def patches(bench):
         applied = [bench.typical("patch", "apply", old, f"p.{kind}", "-o", "out").cpu for kind in made]
         bps = made["bps"]
         table.add(name, f"{os.path.getsize('p.bps'):,}", target(seconds(bps.cpu), bps.cpu < 5),
-                  target(mebibytes(bps.peak), bps.peak <= 6 * 64), *(target(seconds(cpu), cpu < 0.3) for cpu in applied))
+                  target(mebibytes(bps.peak), bps.peak <= 6 * 64),
+                  *(target(seconds(cpu), cpu < 0.3) for cpu in applied))
     return table
