@@ -177,7 +177,7 @@ bool inert_find(Lab *lab, const Samples *samples, const uint8_t *needed, uint32_
     Sieve sieve = {.lab = lab,
                    .samples = samples,
                    .roles = lab_new(lab, lab->size, 1),
-                   .rows = {lab_new(lab, lab->size, sizeof(uint32_t))},
+                   .rows = {lab_new(lab, lab->size, sizeof(uint32_t)), 0},
                    .trials = lab_new(lab, HEALING_LIMIT + 1, sizeof(Trial)),
                    .twins = lab_new(lab, PAIRS, lab->size),
                    .nexts = lab_new(lab, PAIRS, lab->size),

@@ -45,11 +45,11 @@ void lab_script(Lab *lab, Input *inputs, uint32_t frames);
 typedef struct {
     const uint8_t *from;
     const Input *inputs;
-    uint32_t row; // `nudge` is added to this byte first
-    uint8_t nudge;
     uint8_t *to;    // if not NULL, takes the last state. It may be `from`, if no other trial starts there
     uint8_t *trace; // if not NULL, takes the watched rows after each frame
+    uint32_t row;   // `nudge` is added to this byte first
     uint16_t stage; // moves on with the state
+    uint8_t nudge;
 
     bool over;        // it has crashed, failed or reached the goal
     uint64_t key;     // of the last state
