@@ -122,11 +122,11 @@ static bool look_elsewhere(const Game *game, Lesson *lesson, Error *error) {
         const bool learnt = learn_at(game, moments[i], &other, error);
         other.steps = lesson->steps += other.steps;
         if (learnt && lesson_has_position(&other)) {
-            lesson_free(lesson);
+            const Lesson spent = *lesson;
             *lesson = other;
-        } else {
-            lesson_free(&other);
+            other = spent;
         }
+        lesson_free(&other);
         if (!learnt) {
             return false;
         }

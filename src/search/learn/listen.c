@@ -137,7 +137,7 @@ bool listen_for_uses(Lab *lab, const Samples *samples, uint32_t visits, uint8_t 
         if (row >= ROW_PALETTE && row < ROW_NAMETABLES) {
             kinds[row] = INERT_SPRITES;
         } else if (lab_address(machine, row, &address) && kind_of(listener, address) != INERT_NOT) {
-            kinds[row] = kind_of(listener, address);
+            kinds[row] = (uint8_t)kind_of(listener, address);
         }
     }
     machine_close(machine);

@@ -118,13 +118,13 @@ static int sprite_shift(const Series *nudges, uint32_t trial, uint32_t frame, ui
     for (uint32_t at = oam; at < nudges->watched.count; at += SPRITE_SIZE) {
         int gaps[SPRITE_SIZE];
         for (uint32_t i = 0; i < SPRITE_SIZE; i++) {
-            gaps[i] =
-                (int8_t)(series_byte(nudges, trial, frame, at + i) - series_byte(nudges, 0, frame, at + i));
+            gaps[i] = abs(
+                (int8_t)(series_byte(nudges, trial, frame, at + i) - series_byte(nudges, 0, frame, at + i)));
         }
         const bool visible = MAX(series_byte(nudges, trial, frame, at + SPRITE_Y),
                                  series_byte(nudges, 0, frame, at + SPRITE_Y)) < HIDDEN_Y;
-        const int along = abs(gaps[axis == 0 ? SPRITE_X : SPRITE_Y]);
-        const int across = abs(gaps[axis == 0 ? SPRITE_Y : SPRITE_X]);
+        const int along = gaps[axis == 0 ? SPRITE_X : SPRITE_Y];
+        const int across = gaps[axis == 0 ? SPRITE_Y : SPRITE_X];
         if (visible && gaps[1] == 0 && across * 4 <= along) {
             largest = MAX(largest, along);
         }
