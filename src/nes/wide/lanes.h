@@ -14,12 +14,7 @@
 #include <immintrin.h>
 #endif
 
-// With sanitizers, 256 handlers inlined in full take many minutes to compile.
-#ifdef SANITIZED
-#define INLINE static inline
-#else
 #define INLINE static inline __attribute__((always_inline))
-#endif
 #define OUT_OF_LINE static __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect((condition), 1)
 #define UNLIKELY(condition) __builtin_expect((condition), 0)
