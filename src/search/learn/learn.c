@@ -114,7 +114,7 @@ static bool learn_at(const Game *game, size_t frames, Lesson *lesson, Error *err
 static bool look_elsewhere(const Game *game, Lesson *lesson, Error *error) {
     const size_t length = game->movie.frames;
     const size_t moments[] = {length / 2, length / 4, length / 4 * 3, length + BOOT_FRAMES};
-    for (size_t i = 0; i < COUNT_OF(moments) && !lesson_has_position(lesson); i++) {
+    for (size_t i = 0; i < COUNT_OF(moments); i++) {
         if (moments[i] == 0) {
             continue;
         }
@@ -122,9 +122,9 @@ static bool look_elsewhere(const Game *game, Lesson *lesson, Error *error) {
         const bool learnt = learn_at(game, moments[i], &other, error);
         other.steps = lesson->steps += other.steps;
         if (learnt && lesson_has_position(&other)) {
-            const Lesson spent = *lesson;
+            lesson_free(lesson);
             *lesson = other;
-            other = spent;
+            return true;
         }
         lesson_free(&other);
         if (!learnt) {
