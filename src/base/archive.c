@@ -74,9 +74,9 @@ bool archive_read(Archive *archive, size_t index, size_t limit, Buffer *contents
     if (!member) {
         return FAIL(error, "%s: cannot unpack it: %s", name, zip_strerror(archive));
     }
-    const bool read = status.size <= limit
-                          ? unpack(member, (size_t)status.size, contents, error)
-                          : FAIL(error, "it unpacks to more than the limit of %zu KiB", limit >> 10);
+    const bool read = status.size <= limit ? unpack(member, (size_t)status.size, contents, error)
+                                           : FAIL(error, "it unpacks to more than the limit of %g MiB",
+                                                  (double)limit / (1 << 20));
     zip_fclose(member);
     if (!read) {
         buffer_free(contents);

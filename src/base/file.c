@@ -27,7 +27,7 @@ static bool read_stream(FILE *stream, size_t limit, Buffer *contents, Error *err
             return !ferror(stream) || FAIL(error, "cannot read it: %s", strerror(errno));
         }
     }
-    return FAIL(error, "the file is larger than the limit of %zu KiB for its kind", limit >> 10);
+    return FAIL(error, "the file is larger than the limit of %g MiB for its kind", (double)limit / (1 << 20));
 }
 
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {

@@ -131,11 +131,17 @@ static Status choose_and_run(int argc, char **argv, Error *error) {
     const Command *chosen = NULL;
     const Command *command = NULL;
     const char *group = NULL;
+    static char help_option[] = "--help";
+    const bool asks_help = argc > 1 && strcmp(argv[1], "help") == 0;
+    const char *first = argc > 1 + asks_help ? argv[1 + asks_help] : "";
+    if (asks_help) {
+        argv[1] = help_option;
+    }
     for (size_t i = 0; (command = catalog_command(i)); i++) {
         if (is_named(command, argc, argv) && (!chosen || strlen(command->name) > strlen(chosen->name))) {
             chosen = command;
         }
-        group = argc > 1 && catalog_in_group(command, argv[1]) ? argv[1] : group;
+        group = catalog_in_group(command, first) ? first : group;
     }
     if (chosen) {
         return run(chosen, argc, argv, error);
@@ -144,7 +150,7 @@ static Status choose_and_run(int argc, char **argv, Error *error) {
         puts("frameshave " FRAMESHAVE_VERSION);
         return STATUS_DONE;
     }
-    if (is_among("--help", argc, argv) || is_among("-h", argc, argv) || is_among("help", argc, argv)) {
+    if (is_among("--help", argc, argv) || is_among("-h", argc, argv)) {
         help_list(stdout, group);
         return STATUS_DONE;
     }

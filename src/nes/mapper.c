@@ -1,5 +1,7 @@
 #include "nes/mapper.h"
 
+#include <assert.h>
+
 #include "nes/screen.h"
 
 const char mapper_numbers[] = "0, 1, 2, 3, 4, 7, 9, 11, 30 and 66";
@@ -28,6 +30,7 @@ void mapper_power_on(Lane *lane) {
 }
 
 static uint32_t wrap(uint32_t page, uint32_t pages) {
+    assert(pages > 0);
     return page < pages ? page : page % pages;
 }
 

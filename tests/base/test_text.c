@@ -37,9 +37,7 @@ static void sizes_and_times_take_units(void **state) {
 
 static void every_line_ending_gives_the_same_lines(void **state) {
     (void)state;
-    static const char *const texts[] = {"a\n\nb\n", "a\r\n\r\nb", "a\r\rb\r",
-                                        "\xEF\xBB\xBF"
-                                        "a\n\r\nb"};
+    static const char *const texts[] = {"a\n\nb\n", "a\r\n\r\nb", "a\r\rb\r", "\357\273\277a\n\r\nb"};
     static const char *const expected[] = {"a", "", "b"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         Error error;

@@ -40,21 +40,20 @@ static void refuse_all(const Refusal *refusals, size_t count) {
 static void files(void **state) {
     (void)state;
     static const Refusal refusals[] = {
-        {"truncate -s 33M a.nes; frameshave play a.nes", "limit of 32768 KiB"},
-        {"truncate -s 1025M a.gb; frameshave play a.gb --core gambatte", "limit of 1048576 KiB"},
-        {"truncate -s 129M a.fm2; frameshave info a.fm2", "limit of 131072 KiB"},
-        {"truncate -s 5M a.lua; frameshave search a.lua -o out.fm2", "limit of 4096 KiB"},
-        {"truncate -s 65M a.mlb; frameshave ram demo.nes --symbols a.mlb", "limit of 65536 KiB"},
-        {"truncate -s 17M a.txt; frameshave moves pool.lua a.txt -o out.fm2", "limit of 16384 KiB"},
-        {"truncate -s 17M a.json; frameshave ram demo.nes demo.fm2 --saved a.json", "limit of 16384 KiB"},
-        {"truncate -s 129M a.cdl; frameshave disasm demo.nes --cdl a.cdl -o out.s", "limit of 131072 KiB"},
-        {"truncate -s 1025M a.csv; frameshave rng identify --log a.csv", "limit of 1048576 KiB"},
-        {"truncate -s 1025M a.bps; frameshave patch info a.bps", "limit of 1048576 KiB"},
-        {"truncate -s 1025M a.bin; frameshave patch create a.bin demo.nes -o out.bps",
-         "limit of 1048576 KiB"},
+        {"truncate -s 33M a.nes; frameshave play a.nes", "limit of 32 MiB"},
+        {"truncate -s 1025M a.gb; frameshave play a.gb --core gambatte", "limit of 1024 MiB"},
+        {"truncate -s 129M a.fm2; frameshave info a.fm2", "limit of 128 MiB"},
+        {"truncate -s 5M a.lua; frameshave search a.lua -o out.fm2", "limit of 4 MiB"},
+        {"truncate -s 65M a.mlb; frameshave ram demo.nes --symbols a.mlb", "limit of 64 MiB"},
+        {"truncate -s 17M a.txt; frameshave moves pool.lua a.txt -o out.fm2", "limit of 16 MiB"},
+        {"truncate -s 17M a.json; frameshave ram demo.nes demo.fm2 --saved a.json", "limit of 16 MiB"},
+        {"truncate -s 129M a.cdl; frameshave disasm demo.nes --cdl a.cdl -o out.s", "limit of 128 MiB"},
+        {"truncate -s 1025M a.csv; frameshave rng identify --log a.csv", "limit of 1024 MiB"},
+        {"truncate -s 1025M a.bps; frameshave patch info a.bps", "limit of 1024 MiB"},
+        {"truncate -s 1025M a.bin; frameshave patch create a.bin demo.nes -o out.bps", "limit of 1024 MiB"},
         {"truncate -s 5M a.s; frameshave patch asm demo.nes a.s --at 0xC52E --end 0xC532 -o out.nes",
-         "limit of 4096 KiB"},
-        {"truncate -s 65M a.map; frameshave pack plan a.map --budget 9", "limit of 65536 KiB"},
+         "limit of 4 MiB"},
+        {"truncate -s 65M a.map; frameshave pack plan a.map --budget 9", "limit of 64 MiB"},
     };
     refuse_all(refusals, COUNT_OF(refusals));
 }
@@ -66,11 +65,11 @@ static void movies(void **state) {
         {"frameshave convert demo.fm2 a.bk2; truncate -s 1025K MovieSaveRam.bin; cmake -E tar xf a.bk2;"
          "cmake -E tar cf a.bk2 --format=zip Header.txt 'Input Log.txt' MovieSaveRam.bin; frameshave info "
          "a.bk2",
-         "limit of 1024 KiB"},
+         "limit of 1 MiB"},
         {"truncate -s 4097K Comments.txt; cmake -E tar cf a.bk2 --format=zip Header.txt 'Input Log.txt' "
          "Comments.txt;"
          "frameshave info a.bk2",
-         "limit of 4096 KiB"},
+         "limit of 4 MiB"},
         {"(printf 'NES\\032\\001'; head -c 16395 /dev/zero) >deaf.nes; printf AB >a.r08; frameshave play "
          "deaf.nes a.r08",
          "stops reading its pads for more than 3600 frames"},

@@ -44,7 +44,7 @@ INLINE Fetched fetch_instruction(Cpu *cpu, uint32_t pc, bool in_ports, uint8_t *
     vec_put(&operand->high, vec_of(0));
     bytes[2] = length > 2 ? fetch_byte(cpu, pc + 2, &operand->high) : 0;
     const LaneSet same = cpu->lanes & word_lanes_with(word_copy(operand), bytes[1] | bytes[2] * 256U);
-    if (LANES == 1 || length == 1 || same == cpu->lanes) {
+    if (same == cpu->lanes || length == 1) {
         return FETCHED_PLAIN;
     }
     if (operation_access(opcode->operation) != ACCESS_NONE) {

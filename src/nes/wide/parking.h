@@ -44,9 +44,8 @@ static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
 }
 
 static bool observer_wants_pass(const Cpu *cpu, const WaitLoop *loop) {
-    const NesObserver *observer = &cpu->nes->observer;
-    return LANES == 1 && cpu->observed && observer->wants_pass &&
-           observer->wants_pass(observer->context, loop);
+    const Nes *nes = cpu->nes;
+    return cpu->observed && nes->observer.wants_pass && nes->observer.wants_pass(nes->observer.context, loop);
 }
 
 // The running group has just jumped to `start` from the instruction whose last byte is `closer`, and that

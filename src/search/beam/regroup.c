@@ -45,7 +45,7 @@ static uint64_t rate_column(const Sorter *sorter, uint32_t column) {
         values += count == 1;
         commonest = MAX(commonest, count);
     }
-    return values * SAMPLE * SAMPLE / (sorter->sample_size - commonest);
+    return values * SAMPLE * SAMPLE / MAX(sorter->sample_size - commonest, 1);
 }
 
 static void describe_field(const Sorter *sorter, uint32_t column, Field *field) {
@@ -80,7 +80,7 @@ static void choose_fields(Sorter *sorter, const States *states, const uint8_t *b
     size_t count = 0;
     for (uint32_t c = 0; c < states->stride; c++) {
         if (bits_seen[c] & bits_seen[states->stride + c]) {
-            columns[count++] = (Entry){.order = {rate_column(sorter, c)}, .index = c};
+            columns[count++] = (Entry){.order = {.high = rate_column(sorter, c)}, .index = c};
         }
     }
     entries_sort(columns, columns + count, count);
@@ -113,7 +113,7 @@ static void sort_states(Sorter *sorter, const States *states, size_t first, size
         for (const Field *field = sorter->fields; field < sorter->fields + sorter->field_count; field++) {
             key = key << field->bits | field->codes[record[field->column]];
         }
-        sorter->entries[i] = (Entry){.order = {key}, .index = (uint32_t)(first + i)};
+        sorter->entries[i] = (Entry){.order = {.high = key}, .index = (uint32_t)(first + i)};
     }
     entries_sort(sorter->entries, sorter->entries + count, count);
     for (size_t i = 0; i < count; i++) {
