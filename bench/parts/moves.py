@@ -9,7 +9,8 @@ STRATEGIES = [("one shot, 128 x 5", ""),
               ("two shots, 8 pre-shots", "p.moves.lookahead = 2"),
               ("genetic, 16 generations", "p.moves.generations = 16"),
               ("beam of 4", "p.width = 4"),
-              ("beam of 8", "p.width = 8")]
+              ("beam of 8, the default", "p.width = 8"),
+              ("beam of 16", "p.width = 16")]
 
 
 def play(bench, edits):
