@@ -145,7 +145,7 @@ static LaneSet check_step(const Rig *wide, const Rig *alone, Random *random) {
     const LaneSet active = random_next(random) & lanes_first(batch->lanes);
     uint8_t *expected = test_malloc((size_t)batch->lanes * batch->size);
     Input inputs[LANES_LIMIT];
-    uint8_t video[LANES_LIMIT];
+    uint8_t video[LANES_LIMIT] = {0};
     LaneSet crashed = 0;
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
         inputs[lane] = choices[random_below(random, COUNT_OF(choices))];
