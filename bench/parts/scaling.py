@@ -11,7 +11,7 @@ def long_search(bench):
         return inputs.demo_game().beam(40_000, 120)
     game = inputs.Game("Sprilo", bench.file("games/sprilo.nes"), bench.file("sprilo/race4-start.fm2"),
                        ["A", "Left+A", "Right+A"], "u8[$02] + u8[$03]")
-    return game.beam(50_000, 300)
+    return game.beam(200_000, 110)
 
 
 @functools.cache
