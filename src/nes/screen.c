@@ -87,9 +87,12 @@ static Moment find_hit(Lane *lane, int32_t end) {
         lines = line == next_line(lane)
                     ? 1
                     : MIN(end - line, 8 - MAX((line - top) % 8, (int32_t)(address >> 12)));
-        const uint64_t hits = sprite_pixels(lane, (uint32_t)(line - top)) & EACH_LINE(hit_window(lane, x)) &
-                              background_pixels(lane, address, x + lane_get(lane, ROW_SCROLL_X) % 8U) &
-                              UINT64_MAX >> (64 - 8 * lines);
+        uint64_t hits = background_pixels(lane, address, x + lane_get(lane, ROW_SCROLL_X) % 8U) &
+                        UINT64_MAX >> (64 - 8 * lines);
+        // Over a clear background the sprite's shape is not asked for, so more lanes can follow.
+        if (hits != 0) {
+            hits &= sprite_pixels(lane, (uint32_t)(line - top)) & EACH_LINE(hit_window(lane, x));
+        }
         if (hits != 0) {
             const int32_t below = __builtin_ctzll(hits) / 8;
             uint32_t hit = x + (uint32_t)__builtin_clz(hits >> 8 * below & 0xFF) - 24;

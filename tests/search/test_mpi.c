@@ -1,21 +1,13 @@
 // frameshave-mpi, under the real mpirun.
-#include <stdlib.h>
-
 #include "base/file.h"
 #include "search/profiles.h"
 #include "support/expect.h"
+#include "support/mpi.h"
 
-#define MPIRUN                                                                                               \
-    "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader --mca "                   \
-    "oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
 #define TWO_HOSTS "unshare -Urnm " SOURCE_DIR "/tests/search/two_hosts.sh"
 
 static void need_mpi(void) {
-    if (!file_exists(BUILD_DIR "/frameshave-mpi") || shell("command -v mpirun").status != 0) {
-        print_message("Open MPI is not installed\n");
-        skip();
-    }
-    setenv("ASAN_OPTIONS", "detect_leaks=0", 1); // MPI keeps much until the process ends
+    mpi_require();
     write_profile("wide", "goal = 'gems == 1', width = 3000");
     if (!file_exists("alone.fm2")) {
         shell_json("frameshave search wide.lua -o alone.fm2 --json");

@@ -76,6 +76,19 @@ INLINE Vec decrement(Hot *hot, Vec value) {
     return set_result(hot, vec_sub(value, vec_of(1)));
 }
 
+// Stepping an index over a record takes the same instruction several times. This runs the repeats of the one
+// just begun, as far as the interpreter would have run on, and returns how many steps that makes in all.
+INLINE Vec index_steps(Hot *hot) {
+    uint32_t steps = 1;
+    const bool watched = LANES == 1 && hot->cpu->observed;
+    for (; hot->next < hot->stop && hot->next[0] == hot->last && hot->left > 0 && !watched; steps++) {
+        hot->next++;
+        hot->left -= 2;
+        hot->executed++;
+    }
+    return vec_of(steps);
+}
+
 INLINE void combine(Hot *hot, Vec (*how)(Vec, Vec), Vec value) {
     set_a(hot, how(hot->a, value));
 }
@@ -227,10 +240,10 @@ DEFINE(ROL, MODIFY(rotate_left))
 DEFINE(ROR, MODIFY(rotate_right))
 DEFINE(INC, MODIFY(increment))
 DEFINE(DEC, MODIFY(decrement))
-DEFINE(INX, set_x(hot, increment(hot, hot->x)))
-DEFINE(INY, set_y(hot, increment(hot, hot->y)))
-DEFINE(DEX, set_x(hot, decrement(hot, hot->x)))
-DEFINE(DEY, set_y(hot, decrement(hot, hot->y)))
+DEFINE(INX, set_x(hot, vec_add(hot->x, index_steps(hot))))
+DEFINE(INY, set_y(hot, vec_add(hot->y, index_steps(hot))))
+DEFINE(DEX, set_x(hot, vec_sub(hot->x, index_steps(hot))))
+DEFINE(DEY, set_y(hot, vec_sub(hot->y, index_steps(hot))))
 
 DEFINE(CLC, hot->carry = vec_of(0))
 DEFINE(SEC, hot->carry = vec_of(0xFF))
