@@ -55,12 +55,15 @@ static bool compare(const Bench *bench, size_t frame, Error *error) {
     return true;
 }
 
-static bool play_both(Bench *bench, Input input, size_t frame, Error *error) {
-    if (!libretro_host_step(bench->straight, input, error) ||
-        !libretro_host_step(bench->turn, input, error)) {
-        return FAIL_IN(error, "at frame %zu", frame);
+static bool play_start(Bench *bench, Error *error) {
+    const LibretroTrial *trial = bench->trial;
+    for (size_t frame = 0; frame < trial->start_frames; frame++) {
+        if (!libretro_host_step(bench->straight, trial->start[frame], error)) {
+            return FAIL_IN(error, "at frame %zu", frame);
+        }
     }
-    return compare(bench, frame, error);
+    memcpy(bench->turn->batch.rows, trial->start_state, bench->turn->batch.size);
+    return compare(bench, trial->start_frames - 1, error);
 }
 
 // A stray step may crash; the search will survive that too.
@@ -76,10 +79,8 @@ static void stray(Bench *bench, bool hand_over) {
 
 static bool play(Bench *bench, Error *error) {
     const LibretroTrial *trial = bench->trial;
-    for (size_t frame = 0; frame < trial->start_frames; frame++) {
-        if (!play_both(bench, trial->start[frame], frame, error)) {
-            return false;
-        }
+    if (trial->start_frames > 0 && !play_start(bench, error)) {
+        return false;
     }
     for (size_t i = 0; i < TRIAL_FRAMES; i++) {
         const Input input = pick_input(bench);
@@ -112,11 +113,11 @@ static bool check_quirks(const Bench *bench, Error *error) {
         return FAIL(error, "the core %s says that its saved states are incomplete, so it cannot search",
                     core);
     }
-    if (layout->single_session && !bench->trial->one_process) {
+    if (layout->single_session && (!bench->trial->one_process || bench->trial->start_frames > 0)) {
         return FAIL(
             error,
             "the core %s says that its states are good in one process only; search with --threads 1, no "
-            "checkpoint and no MPI",
+            "start movie, no checkpoint and no MPI",
             core);
     }
     return true;

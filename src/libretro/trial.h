@@ -6,7 +6,8 @@
 typedef struct {
     const Input *start; // the movie that leads to where the search begins
     size_t start_frames;
-    const Input *choices; // the inputs that the search will try; if there are none, any buttons
+    const uint8_t *start_state; // what a machine made of that movie; needed if it has any frames
+    const Input *choices;       // the inputs that the search will try; if there are none, any buttons
     size_t choice_count;
     bool one_process; // states will stay in one machine: one thread, one rank and no checkpoint
 } LibretroTrial;

@@ -185,6 +185,7 @@ bool task_check(const SearchTask *task, const SearchOptions *options, Error *err
     }
     const LibretroTrial trial = {.start = task->game->movie.inputs,
                                  .start_frames = task->game->movie.frames,
+                                 .start_state = task->start,
                                  .choices = problem->inputs,
                                  .choice_count = problem->input_count,
                                  .one_process =

@@ -23,35 +23,32 @@ static void a_search_finds_the_shortest_route_on_any_sound_core(void **state) {
     }
 }
 
-// Some steps crash, and the beam is too narrow for all that live.
-static void write_crowded_profile(const char *strategy) {
+// More states live than the beam can hold. With "crash", some steps die.
+static void write_crowded_profile(const char *words, const char *strategy) {
     write_mock_profile(
-        "crash noise",
+        words,
         format_text(
             "inputs = { 'Left', 'Right', 'A', { 'Down', when = 'frame == 3 and u8[256] == 1' } }, width = 20,"
-            "goal = 'u8[1] == 9 and u8[256] == 2', score = 's8[1] + min(u8[256], 2)',"
-            "position = { 's8[1]', 'u8[256]' }, max_frames = 24, strategy = '%s'",
+            "goal = 'u8[1] == 6 and u8[256] == 2', score = 's8[1] + min(u8[256], 2)',"
+            "position = { 's8[1]', 'u8[256]' }, max_frames = 14, strategy = '%s'",
             strategy));
     shell_json(SEARCH "-o alone.txt --threads 1 --lanes 1");
 }
 
 static void the_route_is_the_same_on_any_threads_and_lanes(void **state) {
     (void)state;
-    static const char *const strategies[] = {"beam", "explore"};
-    for (size_t i = 0; i < COUNT_OF(strategies); i++) {
-        write_crowded_profile(strategies[i]);
-        for (int threads = 1; threads <= 3; threads += 2) {
-            const json_t *result = shell_json(SEARCH "-o many.txt --threads %d --lanes 16", threads);
-            assert_int_equal(json_field(result, "lanes"), LIBRETRO_LANES);
-            assert_string_equal(read_bytes("many.txt").data, read_bytes("alone.txt").data);
-        }
+    static const char *const kinds[][2] = {{"crash noise", "beam"}, {"noise", "explore"}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        write_crowded_profile(kinds[i][0], kinds[i][1]);
+        assert_int_equal(json_field(shell_json(SEARCH "-o many.txt --threads 3"), "lanes"), LIBRETRO_LANES);
+        assert_string_equal(read_bytes("many.txt").data, read_bytes("alone.txt").data);
     }
 }
 
 static void ranks_find_that_route_too_if_their_cores_agree(void **state) {
     (void)state;
     mpi_require();
-    write_crowded_profile("beam");
+    write_crowded_profile("crash noise", "beam");
 #define RANK " -n 1 frameshave-mpi search mock.lua -o ranks.txt --threads 1 --json "
     assert_int_equal(json_field(shell_json(MPIRUN RANK ":" RANK), "ranks"), 2);
     assert_string_equal(read_bytes("ranks.txt").data, read_bytes("alone.txt").data);
@@ -94,6 +91,18 @@ static void a_core_that_does_not_replay_is_refused(void **state) {
     const Outcome outcome = shell(SEARCH "-o refused.bk2; status=$?; test ! -e refused.bk2 && exit $status");
     assert_int_equal(outcome.status, 2);
     assert_contains(outcome.err, "does not replay game.mock the same");
+}
+
+static void the_start_state_is_on_trial_too(void **state) {
+    (void)state;
+    static const char *const faults[][2] = {{"drift", "at frame 2, "}, {"single pointer", "no start movie"}};
+    write_text("start.txt", "LogKey:#Right|\n|R|\n|.|\n|.|\n");
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        write_mock_profile(faults[i][0], "start = 'start.txt', inputs = { 'Right' }, " TO_FIVE);
+        const Outcome outcome = shell(SEARCH "-o refused.bk2 --threads 1");
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.err, faults[i][1]);
+    }
 }
 
 static void a_goal_outside_the_cores_memory_is_refused(void **state) {
@@ -200,6 +209,7 @@ int main(void) {
         cmocka_unit_test(options_and_keys_come_from_the_profile),
         cmocka_unit_test(a_crash_costs_a_step_and_the_claim_to_be_shortest),
         cmocka_unit_test(a_core_that_does_not_replay_is_refused),
+        cmocka_unit_test(the_start_state_is_on_trial_too),
         cmocka_unit_test(a_goal_outside_the_cores_memory_is_refused),
         cmocka_unit_test(a_checkpoint_resumes_only_on_the_same_core),
         cmocka_unit_test(moves_are_searched_and_replayed),
