@@ -70,7 +70,8 @@ static bool allocate(Nes *nes, Error *error) {
     const size_t rows = nes->batch->size;
     nes->prg = pages_new(2 * nes_code_size(nes), error);
     nes->row_marks = memory_new(rows * 3, sizeof *nes->row_marks, error);
-    if (!nes->prg || !nes->row_marks) {
+    nes->hit_memos = pages_new(sizeof(HitMemo) << HIT_MEMO_BITS, error);
+    if (!nes->prg || !nes->hit_memos || !nes->row_marks) {
         return false;
     }
     memset(nes->prg + nes_code_size(nes) + prg_size, LOOP_WORKS, PRG_PAGE);
@@ -119,6 +120,7 @@ bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, E
 void nes_destroy(Nes *nes) {
     batch_destroy(nes->batch);
     pages_free(nes->prg, 2 * nes_code_size(nes));
+    pages_free(nes->hit_memos, sizeof(HitMemo) << HIT_MEMO_BITS);
     free(nes->row_marks);
     free(nes->canvas);
 }

@@ -24,6 +24,15 @@ typedef struct {
     uint64_t lane_instructions;
 } NesRun;
 
+// One run of the test for sprite 0 (wide/hit_memo.h).
+typedef struct {
+    uint16_t count; // 0 if nothing is kept
+    bool hits;
+    uint32_t reads[31];
+} HitMemo;
+
+enum { HIT_MEMO_BITS = 11 };
+
 // No cartridge that we run has anything at this address.
 enum { CALL_RETURN = 0x4FF0 };
 
@@ -53,6 +62,7 @@ struct Nes {
     uint32_t *row_writes;
     uint32_t last_mark;
 
+    HitMemo *hit_memos;
     Canvas *canvas;
     NesObserver observer;
     uint64_t observed_cycles;

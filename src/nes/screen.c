@@ -219,11 +219,15 @@ void screen_update_status(Lane *lane) {
     }
 }
 
+bool screen_hits_by_end(Lane *lane) {
+    return lane_get(lane, ROW_STAGE) == STAGE_VISIBLE && can_still_hit(lane) &&
+           find_hit(lane, VISIBLE_LINES).line != NO_LINE;
+}
+
 void screen_finish_hit(Lane *lane) {
     if (lane->nes->mapper->fetched) {
         screen_catch_up(lane);
-    } else if (lane_get(lane, ROW_STAGE) == STAGE_VISIBLE && can_still_hit(lane) &&
-               find_hit(lane, VISIBLE_LINES).line != NO_LINE) {
+    } else if (screen_hits_by_end(lane)) {
         set_status(lane, STATUS_SPRITE_ZERO);
     }
 }

@@ -18,6 +18,9 @@ void screen_catch_up(Lane *lane);
 // Sets the sprite bits of ROW_STATUS that are due.
 void screen_update_status(Lane *lane);
 
+// Whether sprite 0 is still to hit in this frame. It changes nothing, and does not ask the time.
+bool screen_hits_by_end(Lane *lane);
+
 // These run the rest of the lines, in this order, once the time has passed the frame's end. They are apart
 // because lanes differ in other ways for each, and their leaders would multiply.
 void screen_finish_hit(Lane *lane);

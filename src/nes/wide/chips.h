@@ -39,12 +39,19 @@ INLINE void mark_common_rows(const Cpu *cpu, const Lane *lane, LaneSet pending) 
     }
 }
 
+// Zero in the lanes that have every byte of a log of reads.
+INLINE Vec differences_from(const Cpu *cpu, const uint32_t *read, const uint32_t *end) {
+    Vec differences = vec_of(0);
+    for (; read < end; read++) {
+        differences = vec_or(differences, vec_xor(cpu_row(cpu, *read >> 8), vec_of(*(const uint8_t *)read)));
+    }
+    return differences;
+}
+
 // The lanes for which the chip would have done just what it did for the leader.
 INLINE Vec matching_lanes(const Cpu *cpu, const Lane *lane, int32_t clock) {
-    Vec differences = vec_bits(vec_xor(cpu->data, vec_of(lane->value)), lane->value_bits);
-    for (const uint32_t *read = cpu->nes->row_reads; read < lane->next_read; read++) {
-        differences = vec_or(differences, vec_xor(cpu_row(cpu, *read >> 8), vec_of(*read)));
-    }
+    const Vec differences = vec_or(vec_bits(vec_xor(cpu->data, vec_of(lane->value)), lane->value_bits),
+                                   differences_from(cpu, cpu->nes->row_reads, lane->next_read));
     Vec same = vec_equal(differences, vec_of(0));
     if (lane->earliest > 0) {
         same = vec_and(same, word_at_least(cpu_times(cpu, clock), word_of((uint32_t)lane->earliest)));

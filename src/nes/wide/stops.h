@@ -3,10 +3,11 @@
 
 #include "nes/interrupts.h"
 #include "nes/wide/bus.h"
+#include "nes/wide/hit_memo.h"
 
 static void roll_over(Cpu *cpu, LaneSet lanes) {
     const uint32_t before = word_lane(cpu_word(cpu, ROW_TIME), 0);
-    chips_attend(cpu, port_finish_hit, lanes);
+    finish_hit(cpu, lanes);
     chips_attend(cpu, port_finish_screen, lanes);
     chips_attend(cpu, port_roll_over, lanes);
     cpu->rolled |= lanes;
