@@ -13,7 +13,8 @@ typedef struct {
 
 bool changes_create(Changes *changes, uint32_t state_size, Error *error);
 void changes_destroy(Changes *changes);
-// Only the active lanes count. There must be one. If all are, rows that turn out to hold the base are marked untouched again.
+// Only the active lanes count. There must be one. If all are, rows that turn out to hold the base are marked
+// untouched again.
 void changes_find(Changes *changes, const Batch *batch, LaneSet active);
 
 // A set of rows is one bit a row, in state_size / 64 words.

@@ -14,8 +14,9 @@ typedef struct {
 // `contents` is PRG and then CHR.
 Rom cartridge_make(Board board, const uint8_t *contents);
 
-// Assembles a program with ca65 at $E000, in the last 8 KiB of every 32. It defines `reset`, and may define `nmi`
-// and `irq`. Every other byte of PRG is the number of its 8 KiB page, and of CHR that of its 1 KiB page.
+// Assembles a program with ca65 at $E000, in the last 8 KiB of every 32. It defines `reset`, and may define
+// `nmi` and `irq`. Every other byte of PRG is the number of its 8 KiB page, and of CHR that of its 1 KiB
+// page.
 Rom cartridge_assemble(Board board, const char *source);
 
 Machine *machine_for(const NesSetup *setup, uint32_t lanes);

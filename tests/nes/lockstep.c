@@ -9,7 +9,8 @@ void lockstep_check(const Lockstep *test) {
     const uint32_t lanes = wide->batch.lanes;
     Random random = {test->seed};
     Machine *singles[CHECKED_LANES];
-    const uint32_t checked[CHECKED_LANES] = {0, lanes - 1, random_below(&random, lanes), random_below(&random, lanes)};
+    const uint32_t checked[CHECKED_LANES] = {0, lanes - 1, random_below(&random, lanes),
+                                             random_below(&random, lanes)};
     for (size_t i = 0; i < CHECKED_LANES; i++) {
         singles[i] = machine_for(&plain, 1);
         if (test->start) {
@@ -22,7 +23,9 @@ void lockstep_check(const Lockstep *test) {
         for (uint32_t lane = 0; lane < lanes; lane++) {
             const Input commands = random_below(&random, 40) == 0 ? 0 : INPUT_RESET | INPUT_POWER;
             inputs[lane] &= ~(INPUT_RESET | INPUT_POWER);
-            inputs[lane] = random_below(&random, test->change) == 0 ? random_next(&random) & test->buttons & ~commands : inputs[lane];
+            inputs[lane] = random_below(&random, test->change) == 0
+                               ? random_next(&random) & test->buttons & ~commands
+                               : inputs[lane];
         }
         const LaneSet active = lanes_first(lanes) & (frame % 8 == 7 ? random_next(&random) : UINT64_MAX);
         const StepResult result = machine_step(wide, inputs, active);

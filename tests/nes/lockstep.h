@@ -15,6 +15,6 @@ typedef struct {
     uint64_t seed;
 } Lockstep;
 
-// Plays random inputs on a wide machine, and checks some of its lanes after every frame against one-lane machines
-// that run their wait loops in full.
+// Plays random inputs on a wide machine, and checks some of its lanes after every frame against one-lane
+// machines that run their wait loops in full.
 void lockstep_check(const Lockstep *test);

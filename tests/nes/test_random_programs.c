@@ -5,7 +5,14 @@
 #include "nes/lockstep.h"
 #include "nes/opcodes.h"
 
-enum { PAGE = 0x2000, PRG_SIZE = 8 * PAGE, CHR_SIZE = 0x8000, NMI_OFFSET = 0x800, IRQ_OFFSET = 0x1000, CALL_OFFSET = 0x1800 };
+enum {
+    PAGE = 0x2000,
+    PRG_SIZE = 8 * PAGE,
+    CHR_SIZE = 0x8000,
+    NMI_OFFSET = 0x800,
+    IRQ_OFFSET = 0x1000,
+    CALL_OFFSET = 0x1800
+};
 
 typedef struct {
     uint8_t *page;
@@ -23,17 +30,20 @@ static void emit_all(Writer *writer, const uint32_t *bytes, size_t count) {
     }
 }
 
-#define EMIT(writer, ...) emit_all(writer, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+#define EMIT(writer, ...)                                                                                    \
+    emit_all(writer, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
 
 static uint32_t pick_address(Writer *writer) {
-    static const uint16_t starts[] = {0, 0, 0, 0, 0x200, 0x7F8, 0x1FF8, 0x2000, 0x2000, 0x4000, 0x4008, 0x4010, 0x6000, 0x7FF8, 0xA000, 0xC000, 0xDFFC, 0xFFF8};
+    static const uint16_t starts[] = {0,      0,      0,      0,      0x200,  0x7F8,  0x1FF8, 0x2000, 0x2000,
+                                      0x4000, 0x4008, 0x4010, 0x6000, 0x7FF8, 0xA000, 0xC000, 0xDFFC, 0xFFF8};
     return starts[pick(writer, COUNT_OF(starts))] + pick(writer, 8);
 }
 
 static bool leaves_the_line(Operation operation) {
-    return operation == OP_JAM || operation == OP_JMP || operation == OP_JSR || operation == OP_RTS || operation == OP_RTI ||
-           operation == OP_BRK || operation == OP_TXS || operation == OP_TAS || operation == OP_LAS || operation == OP_PHA ||
-           operation == OP_PLA || operation == OP_PHP || operation == OP_PLP;
+    return operation == OP_JAM || operation == OP_JMP || operation == OP_JSR || operation == OP_RTS ||
+           operation == OP_RTI || operation == OP_BRK || operation == OP_TXS || operation == OP_TAS ||
+           operation == OP_LAS || operation == OP_PHA || operation == OP_PLA || operation == OP_PHP ||
+           operation == OP_PLP;
 }
 
 static void emit_instruction(Writer *writer, bool wild) {
@@ -42,7 +52,8 @@ static void emit_instruction(Writer *writer, bool wild) {
         code = pick(writer, 256);
     }
     const uint32_t length = mode_length(opcodes[code].mode);
-    const uint32_t operand = length == 3 ? pick_address(writer) : pick(writer, opcodes[code].mode == MODE_IMMEDIATE ? 256 : 12);
+    const uint32_t operand =
+        length == 3 ? pick_address(writer) : pick(writer, opcodes[code].mode == MODE_IMMEDIATE ? 256 : 12);
     emit_all(writer, (const uint32_t[]){code, operand, operand >> 8}, length);
 }
 
@@ -87,7 +98,8 @@ static void emit_piece(Writer *writer, bool may_wait, uint32_t wildness) {
         }
         writer->page[from - 1] = (uint8_t)(writer->at - from);
     } else if (kind < 11) { // NMI and rendering on
-        EMIT(writer, 0xA9, 0x80 | pick(writer, 64), 0x8D, 0x00, 0x20, 0xA9, 0x18 | pick(writer, 8), 0x8D, 0x01, 0x20);
+        EMIT(writer, 0xA9, 0x80 | pick(writer, 64), 0x8D, 0x00, 0x20, 0xA9, 0x18 | pick(writer, 8), 0x8D,
+             0x01, 0x20);
     } else if (kind < 12) { // through the stack
         EMIT(writer, 0x08, 0x48, 0x28, 0x68);
     } else if (kind < 13 && may_wait) {
@@ -95,7 +107,8 @@ static void emit_piece(Writer *writer, bool may_wait, uint32_t wildness) {
     } else if (kind < 14 && may_wait) {
         EMIT(writer, 0xA9, 0x80, 0x8D, 0x00, 0x20);
         emit_wait(writer);
-    } else if (kind < 15 && may_wait) { // lda #op; sta $30; ...; jsr $30: code in RAM with an operand that varies
+    } else if (kind < 15 &&
+               may_wait) { // lda #op; sta $30; ...; jsr $30: code in RAM with an operand that varies
         EMIT(writer, 0x85, 0x31, 0xA9, 0x69, 0x85, 0x30, 0xA9, 0x60, 0x85, 0x32, 0x20, 0x30, 0x00);
     } else {
         emit_instruction(writer, pick(writer, 100) < wildness);
@@ -131,7 +144,8 @@ static Rom random_cartridge(Random *random, uint8_t mapper, uint32_t wildness) {
         memcpy(contents + page * PAGE, contents, PAGE);
     }
     memcpy(contents + PAGE, contents, PAGE);
-    const Rom rom = cartridge_make((Board){mapper, PRG_SIZE, random_below(random, 2) * CHR_SIZE, false}, contents);
+    const Rom rom =
+        cartridge_make((Board){mapper, PRG_SIZE, random_below(random, 2) * CHR_SIZE, false}, contents);
     free(contents);
     return rom;
 }
@@ -143,10 +157,17 @@ static void check_programs(uint32_t lanes) {
     for (uint32_t n = 0; n < programs; n++) {
         Random random = {lanes * 1000000U + n};
         Rom rom = random_cartridge(&random, mappers[n % COUNT_OF(mappers)], n % 5 == 4 ? 3 : 0);
-        const NesSetup setup = {.rom = &rom, .emulator = random_below(&random, EMULATOR_COUNT),
-                                .region = n % 7 == 6 ? REGION_PAL : REGION_NTSC, .four_score = n % 11 == 10};
-        lockstep_check(&(Lockstep){.name = format_text("program %u on %s", n, emulator_names[setup.emulator]), .setup = &setup,
-                                   .lanes = lanes, .frames = 10, .buttons = UINT64_MAX, .change = 1, .seed = n});
+        const NesSetup setup = {.rom = &rom,
+                                .emulator = random_below(&random, EMULATOR_COUNT),
+                                .region = n % 7 == 6 ? REGION_PAL : REGION_NTSC,
+                                .four_score = n % 11 == 10};
+        lockstep_check(&(Lockstep){.name = format_text("program %u on %s", n, emulator_names[setup.emulator]),
+                                   .setup = &setup,
+                                   .lanes = lanes,
+                                   .frames = 10,
+                                   .buttons = UINT64_MAX,
+                                   .change = 1,
+                                   .seed = n});
         rom_free(&rom);
     }
 }
