@@ -57,11 +57,11 @@ bench: all
 lint:
 	scripts/install-packages build test lint
 	$(CONFIGURE) -DFRAMESHAVE_TESTS=ON
-	clang-format --dry-run --Werror $(SOURCES)
+	@clang-format --dry-run --Werror $(SOURCES)
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) -extra-arg=-Qunused-arguments '/(src|tests|bench)/'
 
 format:
-	clang-format -i $(SOURCES)
+	@clang-format -i $(SOURCES)
 
 clean:
 	rm -rf $(BUILD) build-windows build-arm
