@@ -36,10 +36,11 @@ bool patch_parse(Patch *patch, const uint8_t *bytes, size_t size, Error *error) 
             return formats[format]->parse(patch, error);
         }
     }
-    if (size >= 4 && memcmp(bytes, "PK\3\4", 4) == 0) {
-        return FAIL(error, "this is a zip archive; take the patch out of it first");
-    }
     return FAIL(error, "this is not an IPS, IPS32, BPS or UPS patch");
+}
+
+bool patch_check(const Patch *patch, uint64_t *records, Error *error) {
+    return formats[patch->format]->check(patch, records, error);
 }
 
 static bool check_growth(uint64_t from, uint64_t to, Error *error) {
@@ -56,7 +57,12 @@ static bool has_fingerprint(Fingerprint found, Fingerprint wanted) {
 
 static PatchVerdict apply_checked(const Patch *patch, Buffer *file, const char *if_target, Error *error) {
     const Fingerprint found = patch_fingerprint(file->data, file->size);
-    if (!has_fingerprint(found, patch->source)) {
+    const bool fits = has_fingerprint(found, patch->source);
+    // Damage is told before a wrong file, and before a small patch can cost much memory.
+    if ((!fits || patch->target.size > 2 * found.size) && !patch_check(patch, &(uint64_t){0}, error)) {
+        return PATCH_BAD_INPUT;
+    }
+    if (!fits) {
         mismatch_explain(file, found, patch->source, has_fingerprint(found, patch->target) ? if_target : NULL,
                          error);
         return PATCH_REFUSED;

@@ -1,5 +1,5 @@
-// Patch files in memory: IPS, IPS32, BPS and UPS. Parsing checks the whole patch and allocates nothing, so
-// a damaged one is refused before it costs time or memory.
+// Patch files in memory: IPS, IPS32, BPS and UPS. Parsing allocates nothing, and checks the patch's own
+// checksum and its sizes. A record is checked when it is applied, so that millions are read only once.
 #pragma once
 
 #include "base/buffer.h"
@@ -34,12 +34,12 @@ typedef struct {
     PatchFormat format;
     const uint8_t *body; // the records
     const uint8_t *body_end;
-    uint64_t records;
     Span metadata;
     // BPS and UPS
     Fingerprint source;
     Fingerprint target;
     // IPS and IPS32
+    uint64_t records;
     uint64_t reach; // the end of the furthest record
     bool cuts;
     uint32_t cut_size;
@@ -55,6 +55,8 @@ Fingerprint patch_fingerprint(const uint8_t *bytes, size_t size);
 bool patch_format_of_path(const char *path, PatchFormat *format);
 
 bool patch_parse(Patch *patch, const uint8_t *bytes, size_t size, Error *error);
+// Checks and counts the records, with no file to apply them to.
+bool patch_check(const Patch *patch, uint64_t *records, Error *error);
 // Turns `file` into the patched file. A refusal leaves it as it was; after bad input it is only fit to free.
 PatchVerdict patch_apply(const Patch *patch, Buffer *file, Error *error);
 // The same, backwards. Only UPS holds the old bytes.

@@ -1,13 +1,24 @@
 #include "patch/patch_file.h"
 
-#include "base/file.h"
+#include <stdlib.h>
+
+#include "base/archive.h"
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "patch/recipe.h"
 
+static bool is_patch_name(const char *name) {
+    PatchFormat format;
+    return patch_format_of_path(name, &format);
+}
+
 bool patch_file_load(const char *path, Buffer *contents, Patch *patch, Error *error) {
-    return file_read(path, PATCH_FILE_LIMIT, contents, error) &&
-           (patch_parse(patch, contents->data, contents->size, error) || FAIL_IN(error, "%s", path));
+    static const FileKind kind = {.noun = "patch", .has_name = is_patch_name, .limit = PATCH_FILE_LIMIT};
+    char *name = archive_load(path, &kind, contents, error);
+    const bool loaded =
+        name && (patch_parse(patch, contents->data, contents->size, error) || FAIL_IN(error, "%s", path));
+    free(name);
+    return loaded;
 }
 
 static void warn_of_ips(const char *path, const Patch *patch, size_t source_size, Buffer *warnings) {

@@ -1,5 +1,5 @@
-// Patches as the user names them: the path of a patch or a recipe, or a game with a shipped recipe.
-// Messages name the patch.
+// Patches as the user names them: the path of a patch, which may be zipped, or of a recipe, or a game with a
+// shipped recipe. Messages name the patch.
 #pragma once
 
 #include "patch/merge.h"

@@ -14,8 +14,10 @@ static void try_patch(const uint8_t *data, size_t size) {
         patch.source.size + patch.target.size + patch.reach < LARGEST_RESULT &&
         bytes_resize(&file, (size_t)patch.source.size, &error)) {
         patch.source = patch_fingerprint(file.data, file.size);
-        patch_apply(&patch, &file, &error);
-        assert(!patch_has_checksums(&patch) || file.size == patch.target.size);
+        const bool sound = patch_check(&patch, &(uint64_t){0}, &error);
+        const PatchVerdict verdict = patch_apply(&patch, &file, &error);
+        assert(sound ? !patch_has_checksums(&patch) || file.size == patch.target.size
+                     : verdict == PATCH_BAD_INPUT);
     }
     buffer_free(&file);
 }

@@ -85,20 +85,28 @@ static void a_header_difference_is_named(void **state) {
     assert_same_file("headed", "hack.nes");
 }
 
+static void zip_with_readme(const char *zip_path, const char *path) {
+    Error error;
+    const Buffer file = read_bytes(path);
+    Buffer zip = {0};
+    assert_ok(archive_build((ArchiveMember[]){{path, &file}, {"readme.txt", &file}}, 2, &zip, &error), error);
+    write_bytes(zip_path, zip.data, zip.size);
+    buffer_free(&zip);
+}
+
 static void a_zip_gives_its_member(void **state) {
     (void)state;
-    Error error;
-    const Buffer game = read_bytes("game.nes");
-    Buffer zip = {0};
-    assert_ok(archive_build((ArchiveMember[]){{"game.nes", &game}, {"readme.txt", &game}}, 2, &zip, &error),
-              error);
-    write_bytes("game.zip", zip.data, zip.size);
-    buffer_free(&zip);
+    zip_with_readme("game.zip", "game.nes");
     succeed(
         "frameshave patch create game.nes hack.nes -o p.bps && frameshave patch apply game.zip p.bps -o new");
     assert_same_file("new", "hack.nes");
     assert_refused(1, "the patch is for", "frameshave patch apply game.zip p.bps --raw -o out");
     assert_refused(2, "replace the input", "frameshave patch apply 'game.zip#game.nes' p.bps -o game.zip");
+    zip_with_readme("hack.zip", "p.bps");
+    succeed("frameshave patch apply game.zip hack.zip -o unzipped");
+    assert_same_file("unzipped", "hack.nes");
+    assert_refused(2, "holds no patch", "frameshave patch apply game.nes game.zip -o out");
+    assert_refused(2, "replace the input", "frameshave patch apply game.nes 'hack.zip#p.bps' -o hack.zip");
 }
 
 static void merge_lists_clashes(void **state) {

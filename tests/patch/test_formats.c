@@ -244,6 +244,7 @@ static void bps_keeps_two_cursors(void **state) {
                             BYTES("BPS1\x86\x83\x80\x84"),     BYTES("BPS1\x86\x80\x89x")};
     for (size_t i = 0; i < COUNT_OF(outside); i++) {
         assert_fails(sealed(outside[i], source, source), source, PATCH_BAD_INPUT, "damaged");
+        assert_fails(sealed(outside[i], source, source), BYTES("wrong"), PATCH_BAD_INPUT, "damaged");
     }
 }
 

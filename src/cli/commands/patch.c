@@ -104,9 +104,9 @@ static json_t *metadata_text(Span metadata) {
     return shown;
 }
 
-static json_t *describe_patch(const Patch *patch) {
-    json_t *facts = json_pack("{sssI}", "format", patch_format_names[patch->format], "records",
-                              (json_int_t)patch->records);
+static json_t *describe_patch(const Patch *patch, uint64_t records) {
+    json_t *facts =
+        json_pack("{sssI}", "format", patch_format_names[patch->format], "records", (json_int_t)records);
     if (patch_has_checksums(patch)) {
         json_object_set_new(facts, "source_size", json_integer((json_int_t)patch->source.size));
         json_object_set_new(facts, "source_crc32", patch_job_crc(patch->source.crc));
@@ -141,8 +141,10 @@ static bool describe(const char *path, json_t **facts, Error *error) {
     } else {
         Buffer contents = {0};
         Patch patch;
-        loaded = patch_file_load(path, &contents, &patch, error);
-        *facts = loaded ? describe_patch(&patch) : NULL;
+        uint64_t records = 0;
+        loaded = patch_file_load(path, &contents, &patch, error) &&
+                 (patch_check(&patch, &records, error) || FAIL_IN(error, "%s", path));
+        *facts = loaded ? describe_patch(&patch, records) : NULL;
         buffer_free(&contents);
     }
     return loaded;

@@ -5,9 +5,11 @@
 
 typedef struct {
     const char *magic;
-    // Starts with a body of all that follows the magic, narrows it to the records, and checks every one.
+    // Starts with a body of all that follows the magic, and narrows it to the records.
     bool (*parse)(Patch *patch, Error *error);
-    // The caller has checked the file against the patch, and the size of the result against the limits.
+    bool (*check)(const Patch *patch, uint64_t *records, Error *error);
+    // Checks the records as it goes. The caller has checked the file against the patch, and the size of the
+    // result against the limits.
     bool (*apply)(const Patch *patch, Buffer *file, Error *error);
     // `patch` already holds the magic.
     PatchVerdict (*create)(const Buffer *source, const Buffer *target, Buffer *patch, Error *error);

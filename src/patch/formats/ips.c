@@ -104,6 +104,13 @@ static bool parse(Patch *patch, Error *error) {
     return best != ENDING_NONE || FAIL(error, "the patch is damaged: %s", fault);
 }
 
+// Only the records lead to the end mark, so parsing has been through them all.
+static bool check(const Patch *patch, uint64_t *records, Error *error) {
+    (void)error;
+    *records = patch->records;
+    return true;
+}
+
 static bool apply(const Patch *patch, Buffer *file, Error *error) {
     if (!bytes_resize(file, MAX(file->size, (size_t)patch->reach), error)) {
         return false;
@@ -215,5 +222,5 @@ static PatchVerdict create_ips32(const Buffer *source, const Buffer *target, Buf
     return PATCH_DONE;
 }
 
-const Format ips_format = {"PATCH", parse, apply, create_ips};
-const Format ips32_format = {"IPS32", parse, apply, create_ips32};
+const Format ips_format = {"PATCH", parse, check, apply, create_ips};
+const Format ips32_format = {"IPS32", parse, check, apply, create_ips32};

@@ -5,69 +5,66 @@
 #include "patch/formats/envelope.h"
 #include "patch/formats/formats.h"
 
-typedef struct {
-    uint64_t skip;
-    const uint8_t *data;
-    size_t length; // without the zero
-} Record;
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "flip() takes the first byte of a word as its lowest");
 
-static inline bool read_record(const uint8_t **at, const uint8_t *end, Record *record) {
-    if (!envelope_read_number(at, end, &record->skip)) {
-        return false;
+// XORs the bytes before the next zero into the file from `offset`, as far as the file goes. Returns where
+// that zero is, or `end`.
+static inline const uint8_t *flip(const uint8_t *at, const uint8_t *end, uint8_t *file, size_t size,
+                                  uint64_t offset) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    // By words, with no branch on a record's length: there may be millions of short ones.
+    for (; end - at >= 8 && offset + 8 <= size; at += 8, offset += 8) {
+        uint64_t bits = 0;
+        uint64_t word = 0;
+        memcpy(&bits, at, 8);
+        memcpy(&word, file + offset, 8);
+        const uint64_t zeros = (bits - ones) & ~bits & ones << 7; // the lowest bit marks the first zero
+        word ^= bits & (zeros ^ (zeros - 1));
+        memcpy(file + offset, &word, 8);
+        if (zeros != 0) {
+            return at + __builtin_ctzll(zeros) / 8;
+        }
     }
-    const uint8_t *zero = memchr(*at, 0, (size_t)(end - *at));
-    if (!zero) {
-        return false;
+    for (; at < end && *at != 0; at++, offset++) {
+        if (offset < size) {
+            file[offset] ^= *at;
+        }
     }
-    record->data = *at;
-    record->length = (size_t)(zero - *at);
-    *at = zero + 1;
-    return true;
+    return at;
 }
 
-static bool parse(Patch *patch, Error *error) {
-    if (!envelope_open(patch, error)) {
-        return false;
-    }
+static bool run_records(const Patch *patch, Buffer *file, uint64_t *records, Error *error) {
+    const Buffer bytes = *file; // a copy, which writes to the file cannot alias
+    const uint8_t *end = patch->body_end;
+    const uint64_t longer = MAX(patch->source.size, patch->target.size);
     uint64_t offset = 0;
-    for (const uint8_t *at = patch->body; at < patch->body_end; patch->records++, offset++) {
-        Record record;
-        if (!read_record(&at, patch->body_end, &record)) {
+    uint64_t count = 0;
+    for (const uint8_t *at = patch->body; at < end; at++, offset++, count++) {
+        uint64_t skip = 0;
+        const uint8_t *zero = envelope_read_number(&at, end, &skip)
+                                  ? flip(at, end, bytes.data, bytes.size, offset + skip)
+                                  : end;
+        if (zero == end) {
             return FAIL(error, "the patch is damaged: a record has no end");
         }
-        offset += record.skip + record.length;
-        if (offset > MAX(patch->source.size, patch->target.size)) {
+        offset += skip + (uint64_t)(zero - at);
+        if (offset > longer) {
             return FAIL(error, "the patch is damaged: a record lies past the end of both files");
         }
+        at = zero;
     }
+    *records = count;
     return true;
 }
 
-static void flip(uint8_t *bytes, const uint8_t *bits, size_t length) {
-    typedef uint8_t Chunk __attribute__((vector_size(16), aligned(1), may_alias));
-    size_t at = 0;
-    for (; at + sizeof(Chunk) <= length; at += sizeof(Chunk)) {
-        *(Chunk *)(bytes + at) ^= *(const Chunk *)(bits + at);
-    }
-    for (; at < length; at++) {
-        bytes[at] ^= bits[at];
-    }
+static bool check(const Patch *patch, uint64_t *records, Error *error) {
+    return run_records(patch, &(Buffer){0}, records, error);
 }
 
 static bool apply(const Patch *patch, Buffer *file, Error *error) {
-    if (!bytes_resize(file, (size_t)patch->target.size, error)) {
-        return false;
-    }
-    size_t offset = 0;
-    Record record;
-    for (const uint8_t *at = patch->body; read_record(&at, patch->body_end, &record);
-         offset += record.length + 1) {
-        offset += (size_t)record.skip;
-        if (offset < file->size) {
-            flip(file->data + offset, record.data, MIN(record.length, file->size - offset));
-        }
-    }
-    return true;
+    return bytes_resize(file, (size_t)patch->target.size, error) &&
+           run_records(patch, file, &(uint64_t){0}, error);
 }
 
 static PatchVerdict create(const Buffer *source, const Buffer *target, Buffer *patch, Error *error) {
@@ -90,4 +87,4 @@ static PatchVerdict create(const Buffer *source, const Buffer *target, Buffer *p
     return PATCH_DONE;
 }
 
-const Format ups_format = {"UPS1", parse, apply, create};
+const Format ups_format = {"UPS1", envelope_open, check, apply, create};
