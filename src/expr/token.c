@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_word_letter(char letter) {
+bool token_is_letter(char letter) {
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
@@ -27,9 +27,9 @@ Span token_first(const char *at) {
     }
     Span token = {at, at[0] == '\0' ? 0 : 1};
     const bool number = token_is_number(token);
-    const bool word = number || is_word_letter(at[0]);
+    const bool word = number || token_is_letter(at[0]);
     // A number keeps its fraction and a UTF-8 letter all its bytes, to be refused whole.
-    while ((word && is_word_letter(at[token.length])) || (number && at[token.length] == '.') ||
+    while ((word && token_is_letter(at[token.length])) || (number && at[token.length] == '.') ||
            (at[token.length] & 0xC0) == 0x80) {
         token.length++;
     }
@@ -46,7 +46,7 @@ bool token_is_number(Span token) {
 
 bool token_is_name(Span token) {
     for (size_t i = 0; i < token.length; i++) {
-        if (!is_word_letter(token.start[i])) {
+        if (!token_is_letter(token.start[i])) {
             return false;
         }
     }

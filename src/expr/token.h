@@ -16,6 +16,8 @@ static inline bool token_is(Span token, const char *text) {
     return token_equal(token, span_of(text));
 }
 
+// Whether it may stand in a name or a number.
+bool token_is_letter(char letter);
 bool token_is_number(Span token);
 bool token_is_name(Span token);
 // Functions and types are not keywords: a bracket follows them, so a variable may share their name.

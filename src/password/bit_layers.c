@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "password/field.h"
 #include "password/layer.h"
-#include "profile/profile.h"
+#include "profile/readers.h"
 
 static bool make_wirings(Layer *layer, uint32_t count, Error *error) {
     layer->wiring_count = count;
@@ -51,12 +51,9 @@ static bool read_operand(const Codec *codec, Layer *layer, const ScriptValue *so
     return true;
 }
 
-static bool read_number(const ScriptValue *table, const char *name, int64_t low, int64_t high,
+static bool read_number(const ScriptValue *table, const char *name, uint32_t low, uint32_t high,
                         uint32_t *value, Error *error) {
-    int64_t number = *value;
-    const bool ok = script_integer(script_field(table, name), low, high, &number, error);
-    *value = (uint32_t)number;
-    return ok;
+    return script_unsigned(script_field(table, name), low, high, value, error);
 }
 
 static bool read_regroup(Codec *codec, Layer *layer, const ScriptValue *table, Error *error) {

@@ -46,20 +46,19 @@ static bool read_key(Codec *codec, Layer *layer, const ScriptValue *table, Error
     (void)codec;
     const Shape *before = layer->before;
     const ScriptValue *list = script_field(table, "key");
-    int64_t modulo = 1 << before->width;
+    layer->modulo = 1U << before->width;
     bool ok = script_require(table, "key", error) && script_check_list(list, 1, before->count, error) &&
-              script_integer(script_field(table, "modulo"), 2, CELL_VALUES, &modulo, error) &&
+              script_unsigned(script_field(table, "modulo"), 2, CELL_VALUES, &layer->modulo, error) &&
               script_boolean(script_field(table, "xor"), &layer->by_xor, error);
-    layer->modulo = (uint32_t)modulo;
     layer->after->count = before->count;
     for (uint32_t cell = 0; ok && cell < before->count; cell++) {
         int64_t key = 0;
-        ok = script_integer(&list->items[cell % list->count], 0, modulo - 1, &key, error);
+        ok = script_integer(&list->items[cell % list->count], 0, layer->modulo - 1, &key, error);
         layer->key.at[cell] = (uint8_t)key;
         for (uint32_t value = 0; ok && value < CELL_VALUES; value++) {
             if (before->possible[cell][value]) {
                 shape_allow(layer->after, cell, without_key(layer, cell, value));
-                ok = value < modulo ||
+                ok = value < layer->modulo ||
                      SCRIPT_FAIL(table, error, "a cell can be %u, so 'modulo' must be more", value);
             }
         }

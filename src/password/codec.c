@@ -6,7 +6,7 @@
 #include "password/field.h"
 #include "password/layer.h"
 #include "password/notation.h"
-#include "profile/profile.h"
+#include "profile/readers.h"
 
 enum { REVISIONS_LIMIT = 8, SPECIALS_LIMIT = 256 };
 
@@ -89,11 +89,10 @@ static bool read_codec(Codec *codec, const char *revision, Error *error) {
                                         "derived", "rules",    "special", NULL};
     const ScriptValue *root = script_root(codec->script);
     const ScriptValue *holder = NULL;
-    int64_t format = 1;
     codec->specials = script_field(root, "special");
-    return script_integer(script_field(root, "format"), 1, 1, &format, error) &&
-           script_check_fields(root, known, error) && choose_revision(codec, revision, &holder, error) &&
-           read_layers(codec, holder, error) && fields_finish(codec, script_field(root, "derived"), error) &&
+    return script_check_version(root, "format", 1, error) && script_check_fields(root, known, error) &&
+           choose_revision(codec, revision, &holder, error) && read_layers(codec, holder, error) &&
+           fields_finish(codec, script_field(root, "derived"), error) &&
            read_rules(codec, script_field(root, "rules"), error) && check_specials(codec->specials, error);
 }
 

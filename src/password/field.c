@@ -1,7 +1,8 @@
 #include "password/field.h"
 
-#include "profile/profile.h"
 #include <ctype.h>
+
+#include "profile/readers.h"
 
 enum { FIELD_BITS = 32 };
 
@@ -44,13 +45,9 @@ bool field_read_details(Field *field, Error *error) {
         return false;
     }
     field_from_bits(field, field->mask, &field->max);
-    int64_t max = field->max;
-    int64_t preset = 0;
-    const bool ok = script_integer(script_field(table, "max"), 0, max, &max, error) &&
-                    script_integer(script_field(table, "default"), 0, max, &preset, error);
-    field->max = (uint32_t)max;
-    field->preset = (uint32_t)preset;
-    return ok && check_names(field, error);
+    return script_unsigned(script_field(table, "max"), 0, field->max, &field->max, error) &&
+           script_unsigned(script_field(table, "default"), 0, field->max, &field->preset, error) &&
+           check_names(field, error);
 }
 
 // Formulas run in the order of their fields, and before any checksum when encoding.

@@ -30,11 +30,10 @@ bool layer_add(Codec *codec, const ScriptValue *table, Error *error) {
         !script_check_fields(table, kinds[kind]->keys, error) || !add(codec, kinds[kind], table, error)) {
         return false;
     }
-    int64_t shown = layer->after->count;
-    const bool ok = script_text(script_field(table, "show"), &layer->shown_as, error) &&
-                    script_integer(script_field(table, "show_cells"), 1, shown, &shown, error);
-    layer->shown_cells = (uint32_t)shown;
-    return ok;
+    layer->shown_cells = layer->after->count;
+    return script_text(script_field(table, "show"), &layer->shown_as, error) &&
+           script_unsigned(script_field(table, "show_cells"), 1, layer->after->count, &layer->shown_cells,
+                           error);
 }
 
 bool layer_add_last(Codec *codec, Error *error) {

@@ -95,22 +95,18 @@ static bool read_alphabet(const ScriptValue *table, Notation *notation, Shape *s
 
 static bool read_grid(const ScriptValue *table, Notation *notation, Shape *shape, Error *error) {
     static const char *const known[] = {"rows", "columns", "dots", NULL};
-    int64_t rows = 1;
-    int64_t columns = 1;
-    int64_t dots = 0;
+    uint32_t rows = 1;
     if (!script_check_fields(table, known, error) || !script_require(table, "rows", error) ||
         !script_require(table, "columns", error) ||
-        !script_integer(script_field(table, "rows"), 1, GRID_ROWS_LIMIT, &rows, error) ||
-        !script_integer(script_field(table, "columns"), 1, GRID_COLUMNS_LIMIT, &columns, error) ||
-        !script_integer(script_field(table, "dots"), 1, rows * columns, &dots, error)) {
+        !script_unsigned(script_field(table, "rows"), 1, GRID_ROWS_LIMIT, &rows, error) ||
+        !script_unsigned(script_field(table, "columns"), 1, GRID_COLUMNS_LIMIT, &notation->columns, error) ||
+        !script_unsigned(script_field(table, "dots"), 1, rows * notation->columns, &notation->dots, error)) {
         return false;
     }
-    if (rows * columns > CELLS_LIMIT) {
+    if (rows * notation->columns > CELLS_LIMIT) {
         return SCRIPT_FAIL(table, error, "a grid has at most %d cells", CELLS_LIMIT);
     }
-    notation->columns = (uint32_t)columns;
-    notation->dots = (uint32_t)dots;
-    for (; shape->count < rows * columns; shape->count++) {
+    for (; shape->count < rows * notation->columns; shape->count++) {
         shape_allow_bits(shape, shape->count, 1);
     }
     return true;

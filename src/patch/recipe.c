@@ -1,39 +1,33 @@
 #include "patch/recipe.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/shipped.h"
 
 #define RECIPE_FILE "recipe.lua"
 
 bool recipe_is_named(const char *name) {
-    char shipped[128];
-    snprintf(shipped, sizeof shipped, "%s/" RECIPE_FILE, name);
-    return path_has_extension(name, ".lua") || shipped_find(shipped);
+    return path_has_extension(name, ".lua") || script_game_is_shipped(name, RECIPE_FILE);
 }
 
 static bool read_value(const ScriptValue *value, size_t block_size, Define *define, Reading *reading,
                        Error *error) {
     static const char *const known[] = {"offset", "type", "add", NULL};
-    static const char *const types[] = {"u8", "s8", "u16", "s16", "u32", "s32"};
     const int64_t range = INT64_MAX / 2; // what is read can be added without overflow
     *define = (Define){span_of(value->name), 0};
     if (value->kind != SCRIPT_TABLE) {
         return script_integer(value, -range, range, &define->value, error);
     }
-    size_t type = 0;
-    int64_t offset = 0;
-    const bool read = script_check_fields(value, known, error) && script_require(value, "offset", error) &&
-                      script_require(value, "type", error) &&
-                      script_choice(script_field(value, "type"), types, COUNT_OF(types), &type, error) &&
-                      script_integer(script_field(value, "offset"), 0, (int64_t)block_size - (1 << type / 2),
-                                     &offset, error) &&
-                      script_integer(script_field(value, "add"), -range, range, &define->value, error);
-    *reading = (Reading){(size_t)offset, (size_t)1 << type / 2, type % 2 == 1};
-    return read;
+    const ScriptValue *type = script_field(value, "type");
+    const char *type_name = "";
+    return script_check_fields(value, known, error) && script_require(value, "offset", error) &&
+           script_require(value, "type", error) && script_text(type, &type_name, error) &&
+           (expr_type_parse(span_of(type_name), &reading->type, error) || SCRIPT_FAIL_IN(type, error)) &&
+           (reading->type.size <= block_size || SCRIPT_FAIL(type, error, "it is wider than the block")) &&
+           script_unsigned(script_field(value, "offset"), 0, (uint32_t)block_size - reading->type.size,
+                           &reading->offset, error) &&
+           script_integer(script_field(value, "add"), -range, range, &define->value, error);
 }
 
 static bool read_values(const ScriptValue *values, Block *block, Error *error) {
@@ -78,12 +72,6 @@ static bool read_block(const ScriptValue *table, Block *block, Error *error) {
            read_source(table, "old", &block->old, error) && read_source(table, "code", &block->code, error);
 }
 
-static bool check_format(const ScriptValue *value, Error *error) {
-    int64_t format = RECIPE_FORMAT;
-    return script_integer(value, 1, INT64_MAX, &format, error) &&
-           (format <= RECIPE_FORMAT || SCRIPT_FAIL(value, error, "this recipe needs a newer frameshave"));
-}
-
 bool recipe_load(Recipe *recipe, const char *name, Error *error) {
     static const char *const known[] = {"format", "name", "notes", "blocks", NULL};
     *recipe = (Recipe){.script = script_load_game(name, RECIPE_FILE, error), .name = "", .notes = ""};
@@ -92,7 +80,8 @@ bool recipe_load(Recipe *recipe, const char *name, Error *error) {
     }
     const ScriptValue *root = script_root(recipe->script);
     const ScriptValue *blocks = script_field(root, "blocks");
-    if (!check_format(script_field(root, "format"), error) || !script_check_fields(root, known, error) ||
+    if (!script_check_version(root, "format", RECIPE_FORMAT, error) ||
+        !script_check_fields(root, known, error) ||
         !script_text(script_field(root, "name"), &recipe->name, error) ||
         !script_text(script_field(root, "notes"), &recipe->notes, error) ||
         !script_require(root, "blocks", error) || !script_check_list(blocks, 1, RECIPE_BLOCK_LIMIT, error)) {

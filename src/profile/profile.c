@@ -27,12 +27,6 @@ static bool read_list(const ScriptValue *value, size_t most, List *list, Error *
     return bare || script_check_list(value, 0, most, error);
 }
 
-static bool read_version(const ScriptValue *field, Error *error) {
-    int64_t version = PROFILE_VERSION;
-    return script_integer(field, 1, INT32_MAX, &version, error) &&
-           (version <= PROFILE_VERSION || SCRIPT_FAIL(field, error, "this profile needs a newer frameshave"));
-}
-
 static bool read_symbols(Profile *profile, const Symbols *given, Error *error) {
     List files;
     bool ok = read_list(script_field(profile->root, "symbols"), SIZE_MAX, &files, error);
@@ -193,9 +187,8 @@ static bool read_range(const ScriptValue *value, const ExprScope *scope, Address
         return SCRIPT_FAIL(value, error,
                            "Lua has subtracted these; put a range in quotes, as in \"$10-$1F\"");
     }
-    int64_t address = 0;
-    const bool read = script_integer(value, 0, UINT32_MAX, &address, error);
-    *range = (AddressRange){(uint32_t)address, (uint32_t)address};
+    const bool read = script_unsigned(value, 0, UINT32_MAX, &range->first, error);
+    range->last = range->first;
     return read;
 }
 
@@ -213,10 +206,7 @@ static bool read_ranges(const Profile *profile, const char *field, AddressRanges
 }
 
 static bool read_count(const Profile *profile, const char *field, uint32_t *count, Error *error) {
-    int64_t number = *count;
-    const bool read = script_integer(script_field(profile->root, field), 1, INT32_MAX, &number, error);
-    *count = (uint32_t)number;
-    return read;
+    return script_unsigned(script_field(profile->root, field), 1, INT32_MAX, count, error);
 }
 
 static bool read_objective(Profile *profile, Error *error) {
@@ -292,7 +282,7 @@ Profile *profile_from_script(Script *script, const Symbols *symbols, Error *erro
     const ScriptValue *root = script_root(script);
     profile->script = script;
     profile->root = root;
-    if (!read_version(script_field(root, "version"), error) ||
+    if (!script_check_version(root, "version", PROFILE_VERSION, error) ||
         !script_check_fields(root, profile_fields, error) ||
         !script_path(script_field(root, "rom"), &profile->rom, error) ||
         !script_path(script_field(root, "start"), &profile->start, error) || !read_core(profile, error) ||

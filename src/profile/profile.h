@@ -2,9 +2,8 @@
 // It is read-only once loaded, so threads share it.
 #pragma once
 
-#include "expr/expr.h"
 #include "libretro/setup.h"
-#include "profile/script.h"
+#include "profile/readers.h"
 #include "profile/symbols.h"
 
 // Every expression of a profile takes these values, and may use start(...).
@@ -86,12 +85,3 @@ void profile_free(Profile *profile);
 
 // Fills input_count inputs, by a machine's button names.
 bool profile_inputs(const Profile *profile, const Machine *machine, Input *inputs, Error *error);
-
-// Readers for any script. Like those of script.h, they leave the result alone if `value` is NULL.
-
-// An expression in quotes, a whole number, true or false.
-bool script_expr(const ScriptValue *value, const ExprScope *scope, Expr **result, Error *error);
-// A table such as a profile's `vars`: formulas, numbers and lists of numbers.
-bool script_variables(const ScriptValue *table, ExprScope *scope, Error *error);
-// Buttons such as "Left+A".
-bool script_buttons(const ScriptValue *value, const Machine *machine, Input *result, Error *error);

@@ -1,10 +1,11 @@
-// Expressions, variables and buttons, as any script writes them.
+#include "profile/readers.h"
+
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "profile/profile.h"
 
 // Numbers up to $FFFFFFFF wrap round, as they do in an expression.
 static bool read_number(const ScriptValue *value, int32_t *result, Error *error) {

@@ -37,8 +37,9 @@ Script *script_load(const char *path, Error *error) {
     return script;
 }
 
-Script *script_load_game(const char *game, const char *file, Error *error) {
-    Buffer games = {0};
+// If there is no such game, `others` ends up with the games that have such a file.
+static const ShippedFile *find_game(const char *game, const char *file, Error *others) {
+    others->text[0] = '\0';
     for (const ShippedFile *shipped = shipped_files; shipped->name; shipped++) {
         Span rest = span_of(shipped->name);
         const Span folder = span_cut(&rest, '/');
@@ -46,19 +47,28 @@ Script *script_load_game(const char *game, const char *file, Error *error) {
             continue;
         }
         if (span_is(folder, game)) {
-            buffer_free(&games);
-            return script_parse(shipped->name, shipped->start, (size_t)(shipped->end - shipped->start),
-                                error);
+            return shipped;
         }
-        buffer_format(&games, "%.*s, ", SPAN_ARGS(folder));
+        error_set(others, "%s%.*s, ", others->text, SPAN_ARGS(folder));
     }
-    const bool is_path = strpbrk(game, "./\\") || file_exists(game);
-    if (!is_path) {
-        error_set(error, "there is no game '%s'; give %sor the path of your own file", game,
-                  buffer_text(&games));
+    return NULL;
+}
+
+bool script_game_is_shipped(const char *game, const char *file) {
+    return find_game(game, file, &(Error){0}) != NULL;
+}
+
+Script *script_load_game(const char *game, const char *file, Error *error) {
+    Error others;
+    const ShippedFile *shipped = find_game(game, file, &others);
+    if (shipped) {
+        return script_parse(shipped->name, shipped->start, (size_t)(shipped->end - shipped->start), error);
     }
-    buffer_free(&games);
-    return is_path ? script_load(game, error) : NULL;
+    if (strpbrk(game, "./\\") || file_exists(game)) {
+        return script_load(game, error);
+    }
+    error_set(error, "there is no game '%s'; give %sor the path of your own file", game, others.text);
+    return NULL;
 }
 
 static void free_value(ScriptValue *value) {
@@ -137,6 +147,13 @@ bool script_require(const ScriptValue *table, const char *name, Error *error) {
            (script_field(table, name) || SCRIPT_FAIL(table, error, "the field '%s' is missing", name));
 }
 
+bool script_check_version(const ScriptValue *root, const char *name, int64_t latest, Error *error) {
+    const ScriptValue *field = script_field(root, name);
+    int64_t version = latest;
+    return script_integer(field, 1, INT64_MAX, &version, error) &&
+           (version <= latest || SCRIPT_FAIL(field, error, "this file needs a newer frameshave"));
+}
+
 // Ends a message with the nearest of the names, or else with all of them.
 static bool fail_with_names(const ScriptValue *value, const char *what, const char *word,
                             const char *const *names, size_t count, Error *error) {
@@ -212,6 +229,13 @@ bool script_integer(const ScriptValue *value, int64_t low, int64_t high, int64_t
     }
     *result = value->integer;
     return true;
+}
+
+bool script_unsigned(const ScriptValue *value, uint32_t low, uint32_t high, uint32_t *result, Error *error) {
+    int64_t number = *result;
+    const bool read = script_integer(value, low, high, &number, error);
+    *result = (uint32_t)number;
+    return read;
 }
 
 bool script_text(const ScriptValue *value, const char **result, Error *error) {

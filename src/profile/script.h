@@ -39,6 +39,7 @@ struct ScriptValue {
 Script *script_load(const char *path, Error *error);
 // `game` names a shipped GAME/`file`, such as "metroid" with "password.lua", or is a path to a user's file.
 Script *script_load_game(const char *game, const char *file, Error *error);
+bool script_game_is_shipped(const char *game, const char *file);
 // `path` is for messages and for script_path().
 Script *script_parse(const char *path, const void *bytes, size_t size, Error *error);
 void script_free(Script *script);
@@ -50,6 +51,9 @@ const char *script_name(const Script *script);
 // NULL if the field is absent, or if `table` is NULL or no table.
 const ScriptValue *script_field(const ScriptValue *table, const char *name);
 bool script_require(const ScriptValue *table, const char *name, Error *error);
+
+// Reads the field that holds the file's format version. Call it first: a newer file may have unknown fields.
+bool script_check_version(const ScriptValue *root, const char *name, int64_t latest, Error *error);
 
 // All that follow accept a NULL value, and then leave the result alone: set the default first.
 
@@ -63,6 +67,7 @@ bool script_check_list(const ScriptValue *list, size_t fewest, size_t most, Erro
 bool script_boolean(const ScriptValue *value, bool *result, Error *error);
 // Also takes a text such as "$1F".
 bool script_integer(const ScriptValue *value, int64_t low, int64_t high, int64_t *result, Error *error);
+bool script_unsigned(const ScriptValue *value, uint32_t low, uint32_t high, uint32_t *result, Error *error);
 bool script_text(const ScriptValue *value, const char **result, Error *error);
 // Ignores letter case.
 bool script_choice(const ScriptValue *value, const char *const *choices, size_t count, size_t *chosen,

@@ -9,10 +9,6 @@
 #include "expr/token.h"
 #include "profile/script_internal.h"
 
-static bool is_word_letter(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
 // The end of [[...]] or [==[...]==] at `at`; NULL if none starts there.
 static const char *long_bracket_end(const char *at) {
     const size_t level = at[0] == '[' ? strspn(at + 1, "=") : 0;
@@ -52,7 +48,7 @@ static Span lua_token(const char *at) {
         }
         return (Span){at, length + (at[length] != '\0')};
     }
-    while (is_word_letter(at[length])) {
+    while (token_is_letter(at[length])) {
         length++;
     }
     const size_t sign = at[0] == '\0' ? 0 : strchr("=~<>", at[0]) && at[1] == '=' ? 2 : 1;
@@ -221,7 +217,7 @@ static Span place_of(const ScriptValue *value) {
         return find_value(value->script, span_of(""));
     }
     Span table = place_of(value->parent);
-    if (table.length > 0 && is_word_letter(table.start[0])) {
+    if (token_is_name(table)) {
         table = find_value(value->script, table);
     }
     size_t index = 0;

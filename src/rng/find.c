@@ -24,8 +24,7 @@ bool find_before(const Plan *plan, uint64_t finish, uint32_t fewest, uint32_t mo
                  Error *error) {
     const Generator *generator = &plan->graph->generator;
     Leap back;
-    uint64_t *values =
-        generator_reverse(generator, &generator->step, &back, error) ? rng_plan_values(plan, error) : NULL;
+    uint64_t *values = generator_reverse(generator, &back, error) ? rng_plan_values(plan, error) : NULL;
     if (!values) {
         return false;
     }

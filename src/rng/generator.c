@@ -97,7 +97,8 @@ static bool reverse_bits(const Generator *generator, const Leap *leap, Leap *rev
     return true;
 }
 
-bool generator_reverse(const Generator *generator, const Leap *leap, Leap *reversed, Error *error) {
+bool generator_reverse(const Generator *generator, Leap *reversed, Error *error) {
+    const Leap *leap = &generator->step;
     *reversed = (Leap){0};
     if (generator->kind != GENERATOR_LCG) {
         return reverse_bits(generator, leap, reversed, error);
@@ -115,7 +116,7 @@ bool generator_reverse(const Generator *generator, const Leap *leap, Leap *rever
 
 bool generator_jump(const Generator *generator, uint64_t *state, __int128 count, Error *error) {
     Leap step = generator->step;
-    if (count < 0 && !generator_reverse(generator, &generator->step, &step, error)) {
+    if (count < 0 && !generator_reverse(generator, &step, error)) {
         return false;
     }
     const Leap leap = generator_repeat(generator, &step, (Wide)(count < 0 ? -count : count));

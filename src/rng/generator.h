@@ -72,8 +72,8 @@ static inline uint32_t generator_value(const Generator *generator, uint64_t stat
 // `first`, then `second`.
 Leap generator_join(const Generator *generator, const Leap *first, const Leap *second);
 Leap generator_repeat(const Generator *generator, const Leap *leap, Wide count);
-// Fails if two states share a successor.
-bool generator_reverse(const Generator *generator, const Leap *leap, Leap *reversed, Error *error);
+// One step back. Fails if two states share a successor.
+bool generator_reverse(const Generator *generator, Leap *reversed, Error *error);
 
 // Backwards if `count` is negative.
 bool generator_jump(const Generator *generator, uint64_t *state, __int128 count, Error *error);

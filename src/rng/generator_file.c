@@ -129,26 +129,23 @@ static bool read_step(const ScriptValue *table, Generator *generator, Error *err
 
 static bool read_output(const ScriptValue *table, Generator *generator, Error *error) {
     static const char *const known[] = {"shift", "bits", "scaled", NULL};
-    int64_t shift = 0;
     if (!script_check_fields(table, known, error) ||
-        !script_integer(script_field(table, "shift"), 0, generator->bits - 1, &shift, error)) {
+        !script_unsigned(script_field(table, "shift"), 0, generator->bits - 1, &generator->output_shift,
+                         error)) {
         return false;
     }
-    int64_t bits = generator->bits - shift;
-    const bool ok = script_integer(script_field(table, "bits"), 1, bits, &bits, error) &&
-                    script_boolean(script_field(table, "scaled"), &generator->scaled, error);
-    generator->output_shift = (uint32_t)shift;
-    generator->output_bits = (uint32_t)bits;
-    return ok;
+    generator->output_bits = generator->bits - generator->output_shift;
+    return script_unsigned(script_field(table, "bits"), 1, generator->output_bits, &generator->output_bits,
+                           error) &&
+           script_boolean(script_field(table, "scaled"), &generator->scaled, error);
 }
 
 bool generator_read(const ScriptValue *root, Generator *generator, Error *error) {
     static const char *const known[] = {"format", "generator", "settings", "memory", "events", NULL};
     const ScriptValue *table = script_field(root, "generator");
-    int64_t format = 1;
-    return script_integer(script_field(root, "format"), 1, 1, &format, error) &&
-           script_require(root, "generator", error) && script_check_fields(root, known, error) &&
-           read_step(table, generator, error) && read_output(script_field(table, "output"), generator, error);
+    return script_check_version(root, "format", 1, error) && script_require(root, "generator", error) &&
+           script_check_fields(root, known, error) && read_step(table, generator, error) &&
+           read_output(script_field(table, "output"), generator, error);
 }
 
 bool generator_load(const char *game, Generator *generator, Error *error) {

@@ -59,7 +59,7 @@ static void add_quotient(Pool *pool, const Generator *map, const Generator *divi
     Generator quotient = *map;
     Leap back;
     Error unused;
-    if (generator_reverse(divisor, &divisor->step, &back, &unused)) {
+    if (generator_reverse(divisor, &back, &unused)) {
         quotient.step = generator_join(map, &map->step, &back);
         pool_add(pool, &quotient);
     }

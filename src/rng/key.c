@@ -37,6 +37,14 @@ static bool is_choice(Span text, const char *choice) {
     return span_is(text, choice) || (equal && text.length > 0 && *ends[0] == '\0' && *ends[1] == '\0');
 }
 
+static bool end_with_form(const Key *key, Error *error) {
+    Buffer form = {0};
+    key_describe(key, &form);
+    error_set(error, "%s %s", error->text, buffer_text(&form));
+    buffer_free(&form);
+    return false;
+}
+
 bool key_parse(const Key *key, Span text, int64_t *value, Error *error) {
     text = span_trim(text);
     if (!key->choices) {
@@ -51,11 +59,13 @@ bool key_parse(const Key *key, Span text, int64_t *value, Error *error) {
             return true;
         }
     }
-    Buffer form = {0};
-    key_describe(key, &form);
-    error_set(error, "%s cannot be '%.*s'; give %s", key->name, SPAN_ARGS(text), buffer_text(&form));
-    buffer_free(&form);
-    return false;
+    error_set(error, "%s cannot be '%.*s'; give", key->name, SPAN_ARGS(text));
+    return end_with_form(key, error);
+}
+
+bool key_fail_missing(const Key *key, Error *error) {
+    error_set(error, "it needs");
+    return end_with_form(key, error);
 }
 
 void key_describe(const Key *key, Buffer *text) {

@@ -19,5 +19,7 @@ typedef struct {
 bool key_read(const ScriptValue *source, Key *key, Error *error);
 // One value: a choice, a number, or true or false.
 bool key_parse(const Key *key, Span text, int64_t *value, Error *error);
+// False, with a message that says how to give the key.
+bool key_fail_missing(const Key *key, Error *error);
 // As in "skill=0..11" or "check=block|strike".
 void key_describe(const Key *key, Buffer *text);

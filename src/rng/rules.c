@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/shipped.h"
-#include "profile/profile.h"
+#include "profile/readers.h"
 #include "rng/key.h"
 #include "rng/results.h"
 

@@ -101,10 +101,8 @@ bool scenario_load(Scenario *scenario, const char *path, Error *error) {
     scenario->script = script_load(path, error);
     const ScriptValue *root = scenario->script ? script_root(scenario->script) : NULL;
     const ScriptValue *events = script_field(root, "events");
-    int64_t format = 1;
-    bool ok = root && script_integer(script_field(root, "format"), 1, 1, &format, error) &&
-              script_check_map(root, error) && script_require(root, "game", error) &&
-              open_game(scenario, script_field(root, "game"), error) &&
+    bool ok = root && script_check_version(root, "format", 1, error) && script_check_map(root, error) &&
+              script_require(root, "game", error) && open_game(scenario, script_field(root, "game"), error) &&
               read_state(scenario, script_field(root, "state"), &scenario->start, error) &&
               read_state(scenario, script_field(root, "finish"), &scenario->finish, error) &&
               script_require(root, "events", error) && script_check_list(events, 1, EVENTS_LIMIT, error);

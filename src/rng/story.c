@@ -111,10 +111,7 @@ static bool apply_defaults(Story *story, const ScriptValue *keys, const Word *wo
              (!key.has_default || set_key(story, &key, number_term(story, key.preset), error));
         if (ok && !key.has_default && !key.list && keys != story->runner.rules->settings &&
             !is_given(words, end, key.name)) {
-            Buffer form = {0};
-            key_describe(&key, &form);
-            ok = FAIL(error, "it needs %s", buffer_text(&form));
-            buffer_free(&form);
+            ok = key_fail_missing(&key, error);
         }
     }
     return ok;

@@ -39,8 +39,7 @@ bool timer_load(const char *game, Timer *timer, Error *error) {
     *timer = (Timer){0};
     Script *script = script_load_game(game, "timer.lua", error);
     const ScriptValue *root = script ? script_root(script) : NULL;
-    int64_t format = 1;
-    const bool ok = root && script_integer(script_field(root, "format"), 1, 1, &format, error) &&
+    const bool ok = root && script_check_version(root, "format", 1, error) &&
                     script_check_fields(root, known, error) &&
                     read_setting(root, "minutes", &timer->minutes, error) &&
                     read_setting(root, "ticks", &timer->ticks, error) &&

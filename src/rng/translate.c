@@ -28,11 +28,7 @@ static bool read_variable(const Runner *runner, uint32_t slot, Term *term, Error
     if (!setting || !key_read(setting, &key, error)) {
         return FAIL(error, "'%s' has no value in this event", name);
     }
-    Buffer form = {0};
-    key_describe(&key, &form);
-    error_set(error, "it needs %s", buffer_text(&form));
-    buffer_free(&form);
-    return false;
+    return key_fail_missing(&key, error);
 }
 
 static bool translate_binary(Translation *task, const ExprNode *node, Term *term) {

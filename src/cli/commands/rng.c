@@ -97,7 +97,7 @@ static Status run_period(const Call *call, Error *error) {
     const Orbit orbit = orbit_of(&generator, state);
     Leap back;
     Error reason;
-    const bool reversible = generator_reverse(&generator, &generator.step, &back, &reason);
+    const bool reversible = generator_reverse(&generator, &back, &reason);
     if (call->json) {
         return print_json(json_pack("{so si so sb}", "period", wide_json(orbit.period), "tail",
                                     (int)orbit.tail, "states", wide_json(generator.size), "reversible",

@@ -98,9 +98,9 @@ static PatchVerdict read_values(Work *work, Error *error) {
         const Reading reading = work->block->readings[i];
         Define *define = &work->defines[i];
         *define = work->block->defines[i];
-        if (reading.width > 0) {
-            const uint64_t bits = bytes_little(work->bytes + reading.offset, reading.width);
-            define->value += reading.is_signed ? bytes_signed(bits, reading.width) : (int64_t)bits;
+        if (reading.type.size > 0) {
+            define->value +=
+                expr_type_widen(reading.type, expr_type_decode(reading.type, work->bytes + reading.offset));
             buffer_format(&work->result->text, "%.*s = %s0x%" PRIX64 ", from the old bytes\n",
                           SPAN_ARGS(define->name), define->value < 0 ? "-" : "",
                           (uint64_t)llabs(define->value));

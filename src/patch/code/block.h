@@ -1,6 +1,7 @@
 // Replaces a block of code in place, after checking that this is safe.
 #pragma once
 
+#include "expr/type.h"
 #include "patch/code/assembler.h"
 #include "patch/patch.h"
 
@@ -8,9 +9,8 @@ enum { BLOCK_SIZE_LIMIT = 1 << 16 };
 
 // Where a number that the code needs is to be found among the old bytes.
 typedef struct {
-    size_t offset; // from the start of the block
-    size_t width;  // 0 for a plain number, which is all in its Define
-    bool is_signed;
+    uint32_t offset; // from the start of the block
+    ExprType type;   // of size 0 for a plain number, which is all in its Define
 } Reading;
 
 typedef struct {
