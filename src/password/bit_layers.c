@@ -10,11 +10,19 @@ static bool make_wirings(Layer *layer, uint32_t count, Error *error) {
     return layer->wirings != NULL;
 }
 
+// An expression is signed.
+static int32_t operand_of(const Layer *layer, const Passage *passage) {
+    return layer->operand ? (int32_t)codec_evaluate(passage->codec, layer->operand, &passage->values) : 0;
+}
+
+static uint32_t wrap(int64_t value, uint32_t modulo) {
+    const int64_t rest = value % modulo;
+    return (uint32_t)(rest < 0 ? rest + modulo : rest);
+}
+
 static const Wiring *wiring_of(const Layer *layer, const Passage *passage) {
-    return layer->wiring_count == 1
-               ? layer->wirings
-               : &layer->wirings[codec_evaluate(passage->codec, layer->operand, &passage->values) %
-                                 layer->wiring_count];
+    return &layer->wirings[layer->wiring_count == 1 ? 0
+                                                    : wrap(operand_of(layer, passage), layer->wiring_count)];
 }
 
 static void decode_wired(const Layer *layer, Passage *passage, Cells *cells) {
@@ -41,14 +49,10 @@ static bool read_operand(const Codec *codec, Layer *layer, const ScriptValue *so
     if (!script_expr(source, codec->scope, &layer->operand, error)) {
         return false;
     }
-    for (uint32_t i = 0; layer->operand && i < codec->field_count; i++) {
-        if (codec->fields[i].role == FIELD_CHECKSUM && expr_uses_slot(layer->operand, i)) {
-            return SCRIPT_FAIL(source, error,
-                               "it cannot use the checksum '%s'; store that as a field with 'equals'",
-                               codec->fields[i].name);
-        }
-    }
-    return true;
+    const Field *checksum = codec_checksum_in(codec, layer->operand);
+    return !checksum ||
+           SCRIPT_FAIL(source, error, "it cannot use the checksum '%s'; store that as a field with 'equals'",
+                       checksum->name);
 }
 
 static bool read_number(const ScriptValue *table, const char *name, uint32_t low, uint32_t high,
@@ -238,12 +242,12 @@ static bool read_checksum(Codec *codec, Layer *layer, const ScriptValue *table, 
 }
 
 static uint32_t checksum_of(const Layer *layer, const Passage *passage, const Cells *cells) {
-    uint32_t sum = layer->operand ? codec_evaluate(passage->codec, layer->operand, &passage->values) : 0;
+    int64_t sum = operand_of(layer, passage);
     for (size_t i = 0; i < layer->pieces.count; i++) {
         const uint32_t value = piece_value(layer->pieces.at[i], cells);
         sum = layer->by_xor ? sum ^ value : sum + value;
     }
-    return layer->modulo > 0 ? sum % layer->modulo : sum;
+    return layer->modulo > 0 ? wrap(sum, layer->modulo) : (uint32_t)sum;
 }
 
 static void decode_checksum(const Layer *layer, Passage *passage, Cells *cells) {

@@ -143,6 +143,15 @@ uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues 
     return (uint32_t)expr_value(expr, &(ExprContext){.values = slots});
 }
 
+const Field *codec_checksum_in(const Codec *codec, const Expr *expr) {
+    for (uint32_t i = 0; expr && i < codec->field_count; i++) {
+        if (codec->fields[i].role == FIELD_CHECKSUM && expr_uses_slot(expr, i)) {
+            return &codec->fields[i];
+        }
+    }
+    return NULL;
+}
+
 const char *codec_broken_rule(const Codec *codec, const FieldValues *values) {
     for (size_t i = 0; i < codec->rule_count; i++) {
         if (codec_evaluate(codec, codec->rules[i].test, values) == 0) {

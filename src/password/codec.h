@@ -88,5 +88,7 @@ void codec_free(Codec *codec);
 
 // Runs an expression of the codec's scope.
 uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues *values);
+// A checksum that the expression uses; NULL if there is none, or no expression.
+const Field *codec_checksum_in(const Codec *codec, const Expr *expr);
 // The message of the first rule that the values break, or NULL.
 const char *codec_broken_rule(const Codec *codec, const FieldValues *values);

@@ -68,6 +68,8 @@ struct Climb {
     const Selection *selection;
     Rung rungs[LAYERS_LIMIT + 1];
     size_t visits;
+    bool tests_checksum;  // so the condition and the rules must wait for the top of the climb
+    const char *obstacle; // why the last values were turned down
     CellsVisitor *found;
     void *context;
 };
@@ -75,6 +77,15 @@ struct Climb {
 static bool is_selected(const Climb *climb, size_t field) {
     const uint32_t value = climb->passage.values.at[field];
     return value >= climb->selection->low.at[field] && value <= climb->selection->high.at[field];
+}
+
+static bool passes_tests(Climb *climb) {
+    const Codec *codec = climb->passage.codec;
+    const Expr *where = climb->selection->where;
+    climb->obstacle = where && !codec_evaluate(codec, where, &climb->passage.values)
+                          ? "the condition is false"
+                          : codec_broken_rule(codec, &climb->passage.values);
+    return !climb->obstacle;
 }
 
 static bool climb_on(void *context, const Cells *cells) {
@@ -90,7 +101,8 @@ static bool climb_on(void *context, const Cells *cells) {
         return true;
     }
     if (rung->layer == 0) {
-        return !notation_is_whole(codec, cells) || climb->found(climb->context, cells);
+        const bool valid = notation_is_whole(codec, cells) && (!climb->tests_checksum || passes_tests(climb));
+        return !valid || climb->found(climb->context, cells);
     }
     return below[-1].kind->encode(below - 1, &climb->passage, cells, climb_on,
                                   &climb->rungs[rung->layer - 1]);
@@ -100,29 +112,34 @@ static void climb_start(Climb *climb, const Codec *codec, const Selection *selec
                         void *context) {
     *climb = (Climb){.passage = {.codec = codec, .values = selection->low},
                      .selection = selection,
+                     .tests_checksum = codec_checksum_in(codec, selection->where),
                      .found = found,
                      .context = context};
     for (size_t i = 0; i <= codec->layer_count; i++) {
         climb->rungs[i] = (Rung){climb, i};
     }
+    for (size_t i = 0; i < codec->rule_count; i++) {
+        climb->tests_checksum |= codec_checksum_in(codec, codec->rules[i].test) != NULL;
+    }
 }
 
-// Works out the formulas from the free fields. Returns why no password can hold the values, or NULL.
-static const char *settle_fields(Climb *climb) {
+// Works out the formulas from the free fields. False if no password can hold the values.
+static bool settle_fields(Climb *climb) {
     const Codec *codec = climb->passage.codec;
     FieldValues *values = &climb->passage.values;
     for (size_t i = 0; i < codec->field_count; i++) {
         const Field *field = &codec->fields[i];
         values->at[i] = field->formula ? codec_evaluate(codec, field->formula, values) : values->at[i];
         climb->passage.bits.at[i] = field_to_bits(field, values->at[i]);
-        if (field->role != FIELD_CHECKSUM &&
-            (!is_selected(climb, i) || climb->passage.bits.at[i] & ~field->mask)) {
-            return "they disagree with a field that is worked out from them";
+        if (field->role != FIELD_CHECKSUM && (!is_selected(climb, i) || values->at[i] > field->max ||
+                                              climb->passage.bits.at[i] & ~field->mask)) {
+            climb->obstacle = field->role == FIELD_FREE
+                                  ? "one is larger than the game accepts, or has a bit that is not stored"
+                                  : "they disagree with a field that is worked out from them";
+            return false;
         }
     }
-    const Expr *where = climb->selection->where;
-    return where && !codec_evaluate(codec, where, values) ? "the condition is false"
-                                                          : codec_broken_rule(codec, values);
+    return climb->tests_checksum || passes_tests(climb);
 }
 
 static bool climb_up(Climb *climb, bool all) {
@@ -150,12 +167,11 @@ bool password_encode(const Codec *codec, const Selection *selection, Cells *cell
     }
     Climb climb;
     climb_start(&climb, codec, selection, keep_first, cells);
-    const char *obstacle = settle_fields(&climb);
-    *found =
-        !obstacle && (!climb_up(&climb, false) || !climb_up(&climb, true)) && climb.visits <= VISITS_LIMIT;
+    *found = settle_fields(&climb) && (!climb_up(&climb, false) || !climb_up(&climb, true)) &&
+             climb.visits <= VISITS_LIMIT;
     if (!*found) {
         error_set(error, "no password has these fields: %s",
-                  obstacle ? obstacle : "the game has no symbols that spell them");
+                  climb.obstacle ? climb.obstacle : "the game has no symbols that spell them");
     }
     return true;
 }
@@ -237,7 +253,7 @@ bool password_list(const Codec *codec, const Selection *selection, size_t most, 
     Collector collector = {codec, list, most > 0 ? most : LIST_LIMIT};
     Climb climb;
     climb_start(&climb, codec, selection, collect, &collector);
-    while ((settle_fields(&climb) || climb_up(&climb, true)) &&
+    while ((!settle_fields(&climb) || climb_up(&climb, true)) &&
            next_values(codec, selection, &climb.passage.values)) {
     }
     list->more = list->more || climb.visits > VISITS_LIMIT;

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "password/decode.h"
 #include "password/encode.h"
-#include "support/support.h"
+#include "support/expect.h"
 
 static Codec *open_codec(const char *game, const char *revision) {
     Error error;
@@ -91,6 +91,43 @@ static void a_users_codec_lists_all_that_decodes(void **state) {
                "  { kind = 'fields', fields = { { name = 'x', at = '0 1.0-1@2', max = 13 } } } },\n"
                "  rules = { { test = 'x ~= 7', message = 'unlucky' } } }");
     assert_list_is_all_that_decodes("mine.lua", "ABCDEF", 6);
+}
+
+// With symbols 0 to 9, the password is x, y and then (x + y + PLUS) % 10.
+static void write_digit_codec(const char *plus, const char *rule) {
+    write_text("digits.lua",
+               format_text("return { alphabet = { symbols = '0123456789', groups = { 3 } }, layers = {\n"
+                           "  { kind = 'checksum', at = '2', of = '0 1', plus = '%s', modulo = 10 },\n"
+                           "  { kind = 'fields', fields = { { name = 'x', at = '0', max = 9 },\n"
+                           "    { name = 'y', at = '1', max = 5, flags = { 'a', 'b', 'c' } } } } },\n"
+                           "  rules = { { test = '%s', message = 'unlucky' } } }",
+                           plus, rule));
+}
+
+static void tests_see_the_checksum(void **state) {
+    (void)state;
+    write_digit_codec("0", "checksum ~= 7");
+    assert_list_is_all_that_decodes("digits.lua", "0123456789", 3);
+    assert_says(1, "unlucky", "frameshave password encode digits.lua x=3 y=4");
+    assert_string_equal(shell("frameshave password list digits.lua y=1..2 --where 'checksum == 3'").out,
+                        "123\n213\n");
+}
+
+static void negative_amounts_wrap(void **state) {
+    (void)state;
+    write_digit_codec("-5", "true");
+    assert_string_equal(shell("frameshave password encode digits.lua x=1 y=2").out, "128\n");
+    write_text("ring.lua", "return { alphabet = { symbols = '01', groups = { 7 } }, layers = {\n"
+                           "  { kind = 'rotate', left = '-1' },\n"
+                           "  { kind = 'fields', fields = { { name = 'x', at = '0-6' } } } } }");
+    assert_string_equal(shell("frameshave password encode ring.lua x=2").out, "1000000\n");
+}
+
+static void a_value_above_its_maximum_is_never_encoded(void **state) {
+    (void)state;
+    write_digit_codec("0", "true");
+    assert_says(1, "larger than", "frameshave password encode digits.lua y=b,c");
+    assert_says(1, "larger than", "frameshave password encode digits.lua --from 178 x=2");
 }
 
 // The game's decoder, step for step.
@@ -187,6 +224,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bubble_bobble_lists_the_published_passwords),
         cmocka_unit_test(a_users_codec_lists_all_that_decodes),
+        cmocka_unit_test(tests_see_the_checksum),
+        cmocka_unit_test(negative_amounts_wrap),
+        cmocka_unit_test(a_value_above_its_maximum_is_never_encoded),
         cmocka_unit_test(punch_out_lists_the_published_number),
         cmocka_unit_test(decoding_undoes_encoding),
     };
