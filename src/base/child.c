@@ -1,23 +1,17 @@
 #include "base/child.h"
 
-#include <ftw.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "base/disk.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)place;
-    // On Windows, remove() takes only files.
-    (void)(type == FTW_DP ? rmdir(path) : remove(path));
-    return 0;
-}
 
 void scratch_folder_remove(char *folder) {
     if (folder) {
-        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        disk_remove_folder(folder);
     }
+    interrupt_drop_undo(folder);
     free(folder);
 }
 

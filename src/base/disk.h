@@ -17,6 +17,13 @@ DiskKind disk_kind(const char *path);
 bool disk_same_file(const char *one, const char *other);
 char *disk_real_path(const char *path); // absolute; the caller frees it
 
+// Opens a file for writing, such that it can be removed while it is still open.
+FILE *disk_create(const char *path);
+
+// Removes a folder with all that is in it, as far as it can. It follows no links. `path` is a
+// string, typed so that this can serve as an InterruptUndo.
+void disk_remove_folder(const void *path);
+
 bool disk_make_folder(const char *path);
 // Returns when what has been flushed is on the disk.
 bool disk_sync(FILE *stream);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/disk.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 
 enum { READ_CHUNK = 1 << 16 };
@@ -44,6 +45,10 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
     return true;
 }
 
+static void remove_temporary(const void *path) {
+    unlink(path);
+}
+
 bool file_begin(FileWriter *writer, const char *path, Error *error) {
     *writer = (FileWriter){0};
     const DiskKind kind = disk_kind(path);
@@ -55,7 +60,8 @@ bool file_begin(FileWriter *writer, const char *path, Error *error) {
     } else {
         writer->path = exists ? disk_real_path(path) : strdup(path);
         writer->temporary = writer->path ? memory_format(error, "%s.%d.part", writer->path, getpid()) : NULL;
-        writer->stream = writer->temporary ? fopen(writer->temporary, "wb") : NULL;
+        interrupt_add_undo(remove_temporary, writer->temporary);
+        writer->stream = writer->temporary ? disk_create(writer->temporary) : NULL;
     }
     if (!writer->stream) {
         error_set(error, "%s: cannot write it: %s", path, strerror(errno));
@@ -87,8 +93,9 @@ void file_abandon(FileWriter *writer) {
         fclose(writer->stream);
     }
     if (writer->temporary) {
-        remove(writer->temporary);
+        remove_temporary(writer->temporary);
     }
+    interrupt_drop_undo(writer->temporary);
     free(writer->path);
     free(writer->temporary);
     *writer = (FileWriter){0};

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/catalog.h"
@@ -162,6 +163,7 @@ static Status choose_and_run(int argc, char **argv, Error *error) {
 }
 
 Status dispatch(int argc, char **argv) {
+    interrupt_guard();
     Error error = {""};
     Status status = choose_and_run(argc, argv, &error);
     if (fflush(stdout) != 0 || ferror(stdout)) {

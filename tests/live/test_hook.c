@@ -113,7 +113,8 @@ static void each_failure_has_its_own_message(void **state) {
 
 static void a_watch_counts_draws_and_keeps_its_log(void **state) {
     (void)state;
-    for (int guest_dies = 0; guest_dies < 2; guest_dies++) {
+    static const int endings[] = {SIGINT, SIGHUP, 0};
+    for (size_t ending = 0; ending < COUNT_OF(endings); ending++) {
         int64_t arena = 0;
         Child guest = start_guest("", &arena);
         Child watch = child_start(format_text(
@@ -129,12 +130,12 @@ static void a_watch_counts_draws_and_keeps_its_log(void **state) {
             poke_number((off_t)changes[i][0], changes[i][1], changes[i][2]);
             child_line(&watch);
         }
-        if (guest_dies) {
+        if (endings[ending] == 0) {
             child_end(&guest, SIGKILL);
             assert_int_equal(child_end(&watch, 0), 1);
             assert_contains((const char *)read_bytes("err").data, "has gone");
         } else {
-            assert_int_equal(child_end(&watch, SIGINT), 0);
+            assert_int_equal(child_end(&watch, endings[ending]), 0);
             child_end(&guest, SIGKILL);
         }
         assert_string_equal(shell("cut -d, -f3- log.csv && rm log.csv").out,

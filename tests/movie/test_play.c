@@ -95,9 +95,6 @@ static void refuses_bad_usage_and_writes_nothing(void **state) {
     assert_stderr(2, "end its name in .fm2", "frameshave play game.nes run.fm2.txt");
     assert_stderr(2, "the ROM comes first", "frameshave play run.fm2.txt game.nes");
     assert_stderr(2, "gzip", "gzip <game.nes >game.gz; frameshave play game.gz");
-    assert_stderr(2, "interrupted",
-                  "frameshave play game.nes --frames 2000000000 --watch-out never & "
-                  "until ls never.* >/dev/null 2>&1; do sleep 0.01; done; kill $!; wait $!");
     assert_string_equal(shell("ls | grep never").out, "");
 }
 

@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/disk.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/system.h"
 
@@ -86,6 +88,14 @@ static void await_exit(pid_t child, double deadline, ChildResult *result) {
     result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+static void end_child(const void *child) {
+    const pid_t id = *(const pid_t *)child;
+    if (waitpid(id, NULL, WNOHANG) == 0) {
+        kill(id, SIGKILL);
+        waitpid(id, NULL, 0);
+    }
+}
+
 bool child_run(const ChildRequest *request, ChildResult *result, Error *error) {
     *result = (ChildResult){0};
     int ends[2];
@@ -97,8 +107,10 @@ bool child_run(const ChildRequest *request, ChildResult *result, Error *error) {
     close(ends[1]);
     if (started) {
         const double deadline = system_seconds() + request->seconds;
+        interrupt_add_undo(end_child, &child);
         collect_output(ends[0], deadline, &result->output);
         await_exit(child, deadline, result);
+        interrupt_drop_undo(&child);
     }
     close(ends[0]);
     return started;
@@ -113,5 +125,6 @@ char *scratch_folder_new(Error *error) {
         free(folder);
         return NULL;
     }
+    interrupt_add_undo(disk_remove_folder, folder);
     return folder;
 }

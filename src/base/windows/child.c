@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/disk.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/windows/win32.h"
@@ -77,6 +79,11 @@ static bool collect_output(HANDLE child, HANDLE input, double deadline, Buffer *
     return false;
 }
 
+static void end_child(const void *child) {
+    TerminateProcess((HANDLE)child, EXIT_FAILURE);
+    WaitForSingleObject((HANDLE)child, INFINITE);
+}
+
 bool child_run(const ChildRequest *request, ChildResult *result, Error *error) {
     *result = (ChildResult){0};
     HANDLE ours = NULL;
@@ -87,8 +94,10 @@ bool child_run(const ChildRequest *request, ChildResult *result, Error *error) {
     HANDLE child = spawn(request, theirs, error);
     CloseHandle(theirs);
     if (child) {
+        interrupt_add_undo(end_child, child);
         result->timed_out =
             !collect_output(child, ours, system_seconds() + request->seconds, &result->output);
+        interrupt_drop_undo(child);
         result->status = (int)win32_reap(child);
     }
     CloseHandle(ours);
@@ -96,11 +105,12 @@ bool child_run(const ChildRequest *request, ChildResult *result, Error *error) {
 }
 
 char *scratch_folder_new(Error *error) {
-    char parent[4 * MAX_PATH] = "";
+    char parent[PATH_BYTES] = "";
     GetTempPathA(sizeof parent, parent);
     for (unsigned number = 0;; number++) {
         char *folder = memory_format(error, "%sframeshave-%lu-%u", parent, GetCurrentProcessId(), number);
         if (!folder || CreateDirectoryA(folder, NULL)) {
+            interrupt_add_undo(disk_remove_folder, folder);
             return folder;
         }
         const bool taken = GetLastError() == ERROR_ALREADY_EXISTS;

@@ -2,6 +2,8 @@
 
 #include <direct.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
 #include <io.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,7 @@
 #include "base/windows/win32.h"
 
 // A virus scanner or a search index holds a new file open for a moment.
-enum { REPLACE_TRIES = 10, REPLACE_PAUSE_MILLISECONDS = 50, PATH_BYTES = 4 * MAX_PATH };
+enum { REPLACE_TRIES = 10, REPLACE_PAUSE_MILLISECONDS = 50 };
 
 const char disk_separators[] = "/\\";
 const char disk_nowhere[] = "NUL";
@@ -59,6 +61,29 @@ char *disk_real_path(const char *path) {
         CloseHandle(file);
     }
     return length > 0 && length < sizeof real ? strdup(real) : _fullpath(NULL, path, 0);
+}
+
+// fopen() would not share the right to delete.
+FILE *disk_create(const char *path) {
+    HANDLE file = CreateFileA(path, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                              NULL, CREATE_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (file == INVALID_HANDLE_VALUE) {
+        const DWORD cause = GetLastError();
+        errno = cause == ERROR_PATH_NOT_FOUND ? ENOENT : cause == ERROR_INVALID_NAME ? EINVAL : EACCES;
+        return NULL;
+    }
+    return _fdopen(_open_osfhandle((intptr_t)file, _O_WRONLY | _O_BINARY), "wb");
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)place;
+    (void)(type == FTW_DP ? _rmdir(path) : remove(path));
+    return 0;
+}
+
+// Here a signal's handler has a thread of its own, so it may allocate.
+void disk_remove_folder(const void *path) {
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 bool disk_make_folder(const char *path) {

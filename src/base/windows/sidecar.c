@@ -9,7 +9,6 @@
 #include "base/windows/win32.h"
 
 enum { GIVEN_MEMORY, GIVEN_LINE, GIVEN_REPLY, GIVEN_PARENT };
-enum { PATH_BYTES = 4 * MAX_PATH };
 
 // Only a mapping of a file can grow. A temporary file stays in memory while there is room.
 bool shared_open(SharedMemory *memory, Error *error) {

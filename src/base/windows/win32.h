@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 
+enum { PATH_BYTES = 4 * MAX_PATH };
+
 // For a handle that children inherit.
 #define INHERITED (&(SECURITY_ATTRIBUTES){sizeof(SECURITY_ATTRIBUTES), NULL, TRUE})
 

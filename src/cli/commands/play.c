@@ -3,7 +3,6 @@
 
 #include "base/csv.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/memory.h"
 #include "cli/game_options.h"
 #include "cli/outputs.h"
@@ -36,9 +35,6 @@ static int32_t watch_value(const Expr *watch, const Machine *machine, int64_t fr
 static bool after_frame(void *context, Machine *machine, size_t number, StepResult result, Error *error) {
     Play *play = context;
     const int64_t frame = (int64_t)number;
-    if (interrupt_seen()) {
-        return FAIL(error, "interrupted at frame %zu; nothing was written", number);
-    }
     play->lag_frames += !result.polled;
     play->jammed_at = result.crashed ? MIN(play->jammed_at, frame) : NEVER;
     if (play->ram.stream) {
@@ -172,7 +168,6 @@ static Status run_play(const Call *call, Error *error) {
     Game *game = call_open_game(call, request, error);
     Machine *machine = game ? replay_open(&game->spec, error) : NULL;
     Play play = {.gif_step = USUAL_GIF_STEP, .jammed_at = NEVER};
-    interrupt_catch(); // so that no half-written file is left behind
     const bool played = machine && read_frames(call, game, &play, error) &&
                         compile_watches(call, game, &play, error) &&
                         begin_outputs(call, machine, &play, error) &&
