@@ -120,6 +120,26 @@ bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+static char *real_folder(const char *path) {
+    Error unused;
+    char *folder = path_beside(path, ".", &unused);
+    char *real = folder ? disk_real_path(folder) : NULL;
+    free(folder);
+    return real;
+}
+
+bool file_same_place(const char *one, const char *other) {
+    if (strcmp(path_name(one), path_name(other)) != 0) {
+        return false;
+    }
+    char *first = real_folder(one);
+    char *second = real_folder(other);
+    const bool same = first && second ? strcmp(first, second) == 0 : strcmp(one, other) == 0;
+    free(first);
+    free(second);
+    return same;
+}
+
 bool file_check_distinct(const char *output, const char *input, Error *error) {
     if (output && input && disk_kind(output) == DISK_FILE && disk_same_file(output, input)) {
         return FAIL(error, "%s: the output would replace the input %s; choose another name", output, input);

@@ -25,6 +25,9 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *error);
 bool file_write_buffer(const char *path, const Buffer *contents, Error *error);
 
 bool file_exists(const char *path);
+// Whether two paths spell one name in one folder. The file need not exist.
+bool file_same_place(const char *one, const char *other);
+
 // Refuses an output that is the same file as an input. Either may be NULL.
 bool file_check_distinct(const char *output, const char *input, Error *error);
 

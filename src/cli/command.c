@@ -6,6 +6,10 @@
 
 #include "base/text.h"
 
+const char *call_word(const Call *call, size_t index) {
+    return index < call->word_count ? call->words[index] : NULL;
+}
+
 const char *call_nth(const Call *call, const char *name, size_t index) {
     for (size_t i = 0; i < call->given_count; i++) {
         if (strcmp(call->given[i].option->name, name) == 0 && index-- == 0) {
@@ -31,6 +35,10 @@ bool call_flag(const Call *call, const char *name) {
 bool call_require(const Call *call, const char *name, const char **value, Error *error) {
     *value = call_text(call, name);
     return *value || FAIL(error, "--%s is missing; see --help", name);
+}
+
+bool call_check_needs(const Call *call, const char *name, const char *needed, Error *error) {
+    return !call_flag(call, name) || call_flag(call, needed) || FAIL(error, "--%s needs --%s", name, needed);
 }
 
 bool call_integer(const Call *call, const char *name, int64_t low, int64_t high, int64_t *value,

@@ -30,7 +30,7 @@ typedef struct {
     bool json;
 } Call;
 
-enum { OPTION_TABLES = 4, ANY_NUMBER = 0xFFFF };
+enum { OPTION_TABLES = 5, ANY_NUMBER = 0xFFFF };
 
 typedef struct {
     const char *name;  // one word or two, as in "patch apply"
@@ -44,12 +44,17 @@ typedef struct {
     Status (*run)(const Call *call, Error *error);
 } Command;
 
+// NULL past the last one.
+const char *call_word(const Call *call, size_t index);
+
 // The last value given; NULL if the option is absent.
 const char *call_text(const Call *call, const char *name);
 // For an option that repeats: its values in order, then NULL.
 const char *call_nth(const Call *call, const char *name, size_t index);
 bool call_flag(const Call *call, const char *name);
 bool call_require(const Call *call, const char *name, const char **value, Error *error);
+// Refuses an option that would do nothing without the other.
+bool call_check_needs(const Call *call, const char *name, const char *needed, Error *error);
 
 // These leave the value alone if the option is absent.
 bool call_integer(const Call *call, const char *name, int64_t low, int64_t high, int64_t *value,

@@ -4,6 +4,8 @@
 #include "cli/command.h"
 #include "movie/game.h"
 
+enum { FRAMES_WITH_NO_MOVIE = 600 };
+
 extern const Option game_options[];
 
 // Adds the options to `request`, whose paths the command has set, opens the game and prints its warnings.

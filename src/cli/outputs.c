@@ -1,7 +1,5 @@
 #include "cli/outputs.h"
 
-#include <string.h>
-
 #include "base/archive.h"
 #include "base/file.h"
 
@@ -11,7 +9,7 @@ bool call_check_output(const Call *call, const char *output, Error *error) {
         if (other != output && !archive_check_distinct(output, other, error)) {
             return false;
         }
-        if (other != output && strcmp(other, output) == 0 && !file_exists(output)) {
+        if (other != output && file_same_place(other, output) && !file_exists(output)) {
             return FAIL(error, "%s is named twice; give each output its own file", output);
         }
     }

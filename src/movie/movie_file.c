@@ -95,7 +95,8 @@ static bool read_usable(Movie *movie, const char *path, Buffer *warnings, Error 
 
 static bool join(Movie *movie, const Movie *rest, Error *error) {
     if (!movie_is_nes(movie) || !movie_is_nes(rest) || movie->format->by_poll != rest->format->by_poll) {
-        return FAIL(error, "%s: only NES frames can follow NES frames, and records records", rest->path);
+        return FAIL(error, "%s: a prefix joins only two NES movies, of which both or neither must be an .r08",
+                    rest->path);
     }
     if (movie->setup.emulator != rest->setup.emulator) {
         return FAIL(error, "%s: it has %s timing, but its prefix %s has %s timing; resync the prefix first",

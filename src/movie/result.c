@@ -60,10 +60,7 @@ static bool replay_written(void *context, Movie *written, Error *error) {
         return false;
     }
     Machine *machine = replay_open(&spec, error);
-    if (!machine) {
-        return false;
-    }
-    const bool good = trial->request->check(trial->request->context, machine, written, error);
+    const bool good = machine && trial->request->check(trial->request->context, machine, written, error);
     machine_close(machine);
     return good;
 }

@@ -198,7 +198,8 @@ static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_
         attempt.places = memory_new(movie->frames, sizeof *attempt.places, error);
         attempt.old = machine_open(&(MachineSpec){.nes = movie_nes_setup(movie, rom)}, 1, error);
         attempt.new = machine_open(&(MachineSpec){.nes = movie_nes_setup(new, rom)}, 1, error);
-        done = attempt.places && attempt.old && attempt.new &&carry(&attempt, movie, to_the_end, error);
+        done =
+            attempt.places && attempt.old && attempt.new != NULL &&carry(&attempt, movie, to_the_end, error);
     }
     if (done) {
         move_subtitles(movie, attempt.places, new);

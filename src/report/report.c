@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/json_text.h"
 #include "base/memory.h"
 #include "base/shipped.h"
 #include "report/align.h"
@@ -24,26 +25,13 @@ static json_t *append(json_t *array, json_t *item) {
     return array;
 }
 
-// Text that is not UTF-8 is read as Latin-1.
+// Long text is cut, between two characters.
 static json_t *text_value(const char *text) {
     size_t length = strnlen(text, TEXT_LIMIT);
     while (length > 0 && ((uint8_t)text[length] & 0xC0) == 0x80) {
         length--;
     }
-    json_t *value = json_stringn(text, length);
-    if (value) {
-        return value;
-    }
-    char utf8[2 * TEXT_LIMIT];
-    size_t size = 0;
-    for (size_t i = 0; i < length; i++) {
-        const uint8_t code = (uint8_t)text[i];
-        if (code >= 0x80) {
-            utf8[size++] = (char)(0xC0 | code >> 6);
-        }
-        utf8[size++] = (char)(code >= 0x80 ? code & 0xBF : code);
-    }
-    return json_stringn(utf8, size);
+    return json_text((Span){text, length});
 }
 
 static json_t *number_value(double number) {

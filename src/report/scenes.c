@@ -240,7 +240,7 @@ bool scenes_film(const MachineSpec *spec, Machine *machine, const Track *track, 
     const bool filmed = film.painter && machine_start_drawing(film.painter, error) &&
                         report_replay(track->run, machine, after_frame, &film, error) &&
                         end_scene(&film, true, error);
-    if (film.painter && film.painter != machine) {
+    if (film.painter != machine) {
         machine_close(film.painter);
     }
     forget_scene(&film.scene);

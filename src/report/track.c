@@ -32,11 +32,8 @@ bool track_record(Track *track, const Report *report, ReportRun run, Error *erro
         return track->places;
     }
     Machine *machine = replay_open(report->spec, error);
-    if (!machine) {
-        return false;
-    }
-    const bool recorded =
-        report_replay(run, machine, record_place, &(Recorder){report->profile, track->places}, error);
+    const bool recorded = machine && report_replay(run, machine, record_place,
+                                                   &(Recorder){report->profile, track->places}, error);
     machine_close(machine);
     return recorded;
 }

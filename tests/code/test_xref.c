@@ -152,9 +152,13 @@ static void conditions_see_memory_as_the_instruction_left_it(void **state) {
 static void bad_calls_are_refused(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"xref banked.nes 0x10000", "beyond $FFFF"},    {"xref banked.nes 5 --kind poke", "not one of"},
-        {"xref banked.nes 5 --when 1", "need a movie"}, {"xref banked.nes lives", "lives"},
-        {"trace banked.nes --when 'pc =='", "--when"},  {"trace banked.nes --frames 5 --from 5", "--from"},
+        {"xref banked.nes run.fm2 0x10", "the address comes before the movie"},
+        {"xref banked.nes 0x10000", "beyond $FFFF"},
+        {"xref banked.nes 5 --kind poke", "not one of"},
+        {"xref banked.nes 5 --when 1", "need a movie"},
+        {"xref banked.nes lives", "lives"},
+        {"trace banked.nes --when 'pc =='", "--when"},
+        {"trace banked.nes --frames 5 --from 5", "--from"},
         {"trace banked.nes -B 100001", "--before"},
     };
     build_banked();

@@ -23,6 +23,8 @@ static const char helpers[] =
     "codec() { shipped bubble-bobble/password \"$1\"; frameshave password list big.lua; }\n"
     "hook() { shipped prince-of-persia/hook \"$1\"; frameshave scan --pid $$ --game big.lua; }\n"
     "game() { shipped prince-of-persia/rng \"$1\"; frameshave rng events big.lua; }\n"
+    "event() { shipped prince-of-persia/rng \"t.events.big = { steps = { $1 } }\"; frameshave rng find "
+    "big.lua big want=state; }\n"
     "recipe() { shipped sonic-r/recipe \"$1\"; frameshave patch apply demo.nes big.lua -o out.nes; }\n";
 
 static void refuse_all(const Refusal *refusals, size_t count) {
@@ -42,6 +44,9 @@ static void files(void **state) {
     static const Refusal refusals[] = {
         {"truncate -s 33M a.nes; frameshave play a.nes", "limit of 32 MiB"},
         {"truncate -s 1025M a.gb; frameshave play a.gb --core gambatte", "limit of 1024 MiB"},
+        {"truncate -s 65M b.gb; cmake -E tar cf a.zip --format=zip b.gb; frameshave play a.zip#b.gb --core "
+         "gambatte",
+         "limit of 64 MiB"},
         {"truncate -s 129M a.fm2; frameshave info a.fm2", "limit of 128 MiB"},
         {"truncate -s 5M a.lua; frameshave search a.lua -o out.fm2", "limit of 4 MiB"},
         {"truncate -s 65M a.mlb; frameshave ram demo.nes --symbols a.mlb", "limit of 64 MiB"},
@@ -96,6 +101,9 @@ static void lua_and_expressions(void **state) {
          "i - 1) end'",
          "too long; use sum()"},
         {"profile 't.vars[\"f(a, b, c, d, e, g, h, i, j)\"] = \"a\"'", "at most 8 parameters"},
+        {"printf 'version\\tmajor=2,minor=0\\nseg\\tid=65536,start=0\\n' >a.dbg; frameshave ram demo.nes "
+         "--symbols a.dbg",
+         "65535"},
         {"profile 't.goal = \"max(x\" .. (\", y\"):rep(64) .. \")\"'", "at most 64"},
     };
     refuse_all(refusals, COUNT_OF(refusals));
@@ -143,6 +151,7 @@ static void looking_inside(void **state) {
         {"frameshave trace demo.nes demo.fm2 --before 100001", "100000"},
         {"frameshave scan --pid $$ --pattern $(again 257 01)", "limit of 256 bytes"},
         {"frameshave scan --pid $$ --pattern 01 --limit 100001", "100000"},
+        {"frameshave scan --pid $$ --game prince-of-persia --match 101", "1 to 100"},
         {"hook 't.values = many(257, t.values[1])'", "at most 256"},
         {"hook 't.values[1].path = many(17, 0)'", "at most 16"},
     };
@@ -154,6 +163,9 @@ static void passwords(void **state) {
     static const Refusal refusals[] = {
         {"codec 't.alphabet.groups = { 64, 1 }'", "at most 64 symbols"},
         {"codec 't.alphabet, t.grid = nil, { rows = 9, columns = 8 }'", "at most 64 cells"},
+        {"codec 't.alphabet, t.grid = nil, { rows = 27, columns = 1 }'", "26"},
+        {"codec 't.alphabet, t.grid = nil, { rows = 1, columns = 10 }'", "to 9"},
+        {"codec 't.layers[3].fields[1].at = (\"0@0 \"):rep(129)'", "more than 128 pieces"},
         {"codec 't.derived = many(62, function(i) return { name = \"f\" .. i, equals = \"1\" } end)'",
          "at most 64 fields"},
         {"codec 't.layers[3].fields[1].at = \"0@31\"'", "at most 32 bits"},
@@ -174,6 +186,24 @@ static void random_numbers(void **state) {
          "increment = 0 } }';"
          "frameshave rng distance a.lua 1 123456789",
          "below 2^44"},
+        {"lua a.lua 'return { generator = { kind = \"xorshift\", bits = 32, shifts = many(17, 1) } }'; "
+         "frameshave rng step a.lua 1",
+         "at most 16"},
+        {"game 't.events.big = { steps = many(257, function(i) return { draw = 1, into = \"v\" .. i } end) "
+         "}'",
+         "at most 256 variables"},
+        {"game 't.events.room.keys.objects.choices = many(257, \"a\")'", "at most 256"},
+        {"event '{ get = \"v\", from = { 1 }, at = many(5, 0) }'", "5 indexes"},
+        {"event '{ times = 1048577, steps = {} }'", "0 to 1048576"},
+        {"event '{ deal = 1, into = \"v\", from = many(65, 1) }'", "1 to 64 known items"},
+        {"event '{ deal = 1, into = \"v\", from = many(33, tonumber) }'", "at most 32 different"},
+        {"event 'table.unpack(many(33, function(i) return { deal = 2, into = \"v\", from = many(i + 1, "
+         "function(n) return n % 2 end) } end))'",
+         "at most 32 different tables"},
+        {"frameshave timer prince-of-persia $(again 257 '59:1 ')", "256 runs"},
+        {"shipped prince-of-persia/timer 'for i = 1, 9 do t.not_counted[\"k\" .. i] = \"\" end'; frameshave "
+         "timer big.lua --frames 1",
+         "at most 16"},
         {"game 'for i = 1, 256 do t.events[\"e\" .. i] = { steps = {} } end'", "at most 256 events"},
         {"game 't.events.big = { steps = many(4097, { draw = 1 }) }'", "at most 4096"},
         {"lua a.lua 'return { game = \"prince-of-persia\", events = many(100001, { \"draw\" }) }'; "
@@ -199,6 +229,8 @@ static void patches_and_maps(void **state) {
         {"printf 'IPS32\\020\\001\\0\\0\\0\\001xEEOF' >a.ips32; frameshave patch apply demo.nes a.ips32 -o "
          "out.nes",
          "256 MiB more"},
+        {"frameshave pack plan --levels 65537 --width 1 --height 1 --items 1 --budget 9", "65536"},
+        {"frameshave pack plan --levels 1 --width 1 --height 1 --items 1 --budget 2G", "limit is 1G"},
         {"printf PATCHEOF >a.ips; frameshave patch merge demo.nes $(again 256 'a.ips ') -o out.nes",
          "255 patches"},
         {"cp /bin/sh a.elf; printf '\\001\\001' | dd of=a.elf bs=1 seek=56 conv=notrunc; frameshave patch "
@@ -221,6 +253,48 @@ static void patches_and_maps(void **state) {
     refuse_all(refusals, COUNT_OF(refusals));
 }
 
+static const char *printed(const char *line) {
+    return shell("%s%s", helpers, line).out;
+}
+
+// It sets 1,001 bytes, no two of them neighbours.
+static void write_scattered_ips(const char *path, uint8_t value) {
+    Buffer patch = {0};
+    buffer_append_text(&patch, "PATCH");
+    for (uint32_t at = 0; at <= 4000; at += 4) {
+        buffer_append(&patch, (uint8_t[]){0, (uint8_t)(at >> 8), (uint8_t)at, 0, 1, value}, 6);
+    }
+    buffer_append_text(&patch, "EOF");
+    write_bytes(path, patch.data, patch.size);
+    buffer_free(&patch);
+}
+
+static void what_is_cut_short(void **state) {
+    (void)state;
+    assert_string_equal(printed("frameshave ram demo.nes --watch 'n=sum(i = 1, 1000 + frame, 1)' --csv"),
+                        "frame,n\n0,256\n");
+    assert_string_equal(printed("echo \"al 10 .$(again 201 z)\" >a.labels; frameshave ram demo.nes --symbols "
+                                "a.labels --csv | tr -cd z | wc -c"),
+                        "200\n");
+    assert_string_equal(printed("printf 'LogKey:#%s|\\n|z|\\n' $(again 48 z) >a.txt; frameshave convert "
+                                "a.txt b.txt >&2; grep LogKey b.txt | tr -cd z | wc -c"),
+                        "47\n");
+
+    // Past 64 MiB, the movie's hash is not compared.
+    assert_string_equal(
+        printed("cp demo.nes a.sfc; truncate -s 64M a.sfc; for more in 0 1; do truncate -s +$more a.sfc;"
+                "frameshave play a.sfc demo.fm2 --frames 0 --core " BUILD_DIR
+                "/tests/mock_libretro.so 2>&1 | grep -c 'another ROM'; done"),
+        "1\n0\n");
+
+    write_scattered_ips("1.ips", 1);
+    write_scattered_ips("2.ips", 2);
+    const json_t *merge = shell_json(
+        "truncate -s 8K zeros; frameshave patch merge zeros 1.ips 2.ips -o merged --last-wins --json");
+    assert_int_equal(json_field(merge, "clash_count"), 1001);
+    assert_int_equal(json_array_size(json_object_get(merge, "clashes")), 1000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files),
@@ -231,6 +305,7 @@ int main(void) {
         cmocka_unit_test(passwords),
         cmocka_unit_test(random_numbers),
         cmocka_unit_test(patches_and_maps),
+        cmocka_unit_test(what_is_cut_short),
     };
     return RUN_TESTS(tests);
 }

@@ -38,6 +38,18 @@ static void assert_matches(const json_t *result, const uint8_t *arena, const siz
     }
 }
 
+static void too_much_memory_is_refused(void **state) {
+    (void)state;
+    const size_t size = (size_t)257 << 30;
+    uint8_t *vast = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_true(vast != MAP_FAILED);
+    const Outcome outcome = shell("frameshave scan --pid %d --value 1 --range %p-%p", getpid(), (void *)vast,
+                                  (void *)(vast + size - 1));
+    munmap(vast, size);
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "maps 257 GiB, more than the limit of 256");
+}
+
 static void patterns_are_read_as_people_type_them(void **state) {
     (void)state;
     static const char *const same[] = {"00B0??1?",       "00 b0 ? 1?",           "0x00, 0XB0, **, 0x1?",
@@ -274,6 +286,7 @@ static void bad_calls_are_refused_and_lose_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(too_much_memory_is_refused),
         cmocka_unit_test(patterns_are_read_as_people_type_them),
         cmocka_unit_test(random_patterns_agree_with_brute_force),
         cmocka_unit_test(a_match_across_chunks_or_mappings_counts_once),

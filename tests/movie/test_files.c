@@ -83,6 +83,9 @@ static void reads_a_zipped_movie(void **state) {
     assert_inputs(movie, NES_A);
     movie_free(&movie);
     assert_int_equal(json_field(shell_json("frameshave info download.zip --json"), "frames"), 1);
+    write_text("inner.fm2", FM2_HEAD "|0|..A|||\n");
+    zip_file("damaged.zip", "run.fm2", "inner.fm2");
+    assert_stderr(2, "pad 1 has 3 columns", "frameshave info damaged.zip");
 }
 
 static bool reject(void *context, Movie *written, Error *error) {

@@ -88,6 +88,8 @@ static void refuses_bad_usage_and_writes_nothing(void **state) {
     assert_stderr(2, "--watch", "frameshave play game.nes --watch nonsense --ram-out never");
     assert_stderr(2, "would replace the input",
                   "frameshave play game.nes --ram-out never --screenshot game.nes");
+    assert_stderr(2, "named twice", "frameshave play game.nes --ram-out never --gif ./never");
+    assert_stderr(2, "--gif-from needs --gif", "frameshave play game.nes --gif-from 5");
     assert_stderr(2, "no picture", "frameshave play game.nes --frames 0 --gif never");
     assert_stderr(2, "fceux", "frameshave play game.nes --emulator mesen");
     assert_stderr(2, "cannot write", "frameshave play game.nes --ram-out never --screenshot no/such.png");

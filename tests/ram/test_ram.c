@@ -118,6 +118,10 @@ static void a_saved_search_narrows_and_undoes(void **state) {
     refuse("--saved s.json --undo --filter '1: neww'", "did you mean 'new'?");
     assert_string_equal(read_bytes("s.json").data, before.data);
     assert_contains(shell("frameshave ram demo.nes --saved s.json").err, "other inputs");
+    write_text("edited.json", "{\"frameshave_ram_search\": 1,\n}");
+    refuse("--saved edited.json", "line 2: the saved search is damaged");
+    refuse("--filter '10-20: new == 1'", "written FIRST..LAST");
+    refuse("--watch 1 --wch-for fceux", "--wch-for needs --wch");
     write_text("notes.json", "{}");
     refuse("--saved notes.json --filter '1:'", "not a saved RAM search");
 }

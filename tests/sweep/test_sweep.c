@@ -127,6 +127,7 @@ static void mistakes_are_named(void **state) {
     refuse("--call '$C010' --set 0-5=0..255", "more than 2^40");
     refuse("--call '$C010' --set 0-99=1", "at most 64");
     refuse("--call '$C010' --set 0=0..9 --alphabet AB", "2 letters");
+    refuse("--call 0xC000 --set 0=0..2 --alphabet \xC3\xA9z", "only ASCII");
     refuse("--call '$C010' --keep 'A = 1'", "--keep: ");
 }
 

@@ -5,6 +5,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/json_text.h"
 #include "base/memory.h"
 #include "base/shipped.h"
 #include "base/text.h"
@@ -47,7 +48,7 @@ static bool write_files(const char *folder, json_t *paths, Error *error) {
         if (is_demo_file(file)) {
             char *path = memory_format(error, "%s/%s", folder, path_name(file->name));
             ok = path && write_unless_present(file, path, error);
-            json_array_append_new(paths, json_string(path));
+            json_array_append_new(paths, json_text(span_of(path ? path : "")));
             free(path);
         }
     }

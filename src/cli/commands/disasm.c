@@ -65,7 +65,7 @@ static Status run_disasm(const Call *call, Error *error) {
     const char *output = call_text(call, "output");
     CodeCall code;
     Buffer text = {0};
-    const bool done = code_call_open(&code, call, call->word_count > 1 ? call->words[1] : NULL, error) &&
+    const bool done = code_call_open(&code, call, call_word(call, 1), error) &&
                       call_check_output(call, output, error) &&
                       (code.frames == 0 || code_log_replay(&code.log, code.game, code.frames, error)) &&
                       code_call_finish(&code, call, error) && make_listing(&code, call, &text, error) &&

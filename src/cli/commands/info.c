@@ -1,6 +1,8 @@
 // `info`: describes a movie, a ROM, or a movie as it plays on its ROM.
 #include <ctype.h>
+#include <string.h>
 
+#include "base/file.h"
 #include "cli/game_options.h"
 #include "movie/facts.h"
 
@@ -63,12 +65,20 @@ static bool describe_rom(const char *path, json_t *facts, Error *error) {
     return true;
 }
 
-// A zip may hold either.
+// A zip may hold either, so for a file that its name does not place, both failures are told.
 static bool describe_file(const char *path, json_t *facts, Error *error) {
-    Error unused;
-    return movie_format_of(path, &unused)
-               ? describe_movie(path, facts, error)
-               : describe_rom(path, facts, error) || describe_movie(path, facts, &unused);
+    Error as_movie;
+    if (movie_format_of(path, &as_movie)) {
+        return describe_movie(path, facts, error);
+    }
+    if (describe_rom(path, facts, error) || describe_movie(path, facts, &as_movie)) {
+        return true;
+    }
+    if (!path_has_extension(path, ".nes") && strcmp(error->text, as_movie.text) != 0) {
+        error_set(error, "it is neither a ROM nor a movie that can be read\n  as a ROM: %s\n  as a movie: %s",
+                  error->text, as_movie.text);
+    }
+    return false;
 }
 
 static bool describe_replay(const Call *call, const char *rom, const char *movie, json_t *facts,

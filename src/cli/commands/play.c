@@ -11,7 +11,7 @@
 #include "report/gif_file.h"
 #include "report/png_file.h"
 
-enum { FRAMES_WITH_NO_MOVIE = 600, USUAL_GIF_STEP = 2, NEVER = INT32_MAX };
+enum { USUAL_GIF_STEP = 2, NEVER = INT32_MAX };
 
 typedef struct {
     int64_t frames;
@@ -64,7 +64,9 @@ static bool read_frames(const Call *call, const Game *game, Play *play, Error *e
     if (play->frames == 0 && (call_flag(call, "gif") || call_flag(call, "screenshot"))) {
         return FAIL(error, "there is no picture before the first frame; give --frames");
     }
-    if (!call_integer(call, "gif-from", 0, play->frames - 1, &play->gif_from, error)) {
+    if (!call_check_needs(call, "gif-from", "gif", error) ||
+        !call_check_needs(call, "gif-step", "gif", error) ||
+        !call_integer(call, "gif-from", 0, play->frames - 1, &play->gif_from, error)) {
         return false;
     }
     play->draw_from = call_flag(call, "gif")          ? play->gif_from
@@ -163,8 +165,7 @@ static Status print_result(const Call *call, const Game *game, const Machine *ma
 }
 
 static Status run_play(const Call *call, Error *error) {
-    const GameRequest request = {.rom = call->words[0],
-                                 .movie = call->word_count > 1 ? call->words[1] : NULL};
+    const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
     Game *game = call_open_game(call, request, error);
     Machine *machine = game ? replay_open(&game->spec, error) : NULL;
     Play play = {.gif_step = USUAL_GIF_STEP, .jammed_at = NEVER};

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "cli/game_options.h"
+#include "cli/given.h"
 #include "cli/outputs.h"
 #include "cli/ram_job.h"
 #include "inspect/ram/ram_search.h"
@@ -12,8 +13,7 @@
 
 enum { USUAL_LISTED = 40, SHOWN_FILTERS = 8 };
 
-// For searching, for watching, and for both.
-static const Option ram_options[] = {
+static const Option filter_options[] = {
     {"filter", "'FRAME: EXPR'",
      "keep addresses that pass at FRAME or FIRST..LAST, by new, old, delta, changes; may be repeated", 0},
     {"type", "TYPE", "u8 (default), s8, u16, s16, u24, s24, u32 or s32; add 'be' for big-endian", 0},
@@ -23,6 +23,10 @@ static const Option ram_options[] = {
     {"undo", NULL, "first take back the last saved filter; may be repeated", 0},
     {"list", "N", "print at most N addresses (default 40; --json and --wch have all)", 0},
 
+    {0},
+};
+
+static const Option watch_options[] = {
     {"watch", "[NAME=]EXPR",
      "do not search: print this on each frame (default: all symbols); may be repeated", 0},
     {"from", "N", "the first frame to watch", 0},
@@ -32,12 +36,14 @@ static const Option ram_options[] = {
     {"csv", NULL, "print CSV in place of a table", 0},
     {"plot", "FILE.svg", "draw the values", 0},
 
+    {0},
+};
+
+static const Option list_options[] = {
     {"wch", "FILE", "write the addresses found or watched as a watch list", 0},
     {"wch-for", "NAME", "its format: fceux or bizhawk (default: the movie's emulator)", 0},
     {0},
 };
-
-enum { SEARCH_OPTIONS = 7, WATCH_OPTIONS = 7 };
 
 typedef struct {
     SavedSearch asked;
@@ -258,37 +264,27 @@ static Status run_search(const RamJob *job, Error *error) {
     return status;
 }
 
-// The name of the first of these options that is given; NULL if none is.
-static const char *first_given(const Call *call, size_t first, size_t count) {
-    for (size_t i = first; i < first + count; i++) {
-        if (call_flag(call, ram_options[i].name)) {
-            return ram_options[i].name;
-        }
-    }
-    return NULL;
-}
-
 static bool check_usage(const Call *call, Error *error) {
-    const char *searching = first_given(call, 0, SEARCH_OPTIONS);
-    const char *watching = first_given(call, SEARCH_OPTIONS, WATCH_OPTIONS);
+    const Option *searching = call_first_given(call, filter_options);
+    const Option *watching = call_first_given(call, watch_options);
     if (searching && watching) {
-        return FAIL(error, "--%s is for searching and --%s for watching; do one at a time", searching,
-                    watching);
+        return FAIL(error, "--%s is for searching and --%s for watching; do one at a time", searching->name,
+                    watching->name);
     }
-    return call_check_output(call, call_text(call, "wch"), error) &&
+    return call_check_needs(call, "wch-for", "wch", error) &&
+           call_check_output(call, call_text(call, "wch"), error) &&
            call_check_output(call, call_text(call, "plot"), error) &&
            call_check_output(call, call_text(call, "saved"), error);
 }
 
 static Status run_ram(const Call *call, Error *error) {
-    const GameRequest request = {.rom = call->words[0],
-                                 .movie = call->word_count > 1 ? call->words[1] : NULL};
+    const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
     RamJob job = {.call = call,
                   .game = check_usage(call, error) ? call_open_game(call, request, error) : NULL};
     job.machine = job.game ? replay_open(&job.game->spec, error) : NULL;
     Status status = STATUS_BAD_INPUT;
     if (job.machine && call_names(call, &job.game->rom, &job.names, error)) {
-        status = first_given(call, 0, SEARCH_OPTIONS) ? run_search(&job, error) : ram_watch(&job, error);
+        status = call_first_given(call, filter_options) ? run_search(&job, error) : ram_watch(&job, error);
     }
     call_names_free(&job.names);
     machine_close(job.machine);
@@ -304,7 +300,7 @@ const Command ram_commands[] = {
      .summary = "Find a game's variables by how they change in a movie, and watch them",
      .example = "frameshave ram demo.nes demo.fm2 --filter '50: new == 0' --filter '100: new == 1' --filter "
                 "'400: new == 3'",
-     .options = {ram_options, symbol_options, game_options},
+     .options = {filter_options, watch_options, list_options, symbol_options, game_options},
      .run = run_ram},
     {0},
 };

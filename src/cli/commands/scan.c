@@ -47,8 +47,9 @@ static bool check_usage(const Call *call, Error *error) {
     if (call_flag(call, "pattern") && call_flag(call, "value")) {
         return FAIL(error, "give --pattern or --value, not both");
     }
-    if ((call_flag(call, "undo") || call_flag(call, "restart")) && !call_flag(call, "state")) {
-        return FAIL(error, "--undo and --restart need --state");
+    if (!call_check_needs(call, "undo", "state", error) ||
+        !call_check_needs(call, "restart", "state", error)) {
+        return false;
     }
     if (call_flag(call, "undo") && (has_test(call) || call_flag(call, "restart"))) {
         return FAIL(error, "--undo goes alone; scan again in the next call");

@@ -1,6 +1,7 @@
 // `sweep`: calls a routine of the game on every combination of some values.
 #include "inspect/sweep/sweep.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,8 +38,7 @@ typedef struct {
 
 static bool reach_start(Job *job, Error *error) {
     const Call *call = job->call;
-    const GameRequest request = {.rom = call->words[0],
-                                 .movie = call->word_count > 1 ? call->words[1] : NULL};
+    const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
     job->game = call_open_game(call, request, error);
     if (!job->game) {
         return false;
@@ -86,12 +86,17 @@ static bool read_settings(Job *job, Error *error) {
         }
     }
     job->alphabet = call_text(job->call, "alphabet");
+    for (const char *letter = job->alphabet; letter && *letter; letter++) {
+        if (!isprint((unsigned char)*letter)) {
+            return FAIL(error, "--alphabet takes only ASCII letters, digits and signs");
+        }
+    }
     for (size_t i = 0; job->alphabet && i < job->settings.count; i++) {
         const Setting *setting = &job->settings.items[i];
         if (setting->count > 1 && setting->count != strlen(job->alphabet)) {
             return FAIL(error,
                         "--alphabet has %zu letters, but %s takes %" PRIu64
-                        " values; give one ASCII letter for each",
+                        " values; give one letter for each",
                         strlen(job->alphabet), setting->name, setting->count);
         }
     }

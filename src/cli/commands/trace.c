@@ -6,7 +6,7 @@
 #include "cli/symbol_options.h"
 #include "inspect/code/trace.h"
 
-enum { USUAL_LINES = 1000, FRAMES_WITHOUT_MOVIE = 600 };
+enum { USUAL_LINES = 1000 };
 
 static const Option options[] = {
     {"from", "FRAME", "begin at this frame", 0},
@@ -91,7 +91,7 @@ static bool read_condition(const CodeCall *code, const Call *call, const char *n
 
 static bool read_trace(const CodeCall *code, const Call *call, Trace *trace, Error *error) {
     trace->end_frame =
-        call->word_count > 1 || call_flag(call, "frames") ? code->frames : FRAMES_WITHOUT_MOVIE;
+        call->word_count > 1 || call_flag(call, "frames") ? code->frames : FRAMES_WITH_NO_MOVIE;
     int64_t from = 0;
     int64_t before = 0;
     int64_t after = 0;
@@ -130,10 +130,9 @@ static Status run_trace(const Call *call, Error *error) {
     Printer printer = {.marks_chosen = call_flag(call, "before") || call_flag(call, "after")};
     Trace trace = {.show = call->json ? print_item : print_line, .context = &printer};
     uint64_t chosen = 0;
-    const bool ran =
-        code_call_open(&printer.code, call, call->word_count > 1 ? call->words[1] : NULL, error) &&
-        read_trace(&printer.code, call, &trace, error) &&
-        trace_run(printer.code.game, &trace, &chosen, error);
+    const bool ran = code_call_open(&printer.code, call, call_word(call, 1), error) &&
+                     read_trace(&printer.code, call, &trace, error) &&
+                     trace_run(printer.code.game, &trace, &chosen, error);
     const Status status = ran ? conclude(&printer, call, &trace, chosen, error) : STATUS_BAD_INPUT;
     condition_free(trace.when);
     condition_free(trace.start);

@@ -187,10 +187,13 @@ static void print_as_text(const CodeCall *code, const XrefRun *run, const Call *
 }
 
 static Status run_xref(const Call *call, Error *error) {
+    if (movie_format_of(call->words[1], &(Error){""})) {
+        error_set(error, "%s: the address comes before the movie", call->words[1]);
+        return STATUS_BAD_INPUT;
+    }
     XrefCall xref = {0};
     Status status = STATUS_BAD_INPUT;
-    if (code_call_open(&xref.code, call, call->word_count > 2 ? call->words[2] : NULL, error) &&
-        find_refs(&xref, call, error)) {
+    if (code_call_open(&xref.code, call, call_word(call, 2), error) && find_refs(&xref, call, error)) {
         status = call->json ? print_as_json(&xref.code, xref.run, error) : STATUS_DONE;
         if (!call->json) {
             print_as_text(&xref.code, xref.run, call);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "nes/opcodes.h"
@@ -46,8 +47,7 @@ static uint32_t flags_from_fceux(uint8_t byte) {
 
 // The sum may cover PRG, PRG and CHR, or the whole file.
 static bool is_checksum_of(const Rom *rom, const uint8_t *stored) {
-    uint32_t sum = 0;
-    memcpy(&sum, stored, sizeof sum);
+    const uint64_t sum = bytes_little(stored, 4);
     return sum == crc32_z(0, rom->prg, rom->prg_size) ||
            sum == crc32_z(0, rom->prg, (size_t)rom->prg_size + rom->chr_size) ||
            sum == crc32_z(0, rom->file.data, rom->file.size);

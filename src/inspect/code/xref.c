@@ -92,19 +92,17 @@ static bool describe(const XrefQuery *query, Xref *ref) {
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int compare_places(const Xref *a, const Xref *b) {
+static int by_place(const void *first, const void *second) {
+    const Xref *a = first;
+    const Xref *b = second;
     return a->offset != b->offset ? ORDER(a->offset, b->offset) : ORDER(a->kind, b->kind);
-}
-
-static int by_place(const void *a, const void *b) {
-    return compare_places(a, b);
 }
 
 static int by_likelihood(const void *first, const void *second) {
     const Xref *a = first;
     const Xref *b = second;
     const int orders[] = {ORDER(a->count == 0, b->count == 0), ORDER(a->index, b->index),
-                          ORDER(a->guessed, b->guessed),       compare_places(a, b),
+                          ORDER(a->guessed, b->guessed),       by_place(a, b),
                           ORDER(a->address, b->address),       ORDER(a->first_frame, b->first_frame)};
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
         if (orders[i] != 0) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/system.h"
 #include "inspect/live/scan.h"
 
@@ -53,13 +54,10 @@ bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, doub
 
 static Reading decode(HookType type, const uint8_t *bytes) {
     const ExprType layout = type.layout;
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < layout.size; i++) {
-        bits = bits << 8 | bytes[layout.big_endian ? i : layout.size - 1 - i];
-    }
+    const uint64_t bits = (layout.big_endian ? bytes_big : bytes_little)(bytes, layout.size);
     if (!type.is_real) {
-        const uint64_t sign = layout.is_signed ? (bits_mask(8U * layout.size) >> 1) + 1 : 0;
-        return (Reading){.known = true, .integer = (int64_t)((bits ^ sign) - sign)};
+        return (Reading){.known = true,
+                         .integer = layout.is_signed ? bytes_signed(bits, layout.size) : (int64_t)bits};
     }
     const union {
         uint64_t bits;

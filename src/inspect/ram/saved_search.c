@@ -1,5 +1,6 @@
 #include "inspect/ram/saved_search.h"
 
+#include <string.h>
 #include <xxhash.h>
 
 #include "base/file.h"
@@ -49,7 +50,11 @@ bool saved_search_open(SavedSearch *asked, const char *path, Error *error) {
         return false;
     }
     bool ok = lines_open(&text, contents.data, contents.size, error);
-    json_t *saved = ok ? json_loadb(text.rest.start, text.rest.length, 0, NULL) : NULL;
+    json_error_t cause;
+    json_t *saved = ok ? json_loadb(text.rest.start, text.rest.length, 0, &cause) : NULL;
+    if (ok && !saved && strstr(buffer_text(&contents), VERSION_KEY)) {
+        ok = FAIL(error, "line %d: the saved search is damaged: %s", cause.line, cause.text);
+    }
     ok = ok && unpack(asked, saved, error);
     json_decref(saved);
     buffer_free(&contents);

@@ -9,6 +9,9 @@
 
 enum { COMBINATION_BITS = 40 };
 
+const char *const sweep_register_names[] = {
+    [REGISTER_A] = "A", [REGISTER_X] = "X", [REGISTER_Y] = "Y", [REGISTER_P] = "P", [REGISTER_S] = "S"};
+
 static bool read_run(Span text, Setting *setting, size_t run, Error *error) {
     // Either sign is taken for either type: -1 is $FF.
     const int64_t span = (int64_t)1 << (8 * setting->type.size);
@@ -72,10 +75,9 @@ static bool place_in_memory(Setting *setting, uint32_t address, const Machine *m
 }
 
 static bool find_register(Span name, uint32_t *row) {
-    static const char *const names[] = {
-        [REGISTER_A] = "A", [REGISTER_X] = "X", [REGISTER_Y] = "Y", [REGISTER_P] = "P"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (span_is(name, names[i])) {
+    // The call needs the stack pointer for itself.
+    for (size_t i = 0; i < REGISTER_S; i++) {
+        if (span_is(name, sweep_register_names[i])) {
             *row = nes_machine_register_row((NesRegister)i);
             return true;
         }

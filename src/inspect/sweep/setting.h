@@ -3,7 +3,10 @@
 
 #include "expr/expr.h"
 
-enum { SETTING_LIMIT = 64, SETTING_RUN_LIMIT = 16 };
+enum { SETTING_LIMIT = 64, SETTING_RUN_LIMIT = 16, SWEEP_REGISTERS = 5 };
+
+// By NesRegister.
+extern const char *const sweep_register_names[SWEEP_REGISTERS];
 
 // One value, which each combination takes from these runs.
 typedef struct {

@@ -14,10 +14,6 @@
 
 enum { PIECE = 4 * LANES_LIMIT, PIECES_PER_THREAD = 128 };
 
-static const char *const register_names[] = {
-    [REGISTER_A] = "A", [REGISTER_X] = "X", [REGISTER_Y] = "Y", [REGISTER_P] = "P", [REGISTER_S] = "S"};
-enum { REGISTERS = COUNT_OF(register_names) };
-
 // A symbol keeps its name; the register is then written in capitals.
 static bool add_alias(ExprScope *scope, const char *name, const char *text, Error *error) {
     return scope_find(scope, span_of(name)) || expr_scope_add_formula(scope, name, text, error);
@@ -28,10 +24,10 @@ ExprScope *sweep_scope(const ExprScope *symbols, Error *error) {
         {"carry", "P & 1"}, {"zero", "P >> 1 & 1"}, {"overflow", "P >> 6 & 1"}, {"negative", "P >> 7"}};
     ExprScope *scope = expr_scope_new(symbols, EXPR_MEMORY_AND_START, error);
     bool ok = scope != NULL;
-    for (size_t i = 0; ok && i < REGISTERS; i++) {
-        const char small[] = {(char)tolower(register_names[i][0]), '\0'};
-        ok = expr_scope_add_value(scope, register_names[i], error) &&
-             add_alias(scope, small, register_names[i], error);
+    for (size_t i = 0; ok && i < SWEEP_REGISTERS; i++) {
+        const char small[] = {(char)tolower(sweep_register_names[i][0]), '\0'};
+        ok = expr_scope_add_value(scope, sweep_register_names[i], error) &&
+             add_alias(scope, small, sweep_register_names[i], error);
     }
     for (size_t i = 0; ok && i < COUNT_OF(flags); i++) {
         ok = add_alias(scope, flags[i][0], flags[i][1], error);
@@ -88,9 +84,9 @@ static void judge_lanes(const Sweeper *sweeper, const Caller *caller, uint32_t a
                         LaneSet returned) {
     const Sweep *sweep = sweeper->sweep;
     const Batch *batch = &caller->machine->batch;
-    int32_t registers[REGISTERS][LANES_LIMIT];
-    ExprValue values[REGISTERS];
-    for (size_t i = 0; i < REGISTERS; i++) {
+    int32_t registers[SWEEP_REGISTERS][LANES_LIMIT];
+    ExprValue values[SWEEP_REGISTERS];
+    for (size_t i = 0; i < SWEEP_REGISTERS; i++) {
         const uint8_t *row = batch_row(batch, nes_machine_register_row((NesRegister)i));
         for (uint32_t lane = 0; lane < batch->lanes; lane++) {
             registers[i][lane] = row[lane];
@@ -210,9 +206,7 @@ bool sweep_run(const Sweep *sweep, SweepCounts *counts, Error *error) {
         read_round(&sweeper, counts);
         sweep->progress(sweep->context, counts);
     }
-    if (workers) {
-        workers_stop(workers);
-    }
+    workers_stop(workers);
     close_sweeper(&sweeper);
     return counts->tried == counts->combinations;
 }

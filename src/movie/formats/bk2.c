@@ -1,5 +1,6 @@
 #include "movie/formats/bk2.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -230,7 +231,7 @@ static void write_header(const Movie *movie, Buffer *out) {
     write_key(out, "GameName", buffer_text(&notes->rom_name));
     DigestText sha1 = digest_text(movie->sha1.kind ? &movie->sha1 : &movie->crc32);
     for (char *digit = sha1.text; *digit; digit++) {
-        *digit = (char)(*digit >= 'a' ? *digit - 'a' + 'A' : *digit);
+        *digit = (char)toupper(*digit);
     }
     write_key(out, "SHA1", sha1.text);
     write_key(out, "MD5", digest_text(&movie->md5).text);

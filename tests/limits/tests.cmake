@@ -1,0 +1,1 @@
+add_dependencies(limits_limits mock_libretro)
