@@ -41,36 +41,39 @@ void rows_select(Rows *rows, uint32_t lane) {
     rows->lane = lane;
 }
 
-static void update_short(const Rows *rows, uint32_t row, const uint8_t *bytes, size_t size) {
-    const Rows view = *rows;
-    uint8_t fresh[SHORT_STRETCH] = {0};
-    uint8_t changed[SHORT_STRETCH] = {0};
-    memcpy(fresh, bytes, size);
-    memcpy(changed, view.state + row, size);
-    for (size_t i = 0; i < SHORT_STRETCH; i++) {
-        changed[i] = changed[i] != fresh[i];
+static bool is_unchanged(const Rows *rows, size_t row, const uint8_t *bytes, size_t size) {
+    return memcmp(rows->state + row, bytes, size) == 0;
+}
+
+// Inlined, so that whole stretches are handled at a constant size.
+static inline __attribute__((always_inline)) void update_short(const Rows *rows, uint32_t row,
+                                                               const uint8_t *bytes, size_t size) {
+    if (is_unchanged(rows, row, bytes, size)) {
+        return;
     }
+    uint8_t changed[SHORT_STRETCH] = {0};
+    for (size_t i = 0; i < size; i++) {
+        changed[i] = rows->state[row + i] != bytes[i];
+    }
+    const Rows view = *rows;
     FOR_EACH_LANE(i, lanes_of_flags(changed)) {
-        batch_row(&view.batch, row + i)[view.lane] = fresh[i];
+        batch_row(&view.batch, row + i)[view.lane] = bytes[i];
         view.batch.touched[row + i] = 1;
     }
 }
 
-static void update_stretches(const Rows *rows, uint32_t row, const uint8_t *bytes, size_t size,
-                             uint32_t stretch) {
-    for (uint32_t at = 0; at < size; at += stretch) {
-        const size_t length = MIN(stretch, size - at);
-        if (memcmp(rows->state + row + at, bytes + at, length) == 0) {
-            continue;
-        }
-        if (stretch == LONG_STRETCH) {
-            update_stretches(rows, row + at, bytes + at, length, SHORT_STRETCH);
-        } else {
-            update_short(rows, row + at, bytes + at, length);
-        }
+static void update_long(const Rows *rows, uint32_t row, const uint8_t *bytes, size_t size) {
+    if (is_unchanged(rows, row, bytes, size)) {
+        return;
     }
+    for (; size >= SHORT_STRETCH; row += SHORT_STRETCH, bytes += SHORT_STRETCH, size -= SHORT_STRETCH) {
+        update_short(rows, row, bytes, SHORT_STRETCH);
+    }
+    update_short(rows, row, bytes, size);
 }
 
 void rows_update(Rows *rows, uint32_t row, const void *bytes, size_t size) {
-    update_stretches(rows, row, bytes, size, LONG_STRETCH);
+    for (uint32_t at = 0; at < size; at += LONG_STRETCH) {
+        update_long(rows, row + at, (const uint8_t *)bytes + at, MIN(LONG_STRETCH, size - at));
+    }
 }

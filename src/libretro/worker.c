@@ -53,8 +53,6 @@ static bool attach(Worker *worker, Error *error) {
     if (worker->saved) {
         return true;
     }
-    // Buffers are whole pages, as those of cores are: on some CPUs, copies that are 16 bytes askew are very
-    // slow.
     Batch batch;
     worker->room = worker->mailbox->layout.size - body_row(worker);
     return worker_view_batch(sidecar_memory(), worker->mailbox, &batch, error) &&
@@ -62,12 +60,16 @@ static bool attach(Worker *worker, Error *error) {
 }
 
 // Many cores leave save RAM out of their states. This also lets a caller change RAM by changing its rows.
+// Mostly the core has these bytes already, and comparing is safer than copying: on Zen 3 a copy from a page's
+// start to a large block from malloc, 16 bytes into its page, is ten times as slow as any other.
 static void copy_areas_to_core(Worker *worker, bool only_save_ram) {
     const CoreLayout *layout = &worker->mailbox->layout;
     for (const CoreArea *area = layout->areas; area < layout->areas + layout->area_count; area++) {
         const Stretch ram = layout_locate(&worker->core, area);
-        if (ram.size > 0 && (!only_save_ram || area->source == SOURCE_SAVE_RAM)) {
-            memcpy(ram.bytes, worker->rows.state + area->row, ram.size);
+        const uint8_t *rows = worker->rows.state + area->row;
+        if (ram.size > 0 && (!only_save_ram || area->source == SOURCE_SAVE_RAM) &&
+            memcmp(ram.bytes, rows, ram.size) != 0) {
+            memcpy(ram.bytes, rows, ram.size);
         }
     }
 }
