@@ -1,5 +1,5 @@
-// One process plays as a replay does. Beside it, others do what a search does: they
-// stray from each state, come back to it, and hand it to one another. The game's memory must stay the same.
+// One process plays as a replay does. Beside it, two others do what a search does: they stray from each
+// state, come back to it, and hand it to one another. The game's memory must stay the same.
 #include "libretro/trial.h"
 
 #include <stdlib.h>
@@ -71,7 +71,7 @@ static void stray(Bench *bench, bool hand_over) {
     Error ignored;
     memcpy(bench->state, bench->turn->batch.rows, bench->turn->batch.size);
     libretro_host_step(bench->turn, pick_input(bench), &ignored);
-    if (hand_over && bench->searchers[1]) {
+    if (hand_over) {
         bench->turn = bench->searchers[bench->turn == bench->searchers[0]];
     }
     memcpy(bench->turn->batch.rows, bench->state, bench->turn->batch.size);
@@ -113,14 +113,10 @@ static bool check_quirks(const Bench *bench, Error *error) {
         return FAIL(error, "the core %s says that its saved states are incomplete, so it cannot search",
                     core);
     }
-    if (layout->single_session && (!bench->trial->one_process || bench->trial->start_frames > 0)) {
-        return FAIL(
-            error,
-            "the core %s says that its states are good in one process only; search with --threads 1, no "
-            "start movie, no checkpoint and no MPI",
-            core);
-    }
-    return true;
+    // Even one thread changes process: to get back to power-on, and after a crash.
+    return !layout->single_session ||
+           FAIL(error, "the core %s says that its states are good in one process only, so it cannot search",
+                core);
 }
 
 static bool prepare(Bench *bench, Error *error) {
@@ -128,8 +124,7 @@ static bool prepare(Bench *bench, Error *error) {
         return false;
     }
     libretro_host_play_straight(bench->straight);
-    // Even a lone search changes process after a crash, so only a core that says it cannot is spared that.
-    for (size_t i = 0; i < (bench->straight->layout.single_session ? 1 : COUNT_OF(bench->searchers)); i++) {
+    for (size_t i = 0; i < COUNT_OF(bench->searchers); i++) {
         if (!(bench->searchers[i] = libretro_host_open(bench->setup, 1, error))) {
             return false;
         }

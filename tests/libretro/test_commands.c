@@ -95,13 +95,30 @@ static void a_core_that_does_not_replay_is_refused(void **state) {
 
 static void the_start_state_is_on_trial_too(void **state) {
     (void)state;
-    static const char *const faults[][2] = {{"drift", "at frame 2, "}, {"single pointer", "no start movie"}};
     write_text("start.txt", "LogKey:#Right|\n|R|\n|.|\n|.|\n");
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        write_mock_profile(faults[i][0], "start = 'start.txt', inputs = { 'Right' }, " TO_FIVE);
-        const Outcome outcome = shell(SEARCH "-o refused.bk2 --threads 1");
+    write_mock_profile("drift", "start = 'start.txt', inputs = { 'Right' }, " TO_FIVE);
+    const Outcome outcome = shell(SEARCH "-o refused.bk2 --threads 1");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "at frame 2, ");
+}
+
+static void states_that_are_good_in_one_process_are_refused_by_every_command(void **state) {
+    (void)state;
+    static const char *const uses[][2] = {
+        {"inputs = { 'Right', '' }", "search mock.lua -o refused.txt --threads 1"},
+        {"inputs = { 'Right', '' }, strategy = 'explore'", "search mock.lua -o refused.txt --threads 1"},
+        {"inputs = { 'Right', '' }, position = { 'u8[1]' }",
+         "improve mock.lua slow.txt -o refused.txt --threads 1"},
+        {"moves = { parameters = { { name = 'n', from = 1, to = 2 } }, gain = 'u8[1]',"
+         "steps = { { hold = 'Right', frames = 'n' } } }",
+         "search mock.lua -o refused.txt --threads 1"},
+        {"", "learn game.mock slow.txt --core " MOCK_CORE}};
+    write_text("slow.txt", "LogKey:#Right|\n|.|\n|R|\n|R|\n");
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        write_mock_profile("single pointer", format_text("goal = 'u8[1] == 2', %s", uses[i][0]));
+        const Outcome outcome = shell("frameshave %s", uses[i][1]);
         assert_int_equal(outcome.status, 2);
-        assert_contains(outcome.err, faults[i][1]);
+        assert_contains(outcome.err, "one process only");
     }
 }
 
@@ -210,6 +227,7 @@ int main(void) {
         cmocka_unit_test(a_crash_costs_a_step_and_the_claim_to_be_shortest),
         cmocka_unit_test(a_core_that_does_not_replay_is_refused),
         cmocka_unit_test(the_start_state_is_on_trial_too),
+        cmocka_unit_test(states_that_are_good_in_one_process_are_refused_by_every_command),
         cmocka_unit_test(a_goal_outside_the_cores_memory_is_refused),
         cmocka_unit_test(a_checkpoint_resumes_only_on_the_same_core),
         cmocka_unit_test(moves_are_searched_and_replayed),

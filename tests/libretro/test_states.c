@@ -109,15 +109,13 @@ static void the_trial_refuses_what_does_not_replay(void **state) {
                                          {"pointer", "crashed"},
                                          {"never", "cannot save states"},
                                          {"incomplete", "states are incomplete"},
-                                         {"single pointer", "--threads 1"}};
+                                         {"single pointer", "one process only"}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_contains(rig_trial(mock_request(bad[i][0], NULL), (LibretroTrial){0}), bad[i][1]);
     }
     const LibretroOption reload = {"host_reload", "always"};
     assert_string_equal(rig_trial(mock_request("drift", &reload), (LibretroTrial){0}), "");
     assert_contains(rig_trial(mock_request("forget", &reload), (LibretroTrial){0}), "does not replay");
-    assert_string_equal(rig_trial(mock_request("single pointer", NULL), (LibretroTrial){.one_process = true}),
-                        "");
 }
 
 static void a_crash_or_hang_costs_one_step(void **state) {

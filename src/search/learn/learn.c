@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "libretro/trial.h"
 #include "movie/replay.h"
 #include "search/learn/endings.h"
 #include "search/learn/study.h"
@@ -136,7 +137,9 @@ static bool look_elsewhere(const Game *game, Lesson *lesson, Error *error) {
 
 bool learn_game(const Game *game, int64_t frames, Lesson *lesson, Error *error) {
     const bool chooses = frames == LEARN_AT_BEST;
-    return learn_at(game, chooses ? game->movie.frames : (size_t)frames, lesson, error) &&
+    *lesson = (Lesson){0};
+    return (!game->libretro || libretro_trial(game->libretro, &(LibretroTrial){0}, error)) &&
+           learn_at(game, chooses ? game->movie.frames : (size_t)frames, lesson, error) &&
            (!chooses || lesson->buttons || look_elsewhere(game, lesson, error)) &&
            (lesson->frames >= game->movie.frames || endings_find(game, lesson, error));
 }
