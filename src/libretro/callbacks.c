@@ -48,6 +48,21 @@ static bool take_pixel_format(enum retro_pixel_format format) {
     return true;
 }
 
+// This is the one moment at which the core has set its clock and the game has not yet read it.
+static bool take_memory_map(const struct retro_memory_map *given) {
+    if (!memory_map_set(&current->map, given)) {
+        return false;
+    }
+    for (uint32_t i = 0; current->starting && current->habits.clock_address && i < sizeof(uint32_t); i++) {
+        bool constant = true;
+        uint8_t *byte = memory_map_find(&current->map, current->habits.clock_address + i, &constant);
+        if (!constant) {
+            *byte = 0;
+        }
+    }
+    return true;
+}
+
 static bool give_variable(struct retro_variable *variable) {
     variable->value = core_options_value(&current->options, variable->key);
     return variable->value;
@@ -85,7 +100,7 @@ static bool on_environment(unsigned command, void *data) {
     case RETRO_ENVIRONMENT_SET_PIXEL_FORMAT:
         return take_pixel_format(*(const enum retro_pixel_format *)data);
     case RETRO_ENVIRONMENT_SET_MEMORY_MAPS:
-        return memory_map_set(&current->map, data);
+        return take_memory_map(data);
     case RETRO_ENVIRONMENT_SET_SERIALIZATION_QUIRKS:
     case SET_SERIALIZATION_QUIRKS_RENUMBERED:
         return take_quirks(data);

@@ -15,6 +15,9 @@ static const CoreHabits known_habits[] = {
     // A load moves the end of a frame in which the LCD is off. After a long frame it spends calls doing
     // nothing, by a count that is in no state.
     {"Gambatte", .disturbed_by_states = true, .idles = true},
+    // A load empties the keyboard's buffer. The clock is the BIOS's count of ticks.
+    {"DOSBox-pure", .disturbed_by_states = true, .runs_ahead = true, .queues_keys = true, .growth = 4 << 20,
+     .clock_address = 0x10046C},
 };
 
 static CoreHabits habits_of(const char *name) {
@@ -59,7 +62,11 @@ static bool load_game(Core *core, Error *error) {
     if (!core->info.need_fullpath && !file_read(path, ROM_LIMIT, &core->rom, error)) {
         return false;
     }
-    if (!core->load_game(&(struct retro_game_info){path, core->rom.data, core->rom.size, NULL})) {
+    core->starting = true;
+    const bool loaded =
+        core->load_game(&(struct retro_game_info){path, core->rom.data, core->rom.size, NULL});
+    core->starting = false;
+    if (!loaded) {
         return FAIL(error, "it cannot load %s%s%s", path, core->complaint.text[0] ? ": " : "",
                     core->complaint.text);
     }
@@ -87,19 +94,29 @@ bool core_load(Core *core, Error *error) {
     return load_game(core, error) && core_options_check(&core->options, error);
 }
 
-void core_hold_keys(Core *core, Input input) {
+bool core_hold_keys(Core *core, Input input) {
     const uint32_t keys = (uint32_t)(input >> INPUT_FIRST_KEY) & ((1U << LIBRETRO_KEY_LIMIT) - 1);
-    uint32_t changed = keys ^ core->keys;
+    const uint32_t changed = core->keyboard ? keys ^ core->keys : 0;
     core->keys = keys;
-    for (; core->keyboard && changed != 0; changed &= changed - 1) {
-        const int key = __builtin_ctz(changed);
+    FOR_EACH_LANE(key, changed) {
         core->keyboard(keys >> key & 1, core->mailbox->order.key_codes[key], 0, 0);
+    }
+    return changed != 0;
+}
+
+// The API has no call for this, but a core must finish its frame to say how large the picture is.
+static void await_frame(Core *core) {
+    if (core->habits.runs_ahead) {
+        core->get_system_av_info(&core->av);
     }
 }
 
 void core_run(Core *core, Input input) {
     if (input & INPUT_RESET) {
+        core->starting = true;
         core->reset();
+        core->starting = false;
+        await_frame(core);
     }
     for (uint32_t pad = 0; pad < core->system->pads; pad++) {
         core->pads[pad] =
@@ -110,5 +127,6 @@ void core_run(Core *core, Input input) {
     for (int i = 0; core->habits.idles && core->repeated && i < IDLE_LIMIT; i++) {
         core->run();
     }
+    await_frame(core);
     core->frames++;
 }

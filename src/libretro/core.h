@@ -28,6 +28,10 @@ typedef struct {
     bool needs_no_zeros; // when it loads, it reads only what it wrote
     bool disturbed_by_states;
     bool idles;
+    bool runs_ahead;        // a frame goes on, on another thread, after retro_run has returned
+    bool queues_keys;       // key events wait for the next frame, in a queue that is in no state
+    uint32_t growth;        // its state is packed, and may come to be this many bytes larger than at first
+    uint32_t clock_address; // of four bytes that it sets from the time of day as it starts; 0 for none
 } CoreHabits;
 
 typedef struct {
@@ -48,6 +52,7 @@ typedef struct {
     retro_keyboard_event_t keyboard;
     uint16_t pads[2]; // as RetroPad masks
     uint32_t keys;    // held, as the core was last told
+    bool starting;    // it is loading the game, or being reset
     bool repeated;    // the last picture had no data
     uint64_t frames;  // run in this process
     Error complaint;  // the last error that the core logged
@@ -56,6 +61,6 @@ typedef struct {
 // `mailbox` and `pixels` must be set, and the rest zeroed.
 bool core_load(Core *core, Error *error);
 
-// Tells the core of the keys that go down or up.
-void core_hold_keys(Core *core, Input input);
+// Tells the core of the keys that go down or up, and returns whether there were any.
+bool core_hold_keys(Core *core, Input input);
 void core_run(Core *core, Input input);

@@ -112,7 +112,8 @@ bool layout_measure(Core *core, CoreLayout *layout, Error *error) {
     }
     const uint64_t asked = core->mailbox->order.state_size;
     const uint64_t growth = core->quirks & RETRO_SERIALIZATION_QUIRK_CORE_VARIABLE_SIZE ? length : length / 8;
-    const uint64_t room = MAX(asked > 0 ? asked : length + growth + LEAST_HEADROOM, LEAST_HEADROOM);
+    const uint64_t room =
+        MAX(asked > 0 ? asked : length + MAX(growth, core->habits.growth) + LEAST_HEADROOM, LEAST_HEADROOM);
     if (room > CORE_STATE_LIMIT) {
         return FAIL(error, "its states need more than the limit of %d MiB", CORE_STATE_LIMIT >> 20);
     }
@@ -121,6 +122,7 @@ bool layout_measure(Core *core, CoreLayout *layout, Error *error) {
     layout->width = MAX(MIN(core->av.geometry.base_width, CORE_PICTURE_SIDE), 1);
     layout->height = MAX(MIN(core->av.geometry.base_height, CORE_PICTURE_SIDE), 1);
     layout->frames_per_second = core->av.timing.fps;
+    layout->always_reloads = core->habits.disturbed_by_states;
     layout->incomplete = core->quirks & RETRO_SERIALIZATION_QUIRK_INCOMPLETE;
     layout->single_session = core->quirks & RETRO_SERIALIZATION_QUIRK_SINGLE_SESSION;
     return true;

@@ -41,7 +41,7 @@ static bool claims(const MapEntry *entry, size_t address) {
     return address >= entry->start && remove_bits(address - entry->start, entry->disconnect) < entry->len;
 }
 
-const uint8_t *memory_map_find(const MemoryMap *map, size_t address, bool *constant) {
+uint8_t *memory_map_find(const MemoryMap *map, size_t address, bool *constant) {
     *constant = true;
     for (size_t i = 0; i < map->count; i++) {
         const MapEntry *entry = &map->entries[i];
@@ -51,7 +51,7 @@ const uint8_t *memory_map_find(const MemoryMap *map, size_t address, bool *const
                 place -= highest_bit(place);
             }
             *constant = !entry->ptr || entry->flags & RETRO_MEMDESC_CONST;
-            return entry->ptr ? (const uint8_t *)entry->ptr + entry->offset + place : NULL;
+            return entry->ptr ? (uint8_t *)entry->ptr + entry->offset + place : NULL;
         }
     }
     return NULL;

@@ -21,7 +21,7 @@ typedef struct {
 bool memory_map_set(MemoryMap *map, const struct retro_memory_map *given);
 
 // The byte at an address, or NULL. Big-endian memory needs nothing more: its bytes are at their addresses.
-const uint8_t *memory_map_find(const MemoryMap *map, size_t address, bool *constant);
+uint8_t *memory_map_find(const MemoryMap *map, size_t address, bool *constant);
 
 // The writable memory that begins exactly at an address, as far as it goes on in one piece.
 Stretch memory_map_ram(const MemoryMap *map, size_t address);

@@ -15,6 +15,7 @@ static const struct {
 } preferences[] = {
     {"mgba_allow_opposing_directions", "yes", false}, // a movie may hold Left and Right at once
     {"mgba_frameskip", "10", true},                   // its only way to draw less
+    {"dosbox_pure_cycles", "2750", false},            // or it would go by the host's speed
 };
 
 static const CoreOption *find(const CoreOptions *options, Span name) {

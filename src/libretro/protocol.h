@@ -36,6 +36,7 @@ typedef struct {
     uint32_t width;
     uint32_t height;
     double frames_per_second;
+    bool always_reloads; // even in plain play, by habit or by order
     bool incomplete;     // the core says that its states leave things out
     bool single_session; // or that they are good only in the process that saved them
 } CoreLayout;

@@ -49,8 +49,7 @@ static bool compare(const Bench *bench, size_t frame, Error *error) {
             "the core %s does not replay %s the same after a save and a load: at frame %zu, $%X is $%02X, "
             "but $%02X in plain play. A search would find routes that do not play back; try another core%s",
             path_name(bench->setup->core_path), path_name(bench->setup->rom_path), frame, area->address + at,
-            loaded[at], plain[at],
-            bench->setup->always_reload ? "" : ", or the core option host_reload=always");
+            loaded[at], plain[at], layout->always_reloads ? "" : ", or the core option host_reload=always");
     }
     return true;
 }

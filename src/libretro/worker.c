@@ -96,20 +96,25 @@ static CoreReply replay_boot(Worker *worker, uint32_t frames) {
     return REPLY_DONE;
 }
 
+// A load may take more than one try. A core that cannot save in its first frames cannot load in them either,
+// and one that queues keys needs a frame to take in those that the state was saved with. In its very
+// first frame it lets go of all keys.
 static bool load(Worker *worker, StateHeader header, Error *error) {
     Core *core = &worker->core;
+    const Input held = header.held & ~INPUT_RESET;
     worker->booting = false;
-    core_hold_keys(core, header.held);
-    // A core that cannot save in its first frames cannot load in them either.
-    while (!core->unserialize(worker->rows.state + body_row(worker), header.length)) {
-        if (core->frames >= CORE_BOOT_LIMIT) {
+    for (;;) {
+        const bool queued = (core_hold_keys(core, held) || core->frames == 0) && core->habits.queues_keys;
+        const bool loaded = core->unserialize(worker->rows.state + body_row(worker), header.length);
+        if (loaded && !queued) {
+            copy_areas_to_core(worker, false);
+            return true;
+        }
+        if (!loaded && core->frames >= CORE_BOOT_LIMIT) {
             return FAIL(error, "it cannot load a state that it saved");
         }
-        core_run(core, 0);
-        core_hold_keys(core, header.held);
+        core_run(core, loaded && core->frames > 0 ? held : 0);
     }
-    copy_areas_to_core(worker, false);
-    return true;
 }
 
 static CoreReply restore(Worker *worker, StateHeader header, Error *error) {

@@ -72,6 +72,14 @@ static void options_and_keys_come_from_the_profile(void **state) {
     assert_contains(format_text("%s%s", played.out, played.err), "[42]");
 }
 
+static void a_core_with_the_habits_of_dosbox_searches_with_keys(void **state) {
+    (void)state;
+    write_mock_profile("maps", "core_options = { host_system = 'DOS' }, inputs = { '', 'Key LeftShift' },"
+                               "goal = 'u8[0x1007] == 3 and u8[0x1008] == 2', fail = 'u32[0x10046C] ~= 0',"
+                               "strategy = 'exhaustive', max_frames = 8");
+    assert_int_equal(json_field(shell_json("MOCK_DOS=1 " SEARCH "-o out.bk2 --threads 2"), "frames"), 5);
+}
+
 static void a_crash_costs_a_step_and_the_claim_to_be_shortest(void **state) {
     (void)state;
     static const char *const faults[][2] = {{"crash", "crashed"}, {"hang", "no answer"}};
@@ -224,6 +232,7 @@ int main(void) {
         cmocka_unit_test(a_search_finds_the_shortest_route_on_any_sound_core),
         cmocka_unit_test(the_route_is_the_same_on_any_threads_and_lanes),
         cmocka_unit_test(options_and_keys_come_from_the_profile),
+        cmocka_unit_test(a_core_with_the_habits_of_dosbox_searches_with_keys),
         cmocka_unit_test(a_crash_costs_a_step_and_the_claim_to_be_shortest),
         cmocka_unit_test(a_core_that_does_not_replay_is_refused),
         cmocka_unit_test(the_start_state_is_on_trial_too),

@@ -32,6 +32,10 @@ static uint8_t forgotten;
 static uint32_t frames_here;
 static uint32_t saves;
 static int speed;
+static bool is_dos;
+static bool frame_pending;
+static uint8_t queued_keys[2]; // presses and releases
+static int32_t clock_ticks;
 
 static bool has(const char *word) {
     for (size_t at = 0; at + strlen(word) <= game.size; at++) {
@@ -73,8 +77,16 @@ void retro_set_input_state(retro_input_state_t cb) {
 static void on_key(bool down, unsigned code, uint32_t character, uint16_t modifiers) {
     (void)character, (void)modifiers;
     if (code == RETROK_LSHIFT) {
-        state.ram[down ? MOCK_KEY_PRESSES : MOCK_KEY_RELEASES]++;
+        (is_dos ? queued_keys : state.ram + MOCK_KEY_PRESSES)[!down]++;
     }
+}
+
+static void finish_frame(void) {
+    for (size_t i = 0; frame_pending && i < sizeof queued_keys; i++) {
+        state.ram[MOCK_KEY_PRESSES + i] += queued_keys[i];
+        queued_keys[i] = 0;
+    }
+    frame_pending = false;
 }
 
 void retro_init(void) {
@@ -84,10 +96,13 @@ void retro_init(void) {
 }
 
 void retro_get_system_info(struct retro_system_info *info) {
-    *info = (struct retro_system_info){"Mock", "1", "mock|nes|sfc|exe", getenv("MOCK_NEEDS_PATH"), false};
+    is_dos = getenv("MOCK_DOS");
+    *info = (struct retro_system_info){is_dos ? "DOSBox-pure" : "Mock", "1", "mock|nes|sfc|exe",
+                                       getenv("MOCK_NEEDS_PATH"), false};
 }
 
 void retro_get_system_av_info(struct retro_system_av_info *info) {
+    finish_frame();
     if (has("565") || has("8888")) {
         environment(
             RETRO_ENVIRONMENT_SET_PIXEL_FORMAT,
@@ -104,7 +119,9 @@ static void show_map(void) {
     for (size_t i = 0; i < sizeof rom; i++) {
         rom[i] = (uint8_t)i;
     }
+    clock_ticks = getpid();
     struct retro_memory_descriptor entries[] = {
+        {RETRO_MEMDESC_VIDEO_RAM, &clock_ticks, .start = MOCK_CLOCK, .len = sizeof clock_ticks},
         {.start = MOCK_HOLE, .select = 0xFF00},
         {RETRO_MEMDESC_BIGENDIAN, big, .start = MOCK_BIG, .len = sizeof big},
         {0, save_ram, .start = MOCK_RAM, .len = sizeof save_ram, .addrspace = "S"},
@@ -196,6 +213,8 @@ static bool held(unsigned id) {
 }
 
 void retro_run(void) {
+    finish_frame();
+    frame_pending = true;
     read_input();
     if (held(RETRO_DEVICE_ID_JOYPAD_DOWN) && state.ram[MOCK_X] == 2) {
         misbehave();

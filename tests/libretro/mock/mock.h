@@ -16,6 +16,9 @@
 //   maps, blind         shows its memory through a map, or not at all
 //   refuse              does not load, and logs why
 //   565, 8888           pixel formats
+//
+// With MOCK_DOS in the environment it has the name and the habits of DOSBox Pure: it queues key events,
+// finishes a frame only when it must, and shows a clock that differs in each process.
 #pragma once
 
 #include <libretro-common/libretro.h>
@@ -41,7 +44,8 @@ enum {
     MOCK_HOLE = 0x1800,  // these 256 addresses, which an earlier entry claims
     MOCK_VIDEO = 0x2000, // a MockVideo
     MOCK_BIG = 0x3000,   // big-endian RAM that holds $1234
-    MOCK_ROM = 0x8000,   // byte n is n + 16; $30 bytes at an offset, with address line 4 unconnected
+    MOCK_CLOCK = 0x10046C,
+    MOCK_ROM = 0x8000, // byte n is n + 16; $30 bytes at an offset, with address line 4 unconnected
 };
 
 typedef struct {
