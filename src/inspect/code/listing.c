@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "inspect/code/idioms.h"
 #include "inspect/code/labels.h"
@@ -21,8 +22,8 @@ typedef struct {
 static int32_t labelled_target(const CodeMap *map, uint32_t offset, uint16_t *operand) {
     const uint8_t *bytes = map->prg + offset;
     const bool is_code = map->marks[offset] & MARK_OPCODE;
-    *operand = is_code ? instruction_operand(bytes, banks_address(&map->banks, offset))
-                       : (uint16_t)(bytes[0] | bytes[1] << 8);
+    *operand = (uint16_t)(is_code ? instruction_operand(bytes, banks_address(&map->banks, offset))
+                                  : bytes_little(bytes, 2));
     const int32_t target = map->targets[offset];
     const bool is_register =
         is_code && opcodes[bytes[0]].mode == MODE_ABSOLUTE && idiom_writes_to_mapper(bytes);

@@ -107,9 +107,9 @@ static bool record_jump(XrefRun *run, const Step *step) {
         return true;
     }
     const bool indirect = opcode->mode == MODE_INDIRECT;
-    const NesAccess target = {
-        .address = indirect ? (uint16_t)(step->accesses[0].value | step->accesses[1].value << 8)
-                            : instruction_operand(cpu->bytes, cpu->pc)};
+    const NesAccess target = {.address =
+                                  (uint16_t)(indirect ? step->accesses[0].value | step->accesses[1].value << 8
+                                                      : instruction_operand(cpu->bytes, cpu->pc))};
     return !run->covered[target.address] ||
            record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
                   indirect ? XREF_INDIRECT : XREF_DIRECT);

@@ -1,5 +1,6 @@
 #include "inspect/live/probe.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -54,6 +55,7 @@ bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, doub
 
 static Reading decode(HookType type, const uint8_t *bytes) {
     const ExprType layout = type.layout;
+    assert(layout.size >= 1 && layout.size <= sizeof(uint64_t));
     const uint64_t bits = (layout.big_endian ? bytes_big : bytes_little)(bytes, layout.size);
     if (!type.is_real) {
         return (Reading){.known = true,
