@@ -134,14 +134,19 @@ bool crew_run(Crew *crew, HandJob *job, void *context, bool at_once, Error *erro
     return true;
 }
 
+StepResult hand_run(Hand *hand, const Input *inputs, LaneSet active) {
+    StepResult result = machine_step(hand->machine, inputs, active);
+    result.crashed &= active;
+    hand->steps += lanes_count(active);
+    hand->lost += result.crashed && libretro_machine_failure(hand->machine) ? lanes_count(result.crashed) : 0;
+    return result;
+}
+
 LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling) {
-    const StepResult result = machine_step(hand->machine, inputs, ruling->active);
-    const LaneSet crashed = result.crashed & ruling->active;
-    hand->steps += lanes_count(ruling->active);
-    hand->lost += crashed && libretro_machine_failure(hand->machine) ? lanes_count(crashed) : 0;
+    const StepResult result = hand_run(hand, inputs, ruling->active);
     judge_batch(&hand->problem->judge, hand->seat, hand->machine, ruling);
-    ruling->failed |= crashed;
-    ruling->goal &= ~crashed;
+    ruling->failed |= result.crashed;
+    ruling->goal &= ~result.crashed;
     return result.polled;
 }
 

@@ -46,6 +46,8 @@ typedef bool HandJob(void *context, Hand *hand);
 // them.
 bool crew_run(Crew *crew, HandJob *job, void *context, bool at_once, Error *error);
 
+// Steps these lanes, and counts the steps.
+StepResult hand_run(Hand *hand, const Input *inputs, LaneSet active);
 // Steps the ruling's active lanes and judges them. A crash is a failure. Returns the lanes that read a pad.
 LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling);
 // Judges the problem's start state, in lane 0.

@@ -37,12 +37,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
     return beam->children.rows && open_desks(beam, error) && mail_create(&beam->mail, beam->cluster, error) &&
            states_create(&beam->frontier.states, size, error) &&
-           states_create(&beam->next.states, size, error);
-}
-
-static void free_frontier(Frontier *frontier) {
-    states_destroy(&frontier->states);
-    arena_free(&frontier->nodes);
+           states_create(&beam->next, size, error);
 }
 
 void beam_close(Beam *beam) {
@@ -52,8 +47,9 @@ void beam_close(Beam *beam) {
         arena_free(&desk->scratch);
     }
     pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);
-    free_frontier(&beam->frontier);
-    free_frontier(&beam->next);
+    states_destroy(&beam->frontier.states);
+    arena_free(&beam->frontier.nodes);
+    states_destroy(&beam->next);
     arena_free(&beam->order);
     arena_free(&beam->children.nodes);
     arena_free(&beam->children.tags);

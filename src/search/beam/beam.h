@@ -140,7 +140,7 @@ typedef struct {
     uint64_t frontier_number;
     Arena order;     // the frontier's indexes, in the order in which to step them
     uint64_t wasted; // instructions that fuller batches would have saved, up to the last level
-    Frontier next;
+    States next; // the bytes of the next frontier, while those of this one may still be stepped
     Children children;
     Tally tally;
     Finish finish;
@@ -246,7 +246,8 @@ bool beam_regroup(Beam *beam, Error *error);
 
 // expand.c
 bool beam_expand(Beam *beam, Error *error);
-// Steps these jobs, one in each lane, and leaves the children in the hand's batch.
+// Steps these jobs again, one in each lane, and leaves the children in the hand's batch. It needs only the
+// parents' bytes, not their nodes.
 void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count);
 
 // merge.c
@@ -282,7 +283,7 @@ bool exchange_post(Beam *beam, size_t first, size_t end, NodeHash *hash, Error *
 bool exchange_receive(Beam *beam, size_t settled, Error *error);
 bool exchange_children(Beam *beam, NodeHash *hash, Error *error);
 uint64_t exchange_by_key(const Node *node);
-// Asks for the bytes of the next frontier's nodes that were made elsewhere, and gives slots after that
+// Asks for the bytes of the new frontier's nodes that were made elsewhere, and gives slots after that
 // frontier's own to the jobs that other ranks ask for. Returns how many records that makes in all.
 bool exchange_requests(Beam *beam, size_t *records, Error *error);
 bool exchange_records(Beam *beam, Error *error);

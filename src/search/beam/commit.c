@@ -19,7 +19,7 @@ static bool count_living(void *context, Hand *hand) {
 static bool copy_living(void *context, Hand *hand) {
     const Beam *beam = context;
     const Node *children = children_nodes(beam);
-    Node *next = frontier_nodes(&beam->next);
+    Node *next = frontier_nodes(&beam->frontier);
     uint32_t *slots = beam->children.slots.bytes;
     const bool alone = beam->cluster->ranks == 1;
     uint32_t count = (uint32_t)beam->desks[hand->number].first;
@@ -38,7 +38,7 @@ static bool copy_living(void *context, Hand *hand) {
 // Points the lanes at the records of their jobs, and returns those that have one.
 static LaneSet find_records(const Beam *beam, const uint32_t *jobs, uint32_t count, uint8_t **records) {
     const uint32_t *slots = beam->children.slots.bytes;
-    const States *states = &beam->next.states;
+    const States *states = &beam->next;
     LaneSet wanted = 0;
     for (uint32_t lane = 0; lane < count; lane++) {
         const uint32_t slot = slots[jobs[lane]];
@@ -54,7 +54,7 @@ static bool unpack_parcels(void *context, Hand *hand) {
         uint8_t *records[LANES_LIMIT];
         const LaneSet wanted = find_records(beam, parcel->jobs, parcel->count, records);
         if (wanted) {
-            states_pack_delta(&beam->next.states, (const Delta *)(parcel->jobs + parcel->count), wanted,
+            states_pack_delta(&beam->next, (const Delta *)(parcel->jobs + parcel->count), wanted,
                               records, hand->scratch);
         }
     }
@@ -64,7 +64,7 @@ static bool unpack_parcels(void *context, Hand *hand) {
 static void step_again(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
     uint8_t *records[LANES_LIMIT];
     beam_step_jobs(beam, hand, jobs, count);
-    states_pack_batch(&beam->next.states, &hand->machine->batch, find_records(beam, jobs, count, records),
+    states_pack_batch(&beam->next, &hand->machine->batch, find_records(beam, jobs, count, records),
                       records, hand->scratch);
 }
 
@@ -98,7 +98,7 @@ static bool fill_records(Beam *beam, size_t records, Error *error) {
     if (!shelved) {
         arena_trim(&children->shelf, budget_spare(beam) - MIN(bytes, budget_spare(beam)));
     }
-    if (!states_shape(&beam->next.states, beam->frontier.states.base, children->rows, records,
+    if (!states_shape(&beam->next, beam->frontier.states.base, children->rows, records,
                       budget_slack(beam), error)) {
         return false;
     }
@@ -203,23 +203,23 @@ static bool tie_off_trails(Beam *beam, Error *error) {
 }
 
 bool beam_commit(Beam *beam, Error *error) {
-    Frontier *next = &beam->next;
+    Frontier *frontier = &beam->frontier;
     const size_t work = beam->children.count;
     if ((beam->uses_seen && !beam_remember(beam, error)) ||
         !beam_run(beam, count_living, beam, work / 16, error)) {
         return false;
     }
-    size_t records = next->count = (uint32_t)beam_count(beam);
+    size_t records = frontier->count = (uint32_t)beam_count(beam);
     const bool alone = beam->cluster->ranks == 1;
-    if (!arena_fit(&next->nodes, next->count * sizeof(Node), budget_slack(beam), error) ||
+    if (!arena_fit(&frontier->nodes, frontier->count * sizeof(Node), budget_slack(beam), error) ||
         !beam_run(beam, copy_living, beam, work, error) ||
         !(alone || exchange_requests(beam, &records, error)) || !fill_records(beam, records, error) ||
         !(alone || exchange_records(beam, error))) {
         return false;
     }
-    const Frontier spent = beam->frontier;
-    beam->frontier = *next;
-    *next = spent;
+    const States spent = frontier->states;
+    frontier->states = beam->next;
+    beam->next = spent;
     beam->frontier.total = cluster_sum(beam->cluster, beam->frontier.count);
     beam->pass.depth++;
     return (beam->pass.depth % beam->history.span != 0 || tie_off_trails(beam, error)) &&

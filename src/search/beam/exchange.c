@@ -64,9 +64,9 @@ bool exchange_children(Beam *beam, NodeHash *hash, Error *error) {
 }
 
 bool exchange_requests(Beam *beam, size_t *records, Error *error) {
-    const Node *nodes = frontier_nodes(&beam->next);
+    const Node *nodes = frontier_nodes(&beam->frontier);
     uint32_t *slots = beam->children.slots.bytes;
-    for (uint32_t i = 0; i < beam->next.count; i++) {
+    for (uint32_t i = 0; i < beam->frontier.count; i++) {
         if (nodes[i].rank == beam->cluster->rank) {
             slots[nodes[i].job] = i + 1;
         } else {
@@ -85,9 +85,9 @@ bool exchange_requests(Beam *beam, size_t *records, Error *error) {
 }
 
 bool exchange_records(Beam *beam, Error *error) {
-    const States *states = &beam->next.states;
+    const States *states = &beam->next;
     Mail *mail = &beam->mail;
-    size_t first = beam->next.count;
+    size_t first = beam->frontier.count;
     Buffer *lent = memory_new(beam->cluster->ranks, sizeof *lent, error);
     for (uint32_t rank = 0; lent && rank < beam->cluster->ranks; rank++) {
         const size_t count = mail->in[rank].size / sizeof(uint32_t);
@@ -100,8 +100,8 @@ bool exchange_records(Beam *beam, Error *error) {
         return false;
     }
     // They come in the order in which they were asked for, so each inbox is used up from its end.
-    const Node *nodes = frontier_nodes(&beam->next);
-    for (size_t i = beam->next.count; i-- > 0 && states->stride > 0;) {
+    const Node *nodes = frontier_nodes(&beam->frontier);
+    for (size_t i = beam->frontier.count; i-- > 0 && states->stride > 0;) {
         if (nodes[i].rank != beam->cluster->rank) {
             Buffer *in = &mail->in[nodes[i].rank];
             in->size -= states->stride;

@@ -37,34 +37,42 @@ static void add_line_job(const Beam *beam, Shift *shift) {
     shift->codes[lane] = beam->problem->input_count;
 }
 
-static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) {
+static void load_shift(Beam *beam, Hand *hand, const Shift *shift, Input *inputs) {
     const Input *choices = beam->problem->inputs;
     const uint32_t line_code = beam->problem->input_count;
-    const Node *nodes = frontier_nodes(&beam->frontier);
-    Input inputs[LANES_LIMIT] = {0};
     for (uint32_t lane = 0; lane < shift->count; lane++) {
         const uint32_t code = shift->codes[lane];
         inputs[lane] = code < line_code ? choices[code] : beam_reference(beam).inputs[beam->pass.depth];
+    }
+    beam_load(beam, hand, shift->parents, shift->count);
+}
+
+static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) {
+    const Node *nodes = frontier_nodes(&beam->frontier);
+    Input inputs[LANES_LIMIT] = {0};
+    load_shift(beam, hand, shift, inputs);
+    for (uint32_t lane = 0; lane < shift->count; lane++) {
         ruling->stage[lane] = nodes[shift->parents[lane]].stage;
         ruling->carried[lane] = nodes[shift->parents[lane]].carried;
     }
-    beam_load(beam, hand, shift->parents, shift->count);
     ruling->active = lanes_first(shift->count);
     ruling->depth = beam->pass.depth + 1;
     return hand_step(hand, inputs, ruling);
 }
 
 void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
-    const uint32_t inputs = beam->problem->input_count;
+    const uint32_t input_count = beam->problem->input_count;
     Shift shift = {0};
     for (uint32_t lane = 0; lane < count; lane++) {
         if (jobs[lane] + 1 == beam->children.jobs) {
             add_line_job(beam, &shift);
         } else {
-            add_job(beam, &shift, jobs[lane] / inputs, jobs[lane] % inputs);
+            add_job(beam, &shift, jobs[lane] / input_count, jobs[lane] % input_count);
         }
     }
-    step(beam, hand, &shift, &(Ruling){0});
+    Input inputs[LANES_LIMIT] = {0};
+    load_shift(beam, hand, &shift, inputs);
+    hand_run(hand, inputs, lanes_first(count));
 }
 
 static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
@@ -291,7 +299,7 @@ static bool prepare(Beam *beam, Error *error) {
         desk->parcels = NULL;
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }
-    arena_trim(&beam->next.states.records, children->shelf_limit + slack);
+    arena_trim(&beam->next.records, children->shelf_limit + slack);
     return arena_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
            arena_fit(&children->tags, jobs, slack, error) &&
            arena_fit(&children->slots, jobs * sizeof(uint32_t), slack, error) &&
