@@ -38,7 +38,8 @@ static inline bool seen_has(const Seen *seen, uint64_t key) {
     return part->slots && *seen_slot(part, key) != 0;
 }
 
-// GCC takes a function that only prefetches for one without effect, and drops its calls unless it must inline them.
+// GCC takes a function that only prefetches for one without effect, and drops its calls unless it must inline
+// them.
 static inline __attribute__((always_inline)) void seen_prefetch(const Seen *seen, uint64_t key) {
     const SeenPart *part = &seen->parts[seen_part(key)];
     if (part->slots) {

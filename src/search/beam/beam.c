@@ -36,8 +36,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
     const uint32_t size = beam->crew.state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
     return beam->children.rows && open_desks(beam, error) && mail_create(&beam->mail, beam->cluster, error) &&
-           states_create(&beam->frontier.states, size, error) &&
-           states_create(&beam->next, size, error);
+           states_create(&beam->frontier.states, size, error) && states_create(&beam->next, size, error);
 }
 
 void beam_close(Beam *beam) {

@@ -90,7 +90,10 @@ typedef struct {
     size_t count; // what its last job counted, or left in `scratch`
     size_t first; // where its share of some output starts
     const Node *best;
-    LaneSet *allowed; // for each input
+    LaneSet *allowed;   // for each input
+    uint32_t deaf_jobs; // of its last parents: those that differed from a first input only by a pad that was
+                        // not read
+    bool expects_polls;
 } Desk;
 
 // One run from the start state. Checkpoints hold it as it is.
@@ -140,7 +143,7 @@ typedef struct {
     uint64_t frontier_number;
     Arena order;     // the frontier's indexes, in the order in which to step them
     uint64_t wasted; // instructions that fuller batches would have saved, up to the last level
-    States next; // the bytes of the next frontier, while those of this one may still be stepped
+    States next;     // the bytes of the next frontier, while those of this one may still be stepped
     Children children;
     Tally tally;
     Finish finish;

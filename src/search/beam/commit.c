@@ -54,8 +54,8 @@ static bool unpack_parcels(void *context, Hand *hand) {
         uint8_t *records[LANES_LIMIT];
         const LaneSet wanted = find_records(beam, parcel->jobs, parcel->count, records);
         if (wanted) {
-            states_pack_delta(&beam->next, (const Delta *)(parcel->jobs + parcel->count), wanted,
-                              records, hand->scratch);
+            states_pack_delta(&beam->next, (const Delta *)(parcel->jobs + parcel->count), wanted, records,
+                              hand->scratch);
         }
     }
     return true;
@@ -64,8 +64,8 @@ static bool unpack_parcels(void *context, Hand *hand) {
 static void step_again(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
     uint8_t *records[LANES_LIMIT];
     beam_step_jobs(beam, hand, jobs, count);
-    states_pack_batch(&beam->next, &hand->machine->batch, find_records(beam, jobs, count, records),
-                      records, hand->scratch);
+    states_pack_batch(&beam->next, &hand->machine->batch, find_records(beam, jobs, count, records), records,
+                      hand->scratch);
 }
 
 static bool step_survivors(void *context, Hand *hand) {
@@ -98,8 +98,8 @@ static bool fill_records(Beam *beam, size_t records, Error *error) {
     if (!shelved) {
         arena_trim(&children->shelf, budget_spare(beam) - MIN(bytes, budget_spare(beam)));
     }
-    if (!states_shape(&beam->next, beam->frontier.states.base, children->rows, records,
-                      budget_slack(beam), error)) {
+    if (!states_shape(&beam->next, beam->frontier.states.base, children->rows, records, budget_slack(beam),
+                      error)) {
         return false;
     }
     return shelved ? beam_run(beam, unpack_parcels, beam, children->jobs, error)

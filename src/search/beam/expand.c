@@ -1,5 +1,6 @@
-// Steps the frontier. A hand takes one batch's worth of parents at a time. It steps each on its first input,
-// and then on the others only if that frame read the pad.
+// Steps the frontier. A hand takes one batch's worth of parents at a time. A parent whose frame reads no pad
+// has only one child, that of its first input. Where many are like that, first inputs are stepped before the
+// others.
 #include <string.h>
 
 #include "base/memory.h"
@@ -9,11 +10,15 @@
 // With several ranks, one slice of the children travels while the next is stepped.
 enum { SLICES = 8, PARENTS_A_SLICE = 1024 };
 
+// Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
+enum { FEW_DEAF = 8 };
+
 #define LINE_SALT 0x5851F42D4C957F2DU // keeps the reference line from merging with its twins
 
 // The jobs of one batch.
 typedef struct {
     uint32_t count;
+    LaneSet unless_deaf; // lanes that make a child only if they read a pad
     uint32_t jobs[LANES_LIMIT];
     uint32_t parents[LANES_LIMIT];
     uint32_t codes[LANES_LIMIT]; // the input's index; input_count for the reference's input
@@ -145,7 +150,11 @@ static LaneSet run_shift(Beam *beam, Hand *hand, const Shift *shift) {
     Ruling ruling = {0};
     const LaneSet polled = step(beam, hand, shift, &ruling);
     const bool on_line = shift->codes[0] == beam->problem->input_count;
-    ruling.active &= on_line ? 1 : ~ruling.failed;
+    const LaneSet needless = shift->unless_deaf & ~polled;
+    hand->steps -= lanes_count(needless);
+    desk->deaf_jobs += lanes_count(needless);
+    ruling.active &= on_line ? 1 : ~ruling.failed & ~needless;
+    ruling.goal &= ruling.active;
     if (!ruling.active) {
         return polled;
     }
@@ -201,14 +210,19 @@ static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count,
     }
 }
 
+// A reset acts whether or not the pad is read.
+static bool is_pad_only(Input input) {
+    return input >> INPUT_BUTTON_BITS == 0;
+}
+
 // Steps each parent on its first input. Takes that input out of `allowed`, and all the others too where the
-// pad was not read. A reset acts whether or not it is.
+// pad was not read.
 static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *allowed) {
     const SearchProblem *problem = beam->problem;
     Shift shift = {0};
     LaneSet served = 0;
     for (uint32_t code = 0; code < problem->input_count; code++) {
-        const LaneSet fresh = problem->inputs[code] >> INPUT_BUTTON_BITS ? 0 : allowed[code] & ~served;
+        const LaneSet fresh = is_pad_only(problem->inputs[code]) ? allowed[code] & ~served : 0;
         FOR_EACH_LANE(n, fresh) {
             add_job(beam, &shift, first + n, code);
         }
@@ -220,23 +234,30 @@ static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *al
         deaf |= (LaneSet)1 << (shift.jobs[lane] / problem->input_count - first);
     }
     for (uint32_t code = 0; deaf && code < problem->input_count; code++) {
-        allowed[code] &= problem->inputs[code] >> INPUT_BUTTON_BITS ? ~(LaneSet)0 : ~deaf;
+        const LaneSet needless = is_pad_only(problem->inputs[code]) ? allowed[code] & deaf : 0;
+        beam->desks[hand->number].deaf_jobs += lanes_count(needless);
+        allowed[code] &= ~needless;
     }
 }
 
 // A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
-static void run_other_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed) {
-    const uint32_t inputs = beam->problem->input_count;
+static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed) {
+    const SearchProblem *problem = beam->problem;
     const uint32_t lanes = beam->crew.lanes;
     Shift shift = {0};
     for (uint32_t n = 0; n < count; n++) {
-        for (uint32_t code = 0; code < inputs; code++) {
+        bool has_first = false;
+        for (uint32_t code = 0; code < problem->input_count; code++) {
             if (allowed[code] >> n & 1) {
+                const bool pad_only = is_pad_only(problem->inputs[code]);
+                shift.unless_deaf |= (LaneSet)(has_first && pad_only) << shift.count;
+                has_first |= pad_only;
                 add_job(beam, &shift, first + n, code);
             }
             if (shift.count == lanes) {
                 run_shift(beam, hand, &shift);
                 shift.count = 0;
+                shift.unless_deaf = 0;
             }
         }
     }
@@ -257,8 +278,13 @@ static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t coun
         desk->tally.stopped++;
     } else if (beam->pass.depth >= beam->pass.follow_until) {
         find_allowed(beam, hand, first, count, desk->allowed);
-        run_first_inputs(beam, hand, first, desk->allowed);
-        run_other_inputs(beam, hand, first, count, desk->allowed);
+        desk->deaf_jobs = 0;
+        if (!desk->expects_polls) {
+            run_first_inputs(beam, hand, first, desk->allowed);
+        }
+        run_inputs(beam, hand, first, count, desk->allowed);
+        desk->expects_polls =
+            !beam->crew.serial && desk->deaf_jobs < count * beam->problem->input_count / FEW_DEAF;
         for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
             mark_waiting(beam, first + n);
         }
@@ -297,6 +323,7 @@ static bool prepare(Beam *beam, Error *error) {
     atomic_store(&children->shelf_used, 0);
     for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
         desk->parcels = NULL;
+        desk->expects_polls = false;
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }
     arena_trim(&beam->next.records, children->shelf_limit + slack);
