@@ -4,7 +4,7 @@ if(FRAMESHAVE_FUZZ)
   target_compile_options(frameshave_library PUBLIC -fsanitize=fuzzer-no-link)
   target_link_options(frameshave_library PUBLIC -fsanitize=fuzzer-no-link)
   # Sanitizing the CPU takes Clang minutes, and the targets are about parsers.
-  foreach(engine engine_1 engine_16 engine_32 engine_64)
+  foreach(engine IN LISTS ENGINES)
     target_compile_options(${engine} PRIVATE -fno-sanitize=all -O1)
   endforeach()
   file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "nes/buttons.h"
+#include "nes/engines.h"
 #include "nes/render.h"
 
 typedef struct {
@@ -148,6 +149,7 @@ void nes_machine_observe(Machine *machine, const NesObserver *observer) {
     Nes *nes = nes_of(machine);
     assert(machine->batch.lanes == 1);
     nes->observer = observer ? *observer : (NesObserver){0};
+    nes->engine = nes->observer.instruction || nes->observer.access ? engine_1_observed : engine_1;
     nes->observed_cycles = 0 - (uint64_t)lane_alone(nes, 0).start;
 }
 

@@ -1,17 +1,20 @@
-# The CPU is one source file, compiled for each lane width.
+# The CPU is one source file, compiled for each lane width, and once more for one lane with an observer.
 list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/nes/wide/engine\\.c$")
-foreach(lanes 1 16 32 64)
-  add_library(engine_${lanes} OBJECT ${CMAKE_CURRENT_LIST_DIR}/wide/engine.c)
-  target_compile_definitions(engine_${lanes} PRIVATE LANES=${lanes} ENGINE=engine_${lanes})
+set(ENGINES engine_1 engine_16 engine_32 engine_64 engine_1_observed)
+foreach(engine IN LISTS ENGINES)
+  string(REGEX MATCH "[0-9]+" lanes ${engine})
+  add_library(${engine} OBJECT ${CMAKE_CURRENT_LIST_DIR}/wide/engine.c)
+  target_compile_definitions(${engine} PRIVATE LANES=${lanes} ENGINE=${engine}
+                             OBSERVED=$<STREQUAL:${engine},engine_1_observed>)
   if(lanes GREATER_EQUAL 32 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # The tuning makes GCC copy whole vectors; copied in halves, they stall the next load.
-    target_compile_options(engine_${lanes} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
+    target_compile_options(${engine} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
   endif()
   if(FRAMESHAVE_SANITIZE)
-    target_compile_definitions(engine_${lanes} PRIVATE SANITIZED)
-    target_compile_options(engine_${lanes} PRIVATE -O1 -fno-sanitize-address-use-after-scope)
+    target_compile_definitions(${engine} PRIVATE SANITIZED)
+    target_compile_options(${engine} PRIVATE -O1 -fno-sanitize-address-use-after-scope)
   endif()
-  list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:engine_${lanes}>)
+  list(APPEND LIBRARY_SOURCES $<TARGET_OBJECTS:${engine}>)
 endforeach()
 
 # The chips are small functions that call each other across files. As one unit they can be inlined.

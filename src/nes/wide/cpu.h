@@ -75,7 +75,6 @@ typedef struct {
     LaneSet stopped;
 
     uint32_t executed; // since the running lanes last changed
-    bool observed;
     uint8_t *spare_page;
     size_t verdict_offset;
     Vec *rows;

@@ -1,4 +1,5 @@
-// The interpreter and the frame loop. It is compiled once for each width, with LANES and ENGINE set.
+// The interpreter and the frame loop. It is compiled once for each width, with LANES, ENGINE and OBSERVED
+// set.
 #include "nes/engines.h"
 #include "nes/wide/fetch.h"
 #include "nes/wide/followers.h"
@@ -53,13 +54,12 @@ OUT_OF_LINE void interpret(Cpu *cpu) {
 #include "nes/opcodes.def"
 #undef OPCODE
     };
-    const bool observed = LANES == 1 && cpu->observed;
     Hot hot = {.cpu = cpu, .rows = cpu->rows};
     Fetched fetched = FETCHED_NOTHING;
     goto choose;
 
 pause:
-    fetched = hot.stop == cpu->spare_page && !observed ? fetch_quickly(&hot) : FETCHED_NOTHING;
+    fetched = hot.stop == cpu->spare_page && !OBSERVED ? fetch_quickly(&hot) : FETCHED_NOTHING;
     if (fetched != FETCHED_NOTHING) {
         goto run;
     }
@@ -78,7 +78,7 @@ choose:
     if (fetched == FETCHED_NOTHING) {
         goto choose;
     }
-    if (UNLIKELY(observed) && cpu->nes->observer.instruction) {
+    if (OBSERVED && cpu->nes->observer.instruction) {
         report_instruction(cpu, hot.next);
     }
     hot_load(&hot);
@@ -101,7 +101,7 @@ run:
     hot.last = (code);                                                                                       \
     hot.executed++;                                                                                          \
     do_##name(&hot, MODE_##mode, operand_before(hot.next, MODE_##mode));                                     \
-    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop || observed)) {                                       \
+    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop || OBSERVED)) {                                       \
         goto pause;                                                                                          \
     }                                                                                                        \
     TRY_FOLLOWER(name, 0)                                                                                    \
@@ -120,7 +120,6 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.touched = nes->batch->touched;
     cpu.nes = nes;
     cpu.run = run;
-    cpu.observed = nes->observer.instruction || nes->observer.access;
     cpu.spare_page = nes->prg + (size_t)nes->prg_pages * PRG_PAGE;
     cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;

@@ -80,8 +80,7 @@ INLINE Vec decrement(Hot *hot, Vec value) {
 // just begun, as far as the interpreter would have run on, and returns how many steps that makes in all.
 INLINE Vec index_steps(Hot *hot) {
     uint32_t steps = 1;
-    const bool watched = LANES == 1 && hot->cpu->observed;
-    for (; hot->next < hot->stop && hot->next[0] == hot->last && hot->left > 0 && !watched; steps++) {
+    for (; hot->next < hot->stop && hot->next[0] == hot->last && hot->left > 0 && !OBSERVED; steps++) {
         hot->next++;
         hot->left -= 2;
         hot->executed++;

@@ -45,7 +45,7 @@ static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
 
 static bool observer_wants_pass(const Cpu *cpu, const WaitLoop *loop) {
     const Nes *nes = cpu->nes;
-    return cpu->observed && nes->observer.wants_pass && nes->observer.wants_pass(nes->observer.context, loop);
+    return OBSERVED && nes->observer.wants_pass && nes->observer.wants_pass(nes->observer.context, loop);
 }
 
 // The running group has just jumped to `start` from the instruction whose last byte is `closer`, and that
@@ -61,7 +61,7 @@ OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
         const bool waits = possible && wait_loop_analyse(start, (uint16_t)cpu->place, (uint32_t)size, &loop);
         *verdict = waits ? LOOP_WAITS : LOOP_WORKS;
     }
-    if (*verdict == LOOP_WORKS || (cpu->observed && !cpu->nes->observer.skips_waits)) {
+    if (*verdict == LOOP_WORKS || (OBSERVED && !cpu->nes->observer.skips_waits)) {
         cpu->probe_place = PLACE_NONE;
         return;
     }
