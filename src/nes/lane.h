@@ -17,12 +17,12 @@ typedef struct {
     uint32_t shift; // log2 of the lane count
 
     // A read is logged if the row's mark is below read_mark, and a write unless it is write_mark. Both are 0
-    // when
-    // no lane can follow.
+    // when no lane can follow.
     uint32_t *marks;
     uint32_t read_mark;
     uint32_t write_mark;
-    uint32_t *next_read; // row << 8 | value
+    uint8_t least_logged; // 1 leaves out the untouched rows, in which all lanes agree for now
+    uint32_t *next_read;  // row << 8 | value
     uint32_t *next_write;
 
     int32_t start;    // of the instruction that makes the access; at a stop, of the next one
@@ -50,7 +50,7 @@ Lane lane_alone(const Nes *nes, uint32_t index);
 
 static inline uint8_t lane_get(Lane *lane, uint32_t row) {
     const uint8_t value = lane->bytes[row << lane->shift];
-    if (lane->marks[row] < lane->read_mark) {
+    if (lane->marks[row] < lane->read_mark && lane->touched[row] >= lane->least_logged) {
         lane->marks[row] = lane->read_mark;
         *lane->next_read++ = row << 8 | value;
     }

@@ -6,10 +6,12 @@
 #include "base/memory.h"
 #include "base/system.h"
 
-enum { FIRST_CAPACITY = 2048 };
+// Fresh pages are slow, so a part grows in larger steps while it is too small for the waste to matter.
+enum { FIRST_CAPACITY = 512, FEW_SLOTS = 8192 };
 
 static bool grow(SeenPart *part, Error *error) {
-    SeenPart larger = {.capacity = MAX(part->capacity * 2, FIRST_CAPACITY), .count = part->count};
+    const size_t growth = part->capacity < FEW_SLOTS ? 4 : 2;
+    SeenPart larger = {.capacity = MAX(part->capacity * growth, FIRST_CAPACITY), .count = part->count};
     larger.slots = pages_new(larger.capacity * sizeof *larger.slots, error);
     if (!larger.slots) {
         return false;

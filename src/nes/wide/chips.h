@@ -89,6 +89,7 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
         const bool shared = LANES > 1 && pending != served;
         lane.read_mark = shared ? mark : 0;
         lane.write_mark = shared ? mark + 1 : 0;
+        lane.least_logged = 1;
         lane.copy_count = 0;
         lane.next_read = nes->row_reads;
         lane.next_write = nes->row_writes;

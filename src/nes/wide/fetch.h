@@ -1,4 +1,4 @@
-// Instructions that are not in plain ROM: in RAM, in the portsor across two banks.
+// Instructions that are not in plain ROM: in RAM, in the ports, or across two banks.
 #pragma once
 
 #include "nes/wide/operands.h"
