@@ -11,7 +11,8 @@ static void a_list_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
     static const char *const lists[] = {
         "\357\273\2775 210\r\n\r\n242 186", "  5\t210  # the break\n$F2 0xba\n",
-        "Aim,Force\n5,210\n,\n242, 186\n", "\"aim\";\"force\"\r5;210\r242;186\r"};
+        "Aim,Force\n5,210\n,\n242, 186\n",  "\"aim\";\"force\"\r5;210\r242;186\r",
+        "force,aim\n210.0,5\n186,242\n",    "# force aim\n210 5\n# aim force\n242 186\n"};
     write_lunar_profile("good.lua", "");
     const char *clean = inputs_of_list("5 210\n242 186\n");
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -37,7 +38,8 @@ static void a_bad_list_is_refused_with_its_line(void **state) {
         {"5 211\n", "bad.txt:1: force cannot be 211: it goes from 18 to 255 in steps of 3"},
         {"5 hard\n", "bad.txt:1: force: "},
         {"5.5 210\n", "bad.txt:1: aim: "},
-        {"force aim\n210 5\n", "bad.txt:1: aim: "},
+        {"force spin\n210 5\n", "bad.txt:1: aim: "},
+        {"5,210\n#N/A,186\n", "bad.txt:2: a cell holds a spreadsheet's error"},
         {"# nothing\n", "bad.txt: there is no shot"},
         {"0 18\n128 255\n", "bad.txt:2: short.lua"},
     };

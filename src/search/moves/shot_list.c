@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/csv.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "movie/replay.h"
 #include "movie/result.h"
 #include "search/moves/player.h"
@@ -12,6 +12,10 @@ typedef struct {
     Shot shot;
     size_t line;
 } ListedShot;
+
+typedef struct {
+    size_t of[PARAMETER_LIMIT]; // by parameter
+} Columns;
 
 static void append_names(const Parameters *parameters, Buffer *text) {
     for (size_t i = 0; i < parameters->count; i++) {
@@ -55,36 +59,79 @@ static size_t split_words(Span line, Span *words) {
     return count;
 }
 
-// A spreadsheet's first row.
-static bool is_heading(const Parameters *parameters, const Span *words, size_t count) {
-    bool same = count == parameters->count;
-    for (size_t i = 0; same && i < count; i++) {
-        same = span_is(words[i], parameters->items[i].name);
-    }
-    return same;
-}
-
-static bool parse_shot(const Parameters *parameters, const Span *words, size_t count, Shot *shot,
-                       Error *error) {
-    if (count != parameters->count) {
-        Buffer names = {0};
-        append_names(parameters, &names);
-        error_set(error,
-                  "a line needs %zu number%s (%s), but this one has %zu word%s; a comment begins with #",
-                  parameters->count, parameters->count == 1 ? "" : "s", buffer_text(&names), count,
-                  count == 1 ? "" : "s");
-        buffer_free(&names);
+// A line that names each parameter once gives the order of the columns.
+static bool read_heading(const Parameters *parameters, Span line, Columns *columns) {
+    Span words[PARAMETER_LIMIT] = {0};
+    Columns found = {0};
+    if (split_words(line, words) != parameters->count) {
         return false;
     }
+    for (size_t i = 0; i < parameters->count; i++) {
+        while (!span_is(words[found.of[i]], parameters->items[i].name)) {
+            if (++found.of[i] == parameters->count) {
+                return false;
+            }
+        }
+        words[found.of[i]] = span_of(""); // another name may differ only in case
+    }
+    *columns = found;
+    return true;
+}
+
+// Such as #N/A or #REF!. Taken for a comment, it would drop a shot without a word.
+static bool is_spreadsheet_error(Span comment) {
+    static const char *const errors[] = {"N/A", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"};
+    const Span cell = csv_cut(&comment, ",;\t");
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        if (span_is(cell, errors[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool refuse_count(const Parameters *parameters, size_t count, Error *error) {
+    Buffer names = {0};
+    append_names(parameters, &names);
+    error_set(error, "a line needs %zu number%s (%s), but this one has %zu word%s; a comment begins with #",
+              parameters->count, parameters->count == 1 ? "" : "s", buffer_text(&names), count,
+              count == 1 ? "" : "s");
+    buffer_free(&names);
+    return false;
+}
+
+static bool parse_shot(const Parameters *parameters, const Span *words, const Columns *columns, Shot *shot,
+                       Error *error) {
     int32_t values[PARAMETER_LIMIT] = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < parameters->count; i++) {
         int64_t value = 0;
-        if (!text_integer(words[i], INT32_MIN, INT32_MAX, &value, error)) {
+        if (!text_integer(csv_whole(words[columns->of[i]]), INT32_MIN, INT32_MAX, &value, error)) {
             return FAIL_IN(error, "%s", parameters->items[i].name);
         }
         values[i] = (int32_t)value;
     }
     return shot_from_values(parameters, values, shot, error);
+}
+
+static bool parse_line(const Parameters *parameters, Span line, size_t number, Columns *columns, Buffer *list,
+                       Error *error) {
+    Span comment = line;
+    Span words[PARAMETER_LIMIT] = {0};
+    const Span content = span_cut(&comment, '#');
+    const size_t count = split_words(content, words);
+    if (count < parameters->count && is_spreadsheet_error(comment)) {
+        return FAIL(error, "a cell holds a spreadsheet's error in place of a number");
+    }
+    if (read_heading(parameters, count == 0 ? comment : content, columns) || count == 0) {
+        return true;
+    }
+    ListedShot listed = {.line = number};
+    if (count != parameters->count) {
+        return refuse_count(parameters, count, error);
+    }
+    const bool parsed = parse_shot(parameters, words, columns, &listed.shot, error);
+    buffer_append(list, &listed, sizeof listed);
+    return parsed;
 }
 
 static bool parse_list(const char *path, const Buffer *text, const Parameters *parameters, Buffer *list,
@@ -93,17 +140,14 @@ static bool parse_list(const char *path, const Buffer *text, const Parameters *p
     if (!lines_open(&lines, text->data, text->size, error)) {
         return FAIL_IN(error, "%s", path);
     }
+    Columns columns;
+    for (size_t i = 0; i < PARAMETER_LIMIT; i++) {
+        columns.of[i] = i;
+    }
     for (Span line; lines_next(&lines, &line);) {
-        Span words[PARAMETER_LIMIT] = {0};
-        const size_t count = split_words(span_cut(&line, '#'), words);
-        if (count == 0 || is_heading(parameters, words, count)) {
-            continue;
-        }
-        ListedShot listed = {.line = lines.number};
-        if (!parse_shot(parameters, words, count, &listed.shot, error)) {
+        if (!parse_line(parameters, line, lines.number, &columns, list, error)) {
             return FAIL_IN(error, "%s:%zu", path, lines.number);
         }
-        buffer_append(list, &listed, sizeof listed);
     }
     return buffer_ok(list, error) &&
            (list->size > 0 || FAIL(error, "%s: there is no shot in this list", path));
