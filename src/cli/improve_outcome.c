@@ -7,7 +7,6 @@
 #include "base/system.h"
 #include "movie/replay.h"
 #include "movie/result.h"
-#include "search/cluster.h"
 
 static const char *const rest_names[] = {
     [REST_NONE] = "none",         [REST_IN_SYNC] = "in_sync",         [REST_DELAYED] = "delayed",
@@ -84,10 +83,8 @@ static void print_outcome(const Outcome *outcome) {
     }
     print_gains(outcome);
     print_rest(outcome->result);
-    printf("%llu steps in %.2f s, with up to %llu states a frame\n", (unsigned long long)job->result.steps,
-           system_seconds() - job->began, (unsigned long long)job->result.widest);
-    printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
-           outcome->start + outcome->result->frames, game_timing_name(job->game));
+    search_job_print_effort(job);
+    search_job_print_written(job, outcome->result->frames);
 }
 
 static void add_fields(const Outcome *outcome) {
@@ -134,7 +131,7 @@ static bool write_report(const Outcome *outcome, Error *error) {
 }
 
 Status improve_finish(SearchJob *job, ImproveResult *result, Error *error) {
-    if (job->options.cluster && job->options.cluster->rank > 0) {
+    if (!search_job_leads(job)) {
         return STATUS_DONE;
     }
     job->result = result->search;
@@ -153,8 +150,7 @@ Status improve_finish(SearchJob *job, ImproveResult *result, Error *error) {
     Status status = write_report(&outcome, error) ? search_job_verify(job, error) : STATUS_BAD_INPUT;
     if (status == STATUS_DONE && job->result.end == SEARCH_INTERRUPTED) {
         error_set(error, "it was interrupted, and %s is the best so far. %s", job->output,
-                  job->options.checkpoint ? "Add --resume to go on."
-                                          : "With --checkpoint DIR it could be resumed.");
+                  search_job_resume_advice(job));
         status = STATUS_NO;
     }
     return job->call->json && status != STATUS_BAD_INPUT ? print_json(json_incref(job->fields), status, error)

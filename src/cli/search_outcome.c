@@ -46,11 +46,14 @@ static const char *advice_for_dropped_states(const SearchJob *job) {
         return "Give it more --time, or a 'position' that shows progress towards the goal.";
     }
     if (!job->task.problem.judge.has_position) {
-        return "The beam dropped states: add a 'position' so that it spreads out, raise 'width', or improve "
-               "the "
-               "'score'.";
+        return "The beam dropped states: add a 'position' so that it spreads out, raise 'width', or "
+               "improve the 'score'.";
     }
     return "The beam dropped states: raise 'width', guide it with 'stages', or try strategy = \"explore\".";
+}
+
+const char *search_job_resume_advice(const SearchJob *job) {
+    return job->options.checkpoint ? "Add --resume to go on." : "With --checkpoint DIR it could be resumed.";
 }
 
 static const char *advice(const SearchJob *job) {
@@ -58,8 +61,7 @@ static const char *advice(const SearchJob *job) {
     const bool exhaustive = job->task.problem.strategy == SEARCH_EXHAUSTIVE;
     switch (result->end) {
     case SEARCH_INTERRUPTED:
-        return job->options.checkpoint ? "Add --resume to go on."
-                                       : "With --checkpoint DIR it could be resumed.";
+        return search_job_resume_advice(job);
     case SEARCH_OUT_OF_MEMORY:
         return exhaustive ? "Raise --memory, list fewer bytes in 'state', or use strategy = \"beam\"."
                           : "Raise --memory, or list fewer 'inputs'.";
@@ -170,6 +172,17 @@ static void add_fields(const SearchJob *job, const char *key, bool written) {
     }
 }
 
+void search_job_print_effort(const SearchJob *job) {
+    printf("%llu steps in %.2f s, with up to %llu states a %s\n", (unsigned long long)job->result.steps,
+           system_seconds() - job->began, (unsigned long long)job->result.widest,
+           job->profile->moves ? "move" : "frame");
+}
+
+void search_job_print_written(const SearchJob *job, size_t frames) {
+    printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
+           job->game->movie.frames + frames, game_timing_name(job->game));
+}
+
 static void print_outcome(const SearchJob *job, const char *route, const char *key, bool written) {
     const SearchResult *result = &job->result;
     puts(route);
@@ -184,17 +197,17 @@ static void print_outcome(const SearchJob *job, const char *route, const char *k
                "  strategy = \"exhaustive\" or --full-key can make that a proof\n",
                key);
     }
-    printf("%llu steps in %.2f s, with up to %llu states a %s\n", (unsigned long long)result->steps,
-           system_seconds() - job->began, (unsigned long long)result->widest,
-           job->profile->moves ? "move" : "frame");
+    search_job_print_effort(job);
     if (written) {
-        printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
-               job->game->movie.frames + result->route.frames, game_timing_name(job->game));
+        search_job_print_written(job, result->route.frames);
     }
 }
 
 void search_job_warn(const SearchJob *job) {
     const SearchResult *result = &job->result;
+    if (job->options.resume && !result->resumed) {
+        print_warning("%s held no checkpoint, so the search began afresh", job->options.checkpoint);
+    }
     if (result->narrowed && job->task.problem.width > 0) {
         print_warning("memory kept the beam narrower than its width of %u; raise --memory",
                       job->task.problem.width);
@@ -300,7 +313,7 @@ static Status finish(SearchJob *job, const char *route, const char *key, Error *
 }
 
 Status search_job_finish(SearchJob *job, Error *error) {
-    if (job->options.cluster && job->options.cluster->rank > 0) {
+    if (!search_job_leads(job)) {
         return STATUS_DONE;
     }
     Buffer route = {0};

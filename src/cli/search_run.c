@@ -64,6 +64,10 @@ void search_job_clear_progress(SearchJob *job) {
     job->shows_progress = false;
 }
 
+bool search_job_leads(const SearchJob *job) {
+    return !job->options.cluster || job->options.cluster->rank == 0;
+}
+
 static bool read_limits(const Call *call, SearchOptions *options, Error *error) {
     static const char *const lane_names[] = {"1", "16", "32", "64"};
     static const uint32_t lane_counts[] = {1, 16, 32, 64, 0};
@@ -92,9 +96,8 @@ static bool read_limits(const Call *call, SearchOptions *options, Error *error) 
 static bool read_options(SearchJob *job, Error *error) {
     const Call *call = job->call;
     SearchOptions *options = &job->options;
-    const bool leads = !options->cluster || options->cluster->rank == 0;
     options->interrupted = interrupt_seen;
-    options->watch = leads && system_is_terminal(stderr) ? show_progress : NULL;
+    options->watch = search_job_leads(job) && system_is_terminal(stderr) ? show_progress : NULL;
     options->watch_context = job;
     options->checkpoint = call_text(call, "checkpoint");
     options->resume = call_flag(call, "resume");
@@ -120,8 +123,6 @@ static bool load_profile(SearchJob *job, Error *error) {
     return job->profile != NULL;
 }
 
-// An output may be neither a file on the command line nor one that the profile names. It finds out now, and
-// not after hours of searching, that a file cannot be written.
 static bool check_symbol_files(const Profile *profile, const char *output, Error *error) {
     const ScriptValue *field = script_field(profile->root, "symbols");
     const bool several = field && field->kind == SCRIPT_TABLE;
@@ -135,6 +136,8 @@ static bool check_symbol_files(const Profile *profile, const char *output, Error
     return distinct;
 }
 
+// An output may be neither a file on the command line nor one that the profile names. It finds out now, and
+// not after hours of searching, that a file cannot be written.
 bool search_job_check_output(const SearchJob *job, const char *path, Error *error) {
     FileWriter writer = {0};
     const bool usable =
@@ -255,8 +258,5 @@ bool search_job_run(SearchJob *job, Error *error) {
     const bool ran = keyed_search_run(&job->task, &options, !call_flag(job->call, "full-key"), &job->result,
                                       &job->key, error);
     search_job_clear_progress(job);
-    if (ran && options.resume && !job->result.resumed && (!options.cluster || options.cluster->rank == 0)) {
-        print_warning("%s held no checkpoint, so the search began afresh", options.checkpoint);
-    }
     return ran;
 }

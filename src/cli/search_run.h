@@ -61,12 +61,19 @@ Status search_job_finish(SearchJob *job, Error *error);
 SearchOptions search_job_begin(const SearchJob *job);
 // Refuses a further output that is one of the job's inputs, or cannot be written. `path` may be NULL.
 bool search_job_check_output(const SearchJob *job, const char *path, Error *error);
+// False on the ranks that print and write nothing.
+bool search_job_leads(const SearchJob *job);
 // Whether the result is one to write.
 bool search_job_keeps_route(const SearchJob *job);
 // Takes the progress line off the terminal.
 void search_job_clear_progress(SearchJob *job);
 // Prints what the user should know about the search and the movie that was written.
 void search_job_warn(const SearchJob *job);
+// The last two lines of an outcome. `frames` are those of the output, after the start movie's.
+void search_job_print_effort(const SearchJob *job);
+void search_job_print_written(const SearchJob *job, size_t frames);
+// What to tell a user who has interrupted the search.
+const char *search_job_resume_advice(const SearchJob *job);
 // Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero.
 bool search_job_report(const SearchJob *job, Report report, Error *error);
 // Serves --verify, for the movie that has been written. STATUS_NO is a desync.

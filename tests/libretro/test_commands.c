@@ -167,6 +167,19 @@ static void moves_are_searched_and_replayed(void **state) {
     assert_string_equal(read_bytes("again.txt").data, read_bytes("found.txt").data);
 }
 
+static void moves_tell_of_a_crash_and_of_a_missing_checkpoint(void **state) {
+    (void)state;
+    write_mock_profile("crash",
+                       "goal = 'u8[1] == 4', width = 1, moves = { gain = 'u8[1] - start(u8[1])',"
+                       "parameters = { { name = 'n', from = 0, to = 1 } },"
+                       "steps = { { hold = 'Right', frames = 2 }, { hold = 'Down', frames = 'n' } } }");
+    const Outcome outcome = shell(SEARCH "-o out.txt --checkpoint empty --resume");
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.err, "states on which the core died were dropped");
+    assert_contains(outcome.err, "empty held no checkpoint");
+    assert_null(strstr(shell(SEARCH "-o out.txt --checkpoint empty --resume").err, "held no checkpoint"));
+}
+
 static void improve_shortens_a_movie(void **state) {
     (void)state;
     write_mock_profile("latch",
@@ -240,6 +253,7 @@ int main(void) {
         cmocka_unit_test(a_goal_outside_the_cores_memory_is_refused),
         cmocka_unit_test(a_checkpoint_resumes_only_on_the_same_core),
         cmocka_unit_test(moves_are_searched_and_replayed),
+        cmocka_unit_test(moves_tell_of_a_crash_and_of_a_missing_checkpoint),
         cmocka_unit_test(improve_shortens_a_movie),
         cmocka_unit_test(ram_and_pictures_work_on_a_core),
         cmocka_unit_test(the_game_boy_profile_searches),

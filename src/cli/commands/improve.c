@@ -4,7 +4,6 @@
 #include "cli/game_options.h"
 #include "cli/improve_outcome.h"
 #include "cli/symbol_options.h"
-#include "search/cluster.h"
 
 enum { PASS_LIMIT = 1000000 };
 
@@ -58,7 +57,6 @@ static bool read_request(SearchJob *job, ImproveRequest *request, Error *error) 
         return false;
     }
     from = MAX(from, start);
-    const bool leads = !job->options.cluster || job->options.cluster->rank == 0;
     *request = (ImproveRequest){.problem = &job->task.problem,
                                 .inputs = job->whole.inputs + start,
                                 .frames = (uint32_t)((int64_t)job->whole.frames - start),
@@ -67,7 +65,7 @@ static bool read_request(SearchJob *job, ImproveRequest *request, Error *error) 
                                 .to = (uint32_t)(to - start),
                                 .window = (uint32_t)window,
                                 .passes = (uint32_t)passes,
-                                .tell = leads && !call->json ? tell_pass : NULL,
+                                .tell = search_job_leads(job) && !call->json ? tell_pass : NULL,
                                 .tell_context = job};
     return to > from ||
            FAIL(error, "--to: it must be after frame %lld, where the search begins", (long long)from);
@@ -82,9 +80,6 @@ static bool search(SearchJob *job, ImproveResult *result, Error *error) {
     const SearchOptions options = search_job_begin(job);
     const bool ran = improve_run(&request, &options, result, error);
     search_job_clear_progress(job);
-    if (ran && options.resume && !result->search.resumed) {
-        print_warning("%s held no checkpoint, so it began afresh", options.checkpoint);
-    }
     return ran;
 }
 

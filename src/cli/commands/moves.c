@@ -14,8 +14,7 @@ static Status print_result(const SearchJob *job, const ShotListEnd *end, Error *
     }
     printf("%zu frames in %zu move%s; the goal is %s\n", end->frames, end->moves, end->moves == 1 ? "" : "s",
            end->reached_goal ? "reached" : "not reached");
-    printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
-           job->game->movie.frames + end->frames, game_timing_name(job->game));
+    search_job_print_written(job, end->frames);
     return STATUS_DONE;
 }
 

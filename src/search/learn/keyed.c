@@ -92,11 +92,13 @@ static bool denies_route(const SearchResult *result) {
 
 static bool search_again(const SearchTask *task, SearchOptions options, SearchResult *result, Error *error) {
     const uint64_t steps = result->steps;
+    const bool resumed = result->resumed;
     search_result_free(result);
     options.checkpoint = NULL; // it belongs to the other key
     options.resume = false;
     const bool ran = search_run(&task->problem, &options, result, error);
     result->steps += steps;
+    result->resumed = resumed;
     return ran;
 }
 

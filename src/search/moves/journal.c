@@ -47,9 +47,9 @@ bool journal_open(Journal *journal, const SearchOptions *options, uint64_t finge
                          .clock = {.every = options->checkpoint_every}};
     const double now = system_seconds();
     checkpoint_schedule(&journal->clock, now, now);
-    bool present = false;
-    return !options->checkpoint || (checkpoint_prepare(&journal->name, options->resume, &present, error) &&
-                                    (!present || load(journal, error)));
+    return !options->checkpoint ||
+           (checkpoint_prepare(&journal->name, options->resume, &journal->resumed, error) &&
+            (!journal->resumed || load(journal, error)));
 }
 
 void journal_close(Journal *journal) {

@@ -14,6 +14,7 @@ typedef struct {
     CheckpointClock clock;
     Buffer entries;
     size_t next; // the entry to be recalled next
+    bool resumed;
 } Journal;
 
 // Close it even on failure.

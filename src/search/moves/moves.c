@@ -185,6 +185,8 @@ static bool report(Search *search, Error *error) {
                             .stage = stage_number(search, search->best.stage)};
     moves->effort = search->planner.effort;
     result->depth = result->route.frames;
+    result->interrupted = search->planner.stopped && interrupted(search);
+    result->resumed = search->planner.journal.resumed;
     result->state_bytes = search->player.state_size;
     team_report(search->player.team, result);
     result->seconds = system_seconds() - search->began;

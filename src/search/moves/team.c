@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/workers.h"
+#include "machine/libretro_machine.h"
 #include "search/moves/pilot.h"
 #include "search/strategies.h"
 
@@ -76,9 +77,7 @@ void team_close(Team *team) {
     if (!team) {
         return;
     }
-    if (team->workers) {
-        workers_stop(team->workers);
-    }
+    workers_stop(team->workers);
     for (uint32_t i = 0; team->pilots && i < team->count; i++) {
         pilot_close(team->pilots[i]);
     }
@@ -155,8 +154,11 @@ void team_report(const Team *team, SearchResult *result) {
     result->lanes = team_machine(team)->batch.lanes;
     result->work = (MachineWork){0};
     for (uint32_t i = 0; i < team->count; i++) {
-        const MachineWork *work = &pilot_machine(team->pilots[i])->work;
-        result->work.instructions += work->instructions;
-        result->work.lane_instructions += work->lane_instructions;
+        const Machine *machine = pilot_machine(team->pilots[i]);
+        result->work.instructions += machine->work.instructions;
+        result->work.lane_instructions += machine->work.lane_instructions;
+        if (libretro_machine_failure(machine)) {
+            error_set(&result->crash, "%s", libretro_machine_failure(machine));
+        }
     }
 }

@@ -25,5 +25,5 @@ bool team_sweep(Team *team, const Sweep *sweep, const TeamWatch *watch);
 size_t team_capacity(const Team *team);
 // One of its machines. Between sweeps it may be used for anything.
 Machine *team_machine(const Team *team);
-// Sets the result's steps, threads, lanes and work.
+// Sets the result's steps, threads, lanes, work and crash.
 void team_report(const Team *team, SearchResult *result);
