@@ -169,9 +169,13 @@ static bool plan_round(Explorer *explorer, Error *error) {
     return true;
 }
 
+static bool is_interrupted(const Explorer *explorer) {
+    return explorer->options->interrupted && explorer->options->interrupted();
+}
+
 static bool must_stop(const Explorer *explorer) {
     const SearchOptions *options = explorer->options;
-    return (options->interrupted && options->interrupted()) ||
+    return is_interrupted(explorer) ||
            (options->seconds > 0 && system_seconds() - explorer->began > options->seconds);
 }
 
@@ -190,30 +194,41 @@ static bool play_rollouts(void *context, Hand *hand) {
     return true;
 }
 
-// Takes the rollouts' cells. They are kept only if the round ran to its end.
-static bool file_finds(Explorer *explorer, bool keep, Error *error) {
-    bool sound = true;
-    for (size_t i = 0; keep && i < ROLLOUTS; i += ROLLOUTS_A_VISIT) {
+static Cell *take(Cell **place) {
+    Cell *cell = *place;
+    *place = NULL;
+    return cell;
+}
+
+// Moves the rollouts' cells to the archive.
+static bool file_finds(Explorer *explorer, Error *error) {
+    for (size_t i = 0; i < ROLLOUTS; i += ROLLOUTS_A_VISIT) {
         cells_find(&explorer->archive, explorer->rollouts[i].from->name)->visits++;
     }
     for (Rollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
-        for (size_t i = 0; i < ROLLOUT_FINDS; i++) {
-            if (keep && sound && rollout->finds[i]) {
-                sound = cells_offer(&explorer->archive, rollout->finds[i], error);
-            } else {
-                free(rollout->finds[i]);
+        for (size_t i = 0; i < ROLLOUT_FINDS && rollout->finds[i]; i++) {
+            if (!cells_offer(&explorer->archive, take(&rollout->finds[i]), error)) {
+                return false;
             }
-            rollout->finds[i] = NULL;
         }
-        const bool sooner = keep && rollout->finish &&
-                            (!explorer->finish || rollout->finish->frames < explorer->finish->frames);
-        free(sooner ? explorer->finish : rollout->finish);
-        explorer->finish = sooner ? rollout->finish : explorer->finish;
-        rollout->finish = NULL;
+        if (rollout->finish && (!explorer->finish || rollout->finish->frames < explorer->finish->frames)) {
+            free(explorer->finish);
+            explorer->finish = take(&rollout->finish);
+        }
     }
-    return sound;
+    return true;
 }
 
+static void drop_finds(Explorer *explorer) {
+    for (Rollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
+        for (size_t i = 0; i < ROLLOUT_FINDS; i++) {
+            free(take(&rollout->finds[i]));
+        }
+        free(take(&rollout->finish));
+    }
+}
+
+// A round that is cut short leaves no trace.
 static bool run_round(Explorer *explorer, Error *error) {
     Record *record = &explorer->record;
     const size_t cells = explorer->archive.count;
@@ -221,7 +236,9 @@ static bool run_round(Explorer *explorer, Error *error) {
     const bool played =
         plan_round(explorer, error) && crew_run(&explorer->crew, play_rollouts, explorer, true, error);
     const bool whole = played && !atomic_load(&explorer->abandoned);
-    if (!file_finds(explorer, whole, error) || !whole) {
+    const bool filed = whole && file_finds(explorer, error);
+    drop_finds(explorer);
+    if (!filed) {
         return played && !whole;
     }
     // The speeds never fade here, so the size of a cell soon settles.
@@ -243,7 +260,7 @@ static bool is_over(const Explorer *explorer, SearchEnd *end) {
     const uint64_t round_bytes =
         2 * ROLLOUTS * ROLLOUT_FINDS * (explorer->archive.bytes / explorer->archive.count);
     if (must_stop(explorer)) {
-        *end = options->interrupted && options->interrupted() ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME;
+        *end = is_interrupted(explorer) ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME;
     } else if (explorer->archive.bytes + round_bytes > search_budget(options)) {
         *end = SEARCH_OUT_OF_MEMORY;
     } else if (!timed && explorer->record.round - explorer->record.grew_at >= BARREN_ROUNDS) {
@@ -305,7 +322,7 @@ static bool conclude(const Explorer *explorer, SearchResult *result, Error *erro
         }
     }
     result->dropped = true;
-    result->interrupted = explorer->options->interrupted && explorer->options->interrupted();
+    result->interrupted = is_interrupted(explorer);
     result->depth = cell->frames;
     result->widest = explorer->archive.count;
     result->steps = crew_steps(&explorer->crew);

@@ -43,9 +43,7 @@ void deck_close(Deck *deck) {
     if (deck->seat) {
         deck->problem->judge.close(deck->seat);
     }
-    if (deck->machine) {
-        machine_close(deck->machine);
-    }
+    machine_close(deck->machine);
     line_free(&deck->line);
     free(deck->marks);
     *deck = (Deck){0};

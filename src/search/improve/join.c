@@ -89,48 +89,40 @@ bool join_run(Improver *improver, Join *join, bool *joined, Error *error) {
     return done;
 }
 
-// Tries the rest after the best line and `delay` blank frames.
-static bool try_rest(Improver *improver, Join *join, uint32_t delay, bool *joined, Error *error) {
+// Tries the rest in the way that `rest` names. If that keeps it in sync, it becomes the result's.
+static bool try_rest(Improver *improver, const Line *movie, RestState rest, uint32_t delay, Error *error) {
+    ImproveResult *result = improver->result;
+    Join join = {
+        .line = movie, .frame = improver->old.frames, .past_goal = true, .repairs = rest == REST_REPAIRED};
+    bool joined = false;
     bool done = deck_load(&improver->deck, improver->best.inputs, improver->best.frames, error);
     for (uint32_t frame = 0; done && frame < delay; frame++) {
         done = deck_step(&improver->deck, 0, error);
     }
-    join->frame = improver->old.frames;
-    return done && join_run(improver, join, joined, error);
+    done = done && join_run(improver, &join, &joined, error);
+    if (joined) {
+        result->rest = rest;
+        result->rest_detail = delay;
+    } else if (rest == REST_IN_SYNC) {
+        result->rest_detail = join.synced;
+    }
+    return done;
 }
 
 // In order of what they cost the movie: as it is, after a short wait, repaired, and after as long a wait as
 // was gained, which puts the game's clocks back where they were.
 static bool sync_rest(Improver *improver, const Line *movie, Error *error) {
-    ImproveResult *result = improver->result;
+    const RestState *rest = &improver->result->rest;
     const uint32_t gained = improver->old.frames - MIN(improver->best.frames, improver->old.frames);
-    Join join = {.line = movie, .past_goal = true};
-    bool joined = false;
-    if (!try_rest(improver, &join, 0, &joined, error)) {
-        return false;
+    improver->result->rest = REST_OUT_OF_SYNC;
+    bool done = try_rest(improver, movie, REST_IN_SYNC, 0, error);
+    for (uint32_t delay = 1; done && *rest == REST_OUT_OF_SYNC && delay < MIN(gained, LONGEST_DELAY) &&
+                             !improver_must_stop(improver);
+         delay++) {
+        done = try_rest(improver, movie, REST_DELAYED, delay, error);
     }
-    const uint32_t synced = join.synced;
-    uint32_t delay = 0;
-    while (!joined && delay + 1 < MIN(gained, LONGEST_DELAY) && !improver_must_stop(improver)) {
-        if (!try_rest(improver, &join, ++delay, &joined, error)) {
-            return false;
-        }
-    }
-    join.repairs = !joined;
-    if (join.repairs && !try_rest(improver, &join, delay = 0, &joined, error)) {
-        return false;
-    }
-    const bool repaired = join.repairs && joined;
-    join.repairs = false;
-    if (!joined && !try_rest(improver, &join, delay = gained, &joined, error)) {
-        return false;
-    }
-    result->rest = !joined     ? REST_OUT_OF_SYNC
-                   : repaired  ? REST_REPAIRED
-                   : delay > 0 ? REST_DELAYED
-                               : REST_IN_SYNC;
-    result->rest_detail = joined ? delay : synced;
-    return true;
+    return done && (*rest != REST_OUT_OF_SYNC || try_rest(improver, movie, REST_REPAIRED, 0, error)) &&
+           (*rest != REST_OUT_OF_SYNC || try_rest(improver, movie, REST_DELAYED, gained, error));
 }
 
 static bool set_movie(ImproveResult *result, const Line *line, uint32_t frames, const Input *rest,

@@ -58,9 +58,7 @@ bool endings_find(const Game *game, Lesson *lesson, Error *error) {
             offer(lesson, (Landmark){area->address + i, story->values[story->count - 1], story->frame});
         }
     }
-    if (machine) {
-        machine_close(machine);
-    }
+    machine_close(machine);
     free(stories);
     return played;
 }

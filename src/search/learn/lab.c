@@ -30,9 +30,7 @@ void lab_close(Lab *lab) {
     }
     changes_destroy(&lab->changes);
     keyer_close(lab->keyer);
-    if (lab->machine) {
-        machine_close(lab->machine);
-    }
+    machine_close(lab->machine);
     *lab = (Lab){0};
 }
 

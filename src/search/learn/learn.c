@@ -16,7 +16,7 @@ typedef struct {
     uint32_t bases;
 } Effort;
 
-// A libretro core has one lane, and takes a hundred times as long for a step.
+// A libretro core takes a hundred times as long for a step.
 static const Effort nes_effort = {{32, 8, 24}, 24, STUDY_BASE_LIMIT};
 static const Effort libretro_effort = {{4, 4, 16}, 4, 6};
 
@@ -90,25 +90,32 @@ static bool experiment(Study *study, const uint8_t *start) {
            (!study->lesson->buttons || study_position(study));
 }
 
+// From the state that the lesson's machine is in.
+static bool run_study(const MachineSpec *spec, Lesson *lesson, Error *error) {
+    const Machine *machine = lesson->machine;
+    Study study = {.lesson = lesson, .buttons = buttons_of(machine)};
+    uint8_t *start = memory_new(machine->batch.size, 1, error);
+    uint8_t *roles = memory_new(machine->batch.size, 1, error);
+    if (start) {
+        batch_get(&machine->batch, 0, start);
+    }
+    const bool learnt = start && roles && machine_roles(machine, start, roles, error) &&
+                        lab_open(&study.lab, spec, roles, error) && experiment(&study, start);
+    lesson->steps = study.lab.steps;
+    lab_close(&study.lab);
+    free(start);
+    free(roles);
+    return learnt;
+}
+
 static bool learn_at(const Game *game, size_t frames, Lesson *lesson, Error *error) {
     const Coordinate unknown = {NO_ADDRESS, NO_ADDRESS, NO_ADDRESS, false,
                                 NO_ADDRESS, NO_ADDRESS, NO_ADDRESS};
-    *lesson = (Lesson){
-        .machine = machine_open(&game->spec, 1, error), .frames = frames, .axes = {unknown, unknown}};
-    Machine *machine = lesson->machine;
-    if (!machine || !replay_run(machine, &game->movie, frames, NULL, NULL, error) ||
-        !(lesson->kinds = memory_new(3, machine->batch.size, error))) {
-        return false;
-    }
-    uint8_t *start = lesson->kinds + machine->batch.size;
-    uint8_t *roles = start + machine->batch.size;
-    batch_get(&machine->batch, 0, start);
-    Study study = {.lesson = lesson, .buttons = buttons_of(machine)};
-    const bool learnt = machine_roles(machine, start, roles, error) &&
-                        lab_open(&study.lab, &game->spec, roles, error) && experiment(&study, start);
-    lesson->steps = study.lab.steps;
-    lab_close(&study.lab);
-    return learnt;
+    Machine *machine = machine_open(&game->spec, 1, error);
+    *lesson = (Lesson){.machine = machine, .frames = frames, .axes = {unknown, unknown}};
+    lesson->kinds = machine ? memory_new(machine->batch.size, 1, error) : NULL;
+    return lesson->kinds && replay_run(machine, &game->movie, frames, NULL, NULL, error) &&
+           run_study(&game->spec, lesson, error);
 }
 
 // Takes the first moment at which there is a position, or else keeps the lesson that it is given.
@@ -145,9 +152,7 @@ bool learn_game(const Game *game, int64_t frames, Lesson *lesson, Error *error) 
 }
 
 void lesson_free(Lesson *lesson) {
-    if (lesson->machine) {
-        machine_close(lesson->machine);
-    }
+    machine_close(lesson->machine);
     free(lesson->kinds);
     *lesson = (Lesson){0};
 }

@@ -206,6 +206,20 @@ static const Candidate *choose_beside(const Study *study, const Candidate *candi
     return best;
 }
 
+static bool settle_axis(Study *study, const Series *walks, const Candidate *candidates, uint32_t count,
+                        uint32_t axis) {
+    Coordinate *axes = study->lesson->axes;
+    const Candidate *best = choose(candidates, count, axis, NULL);
+    const Candidate *second = choose(candidates, count, axis, best);
+    if (best && second && merit(second, axis) * 2 >= merit(best, axis)) {
+        axes[axis].runner_up = study_address(study, study->live.items[second->column]);
+    }
+    if (!best && axis == 1 && study->lab.spec->libretro && axes[0].address != NO_ADDRESS) {
+        best = choose_beside(study, candidates, count, &axes[0]);
+    }
+    return !best || study_coordinate(study, walks, best->column, best->coarse >= COARSE_SHARE, &axes[axis]);
+}
+
 bool study_position(Study *study) {
     Series walks;
     Candidate *candidates = lab_new(&study->lab, study->live.count, sizeof *candidates);
@@ -223,23 +237,6 @@ bool study_position(Study *study) {
     while (count < MIN(study->live.count, most) && promise(&candidates[count]) > 0) {
         count++;
     }
-    if (!measure_nudges(study, candidates, count)) {
-        return false;
-    }
-    for (uint32_t axis = 0; axis < AXES; axis++) {
-        Coordinate *coordinate = &study->lesson->axes[axis];
-        const Candidate *best = choose(candidates, count, axis, NULL);
-        const Candidate *second = choose(candidates, count, axis, best);
-        if (!best && axis == 1 && study->lab.spec->libretro && study->lesson->axes[0].address != NO_ADDRESS) {
-            best = choose_beside(study, candidates, count, &study->lesson->axes[0]);
-        }
-        if (best &&
-            !study_coordinate(study, &walks, best->column, best->coarse >= COARSE_SHARE, coordinate)) {
-            return false;
-        }
-        if (best && second && merit(second, axis) * 2 >= merit(best, axis)) {
-            coordinate->runner_up = study_address(study, study->live.items[second->column]);
-        }
-    }
-    return study_camera(study);
+    return measure_nudges(study, candidates, count) && settle_axis(study, &walks, candidates, count, 0) &&
+           settle_axis(study, &walks, candidates, count, 1) && study_camera(study);
 }
