@@ -31,8 +31,7 @@ static bool write_profile(const Call *call, const Game *game, const Lesson *less
                           Error *error) {
     const char *output = call_flag(call, "output") ? call_text(call, "output") : "";
     const char *core = call_text(call, "core");
-    const char *typed[] = {call->words[0], call->word_count > 1 ? call->words[1] : NULL,
-                           core && path_name(core) != core ? core : NULL};
+    const char *typed[] = {call->words[0], call_word(call, 1), core && path_name(core) != core ? core : NULL};
     char *paths[COUNT_OF(typed)] = {0};
     const char **core_options = memory_new(call->given_count + 1, sizeof *core_options, error);
     bool written = core_options != NULL;
@@ -140,8 +139,7 @@ static bool check_output(const Call *call, Error *error) {
 }
 
 static Status run_learn(const Call *call, Error *error) {
-    const GameRequest request = {.rom = call->words[0],
-                                 .movie = call->word_count > 1 ? call->words[1] : NULL};
+    const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
     Game *game = check_output(call, error) ? call_open_game(call, request, error) : NULL;
     int64_t frame = 0;
     Lesson lesson = {0};
