@@ -251,7 +251,7 @@ SearchOptions search_job_begin(const SearchJob *job) {
 }
 
 bool search_job_run(SearchJob *job, Error *error) {
-    if (!task_check(&job->task, &job->options, error)) {
+    if (!task_check(&job->task, error)) {
         return false;
     }
     const SearchOptions options = search_job_begin(job);

@@ -66,7 +66,8 @@ static bool take_host_option(LibretroSetup *setup, const LibretroRequest *reques
         return setup->firmware;
     }
     if (strcmp(option.name, "host_timeout") == 0) {
-        return text_seconds(span_of(option.value), &setup->timeout, error) && (setup->timeout > 0 || FAIL(error, "it must be more than 0"));
+        return text_seconds(span_of(option.value), &setup->timeout, error) &&
+               (setup->timeout > 0 || FAIL(error, "it must be more than 0"));
     }
     if (strcmp(option.name, "host_state_size") == 0) {
         return text_size(span_of(option.value), &setup->state_size, error);

@@ -9,7 +9,6 @@ typedef struct {
     const uint8_t *start_state; // what a machine made of that movie; needed if it has any frames
     const Input *choices;       // the inputs that the search will try; if there are none, any buttons
     size_t choice_count;
-    bool one_process; // makes no difference
 } LibretroTrial;
 
 // Refuses a core and game that do not replay the same after a save and a load, in the same process and in

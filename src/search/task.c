@@ -120,9 +120,7 @@ bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *erro
 }
 
 void task_close(SearchTask *task) {
-    if (task->machine) {
-        machine_close(task->machine);
-    }
+    machine_close(task->machine);
     free(task->start);
     free(task->roles);
     free(task->all_roles);
@@ -167,7 +165,7 @@ static bool check_reads(const SearchTask *task, Error *error) {
     return true;
 }
 
-bool task_check(const SearchTask *task, const SearchOptions *options, Error *error) {
+bool task_check(const SearchTask *task, Error *error) {
     const SearchProblem *problem = &task->problem;
     const ScriptValue *root = task->profile->root;
     if (problem->input_count == 0 && !task->profile->moves) {
@@ -187,9 +185,7 @@ bool task_check(const SearchTask *task, const SearchOptions *options, Error *err
                                  .start_frames = task->game->movie.frames,
                                  .start_state = task->start,
                                  .choices = problem->inputs,
-                                 .choice_count = problem->input_count,
-                                 .one_process =
-                                     options->threads == 1 && !options->checkpoint && !options->cluster};
+                                 .choice_count = problem->input_count};
     return !task->game->libretro ||
            (check_reads(task, error) && libretro_trial(task->game->libretro, &trial, error));
 }

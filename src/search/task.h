@@ -25,7 +25,7 @@ bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *erro
 void task_close(SearchTask *task);
 
 // Refuses a problem that a search over frames cannot take, and a libretro core that does not repeat itself.
-bool task_check(const SearchTask *task, const SearchOptions *options, Error *error);
+bool task_check(const SearchTask *task, Error *error);
 
 // Writes the start movie and the route. The file takes the place of `path` only once it has been read back
 // and replayed from power-on, with the outcome that the search reported.

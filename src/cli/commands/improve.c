@@ -73,8 +73,7 @@ static bool read_request(SearchJob *job, ImproveRequest *request, Error *error) 
 
 static bool search(SearchJob *job, ImproveResult *result, Error *error) {
     ImproveRequest request;
-    if (!check_profile(job, error) || !read_request(job, &request, error) ||
-        !task_check(&job->task, &job->options, error)) {
+    if (!check_profile(job, error) || !read_request(job, &request, error) || !task_check(&job->task, error)) {
         return false;
     }
     const SearchOptions options = search_job_begin(job);

@@ -197,7 +197,7 @@ static bool check_setting(const SearchTask *task, const SearchOptions *options, 
     if (options->cluster) {
         return FAIL(error, "a profile with 'moves' runs on one computer: use frameshave, without mpirun");
     }
-    return task_check(task, options, error);
+    return task_check(task, error);
 }
 
 bool moves_search(const MovesRequest *request, const SearchOptions *options, SearchResult *result,
