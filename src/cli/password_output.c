@@ -81,17 +81,23 @@ static bool add_equivalents(const Codec *codec, const Decoded *decoded, json_t *
 }
 
 static const char *note_of(const Decoded *decoded) {
-    return decoded->special ? script_field(decoded->special, "note")->text : NULL;
+    return decoded->special ? script_field(decoded->special, "note")->text : "";
+}
+
+// NULL for no text.
+static json_t *text_if_any(const char *text) {
+    return text[0] ? json_text(span_of(text)) : NULL;
 }
 
 json_t *password_json(const Codec *codec, const Decoded *decoded, Error *error) {
     const bool sound = decoded->fault.text[0] == '\0';
     json_t *result = json_pack(
-        "{ss sb sb ss* ss* ss* so}", "password", notation_write(codec, decoded->stages, false).text, "valid",
-        decoded->valid, "checksum_ok", sound, "reason", sound ? NULL : decoded->fault.text, "special",
-        note_of(decoded), "revision", codec->revision, "fields", all_values_json(codec, decoded));
+        "{ss sb sb so* so* so* so}", "password", notation_write(codec, decoded->stages, false).text, "valid",
+        decoded->valid, "checksum_ok", sound, "reason", text_if_any(decoded->fault.text), "special",
+        text_if_any(note_of(decoded)), "revision", text_if_any(codec->revision ? codec->revision : ""),
+        "fields", all_values_json(codec, decoded));
     if (!result) {
-        error_set(error, "%s holds text that is not UTF-8", script_name(codec->script));
+        error_set(error, "out of memory");
     } else if (sound && !add_equivalents(codec, decoded, result, error)) {
         json_decref(result);
         return NULL;
@@ -152,9 +158,8 @@ json_t *password_layers_json(const Codec *codec, const Decoded *decoded) {
         json_array_append_new(layers, json_pack("{ss so so}", "kind", stage_name(codec, stage), "cells",
                                                 cells, "fields", fields));
     }
-    return json_pack("{sb ss* so so}", "valid", decoded->valid, "reason",
-                     decoded->fault.text[0] ? decoded->fault.text : NULL, "layers", layers, "fields",
-                     all_values_json(codec, decoded));
+    return json_pack("{sb so* so so}", "valid", decoded->valid, "reason", text_if_any(decoded->fault.text),
+                     "layers", layers, "fields", all_values_json(codec, decoded));
 }
 
 static void print_layer_fields(const Codec *codec, const Decoded *decoded, size_t first, size_t end) {

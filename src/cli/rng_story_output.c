@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/json_text.h"
 #include "cli/rng_output.h"
 #include "rng/key.h"
 #include "rng/results.h"
@@ -120,9 +121,10 @@ void story_print_json(const Story *story, bool each_draw) {
     fputs(each_draw ? "], \"log\": [" : "", stdout);
     for (size_t i = 0; each_draw && i < story->runner.draw_count; i++) {
         const Draw *draw = &story->runner.draws[i];
-        print_item(json_pack("{sI ss sI sI sb so}", "frame", (json_int_t)draw->frame, "by", draw->by, "max",
-                             (json_int_t)draw->max, "value", (json_int_t)draw->value, "repeat", draw->repeat,
-                             "state", wide_json(draw->state)),
+        print_item(json_pack("{sI so sI sI sb so}", "frame", (json_int_t)draw->frame, "by",
+                             json_text(span_of(draw->by)), "max", (json_int_t)draw->max, "value",
+                             (json_int_t)draw->value, "repeat", draw->repeat, "state",
+                             wide_json(draw->state)),
                    i == 0);
     }
     puts("]}");
@@ -184,7 +186,7 @@ static json_t *keys_json(const ScriptValue *keys, Error *error) {
         if (key_read(&keys->fields[i], &key, error)) {
             key_describe(&key, &form);
         }
-        json_array_append_new(list, json_string(buffer_text(&form)));
+        json_array_append_new(list, json_text(span_of(buffer_text(&form))));
         buffer_free(&form);
     }
     return list;
@@ -204,7 +206,7 @@ json_t *rules_json(Rules *rules, Error *error) {
             json_array_append_new(names, json_string(rng_result_name(&results->items[n])));
         }
         json_object_set_new(events, event->name,
-                            json_pack("{ss so so}", "help", event->help, "keys",
+                            json_pack("{so so so}", "help", json_text(span_of(event->help)), "keys",
                                       keys_json(script_field(event->source, "keys"), error), "results",
                                       names));
     }

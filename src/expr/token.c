@@ -10,11 +10,22 @@ bool token_is_letter(char letter) {
 static const char *skip_blanks_and_comments(const char *at) {
     for (;;) {
         at += strspn(at, " \t\r\n");
-        if (strncmp(at, "-- ", 3) != 0) {
+        if (strncmp(at, TOKEN_NO_BREAK_SPACE, 2) == 0) {
+            at += 2;
+        } else if (strncmp(at, "-- ", 3) == 0) {
+            at += strcspn(at, "\r\n");
+        } else {
             return at;
         }
-        at += strcspn(at, "\r\n");
     }
+}
+
+Span token_character(const char *at) {
+    size_t length = 1;
+    while ((at[length] & 0xC0) == 0x80) {
+        length++;
+    }
+    return (Span){at, length};
 }
 
 Span token_first(const char *at) {
@@ -25,12 +36,11 @@ Span token_first(const char *at) {
             return (Span){at, 2};
         }
     }
-    Span token = {at, at[0] == '\0' ? 0 : 1};
+    Span token = at[0] == '\0' ? (Span){at, 0} : token_character(at);
     const bool number = token_is_number(token);
     const bool word = number || token_is_letter(at[0]);
-    // A number keeps its fraction and a UTF-8 letter all its bytes, to be refused whole.
-    while ((word && token_is_letter(at[token.length])) || (number && at[token.length] == '.') ||
-           (at[token.length] & 0xC0) == 0x80) {
+    // A number keeps its fraction, to be refused whole.
+    while ((word && token_is_letter(at[token.length])) || (number && at[token.length] == '.')) {
         token.length++;
     }
     return token;

@@ -3,12 +3,17 @@
 
 #include "base/text.h"
 
+#define TOKEN_NO_BREAK_SPACE "\xC2\xA0"
+
 // The first token at or after `at`; empty at the end of the text. "-- " begins a comment.
 Span token_first(const char *at);
 
 static inline Span token_next(Span token) {
     return token_first(token.start + token.length);
 }
+
+// All the bytes of the UTF-8 character at `at`, which must not be the end.
+Span token_character(const char *at);
 
 bool token_equal(Span token, Span other);
 

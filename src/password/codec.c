@@ -68,7 +68,18 @@ static bool read_rules(Codec *codec, const ScriptValue *list, Error *error) {
     return ok;
 }
 
-static bool check_specials(const ScriptValue *list, Error *error) {
+// Any other spelling would never be found.
+static bool check_start(const Notation *notation, const ScriptValue *start, Error *error) {
+    for (const char *at = start->text; notation->columns == 0 && *at; at++) {
+        if (!memchr(notation->symbols, *at, sizeof notation->symbols)) {
+            return SCRIPT_FAIL(start, error, "write it without gaps, in the alphabet's own symbols");
+        }
+    }
+    return true;
+}
+
+static bool check_specials(const Codec *codec, Error *error) {
+    const ScriptValue *list = codec->specials;
     static const char *const known[] = {"starts", "note", "flag", "valid", NULL};
     bool ok = script_check_list(list, 0, SPECIALS_LIMIT, error);
     for (size_t i = 0; ok && list && i < list->count; i++) {
@@ -77,6 +88,7 @@ static bool check_specials(const ScriptValue *list, Error *error) {
         bool valid = false;
         ok = script_check_fields(item, known, error) && script_require(item, "starts", error) &&
              script_require(item, "note", error) && script_text(script_field(item, "starts"), &text, error) &&
+             check_start(&codec->notation, script_field(item, "starts"), error) &&
              script_text(script_field(item, "note"), &text, error) &&
              script_text(script_field(item, "flag"), &text, error) &&
              script_boolean(script_field(item, "valid"), &valid, error);
@@ -93,7 +105,7 @@ static bool read_codec(Codec *codec, const char *revision, Error *error) {
     return script_check_version(root, "format", 1, error) && script_check_fields(root, known, error) &&
            choose_revision(codec, revision, &holder, error) && read_layers(codec, holder, error) &&
            fields_finish(codec, script_field(root, "derived"), error) &&
-           read_rules(codec, script_field(root, "rules"), error) && check_specials(codec->specials, error);
+           read_rules(codec, script_field(root, "rules"), error) && check_specials(codec, error);
 }
 
 Codec *codec_from_script(Script *script, const char *revision, Error *error) {

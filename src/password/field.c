@@ -151,7 +151,8 @@ bool field_parse(const Field *field, Span text, uint32_t *value, Error *error) {
     const bool truth = field->max == 1 && (number || span_is(text, "false") || span_is(text, "no"));
     const bool ok = truth || text_integer(text, 0, field->max, &number, error);
     *value = (uint32_t)number;
-    return ok;
+    return ok || (field->labels &&
+                  FAIL(error, "%s, or one of the names that `password fields` lists", error->text));
 }
 
 bool field_write_names(const Field *field, uint32_t value, Buffer *text) {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "expr/token.h"
 #include "password/shape.h"
 
 enum { GRID_ROWS_LIMIT = 26, GRID_COLUMNS_LIMIT = 9 };
@@ -124,7 +125,7 @@ bool notation_read(const ScriptValue *root, Notation *notation, Shape *shape, Er
 
 // The length of the separator at `text`, or 0. Web pages leave no-break spaces in what is copied from them.
 static size_t separator_at(const Notation *notation, const char *text) {
-    if (strncmp(text, "\xC2\xA0", 2) == 0) {
+    if (strncmp(text, TOKEN_NO_BREAK_SPACE, 2) == 0) {
         return 2;
     }
     return *text && strchr(" \t\r\n-.,;/", *text) && notation->values[(uint8_t)*text] < 0;
@@ -171,11 +172,8 @@ static bool parse_in_place(const Notation *notation, uint32_t count, const char 
 }
 
 static bool refuse_symbol(const Notation *notation, const char *at, uint32_t place, Error *error) {
-    int length = 1;
-    while (((uint8_t)at[length] & 0xC0) == 0x80) {
-        length++; // the rest of a UTF-8 character
-    }
-    error_set(error, "symbol %u is '%.*s', which this game does not have; it has ", place, length, at);
+    error_set(error, "symbol %u is '%.*s', which this game does not have; it has ", place,
+              SPAN_ARGS(token_character(at)));
     for (int symbol = 0; symbol < CELL_VALUES; symbol++) {
         if (notation->values[symbol] >= 0 && notation->symbols[notation->values[symbol]] == (char)symbol) {
             error_set(error, "%s%c", error->text, symbol);

@@ -62,6 +62,7 @@ static bool read_block(const ScriptValue *table, Block *block, Error *error) {
     int64_t size = 0;
     const bool placed = script_check_fields(table, known, error) && script_require(table, "at", error) &&
                         script_require(table, "size", error) && script_require(table, "code", error) &&
+                        script_check_addresses(script_field(table, "at"), error) &&
                         script_integer(script_field(table, "at"), 0, INT64_MAX, &address, error) &&
                         script_integer(script_field(table, "bank"), 0, INT16_MAX, &bank, error) &&
                         script_integer(script_field(table, "size"), 1, BLOCK_SIZE_LIMIT, &size, error);

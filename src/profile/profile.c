@@ -194,7 +194,8 @@ static bool read_range(const ScriptValue *value, const ExprScope *scope, Address
 
 static bool read_ranges(const Profile *profile, const char *field, AddressRanges *ranges, Error *error) {
     List list;
-    if (!read_list(script_field(profile->root, field), RANGE_LIMIT, &list, error)) {
+    const ScriptValue *value = script_field(profile->root, field);
+    if (!read_list(value, RANGE_LIMIT, &list, error) || !script_check_addresses(value, error)) {
         return false;
     }
     ranges->items = memory_new(list.count, sizeof *ranges->items, error);

@@ -267,6 +267,9 @@ bool script_path(const ScriptValue *value, char **result, Error *error) {
     if (value->length == 0) {
         return SCRIPT_FAIL(value, error, "the path is empty");
     }
+    if (strpbrk(value->text, "\a\b\f\n\r\t\v")) {
+        return SCRIPT_FAIL(value, error, "Lua has read a \\ as an escape" SCRIPT_BACKSLASH_ADVICE);
+    }
     *result = path_beside(value->script->path, value->text, error);
     return *result != NULL;
 }

@@ -63,6 +63,9 @@ bool script_check_fields(const ScriptValue *table, const char *const *known, Err
 bool script_check_map(const ScriptValue *table, Error *error);
 // A table with only items.
 bool script_check_list(const ScriptValue *list, size_t fewest, size_t most, Error *error);
+// Refuses a number written as emulators show an address, such as 0502, which Lua has read as decimal. It goes
+// through the source, so call it on a whole list, not on each item.
+bool script_check_addresses(const ScriptValue *value, Error *error);
 
 bool script_boolean(const ScriptValue *value, bool *result, Error *error);
 // Also takes a text such as "$1F".

@@ -6,6 +6,8 @@
 
 enum { SCRIPT_DEPTH_LIMIT = 32 };
 
+#define SCRIPT_BACKSLASH_ADVICE "; in a path, write / in place of \\"
+
 struct Script {
     char *path;
     Buffer source; // as Lua is given it: LF endings, no BOM, and 0x for $

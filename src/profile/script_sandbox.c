@@ -120,7 +120,11 @@ static bool explain_failure(lua_State *lua, int status, Error *error) {
     cut_place(&message, SANDBOX_CHUNK ":");
     const int stated = cut_place(&message, USER_CHUNK ":");
     const int line = stated > 0 ? stated : sandbox->line;
-    return line > 0 ? FAIL(error, "%s:%d: %s", path, line, message) : FAIL(error, "%s: %s", path, message);
+    // Only Lua's lexer quotes a text, and a backslash in it is nearly always part of a Windows path.
+    const char *near = strstr(message, " near '");
+    error_set(error, "%s%s", message,
+              near && strchr(near, '\\') && !strstr(near, "<\\") ? SCRIPT_BACKSLASH_ADVICE : "");
+    return line > 0 ? FAIL_IN(error, "%s:%d", path, line) : FAIL_IN(error, "%s", path);
 }
 
 static void *tree_allocate(lua_State *lua, size_t size, Error *error) {

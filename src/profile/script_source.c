@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/address.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "expr/token.h"
@@ -161,16 +162,27 @@ bool script_source_check(const Script *script, Error *error) {
     return true;
 }
 
-static void copy_with_lua_numbers(const char *text, Buffer *source) {
+// Outside quotes and comments, turns $ into 0x, and a web page's no-break space into a plain one.
+static bool copy_as_lua(Script *script, const char *text, Error *error) {
     const char *copied = text;
     for (Span token = lua_token(text); token.length > 0; token = lua_token_after(token)) {
-        if (token.start[0] == '$' && isxdigit((unsigned char)token.start[1])) {
-            buffer_append(source, copied, (size_t)(token.start - copied));
-            buffer_append_text(source, "0x");
-            copied = token.start + 1;
+        const bool dollar = token.start[0] == '$' && isxdigit((unsigned char)token.start[1]);
+        if (!dollar && (uint8_t)token.start[0] < 0x80) {
+            continue;
         }
+        token = dollar ? token : token_character(token.start);
+        buffer_append(&script->source, copied, (size_t)(token.start - copied));
+        if (!dollar && !token_is(token, TOKEN_NO_BREAK_SPACE)) {
+            return FAIL(error,
+                        "%s:%zu: '%.*s' cannot stand outside text or a comment; text goes in straight quotes",
+                        script->path, line_of(script, buffer_text(&script->source) + script->source.size),
+                        SPAN_ARGS(token));
+        }
+        buffer_append_text(&script->source, dollar ? "0x" : " ");
+        copied = token.start + token.length;
     }
-    buffer_append_text(source, copied);
+    buffer_append_text(&script->source, copied);
+    return true;
 }
 
 bool script_source_prepare(Script *script, const void *bytes, size_t size, Error *error) {
@@ -186,8 +198,8 @@ bool script_source_prepare(Script *script, const void *bytes, size_t size, Error
         buffer_append(&text, line.start, line.length);
         buffer_append_byte(&text, '\n');
     }
-    copy_with_lua_numbers(buffer_text(&text), &script->source);
-    const bool copied = buffer_ok(&text, error) && buffer_ok(&script->source, error);
+    const bool copied = buffer_ok(&text, error) && copy_as_lua(script, buffer_text(&text), error) &&
+                        buffer_ok(&script->source, error);
     buffer_free(&text);
     return copied;
 }
@@ -229,6 +241,22 @@ static Span place_of(const ScriptValue *value) {
     }
     return value->name && value->name[0] != '\0' ? find_value(value->script, span_of(value->name))
                                                  : span_of("");
+}
+
+bool script_check_addresses(const ScriptValue *value, Error *error) {
+    int depth = 0;
+    for (Span token = value ? place_of(value) : span_of(""); token.length > 0;
+         token = lua_token_after(token)) {
+        int64_t address = 0;
+        if (token.start[0] == '0' && isdigit((unsigned char)token.start[1]) &&
+            !address_parse(token, INT64_MAX, &address, error)) {
+            return SCRIPT_FAIL_IN(value, error);
+        }
+        if ((depth += nesting(token)) <= 0) {
+            break;
+        }
+    }
+    return true;
 }
 
 size_t script_source_line(const ScriptValue *value) {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/address.h"
 #include "base/memory.h"
 
 const char *const generator_kind_names[GENERATOR_KINDS] = {"lcg", "fibonacci", "galois", "xorshift",
@@ -147,9 +148,12 @@ bool generator_parse_count(Span text, __int128 *count, Error *error) {
             return FAIL(error, "%.*s is out of range: it is beyond 2^64", SPAN_ARGS(text));
         }
     }
+    if (at == 0 || at < digits.length) {
+        return FAIL(error, "'%.*s' is not a whole number; write it as 31, 0x1F or $1F", SPAN_ARGS(text));
+    }
     *count = negative ? -value : value;
-    return (at > 0 && at == digits.length) ||
-           FAIL(error, "'%.*s' is not a whole number; write it as 31, 0x1F or $1F", SPAN_ARGS(text));
+    // Emulators show a state as they do an address: in hex, padded with zeros.
+    return base == 16 || digits.start[0] != '0' || address_parse(digits, INT64_MAX, &(int64_t){0}, error);
 }
 
 bool generator_parse_state(const Generator *generator, Span text, uint64_t *state, Error *error) {

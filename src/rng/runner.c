@@ -357,7 +357,8 @@ static bool run_each(Runner *runner, const Step *step, Term active, Error *error
 
 static bool run_step(Runner *runner, const Step *step, Term active, Error *error) {
     Term term = 1;
-    if (step->when && !runner_translate(runner, step->when, &term, error)) {
+    if (!runner_count_work(runner, error) ||
+        (step->when && !runner_translate(runner, step->when, &term, error))) {
         return false;
     }
     if (term != 1) {

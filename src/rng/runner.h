@@ -5,7 +5,7 @@
 #include "rng/graph.h"
 #include "rng/rules.h"
 
-enum { RUNNER_WORK_LIMIT = 1 << 26 };
+enum { RUNNER_WORK_LIMIT = 1 << 27 };
 
 typedef enum { HOLDS_NOTHING, HOLDS_NUMBER, HOLDS_LIST, HOLDS_UNEVEN_LIST } Holding;
 

@@ -100,7 +100,7 @@ static void write_digit_codec(const char *plus, const char *rule) {
                            "  { kind = 'checksum', at = '2', of = '0 1', plus = '%s', modulo = 10 },\n"
                            "  { kind = 'fields', fields = { { name = 'x', at = '0', max = 9 },\n"
                            "    { name = 'y', at = '1', max = 5, flags = { 'a', 'b', 'c' } } } } },\n"
-                           "  rules = { { test = '%s', message = 'unlucky' } } }",
+                           "  rules = { { test = '%s', message = 'unlucky \xA1' } } }",
                            plus, rule));
 }
 
@@ -109,6 +109,7 @@ static void tests_see_the_checksum(void **state) {
     write_digit_codec("0", "checksum ~= 7");
     assert_list_is_all_that_decodes("digits.lua", "0123456789", 3);
     assert_says(1, "unlucky", "frameshave password encode digits.lua x=3 y=4");
+    assert_says(1, "unlucky \xC2\xA1", "frameshave password decode digits.lua 347 --json");
     assert_string_equal(shell("frameshave password list digits.lua y=1..2 --where 'checksum == 3'").out,
                         "123\n213\n");
 }

@@ -106,6 +106,7 @@ static void names_the_fault_in_a_codec(void **state) {
     refuse_layers("{ kind = 'rotate', left = 'later' }", "later");
     refuse_layers("{ kind = 'add_key', key = { 1 }, modulo = 3 }", "'modulo' must be more");
     refuse_layers("{ kind = 'one_hot', groups = { '0-1' } }", "not a single bit");
+    refuse_layers("{ kind = 'xor_chain' } }, special = { { starts = 'A B', note = '' }", "without gaps");
     write_text("new.lua", "return { format = 2 }");
     assert_says(2, "format: this file needs a newer", PASSWORD "list new.lua");
     write_text(

@@ -143,6 +143,7 @@ static void faulty_recipes_are_explained(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"format = 2, future = 1", "needs a newer"},
+        {"blocks = { { at = 00485020, size = 1, code = 'nop' } }", "could be hexadecimal"},
         {"blocks = { { at = 0x485E20, size = 1, cod = 'nop' } }", "code"},
         {"blocks = { { at = 0x485E20, size = 2, code = 'nop', values = { N = { offset = 1, type = 's16' } } "
          "} }",

@@ -107,6 +107,10 @@ static void mistakes_name_their_place(void **state) {
     refuse("stages = { { score = 1 }, { goal = 1 } }", "stages[1]: the field 'goal' is missing");
     refuse("state = { $01-$18 }", "in quotes");
     refuse("state = { '$18-$01' }", "ends before it begins");
+    refuse("ignore = { $10, 0502 }", "ignore: '0502' could be hexadecimal");
+    refuse("state = 0502", "state: '0502' could be hexadecimal");
+    refuse("start = 'runs\\new.fm2'", "start: Lua has read a \\ as an escape");
+    refuse("goal = '1\xC2\xA0+\xC2\xA0nope'", "there is no name 'nope'");
     refuse("width = 0", "out of range");
     refuse("goal = function() end", "in quotes");
     refuse("objective = 'last_input'", "needs a 'goal'");

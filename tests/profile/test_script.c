@@ -72,6 +72,15 @@ static void what_lua_would_drop_is_refused(void **state) {
     refuse("return {\n\n 1 2 }", "a.lua:3: ");
 }
 
+static void text_from_web_pages_and_windows_is_understood(void **state) {
+    (void)state;
+    expect_text("r\xC2\xA0=\xC2\xA0'\xC2\xA0' .. $1F -- \xE2\x80\x9C\n", "\xC2\xA0"
+                                                                         "31");
+    refuse("return {\n rom = \xE2\x80\x9Cgame\xE2\x80\x9D }", "a.lua:2: '\xE2\x80\x9C' cannot stand outside");
+    refuse("return { rom = 'C:\\games' }", "write / in place of");
+    refuse("return { rom = 'C:\\users' }", "write / in place of");
+}
+
 static void limits_hold(void **state) {
     (void)state;
     refuse("\nwhile true do end", "a.lua:2: it runs for too long");
@@ -128,6 +137,7 @@ int main(void) {
         cmocka_unit_test(the_table_becomes_a_tree),
         cmocka_unit_test(errors_name_the_file_line_and_path),
         cmocka_unit_test(what_lua_would_drop_is_refused),
+        cmocka_unit_test(text_from_web_pages_and_windows_is_understood),
         cmocka_unit_test(limits_hold),
         cmocka_unit_test(nothing_outside_can_be_reached),
         cmocka_unit_test(the_library_gives_one_answer),

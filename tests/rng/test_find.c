@@ -204,6 +204,22 @@ static void explains_what_is_wrong(void **state) {
                 "frameshave rng run prince-of-persia --state 0 wait frames=1..2");
 }
 
+static void a_game_file_may_be_latin_1(void **state) {
+    (void)state;
+    write_text("own.lua", "return { generator = { kind = 'lcg', bits = 8, multiplier = 5 }, events = {\n"
+                          "e = { help = 'caf\xE9', steps = { { draw = 1, by = 'd\xE9' } } } } }");
+    assert_says(0, "e: caf\xC3\xA9", "frameshave rng events own.lua");
+    assert_says(0, "\"by\": \"d\xC3\xA9\"", "frameshave rng run own.lua e --state 1 --json");
+}
+
+static void steps_that_calculate_nothing_count_too(void **state) {
+    (void)state;
+    write_text("own.lua", "local steps = {} for i = 1, 4000 do steps[i] = { clear = 'l' } end\n"
+                          "return { generator = { kind = 'lcg', bits = 8, multiplier = 5 }, events = {\n"
+                          "e = { steps = { { times = 40000, steps = steps } } } } }");
+    assert_says(2, "too long", "frameshave rng run own.lua e --state 1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_states_that_a_run_confirms),
@@ -212,6 +228,8 @@ int main(void) {
         cmocka_unit_test(works_back_from_a_later_state),
         cmocka_unit_test(limits_and_counts),
         cmocka_unit_test(explains_what_is_wrong),
+        cmocka_unit_test(a_game_file_may_be_latin_1),
+        cmocka_unit_test(steps_that_calculate_nothing_count_too),
     };
     return RUN_TESTS(tests);
 }

@@ -90,6 +90,7 @@ static void reads_logs_as_they_are_saved(void **state) {
     write_text("log.csv", "rng\n1\n2.7e6\n");
     assert_says(2, "log.csv:3: '2.7e6' is not a whole number", "frameshave rng identify --log log.csv");
     assert_says(2, "there is no column 'seed'", "frameshave rng identify --log log.csv --column seed");
+    assert_says(2, "'0010' could be hexadecimal", "frameshave rng identify 0008 0010 0020");
     assert_says(2, "--frames needs ROM", "frameshave rng identify 1 2 3 --frames 9");
     assert_says(2, "not both", "frameshave rng identify --log log.csv --watch 1");
     assert_says(2, "empty.csv: it holds no states",
