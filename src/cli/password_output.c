@@ -65,8 +65,9 @@ static bool add_equivalents(const Codec *codec, const Decoded *decoded, json_t *
     PasswordList list = {0};
     Cells canonical;
     bool found = false;
-    const bool ok = password_encode(codec, &same, &canonical, &found, error) &&
-                    password_list(codec, &same, EQUIVALENTS_LIMIT, &list, error);
+    // A codec with too many ways to try gets no equivalents, but is still decoded.
+    found = password_encode(codec, &same, &canonical, &found, error) && found;
+    const bool ok = !found || password_list(codec, &same, EQUIVALENTS_LIMIT, &list, error);
     if (ok && found) {
         json_t *texts = json_array();
         for (size_t i = 0; i < list.count; i++) {

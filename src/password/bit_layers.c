@@ -41,7 +41,7 @@ static void decode_wired(const Layer *layer, Passage *passage, Cells *cells) {
 static bool encode_wired(const Layer *layer, Passage *passage, const Cells *cells, CellsVisitor *visit,
                          void *context) {
     return wiring_undo(&(Unwiring){wiring_of(layer, passage), layer->before, layer->after, cells,
-                                   &passage->bits, passage->all, visit, context});
+                                   &passage->bits, passage->all, &passage->tries_left, visit, context});
 }
 
 // A layer runs before the later fields are read, and when encoding, before the earlier checksums are known.

@@ -147,6 +147,15 @@ void codec_free(Codec *codec) {
     free(codec);
 }
 
+int codec_unused_bits(const Codec *codec) {
+    const Shape *left = &codec->shapes[codec->layer_count - 1];
+    int count = 0;
+    for (uint32_t cell = 0; cell < left->count; cell++) {
+        count += __builtin_popcount(left->masks[cell]);
+    }
+    return count;
+}
+
 uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues *values) {
     ExprValue slots[FIELDS_LIMIT];
     for (size_t i = 0; i < codec->field_count; i++) {

@@ -86,6 +86,9 @@ Codec *codec_load(const char *game, const char *revision, Error *error);
 Codec *codec_from_script(Script *script, const char *revision, Error *error);
 void codec_free(Codec *codec);
 
+// How many bits of a password no field takes.
+int codec_unused_bits(const Codec *codec);
+
 // Runs an expression of the codec's scope.
 uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues *values);
 // A checksum that the expression uses; NULL if there is none, or no expression.

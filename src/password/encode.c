@@ -10,7 +10,7 @@
 #include "password/layer.h"
 
 // A codec that drops many bits can have far more dead ends than passwords.
-enum { VISITS_LIMIT = 16 * LIST_LIMIT };
+enum { VISITS_LIMIT = 16 * LIST_LIMIT, ENCODE_VISITS_LIMIT = LIST_LIMIT };
 
 Selection selection_of_all(const Codec *codec) {
     Selection selection = {0};
@@ -67,7 +67,6 @@ struct Climb {
     Passage passage;
     const Selection *selection;
     Rung rungs[LAYERS_LIMIT + 1];
-    size_t visits;
     bool tests_checksum;  // so the condition and the rules must wait for the top of the climb
     const char *obstacle; // why the last values were turned down
     CellsVisitor *found;
@@ -92,7 +91,7 @@ static bool climb_on(void *context, const Cells *cells) {
     const Rung *rung = context;
     Climb *climb = rung->climb;
     const Codec *codec = climb->passage.codec;
-    if (++climb->visits > VISITS_LIMIT) {
+    if (climb->passage.tries_left == 0 || --climb->passage.tries_left == 0) {
         return false;
     }
     const Layer *below = &codec->layers[rung->layer];
@@ -110,7 +109,7 @@ static bool climb_on(void *context, const Cells *cells) {
 
 static void climb_start(Climb *climb, const Codec *codec, const Selection *selection, CellsVisitor *found,
                         void *context) {
-    *climb = (Climb){.passage = {.codec = codec, .values = selection->low},
+    *climb = (Climb){.passage = {.codec = codec, .values = selection->low, .tries_left = VISITS_LIMIT},
                      .selection = selection,
                      .tests_checksum = codec_checksum_in(codec, selection->where),
                      .found = found,
@@ -167,8 +166,13 @@ bool password_encode(const Codec *codec, const Selection *selection, Cells *cell
     }
     Climb climb;
     climb_start(&climb, codec, selection, keep_first, cells);
-    *found = settle_fields(&climb) && (!climb_up(&climb, false) || !climb_up(&climb, true)) &&
-             climb.visits <= VISITS_LIMIT;
+    climb.passage.tries_left = ENCODE_VISITS_LIMIT;
+    *found = settle_fields(&climb) && (!climb_up(&climb, false) || !climb_up(&climb, true));
+    if (climb.passage.tries_left == 0) {
+        return FAIL(error,
+                    "no password with these fields turned up in %d tries; give the unused bits a field",
+                    ENCODE_VISITS_LIMIT);
+    }
     if (!*found) {
         error_set(error, "no password has these fields: %s",
                   climb.obstacle ? climb.obstacle : "the game has no symbols that spell them");
@@ -217,10 +221,7 @@ static bool check_size(const Codec *codec, const Selection *selection, Error *er
             buffer_format(&open, "%s%s", open.size > 0 ? ", " : "", codec->fields[i].name);
         }
     }
-    int unused = 0;
-    for (uint32_t cell = 0; cell < codec->shapes[codec->layer_count - 1].count; cell++) {
-        unused += __builtin_popcount(codec->shapes[codec->layer_count - 1].masks[cell]);
-    }
+    const int unused = codec_unused_bits(codec);
     const bool loose = ldexp(size, unused) > VISITS_LIMIT;
     if (size <= LIST_LIMIT && loose) {
         error_set(error,
@@ -256,7 +257,7 @@ bool password_list(const Codec *codec, const Selection *selection, size_t most, 
     while ((!settle_fields(&climb) || climb_up(&climb, true)) &&
            next_values(codec, selection, &climb.passage.values)) {
     }
-    list->more = list->more || climb.visits > VISITS_LIMIT;
+    list->more = list->more || climb.passage.tries_left == 0;
     if (list->more && most == 0) {
         return FAIL(error,
                     "the list is too long: it takes at most %d passwords; fix more fields with field=value",

@@ -20,7 +20,7 @@ bool selection_narrow(const Codec *codec, Selection *selection, Span setting, Er
 
 // Every field that is the user's to choose must be fixed. Where the game's own encoder cannot write the
 // fields, this gives the first password that decodes to them. If there is none, `found` is false and the
-// error says why.
+// error says why. It fails if there are too many ways to try.
 bool password_encode(const Codec *codec, const Selection *selection, Cells *cells, bool *found, Error *error);
 
 // Sorted, without gaps. Each is padded with NULs to `stride` bytes.

@@ -10,8 +10,9 @@ typedef struct {
     const Codec *codec;
     FieldValues bits; // as stored
     FieldValues values;
-    Error *fault; // decoding: the first thing found wrong. It goes on, to give the other fields
-    bool all;     // encoding: every way up, not only the game's own
+    Error *fault;      // decoding: the first thing found wrong. It goes on, to give the other fields
+    bool all;          // encoding: every way up, not only the game's own
+    size_t tries_left; // encoding: it gives up at 0
 } Passage;
 
 typedef struct {

@@ -74,16 +74,19 @@ static bool walk_from(Walk *walk, uint32_t cell) {
         return task->visit(task->context, &walk->chosen);
     }
     const uint32_t optional = walk->optional.at[cell];
+    bool dead_end = true;
     uint32_t subset = 0;
     do {
         walk->chosen.at[cell] = (uint8_t)((walk->wanted.at[cell] & ~optional) | subset);
-        if (task->before->possible[cell][walk->chosen.at[cell]] && can_be_supplied(walk, cell) &&
-            !walk_from(walk, cell + 1)) {
-            return false;
+        if (task->before->possible[cell][walk->chosen.at[cell]] && can_be_supplied(walk, cell)) {
+            dead_end = false;
+            if (!walk_from(walk, cell + 1)) {
+                return false;
+            }
         }
         subset = (subset - optional) & optional;
     } while (subset != 0);
-    return true;
+    return !dead_end || --*task->tries_left > 0;
 }
 
 static uint32_t wanted_bits(const Unwiring *task, uint32_t cell) {

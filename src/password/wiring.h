@@ -36,10 +36,11 @@ typedef struct {
     const Shape *after;
     const Cells *cells;
     const FieldValues *bits;
-    bool all; // else only what the game's encoder would write
+    bool all;           // else only what the game's encoder would write
+    size_t *tries_left; // dead ends use them up, and the walk stops when there are none
     CellsVisitor *visit;
     void *context;
 } Unwiring;
 
-// Visits the cells that the wiring turns into these cells and bits. False if the visitor stopped it.
+// Visits the cells that the wiring turns into these cells and bits. False if it was stopped.
 bool wiring_undo(const Unwiring *task);

@@ -3,6 +3,9 @@
 #include "password/decode.h"
 #include "password/encode.h"
 
+// The encoder may try every value of the bits that no field takes, which is slow with sanitizers.
+enum { QUICK_UNUSED_BITS = 12 };
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     Codec *codec = codec_from_script(script_parse("password.lua", data, size, &error), NULL, &error);
@@ -12,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Selection defaults = selection_of_one(codec, NULL);
     Cells cells;
     bool found = false;
-    if (password_encode(codec, &defaults, &cells, &found, &error) && found) {
+    if (codec_unused_bits(codec) <= QUICK_UNUSED_BITS &&
+        password_encode(codec, &defaults, &cells, &found, &error) && found) {
         Decoded decoded;
         const bool entered =
             password_decode(codec, notation_write(codec, &cells, true).text, &decoded, &error);

@@ -131,6 +131,14 @@ static void a_value_above_its_maximum_is_never_encoded(void **state) {
     assert_says(1, "larger than", "frameshave password encode digits.lua --from 178 x=2");
 }
 
+// No symbol has bit 3 together with another, and 9^20 choices of unused cells come first.
+static void encoding_says_when_it_gives_up(void **state) {
+    (void)state;
+    write_text("one.lua", "return { alphabet = { symbols = '012345678', groups = { 22 } }, layers = {\n"
+                          "{ kind = 'fields', fields = { { name = 'x', at = '20.0 20.3' } } } } }");
+    assert_says(2, "4194304 tries", "frameshave password encode one.lua x=3");
+}
+
 // The game's decoder, step for step.
 static bool punch_out_accepts(const char *text) {
     static const int key[] = {6, 3, 5, 7, 9, 0, 1, 4, 2, 8};
@@ -228,6 +236,7 @@ int main(void) {
         cmocka_unit_test(tests_see_the_checksum),
         cmocka_unit_test(negative_amounts_wrap),
         cmocka_unit_test(a_value_above_its_maximum_is_never_encoded),
+        cmocka_unit_test(encoding_says_when_it_gives_up),
         cmocka_unit_test(punch_out_lists_the_published_number),
         cmocka_unit_test(decoding_undoes_encoding),
     };
