@@ -153,7 +153,7 @@ static uint32_t parse_if(Parser *parser, Span name) {
 static uint32_t parse_start(Parser *parser, Span name) {
     const uint32_t inner = parse_arguments(parser, name, 1, 1).nodes[0];
     if (parser->builder.failed || parser->access != EXPR_MEMORY_AND_START) {
-        return PARSER_FAIL(parser, "start() works only in a profile");
+        return PARSER_FAIL(parser, "start() works only in a profile or a sweep");
     }
     if (parser->builder.expr->nodes[inner].kind == EXPR_VALUE) {
         return PARSER_FAIL(parser, "start() looks back at memory only, and this reads none");

@@ -17,9 +17,8 @@ static bool watch_movie(const Call *call, Samples *samples, Error *error) {
             error,
             "--watch goes with ROM [MOVIE]; give it twice, high half first, for a state of over 32 bits");
     }
-    Game *game = call_open_game(
-        call, (GameRequest){.rom = call->words[0], .movie = call->word_count > 1 ? call->words[1] : NULL},
-        error);
+    Game *game =
+        call_open_game(call, (GameRequest){.rom = call->words[0], .movie = call_word(call, 1)}, error);
     CallNames names = {0};
     Expr *halves[2] = {0};
     int64_t frames = game ? (int64_t)game->movie.frames : 0;
