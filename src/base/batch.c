@@ -5,27 +5,31 @@
 
 #include "base/system.h"
 
-// Most rows never change, so they are looked at, and skipped, this many at a time.
-enum { STRETCH = 64 };
+enum { STRETCH = BATCH_STRETCH, SPAN = STRETCH * 64 }; // the flags of a span's stretches are read at once
 
-static size_t footprint(const Batch *batch) {
-    return (size_t)batch->size * (batch->lanes + 2);
+size_t batch_footprint(const Batch *batch) {
+    return (size_t)batch->size * (batch->lanes + 2) + (batch->size + SPAN) / STRETCH;
+}
+
+void batch_place(Batch *batch, void *memory) {
+    batch->rows = memory;
+    batch->base = batch_row(batch, batch->size);
+    batch->touched = batch->base + batch->size;
+    batch->stretches = batch->touched + batch->size;
 }
 
 bool batch_create(Batch *batch, uint32_t lanes, uint32_t size, Error *error) {
-    assert(lanes >= 1 && lanes <= LANES_LIMIT && size % 64 == 0);
+    assert(lanes >= 1 && lanes <= LANES_LIMIT && size % STRETCH == 0);
     *batch = (Batch){.lanes = lanes, .size = size};
-    batch->rows = pages_new(footprint(batch), error);
-    if (!batch->rows) {
-        return false;
+    void *memory = pages_new(batch_footprint(batch), error);
+    if (memory) {
+        batch_place(batch, memory);
     }
-    batch->base = batch_row(batch, size);
-    batch->touched = batch->base + size;
-    return true;
+    return memory != NULL;
 }
 
 void batch_destroy(Batch *batch) {
-    pages_free(batch->rows, footprint(batch));
+    pages_free(batch->rows, batch_footprint(batch));
     *batch = (Batch){0};
 }
 
@@ -39,11 +43,17 @@ static bool differ(const uint8_t *a, const uint8_t *b) {
     return (any[0] | any[1]) != 0;
 }
 
-static const uint8_t untouched[STRETCH];
+// Goes through the first rows of the stretches that may hold touched rows. Do not leave it by `break`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `first` is a name being declared
+#define FOR_EACH_STRETCH(first, batch)                                                                       \
+    for (uint32_t span = 0; span < (batch).size; span += SPAN)                                               \
+        FOR_EACH_LANE(stretch, lanes_of_flags((batch).stretches + span / STRETCH))                           \
+    for (uint32_t first = span + stretch * STRETCH, once = 1; once; once = 0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The rows of one stretch in which some lane may differ from `state`.
 static uint64_t rows_apart(const Batch *batch, const uint8_t *state, uint32_t first) {
-    uint64_t rows = differ(batch->touched + first, untouched) ? lanes_of_flags(batch->touched + first) : 0;
+    uint64_t rows = batch->stretches[first / STRETCH] ? lanes_of_flags(batch->touched + first) : 0;
     if (differ(batch->base + first, state + first)) {
         uint8_t flags[STRETCH];
         for (uint32_t i = 0; i < STRETCH; i++) {
@@ -73,6 +83,7 @@ void batch_fill(Batch *batch, const uint8_t *state) {
             target.base[row] = state[row];
             target.touched[row] = 0;
         }
+        target.stretches[first / STRETCH] = 0;
     }
 }
 
@@ -81,7 +92,7 @@ void batch_put(Batch *batch, uint32_t lane, const uint8_t *state) {
     for (uint32_t first = 0; first < target.size; first += STRETCH) {
         FOR_EACH_LANE(bit, rows_apart(&target, state, first)) {
             batch_row(&target, first + bit)[lane] = state[first + bit];
-            target.touched[first + bit] = 1;
+            batch_touch(&target, first + bit);
         }
     }
 }
@@ -89,11 +100,9 @@ void batch_put(Batch *batch, uint32_t lane, const uint8_t *state) {
 void batch_get(const Batch *batch, uint32_t lane, uint8_t *state) {
     const Batch source = *batch;
     memcpy(state, source.base, source.size);
-    for (uint32_t first = 0; first < source.size; first += STRETCH) {
-        if (differ(source.touched + first, untouched)) {
-            FOR_EACH_LANE(bit, lanes_of_flags(source.touched + first)) {
-                state[first + bit] = batch_row(&source, first + bit)[lane];
-            }
+    FOR_EACH_STRETCH(first, source) {
+        FOR_EACH_LANE(bit, lanes_of_flags(source.touched + first)) {
+            state[first + bit] = batch_row(&source, first + bit)[lane];
         }
     }
 }
@@ -101,25 +110,21 @@ void batch_get(const Batch *batch, uint32_t lane, uint8_t *state) {
 uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows) {
     const Batch source = *batch;
     uint32_t count = 0;
-    for (uint32_t first = 0; first < source.size; first += STRETCH) {
-        if (differ(source.touched + first, untouched)) {
-            FOR_EACH_LANE(bit, lanes_of_flags(source.touched + first)) {
-                rows[count++] = first + bit;
-            }
+    FOR_EACH_STRETCH(first, source) {
+        FOR_EACH_LANE(bit, lanes_of_flags(source.touched + first)) {
+            rows[count++] = first + bit;
         }
     }
     return count;
 }
 
-void batch_reset(Batch *batch, const uint8_t *keep) {
+void batch_reset(Batch *batch) {
     const Batch target = *batch;
-    for (uint32_t first = 0; first < target.size; first += STRETCH) {
-        const uint8_t *kept = keep ? keep + first : untouched;
-        if (differ(target.touched + first, kept)) {
-            FOR_EACH_LANE(bit, lanes_of_flags(target.touched + first) & ~(keep ? lanes_of_flags(kept) : 0)) {
-                spread(&target, first + bit, target.base[first + bit]);
-            }
-            memcpy(target.touched + first, kept, STRETCH);
+    FOR_EACH_STRETCH(first, target) {
+        FOR_EACH_LANE(bit, lanes_of_flags(target.touched + first)) {
+            spread(&target, first + bit, target.base[first + bit]);
+            target.touched[first + bit] = 0;
         }
+        target.stretches[first / STRETCH] = 0;
     }
 }

@@ -1,7 +1,7 @@
 // Several machine states side by side. A state is `size` plain bytes; row r holds byte r of every lane.
 //
-// Invariant: where touched[r] is 0, every lane of row r equals base[r]. Whoever writes to a row sets its
-// flag. That lets the states of a search, which are near twins, be loaded and stored by their few
+// Invariant: where touched[r] is 0, every lane of row r equals base[r]. Whoever writes to a row calls
+// batch_touch. That lets the states of a search, which are near twins, be loaded and stored by their few
 // differences.
 #pragma once
 
@@ -12,20 +12,32 @@
 #include "base/error.h"
 
 enum { LANES_LIMIT = 64 };
+// Most rows never change, so they are looked at, and skipped, this many at a time.
+enum { BATCH_STRETCH = 64 };
 
 // Bit n stands for lane n.
 typedef uint64_t LaneSet;
 
 typedef struct {
     uint32_t lanes;
-    uint32_t size;    // a multiple of 64
-    uint8_t *rows;    // size * lanes bytes, aligned to 64
-    uint8_t *base;    // size bytes
-    uint8_t *touched; // size bytes, each 0 or 1
+    uint32_t size;      // a multiple of 64
+    uint8_t *rows;      // size * lanes bytes, aligned to 64
+    uint8_t *base;      // size bytes
+    uint8_t *touched;   // size bytes, each 0 or 1
+    uint8_t *stretches; // likewise for each stretch of rows: 0 only if none of them is touched
 } Batch;
 
 bool batch_create(Batch *batch, uint32_t lanes, uint32_t size, Error *error);
 void batch_destroy(Batch *batch);
+
+// For a batch in memory of the caller's, which must begin as zeros: set `lanes` and `size` first.
+size_t batch_footprint(const Batch *batch);
+void batch_place(Batch *batch, void *memory);
+
+static inline void batch_touch(const Batch *batch, uint32_t row) {
+    batch->touched[row] = 1;
+    batch->stretches[row / BATCH_STRETCH] = 1;
+}
 
 static inline uint8_t *batch_row(const Batch *batch, uint32_t row) {
     return batch->rows + (size_t)row * batch->lanes;
@@ -47,12 +59,20 @@ static inline uint32_t lanes_lowest(LaneSet lanes) {
 // From 64 bytes that are each 0 or 1.
 static inline LaneSet lanes_of_flags(const uint8_t *flags) {
     LaneSet lanes = 0;
+#ifdef __SSE2__
+    typedef char Flags __attribute__((vector_size(16), aligned(1), may_alias));
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < LANES_LIMIT; i += sizeof(Flags)) {
+        lanes |= (LaneSet)(uint32_t)__builtin_ia32_pmovmskb128(-*(const Flags *)(flags + i)) << i;
+    }
+#else
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < LANES_LIMIT; i += 8) {
         uint64_t word = 0;
         memcpy(&word, flags + i, sizeof word);
         lanes |= (word * 0x0102040810204080U) >> 56 << i;
     }
+#endif
     return lanes;
 }
 
@@ -70,6 +90,5 @@ void batch_get(const Batch *batch, uint32_t lane, uint8_t *state);
 
 // Lists the touched rows in ascending order, and returns how many there are. `rows` holds batch->size.
 uint32_t batch_touched_rows(const Batch *batch, uint32_t *rows);
-// Puts the base back in every lane, except in the rows whose byte in `keep` is 1. Those are left touched, for
-// the caller to fill. `keep` may be NULL.
-void batch_reset(Batch *batch, const uint8_t *keep);
+// Puts the base back in every lane.
+void batch_reset(Batch *batch);

@@ -105,7 +105,7 @@ LibretroHost *libretro_host_open(const LibretroSetup *setup, uint32_t lanes, Err
 void libretro_host_close(LibretroHost *host) {
     if (host) {
         sidecar_stop(&host->worker);
-        pages_free(host->batch.rows, shared_batch_size(&host->batch));
+        pages_free(host->batch.rows, batch_footprint(&host->batch));
         pages_free(host->mailbox, BATCH_OFFSET);
         shared_close(&host->memory);
         free(host);

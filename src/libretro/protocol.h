@@ -113,10 +113,3 @@ enum {
     PICTURE_OFFSET = SHARED_ALIGNMENT,
     BATCH_OFFSET = PICTURE_OFFSET + CORE_PICTURE_SIDE * CORE_PICTURE_SIDE * sizeof(uint32_t),
 };
-
-// The rows, then the base, then the flags.
-static inline size_t shared_batch_size(const Batch *batch) {
-    return (size_t)batch->size * (batch->lanes + 2);
-}
-
-_Static_assert(sizeof(Mailbox) <= PICTURE_OFFSET, "the mailbox ends before the picture");

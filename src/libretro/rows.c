@@ -58,7 +58,7 @@ static inline __attribute__((always_inline)) void update_short(const Rows *rows,
     const Rows view = *rows;
     FOR_EACH_LANE(i, lanes_of_flags(changed)) {
         batch_row(&view.batch, row + i)[view.lane] = bytes[i];
-        view.batch.touched[row + i] = 1;
+        batch_touch(&view.batch, row + i);
     }
 }
 

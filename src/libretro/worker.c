@@ -27,12 +27,11 @@ typedef struct {
 
 bool worker_view_batch(SharedMemory memory, const Mailbox *mailbox, Batch *batch, Error *error) {
     *batch = (Batch){.lanes = mailbox->lanes, .size = mailbox->layout.size};
-    batch->rows = shared_view(memory, BATCH_OFFSET, shared_batch_size(batch), error);
-    if (batch->rows) {
-        batch->base = batch_row(batch, batch->size);
-        batch->touched = batch->base + batch->size;
+    void *view = shared_view(memory, BATCH_OFFSET, batch_footprint(batch), error);
+    if (view) {
+        batch_place(batch, view);
     }
-    return batch->rows;
+    return view != NULL;
 }
 
 static uint32_t body_row(const Worker *worker) {

@@ -45,6 +45,19 @@ typedef struct {
     bool remapped;    // the CPU sees other banks
 } Lane;
 
+// A frame writes all over the rows before the nametables, so their stretches are flagged once, beforehand.
+static inline void rows_open(const Batch *batch) {
+    memset(batch->stretches, 1, ROW_NAMETABLES / BATCH_STRETCH);
+}
+
+// `touched` is the batch's, which callers keep at hand.
+static inline void rows_touch(const Nes *nes, uint8_t *touched, uint32_t row) {
+    touched[row] = 1;
+    if (__builtin_expect(row >= ROW_NAMETABLES, 0)) {
+        batch_touch(nes->batch, row);
+    }
+}
+
 // A lane on its own, at a stop.
 Lane lane_alone(const Nes *nes, uint32_t index);
 
@@ -62,7 +75,7 @@ static inline void lane_put(Lane *lane, uint32_t row, uint32_t value) {
         lane->marks[row] = lane->write_mark;
         *lane->next_write++ = row;
     }
-    lane->touched[row] = 1;
+    rows_touch(lane->nes, lane->touched, row);
     lane->bytes[row << lane->shift] = (uint8_t)value;
 }
 

@@ -85,8 +85,8 @@ void states_load(const States *states, Batch *batch, const uint32_t *indexes, ui
         records[lane] = distinct[distinct_count] = states_record(&shape, indexes[MIN(lane, count - 1)]);
         distinct_count += lane == 0 || records[lane] != records[lane - 1];
     }
-    batch_reset(batch, NULL);
-    uint8_t *touched = batch->touched;
+    batch_reset(batch);
+    const Batch target = *batch;
     for (uint32_t start = 0, end = 0; start < shape.stride; start = end += KERNEL_TILE) {
         while (end < shape.stride && tile_differs(&shape, distinct, distinct_count, end)) {
             end += KERNEL_TILE;
@@ -95,7 +95,7 @@ void states_load(const States *states, Batch *batch, const uint32_t *indexes, ui
             kernels_for(batch->lanes)->load(batch, shape.columns, start, end, records);
         }
         for (uint32_t c = start; c < end; c++) {
-            touched[shape.columns[c]] = 1;
+            batch_touch(&target, shape.columns[c]);
         }
     }
 }

@@ -77,7 +77,8 @@ void assert_same_state(const Machine *wide, uint32_t lane, const Machine *single
     const Batch *batch = &wide->batch;
     for (uint32_t row = 0; row < batch->size; row++) {
         const uint8_t got = batch_row(batch, row)[lane];
-        if (got != single->batch.rows[row] || (!batch->touched[row] && got != batch->base[row])) {
+        const bool flagged = batch->touched[row] && batch->stretches[row / BATCH_STRETCH];
+        if (got != single->batch.rows[row] || (!flagged && got != batch->base[row])) {
             fail_msg("%s: row $%X of lane %u of %u is $%02X, alone $%02X, in the base $%02X", where, row,
                      lane, batch->lanes, got, single->batch.rows[row], batch->base[row]);
         }

@@ -161,7 +161,7 @@ static void a_call_must_return_within_its_limit(void **state) {
     for (uint32_t lane = 0; lane < 16; lane++) {
         batch_row(&machine->batch, nes_machine_register_row(REGISTER_X))[lane] = (uint8_t)(lane + 1);
     }
-    machine->batch.touched[nes_machine_register_row(REGISTER_X)] = 1;
+    batch_touch(&machine->batch, nes_machine_register_row(REGISTER_X));
     assert_int_equal(nes_machine_call(machine, 0xE000, 0xFFFF, 55), 0x03FF);
     assert_int_equal(nes_machine_call(machine, 0xE004, 0xFFFF, 100000), 0);
     machine_close(machine);

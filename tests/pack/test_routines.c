@@ -52,7 +52,7 @@ static void check_access(void *context, const NesAccess *access) {
 
 static void poke(const Dungeon *dungeon, uint32_t row, uint32_t value) {
     *batch_row(&dungeon->machine->batch, row) = (uint8_t)value;
-    dungeon->machine->batch.touched[row] = 1;
+    batch_touch(&dungeon->machine->batch, row);
 }
 
 // Returns A.

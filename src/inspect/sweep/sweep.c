@@ -50,7 +50,6 @@ typedef struct {
     const Sweep *sweep;
     Caller *callers;
     uint32_t caller_count;
-    uint8_t *set_rows; // 1 for each row that a setting writes
     bool listing;
 
     uint64_t first; // of the round
@@ -63,6 +62,11 @@ typedef struct {
 // Gives the lanes the next combinations after `places`, which it advances like an odometer.
 static void set_lanes(const Settings *settings, const Caller *caller, uint64_t *places) {
     const Batch batch = caller->machine->batch;
+    for (const Setting *setting = settings->items; setting < settings->items + settings->count; setting++) {
+        for (uint32_t byte = 0; byte < setting->type.size; byte++) {
+            batch_touch(&batch, setting->rows[byte]);
+        }
+    }
     for (uint32_t lane = 0; lane < batch.lanes; lane++) {
         uint8_t *start = caller->starts + (size_t)lane * batch.size;
         bool carry = true;
@@ -118,7 +122,7 @@ static void run_pieces(void *context, uint32_t worker) {
         settings_places(sweep->settings, sweeper->first + at, places);
         for (const uint32_t end = MIN(at + PIECE, sweeper->count); at < end; at += batch->lanes) {
             const LaneSet active = lanes_first(MIN(end - at, batch->lanes));
-            batch_reset(batch, sweeper->set_rows);
+            batch_reset(batch);
             set_lanes(sweep->settings, caller, places);
             judge_lanes(sweeper, caller, at, active,
                         nes_machine_call(caller->machine, sweep->routine, active, sweep->cycle_limit));
@@ -167,14 +171,7 @@ static bool open_sweeper(Sweeper *sweeper, uint32_t threads, uint32_t round, Err
             return false;
         }
     } while (sweeper->caller_count < threads);
-    sweeper->set_rows = memory_new(sweeper->callers[0].machine->batch.size, 1, error);
-    for (size_t i = 0; sweeper->set_rows && i < sweep->settings->count; i++) {
-        const Setting *setting = &sweep->settings->items[i];
-        for (uint32_t byte = 0; byte < setting->type.size; byte++) {
-            sweeper->set_rows[setting->rows[byte]] = 1;
-        }
-    }
-    return sweeper->set_rows != NULL;
+    return true;
 }
 
 static void close_sweeper(const Sweeper *sweeper) {
@@ -183,7 +180,6 @@ static void close_sweeper(const Sweeper *sweeper) {
         free(sweeper->callers[i].starts);
     }
     free(sweeper->callers);
-    free(sweeper->set_rows);
     free(sweeper->verdicts);
     free(sweeper->shown);
 }

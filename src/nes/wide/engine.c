@@ -25,6 +25,9 @@ INLINE void run_varying(Hot *hot) {
 
 static void report_instruction(Cpu *cpu, const uint8_t *bytes) {
     Nes *nes = cpu->nes;
+    if (!nes->observer.instruction) {
+        return;
+    }
     const Vec flags = cpu_flags(cpu);
     const uint32_t time = (uint16_t)(word_lane(cpu_word(cpu, ROW_TIME), 0) + (uint32_t)cpu_clock(cpu));
     const NesInstruction instruction = {.cycle = nes->observed_cycles + time,
@@ -59,6 +62,11 @@ OUT_OF_LINE void interpret(Cpu *cpu) {
     goto choose;
 
 pause:
+    if (OBSERVED && hot.left > 0 && hot.next < hot.stop && hot.stop != cpu->spare_page) {
+        hot_save(&hot);
+        report_instruction(cpu, hot.next);
+        goto *handlers[hot.next[0]];
+    }
     fetched = hot.stop == cpu->spare_page && !OBSERVED ? fetch_quickly(&hot) : FETCHED_NOTHING;
     if (fetched != FETCHED_NOTHING) {
         goto run;
@@ -78,7 +86,7 @@ choose:
     if (fetched == FETCHED_NOTHING) {
         goto choose;
     }
-    if (OBSERVED && cpu->nes->observer.instruction) {
+    if (OBSERVED) {
         report_instruction(cpu, hot.next);
     }
     hot_load(&hot);
@@ -124,6 +132,7 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;
     banks_review(&cpu);
+    rows_open(nes->batch);
     cpu.touched[ROW_TIME] = cpu.touched[ROW_TIME + 1] = 1;
     if (run->inputs) {
         pads_hold(&cpu, run->inputs, LANES - (uint32_t)__builtin_clzll(run->active << (64 - LANES)));

@@ -62,7 +62,7 @@ static void enter(Play *play, uint32_t lane) {
     Batch *batch = &play->hand->machine->batch;
     for (uint32_t i = 0; i < state->uniform_count; i++) {
         batch_row(batch, state->rows[i])[lane] = delta_bytes(state)[i];
-        batch->touched[state->rows[i]] = 1;
+        batch_touch(batch, state->rows[i]);
     }
     play->ruling.stage[lane] = (uint16_t)cell->stage;
     play->ruling.carried[lane] = cell->carried;

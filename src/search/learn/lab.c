@@ -69,7 +69,7 @@ static void load(Lab *lab, Trial *trials, uint32_t count) {
             batch_put(batch, lane, trial->from);
         }
         batch_row(batch, trial->row)[lane] += trial->nudge;
-        batch->touched[trial->row] = 1;
+        batch_touch(batch, trial->row);
         trial->history = 0;
         trial->over = false;
     }

@@ -88,7 +88,9 @@ void stash_save(Stash *stash, uint32_t slot, uint32_t lane) {
 void stash_save_state(Stash *stash, uint32_t slot, const uint8_t *state) {
     Batch *batch = stash->batch;
     for (uint32_t row = 0; row < batch->size; row++) {
-        batch->touched[row] |= state[row] != batch->base[row];
+        if (state[row] != batch->base[row]) {
+            batch_touch(batch, row);
+        }
     }
     stash_notice(stash);
     gather(stash, slot, state, 1);
