@@ -19,13 +19,6 @@ uint8_t *buffer_extend(Buffer *buffer, size_t size) {
     return buffer->data + buffer->size - size;
 }
 
-void buffer_append(Buffer *buffer, const void *bytes, size_t size) {
-    uint8_t *room = buffer_extend(buffer, size);
-    if (room && size > 0) {
-        memcpy(room, bytes, size);
-    }
-}
-
 void buffer_append_byte(Buffer *buffer, uint8_t byte) {
     buffer_append(buffer, &byte, 1);
 }

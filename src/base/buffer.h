@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -16,7 +17,22 @@ typedef struct {
 
 // Adds `size` bytes for the caller to fill, and returns them; NULL when out of memory.
 uint8_t *buffer_extend(Buffer *buffer, size_t size);
-void buffer_append(Buffer *buffer, const void *bytes, size_t size);
+
+// Inline, so that where there is room a small constant size is copied without a call.
+static inline void buffer_append(Buffer *buffer, const void *bytes, size_t size) {
+    uint8_t *room = NULL;
+    if (size < buffer->capacity - buffer->size && !buffer->failed) {
+        room = buffer->data + buffer->size;
+        buffer->size += size;
+        room[size] = 0;
+    } else {
+        room = buffer_extend(buffer, size);
+    }
+    if (room && size > 0) {
+        memcpy(room, bytes, size);
+    }
+}
+
 void buffer_append_byte(Buffer *buffer, uint8_t byte);
 void buffer_append_text(Buffer *buffer, const char *text);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -26,6 +26,11 @@ struct Cluster {
     uint64_t bytes_sent; // by this rank to the others
 };
 
+// The rank that holds a key. It goes by other bits than the seen-set does.
+static inline uint32_t cluster_owner(const Cluster *cluster, uint64_t hash) {
+    return (uint32_t)((hash >> 34 & 0xFFFFFF) * cluster->ranks >> 24);
+}
+
 // Combines the values of all ranks, one by one.
 void cluster_reduce(Cluster *cluster, uint64_t *values, size_t count, Reduction reduction);
 uint64_t cluster_sum(Cluster *cluster, uint64_t value);

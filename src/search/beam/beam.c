@@ -13,7 +13,8 @@ static bool open_desks(Beam *beam, Error *error) {
     for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
         desk->rows = memory_new(beam->crew.state_size / 64, sizeof *desk->rows, error);
         desk->allowed = memory_new(inputs, sizeof *desk->allowed, error);
-        if (!desk->rows || !desk->allowed) {
+        desk->boxes = memory_new(beam->cluster->ranks, sizeof *desk->boxes, error);
+        if (!desk->rows || !desk->allowed || !desk->boxes) {
             return false;
         }
     }
@@ -43,6 +44,10 @@ void beam_close(Beam *beam) {
     for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
         free(desk->rows);
         free(desk->allowed);
+        for (uint32_t rank = 0; desk->boxes && rank < beam->cluster->ranks; rank++) {
+            buffer_free(&desk->boxes[rank]);
+        }
+        free(desk->boxes);
         arena_free(&desk->scratch);
     }
     pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);

@@ -94,6 +94,7 @@ typedef struct {
     uint32_t deaf_jobs; // of its last parents: those that differed from a first input only by a pad that was
                         // not read
     bool expects_polls;
+    Buffer *boxes; // nodes for each rank
 } Desk;
 
 // One run from the start state. Checkpoints hold it as it is.
@@ -119,15 +120,12 @@ typedef struct {
     Speeds speeds; // a fading sum of the tallies
 } Pass;
 
-typedef uint64_t NodeHash(const Node *node);
-
 typedef struct {
     const SearchProblem *problem;
     const SearchOptions *options;
     SearchResult *result; // the best of the passes that have ended
     Cluster *cluster;
     Mail mail;
-    NodeHash *posted_hash; // by which the nodes in the mail were addressed
     Crew crew;
     Desk *desks;
 
@@ -196,11 +194,6 @@ static inline LaneSet tags_within(const uint8_t *tags, size_t at, size_t end, ui
 
 static inline LaneSet tags_living(const uint8_t *tags, size_t at, size_t end) {
     return tags_within(tags, at, end, 1, SEEN_PARTS);
-}
-
-// The rank that holds a key. It goes by other bits than the seen-set does.
-static inline uint32_t beam_owner(const Beam *beam, uint64_t hash) {
-    return (uint32_t)((hash >> 34 & 0xFFFFFF) * beam->cluster->ranks >> 24);
 }
 
 // beam.c
@@ -279,13 +272,17 @@ bool beam_admit(Beam *beam, Error *error);
 // coast.c
 bool beam_coast(Beam *beam, Error *error);
 
-// exchange.c: only with several ranks
-// Starts to send the living children in a range to the ranks that own their hashes.
-bool exchange_post(Beam *beam, size_t first, size_t end, NodeHash *hash, Error *error);
+// exchange.c
+typedef enum { BY_KEY, BY_PLACE } Address; // which hash of a node names its rank
+// In how many parts a level's children travel. It is the same on all ranks.
+size_t exchange_slices(const Beam *beam);
+// Moves the living children in a range that belong to other ranks into the hand's boxes.
+void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end, Address address);
+// Starts to send the boxes of all hands.
+bool exchange_post(Beam *beam, Error *error);
 // Takes in what arrives, in the places of dead children below `settled` or else at the end.
-bool exchange_receive(Beam *beam, size_t settled, Error *error);
-bool exchange_children(Beam *beam, NodeHash *hash, Error *error);
-uint64_t exchange_by_key(const Node *node);
+bool exchange_receive(Beam *beam, size_t settled, Address address, Error *error);
+bool exchange_children(Beam *beam, Address address, Error *error);
 // Asks for the bytes of the new frontier's nodes that were made elsewhere, and gives slots after that
 // frontier's own to the jobs that other ranks ask for. Returns how many records that makes in all.
 bool exchange_requests(Beam *beam, size_t *records, Error *error);

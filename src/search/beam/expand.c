@@ -7,9 +7,6 @@
 #include "base/random.h"
 #include "search/beam/beam.h"
 
-// With several ranks, one slice of the children travels while the next is stepped.
-enum { SLICES = 8, PARENTS_A_SLICE = 1024 };
-
 // Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
 enum { FEW_DEAF = 8 };
 
@@ -273,7 +270,8 @@ static void clear_jobs(const Beam *beam, size_t first, size_t count) {
 
 static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
     Desk *desk = &beam->desks[hand->number];
-    clear_jobs(beam, (size_t)first * beam->problem->input_count, (size_t)count * beam->problem->input_count);
+    const size_t inputs = beam->problem->input_count;
+    clear_jobs(beam, first * inputs, count * inputs);
     if (beam_must_stop(beam)) {
         desk->tally.stopped++;
     } else if (beam->pass.depth >= beam->pass.follow_until) {
@@ -283,11 +281,11 @@ static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t coun
             run_first_inputs(beam, hand, first, desk->allowed);
         }
         run_inputs(beam, hand, first, count, desk->allowed);
-        desk->expects_polls =
-            !beam->crew.serial && desk->deaf_jobs < count * beam->problem->input_count / FEW_DEAF;
+        desk->expects_polls = !beam->crew.serial && desk->deaf_jobs < count * inputs / FEW_DEAF;
         for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
             mark_waiting(beam, first + n);
         }
+        exchange_pack(beam, hand, first * inputs, (first + count) * inputs, BY_KEY);
     }
 }
 
@@ -339,30 +337,31 @@ static void follow_line(Beam *beam) {
         Shift shift = {0};
         add_line_job(beam, &shift);
         run_shift(beam, beam->crew.hands, &shift);
+        exchange_pack(beam, beam->crew.hands, beam->children.jobs - 1, beam->children.jobs, BY_KEY);
     }
 }
 
+// With several ranks, one slice of the children travels while the next is stepped.
 static bool run_slices(Beam *beam, Error *error) {
     const uint32_t ranks = beam->cluster->ranks;
     const size_t inputs = beam->problem->input_count;
     const size_t count = beam->frontier.count;
-    const size_t slices = ranks > 1 ? MIN(beam->frontier.total / ranks / PARENTS_A_SLICE + 1, SLICES) : 1;
+    const size_t slices = exchange_slices(beam);
     Slice slice = {.beam = beam};
     for (size_t n = 1; n <= slices; n++) {
         slice.first = slice.end;
         slice.end = n == slices ? count : count * n / slices / LANES_LIMIT * LANES_LIMIT;
         const bool several = slice.end - slice.first > crew_bite(&beam->crew, 0);
         if (!beam_run(beam, expand_slice, &slice, several ? WORTH_SHARING : 0, error) ||
-            (slice.posted && !exchange_receive(beam, slice.first * inputs, error))) {
+            (slice.posted && !exchange_receive(beam, slice.first * inputs, BY_KEY, error))) {
             return false;
         }
         slice.posted = ranks > 1;
-        const size_t end = n == slices ? beam->children.jobs : slice.end * inputs;
-        if (slice.posted && !exchange_post(beam, slice.first * inputs, end, exchange_by_key, error)) {
+        if (slice.posted && !exchange_post(beam, error)) {
             return false;
         }
     }
-    return !slice.posted || exchange_receive(beam, beam->children.jobs, error);
+    return !slice.posted || exchange_receive(beam, beam->children.jobs, BY_KEY, error);
 }
 
 bool beam_expand(Beam *beam, Error *error) {

@@ -32,6 +32,10 @@ typedef struct {
 
 _Static_assert(sizeof(Node) == 64, "a node is a cache line, and checkpoints hold it as it is");
 
+static inline uint64_t node_place_hash(const Node *node) {
+    return node->place * 0x9E3779B97F4A7C15U;
+}
+
 // Higher is better.
 static inline uint64_t node_merit(const Node *node) {
     return (uint64_t)node->stage << 32 | ((uint32_t)node->score ^ 0x80000000U);

@@ -40,7 +40,7 @@ bool pass_begin(Beam *beam, Error *error) {
     seen_clear(&beam->seen);
     history_start(&beam->history, problem->input_count);
     frontier->total = 1;
-    frontier->count = beam_owner(beam, start.key) == beam->cluster->rank;
+    frontier->count = cluster_owner(beam->cluster, start.key) == beam->cluster->rank;
     if (!arena_fit(&frontier->nodes, sizeof start, budget_slack(beam), error) || !share_base(beam, error) ||
         (beam->uses_seen && frontier->count > 0 && !seen_add(&beam->seen, start.key, error))) {
         return false;
@@ -142,7 +142,7 @@ static bool narrow(Beam *beam, Error *error) {
         return !cuts || beam_cut(beam, width, error);
     }
     return beam_spread(beam, error) && (!cuts || beam_cut(beam, width, error)) &&
-           exchange_children(beam, exchange_by_key, error);
+           exchange_children(beam, BY_KEY, error);
 }
 
 // Runs one level. If the pass ends in it, sets `*over` and `*end`, and `*depth` to that of any finish.

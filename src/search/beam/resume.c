@@ -200,7 +200,8 @@ static bool read_states(Beam *beam, CheckpointReader *reader, Error *error) {
             !checkpoint_read(reader, states_record(&frontier->states, count), stride, error)) {
             return false;
         }
-        frontier->count += beam_owner(beam, frontier_nodes(frontier)[count].key) == beam->cluster->rank;
+        frontier->count +=
+            cluster_owner(beam->cluster, frontier_nodes(frontier)[count].key) == beam->cluster->rank;
     }
     return true;
 }
@@ -213,7 +214,8 @@ static bool read_keys(Beam *beam, CheckpointReader *reader, Error *error) {
             return false;
         }
         for (size_t i = 0; i < count; i++) {
-            if (beam_owner(beam, keys[i]) == beam->cluster->rank && !seen_add(&beam->seen, keys[i], error)) {
+            if (cluster_owner(beam->cluster, keys[i]) == beam->cluster->rank &&
+                !seen_add(&beam->seen, keys[i], error)) {
                 return false;
             }
         }

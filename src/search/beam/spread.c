@@ -28,10 +28,6 @@ typedef struct {
     size_t places;
 } Spread;
 
-static uint64_t by_place(const Node *node) {
-    return node->place * 0x9E3779B97F4A7C15U;
-}
-
 static bool find_places(void *context, Hand *hand) {
     const Spread spread = *(const Spread *)context;
     Node *nodes = children_nodes(spread.beam);
@@ -42,7 +38,7 @@ static bool find_places(void *context, Hand *hand) {
             Node *node = &nodes[at + i];
             const uint64_t hash = place_hash(spread.shifts, node->x, node->y, node->zone, node->stage);
             node->place = (uint32_t)(hash >> (64 - PRIORITY_BITS));
-            tags[at + i] = tag_of(by_place(node));
+            tags[at + i] = tag_of(node_place_hash(node));
         }
     }
     return true;
@@ -168,7 +164,7 @@ bool beam_spread(Beam *beam, Error *error) {
     Buffer leaders = {0};
     const size_t work = beam->children.count;
     const bool done =
-        beam_run(beam, find_places, &spread, work, error) && exchange_children(beam, by_place, error) &&
+        beam_run(beam, find_places, &spread, work, error) && exchange_children(beam, BY_PLACE, error) &&
         beam_run(beam, rank_places, &spread, work, error) && gather_leaders(&spread, &leaders, error) &&
         beam_run(beam, give_priorities, &spread, work, error);
     buffer_free(&leaders);
