@@ -9,6 +9,8 @@
 #include "base/memory.h"
 #include "search/beam/beam.h"
 
+enum { AHEAD = 64 * sizeof(Node) }; // how far ahead memory is asked for
+
 static uint64_t hash_of(const Node *node, Address address) {
     return address == BY_PLACE ? node_place_hash(node) : node->key;
 }
@@ -26,7 +28,9 @@ void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end,
             leaving |= (LaneSet)(owners[i] != cluster.rank) << i;
         }
         FOR_EACH_LANE(i, leaving) {
-            buffer_append(&boxes[owners[i]], &nodes[at + i], sizeof(Node));
+            Buffer *box = &boxes[owners[i]];
+            buffer_append(box, &nodes[at + i], sizeof(Node));
+            __builtin_prefetch(box->data + MIN(box->size + AHEAD, box->capacity), 1);
             tags[at + i] = TAG_DEAD;
         }
     }
@@ -63,6 +67,7 @@ static bool take_in(Beam *beam, const Buffer *in, size_t settled, Address addres
         uint8_t *tags = children_tags(beam);
         LaneSet places = appends ? tags_present(at, end) : tags_within(tags, at, end, TAG_DEAD, 1);
         for (; places && left > 0; places &= places - 1, left--, guest++) {
+            __builtin_prefetch(&nodes[MIN(at + 64 + lanes_lowest(places), children->count)], 1);
             nodes[at + lanes_lowest(places)] = *guest;
             tags[at + lanes_lowest(places)] = tag_of(hash_of(guest, address));
         }
