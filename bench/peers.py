@@ -67,3 +67,8 @@ def jaffarplus(bench, game, threads, *, pool, frames=0, goal=(), unsaved=()):
     if not fates or goal and "Solution found" not in run.out:
         raise Failed(f"JaffarPlus did not finish: {run.out[-400:]}")
     return run, sum(map(int, fates.values()))
+
+
+def state_bytes(run):
+    """What JaffarPlus says that one state takes in its pool."""
+    return int(re.search(r"State Size in DB: +(\d+)", run.out)[1])

@@ -38,7 +38,7 @@ def threads(bench):
 def ranks(bench):
     """the same search on one and two MPI ranks"""
     table = Table("ranks", "wall", "memory of a rank", "bytes sent a step", "speed-up", "target")
-    runs = [measure("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader",
+    runs = [measure("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
                     "--mca", "oob_tcp_if_include", "lo", "-n", count, bench.build / "frameshave-mpi",
                     "search", long_search(bench), "-o", "route.fm2", "--threads", 1, "--json") for count in (1, 2)]
     for count, run in enumerate(runs, 1):

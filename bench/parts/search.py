@@ -56,11 +56,12 @@ def peer_name(bench):
 
 def sprilo(bench):
     """Sprilo's short problem, with JaffarPlus and Nestopia"""
-    table = Table("program", "threads", "CPU", "wall", "steps a CPU second", "peak memory")
+    table = Table("program", "threads", "CPU", "wall", "steps a CPU second", "bytes a state", "peak memory")
     for name, solve in [("frameshave", our_short)] + [("JaffarPlus", peer_short)] * bool(bench.jaffarplus):
         for threads in sorted({1, CORES}):
             run = solve(bench, threads)
             table.add(name, threads, seconds(run.cpu), seconds(run.wall), number(SHORT_STEPS / run.cpu),
+                      number(peers.state_bytes(run) if solve is peer_short else run.json["state_bytes"]),
                       mebibytes(run.peak))
     table.add("Nestopia: load, run, save", 1, "", "", number(nestopia_rate(bench)))
     ours = our_short(bench, 1)
@@ -71,11 +72,12 @@ def sprilo(bench):
     return table
 
 
-def own_peer_rate(bench, game):
+def peer_on(bench, game):
+    """JaffarPlus's steps a CPU second and bytes a state."""
     if not bench.jaffarplus or game.mapper == 30:  # quickerNES has no such mapper
-        return None
+        return None, None
     run, steps = peers.jaffarplus(bench, game, 1, pool=8, frames=120)
-    return steps / run.cpu
+    return steps / run.cpu, peers.state_bytes(run)
 
 
 def summary(ratios, name):
@@ -87,22 +89,26 @@ def summary(ratios, name):
 def games(bench):
     """a beam search of each game, with JaffarPlus"""
     table = Table("game", "mapper", "steps", "bytes a state", "busy lanes", "steps a CPU second", "peak memory",
-                  "over the peer on Sprilo", "the peer on this game", "over that")
-    yardstick, counted = peer_rate(bench), []
+                  "over the peer on Sprilo", "the peer on this game", "over that", "its bytes a state")
+    yardstick, counted, shares = peer_rate(bench), [], []
     for game in inputs.games(bench):
-        run, own = bench.search(game.beam(4096, 120)), own_peer_rate(bench, game)
+        run, (own, own_bytes) = bench.search(game.beam(4096, 120)), peer_on(bench, game)
         result = run.json
         if result["steps"] >= FULL_BEAM:
             counted.append((game.name, run.rate, own))
+            shares += [result["state_bytes"] / own_bytes] if own else []
         table.add(game.name + " †" * (result["steps"] < FULL_BEAM), game.mapper, number(result["steps"]),
                   result["state_bytes"], f"{result['busy_lanes']:.0f} of {result['lanes']}", number(run.rate),
                   mebibytes(run.peak), times(run.rate / yardstick),
-                  *([number(own), times(run.rate / own)] if own else []))
+                  *([number(own), times(run.rate / own), number(own_bytes)] if own else []))
     if counted:
         paired = [row for row in counted if row[2]]
         table.note = summary([rate / yardstick for _, rate, _ in counted], f"{peer_name(bench)} on Sprilo")
         if paired:
             table.note += "\n" + summary([rate / own for _, rate, own in paired], "JaffarPlus on the same game")
+            mean = statistics.geometric_mean(shares)
+            table.note += (f"\n- A state takes **{mean:.1%}** of the peer's bytes, as the geometric mean "
+                           f"({target('target 10%', mean <= 0.1)}), and {max(shares):.1%} at worst.")
             table.plot = plot.bars(paired, "JaffarPlus, on the same game")
     return table
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/huge_pages.h"
+#include "base/page_hints.h"
 
 void *memory_new(size_t count, size_t size, Error *error) {
     void *block = calloc(MAX(count, 1), MAX(size, 1));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/page_hints.h"
 #include "base/system.h"
 #include "nes/engines.h"
 
@@ -74,6 +75,8 @@ static bool allocate(Nes *nes, Error *error) {
     if (!nes->prg || !nes->hit_memos || !nes->row_marks) {
         return false;
     }
+    pages_expect(nes->batch->rows, batch_footprint(nes->batch));
+    pages_expect(nes->hit_memos, nes->batch->lanes > 1 ? sizeof(HitMemo) << HIT_MEMO_BITS : 0);
     memset(nes->prg + nes_code_size(nes) + prg_size, LOOP_WORKS, PRG_PAGE);
     nes->row_reads = nes->row_marks + rows;
     nes->row_writes = nes->row_reads + rows;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/huge_pages.h"
 #include "base/memory.h"
+#include "base/page_hints.h"
 #include "base/system.h"
 
 enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20, SMALL_USE = 2 << 20 };
@@ -52,6 +52,9 @@ bool arena_grow(Arena *arena, size_t size, Error *error) {
     if (!widen(arena, size, error)) {
         return false;
     }
+    // Beyond a small use the pages are huge, and are left to the threads that fill them.
+    const size_t small = MIN(size, SMALL_USE);
+    pages_expect((char *)arena->bytes + arena->resident, small - MIN(arena->resident, small));
     arena_touch(arena, size);
     return true;
 }

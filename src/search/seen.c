@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/huge_pages.h"
 #include "base/memory.h"
+#include "base/page_hints.h"
 #include "base/system.h"
 
 // Fresh pages are slow, so a part grows in larger steps while it is too small for the waste to matter.
@@ -17,6 +17,7 @@ static bool grow(SeenPart *part, Error *error) {
         return false;
     }
     huge_pages_advise(larger.slots, larger.capacity * sizeof *larger.slots);
+    pages_expect(larger.slots, larger.capacity * sizeof *larger.slots);
     // A fresh page that is read before it is written faults twice.
     memset(larger.slots, 0, larger.capacity * sizeof *larger.slots);
     for (size_t i = 0; i < part->capacity; i++) {

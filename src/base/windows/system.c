@@ -4,8 +4,8 @@
 #include <io.h>
 #include <stdlib.h>
 
-#include "base/huge_pages.h"
 #include "base/memory.h"
+#include "base/page_hints.h"
 #include "base/permission.h"
 #include "base/windows/win32.h"
 
@@ -82,6 +82,10 @@ void pages_free(void *pages, size_t size) {
 
 // Large pages take a privilege that users do not have.
 void huge_pages_advise(void *block, size_t size) {
+    (void)block, (void)size;
+}
+
+void pages_expect(void *block, size_t size) {
     (void)block, (void)size;
 }
 

@@ -6,8 +6,8 @@
 // cartridge size also get a fine index of every place, which finds the short matches.
 #include <stdlib.h>
 
-#include "base/huge_pages.h"
 #include "base/memory.h"
+#include "base/page_hints.h"
 #include "base/random.h"
 #include "patch/bytes.h"
 #include "patch/formats/bps.h"
