@@ -6,7 +6,7 @@
 #include "base/page_hints.h"
 #include "base/system.h"
 
-enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20, SMALL_USE = 2 << 20 };
+enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20, SMALL_USE = 4 << 20 };
 
 static bool widen(Arena *arena, size_t size, Error *error) {
     if (arena->bytes && size <= arena->capacity) {
