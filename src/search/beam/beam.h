@@ -126,6 +126,7 @@ typedef struct {
     SearchResult *result; // the best of the passes that have ended
     Cluster *cluster;
     Mail mail;
+    uint32_t *lent_ends; // for each rank, where the records that it has asked for end
     Crew crew;
     Desk *desks;
 
@@ -162,6 +163,11 @@ static inline Node *children_nodes(const Beam *beam) {
 
 static inline uint8_t *children_tags(const Beam *beam) {
     return beam->children.tags.bytes;
+}
+
+// The records that other ranks ask for are packed where the children's nodes were.
+static inline uint8_t *lent_record(const Beam *beam, size_t index) {
+    return (uint8_t *)beam->children.nodes.bytes + index * beam->next.stride;
 }
 
 static inline uint8_t tag_of(uint64_t hash) {
@@ -284,8 +290,8 @@ bool exchange_post(Beam *beam, Error *error);
 bool exchange_receive(Beam *beam, size_t settled, Address address, Error *error);
 bool exchange_children(Beam *beam, Address address, Error *error);
 // Asks for the bytes of the new frontier's nodes that were made elsewhere, and gives slots after that
-// frontier's own to the jobs that other ranks ask for. Returns how many records that makes in all.
-bool exchange_requests(Beam *beam, size_t *records, Error *error);
+// frontier's own to the jobs that other ranks ask for.
+bool exchange_requests(Beam *beam, Error *error);
 bool exchange_records(Beam *beam, Error *error);
 
 // pass.c

@@ -38,11 +38,14 @@ static bool copy_living(void *context, Hand *hand) {
 // Points the lanes at the records of their jobs, and returns those that have one.
 static LaneSet find_records(const Beam *beam, const uint32_t *jobs, uint32_t count, uint8_t **records) {
     const uint32_t *slots = beam->children.slots.bytes;
-    const States *states = &beam->next;
+    const size_t own = beam->frontier.count;
+    const size_t stride = beam->next.stride;
+    uint8_t *const firsts[] = {states_record(&beam->next, 0), lent_record(beam, 0)};
     LaneSet wanted = 0;
     for (uint32_t lane = 0; lane < count; lane++) {
         const uint32_t slot = slots[jobs[lane]];
-        records[lane] = states_record(states, slot - (slot != 0));
+        const bool lent = slot > own;
+        records[lane] = firsts[lent] + (slot - (slot != 0) - lent * own) * stride;
         wanted |= (LaneSet)(slot != 0) << lane;
     }
     return wanted;
@@ -90,7 +93,8 @@ static bool step_survivors(void *context, Hand *hand) {
     return true;
 }
 
-static bool fill_records(Beam *beam, size_t records, Error *error) {
+static bool fill_records(Beam *beam, Error *error) {
+    const size_t records = beam->frontier.count;
     Children *children = &beam->children;
     const size_t bytes = records * states_stride(children->rows, beam->crew.state_size);
     const bool shelved = atomic_load(&children->shelf_used) <= children->shelf_limit &&
@@ -209,12 +213,11 @@ bool beam_commit(Beam *beam, Error *error) {
         !beam_run(beam, count_living, beam, work / 16, error)) {
         return false;
     }
-    size_t records = frontier->count = (uint32_t)beam_count(beam);
+    frontier->count = (uint32_t)beam_count(beam);
     const bool alone = beam->cluster->ranks == 1;
     if (!arena_fit(&frontier->nodes, frontier->count * sizeof(Node), budget_slack(beam), error) ||
-        !beam_run(beam, copy_living, beam, work, error) ||
-        !(alone || exchange_requests(beam, &records, error)) || !fill_records(beam, records, error) ||
-        !(alone || exchange_records(beam, error))) {
+        !beam_run(beam, copy_living, beam, work, error) || !(alone || exchange_requests(beam, error)) ||
+        !fill_records(beam, error) || !(alone || exchange_records(beam, error))) {
         return false;
     }
     const States spent = frontier->states;

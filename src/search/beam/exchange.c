@@ -106,63 +106,82 @@ size_t exchange_slices(const Beam *beam) {
     return ranks > 1 ? MIN(beam->frontier.total / ranks / PARENTS_A_SLICE + 1, MOST_SLICES) : 1;
 }
 
-// Of the 64 nodes of the frontier from `at`, those whose bytes another rank made.
-static LaneSet guests_at(const Beam *beam, size_t at) {
-    const Node *nodes = frontier_nodes(&beam->frontier) + at;
-    LaneSet guests = 0;
-    for (size_t i = 0; i < MIN(beam->frontier.count - at, 64); i++) {
-        guests |= (LaneSet)(nodes[i].rank != beam->cluster->rank) << i;
-    }
-    return guests;
-}
-
-bool exchange_requests(Beam *beam, size_t *records, Error *error) {
+// Lists by rank the frontier's nodes whose bytes were made there: their jobs in the mail, and their indexes
+// in the first hand's boxes. The others get their slots.
+static void list_guests(const Beam *beam) {
     const Node *nodes = frontier_nodes(&beam->frontier);
+    const uint32_t count = beam->frontier.count;
     uint32_t *slots = beam->children.slots.bytes;
-    for (uint32_t at = 0; at < beam->frontier.count; at += 64) {
-        const LaneSet guests = guests_at(beam, at);
-        FOR_EACH_LANE(i, tags_present(at, beam->frontier.count) & ~guests) {
+    for (uint32_t at = 0; at < count; at += 64) {
+        LaneSet guests = 0;
+        FOR_EACH_LANE(i, tags_present(at, count)) {
+            guests |= (LaneSet)(nodes[at + i].rank != beam->cluster->rank) << i;
+        }
+        FOR_EACH_LANE(i, tags_present(at, count) & ~guests) {
             slots[nodes[at + i].job] = at + i + 1;
         }
         FOR_EACH_LANE(i, guests) {
-            buffer_append(&beam->mail.out[nodes[at + i].rank], &nodes[at + i].job, sizeof nodes->job);
+            const Node *node = &nodes[at + i];
+            buffer_append(&beam->mail.out[node->rank], &node->job, sizeof node->job);
+            buffer_append(&beam->desks->boxes[node->rank], &(uint32_t){at + i}, sizeof(uint32_t));
         }
     }
+}
+
+bool exchange_requests(Beam *beam, Error *error) {
+    const size_t stride = states_stride(beam->children.rows, beam->crew.state_size);
+    list_guests(beam);
     if (!mail_exchange(&beam->mail, error)) {
         return false;
     }
-    for (const Buffer *in = beam->mail.in; in < beam->mail.in + beam->cluster->ranks; in++) {
+    uint32_t *slots = beam->children.slots.bytes;
+    uint32_t lent = 0;
+    for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
+        const Buffer *in = &beam->mail.in[rank];
         for (size_t i = 0; i < in->size / sizeof(uint32_t); i++) {
-            *records += 1;
-            slots[((const uint32_t *)in->data)[i]] = (uint32_t)*records;
+            slots[((const uint32_t *)in->data)[i]] = beam->frontier.count + ++lent;
+        }
+        beam->lent_ends[rank] = lent;
+        if (!buffer_ok(&beam->desks->boxes[rank], error)) {
+            return false;
+        }
+    }
+    return arena_grow(&beam->children.nodes, lent * stride, error);
+}
+
+// Sends each rank a slice of the records that it asked for, and puts those that arrive in their places.
+static bool exchange_slice(Beam *beam, size_t n, size_t slices, Buffer *lent, Error *error) {
+    const States *states = &beam->next;
+    const size_t stride = states->stride;
+    for (size_t rank = 0, first = 0; rank < beam->cluster->ranks; first = beam->lent_ends[rank++]) {
+        const size_t count = beam->lent_ends[rank] - first;
+        const size_t sent = count * n / slices;
+        lent[rank] = (Buffer){.data = lent_record(beam, first + sent),
+                              .size = (count * (n + 1) / slices - sent) * stride};
+    }
+    if (!mail_exchange_lent(&beam->mail, lent, error)) {
+        return false;
+    }
+    for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
+        const Buffer *indexes = &beam->desks->boxes[rank];
+        const Buffer *in = &beam->mail.in[rank];
+        size_t next = indexes->size / sizeof(uint32_t) * n / slices;
+        for (size_t at = 0; at < in->size; at += stride) {
+            memcpy(states_record(states, ((const uint32_t *)indexes->data)[next++]), in->data + at, stride);
         }
     }
     return true;
 }
 
 bool exchange_records(Beam *beam, Error *error) {
-    const States *states = &beam->next;
-    Mail *mail = &beam->mail;
-    size_t first = beam->frontier.count;
+    const size_t slices = exchange_slices(beam);
     Buffer *lent = memory_new(beam->cluster->ranks, sizeof *lent, error);
-    for (uint32_t rank = 0; lent && rank < beam->cluster->ranks; rank++) {
-        const size_t count = mail->in[rank].size / sizeof(uint32_t);
-        lent[rank] = (Buffer){.data = states_record(states, first), .size = count * states->stride};
-        first += count;
+    bool exchanged = lent != NULL;
+    for (size_t n = 0; exchanged && n < slices; n++) {
+        exchanged = exchange_slice(beam, n, slices, lent, error);
     }
-    const bool exchanged = lent && mail_exchange_lent(mail, lent, error);
-    // They come in the order in which they were asked for. From here on `lent` points at the next of each
-    // rank.
-    for (uint32_t rank = 0; exchanged && rank < beam->cluster->ranks; rank++) {
-        lent[rank].data = mail->in[rank].data;
-    }
-    const Node *nodes = frontier_nodes(&beam->frontier);
-    for (size_t at = 0; exchanged && states->stride > 0 && at < beam->frontier.count; at += 64) {
-        FOR_EACH_LANE(i, guests_at(beam, at)) {
-            Buffer *in = &lent[nodes[at + i].rank];
-            memcpy(states_record(states, at + i), in->data, states->stride);
-            in->data += states->stride;
-        }
+    for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
+        buffer_truncate(&beam->desks->boxes[rank], 0);
     }
     free(lent);
     return exchanged;
