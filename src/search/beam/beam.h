@@ -53,7 +53,6 @@ typedef struct {
     // The batches as they were stepped. If they do not all fit, the survivors are stepped again instead.
     Arena shelf;
     size_t shelf_limit;
-    atomic_size_t shelf_used;
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
 } Children;
 
@@ -150,7 +149,10 @@ typedef struct {
     bool uses_seen;
     uint64_t seen_total;
     History history;
-    atomic_size_t claimed; // of the work that the hands are sharing
+
+    // All hands keep changing these, so they have a cache line to themselves.
+    _Alignas(64) atomic_size_t claimed; // of the work that the hands are sharing
+    atomic_size_t shelf_used;
 } Beam;
 
 static inline Node *frontier_nodes(const Frontier *frontier) {

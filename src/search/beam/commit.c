@@ -97,7 +97,7 @@ static bool fill_records(Beam *beam, Error *error) {
     const size_t records = beam->frontier.count;
     Children *children = &beam->children;
     const size_t bytes = records * states_stride(children->rows, beam->crew.state_size);
-    const bool shelved = atomic_load(&children->shelf_used) <= children->shelf_limit &&
+    const bool shelved = atomic_load(&beam->shelf_used) <= children->shelf_limit &&
                          bytes + children->shelf.resident <= budget_spare(beam) + budget_slack(beam);
     if (!shelved) {
         arena_trim(&children->shelf, budget_spare(beam) - MIN(bytes, budget_spare(beam)));

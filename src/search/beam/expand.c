@@ -82,7 +82,7 @@ static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t 
     const Batch *batch = &hand->machine->batch;
     const size_t bytes = sizeof(Parcel) + count * sizeof *jobs + delta_size(&hand->changes, batch->lanes);
     const size_t size = (bytes + 7) / 8 * 8;
-    const size_t at = atomic_fetch_add_explicit(&children->shelf_used, size, memory_order_relaxed);
+    const size_t at = atomic_fetch_add_explicit(&beam->shelf_used, size, memory_order_relaxed);
     if (at + size <= children->shelf_limit) {
         Desk *desk = &beam->desks[hand->number];
         Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
@@ -318,7 +318,7 @@ static bool prepare(Beam *beam, Error *error) {
     children->jobs = children->count = (uint32_t)jobs;
     children->vacant = 0;
     children->shelf_limit = budget_spare(beam) / 2;
-    atomic_store(&children->shelf_used, 0);
+    atomic_store(&beam->shelf_used, 0);
     for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
         desk->parcels = NULL;
         desk->expects_polls = false;
@@ -373,7 +373,7 @@ bool beam_expand(Beam *beam, Error *error) {
     if (!run_slices(beam, error)) {
         return false;
     }
-    arena_touch(&children->shelf, MIN(atomic_load(&children->shelf_used), children->shelf_limit));
+    arena_touch(&children->shelf, MIN(atomic_load(&beam->shelf_used), children->shelf_limit));
     const size_t words = beam->crew.state_size / 64;
     memset(children->rows, 0, words * sizeof *children->rows);
     for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
