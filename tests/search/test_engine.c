@@ -104,6 +104,10 @@ static void assert_same_everywhere(const Toy *toy, uint64_t memory) {
         assert_same_route(&result.route, &expected.route);
         assert_int_equal(result.widest, expected.widest);
         assert_int_equal(result.end, expected.end);
+        // Survivors that do not fit are stepped again, and a coast ends with its batch's first goal.
+        if (memory == 0 && toy->problem.coast == 0 && toy->problem.strategy != SEARCH_EXPLORE) {
+            assert_int_equal(result.steps, expected.steps);
+        }
         search_result_free(&result);
     }
     search_result_free(&expected);
@@ -134,6 +138,22 @@ static void make_endless(Toy *toy, uint8_t *roles) {
     toy_clear(toy);
     memset(roles, ROLE_MEMORY, TOY_SIZE);
     toy->problem.roles = roles;
+}
+
+static void a_frontier_that_travels_in_slices_gives_the_same_route(void **state) {
+    (void)state;
+    for (int spreads = 0; spreads <= 1; spreads++) {
+        Toy toy;
+        uint8_t roles[TOY_SIZE];
+        make_endless(&toy, roles);
+        toy.problem.strategy = SEARCH_BEAM;
+        toy.problem.width = 7000;
+        toy.problem.max_frames = 16;
+        toy.problem.judge.has_goal = false;
+        toy.problem.judge.has_position = spreads;
+        assert_int_equal(outcome(&toy).widest, toy.problem.width);
+        assert_same_everywhere(&toy, 0);
+    }
 }
 
 static void little_memory_narrows_the_beam_alike_everywhere(void **state) {
@@ -284,6 +304,7 @@ int main(void) {
         cmocka_unit_test(last_input_equals_brute_force),
         cmocka_unit_test(best_score_equals_brute_force),
         cmocka_unit_test(the_route_is_the_same_on_any_threads_lanes_and_ranks),
+        cmocka_unit_test(a_frontier_that_travels_in_slices_gives_the_same_route),
         cmocka_unit_test(little_memory_narrows_the_beam_alike_everywhere),
         cmocka_unit_test(it_says_why_it_failed),
         cmocka_unit_test(a_frame_that_reads_no_pad_is_stepped_once),
