@@ -7,9 +7,10 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/names.h"
 
 // Members are dated 1 January 2000, so that a build is repeatable.
-enum { MEMBER_DOS_DATE = (20 << 9) | (1 << 5) | 1, MOST_LISTED = 8, MEMBER_LIMIT = 1 << 16 };
+enum { MEMBER_DOS_DATE = (20 << 9) | (1 << 5) | 1, MEMBER_LIMIT = 1 << 16 };
 
 bool archive_is_zip(const uint8_t *bytes, size_t size) {
     return size >= 4 && (memcmp(bytes, "PK\3\4", 4) == 0 || memcmp(bytes, "PK\5\6", 4) == 0);
@@ -142,17 +143,18 @@ static bool is_candidate(const char *name, const Choice *choice) {
 
 static bool choose_member(Archive *archive, const Choice *choice, size_t *index, Error *error) {
     size_t found = 0;
-    Error names = {""};
+    NameList names = {0};
     for (size_t i = 0; i < archive_count(archive); i++) {
         const char *name = archive_name(archive, i);
-        if (is_candidate(name, choice) && found++ < MOST_LISTED) {
-            error_set(&names, "%s%s%s", names.text, found > 1 ? ", " : "", name);
+        if (is_candidate(name, choice)) {
+            names_add(&names, name);
+            found++;
             *index = i;
         }
     }
     if (found > 1) {
-        return FAIL(error, "the zip holds %zu %ss; choose one by adding #NAME to its path: %s%s", found,
-                    choice->kind->noun, names.text, found > MOST_LISTED ? ", ..." : "");
+        return FAIL(error, "the zip holds %zu %ss; choose one by adding #NAME to its path: %s", found,
+                    choice->kind->noun, names_text(&names));
     }
     return found == 1 ||
            FAIL(error, "the zip holds no %s", choice->chosen ? choice->chosen : choice->kind->noun);

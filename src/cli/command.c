@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "base/text.h"
 
 const char *call_word(const Call *call, size_t index) {
@@ -69,11 +70,8 @@ bool call_choice(const Call *call, const char *name, const char *const *choices,
             return true;
         }
     }
-    error_set(error, "--%s: '%s' is not one of", name, text);
-    for (size_t i = 0; i < count; i++) {
-        error_set(error, "%s%s %s", error->text, i > 0 ? "," : "", choices[i]);
-    }
-    return false;
+    const NameList all = names_join(choices, count);
+    return FAIL(error, "--%s: '%s' is not one of %s", name, text, names_text(&all));
 }
 
 Status print_json(json_t *object, Status status, Error *error) {

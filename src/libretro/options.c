@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/names.h"
 
 // Where we depart from a core's defaults.
 static const struct {
@@ -91,19 +92,16 @@ static bool refuse_name(const CoreOptions *options, Span name, Error *error) {
     if (!names) {
         return false;
     }
-    Buffer list = {0};
     for (size_t i = 0; i < options->count; i++) {
         names[i] = options->declared[i].name;
-        buffer_format(&list, "%s%s", i > 0 ? ", " : "", names[i]);
     }
     const char *nearest = text_nearest(name, names, options->count);
     if (nearest) {
         error_set(error, "there is no option %.*s; did you mean %s?", SPAN_ARGS(name), nearest);
     } else {
-        error_set(error, "there is no option %.*s; it has %s", SPAN_ARGS(name),
-                  options->count > 0 ? buffer_text(&list) : "none");
+        const NameList list = names_join(names, options->count);
+        error_set(error, "there is no option %.*s; it has %s", SPAN_ARGS(name), names_text(&list));
     }
-    buffer_free(&list);
     free(names);
     return false;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/names.h"
 
 #define BUTTON(name, id)                                                                                     \
     { {name, "P2 " name}, RETRO_DEVICE_ID_JOYPAD_##id }
@@ -74,17 +75,14 @@ const LibretroSystem *libretro_system_of_rom(const char *path) {
 }
 
 const LibretroSystem *libretro_system_named(const char *name, Error *error) {
+    NameList known = {0};
     for (size_t i = 0; i < COUNT_OF(systems); i++) {
         if (span_is(span_of(name), systems[i].name)) {
             return &systems[i];
         }
+        names_add(&known, systems[i].name);
     }
-    Buffer known = {0};
-    for (size_t i = 0; i < COUNT_OF(systems); i++) {
-        buffer_format(&known, "%s%s", i > 0 ? ", " : "", systems[i].name);
-    }
-    error_set(error, "there is no system called \"%s\"; choose from %s", name, buffer_text(&known));
-    buffer_free(&known);
+    error_set(error, "there is no system called \"%s\"; choose from %s", name, names_text(&known));
     return NULL;
 }
 

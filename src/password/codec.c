@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "password/field.h"
 #include "password/layer.h"
 #include "password/notation.h"
@@ -22,21 +23,21 @@ static bool choose_revision(Codec *codec, const char *wanted, const ScriptValue 
     if (script_field(root, "layers")) {
         return SCRIPT_FAIL(list, error, "give either 'layers' or 'revisions'");
     }
-    Error names = {""};
+    NameList names = {0};
     bool ok = script_check_list(list, 1, REVISIONS_LIMIT, error);
     for (size_t i = 0; ok && i < list->count; i++) {
         const char *name = "";
         ok = script_check_fields(&list->items[i], known, error) &&
              script_require(&list->items[i], "name", error) &&
              script_text(script_field(&list->items[i], "name"), &name, error);
-        error_set(&names, "%s%s%s", names.text, i > 0 ? ", " : "", name);
+        names_add(&names, name);
         if (wanted ? span_is(span_of(wanted), name) : i == 0) {
             *chosen = &list->items[i];
             codec->revision = name;
         }
     }
-    return ok &&
-           (*chosen || FAIL(error, "there is no revision '%s'; the revisions are %s", wanted, names.text));
+    return ok && (*chosen ||
+                  FAIL(error, "there is no revision '%s'; the revisions are %s", wanted, names_text(&names)));
 }
 
 static bool read_layers(Codec *codec, const ScriptValue *holder, Error *error) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/range.h"
 #include "password/field.h"
 #include "password/layer.h"
@@ -213,12 +214,12 @@ static bool next_values(const Codec *codec, const Selection *selection, FieldVal
 }
 
 static bool check_size(const Codec *codec, const Selection *selection, Error *error) {
-    Buffer open = {0};
+    NameList open = {0};
     double size = 1;
     for (size_t i = 0; i < codec->field_count; i++) {
         if (codec->fields[i].role == FIELD_FREE && selection->low.at[i] < selection->high.at[i]) {
             size *= 1.0 + selection->high.at[i] - selection->low.at[i];
-            buffer_format(&open, "%s%s", open.size > 0 ? ", " : "", codec->fields[i].name);
+            names_add(&open, codec->fields[i].name);
         }
     }
     const int unused = codec_unused_bits(codec);
@@ -233,9 +234,8 @@ static bool check_size(const Codec *codec, const Selection *selection, Error *er
             error,
             "the fields have %.3g combinations, and a list takes at most %d; fix some with field=value, or "
             "the rest with --defaults or --from. Still open: %s",
-            size, LIST_LIMIT, buffer_text(&open));
+            size, LIST_LIMIT, names_text(&open));
     }
-    buffer_free(&open);
     return size <= LIST_LIMIT && !loose;
 }
 

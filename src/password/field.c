@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/names.h"
 #include "profile/readers.h"
 
 enum { FIELD_BITS = 32 };
@@ -125,11 +126,12 @@ static bool parse_flags(const Field *field, Span text, uint32_t *value, Error *e
             bit++;
         }
         if (bit == field->flags->count) {
-            error_set(error, "there is no '%.*s'; give all, none, or some of ", SPAN_ARGS(name));
+            NameList flags = {0};
             for (size_t i = 0; i < field->flags->count; i++) {
-                error_set(error, "%s%s%s", error->text, i > 0 ? "," : "", field->flags->items[i].text);
+                names_add(&flags, field->flags->items[i].text);
             }
-            return false;
+            return FAIL(error, "there is no '%.*s'; give all, none, or some of %s", SPAN_ARGS(name),
+                        names_text(&flags));
         }
         *value |= 1U << bit;
     }

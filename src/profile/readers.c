@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 
 // Numbers up to $FFFFFFFF wrap round, as they do in an expression.
 static bool read_number(const ScriptValue *value, int32_t *result, Error *error) {
@@ -94,17 +95,15 @@ static bool fail_button(Span word, const Machine *machine, Error *error) {
     if (nearest) {
         return FAIL(error, "there is no button '%.*s'; did you mean '%s'?", SPAN_ARGS(word), nearest);
     }
-    Buffer names = {0};
+    NameList names = {0};
     for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
         const char *name = machine->button_names[bit];
         if (name && !(name[0] == 'P' && isdigit((unsigned char)name[1]))) {
-            buffer_format(&names, "%s, ", name);
+            names_add(&names, name);
         }
     }
-    error_set(error, "there is no button '%.*s'; there are %sjoined by +, and pad 2 has P2 in front",
-              SPAN_ARGS(word), buffer_text(&names));
-    buffer_free(&names);
-    return false;
+    return FAIL(error, "there is no button '%.*s'; there are %s, joined by +, and pad 2 has P2 in front",
+                SPAN_ARGS(word), names_text(&names));
 }
 
 static bool add_button(Span word, const Machine *machine, Input *input, Error *error) {

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/shipped.h"
 #include "base/text.h"
 #include "profile/script_internal.h"
@@ -161,13 +162,9 @@ static bool fail_with_names(const ScriptValue *value, const char *what, const ch
     if (nearest) {
         return SCRIPT_FAIL(value, error, "there is no %s '%s'; did you mean '%s'?", what, word, nearest);
     }
-    Buffer all = {0};
-    for (size_t i = 0; i < count; i++) {
-        buffer_format(&all, "%s%s", i > 0 ? ", " : "", names[i]);
-    }
-    error_set(error, "there is no %s '%s'; the %ss are %s", what, word, what, buffer_text(&all));
-    buffer_free(&all);
-    return SCRIPT_FAIL_IN(value, error);
+    const NameList all = names_join(names, count);
+    return SCRIPT_FAIL(value, error, "there is no %s '%s'; the %ss are %s", what, word, what,
+                       names_text(&all));
 }
 
 bool script_check_map(const ScriptValue *table, Error *error) {

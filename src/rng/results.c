@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json_text.h"
+#include "base/names.h"
 #include "rng/key.h"
 
 typedef enum { FORM_NUMBER, FORM_TRUTH, FORM_TEXT, FORMS } Form;
@@ -137,17 +138,17 @@ static bool match_item(Graph *graph, const Result *result, Span *pattern, Term t
 
 static bool find_result(const Runner *runner, const ScriptValue *list, const char *name, Result *result,
                         Error *error) {
-    Error names = {""};
+    NameList names = {0};
     for (size_t i = 0; list && i < list->count; i++) {
         *result = result_of(&list->items[i]);
         if (variable_of(runner, result) && rng_rules_same_name(result->name, name)) {
             return true;
         }
         if (variable_of(runner, result)) {
-            error_set(&names, "%s%s%s", names.text, names.text[0] ? ", " : "", result->name);
+            names_add(&names, result->name);
         }
     }
-    return FAIL(error, "there is no result '%s'; it has %s", name, names.text[0] ? names.text : "none");
+    return FAIL(error, "there is no result '%s'; it has %s", name, names_text(&names));
 }
 
 bool results_match(Runner *runner, const ScriptValue *list, const char *name, const char *pattern, Term *term,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/shipped.h"
 #include "profile/readers.h"
 #include "rng/key.h"
@@ -183,10 +184,11 @@ static Event *find_event(const Rules *rules, const char *name) {
 const Event *rng_rules_event(Rules *rules, const char *name, Error *error) {
     Event *event = find_event(rules, name);
     if (!event) {
-        error_set(error, "there is no event '%s'; the events are", name);
+        NameList events = {0};
         for (size_t i = 0; i < rules->event_count; i++) {
-            error_set(error, "%s%s %s", error->text, i > 0 ? "," : "", rules->events[i].name);
+            names_add(&events, rules->events[i].name);
         }
+        error_set(error, "there is no event '%s'; the events are %s", name, names_text(&events));
         return NULL;
     }
     if (event->body.source) {

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/range.h"
 #include "rng/key.h"
 #include "rng/results.h"
@@ -78,7 +79,7 @@ static bool is_wish(const Word *word) {
 // `keys` are the event's own; the game's settings may be given anywhere.
 static bool apply_key(Story *story, const ScriptValue *keys, const Word *word, Error *error) {
     const ScriptValue *const tables[] = {keys, story->runner.rules->settings};
-    Error names = {""};
+    NameList names = {0};
     for (size_t n = 0; n < COUNT_OF(tables); n++) {
         for (size_t i = 0; tables[n] && i < tables[n]->field_count; i++) {
             const ScriptValue *source = &tables[n]->fields[i];
@@ -86,12 +87,12 @@ static bool apply_key(Story *story, const ScriptValue *keys, const Word *word, E
             if (rng_rules_same_name(source->name, word->name)) {
                 return key_read(source, &key, error) && set_from_word(story, &key, word, error);
             }
-            error_set(&names, "%s%s%s", names.text, names.text[0] ? ", " : "", source->name);
+            names_add(&names, source->name);
         }
     }
-    return is_wish(word) ? FAIL(error, "a wish belongs to an event")
-                         : FAIL(error, "there is no key '%s' here; the keys are %s", word->name,
-                                names.text[0] ? names.text : "none");
+    return is_wish(word)
+               ? FAIL(error, "a wish belongs to an event")
+               : FAIL(error, "there is no key '%s' here; the keys are %s", word->name, names_text(&names));
 }
 
 static bool is_given(const Word *words, const Word *end, const char *name) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "profile/script.h"
 
 enum { LARGEST_SETTING = 1000 * 1000 };
@@ -120,6 +121,7 @@ bool timer_parse_hall_text(const Timer *timer, Span text, int64_t *first, int64_
 
 bool timer_deduct(const Timer *timer, Span text, int64_t *frames, Error *error) {
     const Span kind = span_trim(span_cut(&text, '='));
+    NameList kinds = {0};
     for (size_t i = 0; i < timer->pause_count; i++) {
         if (span_is(kind, timer->pauses[i].name)) {
             int64_t count = 0;
@@ -127,12 +129,10 @@ bool timer_deduct(const Timer *timer, Span text, int64_t *frames, Error *error) 
             *frames -= count;
             return ok || FAIL_IN(error, "%s", timer->pauses[i].name);
         }
+        names_add(&kinds, timer->pauses[i].name);
     }
-    error_set(error, "'%.*s' is not a kind of frame that does not count; the kinds are", SPAN_ARGS(kind));
-    for (size_t i = 0; i < timer->pause_count; i++) {
-        error_set(error, "%s%s %s", error->text, i > 0 ? "," : "", timer->pauses[i].name);
-    }
-    return false;
+    return FAIL(error, "'%.*s' is not a kind of frame that does not count; the kinds are %s", SPAN_ARGS(kind),
+                names_text(&kinds));
 }
 
 int64_t timer_hall_place(const Timer *timer, const int64_t *runs, size_t count, size_t which) {

@@ -170,10 +170,9 @@ static bool read_hook(Hook *hook, Error *error) {
     static const char *const known[] = {"format", "pattern", "module", "guest", "pointer",
                                         "values", "valid",   "rng",    "timer", NULL};
     const ScriptValue *root = script_root(hook->script);
-    int64_t format = FORMAT;
-    return script_integer(script_field(root, "format"), FORMAT, FORMAT, &format, error) &&
-           script_check_fields(root, known, error) && read_anchor(hook, root, error) &&
-           read_pointers(hook, root, error) && read_values(hook, script_field(root, "values"), error) &&
+    return script_check_version(root, "format", FORMAT, error) && script_check_fields(root, known, error) &&
+           read_anchor(hook, root, error) && read_pointers(hook, root, error) &&
+           read_values(hook, script_field(root, "values"), error) &&
            read_validity(hook, script_field(root, "valid"), error) &&
            read_rng(hook, script_field(root, "rng"), error) &&
            read_timer(hook, script_field(root, "timer"), error);
