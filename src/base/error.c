@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,6 +10,12 @@ void error_set(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
     va_end(arguments);
+    // Messages quote users' files, whose control codes a terminal would obey and not show.
+    for (char *at = fresh.text; *at; at++) {
+        if (iscntrl((unsigned char)*at) && !isspace((unsigned char)*at)) {
+            *at = '?';
+        }
+    }
     *error = fresh;
 }
 

@@ -32,6 +32,15 @@ bool span_is(Span span, const char *word) {
     return strlen(word) == span.length && strncasecmp(span.start, word, span.length) == 0;
 }
 
+bool span_is_any(Span span, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (span_is(span, words[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Span span_cut(Span *rest, char separator) {
     const char *found = memchr(rest->start, separator, rest->length);
     const Span head = {rest->start, found ? (size_t)(found - rest->start) : rest->length};

@@ -16,8 +16,9 @@ typedef struct {
 
 Span span_of(const char *text);
 Span span_trim(Span span);
-// Ignores letter case.
+// Both ignore letter case.
 bool span_is(Span span, const char *word);
+bool span_is_any(Span span, const char *const *words, size_t count);
 // Returns what comes before the first `separator`, and leaves what comes after it in `rest`.
 Span span_cut(Span *rest, char separator);
 

@@ -34,6 +34,10 @@ bool symbols_next_line(Lines *lines, Span *line) {
     return false;
 }
 
+void symbols_leave_out(Symbols *symbols, const char *path, const Lines *lines, const char *why) {
+    warnings_add(&symbols->warnings, path, "line %zu is left out: %s", lines->number, why);
+}
+
 // "Player X (low)" becomes Player_X_low, and a local label such as @loop becomes _loop.
 static void make_identifier(Span text, Buffer *name) {
     bool gap = false;

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/names.h"
 #include "base/text.h"
 #include "support/support.h"
 
@@ -58,12 +59,28 @@ static void a_slip_finds_its_name(void **state) {
     assert_null(text_nearest(span_of("width"), names, COUNT_OF(names)));
 }
 
+static void a_long_list_of_names_ends_in_dots(void **state) {
+    (void)state;
+    assert_string_equal(names_text(&(NameList){0}), "none");
+    NameList list = names_join((const char *[]){"a", "b"}, 2);
+    assert_string_equal(names_text(&list), "a, b");
+    for (int width = 1; width < 1000; width++) {
+        list = (NameList){0};
+        for (size_t i = 0; i < sizeof list.text; i++) {
+            names_add(&list, i == 0 ? format_text("%*s", width, "a") : "b");
+        }
+        const char *text = names_text(&list);
+        assert_string_equal(text + strlen(text) - strlen("..."), "...");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_read_as_typed),
         cmocka_unit_test(sizes_and_times_take_units),
         cmocka_unit_test(every_line_ending_gives_the_same_lines),
         cmocka_unit_test(a_slip_finds_its_name),
+        cmocka_unit_test(a_long_list_of_names_ends_in_dots),
     };
     return RUN_TESTS(tests);
 }

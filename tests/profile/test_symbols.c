@@ -48,6 +48,30 @@ static void both_kinds_of_watch_list_are_read(void **state) {
     refuse("a.wch", "hello\n", "no line of it is a watch");
 }
 
+static void no_line_is_dropped_without_a_word(void **state) {
+    (void)state;
+#define WCH(row) "SystemID NES\n" row "\n2\tb\tu\t0\tRAM\tb\n"
+#define DBG(row) "version\tmajor=2,minor=0\n" row "\nsym\tname=\"b\",val=2\nspan\tid=0\n"
+    static const char *const files[][3] = {
+        {"a.wch", WCH("\033[32m1\tb\tu\t0\tRAM\ta\033[0m"), "'?[32m1' is not a hexadecimal address"},
+        {"a.wch", WCH("1\ts\t0\tRAM\ta"), "a row needs an address, a tab, and the size"},
+        {"a.wch", WCH("1\tb\t\033[32ms\t0\tRAM\ta"), "after the size come"},
+        {"a.wch", WCH("0010"), "a row needs an address"},
+        {"a.dbg", DBG("\033[32msym\tname=\"a\",val=1"), "it does not begin with a word"},
+        {"a.mlb", "NesChrRom:0:tile\nNesInternalRan:1:a\nR:2:b\n", "its memory has no known address"},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const Symbols symbols = parse(files[i][0], files[i][1]);
+        const char *warnings = buffer_text(&symbols.warnings);
+        assert_contains(warnings, format_text("line 2 is left out: %s", files[i][2]));
+        assert_ptr_equal(strchr(warnings, '\n'), strrchr(warnings, '\n'));
+        expect_listing(symbols, "b 2 -1 1 u8;");
+    }
+    refuse("a.dbg", DBG("sym\tname=\"a\",va"), "a.dbg:2: this symbol is not an import");
+    refuse("a.nl", "\033[32m$1#a#\n", "a.nl:1:");
+    refuse("a.labels", "\033[32mal 1 .a\n", "a.labels:1:");
+}
+
 static void written_watch_lists_read_back(void **state) {
     (void)state;
     static const char *const texts[] = {[WATCH_BIZHAWK] = "SystemID NES\n0010\tw\ts\t1\tSystem Bus\tspeed\n",
@@ -139,6 +163,7 @@ static void published_files_are_read(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_kinds_of_watch_list_are_read),
+        cmocka_unit_test(no_line_is_dropped_without_a_word),
         cmocka_unit_test(written_watch_lists_read_back),
         cmocka_unit_test(name_lists_have_hex_sizes_and_banks),
         cmocka_unit_test(mesen_labels_are_offsets),

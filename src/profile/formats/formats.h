@@ -15,6 +15,8 @@ SymbolReader symbols_read_vice;
 bool symbols_hex(Span text, int64_t *value, Error *error);
 // The next line that is not blank.
 bool symbols_next_line(Lines *lines, Span *line);
+// Warns that the line last read is passed over.
+void symbols_leave_out(Symbols *symbols, const char *path, const Lines *lines, const char *why);
 
 static inline Symbol symbol_at(int64_t address) {
     return (Symbol){.address = address, .rom_offset = SYMBOL_NOWHERE, .size = 1, .type = EXPR_U8};

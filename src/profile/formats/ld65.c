@@ -94,6 +94,9 @@ static bool read_symbol(Symbols *symbols, Span list, const Segment *segments, Er
         !read_number(list, "size", UINT32_MAX, &size, error)) {
         return false;
     }
+    if (symbol.address == SYMBOL_NOWHERE && !span_is(attribute(list, "type"), "imp")) {
+        return FAIL(error, "this symbol is not an import, but has no val=");
+    }
     const Segment *segment = &segments[id];
     if (symbol.address == SYMBOL_NOWHERE || symbol.address > UINT32_MAX || segment->unseen) {
         return true;
@@ -109,7 +112,8 @@ static bool read_symbol(Symbols *symbols, Span list, const Segment *segments, Er
 
 // Segments come before symbols in the file.
 bool symbols_read_dbg(Symbols *symbols, const char *path, Lines *lines, Error *error) {
-    (void)path;
+    static const char *const unneeded[] = {"csym", "file",  "info", "lib", "line",
+                                           "mod",  "scope", "span", "type"};
     Span line;
     if (!symbols_next_line(lines, &line) || !span_is(next_word(&line), "version") ||
         !span_is(attribute(line, "major"), "2")) {
@@ -123,6 +127,8 @@ bool symbols_read_dbg(Symbols *symbols, const char *path, Lines *lines, Error *e
             ok = read_segment(line, segments, error);
         } else if (span_is(kind, "sym")) {
             ok = read_symbol(symbols, line, segments, error);
+        } else if (!span_is_any(kind, unneeded, COUNT_OF(unneeded))) {
+            symbols_leave_out(symbols, path, lines, "it does not begin with a word of ld65's debug format");
         }
     }
     free(segments);

@@ -14,6 +14,11 @@ static const Memory memories[] = {
     {"G", "NesMemory", 0, 0x10000},
 };
 
+// Mesen 2 also labels these, which the CPU cannot address.
+static const char *const video_memories[] = {"NesChrRom",     "NesChrRam",    "NesNametableRam",
+                                             "NesPaletteRam", "NesSpriteRam", "NesSecondarySpriteRam",
+                                             "NesPpuMemory"};
+
 static const Memory *memory_named(Span name) {
     for (size_t i = 0; i < COUNT_OF(memories); i++) {
         if (span_is(name, memories[i].letter) || span_is(name, memories[i].name)) {
@@ -46,15 +51,8 @@ static void unescape(Span text, Buffer *comment) {
     }
 }
 
-static bool read_label(Symbols *symbols, Span line, Error *error) {
-    const Span kind = span_trim(span_cut(&line, ':'));
-    const Memory *memory = memory_named(kind);
+static bool read_label(Symbols *symbols, const Memory *memory, Span line, Error *error) {
     Symbol symbol;
-    if (!memory) {
-        // Mesen 2 also labels video memory, which the CPU cannot address.
-        return (kind.length > 3 && span_is((Span){kind.start, 3}, "Nes")) ||
-               FAIL(error, "a line must look like NesInternalRam:0010:name or R:0010:name");
-    }
     if (!read_place(memory, span_cut(&line, ':'), &symbol, error)) {
         return false;
     }
@@ -68,10 +66,17 @@ static bool read_label(Symbols *symbols, Span line, Error *error) {
 }
 
 bool symbols_read_mlb(Symbols *symbols, const char *path, Lines *lines, Error *error) {
-    (void)path;
     for (Span line; symbols_next_line(lines, &line);) {
-        if (!read_label(symbols, line, error)) {
-            return false;
+        const Span kind = span_trim(span_cut(&line, ':'));
+        const Memory *memory = memory_named(kind);
+        if (memory) {
+            if (!read_label(symbols, memory, line, error)) {
+                return false;
+            }
+        } else if (kind.length <= 3 || !span_is((Span){kind.start, 3}, "Nes")) {
+            return FAIL(error, "a line must look like NesInternalRam:0010:name or R:0010:name");
+        } else if (!span_is_any(kind, video_memories, COUNT_OF(video_memories))) {
+            symbols_leave_out(symbols, path, lines, "its memory has no known address");
         }
     }
     return true;

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "base/warnings.h"
 #include "profile/formats/formats.h"
 
 // Where a BizHawk memory domain lies in the CPU's address space.
@@ -53,11 +52,18 @@ static bool read_row(Span cells, Span system, Row *row, Error *error) {
     *row = (Row){.symbol = symbol_at(0)};
     row->symbol.size = span_is(size, "b") ? 1 : span_is(size, "w") ? 2 : span_is(size, "d") ? 4 : 0;
     if (row->symbol.size == 0) {
-        return span_is(size, "S") || FAIL(error, "a row needs an address, a tab, and the size b, w or d");
+        // A small s is the type of a row that has lost its size.
+        return (size.length == 1 && size.start[0] == 'S') ||
+               FAIL(error, "a row needs an address, a tab, and the size b, w or d");
+    }
+    const Span type = next_cell(&cells);
+    const Span order = next_cell(&cells);
+    if (type.length > 1 || order.length > 1) {
+        return FAIL(error, "after the size come a letter for the type, and 0 or 1 for the byte order");
     }
     row->symbol.type.size = (uint8_t)row->symbol.size;
-    row->symbol.type.is_signed = span_is(next_cell(&cells), "s");
-    row->symbol.type.big_endian = span_is(next_cell(&cells), "1") && row->symbol.size > 1;
+    row->symbol.type.is_signed = span_is(type, "s");
+    row->symbol.type.big_endian = span_is(order, "1") && row->symbol.size > 1;
     const Span domain = fceux ? span_of("System Bus") : next_cell(&cells);
     row->note = span_trim(cells);
     return symbols_hex(address, &row->symbol.address, error) &&
@@ -77,6 +83,7 @@ static bool add_row(Symbols *symbols, const Row *row, Error *error) {
 
 bool symbols_read_wch(Symbols *symbols, const char *path, Lines *lines, Error *error) {
     Span system = span_of("NES");
+    bool count_is_due = true;
     size_t good = 0;
     size_t bad = 0;
     for (Span line; symbols_next_line(lines, &line);) {
@@ -86,11 +93,12 @@ bool symbols_read_wch(Symbols *symbols, const char *path, Lines *lines, Error *e
         Row row;
         if (span_is(word, "SystemID")) {
             system = span_trim(rest);
+            count_is_due = false;
         } else if (span_is(word, "Domain") ||
-                   (good == 0 && text_integer(line, 0, INT32_MAX, &count, error))) {
+                   (count_is_due && good == 0 && text_integer(line, 0, INT32_MAX, &count, error))) {
             continue;
         } else if (!read_row(line, system, &row, error)) {
-            warnings_add(&symbols->warnings, path, "line %zu is left out: %s", lines->number, error->text);
+            symbols_leave_out(symbols, path, lines, error->text);
             bad++;
         } else if (row.symbol.size > 0) {
             good++;
