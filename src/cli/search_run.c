@@ -211,16 +211,14 @@ bool search_job_open(SearchJob *job, const Call *call, const char *profile_path,
 
 bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile_path, const char *movie,
                            Error *error) {
-    *job = (SearchJob){.call = call,
-                       .profile_path = profile_path,
-                       .output = call_text(call, "output"),
-                       .began = system_seconds(),
-                       .fields = json_object()};
+    *job = (SearchJob){
+        .call = call, .profile_path = profile_path, .began = system_seconds(), .fields = json_object()};
     job->shown_at = job->began;
     int64_t width = 0;
-    if (!ranks_join(&job->options.cluster, error) || !read_options(job, error) ||
-        !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) || !load_profile(job, error) ||
-        !open_game(job, movie, error) || !task_open(&job->task, job->profile, job->game, error)) {
+    if (!call_require(call, "output", &job->output, error) || !ranks_join(&job->options.cluster, error) ||
+        !read_options(job, error) || !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) ||
+        !load_profile(job, error) || !open_game(job, movie, error) ||
+        !task_open(&job->task, job->profile, job->game, error)) {
         return false;
     }
     SearchProblem *problem = &job->task.problem;

@@ -83,10 +83,6 @@ static bool search(SearchJob *job, ImproveResult *result, Error *error) {
 }
 
 static Status run_improve(const Call *call, Error *error) {
-    const char *output = NULL;
-    if (!call_require(call, "output", &output, error)) {
-        return STATUS_BAD_INPUT;
-    }
     SearchJob job;
     ImproveResult result = {0};
     Status status = STATUS_BAD_INPUT;

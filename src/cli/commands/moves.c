@@ -19,14 +19,10 @@ static Status print_result(const SearchJob *job, const ShotListEnd *end, Error *
 }
 
 static Status run_moves(const Call *call, Error *error) {
-    const char *output = NULL;
-    if (!call_require(call, "output", &output, error)) {
-        return STATUS_BAD_INPUT;
-    }
     SearchJob job;
     ShotListEnd end = {0};
     const bool ok = search_job_open(&job, call, call->words[0], error) &&
-                    shot_list_to_movie(call->words[1], &job.task, output, &end, error);
+                    shot_list_to_movie(call->words[1], &job.task, job.output, &end, error);
     const Status status = ok ? print_result(&job, &end, error) : STATUS_BAD_INPUT;
     search_job_close(&job);
     return status;

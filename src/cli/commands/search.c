@@ -4,10 +4,6 @@
 #include "cli/symbol_options.h"
 
 static Status run_search(const Call *call, Error *error) {
-    const char *output = NULL;
-    if (!call_require(call, "output", &output, error)) {
-        return STATUS_BAD_INPUT;
-    }
     SearchJob job;
     MovesJob moves = {0};
     Status status = STATUS_BAD_INPUT;
