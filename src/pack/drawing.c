@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-enum { TEXT_COLUMNS = 100, TEXT_GAP = 4, NARROWEST_LEVEL = 14, LARGEST_TILE = 12, PIXEL_LIMIT = 1 << 26 };
+enum { TEXT_COLUMNS = 100, TEXT_GAP = 4, NARROWEST_LEVEL = 14 };
+enum { SMALLEST_TILE = 2, LARGEST_TILE = 12, PIXEL_LIMIT = 1 << 26 };
 enum {
     PAPER = 0xFFFFFF,
     FLOOR = 0xECECEC,
@@ -70,8 +71,10 @@ uint32_t *drawing_paint(const Map *map, Picture *picture, Error *error) {
     const uint64_t columns = (uint64_t)across * (shape.width + 1);
     const uint64_t rows = pack_divide_up(shape.levels, across) * (shape.height + 1);
     const uint32_t scale = (uint32_t)MIN(sqrt((double)PIXEL_LIMIT / (double)(columns * rows)), LARGEST_TILE);
-    if (scale < 2) {
-        error_set(error, "the map is too large for a picture");
+    if (scale < SMALLEST_TILE) {
+        error_set(error,
+                  "the map is too large for a picture: the limit is %d tiles, with the gaps between levels",
+                  PIXEL_LIMIT / (SMALLEST_TILE * SMALLEST_TILE));
         return NULL;
     }
     uint32_t *pixels = memory_new((size_t)(columns * rows) * scale * scale, sizeof *pixels, error);

@@ -90,7 +90,8 @@ static bool add_row(Reader *reader, Span line, Error *error) {
     reader->level_rows++;
     return length == map->shape.width ||
            FAIL(error,
-                "this row has %u tiles, and the map is %u wide; if rows end in blank tiles, give --width",
+                "this row has %u tiles, and the map is %u wide; take out any title, or if rows end in blank "
+                "tiles, give --width",
                 length, map->shape.width);
 }
 
@@ -117,7 +118,8 @@ static Span tiles_of_line(Span line, MapFormat format) {
     }
     const size_t quote = line.length > 0 && line.start[0] == '"' ? 1 : 0;
     const bool heading = line.length >= quote + 5 && strncasecmp(line.start + quote, "level", 5) == 0;
-    return heading ? (Span){line.start, 0} : line;
+    const bool excel_hint = format == MAP_CSV && span_is(line, "sep=");
+    return heading || excel_hint ? (Span){line.start, 0} : line;
 }
 
 static bool read_line(Reader *reader, Span line, Error *error) {

@@ -57,6 +57,7 @@ static void every_format_gives_the_same_map(void **state) {
         {"d.csv", "5,1,0,5,\n0,5,0,0\n,,,\n0,0,0,0\n0,0,5,1\n", "--chest 5 --width 4"},
         {"e.CSV", "\"$05\"; 1;0;0x5\n0;05;0;0\n0;0;0;0\n0;0;5;-1\n", "--chest 0x5 --height 2"},
         {"f.tsv", "chest\twall\t\tchest\n\tchest\n\nfloor\n\t\tchest\n", "--chest chest --width 4"},
+        {"excel.csv", "sep=;\n5;1;2;5\n2;5;2;2\n\n2;2;2;2\n2;2;5;1\n", "--chest 5"},
         {"g.bin", "\x51\x25\x25\x22\x22\x22\x22\x51", "--chest 5 --width 4 --height 2"},
         {"h.dat", "\x15\x52\x52\x22\x22\x22\x22\x15",
          "--chest 5 --width 4 --height 2 --format nibbles-low-first"},
