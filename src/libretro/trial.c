@@ -106,7 +106,10 @@ static bool check_quirks(const Bench *bench, Error *error) {
     const CoreLayout *layout = &bench->straight->layout;
     const char *core = path_name(bench->setup->core_path);
     if (layout->first_length == 0) {
-        return FAIL(error, "the core %s cannot save states of this game, and a search needs them", core);
+        return FAIL(
+            error,
+            "the core %s cannot save states of this game in its first %d frames, and a search needs them",
+            core, CORE_BOOT_LIMIT);
     }
     if (layout->incomplete) {
         return FAIL(error, "the core %s says that its saved states are incomplete, so it cannot search",

@@ -4,6 +4,12 @@
 
 #include "base/memory.h"
 
+enum { RANK_LIMIT = UINT16_MAX };
+
+bool cluster_check_size(uint32_t ranks, Error *error) {
+    return ranks <= RANK_LIMIT || FAIL(error, "%u ranks are over the limit of %d", ranks, RANK_LIMIT);
+}
+
 void cluster_reduce(Cluster *cluster, uint64_t *values, size_t count, Reduction reduction) {
     if (cluster->ranks > 1) {
         cluster->ops->reduce(cluster, values, count, reduction);

@@ -5,8 +5,6 @@
 #include "base/buffer.h"
 #include "search/search.h"
 
-enum { CLUSTER_RANK_LIMIT = UINT16_MAX };
-
 typedef enum { REDUCE_SUM, REDUCE_MAX, REDUCE_OR } Reduction;
 
 typedef struct {
@@ -30,6 +28,9 @@ struct Cluster {
 static inline uint32_t cluster_owner(const Cluster *cluster, uint64_t hash) {
     return (uint32_t)((hash >> 34 & 0xFFFFFF) * cluster->ranks >> 24);
 }
+
+// For a transport to call, before it makes a cluster of that many.
+bool cluster_check_size(uint32_t ranks, Error *error);
 
 // Combines the values of all ranks, one by one.
 void cluster_reduce(Cluster *cluster, uint64_t *values, size_t count, Reduction reduction);

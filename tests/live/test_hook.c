@@ -125,7 +125,9 @@ static void a_watch_counts_draws_and_keeps_its_log(void **state) {
                                        {RNG, draw(0xDEADBEEF, 7), 4},
                                        {TICKS, 198, 1},
                                        {RNG, 0xDEADBEEF, 4},
-                                       {TICKS, 197, 1}};
+                                       {TICKS, 197, 1},
+                                       {RNG, draw(0xDEADBEEF, 100000), 4},
+                                       {RNG, draw(0xDEADBEEF, 200001), 4}};
         for (size_t i = 0; i < COUNT_OF(changes); i++) {
             poke_number((off_t)changes[i][0], changes[i][1], changes[i][2]);
             child_line(&watch);
@@ -145,7 +147,9 @@ static void a_watch_counts_draws_and_keeps_its_log(void **state) {
                             "48,200,1,9147,47:16,5,\n"
                             "48,198,1,9149,47:16,0,3.5\n"
                             "48,198,1,9149,47:16,,\n"
-                            "48,197,1,9150,47:16,0,\n");
+                            "48,197,1,9150,47:16,0,\n"
+                            "48,197,1,9150,47:16,100000,\n"
+                            "48,197,1,9150,47:16,,\n");
     }
 }
 

@@ -38,10 +38,33 @@ static void ram_is_cut_to_what_a_board_can_address(void **state) {
     assert_int_equal(state_size(32 << 10, 8 << 10, 2 * MOST_RAM, &error), without + MOST_RAM);
 }
 
+// Only MMC1 switches RAM banks. Here it writes under all 32 values of that register, and then reads under
+// each.
+static void mmc1_reaches_no_more_ram_than_that(void **state) {
+    (void)state;
+    Rom rom = cartridge_assemble((Board){.mapper = 1, .prg_size = 32 << 10},
+                                 "reset: ldx #31\n: jsr pick\n stx $6000\n dex\n bpl :-\n"
+                                 " ldx #31\n: jsr pick\n lda $6000\n sta $300,x\n dex\n bpl :-\n: jmp :-\n"
+                                 "pick: txa\n .repeat 5\n sta $A000\n lsr\n .endrepeat\n rts\n");
+    static const Emulator emulators[] = {EMULATOR_CONSOLE, EMULATOR_FCEUX};
+    for (size_t i = 0; i < COUNT_OF(emulators); i++) {
+        for (rom.prg_ram_size = MOST_RAM; rom.prg_ram_size <= 4 * MOST_RAM; rom.prg_ram_size *= 2) {
+            Machine *machine = machine_for(&(NesSetup){.rom = &rom, .emulator = emulators[i]}, 1);
+            run_frames(machine, 0, 4);
+            for (uint32_t value = 0; value < 32; value++) {
+                assert_int_equal(batch_row(&machine->batch, 0x300 + value)[0], value & 0x0C);
+            }
+            machine_close(machine);
+        }
+    }
+    rom_free(&rom);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(too_much_rom_is_refused),
         cmocka_unit_test(ram_is_cut_to_what_a_board_can_address),
+        cmocka_unit_test(mmc1_reaches_no_more_ram_than_that),
     };
     return RUN_TESTS(tests);
 }

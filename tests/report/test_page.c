@@ -174,6 +174,28 @@ static void a_long_movie_makes_a_small_page(void **state) {
                         "99900|100000|100|route,gained,inputs");
 }
 
+static void long_texts_and_large_heat_maps_are_cut_short(void **state) {
+    (void)state;
+    enum { SIDE = 512 };
+    static float scores[SIDE * SIDE];
+    const ReportAxis axis = {"x", 0, 1, SIDE, 0};
+    Subject subject = open_demo();
+    subject.report.route.frames = 0;
+    subject.report.facts = (ReportFact[]){{"Whole", format_text("%2000s", "a")},
+                                          {"Cut", format_text("%2001s", "bc")},
+                                          {"Cut between letters", format_text("%2001s", "d\xC3\xA9")}};
+    subject.report.fact_count = 3;
+    subject.report.heat_maps = (ReportHeatMap[]){
+        {"Move 1", axis, axis, scores}, {"Move 2", axis, axis, scores}, {"Move 3", axis, axis, scores}};
+    subject.report.heat_map_count = 3;
+    write_page(&subject);
+    const char *page = (const char *)read_bytes("page.html").data;
+    assert_contains(page, format_text("\"%2000s\"", "a"));
+    assert_contains(page, format_text("\"%2000s\"", "b"));
+    assert_contains(page, format_text("\"%1999s\"", "d"));
+    assert_true(strstr(page, "\"Move 2\"") && !strstr(page, "\"Move 3\""));
+}
+
 // Nova counts in sixteenths of a pixel from the start of a room, and the first level has three wide rooms.
 static void a_scrolling_game_gets_a_map_of_each_room(void **state) {
     (void)state;
@@ -193,6 +215,7 @@ int main(void) {
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(a_page_needs_no_position),
         cmocka_unit_test(a_long_movie_makes_a_small_page),
+        cmocka_unit_test(long_texts_and_large_heat_maps_are_cut_short),
         cmocka_unit_test(a_scrolling_game_gets_a_map_of_each_room),
     };
     return RUN_TESTS(tests);

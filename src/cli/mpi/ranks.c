@@ -91,8 +91,8 @@ bool ranks_join(Cluster **cluster, Error *error) {
     int ranks = 1;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    if (ranks > CLUSTER_RANK_LIMIT) {
-        return FAIL(error, "%d ranks are over the limit of %d", ranks, CLUSTER_RANK_LIMIT);
+    if (!cluster_check_size((uint32_t)ranks, error)) {
+        return false;
     }
     World *world = memory_new(1, sizeof *world, error);
     if (!world) {

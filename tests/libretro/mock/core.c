@@ -6,7 +6,7 @@
 
 #include "mock.h"
 
-enum { LATE_FRAMES = 5, GROWTH = 1000, WIDTH = 4, HEIGHT = 2, PITCH = 8 };
+enum { LATE_FRAMES = 5, BANKS = 17, VAST_WIDTH = 2049, GROWTH = 1000, WIDTH = 4, HEIGHT = 2, PITCH = 8 };
 
 static retro_environment_t environment;
 static retro_video_refresh_t refresh;
@@ -27,6 +27,7 @@ static struct {
 static uint8_t save_ram[MOCK_SAVE_SIZE];
 static uint8_t big[2] = {0x12, 0x34};
 static uint8_t rom[64];
+static uint8_t vast_ram[2 << 20];
 static struct retro_game_info game; // its data is the front end's, which must keep it
 static uint8_t forgotten;
 static uint32_t frames_here;
@@ -137,6 +138,14 @@ static void show_map(void) {
     __asm__("" : : "r"(entries) : "memory"); // or the compiler would leave that out
 }
 
+static void show_banks(void) {
+    struct retro_memory_descriptor entries[BANKS];
+    for (size_t i = 0; i < BANKS; i++) {
+        entries[i] = (struct retro_memory_descriptor){0, state.ram + BANKS - 1 - i, .start = 2 * i, .len = 1};
+    }
+    environment(RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &(struct retro_memory_map){entries, BANKS});
+}
+
 static void declare(void) {
     uint64_t quirks = (has("incomplete") ? RETRO_SERIALIZATION_QUIRK_INCOMPLETE : 0) |
                       (has("single") ? RETRO_SERIALIZATION_QUIRK_SINGLE_SESSION : 0) |
@@ -144,6 +153,9 @@ static void declare(void) {
     environment(has("single") ? 87 : 44, &quirks);
     if (has("maps")) {
         show_map();
+    }
+    if (has("banks")) {
+        show_banks();
     }
 }
 
@@ -185,6 +197,10 @@ static void misbehave(void) {
 
 // Red, green, blue and white above black; every second frame is a repeat with no data.
 static void draw(void) {
+    if (has("vast")) {
+        refresh(vast_ram, VAST_WIDTH, 1, sizeof(uint16_t) * VAST_WIDTH);
+        return;
+    }
     static const uint16_t old[PITCH * HEIGHT] = {0x7C00, 0x03E0, 0x001F, 0x7FFF, 1, 1, 1, 1};
     static const uint16_t narrow[PITCH * HEIGHT] = {0xF800, 0x07E0, 0x001F, 0xFFFF, 1, 1, 1, 1};
     static const uint32_t wide[PITCH * HEIGHT] = {0x55FF0000, 0x00FF00, 0x0000FF, 0xFFFFFFFF, 1, 1, 1, 1};
@@ -251,7 +267,8 @@ size_t retro_serialize_size(void) {
 }
 
 static bool ready(void) {
-    return !has("never") && !(has("late") && frames_here < LATE_FRAMES);
+    const char *late = getenv("MOCK_LATE");
+    return !has("never") && !(has("late") && frames_here < (late ? strtoul(late, NULL, 10) : LATE_FRAMES));
 }
 
 // It insists on a zeroed buffer of just the right size.
@@ -280,12 +297,15 @@ bool retro_unserialize(const void *data, size_t size) {
 }
 
 void *retro_get_memory_data(unsigned id) {
-    if (has("maps") || has("blind")) {
+    if (has("maps") || has("banks") || has("blind")) {
         return NULL;
+    }
+    if (has("vast") && id == RETRO_MEMORY_SYSTEM_RAM) {
+        return vast_ram;
     }
     return id == RETRO_MEMORY_SYSTEM_RAM ? state.ram : id == RETRO_MEMORY_SAVE_RAM ? save_ram : NULL;
 }
 
 size_t retro_get_memory_size(unsigned id) {
-    return id == RETRO_MEMORY_SYSTEM_RAM ? MOCK_RAM_SIZE : MOCK_SAVE_SIZE;
+    return id != RETRO_MEMORY_SYSTEM_RAM ? MOCK_SAVE_SIZE : has("vast") ? sizeof vast_ram : MOCK_RAM_SIZE;
 }

@@ -5,15 +5,14 @@
 //   latch               acts on the input of the frame before, which it keeps out of RAM
 //   chatter             writes to standard output
 //   grow, shrink        the state changes size by 1000 bytes with each step to the right
-//   late                cannot save or load in its first 5 frames
-//   never               cannot save at all
-//   forget              leaves a byte out of its state
-//   drift               saving changes the game
-//   pointer             its state is good only in the process that saved it
-//   clock               plays differently in each process
-//   noise               its state holds bytes that differ from save to save
+//   late                cannot save or load in its first 5 frames, or as many as MOCK_LATE in the environment
+//   says never               cannot save at all forget              leaves a byte out of its state drift
+//   saving changes the game pointer             its state is good only in the process that saved it clock
+//   plays differently in each process noise               its state holds bytes that differ from save to save
 //   incomplete, single  declare those quirks, by the old number and by the new
 //   maps, blind         shows its memory through a map, or not at all
+//   vast                shows 2 MiB of RAM, and a picture 2049 pixels wide
+//   banks               maps 17 bytes, each on its own, at $0, $2, $4 and so on, with MOCK_FRAMES last
 //   refuse              does not load, and logs why
 //   565, 8888           pixel formats
 //
