@@ -146,7 +146,8 @@ bool exchange_requests(Beam *beam, Error *error) {
             return false;
         }
     }
-    return arena_grow(&beam->children.nodes, lent * stride, error);
+    Arena *room = &beam->children.nodes;
+    return arena_fit(room, lent * stride, budget_slack(beam) + room->resident, error);
 }
 
 // Sends each rank a slice of the records that it asked for, and puts those that arrive in their places.

@@ -325,7 +325,8 @@ static bool prepare(Beam *beam, Error *error) {
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }
     arena_trim(&beam->next.records, children->shelf_limit + slack);
-    return arena_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
+    const size_t lent = (size_t)beam->lent_ends[beam->cluster->ranks - 1] * beam->frontier.states.stride;
+    return arena_fit(&children->nodes, jobs * sizeof(Node), slack + lent, error) &&
            arena_fit(&children->tags, jobs, slack, error) &&
            arena_fit(&children->slots, jobs * sizeof(uint32_t), slack, error) &&
            arena_reserve(&children->shelf, children->shelf_limit, slack, error);
