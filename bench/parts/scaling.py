@@ -3,7 +3,8 @@ import functools
 
 import inputs
 from page import Table, mebibytes, number, seconds, target, times
-from timing import CORES, measure
+from parts.routes import nova_room
+from timing import CORES, measure, median
 
 
 def long_search(bench):
@@ -35,15 +36,29 @@ def threads(bench):
     return table
 
 
+def on_ranks(bench, count, profile, *words):
+    return measure("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl",
+                   "self,vader", "--mca", "oob_tcp_if_include", "lo", "-n", count, bench.build / "frameshave-mpi",
+                   "search", profile, "-o", "route.fm2", "--threads", 1, "--json", *words)
+
+
 def ranks(bench):
-    """the same search on one and two MPI ranks"""
-    table = Table("ranks", "wall", "memory of a rank", "bytes sent a step", "speed-up", "target")
-    runs = [measure("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
-                    "--mca", "oob_tcp_if_include", "lo", "-n", count, bench.build / "frameshave-mpi",
-                    "search", long_search(bench), "-o", "route.fm2", "--threads", 1, "--json") for count in (1, 2)]
-    for count, run in enumerate(runs, 1):
-        table.add(count, seconds(run.wall), mebibytes(run.peak),
-                  number(run.json.get("bytes_sent", 0) / run.json["steps"]), *speed_up(runs[0], run, count, 1.7))
+    """the same search, and two of other games, on one and two MPI ranks"""
+    table = Table("search", "one rank", "two", "speed-up", "target", "memory of one", "of each of two", "share",
+                  "bytes sent a step")
+    searches = [("Sprilo" if bench.corpus else "Moon Hop", long_search, [])]
+    if bench.corpus:
+        thwaite = next(game for game in inputs.games(bench) if game.name == "thwaite")
+        searches += [("Thwaite, 40,000 wide", lambda _: thwaite.beam(40_000, 60), []),
+                     ("Nova's first room, with `position`, 6,000 wide", nova_room, ["--width", 6000])]
+    idle = on_ranks(bench, 2, inputs.demo_game().beam(1, 1)).peak
+    for name, profile, words in searches:
+        one, two = (median(lambda: on_ranks(bench, count, profile(bench), *words), most=3, seconds=60)
+                    for count in (1, 2))
+        table.add(name, seconds(one.wall), seconds(two.wall), *speed_up(one, two, 2, 1.7), mebibytes(one.peak),
+                  mebibytes(two.peak), f"{(two.peak - idle) / (one.peak - idle):.0%}",
+                  number(two.json["bytes_sent"] / two.json["steps"]))
+    table.note = f"*Share* leaves out the {mebibytes(idle)} that a rank takes for the program and MPI."
     return table
 
 
