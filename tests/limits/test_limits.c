@@ -102,6 +102,7 @@ static void lua_and_expressions(void **state) {
     (void)state;
     static const Refusal refusals[] = {
         {"profile 'while true do end'", "runs for too long"},
+        {"profile 'local s = (\"x\"):rep(1 << 20) while s:upper() do end'", "runs for too long"},
         {"profile 'local s = (\"x\"):rep(70 << 20)'", "more than 64 MiB"},
         {"profile 'table.move({}, 0, 4194305, 1)'", "the list is too long"},
         {"profile 't.goal = (\"a\"):rep(1000):find(\".*.*.*b\")'", "could take too long"},
@@ -293,6 +294,9 @@ static void patches_and_maps(void **state) {
         {"again 257 C >a.map; frameshave pack code a.map --scheme rank -o out.s", "at most 256"},
     };
     refuse_all(refusals, COUNT_OF(refusals));
+    assert_says(1, "more than 16 MiB",
+                "truncate -s 16M big; frameshave patch create big big -o big.ips && echo >>big && frameshave "
+                "patch create demo.nes big -o out.ips");
 }
 
 static const char *printed(const char *line) {
