@@ -250,6 +250,8 @@ bool beam_regroup(Beam *beam, Error *error);
 
 // expand.c
 bool beam_expand(Beam *beam, Error *error);
+
+// shift.c
 // Steps these jobs again, one in each lane, and leaves the children in the hand's batch. It needs only the
 // parents' bytes, not their nodes.
 void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count);

@@ -4,177 +4,16 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/random.h"
-#include "search/beam/beam.h"
+#include "search/beam/shift.h"
 
 // Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
 enum { FEW_DEAF = 8 };
-
-#define LINE_SALT 0x5851F42D4C957F2DU // keeps the reference line from merging with its twins
-
-// The jobs of one batch.
-typedef struct {
-    uint32_t count;
-    LaneSet unless_deaf; // lanes that make a child only if they read a pad
-    uint32_t jobs[LANES_LIMIT];
-    uint32_t parents[LANES_LIMIT];
-    uint32_t codes[LANES_LIMIT]; // the input's index; input_count for the reference's input
-} Shift;
-
-static const uint32_t *order_of(const Beam *beam) {
-    return beam->order.bytes;
-}
-
-static void add_job(const Beam *beam, Shift *shift, uint32_t position, uint32_t code) {
-    const uint32_t lane = shift->count++;
-    shift->jobs[lane] = position * beam->problem->input_count + code;
-    shift->parents[lane] = order_of(beam)[position];
-    shift->codes[lane] = code;
-}
-
-static void add_line_job(const Beam *beam, Shift *shift) {
-    const uint32_t lane = shift->count++;
-    shift->jobs[lane] = beam->children.jobs - 1;
-    shift->parents[lane] = (uint32_t)beam->frontier.line;
-    shift->codes[lane] = beam->problem->input_count;
-}
-
-static void load_shift(Beam *beam, Hand *hand, const Shift *shift, Input *inputs) {
-    const Input *choices = beam->problem->inputs;
-    const uint32_t line_code = beam->problem->input_count;
-    for (uint32_t lane = 0; lane < shift->count; lane++) {
-        const uint32_t code = shift->codes[lane];
-        inputs[lane] = code < line_code ? choices[code] : beam_reference(beam).inputs[beam->pass.depth];
-    }
-    beam_load(beam, hand, shift->parents, shift->count);
-}
-
-static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) {
-    const Node *nodes = frontier_nodes(&beam->frontier);
-    Input inputs[LANES_LIMIT] = {0};
-    load_shift(beam, hand, shift, inputs);
-    for (uint32_t lane = 0; lane < shift->count; lane++) {
-        ruling->stage[lane] = nodes[shift->parents[lane]].stage;
-        ruling->carried[lane] = nodes[shift->parents[lane]].carried;
-    }
-    ruling->active = lanes_first(shift->count);
-    ruling->depth = beam->pass.depth + 1;
-    return hand_step(hand, inputs, ruling);
-}
-
-void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
-    const uint32_t input_count = beam->problem->input_count;
-    Shift shift = {0};
-    for (uint32_t lane = 0; lane < count; lane++) {
-        if (jobs[lane] + 1 == beam->children.jobs) {
-            add_line_job(beam, &shift);
-        } else {
-            add_job(beam, &shift, jobs[lane] / input_count, jobs[lane] % input_count);
-        }
-    }
-    Input inputs[LANES_LIMIT] = {0};
-    load_shift(beam, hand, &shift, inputs);
-    hand_run(hand, inputs, lanes_first(count));
-}
-
-static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
-    Children *children = &beam->children;
-    const Batch *batch = &hand->machine->batch;
-    const size_t bytes = sizeof(Parcel) + count * sizeof *jobs + delta_size(&hand->changes, batch->lanes);
-    const size_t size = (bytes + 7) / 8 * 8;
-    const size_t at = atomic_fetch_add_explicit(&beam->shelf_used, size, memory_order_relaxed);
-    if (at + size <= children->shelf_limit) {
-        Desk *desk = &beam->desks[hand->number];
-        Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
-        parcel->previous = desk->parcels;
-        parcel->count = count;
-        memcpy(parcel->jobs, jobs, count * sizeof *jobs);
-        delta_write((Delta *)(parcel->jobs + count), &hand->changes, batch);
-        desk->parcels = parcel;
-    }
-}
-
-static uint64_t next_tie(const History *history, const Node *parent, uint32_t code) {
-    const uint64_t changes = parent->tie >> TIE_HASH_BITS;
-    const bool changed = (code != history_last_code(history, parent->trail)) & (changes < UINT16_MAX);
-    return (changes + changed) << TIE_HASH_BITS | random_mix(parent->tie + code + 1) >> (64 - TIE_HASH_BITS);
-}
-
-static void locate(Node *child, const Node *parent, const Ruling *ruling, uint32_t lane, Tally *tally) {
-    child->x = ruling->x[lane];
-    child->y = ruling->y[lane];
-    child->zone = (uint32_t)ruling->zone[lane];
-    const uint32_t dx = (uint32_t)child->x - (uint32_t)parent->x;
-    const uint32_t dy = (uint32_t)child->y - (uint32_t)parent->y;
-    const uint64_t position = (uint64_t)(uint32_t)child->x << 32 | (uint32_t)child->y;
-    child->spot = (uint16_t)random_mix(position * LINE_SALT + ((uint64_t)dx << 32 | dy));
-    speeds_note(&tally->speeds, 0, dx);
-    speeds_note(&tally->speeds, 1, dy);
-}
-
-static void make_nodes(const Beam *beam, const Shift *shift, const Ruling *ruling, const uint64_t *keys,
-                       Tally *tally) {
-    // Copies, because the compiler must assume that each store to a tag may change what a pointer leads to.
-    const History history = beam->history;
-    const Node *parents = frontier_nodes(&beam->frontier);
-    Node *children = children_nodes(beam);
-    uint8_t *tags = children_tags(beam);
-    const uint16_t rank = (uint16_t)beam->cluster->rank;
-    const bool has_position = beam->problem->judge.has_position;
-    FOR_EACH_LANE(lane, ruling->active) {
-        const Node *parent = &parents[shift->parents[lane]];
-        const uint32_t job = shift->jobs[lane];
-        children[job] = (Node){.key = keys[lane],
-                               .tie = next_tie(&history, parent, shift->codes[lane]),
-                               .trail = history_extend(&history, parent->trail, shift->codes[lane]),
-                               .carried = ruling->carried[lane],
-                               .score = ruling->score[lane],
-                               .anchor = parent->anchor,
-                               .job = job,
-                               .rank = rank,
-                               .stage = ruling->stage[lane]};
-        if (has_position) {
-            locate(&children[job], parent, ruling, lane, tally);
-        }
-        tags[job] = tag_of(keys[lane]);
-    }
-    tally->passed += lanes_count(ruling->active);
-}
-
-// Steps one batch of jobs and makes their nodes. Returns the lanes that read a pad.
-static LaneSet run_shift(Beam *beam, Hand *hand, const Shift *shift) {
-    Desk *desk = &beam->desks[hand->number];
-    Ruling ruling = {0};
-    const LaneSet polled = step(beam, hand, shift, &ruling);
-    const bool on_line = shift->codes[0] == beam->problem->input_count;
-    const LaneSet needless = shift->unless_deaf & ~polled;
-    hand->steps -= lanes_count(needless);
-    desk->deaf_jobs += lanes_count(needless);
-    ruling.active &= on_line ? 1 : ~ruling.failed & ~needless;
-    ruling.goal &= ruling.active;
-    if (!ruling.active) {
-        return polled;
-    }
-    uint64_t keys[LANES_LIMIT];
-    hand_hash(hand, &ruling, keys);
-    keys[0] ^= on_line ? LINE_SALT : 0;
-    changes_add_rows(&hand->changes, desk->rows);
-    shelve(beam, hand, shift->jobs, shift->count);
-    make_nodes(beam, shift, &ruling, keys, &desk->tally);
-    if (on_line) {
-        children_nodes(beam)[shift->jobs[0]].on_line = true;
-    }
-    FOR_EACH_LANE(lane, ruling.goal) {
-        finish_offer(&desk->finish, &children_nodes(beam)[shift->jobs[lane]], 0);
-    }
-    return polled;
-}
 
 // A parent whose children all have one key has no say in this frame, so they may be waiting. So, less likely,
 // may a child that has its parent's key.
 static void mark_waiting(const Beam *beam, uint32_t position) {
     const uint32_t inputs = beam->problem->input_count;
-    const Node *parent = &frontier_nodes(&beam->frontier)[order_of(beam)[position]];
+    const Node *parent = &frontier_nodes(&beam->frontier)[beam_order(beam)[position]];
     Node *children = children_nodes(beam) + (size_t)position * inputs;
     const uint8_t *tags = children_tags(beam) + (size_t)position * inputs;
     uint64_t ones = 0;
@@ -202,7 +41,7 @@ static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count,
         allowed[code] = lanes_first(count);
     }
     if (judge->allow) {
-        beam_load(beam, hand, order_of(beam) + first, count);
+        beam_load(beam, hand, beam_order(beam) + first, count);
         judge->allow(hand->seat, beam->pass.depth, lanes_first(count), allowed);
     }
 }
@@ -221,13 +60,13 @@ static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *al
     for (uint32_t code = 0; code < problem->input_count; code++) {
         const LaneSet fresh = is_pad_only(problem->inputs[code]) ? allowed[code] & ~served : 0;
         FOR_EACH_LANE(n, fresh) {
-            add_job(beam, &shift, first + n, code);
+            shift_add(beam, &shift, first + n, code);
         }
         allowed[code] &= ~fresh;
         served |= fresh;
     }
     LaneSet deaf = 0;
-    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~run_shift(beam, hand, &shift) : 0) {
+    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~shift_run(beam, hand, &shift) : 0) {
         deaf |= (LaneSet)1 << (shift.jobs[lane] / problem->input_count - first);
     }
     for (uint32_t code = 0; deaf && code < problem->input_count; code++) {
@@ -249,17 +88,17 @@ static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, c
                 const bool pad_only = is_pad_only(problem->inputs[code]);
                 shift.unless_deaf |= (LaneSet)(has_first && pad_only) << shift.count;
                 has_first |= pad_only;
-                add_job(beam, &shift, first + n, code);
+                shift_add(beam, &shift, first + n, code);
             }
             if (shift.count == lanes) {
-                run_shift(beam, hand, &shift);
+                shift_run(beam, hand, &shift);
                 shift.count = 0;
                 shift.unless_deaf = 0;
             }
         }
     }
     if (shift.count > 0) {
-        run_shift(beam, hand, &shift);
+        shift_run(beam, hand, &shift);
     }
 }
 
@@ -336,8 +175,8 @@ static void follow_line(Beam *beam) {
     clear_jobs(beam, beam->children.jobs - 1, 1);
     if (beam->frontier.line >= 0 && beam->pass.depth < beam_reference(beam).frames) {
         Shift shift = {0};
-        add_line_job(beam, &shift);
-        run_shift(beam, beam->crew.hands, &shift);
+        shift_add_line(beam, &shift);
+        shift_run(beam, beam->crew.hands, &shift);
         exchange_pack(beam, beam->crew.hands, beam->children.jobs - 1, beam->children.jobs, BY_KEY);
     }
 }

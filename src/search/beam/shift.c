@@ -1,0 +1,137 @@
+#include "search/beam/shift.h"
+
+#include <string.h>
+
+#include "base/random.h"
+
+#define LINE_SALT 0x5851F42D4C957F2DU // keeps the reference line from merging with its twins
+
+static void load_shift(Beam *beam, Hand *hand, const Shift *shift, Input *inputs) {
+    const Input *choices = beam->problem->inputs;
+    const uint32_t line_code = beam->problem->input_count;
+    for (uint32_t lane = 0; lane < shift->count; lane++) {
+        const uint32_t code = shift->codes[lane];
+        inputs[lane] = code < line_code ? choices[code] : beam_reference(beam).inputs[beam->pass.depth];
+    }
+    beam_load(beam, hand, shift->parents, shift->count);
+}
+
+static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) {
+    const Node *nodes = frontier_nodes(&beam->frontier);
+    Input inputs[LANES_LIMIT] = {0};
+    load_shift(beam, hand, shift, inputs);
+    for (uint32_t lane = 0; lane < shift->count; lane++) {
+        ruling->stage[lane] = nodes[shift->parents[lane]].stage;
+        ruling->carried[lane] = nodes[shift->parents[lane]].carried;
+    }
+    ruling->active = lanes_first(shift->count);
+    ruling->depth = beam->pass.depth + 1;
+    return hand_step(hand, inputs, ruling);
+}
+
+void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
+    const uint32_t input_count = beam->problem->input_count;
+    Shift shift = {0};
+    for (uint32_t lane = 0; lane < count; lane++) {
+        if (jobs[lane] + 1 == beam->children.jobs) {
+            shift_add_line(beam, &shift);
+        } else {
+            shift_add(beam, &shift, jobs[lane] / input_count, jobs[lane] % input_count);
+        }
+    }
+    Input inputs[LANES_LIMIT] = {0};
+    load_shift(beam, hand, &shift, inputs);
+    hand_run(hand, inputs, lanes_first(count));
+}
+
+static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
+    Children *children = &beam->children;
+    const Batch *batch = &hand->machine->batch;
+    const size_t bytes = sizeof(Parcel) + count * sizeof *jobs + delta_size(&hand->changes, batch->lanes);
+    const size_t size = (bytes + 7) / 8 * 8;
+    const size_t at = atomic_fetch_add_explicit(&beam->shelf_used, size, memory_order_relaxed);
+    if (at + size <= children->shelf_limit) {
+        Desk *desk = &beam->desks[hand->number];
+        Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
+        parcel->previous = desk->parcels;
+        parcel->count = count;
+        memcpy(parcel->jobs, jobs, count * sizeof *jobs);
+        delta_write((Delta *)(parcel->jobs + count), &hand->changes, batch);
+        desk->parcels = parcel;
+    }
+}
+
+static uint64_t next_tie(const History *history, const Node *parent, uint32_t code) {
+    const uint64_t changes = parent->tie >> TIE_HASH_BITS;
+    const bool changed = (code != history_last_code(history, parent->trail)) & (changes < UINT16_MAX);
+    return (changes + changed) << TIE_HASH_BITS | random_mix(parent->tie + code + 1) >> (64 - TIE_HASH_BITS);
+}
+
+static void locate(Node *child, const Node *parent, const Ruling *ruling, uint32_t lane, Tally *tally) {
+    child->x = ruling->x[lane];
+    child->y = ruling->y[lane];
+    child->zone = (uint32_t)ruling->zone[lane];
+    const uint32_t dx = (uint32_t)child->x - (uint32_t)parent->x;
+    const uint32_t dy = (uint32_t)child->y - (uint32_t)parent->y;
+    const uint64_t position = (uint64_t)(uint32_t)child->x << 32 | (uint32_t)child->y;
+    child->spot = (uint16_t)random_mix(position * LINE_SALT + ((uint64_t)dx << 32 | dy));
+    speeds_note(&tally->speeds, 0, dx);
+    speeds_note(&tally->speeds, 1, dy);
+}
+
+static void make_nodes(const Beam *beam, const Shift *shift, const Ruling *ruling, const uint64_t *keys,
+                       Tally *tally) {
+    // Copies, because the compiler must assume that each store to a tag may change what a pointer leads to.
+    const History history = beam->history;
+    const Node *parents = frontier_nodes(&beam->frontier);
+    Node *children = children_nodes(beam);
+    uint8_t *tags = children_tags(beam);
+    const uint16_t rank = (uint16_t)beam->cluster->rank;
+    const bool has_position = beam->problem->judge.has_position;
+    FOR_EACH_LANE(lane, ruling->active) {
+        const Node *parent = &parents[shift->parents[lane]];
+        const uint32_t job = shift->jobs[lane];
+        children[job] = (Node){.key = keys[lane],
+                               .tie = next_tie(&history, parent, shift->codes[lane]),
+                               .trail = history_extend(&history, parent->trail, shift->codes[lane]),
+                               .carried = ruling->carried[lane],
+                               .score = ruling->score[lane],
+                               .anchor = parent->anchor,
+                               .job = job,
+                               .rank = rank,
+                               .stage = ruling->stage[lane]};
+        if (has_position) {
+            locate(&children[job], parent, ruling, lane, tally);
+        }
+        tags[job] = tag_of(keys[lane]);
+    }
+    tally->passed += lanes_count(ruling->active);
+}
+
+LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
+    Desk *desk = &beam->desks[hand->number];
+    Ruling ruling = {0};
+    const LaneSet polled = step(beam, hand, shift, &ruling);
+    const bool on_line = shift->codes[0] == beam->problem->input_count;
+    const LaneSet needless = shift->unless_deaf & ~polled;
+    hand->steps -= lanes_count(needless);
+    desk->deaf_jobs += lanes_count(needless);
+    ruling.active &= on_line ? 1 : ~ruling.failed & ~needless;
+    ruling.goal &= ruling.active;
+    if (!ruling.active) {
+        return polled;
+    }
+    uint64_t keys[LANES_LIMIT];
+    hand_hash(hand, &ruling, keys);
+    keys[0] ^= on_line ? LINE_SALT : 0;
+    changes_add_rows(&hand->changes, desk->rows);
+    shelve(beam, hand, shift->jobs, shift->count);
+    make_nodes(beam, shift, &ruling, keys, &desk->tally);
+    if (on_line) {
+        children_nodes(beam)[shift->jobs[0]].on_line = true;
+    }
+    FOR_EACH_LANE(lane, ruling.goal) {
+        finish_offer(&desk->finish, &children_nodes(beam)[shift->jobs[lane]], 0);
+    }
+    return polled;
+}
