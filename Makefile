@@ -18,9 +18,9 @@ all:
 demo: all
 	$(BUILD)/frameshave demo
 
-# DESTDIR, if it is set, goes before PREFIX.
+# DESTDIR, if it is set, goes before PREFIX. CMake makes folders by the umask, which could shut other users out.
 install: all
-	cmake --install $(BUILD) --strip --prefix "$(PREFIX)" >/dev/null
+	umask 022 && cmake --install $(BUILD) --strip --prefix "$(PREFIX)" >/dev/null
 	@rm $(BUILD)/install_manifest.txt # left by sudo, it would stop the next install
 
 uninstall:
@@ -28,7 +28,7 @@ uninstall:
 
 package: all
 	scripts/install-packages package
-	cd $(BUILD) && cpack
+	cd $(BUILD) && umask 022 && cpack
 
 test:
 	scripts/install-packages build test

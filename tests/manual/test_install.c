@@ -13,6 +13,7 @@ static void the_installed_program_has_its_games_and_manual(void **state) {
     (void)state;
     assert_string_equal(shell(PREFIX "/bin/frameshave password list bubble-bobble | wc -l").out, "2868\n");
     assert_int_equal(shell("diff -r " SOURCE_DIR "/games " PREFIX "/share/frameshave/games").status, 0);
+    assert_int_equal(shell("test -x " PREFIX "/share/frameshave/games/sprilo/record.sh").status, 0);
     assert_int_equal(shell("test -d " PREFIX "/share/doc/frameshave/docs/../games/demo").status, 0);
     assert_int_equal(shell("diff -r " SOURCE_DIR "/docs " PREFIX "/share/doc/frameshave/docs").status, 0);
 }
