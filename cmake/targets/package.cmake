@@ -25,6 +25,7 @@ install(FILES ${pages} LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(TARGET frameshave-mpi)
   install(TARGETS frameshave-mpi)
   add_dependencies(programs frameshave-mpi)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin) # the library alone cannot start even one rank
 endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
@@ -58,5 +59,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils) # `games` would mean /usr/games
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cc65, nasm")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fceux, libretro-core, openmpi-bin")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fceux, libretro-core")
 include(CPack)
