@@ -3,6 +3,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
+if(CMAKE_CROSSCOMPILING)
+  list(FILTER support EXCLUDE REGEX "/mpi\\.c$") # there is no frameshave-mpi
+endif()
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC frameshave_library PkgConfig::CMOCKA)
