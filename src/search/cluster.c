@@ -26,6 +26,18 @@ uint64_t cluster_max(Cluster *cluster, uint64_t value) {
     return value;
 }
 
+static bool post(Mail *mail, const Buffer *out, Error *error) {
+    Cluster *cluster = mail->cluster;
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        if (!buffer_ok(&out[rank], error)) {
+            return false;
+        }
+        cluster->bytes_sent += rank == cluster->rank ? 0 : out[rank].size;
+        buffer_truncate(&mail->in[rank], 0);
+    }
+    return cluster->ops->post(cluster, out, mail->in, error);
+}
+
 bool cluster_gather(Cluster *cluster, Buffer *bytes, Error *error) {
     if (cluster->ranks == 1) {
         return buffer_ok(bytes, error);
@@ -35,8 +47,10 @@ bool cluster_gather(Cluster *cluster, Buffer *bytes, Error *error) {
     for (uint32_t rank = 0; copies && rank < cluster->ranks; rank++) {
         copies[rank] = *bytes;
     }
-    const bool done =
-        copies && mail_create(&mail, cluster, error) && mail_exchange_lent(&mail, copies, error);
+    const bool done = copies && mail_create(&mail, cluster, error) && post(&mail, copies, error);
+    if (done) {
+        mail_finish(&mail);
+    }
     buffer_truncate(bytes, 0);
     for (uint32_t rank = 0; done && rank < cluster->ranks; rank++) {
         buffer_append(bytes, mail.in[rank].data, mail.in[rank].size);
@@ -74,18 +88,6 @@ void mail_destroy(Mail *mail) {
     *mail = (Mail){0};
 }
 
-static bool post(Mail *mail, const Buffer *out, Error *error) {
-    Cluster *cluster = mail->cluster;
-    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-        if (!buffer_ok(&out[rank], error)) {
-            return false;
-        }
-        cluster->bytes_sent += rank == cluster->rank ? 0 : out[rank].size;
-        buffer_truncate(&mail->in[rank], 0);
-    }
-    return cluster->ops->post(cluster, out, mail->in, error);
-}
-
 bool mail_post(Mail *mail, Error *error) {
     return post(mail, mail->out, error);
 }
@@ -102,13 +104,5 @@ bool mail_exchange(Mail *mail, Error *error) {
         return false;
     }
     mail_finish(mail);
-    return true;
-}
-
-bool mail_exchange_lent(Mail *mail, const Buffer *lent, Error *error) {
-    if (!post(mail, lent, error)) {
-        return false;
-    }
-    mail->cluster->ops->finish(mail->cluster);
     return true;
 }

@@ -55,5 +55,3 @@ bool mail_post(Mail *mail, Error *error);
 // Waits for the inboxes to fill, and empties the outboxes.
 void mail_finish(Mail *mail);
 bool mail_exchange(Mail *mail, Error *error);
-// The same, but it sends the caller's bytes from where they lie, and leaves the outboxes alone.
-bool mail_exchange_lent(Mail *mail, const Buffer *lent, Error *error);

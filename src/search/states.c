@@ -159,6 +159,45 @@ void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted,
     }
 }
 
+// Each run of tiles is a mask of those that differ from the base, and then their bytes.
+enum { RUN_BYTES = 32 * KERNEL_TILE };
+
+size_t states_squeezed_limit(const States *states) {
+    return states->stride + (states->stride / RUN_BYTES + 1) * sizeof(uint32_t);
+}
+
+uint8_t *states_squeeze(const States *states, const uint8_t *record, uint8_t *squeezed) {
+    const States shape = *states;
+    for (uint32_t start = 0; start < shape.stride; start += RUN_BYTES) {
+        uint8_t *head = squeezed;
+        uint32_t mask = 0;
+        squeezed += sizeof mask;
+        for (uint32_t c = start; c < MIN(start + RUN_BYTES, shape.stride); c += KERNEL_TILE) {
+            const uint32_t differs = tile_differs(&shape, &record, 1, c);
+            *(Tile *)squeezed = *(const Tile *)(record + c);
+            squeezed += (size_t)differs * KERNEL_TILE;
+            mask |= differs << (c - start) / KERNEL_TILE;
+        }
+        memcpy(head, &mask, sizeof mask);
+    }
+    return squeezed;
+}
+
+const uint8_t *states_swell(const States *states, const uint8_t *squeezed, uint8_t *record) {
+    const uint32_t stride = states->stride;
+    memcpy(record, states->base_record, stride);
+    for (uint32_t start = 0; start < stride; start += RUN_BYTES) {
+        uint32_t mask = 0;
+        memcpy(&mask, squeezed, sizeof mask);
+        squeezed += sizeof mask;
+        FOR_EACH_LANE(tile, mask) {
+            ((Tile *)(record + start))[tile] = *(const Tile *)squeezed;
+            squeezed += KERNEL_TILE;
+        }
+    }
+    return squeezed;
+}
+
 void states_survey(const States *states, size_t first, size_t count, uint8_t *bits) {
     enum { GROUP = 32 }; // records that stay in the nearest cache while their tiles are gone through
     const uint32_t stride = states->stride;

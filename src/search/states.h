@@ -43,6 +43,12 @@ void states_pack_batch(const States *states, const Batch *batch, LaneSet wanted,
 void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted, uint8_t **records,
                        const uint8_t **scratch);
 
+// For sending: a record without the tiles that equal the base. Each returns the end of the squeezed bytes, of
+// which there are at most states_squeezed_limit(), and a multiple of 4.
+size_t states_squeezed_limit(const States *states);
+uint8_t *states_squeeze(const States *states, const uint8_t *record, uint8_t *squeezed);
+const uint8_t *states_swell(const States *states, const uint8_t *squeezed, uint8_t *record);
+
 // ORs a stretch of records into `bits`, which has two strides: the ones seen, then the zeros seen.
 void states_survey(const States *states, size_t first, size_t count, uint8_t *bits);
 // Given the survey of all records, gives the base their value wherever they agree.

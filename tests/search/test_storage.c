@@ -74,6 +74,40 @@ static void pack(Twins *twins, States *states, bool by_delta) {
     states_settle(states, bits);
 }
 
+static void a_squeezed_record_holds_just_the_tiles_that_differ(void **state) {
+    (void)state;
+    enum { ROWS = 1600, TILE = 16, MASK_BYTES = 4 * 4 };
+    Random random = {2};
+    Error error;
+    States states;
+    uint8_t base[ROWS];
+    uint64_t rows[ROWS / 64];
+    memset(rows, 0xFF, sizeof rows);
+    for (size_t i = 0; i < ROWS; i++) {
+        base[i] = (uint8_t)random_next(&random);
+    }
+    assert_ok(states_create(&states, ROWS, &error), error);
+    assert_ok(states_shape(&states, base, rows, 0, 0, &error), error);
+    for (uint32_t percent = 0; percent <= 100; percent += 10) {
+        uint8_t record[ROWS];
+        uint8_t back[ROWS];
+        uint8_t squeezed[ROWS + MASK_BYTES];
+        size_t size = MASK_BYTES;
+        memcpy(record, base, ROWS);
+        for (size_t at = 0; at < ROWS; at += TILE) {
+            if (random_below(&random, 100) < percent) {
+                record[at + random_below(&random, TILE)]++;
+                size += TILE;
+            }
+        }
+        assert_true(size <= states_squeezed_limit(&states));
+        assert_ptr_equal(states_squeeze(&states, record, squeezed), squeezed + size);
+        assert_ptr_equal(states_swell(&states, squeezed, back), squeezed + size);
+        assert_memory_equal(back, record, ROWS);
+    }
+    states_destroy(&states);
+}
+
 static void states_come_back_as_they_went_in_at_any_width(void **state) {
     (void)state;
     Random random = {1};
@@ -210,6 +244,7 @@ static void entries_sort_as_qsort_does(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_squeezed_record_holds_just_the_tiles_that_differ),
         cmocka_unit_test(states_come_back_as_they_went_in_at_any_width),
         cmocka_unit_test(a_key_does_not_depend_on_base_or_width),
         cmocka_unit_test(every_live_bit_and_no_other_changes_the_key),

@@ -3,9 +3,6 @@
 //
 // Which nodes travel is a matter of chance, so they are picked out 64 at a time as a set, and never by a
 // branch.
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/memory.h"
 #include "search/beam/beam.h"
 
@@ -151,24 +148,28 @@ bool exchange_requests(Beam *beam, Error *error) {
 }
 
 // Sends each rank a slice of the records that it asked for, and puts those that arrive in their places.
-static bool exchange_slice(Beam *beam, size_t n, size_t slices, Buffer *lent, Error *error) {
+static bool exchange_slice(Beam *beam, size_t n, size_t slices, Error *error) {
     const States *states = &beam->next;
-    const size_t stride = states->stride;
     for (size_t rank = 0, first = 0; rank < beam->cluster->ranks; first = beam->lent_ends[rank++]) {
         const size_t count = beam->lent_ends[rank] - first;
-        const size_t sent = count * n / slices;
-        lent[rank] = (Buffer){.data = lent_record(beam, first + sent),
-                              .size = (count * (n + 1) / slices - sent) * stride};
+        const size_t start = first + count * n / slices;
+        const size_t end = first + count * (n + 1) / slices;
+        Buffer *out = &beam->mail.out[rank];
+        uint8_t *bytes = buffer_extend(out, (end - start) * states_squeezed_limit(states));
+        for (size_t i = start; bytes && i < end; i++) {
+            bytes = states_squeeze(states, lent_record(beam, i), bytes);
+        }
+        buffer_truncate(out, bytes ? (size_t)(bytes - out->data) : 0);
     }
-    if (!mail_exchange_lent(&beam->mail, lent, error)) {
+    if (!mail_exchange(&beam->mail, error)) {
         return false;
     }
     for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
-        const Buffer *indexes = &beam->desks->boxes[rank];
-        const Buffer *in = &beam->mail.in[rank];
-        size_t next = indexes->size / sizeof(uint32_t) * n / slices;
-        for (size_t at = 0; at < in->size; at += stride) {
-            memcpy(states_record(states, ((const uint32_t *)indexes->data)[next++]), in->data + at, stride);
+        const uint32_t *indexes = (const uint32_t *)beam->desks->boxes[rank].data;
+        const size_t count = beam->desks->boxes[rank].size / sizeof *indexes;
+        const uint8_t *bytes = beam->mail.in[rank].data;
+        for (size_t i = count * n / slices; i < count * (n + 1) / slices; i++) {
+            bytes = states_swell(states, bytes, states_record(states, indexes[i]));
         }
     }
     return true;
@@ -176,14 +177,12 @@ static bool exchange_slice(Beam *beam, size_t n, size_t slices, Buffer *lent, Er
 
 bool exchange_records(Beam *beam, Error *error) {
     const size_t slices = exchange_slices(beam);
-    Buffer *lent = memory_new(beam->cluster->ranks, sizeof *lent, error);
-    bool exchanged = lent != NULL;
+    bool exchanged = true;
     for (size_t n = 0; exchanged && n < slices; n++) {
-        exchanged = exchange_slice(beam, n, slices, lent, error);
+        exchanged = exchange_slice(beam, n, slices, error);
     }
     for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
         buffer_truncate(&beam->desks->boxes[rank], 0);
     }
-    free(lent);
     return exchanged;
 }
