@@ -150,8 +150,8 @@ typedef struct {
     uint64_t seen_total;
     History history;
 
-    // All hands keep changing these, so they have a cache line to themselves.
-    _Alignas(64) atomic_size_t claimed; // of the work that the hands are sharing
+    uint8_t apart[64];     // all hands keep changing what follows, and only read what is above
+    atomic_size_t claimed; // of the work that the hands are sharing
     atomic_size_t shelf_used;
 } Beam;
 

@@ -75,7 +75,7 @@ static bool step_survivors(void *context, Hand *hand) {
     Beam *beam = context;
     const uint32_t *slots = beam->children.slots.bytes;
     const size_t stretch = (size_t)beam->crew.lanes * beam->problem->input_count;
-    uint32_t jobs[LANES_LIMIT];
+    uint32_t jobs[LANES_LIMIT] = {0};
     uint32_t count = 0;
     for (size_t first = 0; (first = atomic_fetch_add(&beam->claimed, stretch)) < beam->children.jobs;) {
         for (size_t job = first; job < MIN(first + stretch, beam->children.jobs); job++) {
