@@ -44,8 +44,8 @@ static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
 }
 
 static bool observer_wants_pass(const Cpu *cpu, const WaitLoop *loop) {
-    const Nes *nes = cpu->nes;
-    return OBSERVED && nes->observer.wants_pass && nes->observer.wants_pass(nes->observer.context, loop);
+    const NesObserver *observer = &cpu->nes->observer;
+    return observer->wants_pass && observer->wants_pass(observer->context, loop);
 }
 
 // The running group has just jumped to `start` from the instruction whose last byte is `closer`, and that
@@ -65,7 +65,8 @@ OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
         cpu->probe_place = PLACE_NONE;
         return;
     }
-    if (watched && cpu_clock(cpu) - cpu->probe_clock == loop.cycles && !observer_wants_pass(cpu, &loop)) {
+    if (watched && cpu_clock(cpu) - cpu->probe_clock == loop.cycles &&
+        !(OBSERVED && observer_wants_pass(cpu, &loop))) {
         skip_passes(cpu, &loop);
         cpu->probe_place = PLACE_NONE;
     } else if (cpu->waiting_count > 0 &&
