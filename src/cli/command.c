@@ -38,6 +38,13 @@ bool call_require(const Call *call, const char *name, const char **value, Error 
     return *value || FAIL(error, "--%s is missing; see --help", name);
 }
 
+const Option *call_first_given(const Call *call, const Option *table) {
+    while (table->name && !call_flag(call, table->name)) {
+        table++;
+    }
+    return table->name ? table : NULL;
+}
+
 bool call_check_needs(const Call *call, const char *name, const char *needed, Error *error) {
     return !call_flag(call, name) || call_flag(call, needed) || FAIL(error, "--%s needs --%s", name, needed);
 }

@@ -53,6 +53,8 @@ const char *call_text(const Call *call, const char *name);
 const char *call_nth(const Call *call, const char *name, size_t index);
 bool call_flag(const Call *call, const char *name);
 bool call_require(const Call *call, const char *name, const char **value, Error *error);
+// The first option of the table that the call gives, for refusing those that would do nothing; NULL if none.
+const Option *call_first_given(const Call *call, const Option *table);
 // Refuses an option that would do nothing without the other.
 bool call_check_needs(const Call *call, const char *name, const char *needed, Error *error);
 

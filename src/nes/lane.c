@@ -6,7 +6,7 @@
 
 Lane lane_alone(const Nes *nes, uint32_t index) {
     const Batch *batch = nes->batch;
-    rows_open(batch);
+    lane_flag_stretches(batch);
     Lane lane = {.nes = nes,
                  .bytes = batch->rows + index,
                  .touched = batch->touched,

@@ -46,12 +46,12 @@ typedef struct {
 } Lane;
 
 // A frame writes all over the rows before the nametables, so their stretches are flagged once, beforehand.
-static inline void rows_open(const Batch *batch) {
+static inline void lane_flag_stretches(const Batch *batch) {
     memset(batch->stretches, 1, ROW_NAMETABLES / BATCH_STRETCH);
 }
 
 // `touched` is the batch's, which callers keep at hand.
-static inline void rows_touch(const Nes *nes, uint8_t *touched, uint32_t row) {
+static inline void lane_touch_row(const Nes *nes, uint8_t *touched, uint32_t row) {
     touched[row] = 1;
     if (__builtin_expect(row >= ROW_NAMETABLES, 0)) {
         batch_touch(nes->batch, row);
@@ -75,7 +75,7 @@ static inline void lane_put(Lane *lane, uint32_t row, uint32_t value) {
         lane->marks[row] = lane->write_mark;
         *lane->next_write++ = row;
     }
-    rows_touch(lane->nes, lane->touched, row);
+    lane_touch_row(lane->nes, lane->touched, row);
     lane->bytes[row << lane->shift] = (uint8_t)value;
 }
 

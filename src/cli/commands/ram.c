@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "cli/game_options.h"
-#include "cli/given.h"
 #include "cli/outputs.h"
 #include "cli/ram_job.h"
 #include "inspect/ram/ram_search.h"

@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "cli/game_options.h"
-#include "cli/given.h"
 #include "cli/outputs.h"
 #include "cli/symbol_options.h"
 #include "rng/generator_file.h"

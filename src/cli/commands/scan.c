@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "base/system.h"
-#include "cli/given.h"
 #include "cli/process_options.h"
 #include "cli/scan_hook.h"
 #include "cli/symbol_options.h"

@@ -117,7 +117,7 @@ INLINE void vec_store(Vec *target, Vec mask, Vec value) {
 // `mask` must hold at least one lane.
 INLINE void cpu_store(const Cpu *cpu, uint32_t row, Vec mask, Vec value) {
     vec_store(&cpu->rows[row], mask, value);
-    rows_touch(cpu->nes, cpu->touched, row);
+    lane_touch_row(cpu->nes, cpu->touched, row);
 }
 
 INLINE void cpu_add_time(const Cpu *cpu, Vec mask, int32_t cycles) {

@@ -132,7 +132,7 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;
     banks_review(&cpu);
-    rows_open(nes->batch);
+    lane_flag_stretches(nes->batch);
     cpu.touched[ROW_TIME] = cpu.touched[ROW_TIME + 1] = 1;
     if (run->inputs) {
         pads_hold(&cpu, run->inputs, LANES - (uint32_t)__builtin_clzll(run->active << (64 - LANES)));

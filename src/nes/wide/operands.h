@@ -86,7 +86,7 @@ INLINE Vec hot_row(const Hot *hot, uint32_t row) {
 
 INLINE void hot_store(const Hot *hot, uint32_t row, Vec value) {
     vec_store(&hot->rows[row], vec_copy(&hot->cpu->mask), value);
-    rows_touch(hot->cpu->nes, hot->cpu->touched, row);
+    lane_touch_row(hot->cpu->nes, hot->cpu->touched, row);
 }
 
 INLINE bool all_running(const Hot *hot, Vec mask) {

@@ -81,13 +81,7 @@ static bool read_heading(const Parameters *parameters, Span line, Columns *colum
 // Such as #N/A or #REF!. Taken for a comment, it would drop a shot without a word.
 static bool is_spreadsheet_error(Span comment) {
     static const char *const errors[] = {"N/A", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"};
-    const Span cell = csv_cut(&comment, ",;\t");
-    for (size_t i = 0; i < COUNT_OF(errors); i++) {
-        if (span_is(cell, errors[i])) {
-            return true;
-        }
-    }
-    return false;
+    return span_is_any(csv_cut(&comment, ",;\t"), errors, COUNT_OF(errors));
 }
 
 static bool refuse_count(const Parameters *parameters, size_t count, Error *error) {
