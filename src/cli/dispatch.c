@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/vectors.h"
 #include "cli/catalog.h"
 #include "cli/help.h"
 
@@ -165,7 +166,7 @@ static Status choose_and_run(int argc, char **argv, Error *error) {
 Status dispatch(int argc, char **argv) {
     interrupt_guard();
     Error error = {""};
-    Status status = choose_and_run(argc, argv, &error);
+    Status status = vectors_check(&error) ? choose_and_run(argc, argv, &error) : STATUS_BAD_INPUT;
     if (fflush(stdout) != 0 || ferror(stdout)) {
         error_set(&error, "cannot write to standard output: %s", strerror(errno));
         status = STATUS_BAD_INPUT;

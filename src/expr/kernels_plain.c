@@ -1,3 +1,4 @@
+#include "base/vectors.h"
 #include "expr/kernels.inc"
 
 const Kernels *expr_kernels_plain(void) {
@@ -5,8 +6,8 @@ const Kernels *expr_kernels_plain(void) {
 }
 
 const Kernels *expr_kernels(void) {
-#ifdef EXPR_HAS_AVX2
-    if (__builtin_cpu_supports("avx2")) {
+#ifdef __x86_64__
+    if (vectors_widest() >= VECTORS_AVX2) {
         return expr_kernels_avx2();
     }
 #endif

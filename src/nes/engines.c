@@ -2,18 +2,19 @@
 
 #include <stddef.h>
 
-// On x86 the two widest are built for AVX2. Without it, batches of 16 give the same results.
-static bool can_run_widest(void) {
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-#else
-    return true;
-#endif
-}
+#include "base/vectors.h"
 
 NesEngine *engines_choose(uint32_t *lanes) {
     *lanes = *lanes == 0 ? LANES_LIMIT : *lanes;
-    *lanes = (*lanes == 32 || *lanes == 64) && !can_run_widest() ? 16 : *lanes;
+#ifdef __x86_64__
+    if (*lanes == 64 && vectors_widest() == VECTORS_AVX512) {
+        return engine_64_avx512;
+    }
+    // Here the two widest are built for AVX2. Without it, batches of 16 give the same results.
+    if ((*lanes == 32 || *lanes == 64) && vectors_widest() == VECTORS_PLAIN) {
+        *lanes = 16;
+    }
+#endif
     switch (*lanes) {
     case 1:
         return engine_1;

@@ -1,14 +1,18 @@
-# The CPU is one source file, compiled for each lane width, and once more for one lane with an observer.
+# The CPU is one source file, compiled for each lane width, for one lane with an observer, and for AVX-512.
 list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/nes/wide/engine\\.c$")
 set(ENGINES engine_1 engine_16 engine_32 engine_64 engine_1_observed)
+if(X86)
+  list(APPEND ENGINES engine_64_avx512)
+endif()
 foreach(engine IN LISTS ENGINES)
   string(REGEX MATCH "[0-9]+" lanes ${engine})
   add_library(${engine} OBJECT ${CMAKE_CURRENT_LIST_DIR}/wide/engine.c)
   target_compile_definitions(${engine} PRIVATE LANES=${lanes} ENGINE=${engine}
                              OBSERVED=$<STREQUAL:${engine},engine_1_observed>)
-  if(lanes GREATER_EQUAL 32 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    # The tuning makes GCC copy whole vectors; copied in halves, they stall the next load.
-    target_compile_options(${engine} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
+  if(engine MATCHES avx512)
+    target_compile_options(${engine} PRIVATE ${AVX512_OPTIONS})
+  elseif(lanes GREATER_EQUAL 32)
+    target_compile_options(${engine} PRIVATE ${AVX2_OPTIONS})
   endif()
   if(FRAMESHAVE_SANITIZE)
     target_compile_definitions(${engine} PRIVATE SANITIZED)

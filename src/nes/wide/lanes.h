@@ -25,7 +25,9 @@ typedef uint8_t Part;
 typedef int8_t SignedPart;
 #define WHERE(comparison) ((comparison) ? 0xFF : 0)
 #else
-#if defined(__AVX2__) && LANES >= 32
+#if defined(__AVX512VBMI__) && LANES == 64
+#define PART_LANES 64
+#elif defined(__AVX2__) && LANES >= 32
 #define PART_LANES 32
 #else
 #define PART_LANES 16
@@ -98,8 +100,8 @@ INLINE Vec vec_blend(Vec mask, Vec chosen, Vec other) {
 // that sum ahead of time in every opcode's handler.
 INLINE Vec vec_complement(Vec vec) {
     vec = vec_xor(vec, vec_of(0xFF));
-#if PART_LANES == 32
-    FOR_PARTS(__asm__("" : "+x"(vec.part[i])))
+#if PART_LANES >= 32
+    FOR_PARTS(__asm__("" : "+v"(vec.part[i])))
 #endif
     return vec;
 }
@@ -107,6 +109,8 @@ INLINE Vec vec_complement(Vec vec) {
 INLINE LaneSet part_signs(Part part) {
 #if PART_LANES == 1
     return part >> 7;
+#elif PART_LANES == 64
+    return _mm512_movepi8_mask((__m512i)part);
 #elif PART_LANES == 32
     return (uint32_t)_mm256_movemask_epi8((__m256i)part);
 #elif defined(__SSE2__)
@@ -135,12 +139,18 @@ INLINE bool vec_is_clear(Vec mask) {
 }
 
 INLINE LaneSet vec_lanes_with(Vec vec, uint32_t byte) {
+#if PART_LANES == 64
+    return _mm512_cmpeq_epi8_mask((__m512i)vec.part[0], (__m512i)vec_of(byte).part[0]);
+#else
     return vec_lanes(vec_equal(vec, vec_of(byte)));
+#endif
 }
 
 INLINE Part part_mask(LaneSet lanes) {
 #if PART_LANES == 1
     return WHERE(lanes & 1);
+#elif PART_LANES == 64
+    return (Part)_mm512_movm_epi8(lanes);
 #else
     typedef uint64_t Words __attribute__((vector_size(PART_LANES)));
     const Part bits = (Part)((Words){0} + 0x8040201008040201U);
@@ -165,7 +175,12 @@ INLINE uint32_t first_lane(LaneSet lanes) {
 
 // Each lane's entry of a 256-byte table.
 INLINE Vec vec_look_up(const uint8_t *table, Vec index) {
-#if PART_LANES == 32
+#if PART_LANES == 64
+    const __m512i at = (__m512i)index.part[0];
+    const __m512i low = _mm512_permutex2var_epi8(_mm512_loadu_si512(table), at, _mm512_loadu_si512(table + 64));
+    const __m512i high = _mm512_permutex2var_epi8(_mm512_loadu_si512(table + 128), at, _mm512_loadu_si512(table + 192));
+    RETURN_PARTS(_mm512_mask_blend_epi8(_mm512_movepi8_mask(at), low, high));
+#elif PART_LANES == 32
     // The saturating add sets the top bit, which makes the shuffle give 0, outside each sixteenth of the
     // table.
     Vec found = vec_of(0);

@@ -29,7 +29,7 @@ typedef struct {
     void (*weigh)(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]);
 } Kernels;
 
-extern const Kernels kernels_scalar, kernels_portable, kernels_avx2;
+extern const Kernels kernels_scalar, kernels_portable, kernels_avx2, kernels_avx512;
 
 // The fastest that this computer has for that many lanes.
 const Kernels *kernels_for(uint32_t lanes);

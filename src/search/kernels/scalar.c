@@ -1,3 +1,4 @@
+#include "base/vectors.h"
 #include "search/kernels/kernels.h"
 
 static void load(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
@@ -48,7 +49,11 @@ const Kernels kernels_scalar = {load, store, compare, weigh};
 
 const Kernels *kernels_for(uint32_t lanes) {
 #ifdef __x86_64__
-    if (lanes % 32 == 0 && __builtin_cpu_supports("avx2")) {
+    const Vectors vectors = vectors_widest();
+    if (lanes == 64 && vectors == VECTORS_AVX512) {
+        return &kernels_avx512;
+    }
+    if (lanes % 32 == 0 && vectors >= VECTORS_AVX2) {
         return &kernels_avx2;
     }
 #endif

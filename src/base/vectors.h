@@ -1,0 +1,14 @@
+// Which builds of the vector code may run. All of them give the same results.
+#pragma once
+
+#include "base/error.h"
+
+// Each needs what cmake/platform.cmake compiles it for.
+typedef enum { VECTORS_PLAIN, VECTORS_AVX2, VECTORS_AVX512 } Vectors;
+
+// The widest that the processor has and FRAMESHAVE_VECTORS allows.
+Vectors vectors_widest(void);
+// As that variable spells it.
+const char *vectors_name(Vectors vectors);
+// Refuses a FRAMESHAVE_VECTORS that names none of them.
+bool vectors_check(Error *error);

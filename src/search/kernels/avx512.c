@@ -1,0 +1,36 @@
+// The kernels on 64-byte vectors. Each quarter of a vector holds one tile.
+#include <immintrin.h>
+
+#include "search/kernels/kernels.h"
+
+enum { WIDTH = 64 };
+
+typedef uint8_t Bytes __attribute__((vector_size(WIDTH), aligned(1), may_alias));
+
+static inline Bytes zip_low(Bytes a, Bytes b) {
+    return (Bytes)_mm512_unpacklo_epi8((__m512i)a, (__m512i)b);
+}
+
+static inline Bytes zip_high(Bytes a, Bytes b) {
+    return (Bytes)_mm512_unpackhi_epi8((__m512i)a, (__m512i)b);
+}
+
+#define QUARTER(n) (void *)(records[(n)*KERNEL_TILE] + offset)
+
+static inline Bytes read_records(const uint8_t *const *records, uint32_t offset) {
+    return (Bytes)_mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu2_m128i(QUARTER(1), QUARTER(0))),
+                                     _mm256_loadu2_m128i(QUARTER(3), QUARTER(2)), 1);
+}
+
+static inline void write_records(uint8_t *const *records, uint32_t offset, Bytes bytes) {
+    _mm256_storeu2_m128i(QUARTER(1), QUARTER(0), _mm512_castsi512_si256((__m512i)bytes));
+    _mm256_storeu2_m128i(QUARTER(3), QUARTER(2), _mm512_extracti64x4_epi64((__m512i)bytes, 1));
+}
+
+static inline bool any_set(Bytes bytes) {
+    return _mm512_test_epi8_mask((__m512i)bytes, (__m512i)bytes) != 0;
+}
+
+#include "search/kernels/vectors.inc"
+
+const Kernels kernels_avx512 = {load, store, compare, weigh};
