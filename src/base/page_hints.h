@@ -9,3 +9,6 @@ void huge_pages_advise(void *block, size_t size);
 // Asks for the pages of a block that is about to be written, all at once: a third quicker than one fault
 // each. It too is only a hint.
 void pages_expect(void *block, size_t size);
+
+// Gives back the pages of a block that starts on one. It stays usable, and its contents are lost.
+void pages_release(void *block, size_t size);

@@ -6,7 +6,7 @@
 #include "base/page_hints.h"
 #include "base/system.h"
 
-enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20, SMALL_USE = 4 << 20 };
+enum { SMALLEST_MAPPING = 16 << 20, HUGE_PAGE = 2 << 20, SMALL_USE = 4 << 20, LARGEST_PAGE = 64 << 10 };
 
 static bool widen(Arena *arena, size_t size, Error *error) {
     if (arena->bytes && size <= arena->capacity) {
@@ -42,6 +42,15 @@ bool arena_reserve(Arena *arena, size_t most, size_t slack, Error *error) {
 
 void arena_touch(Arena *arena, size_t size) {
     arena->resident = MAX(arena->resident, size);
+}
+
+void arena_settle(Arena *arena, size_t size, size_t slack) {
+    const size_t kept = (size + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE;
+    if (arena->resident > kept + slack) {
+        pages_release((char *)arena->bytes + kept, arena->resident - kept);
+        arena->resident = kept;
+    }
+    arena_touch(arena, size);
 }
 
 bool arena_fit(Arena *arena, size_t size, size_t slack, Error *error) {

@@ -19,6 +19,8 @@ bool arena_grow(Arena *arena, size_t size, Error *error);
 // The same as arena_fit, for a use whose size is not known yet: tell it afterwards, with arena_touch.
 bool arena_reserve(Arena *arena, size_t most, size_t slack, Error *error);
 void arena_touch(Arena *arena, size_t size);
+// The same, and gives back what it holds beyond that use if that is more than `slack`.
+void arena_settle(Arena *arena, size_t size, size_t slack);
 // Frees it if it holds more than `most`.
 void arena_trim(Arena *arena, size_t most);
 void arena_free(Arena *arena);

@@ -20,8 +20,7 @@ static bool equip(Hand *hand, const uint8_t *roles, Error *error) {
     const Judge *judge = &hand->problem->judge;
     const uint32_t size = hand->machine->batch.size;
     hand->keyer = keyer_open(roles, size, hand->machine->stack_pointer_row, error);
-    hand->scratch = memory_new(2 * (size_t)size, sizeof *hand->scratch, error);
-    if (!hand->keyer || !hand->scratch || !changes_create(&hand->changes, size, error)) {
+    if (!hand->keyer || !changes_create(&hand->changes, size, error)) {
         return false;
     }
     hand->seat = judge->open(judge->context, hand->machine, error);
@@ -68,7 +67,6 @@ void crew_close(Crew *crew) {
         }
         keyer_close(hand->keyer);
         changes_destroy(&hand->changes);
-        free(hand->scratch);
         machine_close(hand->machine);
     }
     free(crew->hands);

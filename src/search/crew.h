@@ -12,7 +12,6 @@ typedef struct {
     void *seat;
     Changes changes;
     Keyer *keyer;
-    const uint8_t **scratch; // for states_pack_*
     uint64_t steps;
     uint64_t lost; // steps on which a libretro core died
     bool failed;

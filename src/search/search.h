@@ -118,7 +118,7 @@ typedef struct {
     uint64_t widest;  // the most states kept at one depth
     uint64_t steps;   // frames really emulated, not counting idle lanes
     double seconds;
-    uint32_t state_bytes; // the most that one stored state took
+    uint32_t state_bytes; // what a stored state took, on average, in the frame where that was most
     uint32_t threads;
     uint32_t lanes;
     uint64_t bytes_sent; // between ranks

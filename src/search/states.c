@@ -4,29 +4,27 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "search/kernels/kernels.h"
 
-typedef uint8_t Tile __attribute__((vector_size(KERNEL_TILE), aligned(1), may_alias));
+// A pen claims room for this many of the longest records at a time, and wastes less than one of them.
+enum { RECORDS_A_CLAIM = 64 };
 
 bool states_create(States *states, uint32_t size, Error *error) {
     *states = (States){.size = size,
-                       .base = memory_new(size, 1, error),
                        .columns = memory_new(size, sizeof *states->columns, error),
                        .column_of = memory_new(size, sizeof *states->column_of, error),
-                       .base_record = memory_new(size, 1, error),
-                       .splats = memory_new(UINT8_MAX + 1, sizeof *states->splats, error)};
-    for (int value = 0; states->splats && value <= UINT8_MAX; value++) {
-        memset(states->splats[value], value, LANES_LIMIT);
-    }
-    return states->base && states->columns && states->column_of && states->base_record && states->splats;
+                       .plain = memory_new(size, 1, error),
+                       .base = memory_new(size, 1, error),
+                       .moved = memory_new(states_runs(size), sizeof *states->moved, error)};
+    return states->columns && states->column_of && states->plain && states->base && states->moved;
 }
 
 void states_destroy(States *states) {
-    free(states->base);
     free(states->columns);
     free(states->column_of);
-    free(states->base_record);
-    free(states->splats);
+    free(states->plain);
+    free(states->base);
+    free(states->moved);
+    arena_free(&states->offsets);
     arena_free(&states->records);
     *states = (States){0};
 }
@@ -43,8 +41,7 @@ uint32_t states_stride(const uint64_t *row_set, uint32_t size) {
     return (count_rows(row_set, size) + KERNEL_TILE - 1) / KERNEL_TILE * KERNEL_TILE;
 }
 
-bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, size_t count, size_t slack,
-                  Error *error) {
+void states_shape(States *states, const uint8_t *base, const uint64_t *row_set) {
     memmove(states->base, base, states->size);
     // The last tile is filled up with rows that do not need it.
     uint32_t padding = states_stride(row_set, states->size) - count_rows(row_set, states->size);
@@ -56,172 +53,162 @@ bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, 
         }
         FOR_EACH_LANE(bit, rows) {
             const uint32_t row = word * 64 + bit;
-            states->base_record[states->stride] = states->base[row];
+            states->plain[states->stride] = states->base[row];
             states->column_of[row] = states->stride;
             states->columns[states->stride++] = row;
         }
     }
-    return arena_fit(&states->records, count * states->stride, slack, error);
+    memset(states->moved, 0, states_runs(states->stride) * sizeof *states->moved);
 }
 
-static bool tile_differs(const States *states, const uint8_t *const *records, uint32_t count, uint32_t c) {
+bool states_reserve(States *states, size_t count, uint32_t threads, size_t slack, Error *error) {
+    const size_t most = (count + (size_t)threads * RECORDS_A_CLAIM) * states_longest_record(states->stride);
+    const size_t waste = count * states_longest_record(states->stride) / (RECORDS_A_CLAIM - 1);
+    atomic_store(&states->claimed, 0);
+    return arena_fit(&states->offsets, count * sizeof(size_t), slack, error) &&
+           arena_reserve(&states->records, most + waste, slack, error);
+}
+
+bool states_grow(States *states, size_t count, Error *error) {
+    const size_t most =
+        atomic_load(&states->claimed) + RECORDS_A_CLAIM * states_longest_record(states->stride);
+    return arena_grow(&states->offsets, count * sizeof(size_t), error) &&
+           arena_grow(&states->records, most, error);
+}
+
+void states_finish(States *states, size_t slack) {
+    arena_settle(&states->records, atomic_load(&states->claimed), slack);
+}
+
+uint8_t *states_place(States *states, Pen *pen, size_t index) {
+    const size_t longest = states_longest_record(states->stride);
+    if (pen->end - pen->at < longest) {
+        pen->at =
+            atomic_fetch_add_explicit(&states->claimed, RECORDS_A_CLAIM * longest, memory_order_relaxed);
+        pen->end = pen->at + RECORDS_A_CLAIM * longest;
+    }
+    ((size_t *)states->offsets.bytes)[index] = pen->at;
+    return (uint8_t *)states->records.bytes + pen->at;
+}
+
+static TileSet tiles_of_run(uint32_t stride, uint32_t start) {
+    return (TileSet)lanes_first(MIN(stride - start, RUN_BYTES) / KERNEL_TILE);
+}
+
+static TileSet read_tiles(const uint8_t **record) {
+    TileSet tiles = 0;
+    memcpy(&tiles, *record, sizeof tiles);
+    *record += sizeof tiles;
+    return tiles;
+}
+
+size_t states_squeeze(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
+                      uint8_t *record) {
     typedef uint64_t Halves __attribute__((vector_size(KERNEL_TILE)));
-    const Tile base = *(const Tile *)(states->base_record + c);
-    for (uint32_t i = 0; i < count; i++) {
-        const Halves difference = (Halves)(*(const Tile *)(records[i] + c) ^ base);
-        if (difference[0] | difference[1]) {
-            return true;
+    const uint32_t stride = states->stride;
+    const Tile *plain = (const Tile *)states->plain;
+    uint8_t *end = record;
+    for (uint32_t run = 0; run < states_runs(stride); run++, plain += RUN_TILES, spread += RUN_TILES * gap) {
+        uint8_t *head = end;
+        TileSet kept = 0;
+        end += sizeof kept;
+        FOR_EACH_LANE(tile, tiles ? tiles[run] : tiles_of_run(stride, run * RUN_BYTES)) {
+            const Tile bytes = *(const Tile *)(spread + tile * gap);
+            const Halves difference = (Halves)(bytes ^ plain[tile]);
+            const uint32_t differs = (difference[0] | difference[1]) != 0;
+            *(Tile *)end = bytes;
+            end += (size_t)differs * KERNEL_TILE;
+            kept |= differs << tile;
+        }
+        memcpy(head, &kept, sizeof kept);
+    }
+    return (size_t)(end - record);
+}
+
+size_t states_record_size(const States *states, const uint8_t *record) {
+    const uint8_t *end = record;
+    for (uint32_t run = 0; run < states_runs(states->stride); run++) {
+        const TileSet tiles = read_tiles(&end);
+        end += (size_t)lanes_count(tiles) * KERNEL_TILE;
+    }
+    return (size_t)(end - record);
+}
+
+// Writes the `wanted` tiles of a run, which must include the record's own, and returns the next run.
+static const uint8_t *swell_run(const uint8_t *record, const Tile *plain, TileSet wanted, Tile *spread) {
+    const TileSet own = read_tiles(&record);
+    FOR_EACH_LANE(tile, wanted) {
+        const size_t has = own >> tile & 1;
+        const Tile *const sources[] = {plain + tile, (const Tile *)record};
+        spread[tile] = *sources[has];
+        record += has * KERNEL_TILE;
+    }
+    return record;
+}
+
+void states_swell(const States *states, size_t index, uint8_t *spread) {
+    const uint32_t stride = states->stride;
+    const uint8_t *record = states_record(states, index);
+    memcpy(spread, states->plain, stride);
+    for (uint32_t start = 0; start < stride; start += RUN_BYTES) {
+        FOR_EACH_LANE(tile, read_tiles(&record)) {
+            ((Tile *)(spread + start))[tile] = *(const Tile *)record;
+            record += KERNEL_TILE;
         }
     }
-    return false;
 }
 
 void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count) {
-    const States shape = *states;
+    _Alignas(64) Tile runs[LANES_LIMIT][RUN_TILES + 4]; // the gap keeps them out of each other's cache sets
     const uint8_t *records[LANES_LIMIT];
-    const uint8_t *distinct[LANES_LIMIT];
-    uint32_t distinct_count = 0;
-    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        records[lane] = distinct[distinct_count] = states_record(&shape, indexes[MIN(lane, count - 1)]);
-        distinct_count += lane == 0 || records[lane] != records[lane - 1];
+    const uint8_t *spreads[LANES_LIMIT];
+    const Batch target = *batch;
+    uint32_t distinct = 0;
+    for (uint32_t lane = 0; lane < target.lanes; lane++) {
+        if (lane == 0 || (lane < count && indexes[lane] != indexes[lane - 1])) {
+            records[distinct++] = states_record(states, indexes[lane]);
+        }
+        spreads[lane] = (const uint8_t *)runs[distinct - 1];
     }
     batch_reset(batch);
-    const Batch target = *batch;
-    for (uint32_t start = 0, end = 0; start < shape.stride; start = end += KERNEL_TILE) {
-        while (end < shape.stride && tile_differs(&shape, distinct, distinct_count, end)) {
-            end += KERNEL_TILE;
+    for (uint32_t run = 0; run < states_runs(states->stride); run++) {
+        const uint32_t *columns = states->columns + (size_t)run * RUN_BYTES;
+        TileSet tiles = states->moved[run];
+        for (uint32_t n = 0; n < distinct; n++) {
+            tiles |= read_tiles(&(const uint8_t *){records[n]});
         }
-        if (end > start) {
-            kernels_for(batch->lanes)->load(batch, shape.columns, start, end, records);
+        for (uint32_t n = 0; n < distinct; n++) {
+            records[n] =
+                swell_run(records[n], (const Tile *)states->plain + (size_t)run * RUN_TILES, tiles, runs[n]);
         }
-        for (uint32_t c = start; c < end; c++) {
-            batch_touch(&target, shape.columns[c]);
-        }
+        kernels_for(target.lanes)->load(batch, columns, tiles, spreads);
     }
 }
 
-// The scratch space holds a row for each column, then a record for unwanted lanes, then a flag for each tile.
-static uint8_t *dump_in(const States *states, const uint8_t **scratch) {
-    return (uint8_t *)(scratch + states->stride);
+// Bit n of the byte goes to byte n of the word.
+static uint64_t ballot(uint8_t bits) {
+    const uint64_t every_byte = 0x0101010101010101U;
+    return ((bits * every_byte & 0x8040201008040201U) + 0x7F * every_byte) >> 7 & every_byte;
 }
 
-static void aim_at_dump(uint8_t *dump, LaneSet unwanted, uint8_t **records) {
-    FOR_EACH_LANE(lane, unwanted) {
-        records[lane] = dump;
-    }
-}
-
-void states_pack_batch(const States *states, const Batch *batch, LaneSet wanted, uint8_t **records,
-                       const uint8_t **scratch) {
-    for (uint32_t c = 0; c < states->stride; c++) {
-        scratch[c] = batch_row(batch, states->columns[c]);
-    }
-    aim_at_dump(dump_in(states, scratch), ~wanted, records);
-    kernels_for(batch->lanes)->store(scratch, 0, states->stride, records, batch->lanes, wanted);
-}
-
-// Points the columns of each tile that the delta has a row in at their bytes, and flags that tile.
-static void find_rows(const States *states, const Delta *delta, const uint8_t **rows, uint8_t *flags) {
-    const States shape = *states;
-    const uint32_t varying = delta->varying_count;
-    const uint32_t count = varying + delta->uniform_count;
-    const uint8_t *bytes = delta_bytes(delta);
-    const uint8_t *values = bytes + (size_t)varying * delta->lanes;
-    memset(flags, 0, shape.stride / KERNEL_TILE);
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t column = shape.column_of[delta->rows[i]];
-        const uint32_t tile = column / KERNEL_TILE;
-        for (uint32_t c = tile * KERNEL_TILE; !flags[tile] && c < (tile + 1) * KERNEL_TILE; c++) {
-            rows[c] = shape.splats[shape.base_record[c]];
-        }
-        flags[tile] = 1;
-        rows[column] = i < varying ? bytes + (size_t)i * delta->lanes : shape.splats[values[i - varying]];
-    }
-}
-
-void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted, uint8_t **records,
-                       const uint8_t **scratch) {
-    const uint32_t stride = states->stride;
-    uint8_t *flags = dump_in(states, scratch) + stride;
-    find_rows(states, delta, scratch, flags);
-    aim_at_dump(dump_in(states, scratch), ~wanted, records);
-    for (uint32_t start = 0, end = 0; start < stride; start = end) {
-        const uint8_t changed = flags[start / KERNEL_TILE];
-        while (end < stride && flags[end / KERNEL_TILE] == changed) {
-            end += KERNEL_TILE;
-        }
-        if (changed) {
-            kernels_for(delta->lanes)->store(scratch, start, end, records, delta->lanes, wanted);
-        }
-        FOR_EACH_LANE(lane, changed ? 0 : wanted) {
-            memcpy(records[lane] + start, states->base_record + start, end - start);
-        }
-    }
-}
-
-// Each run of tiles is a mask of those that differ from the base, and then their bytes.
-enum { RUN_BYTES = 32 * KERNEL_TILE };
-
-size_t states_squeezed_limit(const States *states) {
-    return states->stride + (states->stride / RUN_BYTES + 1) * sizeof(uint32_t);
-}
-
-uint8_t *states_squeeze(const States *states, const uint8_t *record, uint8_t *squeezed) {
-    const States shape = *states;
-    for (uint32_t start = 0; start < shape.stride; start += RUN_BYTES) {
-        uint8_t *head = squeezed;
-        uint32_t mask = 0;
-        squeezed += sizeof mask;
-        for (uint32_t c = start; c < MIN(start + RUN_BYTES, shape.stride); c += KERNEL_TILE) {
-            const uint32_t differs = tile_differs(&shape, &record, 1, c);
-            *(Tile *)squeezed = *(const Tile *)(record + c);
-            squeezed += (size_t)differs * KERNEL_TILE;
-            mask |= differs << (c - start) / KERNEL_TILE;
-        }
-        memcpy(head, &mask, sizeof mask);
-    }
-    return squeezed;
-}
-
-const uint8_t *states_swell(const States *states, const uint8_t *squeezed, uint8_t *record) {
-    const uint32_t stride = states->stride;
-    memcpy(record, states->base_record, stride);
-    for (uint32_t start = 0; start < stride; start += RUN_BYTES) {
-        uint32_t mask = 0;
-        memcpy(&mask, squeezed, sizeof mask);
-        squeezed += sizeof mask;
-        FOR_EACH_LANE(tile, mask) {
-            ((Tile *)(record + start))[tile] = *(const Tile *)squeezed;
-            squeezed += KERNEL_TILE;
-        }
-    }
-    return squeezed;
-}
-
-void states_survey(const States *states, size_t first, size_t count, uint8_t *bits) {
-    enum { GROUP = 32 }; // records that stay in the nearest cache while their tiles are gone through
-    const uint32_t stride = states->stride;
-    for (size_t done = 0; done < count; done += GROUP) {
-        const uint8_t *group = states_record(states, first + done);
-        for (uint32_t c = 0; c < stride; c += KERNEL_TILE) {
-            Tile ones = {0};
-            Tile zeros = {0};
-            for (size_t i = 0; i < MIN(count - done, GROUP); i++) {
-                const Tile tile = *(const Tile *)(group + i * stride + c);
-                ones |= tile;
-                zeros |= ~tile;
+void states_vote(const States *states, size_t index, uint64_t *votes) {
+    const uint8_t *record = states_record(states, index);
+    for (uint32_t start = 0; start < states->stride; start += RUN_BYTES) {
+        FOR_EACH_LANE(tile, read_tiles(&record)) {
+            for (uint32_t c = start + tile * KERNEL_TILE; c < start + (tile + 1) * KERNEL_TILE; c++) {
+                votes[c] += ballot(*record++ ^ states->plain[c]);
             }
-            *(Tile *)(bits + c) |= ones;
-            *(Tile *)(bits + stride + c) |= zeros;
         }
     }
 }
 
-void states_settle(States *states, const uint8_t *bits) {
+void states_settle(States *states, const uint64_t *votes, uint64_t voters) {
     for (uint32_t c = 0; c < states->stride; c++) {
-        if ((bits[c] & bits[states->stride + c]) == 0) {
-            states->base[states->columns[c]] = bits[c];
-            states->base_record[c] = bits[c];
+        uint32_t flips = 0;
+        for (uint32_t bit = 0; votes[c] != 0 && bit < 8; bit++) {
+            flips |= (uint32_t)((votes[c] >> 8 * bit & 0xFF) > voters / 2) << bit;
         }
+        states->base[states->columns[c]] = (uint8_t)(states->plain[c] ^ flips);
+        states->moved[c / RUN_BYTES] |= (TileSet)(flips != 0) << c / KERNEL_TILE % RUN_TILES;
     }
 }

@@ -1,55 +1,90 @@
-// Many near-twin states, stored as one base and, for each state, a record of just the rows that may differ.
+// Many near-twin states, stored as their differences from one base.
 //
-// A few odd states, such as those in a menu, can add thousands of rows that all the others leave alone. So
-// records are moved in tiles, and tiles that equal the base are passed over.
+// The rows in which any of them differs are the columns. A state's bytes in all columns are its spread. A few
+// odd states, such as those that are loading a room, can add thousands of columns that the others leave
+// alone. So a record holds only the tiles of a spread that differ from the base's: for each run of tiles a
+// mask, and then the tiles that it names.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "search/arena.h"
-#include "search/changes.h"
+#include "search/kernels/kernels.h"
+
+typedef uint8_t Tile __attribute__((vector_size(KERNEL_TILE), aligned(1), may_alias));
+typedef uint32_t TileSet; // of one run
+
+enum { RUN_TILES = 32, RUN_BYTES = RUN_TILES * KERNEL_TILE };
 
 typedef struct {
     uint32_t size;
-    uint8_t *base;
-    uint8_t *base_record;           // the base, as a record
-    uint32_t stride;                // bytes in a record
-    uint32_t *columns;              // the row of each of them, ascending
-    uint32_t *column_of;            // by row; good only for the rows in `columns`
-    uint8_t (*splats)[LANES_LIMIT]; // a row full of each byte value
+    uint32_t stride;     // how many columns there are: whole tiles
+    uint32_t *columns;   // the row of each, ascending
+    uint32_t *column_of; // by row; good only for the rows in `columns`
+    uint8_t *plain;      // the spread of a record with no tiles
+    uint8_t *base;       // for batches: at first that record's state, until states_settle
+    TileSet *moved;      // for each run, the tiles in which the base has left `plain`
+    Arena offsets;       // of each state's record
     Arena records;
+    atomic_size_t claimed; // bytes of `records`
 } States;
 
 bool states_create(States *states, uint32_t size, Error *error);
 void states_destroy(States *states);
 
-// The record size that a set of rows (changes.h) needs.
+// The stride that a set of rows (changes.h) needs.
 uint32_t states_stride(const uint64_t *row_set, uint32_t size);
-// Forgets all states, and makes room for `count` that differ from `base` only in `row_set`. For `slack`, see
-// arena_fit.
-bool states_shape(States *states, const uint8_t *base, const uint64_t *row_set, size_t count, size_t slack,
-                  Error *error);
 
-static inline uint8_t *states_record(const States *states, size_t index) {
-    return (uint8_t *)states->records.bytes + index * states->stride;
+static inline uint32_t states_runs(uint32_t stride) {
+    return (stride + RUN_BYTES - 1) / RUN_BYTES;
 }
+
+static inline size_t states_longest_record(uint32_t stride) {
+    return states_runs(stride) * sizeof(TileSet) + stride;
+}
+
+// Forgets all states. The next ones differ from `base` only in `row_set`.
+void states_shape(States *states, const uint8_t *base, const uint64_t *row_set);
+// Makes room for `count` states, which that many threads may write at once. For `slack`, see arena_fit.
+bool states_reserve(States *states, size_t count, uint32_t threads, size_t slack, Error *error);
+// Instead of that, for one thread that does not know the count: call it before each state.
+bool states_grow(States *states, size_t count, Error *error);
+// For when all are written: gives back the room that they did not need.
+void states_finish(States *states, size_t slack);
+
+static inline const uint8_t *states_record(const States *states, size_t index) {
+    return (const uint8_t *)states->records.bytes + ((const size_t *)states->offsets.bytes)[index];
+}
+
+// One thread's place in the records. It starts zeroed, after each states_reserve.
+typedef struct {
+    size_t at;
+    size_t end;
+    size_t written;
+} Pen;
+
+// Writes the record of a spread whose tiles are `gap` bytes apart, and returns its size, a multiple of 4.
+// Only the `tiles` are looked at, or all if that is NULL.
+size_t states_squeeze(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
+                      uint8_t *record);
+// Returns where to write that state's record. Give its size to pen_advance afterwards.
+uint8_t *states_place(States *states, Pen *pen, size_t index);
+
+static inline void pen_advance(Pen *pen, size_t size) {
+    pen->at += size;
+    pen->written += size;
+}
+
+size_t states_record_size(const States *states, const uint8_t *record);
+// Writes a state's spread.
+void states_swell(const States *states, size_t index, uint8_t *spread);
 
 // Puts state indexes[n] in lane n, for n below `count`. The other lanes hold copies of one of them. The
 // batch's base must be that of the states: call batch_fill once after each states_shape or _settle.
 void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count);
 
-// These write each lane of `wanted` to records[lane], of which there are LANES_LIMIT. `scratch` holds 2 *
-// size pointers. A delta must have been taken against the base that the states were shaped with.
-void states_pack_batch(const States *states, const Batch *batch, LaneSet wanted, uint8_t **records,
-                       const uint8_t **scratch);
-void states_pack_delta(const States *states, const Delta *delta, LaneSet wanted, uint8_t **records,
-                       const uint8_t **scratch);
-
-// For sending: a record without the tiles that equal the base. Each returns the end of the squeezed bytes, of
-// which there are at most states_squeezed_limit(), and a multiple of 4.
-size_t states_squeezed_limit(const States *states);
-uint8_t *states_squeeze(const States *states, const uint8_t *record, uint8_t *squeezed);
-const uint8_t *states_swell(const States *states, const uint8_t *squeezed, uint8_t *record);
-
-// ORs a stretch of records into `bits`, which has two strides: the ones seen, then the zeros seen.
-void states_survey(const States *states, size_t first, size_t count, uint8_t *bits);
-// Given the survey of all records, gives the base their value wherever they agree.
-void states_settle(States *states, const uint8_t *bits);
+// `votes` has a word for each column, and a byte of it counts the voters that differ from `plain` in one bit.
+// So the votes of up to 255 states can be added in any order, and as whole words.
+void states_vote(const States *states, size_t index, uint64_t *votes);
+// Gives the base each bit that most voters have, so that the children of most states stay near it.
+void states_settle(States *states, const uint64_t *votes, uint64_t voters);

@@ -104,8 +104,9 @@ static void assert_same_everywhere(const Toy *toy, uint64_t memory) {
         assert_same_route(&result.route, &expected.route);
         assert_int_equal(result.widest, expected.widest);
         assert_int_equal(result.end, expected.end);
-        // Survivors that do not fit are stepped again, and a coast ends with its batch's first goal.
-        if (memory == 0 && toy->problem.coast == 0 && toy->problem.strategy != SEARCH_EXPLORE) {
+        assert_int_equal(result.state_bytes, expected.state_bytes);
+        // A coast ends with its batch's first goal.
+        if (toy->problem.coast == 0 && toy->problem.strategy != SEARCH_EXPLORE) {
             assert_int_equal(result.steps, expected.steps);
         }
         search_result_free(&result);
@@ -132,20 +133,12 @@ static void the_route_is_the_same_on_any_threads_lanes_and_ranks(void **state) {
     }
 }
 
-// With the noise in the key, states never run out.
-static void make_endless(Toy *toy, uint8_t *roles) {
-    toy_create(toy, 0);
-    toy_clear(toy);
-    memset(roles, ROLE_MEMORY, TOY_SIZE);
-    toy->problem.roles = roles;
-}
-
 static void a_frontier_that_travels_in_slices_gives_the_same_route(void **state) {
     (void)state;
     for (int spreads = 0; spreads <= 1; spreads++) {
         Toy toy;
         uint8_t roles[TOY_SIZE];
-        make_endless(&toy, roles);
+        toy_create_endless(&toy, roles);
         toy.problem.strategy = SEARCH_BEAM;
         toy.problem.width = 7000;
         toy.problem.max_frames = 16;
@@ -160,7 +153,7 @@ static void little_memory_narrows_the_beam_alike_everywhere(void **state) {
     (void)state;
     Toy toy;
     uint8_t roles[TOY_SIZE];
-    make_endless(&toy, roles);
+    toy_create_endless(&toy, roles);
     SearchResult result = run(&toy, (SearchOptions){.memory = SEARCH_LEAST_MEMORY}, 1);
     assert_int_equal(result.end, SEARCH_OUT_OF_MEMORY);
     search_result_free(&result);
@@ -186,7 +179,7 @@ static void it_says_why_it_failed(void **state) {
     assert_int_equal(outcome(&toy).end, SEARCH_NO_NEW_STATES);
 
     uint8_t roles[TOY_SIZE];
-    make_endless(&toy, roles);
+    toy_create_endless(&toy, roles);
     toy.goal_x = TOY_SIDE;
     toy.problem.strategy = SEARCH_BEAM;
     toy.problem.width = 4;
@@ -241,7 +234,7 @@ static void spreading_gets_round_a_wall_that_stops_a_greedy_beam(void **state) {
     (void)state;
     Toy toy;
     uint8_t roles[TOY_SIZE];
-    make_endless(&toy, roles);
+    toy_create_endless(&toy, roles);
     toy.start[TOY_X] = 10;
     toy.start[TOY_Y] = toy.goal_y = 8;
     for (int i = 2; i <= 13; i++) {
@@ -285,7 +278,7 @@ static void a_route_far_longer_than_a_trail_is_traced_whole(void **state) {
     (void)state;
     Toy toy;
     uint8_t roles[TOY_SIZE];
-    make_endless(&toy, roles);
+    toy_create_endless(&toy, roles);
     toy.problem.strategy = SEARCH_BEAM;
     toy.problem.judge.has_goal = false;
     toy.problem.judge.has_position = true;

@@ -63,6 +63,29 @@ static void stopping_again_and_again_changes_nothing(void **state) {
     }
 }
 
+static void a_beam_that_memory_narrows_is_as_wide_after_a_stop(void **state) {
+    (void)state;
+    Toy toy;
+    uint8_t roles[TOY_SIZE];
+    toy_create_endless(&toy, roles);
+    toy.problem.strategy = SEARCH_BEAM;
+    toy.problem.width = 1000000;
+    SearchOptions options = {.memory = SEARCH_LEAST_MEMORY};
+    SearchResult expected = run(&toy, options, 1, INT32_MAX);
+    assert_true(expected.narrowed);
+    SearchResult result = {.interrupted = true};
+    options.checkpoint = "narrowed";
+    options.resume = true;
+    for (uint32_t runs = 0; result.interrupted && runs < 100; runs++) {
+        search_result_free(&result);
+        result = run(&toy, options, 1, 3);
+    }
+    assert_same_route(&result.route, &expected.route);
+    assert_int_equal(result.widest, expected.widest);
+    search_result_free(&result);
+    search_result_free(&expected);
+}
+
 static void exploring_resumes_too(void **state) {
     (void)state;
     Toy toy;
@@ -154,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stopping_again_and_again_changes_nothing),
         cmocka_unit_test(checkpoints_of_version_1_still_open),
+        cmocka_unit_test(a_beam_that_memory_narrows_is_as_wide_after_a_stop),
         cmocka_unit_test(exploring_resumes_too),
         cmocka_unit_test(a_wrong_or_damaged_checkpoint_is_refused_and_left),
         cmocka_unit_test(the_half_written_file_of_a_killed_search_is_cleared_away),

@@ -7,7 +7,7 @@
 #include "search/beam/order.h"
 #include "search/key.h"
 #include "search/seen.h"
-#include "search/states.h"
+#include "search/turn.h"
 #include "support/support.h"
 
 enum { SIZE = 576, STACK = 0x100, POINTER = 3, HIDDEN = 40 };
@@ -49,62 +49,128 @@ static void free_twins(Twins *twins) {
     changes_destroy(&twins->changes);
 }
 
+// Lets the last `voters` of the states move the base.
+static void settle(States *states, uint32_t count, uint32_t voters) {
+    Error error;
+    uint64_t *votes = memory_new(states->stride, sizeof *votes, &error);
+    assert_present(votes);
+    for (uint32_t i = count - voters; i < count; i++) {
+        states_vote(states, i, votes);
+    }
+    states_settle(states, votes, voters);
+    free(votes);
+}
+
 static void pack(Twins *twins, States *states, bool by_delta) {
     Error error;
     uint64_t rows[SIZE / 64] = {0};
-    uint8_t *records[LANES_LIMIT];
-    const uint8_t *scratch[2 * SIZE];
-    uint8_t bits[2 * SIZE] = {0};
+    Arena scratch = {0};
+    Pen pen = {0};
     uint32_t count = 0;
     changes_add_rows(&twins->changes, rows);
-    assert_ok(states_shape(states, twins->base, rows, lanes_count(twins->active), 0, &error), error);
-    FOR_EACH_LANE(lane, twins->active) {
-        records[lane] = states_record(states, count++);
-    }
+    states_shape(states, twins->base, rows);
+    assert_ok(states_reserve(states, lanes_count(twins->active), 1, 0, &error), error);
+    assert_ok(arena_fit(&scratch, turner_footprint(states), 0, &error), error);
+    const Turner turner = turner_place(states, scratch.bytes);
+    Delta *delta = memory_new(1, delta_size(&twins->changes, twins->batch.lanes), &error);
+    assert_present(delta);
+    delta_write(delta, &twins->changes, &twins->batch);
     if (by_delta) {
-        Delta *delta = memory_new(1, delta_size(&twins->changes, twins->batch.lanes), &error);
-        assert_present(delta);
-        delta_write(delta, &twins->changes, &twins->batch);
-        states_pack_delta(states, delta, twins->active, records, scratch);
-        free(delta);
+        turn_delta(&turner, delta, twins->active);
     } else {
-        states_pack_batch(states, &twins->batch, twins->active, records, scratch);
+        turn_batch(&turner, &twins->batch, twins->active);
     }
-    states_survey(states, 0, count, bits);
-    states_settle(states, bits);
+    FOR_EACH_LANE(lane, twins->active) {
+        pen_advance(&pen, turner_squeeze(&turner, lane, states_place(states, &pen, count++)));
+    }
+    states_finish(states, 0);
+    settle(states, count, MIN(count, 2));
+    free(delta);
+    arena_free(&scratch);
 }
 
-static void a_squeezed_record_holds_just_the_tiles_that_differ(void **state) {
-    (void)state;
-    enum { ROWS = 1600, TILE = 16, MASK_BYTES = 4 * 4 };
-    Random random = {2};
+enum { WIDE_ROWS = 1600, WIDE_MASK_BYTES = 4 * sizeof(TileSet) };
+
+// Every row is a column.
+static void shape_wide(States *states, uint8_t *base, Random *random) {
     Error error;
-    States states;
-    uint8_t base[ROWS];
-    uint64_t rows[ROWS / 64];
+    uint64_t rows[WIDE_ROWS / 64];
     memset(rows, 0xFF, sizeof rows);
-    for (size_t i = 0; i < ROWS; i++) {
-        base[i] = (uint8_t)random_next(&random);
+    for (size_t i = 0; i < WIDE_ROWS; i++) {
+        base[i] = (uint8_t)random_next(random);
     }
-    assert_ok(states_create(&states, ROWS, &error), error);
-    assert_ok(states_shape(&states, base, rows, 0, 0, &error), error);
-    for (uint32_t percent = 0; percent <= 100; percent += 10) {
-        uint8_t record[ROWS];
-        uint8_t back[ROWS];
-        uint8_t squeezed[ROWS + MASK_BYTES];
-        size_t size = MASK_BYTES;
-        memcpy(record, base, ROWS);
-        for (size_t at = 0; at < ROWS; at += TILE) {
-            if (random_below(&random, 100) < percent) {
-                record[at + random_below(&random, TILE)]++;
-                size += TILE;
+    assert_ok(states_create(states, WIDE_ROWS, &error), error);
+    states_shape(states, base, rows);
+}
+
+static size_t append(States *states, Pen *pen, size_t index, const uint8_t *spread) {
+    Error error;
+    assert_ok(states_grow(states, index + 1, &error), error);
+    const size_t size = states_squeeze(states, spread, KERNEL_TILE, NULL, states_place(states, pen, index));
+    pen_advance(pen, size);
+    return size;
+}
+
+static void a_record_holds_just_the_tiles_that_differ(void **state) {
+    (void)state;
+    enum { COUNT = 1000 };
+    static uint8_t spreads[COUNT][WIDE_ROWS];
+    Random random = {2};
+    States states;
+    Pen pen = {0};
+    uint8_t base[WIDE_ROWS];
+    shape_wide(&states, base, &random);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        size_t size = WIDE_MASK_BYTES;
+        memcpy(spreads[i], base, WIDE_ROWS);
+        for (size_t at = 0; at < WIDE_ROWS; at += KERNEL_TILE) {
+            if (random_below(&random, 100) < i % 101) {
+                spreads[i][at + random_below(&random, KERNEL_TILE)]++;
+                size += KERNEL_TILE;
             }
         }
-        assert_true(size <= states_squeezed_limit(&states));
-        assert_ptr_equal(states_squeeze(&states, record, squeezed), squeezed + size);
-        assert_ptr_equal(states_swell(&states, squeezed, back), squeezed + size);
-        assert_memory_equal(back, record, ROWS);
+        assert_true(size <= states_longest_record(states.stride));
+        assert_int_equal(append(&states, &pen, i, spreads[i]), size);
+        assert_int_equal(states_record_size(&states, states_record(&states, i)), size);
     }
+    for (uint32_t i = 0; i < COUNT; i++) {
+        uint8_t back[WIDE_ROWS];
+        states_swell(&states, i, back);
+        assert_memory_equal(back, spreads[i], WIDE_ROWS);
+    }
+    states_destroy(&states);
+}
+
+static void the_base_follows_most_states_and_all_still_load(void **state) {
+    (void)state;
+    enum { COUNT = 7, ODD = 3 };
+    Error error;
+    Random random = {3};
+    States states;
+    Batch batch;
+    Pen pen = {0};
+    uint8_t base[WIDE_ROWS];
+    uint8_t spreads[COUNT][WIDE_ROWS];
+    shape_wide(&states, base, &random);
+    for (size_t row = 0; row < WIDE_ROWS; row++) {
+        const uint8_t usual = row % 100 < 50 ? (uint8_t)random_next(&random) : base[row];
+        for (size_t i = 0; i < COUNT; i++) {
+            spreads[i][row] = i >= ODD ? usual : i == 0 ? base[row] : (uint8_t)random_next(&random);
+        }
+    }
+    for (size_t i = 0; i < COUNT; i++) {
+        append(&states, &pen, i, spreads[i]);
+    }
+    settle(&states, COUNT, COUNT);
+    assert_memory_equal(states.base, spreads[ODD], WIDE_ROWS);
+    assert_ok(batch_create(&batch, 16, WIDE_ROWS, &error), error);
+    batch_fill(&batch, states.base);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        states_load(&states, &batch, &i, 1);
+        batch_get(&batch, 0, base);
+        assert_memory_equal(base, spreads[i], WIDE_ROWS);
+    }
+    batch_destroy(&batch);
     states_destroy(&states);
 }
 
@@ -244,7 +310,8 @@ static void entries_sort_as_qsort_does(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_squeezed_record_holds_just_the_tiles_that_differ),
+        cmocka_unit_test(a_record_holds_just_the_tiles_that_differ),
+        cmocka_unit_test(the_base_follows_most_states_and_all_still_load),
         cmocka_unit_test(states_come_back_as_they_went_in_at_any_width),
         cmocka_unit_test(a_key_does_not_depend_on_base_or_width),
         cmocka_unit_test(every_live_bit_and_no_other_changes_the_key),

@@ -274,3 +274,10 @@ int toy_best_score(const Toy *toy, uint32_t frames) {
     }
     return best;
 }
+
+void toy_create_endless(Toy *toy, uint8_t *roles) {
+    toy_create(toy, 0);
+    toy_clear(toy);
+    memset(roles, ROLE_MEMORY, TOY_SIZE);
+    toy->problem.roles = roles;
+}

@@ -23,6 +23,8 @@ typedef struct {
 void toy_create(Toy *toy, uint64_t seed);
 // Without walls, so that only momentum is in the way.
 void toy_clear(Toy *toy);
+// With the noise in the key, so that states never run out. `roles` holds TOY_SIZE.
+void toy_create_endless(Toy *toy, uint8_t *roles);
 
 // The state after these inputs. Returns the frame count at which the goal first held, or TOY_NO_ROUTE.
 int toy_play(const Toy *toy, const Route *route, uint8_t *state);

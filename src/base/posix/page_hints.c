@@ -23,3 +23,7 @@ void pages_expect(void *block, size_t size) {
         advise(block, size, MADV_POPULATE_WRITE);
     }
 }
+
+void pages_release(void *block, size_t size) {
+    advise(block, size, MADV_DONTNEED);
+}

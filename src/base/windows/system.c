@@ -89,6 +89,10 @@ void pages_expect(void *block, size_t size) {
     (void)block, (void)size;
 }
 
+void pages_release(void *block, size_t size) {
+    VirtualAlloc(block, size, MEM_RESET, PAGE_READWRITE);
+}
+
 // The name alone makes a file a program.
 void permission_copy_run(const char *original, const char *copy) {
     (void)original, (void)copy;

@@ -177,8 +177,10 @@ INLINE uint32_t first_lane(LaneSet lanes) {
 INLINE Vec vec_look_up(const uint8_t *table, Vec index) {
 #if PART_LANES == 64
     const __m512i at = (__m512i)index.part[0];
-    const __m512i low = _mm512_permutex2var_epi8(_mm512_loadu_si512(table), at, _mm512_loadu_si512(table + 64));
-    const __m512i high = _mm512_permutex2var_epi8(_mm512_loadu_si512(table + 128), at, _mm512_loadu_si512(table + 192));
+    const __m512i low =
+        _mm512_permutex2var_epi8(_mm512_loadu_si512(table), at, _mm512_loadu_si512(table + 64));
+    const __m512i high =
+        _mm512_permutex2var_epi8(_mm512_loadu_si512(table + 128), at, _mm512_loadu_si512(table + 192));
     RETURN_PARTS(_mm512_mask_blend_epi8(_mm512_movepi8_mask(at), low, high));
 #elif PART_LANES == 32
     // The saturating add sets the top bit, which makes the shuffle give 0, outside each sixteenth of the

@@ -36,9 +36,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
     }
     const uint32_t size = beam->crew.state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
-    beam->lent_ends = memory_new(beam->cluster->ranks, sizeof *beam->lent_ends, error);
-    return beam->children.rows && beam->lent_ends && open_desks(beam, error) &&
-           mail_create(&beam->mail, beam->cluster, error) &&
+    return beam->children.rows && open_desks(beam, error) && mail_create(&beam->mail, beam->cluster, error) &&
            states_create(&beam->frontier.states, size, error) && states_create(&beam->next, size, error);
 }
 
@@ -64,7 +62,7 @@ void beam_close(Beam *beam) {
     free(beam->children.rows);
     seen_clear(&beam->seen);
     history_free(&beam->history);
-    free(beam->lent_ends);
+    buffer_free(&beam->loans);
     mail_destroy(&beam->mail);
     crew_close(&beam->crew);
 }

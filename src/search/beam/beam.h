@@ -32,8 +32,9 @@ typedef struct {
     Arena nodes;
     uint32_t count; // on this rank
     uint64_t total;
-    int64_t line; // which of them is on the reference line, or -1
-    Node best;    // of all ranks
+    uint64_t bytes; // of the records, on all ranks
+    int64_t line;   // which of them is on the reference line, or -1
+    Node best;      // of all ranks
 } Frontier;
 
 // A child's tag is 1 + seen_part(key) while it lives.
@@ -50,7 +51,7 @@ typedef struct {
     uint64_t living; // on all ranks
     Arena slots;     // for each job, 1 + its record in the next frontier, or 0
 
-    // The batches as they were stepped. If they do not all fit, the survivors are stepped again instead.
+    // The batches as they were stepped. The survivors of those that do not fit are stepped again.
     Arena shelf;
     size_t shelf_limit;
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
@@ -84,6 +85,8 @@ typedef struct {
     Finish finish;
     uint64_t *rows;
     const Parcel *parcels;
+    size_t parcel_count;
+    Pen pen;
     uint64_t rebased_at; // the frontier whose base its batch has
     Arena scratch;
     size_t count; // what its last job counted, or left in `scratch`
@@ -93,7 +96,7 @@ typedef struct {
     uint32_t deaf_jobs; // of its last parents: those that differed from a first input only by a pad that was
                         // not read
     bool expects_polls;
-    Buffer *boxes; // nodes for each rank
+    Buffer *boxes; // what is to go to each rank
 } Desk;
 
 // One run from the start state. Checkpoints hold it as it is.
@@ -125,7 +128,7 @@ typedef struct {
     SearchResult *result; // the best of the passes that have ended
     Cluster *cluster;
     Mail mail;
-    uint32_t *lent_ends; // for each rank, where the records that it has asked for end
+    Buffer loans; // see exchange.h
     Crew crew;
     Desk *desks;
 
@@ -165,11 +168,6 @@ static inline Node *children_nodes(const Beam *beam) {
 
 static inline uint8_t *children_tags(const Beam *beam) {
     return beam->children.tags.bytes;
-}
-
-// The records that other ranks ask for are packed where the children's nodes were.
-static inline uint8_t *lent_record(const Beam *beam, size_t index) {
-    return (uint8_t *)beam->children.nodes.bytes + index * beam->next.stride;
 }
 
 static inline uint8_t tag_of(uint64_t hash) {
@@ -274,29 +272,17 @@ bool beam_threshold(Beam *beam, const Node *nodes, const uint8_t *tags, size_t c
                     Order *threshold, Error *error);
 bool beam_cut(Beam *beam, uint64_t keep, Error *error);
 
+// fill.c
+// Gives the frontier, whose nodes are already the survivors, their records and its totals.
+bool beam_fill(Beam *beam, Error *error);
+
 // commit.c
 bool beam_commit(Beam *beam, Error *error);
-// Finds the best node and the line of a frontier that has just been filled.
+// Finds the best node, the line and a base for a frontier that has just been filled.
 bool beam_admit(Beam *beam, Error *error);
 
 // coast.c
 bool beam_coast(Beam *beam, Error *error);
-
-// exchange.c
-typedef enum { BY_KEY, BY_PLACE } Address; // which hash of a node names its rank
-// In how many parts a level's children travel. It is the same on all ranks.
-size_t exchange_slices(const Beam *beam);
-// Moves the living children in a range that belong to other ranks into the hand's boxes.
-void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end, Address address);
-// Starts to send the boxes of all hands.
-bool exchange_post(Beam *beam, Error *error);
-// Takes in what arrives, in the places of dead children below `settled` or else at the end.
-bool exchange_receive(Beam *beam, size_t settled, Address address, Error *error);
-bool exchange_children(Beam *beam, Address address, Error *error);
-// Asks for the bytes of the new frontier's nodes that were made elsewhere, and gives slots after that
-// frontier's own to the jobs that other ranks ask for.
-bool exchange_requests(Beam *beam, Error *error);
-bool exchange_records(Beam *beam, Error *error);
 
 // pass.c
 // Puts the start state in the frontier, for the pass that `beam->pass` describes.

@@ -4,6 +4,9 @@
 #include "search/beam/beam.h"
 #include "search/beam/order.h"
 
+// Besides its record: its node, the record's offset, its place in the order, and its history.
+enum { BYTES_A_STATE = sizeof(Node) + sizeof(size_t) + sizeof(uint32_t) + 2 * sizeof(Link) };
+
 enum {
     SLACK_SHARE = 64,         // of the budget, for each arena
     SEEN_SHARE = 4,           // of the budget, at most
@@ -28,18 +31,13 @@ static uint64_t bytes_a_parent(const Beam *beam) {
     return beam->problem->input_count * (sizeof(Node) + 1 + sizeof(uint32_t) + budget_scratch(beam));
 }
 
-static uint64_t bytes_a_state(uint32_t stride) {
-    return stride + sizeof(Node) + sizeof(uint32_t) + 2 * sizeof(Link);
-}
-
 static uint64_t lasting_bytes(const Beam *beam) {
     return beam->seen_total * SEEN_BYTES_A_KEY + history_bytes(&beam->history);
 }
 
 uint64_t budget_used(const Beam *beam) {
     const Frontier *frontier = &beam->frontier;
-    return lasting_bytes(beam) +
-           frontier->total * (bytes_a_state(frontier->states.stride) + bytes_a_parent(beam));
+    return lasting_bytes(beam) + frontier->bytes + frontier->total * (BYTES_A_STATE + bytes_a_parent(beam));
 }
 
 static uint64_t left_after(const Beam *beam, uint64_t bytes) {
@@ -50,11 +48,15 @@ size_t budget_spare(const Beam *beam) {
     return left_after(beam, budget_used(beam)) / beam->cluster->ranks;
 }
 
+// The survivors' records are not written yet, so each needs room for the longest. For the levels to come,
+// they are taken to be as long as this frontier's.
 uint64_t budget_width(const Beam *beam) {
-    const uint64_t state = bytes_a_state(states_stride(beam->children.rows, beam->crew.state_size)) +
-                           (beam->uses_seen ? SEEN_BYTES_A_KEY : 0);
-    const uint64_t now = left_after(beam, budget_used(beam)) / state;
-    const uint64_t lasting = left_after(beam, lasting_bytes(beam)) / (2 * state + bytes_a_parent(beam));
+    const uint64_t fixed = BYTES_A_STATE + (beam->uses_seen ? SEEN_BYTES_A_KEY : 0);
+    const uint64_t longest =
+        fixed + states_longest_record(states_stride(beam->children.rows, beam->crew.state_size));
+    const uint64_t usual = fixed + beam->frontier.bytes / beam->frontier.total;
+    const uint64_t now = left_after(beam, budget_used(beam)) / longest;
+    const uint64_t lasting = left_after(beam, lasting_bytes(beam)) / (usual + longest + bytes_a_parent(beam));
     const uint64_t numbered = INT32_MAX / beam->problem->input_count;
     return MIN(MIN(now, lasting), numbered);
 }

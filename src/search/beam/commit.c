@@ -1,9 +1,9 @@
 // Makes the living children the next frontier, in the order of their jobs.
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "search/beam/beam.h"
+#include "search/beam/exchange.h"
 
 static bool count_living(void *context, Hand *hand) {
     const Beam *beam = context;
@@ -35,97 +35,35 @@ static bool copy_living(void *context, Hand *hand) {
     return true;
 }
 
-// Points the lanes at the records of their jobs, and returns those that have one.
-static LaneSet find_records(const Beam *beam, const uint32_t *jobs, uint32_t count, uint8_t **records) {
-    const uint32_t *slots = beam->children.slots.bytes;
-    const size_t own = beam->frontier.count;
-    const size_t stride = beam->next.stride;
-    uint8_t *const firsts[] = {states_record(&beam->next, 0), lent_record(beam, 0)};
-    LaneSet wanted = 0;
-    for (uint32_t lane = 0; lane < count; lane++) {
-        const uint32_t slot = slots[jobs[lane]];
-        const bool lent = slot > own;
-        records[lane] = firsts[lent] + (slot - (slot != 0) - lent * own) * stride;
-        wanted |= (LaneSet)(slot != 0) << lane;
-    }
-    return wanted;
+// About 32 states vote on the base, or fewer in a narrow beam. A node's tie is a hash, so they are the same
+// ones wherever they are held.
+static uint32_t highest_voter(const Frontier *frontier) {
+    const double total = (double)frontier->total;
+    return (uint32_t)(UINT32_MAX / MAX(sqrt(total), total / 32));
 }
 
-static bool unpack_parcels(void *context, Hand *hand) {
-    const Beam *beam = context;
-    for (const Parcel *parcel = beam->desks[hand->number].parcels; parcel; parcel = parcel->previous) {
-        uint8_t *records[LANES_LIMIT];
-        const LaneSet wanted = find_records(beam, parcel->jobs, parcel->count, records);
-        if (wanted) {
-            states_pack_delta(&beam->next, (const Delta *)(parcel->jobs + parcel->count), wanted, records,
-                              hand->scratch);
-        }
-    }
-    return true;
-}
-
-static void step_again(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
-    uint8_t *records[LANES_LIMIT];
-    beam_step_jobs(beam, hand, jobs, count);
-    states_pack_batch(&beam->next, &hand->machine->batch, find_records(beam, jobs, count, records), records,
-                      hand->scratch);
-}
-
-static bool step_survivors(void *context, Hand *hand) {
-    Beam *beam = context;
-    const uint32_t *slots = beam->children.slots.bytes;
-    const size_t stretch = (size_t)beam->crew.lanes * beam->problem->input_count;
-    uint32_t jobs[LANES_LIMIT] = {0};
-    uint32_t count = 0;
-    for (size_t first = 0; (first = atomic_fetch_add(&beam->claimed, stretch)) < beam->children.jobs;) {
-        for (size_t job = first; job < MIN(first + stretch, beam->children.jobs); job++) {
-            jobs[count] = (uint32_t)job;
-            count += slots[job] != 0;
-            if (count == beam->crew.lanes) {
-                step_again(beam, hand, jobs, count);
-                count = 0;
-            }
-        }
-    }
-    if (count > 0) {
-        step_again(beam, hand, jobs, count);
-    }
-    return true;
-}
-
-static bool fill_records(Beam *beam, Error *error) {
-    const size_t records = beam->frontier.count;
-    Children *children = &beam->children;
-    const size_t bytes = records * states_stride(children->rows, beam->crew.state_size);
-    const bool shelved = atomic_load(&beam->shelf_used) <= children->shelf_limit &&
-                         bytes + children->shelf.resident <= budget_spare(beam) + budget_slack(beam);
-    if (!shelved) {
-        arena_trim(&children->shelf, budget_spare(beam) - MIN(bytes, budget_spare(beam)));
-    }
-    if (!states_shape(&beam->next, beam->frontier.states.base, children->rows, records, budget_slack(beam),
-                      error)) {
-        return false;
-    }
-    return shelved ? beam_run(beam, unpack_parcels, beam, children->jobs, error)
-                   : beam_run(beam, step_survivors, beam, WORTH_SHARING, error);
-}
-
-// Looks over the hand's share of the frontier: its records, its best node and the line.
+// Looks over the hand's share of the frontier for its best node and the line. Leaves the votes of that share
+// in the hand's scratch space, and after them their number.
 static bool survey(void *context, Hand *hand) {
     Beam *beam = context;
     Frontier *frontier = &beam->frontier;
     Desk *desk = &beam->desks[hand->number];
     const size_t first = beam_share(beam, frontier->count, hand->number);
     const size_t end = beam_share(beam, frontier->count, hand->number + 1);
-    if (!beam_scratch(beam, hand, 2 * (size_t)frontier->states.stride)) {
+    const size_t stride = frontier->states.stride;
+    if (!beam_scratch(beam, hand, (stride + 1) * sizeof(uint64_t))) {
         return false;
     }
-    memset(desk->scratch.bytes, 0, 2 * (size_t)frontier->states.stride);
-    states_survey(&frontier->states, first, end - first, desk->scratch.bytes);
+    uint64_t *votes = memset(desk->scratch.bytes, 0, (stride + 1) * sizeof *votes);
+    const uint32_t highest = highest_voter(frontier);
     const Node *nodes = frontier_nodes(frontier);
     const Node *best = NULL;
     for (size_t i = first; i < end; i++) {
         best = !best || node_beats(&nodes[i], best) ? &nodes[i] : best;
+        if ((uint32_t)nodes[i].tie <= highest) {
+            states_vote(&frontier->states, i, votes);
+            votes[stride]++;
+        }
         if (nodes[i].on_line) {
             frontier->line = (int64_t)i;
         }
@@ -159,15 +97,15 @@ bool beam_admit(Beam *beam, Error *error) {
     if (!beam_run(beam, survey, beam, frontier->count, error)) {
         return false;
     }
-    const size_t words = 2 * (size_t)frontier->states.stride / sizeof(uint64_t);
-    uint64_t *bits = beam->desks->scratch.bytes;
+    const size_t stride = frontier->states.stride;
+    uint64_t *votes = beam->desks->scratch.bytes;
     for (const Desk *desk = beam->desks + 1; desk < beam->desks + beam->crew.count; desk++) {
-        for (size_t word = 0; word < words; word++) {
-            bits[word] |= ((const uint64_t *)desk->scratch.bytes)[word];
+        for (size_t word = 0; word <= stride; word++) {
+            votes[word] += ((const uint64_t *)desk->scratch.bytes)[word];
         }
     }
-    cluster_reduce(beam->cluster, bits, words, REDUCE_OR);
-    states_settle(&frontier->states, (const uint8_t *)bits);
+    cluster_reduce(beam->cluster, votes, stride + 1, REDUCE_SUM);
+    states_settle(&frontier->states, votes, votes[stride]);
     return find_best(beam, error);
 }
 
@@ -217,13 +155,9 @@ bool beam_commit(Beam *beam, Error *error) {
     const bool alone = beam->cluster->ranks == 1;
     if (!arena_fit(&frontier->nodes, frontier->count * sizeof(Node), budget_slack(beam), error) ||
         !beam_run(beam, copy_living, beam, work, error) || !(alone || exchange_requests(beam, error)) ||
-        !fill_records(beam, error) || !(alone || exchange_records(beam, error))) {
+        !beam_fill(beam, error)) {
         return false;
     }
-    const States spent = frontier->states;
-    frontier->states = beam->next;
-    beam->next = spent;
-    beam->frontier.total = cluster_sum(beam->cluster, beam->frontier.count);
     beam->pass.depth++;
     return (beam->pass.depth % beam->history.span != 0 || tie_off_trails(beam, error)) &&
            beam_admit(beam, error);

@@ -3,8 +3,9 @@
 //
 // Which nodes travel is a matter of chance, so they are picked out 64 at a time as a set, and never by a
 // branch.
+#include "search/beam/exchange.h"
+
 #include "base/memory.h"
-#include "search/beam/beam.h"
 
 enum { AHEAD = 64 * sizeof(Node) }; // how far ahead memory is asked for
 
@@ -34,7 +35,7 @@ void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end,
 }
 
 // The first hand's boxes change places with the empty ones of the last post, so their bytes are not copied.
-bool exchange_post(Beam *beam, Error *error) {
+static bool post(Beam *beam, Error *error) {
     for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
         Buffer *out = &beam->mail.out[rank];
         const Buffer empty = *out;
@@ -49,7 +50,7 @@ bool exchange_post(Beam *beam, Error *error) {
     return mail_post(&beam->mail, error);
 }
 
-static bool take_in(Beam *beam, const Buffer *in, size_t settled, Address address, Error *error) {
+bool exchange_take(Beam *beam, const Buffer *in, size_t settled, Address address, Error *error) {
     Children *children = &beam->children;
     const Node *guest = (const Node *)in->data;
     for (size_t left = in->size / sizeof(Node); left > 0;) {
@@ -73,28 +74,63 @@ static bool take_in(Beam *beam, const Buffer *in, size_t settled, Address addres
     return true;
 }
 
-bool exchange_receive(Beam *beam, size_t settled, Address address, Error *error) {
-    mail_finish(&beam->mail);
-    for (const Buffer *in = beam->mail.in; in < beam->mail.in + beam->cluster->ranks; in++) {
-        if (!take_in(beam, in, settled, address, error)) {
+static bool receive(const Slice *done, const SlicedJob *job, Error *error) {
+    Mail *mail = &done->beam->mail;
+    mail_finish(mail);
+    for (const Buffer *in = mail->in; in < mail->in + mail->cluster->ranks; in++) {
+        if (!job->take(done, in, error)) {
             return false;
         }
     }
     return true;
 }
 
-bool exchange_children(Beam *beam, Address address, Error *error) {
-    const size_t count = beam->children.count;
-    const size_t slices = beam->cluster->ranks > 1 ? exchange_slices(beam) : 0;
-    beam->children.vacant = 0;
-    for (size_t n = 0; n < slices; n++) {
-        const size_t end = count * (n + 1) / slices;
-        exchange_pack(beam, beam->crew.hands, count * n / slices, end, address);
-        if (!exchange_post(beam, error) || !exchange_receive(beam, end, address, error)) {
+void slice_poll(const Slice *slice, const Hand *hand) {
+    if (slice->number > 0 && hand->number == 0) {
+        slice->beam->cluster->ops->poll(slice->beam->cluster);
+    }
+}
+
+bool exchange_run(Beam *beam, const SlicedJob *job, Error *error) {
+    const bool alone = beam->cluster->ranks == 1;
+    for (Slice slice = {beam, 0, exchange_slices(beam), job->context}; slice.number < slice.count;
+         slice.number++) {
+        if (!beam_run(beam, job->run, &slice, job->nodes, error) ||
+            (slice.number > 0 && !receive(&slice, job, error)) || (!alone && !post(beam, error)) ||
+            (!alone && slice.number + 1 == slice.count && !receive(&slice, job, error))) {
             return false;
         }
     }
     return true;
+}
+
+typedef struct {
+    size_t count; // of the children before any arrived
+    Address address;
+} Move;
+
+static bool pack_children(void *context, Hand *hand) {
+    const Slice *slice = context;
+    const Move *move = slice->context;
+    const size_t first = slice_start(slice, move->count);
+    const size_t count = slice_end(slice, move->count) - first;
+    exchange_pack(slice->beam, hand, first + beam_share(slice->beam, count, hand->number),
+                  first + beam_share(slice->beam, count, hand->number + 1), move->address);
+    return true;
+}
+
+static bool take_children(const Slice *done, const Buffer *in, Error *error) {
+    const Move *move = done->context;
+    return exchange_take(done->beam, in, slice_end(done, move->count), move->address, error);
+}
+
+bool exchange_children(Beam *beam, Address address, Error *error) {
+    const Move move = {beam->children.count, address};
+    beam->children.vacant = 0;
+    return beam->cluster->ranks == 1 ||
+           exchange_run(beam,
+                        &(SlicedJob){pack_children, take_children, move.count / exchange_slices(beam), &move},
+                        error);
 }
 
 size_t exchange_slices(const Beam *beam) {
@@ -103,8 +139,13 @@ size_t exchange_slices(const Beam *beam) {
     return ranks > 1 ? MIN(beam->frontier.total / ranks / PARENTS_A_SLICE + 1, MOST_SLICES) : 1;
 }
 
-// Lists by rank the frontier's nodes whose bytes were made there: their jobs in the mail, and their indexes
-// in the first hand's boxes. The others get their slots.
+typedef struct {
+    uint32_t job;
+    uint32_t index;
+} Request;
+
+// Puts a request in the mail for each of the frontier's nodes that another rank made. The others get their
+// slots.
 static void list_guests(const Beam *beam) {
     const Node *nodes = frontier_nodes(&beam->frontier);
     const uint32_t count = beam->frontier.count;
@@ -119,70 +160,25 @@ static void list_guests(const Beam *beam) {
         }
         FOR_EACH_LANE(i, guests) {
             const Node *node = &nodes[at + i];
-            buffer_append(&beam->mail.out[node->rank], &node->job, sizeof node->job);
-            buffer_append(&beam->desks->boxes[node->rank], &(uint32_t){at + i}, sizeof(uint32_t));
+            buffer_append(&beam->mail.out[node->rank], &(Request){node->job, at + i}, sizeof(Request));
         }
     }
 }
 
 bool exchange_requests(Beam *beam, Error *error) {
-    const size_t stride = states_stride(beam->children.rows, beam->crew.state_size);
     list_guests(beam);
     if (!mail_exchange(&beam->mail, error)) {
         return false;
     }
     uint32_t *slots = beam->children.slots.bytes;
-    uint32_t lent = 0;
+    uint32_t slot = beam->frontier.count;
+    buffer_truncate(&beam->loans, 0);
     for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
-        const Buffer *in = &beam->mail.in[rank];
-        for (size_t i = 0; i < in->size / sizeof(uint32_t); i++) {
-            slots[((const uint32_t *)in->data)[i]] = beam->frontier.count + ++lent;
-        }
-        beam->lent_ends[rank] = lent;
-        if (!buffer_ok(&beam->desks->boxes[rank], error)) {
-            return false;
+        const Request *requests = (const Request *)beam->mail.in[rank].data;
+        for (size_t i = 0; i < beam->mail.in[rank].size / sizeof *requests; i++) {
+            slots[requests[i].job] = ++slot;
+            buffer_append(&beam->loans, &(Loan){rank, requests[i].index}, sizeof(Loan));
         }
     }
-    Arena *room = &beam->children.nodes;
-    return arena_fit(room, lent * stride, budget_slack(beam) + room->resident, error);
-}
-
-// Sends each rank a slice of the records that it asked for, and puts those that arrive in their places.
-static bool exchange_slice(Beam *beam, size_t n, size_t slices, Error *error) {
-    const States *states = &beam->next;
-    for (size_t rank = 0, first = 0; rank < beam->cluster->ranks; first = beam->lent_ends[rank++]) {
-        const size_t count = beam->lent_ends[rank] - first;
-        const size_t start = first + count * n / slices;
-        const size_t end = first + count * (n + 1) / slices;
-        Buffer *out = &beam->mail.out[rank];
-        uint8_t *bytes = buffer_extend(out, (end - start) * states_squeezed_limit(states));
-        for (size_t i = start; bytes && i < end; i++) {
-            bytes = states_squeeze(states, lent_record(beam, i), bytes);
-        }
-        buffer_truncate(out, bytes ? (size_t)(bytes - out->data) : 0);
-    }
-    if (!mail_exchange(&beam->mail, error)) {
-        return false;
-    }
-    for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
-        const uint32_t *indexes = (const uint32_t *)beam->desks->boxes[rank].data;
-        const size_t count = beam->desks->boxes[rank].size / sizeof *indexes;
-        const uint8_t *bytes = beam->mail.in[rank].data;
-        for (size_t i = count * n / slices; i < count * (n + 1) / slices; i++) {
-            bytes = states_swell(states, bytes, states_record(states, indexes[i]));
-        }
-    }
-    return true;
-}
-
-bool exchange_records(Beam *beam, Error *error) {
-    const size_t slices = exchange_slices(beam);
-    bool exchanged = true;
-    for (size_t n = 0; exchanged && n < slices; n++) {
-        exchanged = exchange_slice(beam, n, slices, error);
-    }
-    for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
-        buffer_truncate(&beam->desks->boxes[rank], 0);
-    }
-    return exchanged;
+    return buffer_ok(&beam->loans, error);
 }

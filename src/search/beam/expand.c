@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "search/beam/exchange.h"
 #include "search/beam/shift.h"
 
 // Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
@@ -128,26 +129,32 @@ static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t coun
     }
 }
 
-typedef struct {
-    Beam *beam;
-    size_t first;
-    size_t end;
-    bool posted;
-} Slice;
+// Whole batches, but for the last slice.
+static size_t whole_bites(const Beam *beam, size_t parents) {
+    return parents < beam->frontier.count ? parents / LANES_LIMIT * LANES_LIMIT : parents;
+}
+
+static size_t parents_done(const Slice *slice) {
+    return whole_bites(slice->beam, slice_end(slice, slice->beam->frontier.count));
+}
 
 static bool expand_slice(void *context, Hand *hand) {
     const Slice *slice = context;
     Beam *beam = slice->beam;
-    uint32_t bite = crew_bite(&beam->crew, slice->end - slice->first);
-    for (size_t first = 0; (first = slice->first + atomic_fetch_add(&beam->claimed, bite)) < slice->end;) {
-        expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(slice->end - first, bite));
-        bite =
-            crew_bite(&beam->crew, slice->end - MIN(slice->first + atomic_load(&beam->claimed), slice->end));
-        if (slice->posted && hand->number == 0) {
-            beam->cluster->ops->poll(beam->cluster);
-        }
+    const size_t start = whole_bites(beam, slice_start(slice, beam->frontier.count));
+    const size_t end = parents_done(slice);
+    uint32_t bite = crew_bite(&beam->crew, end - start);
+    for (size_t first = 0; (first = start + atomic_fetch_add(&beam->claimed, bite)) < end;) {
+        expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(end - first, bite));
+        bite = crew_bite(&beam->crew, end - MIN(start + atomic_load(&beam->claimed), end));
+        slice_poll(slice, hand);
     }
     return true;
+}
+
+static bool take_children(const Slice *done, const Buffer *in, Error *error) {
+    return exchange_take(done->beam, in, parents_done(done) * done->beam->problem->input_count, BY_KEY,
+                         error);
 }
 
 static bool prepare(Beam *beam, Error *error) {
@@ -159,13 +166,12 @@ static bool prepare(Beam *beam, Error *error) {
     children->shelf_limit = budget_spare(beam) / 2;
     atomic_store(&beam->shelf_used, 0);
     for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        desk->parcels = NULL;
+        desk->parcel_count = 0;
         desk->expects_polls = false;
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }
     arena_trim(&beam->next.records, children->shelf_limit + slack);
-    const size_t lent = (size_t)beam->lent_ends[beam->cluster->ranks - 1] * beam->frontier.states.stride;
-    return arena_fit(&children->nodes, jobs * sizeof(Node), slack + lent, error) &&
+    return arena_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
            arena_fit(&children->tags, jobs, slack, error) &&
            arena_fit(&children->slots, jobs * sizeof(uint32_t), slack, error) &&
            arena_reserve(&children->shelf, children->shelf_limit, slack, error);
@@ -181,36 +187,15 @@ static void follow_line(Beam *beam) {
     }
 }
 
-// With several ranks, one slice of the children travels while the next is stepped.
-static bool run_slices(Beam *beam, Error *error) {
-    const uint32_t ranks = beam->cluster->ranks;
-    const size_t inputs = beam->problem->input_count;
-    const size_t count = beam->frontier.count;
-    const size_t slices = exchange_slices(beam);
-    Slice slice = {.beam = beam};
-    for (size_t n = 1; n <= slices; n++) {
-        slice.first = slice.end;
-        slice.end = n == slices ? count : count * n / slices / LANES_LIMIT * LANES_LIMIT;
-        const bool several = slice.end - slice.first > crew_bite(&beam->crew, 0);
-        if (!beam_run(beam, expand_slice, &slice, several ? WORTH_SHARING : 0, error) ||
-            (slice.posted && !exchange_receive(beam, slice.first * inputs, BY_KEY, error))) {
-            return false;
-        }
-        slice.posted = ranks > 1;
-        if (slice.posted && !exchange_post(beam, error)) {
-            return false;
-        }
-    }
-    return !slice.posted || exchange_receive(beam, beam->children.jobs, BY_KEY, error);
-}
-
 bool beam_expand(Beam *beam, Error *error) {
     Children *children = &beam->children;
     if (!prepare(beam, error)) {
         return false;
     }
     follow_line(beam);
-    if (!run_slices(beam, error)) {
+    const bool several = beam->frontier.count / exchange_slices(beam) > crew_bite(&beam->crew, 0);
+    if (!exchange_run(beam, &(SlicedJob){expand_slice, take_children, several ? WORTH_SHARING : 0, NULL},
+                      error)) {
         return false;
     }
     arena_touch(&children->shelf, MIN(atomic_load(&beam->shelf_used), children->shelf_limit));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "search/beam/beam.h"
+#include "search/beam/exchange.h"
 #include "search/strategies.h"
 
 #define RECENCY 0.9 // how much of the measured cost of a state is left after a level
@@ -13,11 +13,17 @@ static bool share_base(Beam *beam, Error *error) {
     Buffer base = {0};
     buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->crew.state_size : 0);
     memset(beam->children.rows, 0, beam->crew.state_size / 8);
-    const bool shared =
-        cluster_gather(beam->cluster, &base, error) &&
-        states_shape(&beam->frontier.states, base.data, beam->children.rows, 1, budget_slack(beam), error);
+    States *states = &beam->frontier.states;
+    const bool shared = cluster_gather(beam->cluster, &base, error);
+    if (shared) {
+        states_shape(states, base.data, beam->children.rows);
+    }
     buffer_free(&base);
-    return shared;
+    if (!shared || !states_reserve(states, 1, 1, budget_slack(beam), error)) {
+        return false;
+    }
+    states_place(states, &(Pen){0}, 0); // with no columns, its record is empty
+    return true;
 }
 
 bool pass_begin(Beam *beam, Error *error) {
@@ -40,6 +46,7 @@ bool pass_begin(Beam *beam, Error *error) {
     seen_clear(&beam->seen);
     history_start(&beam->history, problem->input_count);
     frontier->total = 1;
+    frontier->bytes = 0;
     frontier->count = cluster_owner(beam->cluster, start.key) == beam->cluster->rank;
     if (!arena_fit(&frontier->nodes, sizeof start, budget_slack(beam), error) || !share_base(beam, error) ||
         (beam->uses_seen && frontier->count > 0 && !seen_add(&beam->seen, start.key, error))) {
@@ -79,8 +86,8 @@ static void take_stock(Beam *beam) {
         pass->improved_at = pass->depth;
     }
     pass->widest = MAX(pass->widest, (uint32_t)frontier->total);
-    beam->result->state_bytes =
-        MAX(beam->result->state_bytes, frontier->states.stride + (uint32_t)sizeof(Node));
+    const uint64_t state_bytes = frontier->bytes / frontier->total + sizeof(size_t) + sizeof(Node);
+    beam->result->state_bytes = MAX(beam->result->state_bytes, (uint32_t)state_bytes);
     const SearchProgress progress = {.depth = pass->depth,
                                      .stage = frontier->best.stage,
                                      .score = frontier->best.score,

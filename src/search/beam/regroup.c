@@ -75,12 +75,19 @@ static bool refine(const Sorter *sorter, uint32_t column, uint8_t *eldest) {
     return memcmp(before, eldest, sizeof before) != 0;
 }
 
-static void choose_fields(Sorter *sorter, const States *states, const uint8_t *bits_seen) {
+static void choose_fields(Sorter *sorter, uint32_t stride) {
     Entry *columns = sorter->entries;
     size_t count = 0;
-    for (uint32_t c = 0; c < states->stride; c++) {
-        if (bits_seen[c] & bits_seen[states->stride + c]) {
-            columns[count++] = (Entry){.order = {.high = rate_column(sorter, c)}, .index = c};
+    for (uint32_t first = 0; first < stride; first += KERNEL_TILE) {
+        Tile differences = {0};
+        for (uint32_t i = 1; i < sorter->sample_size; i++) {
+            differences |=
+                *(const Tile *)(sorter->sample[i] + first) ^ *(const Tile *)(sorter->sample[0] + first);
+        }
+        for (uint32_t c = first; c < first + KERNEL_TILE; c++) {
+            if (differences[c - first] != 0) {
+                columns[count++] = (Entry){.order = {.high = rate_column(sorter, c)}, .index = c};
+            }
         }
     }
     entries_sort(columns, columns + count, count);
@@ -97,21 +104,26 @@ static void choose_fields(Sorter *sorter, const States *states, const uint8_t *b
     }
 }
 
+// The sample's spreads follow the entries.
+static size_t entries_needed(const States *states, size_t count) {
+    return 2 * MAX(count, states->stride);
+}
+
 static void sort_states(Sorter *sorter, const States *states, size_t first, size_t count, uint32_t *order) {
+    uint8_t *spread = (uint8_t *)(sorter->entries + entries_needed(states, count));
     sorter->sample_size = (uint32_t)MIN(count / STATES_A_SAMPLE, SAMPLE);
-    uint8_t *bits_seen = memset(sorter->entries + states->stride, 0, 2 * (size_t)states->stride);
-    for (uint32_t i = 0; i < sorter->sample_size; i++) {
+    for (size_t i = 0; i < sorter->sample_size; i++) {
         // The odd offset keeps it from always taking the same child of each parent.
         const size_t index = first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE;
-        sorter->sample[i] = states_record(states, index);
-        states_survey(states, index, 1, bits_seen);
+        sorter->sample[i] = spread + i * states->stride;
+        states_swell(states, index, spread + i * states->stride);
     }
-    choose_fields(sorter, states, bits_seen);
+    choose_fields(sorter, states->stride);
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *record = states_record(states, first + i);
+        states_swell(states, first + i, spread);
         uint64_t key = 0;
         for (const Field *field = sorter->fields; field < sorter->fields + sorter->field_count; field++) {
-            key = key << field->bits | field->codes[record[field->column]];
+            key = key << field->bits | field->codes[spread[field->column]];
         }
         sorter->entries[i] = (Entry){.order = {.high = key}, .index = (uint32_t)(first + i)};
     }
@@ -142,7 +154,8 @@ static bool regroup(void *context, Hand *hand) {
                 order[i] = (uint32_t)i;
             }
         } else if (beam_scratch(beam, hand,
-                                sizeof(Sorter) + 2 * MAX(count, states->stride) * sizeof(Entry))) {
+                                sizeof(Sorter) + entries_needed(states, count) * sizeof(Entry) +
+                                    (size_t)SAMPLE * states->stride)) {
             sort_states(beam->desks[hand->number].scratch.bytes, states, first, count, order + first);
         } else {
             return false;

@@ -9,7 +9,7 @@
 enum { VERSION = 1, PORTION_BYTES = 1 << 20 };
 
 // After this come the best route's inputs, the history, the base and its set of rows, the states (each a node
-// and its record) and the seen keys.
+// and its spread) and the seen keys.
 typedef struct {
     Pass pass;
     SearchLog log;
@@ -72,11 +72,14 @@ static void write_shared(Beam *beam, CheckpointWriter *writer) {
     checkpoint_write(writer, &summary, sizeof summary);
     checkpoint_write(writer, route->inputs, route->frames * sizeof *route->inputs);
     checkpoint_write(writer, beam->history.links, beam->history.count * sizeof(Link));
-    checkpoint_write(writer, states->base, states->size);
+    // The base goes as the records know it, so that they come back the same size.
+    uint8_t *base = memcpy(beam->next.base, states->base, states->size); // free between levels
     uint64_t *rows = memset(beam->children.rows, 0, states->size / 8);
     for (uint32_t c = 0; c < states->stride; c++) {
         rows[states->columns[c] / 64] |= (uint64_t)1 << states->columns[c] % 64;
+        base[states->columns[c]] = states->plain[c];
     }
+    checkpoint_write(writer, base, states->size);
     checkpoint_write(writer, rows, states->size / 8);
 }
 
@@ -85,9 +88,12 @@ typedef void Portion(const Beam *beam, size_t cursor[2], Buffer *bytes);
 
 static void portion_of_states(const Beam *beam, size_t cursor[2], Buffer *bytes) {
     const Frontier *frontier = &beam->frontier;
-    for (; cursor[0] < frontier->count && bytes->size < PORTION_BYTES; cursor[0]++) {
+    for (; cursor[0] < frontier->count && !bytes->failed && bytes->size < PORTION_BYTES; cursor[0]++) {
         buffer_append(bytes, &frontier_nodes(frontier)[cursor[0]], sizeof(Node));
-        buffer_append(bytes, states_record(&frontier->states, cursor[0]), frontier->states.stride);
+        uint8_t *spread = buffer_extend(bytes, frontier->states.stride);
+        if (spread) {
+            states_swell(&frontier->states, cursor[0], spread);
+        }
     }
 }
 
@@ -185,25 +191,35 @@ static bool read_shared(Beam *beam, CheckpointReader *reader, const Summary *sum
            checkpoint_read(reader, result->route.inputs, summary->route_frames * sizeof(Input), error) &&
            checkpoint_read(reader, history->links, history->count * sizeof(Link), error) &&
            checkpoint_read(reader, states->base, states->size, error) &&
-           checkpoint_read(reader, beam->children.rows, states->size / 8, error) &&
-           states_shape(states, states->base, beam->children.rows, 0, 0, error);
+           checkpoint_read(reader, beam->children.rows, states->size / 8, error);
 }
 
+// Every rank squeezes every state, to learn the frontier's bytes, and keeps those that it owns.
 static bool read_states(Beam *beam, CheckpointReader *reader, Error *error) {
     Frontier *frontier = &beam->frontier;
-    const size_t stride = frontier->states.stride;
-    for (uint64_t i = 0; i < frontier->total; i++) {
+    States *states = &frontier->states;
+    uint8_t *spread = beam->next.plain; // free until the next level
+    Pen pen = {0};
+    states_shape(states, states->base, beam->children.rows);
+    for (uint64_t i = 0; i < frontier->total && budget_used(beam) <= beam->budget; i++) {
         const size_t count = frontier->count;
         if (!arena_grow(&frontier->nodes, (count + 1) * sizeof(Node), error) ||
-            !arena_grow(&frontier->states.records, (count + 1) * stride, error) ||
+            !states_grow(states, count + 1, error) ||
             !checkpoint_read(reader, &frontier_nodes(frontier)[count], sizeof(Node), error) ||
-            !checkpoint_read(reader, states_record(&frontier->states, count), stride, error)) {
+            !checkpoint_read(reader, spread, states->stride, error)) {
             return false;
         }
-        frontier->count +=
-            cluster_owner(beam->cluster, frontier_nodes(frontier)[count].key) == beam->cluster->rank;
+        const size_t size =
+            states_squeeze(states, spread, KERNEL_TILE, NULL, states_place(states, &pen, count));
+        frontier->bytes += size;
+        if (cluster_owner(beam->cluster, frontier_nodes(frontier)[count].key) == beam->cluster->rank) {
+            pen_advance(&pen, size);
+            frontier->count++;
+        }
     }
-    return true;
+    return budget_used(beam) <= beam->budget ||
+           FAIL(error, "%s: the checkpoint holds more states than fit; resume with a larger --memory",
+                beam->options->checkpoint);
 }
 
 static bool read_keys(Beam *beam, CheckpointReader *reader, Error *error) {
@@ -229,10 +245,6 @@ static bool read_all(Beam *beam, CheckpointReader *reader, Error *error) {
         !checkpoint_expect(reader, summary.state_size == beam->crew.state_size, error) ||
         !read_shared(beam, reader, &summary, error)) {
         return false;
-    }
-    if (budget_used(beam) > beam->budget) {
-        return FAIL(error, "%s: the checkpoint holds more states than fit; resume with a larger --memory",
-                    beam->options->checkpoint);
     }
     beam->result->resumed = true;
     return read_states(beam, reader, error) && read_keys(beam, reader, error) && beam_admit(beam, error);

@@ -42,6 +42,7 @@ void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count
     Input inputs[LANES_LIMIT] = {0};
     load_shift(beam, hand, &shift, inputs);
     hand_run(hand, inputs, lanes_first(count));
+    hand->steps -= count; // they have been counted once
 }
 
 static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
@@ -58,6 +59,7 @@ static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t 
         memcpy(parcel->jobs, jobs, count * sizeof *jobs);
         delta_write((Delta *)(parcel->jobs + count), &hand->changes, batch);
         desk->parcels = parcel;
+        desk->parcel_count++;
     }
 }
 

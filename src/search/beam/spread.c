@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "search/beam/beam.h"
+#include "search/beam/exchange.h"
 #include "search/beam/order.h"
 
 enum { TIERS = 16, RANKS_A_WILD_CARD = 4, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };

@@ -15,14 +15,9 @@ static inline Bytes zip_high(Bytes a, Bytes b) {
     return (Bytes)_mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
 }
 
-static inline Bytes read_records(const uint8_t *const *records, uint32_t offset) {
-    return (Bytes)_mm256_loadu2_m128i((const void *)(records[KERNEL_TILE] + offset),
-                                      (const void *)(records[0] + offset));
-}
-
-static inline void write_records(uint8_t *const *records, uint32_t offset, Bytes bytes) {
-    _mm256_storeu2_m128i((void *)(records[KERNEL_TILE] + offset), (void *)(records[0] + offset),
-                         (__m256i)bytes);
+static inline Bytes read_tiles(const uint8_t *const *spreads, uint32_t offset) {
+    return (Bytes)_mm256_loadu2_m128i((const void *)(spreads[KERNEL_TILE] + offset),
+                                      (const void *)(spreads[0] + offset));
 }
 
 static inline bool any_set(Bytes bytes) {
@@ -31,4 +26,4 @@ static inline bool any_set(Bytes bytes) {
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_avx2 = {load, store, compare, weigh};
+const Kernels kernels_avx2 = {load, turn, compare, weigh};

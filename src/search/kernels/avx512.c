@@ -15,16 +15,11 @@ static inline Bytes zip_high(Bytes a, Bytes b) {
     return (Bytes)_mm512_unpackhi_epi8((__m512i)a, (__m512i)b);
 }
 
-#define QUARTER(n) (void *)(records[(n)*KERNEL_TILE] + offset)
+#define QUARTER(n) (void *)(spreads[(n)*KERNEL_TILE] + offset)
 
-static inline Bytes read_records(const uint8_t *const *records, uint32_t offset) {
+static inline Bytes read_tiles(const uint8_t *const *spreads, uint32_t offset) {
     return (Bytes)_mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu2_m128i(QUARTER(1), QUARTER(0))),
                                      _mm256_loadu2_m128i(QUARTER(3), QUARTER(2)), 1);
-}
-
-static inline void write_records(uint8_t *const *records, uint32_t offset, Bytes bytes) {
-    _mm256_storeu2_m128i(QUARTER(1), QUARTER(0), _mm512_castsi512_si256((__m512i)bytes));
-    _mm256_storeu2_m128i(QUARTER(3), QUARTER(2), _mm512_extracti64x4_epi64((__m512i)bytes, 1));
 }
 
 static inline bool any_set(Bytes bytes) {
@@ -33,4 +28,4 @@ static inline bool any_set(Bytes bytes) {
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_avx512 = {load, store, compare, weigh};
+const Kernels kernels_avx512 = {load, turn, compare, weigh};

@@ -7,6 +7,11 @@
 // Records are moved in tiles of this many bytes.
 enum { KERNEL_TILE = 16 };
 
+// Where a lane's tile is in a block: in the order in which vectors of any width hold them.
+static inline size_t kernel_tile_offset(uint32_t lane) {
+    return lane % KERNEL_TILE * LANES_LIMIT + lane / KERNEL_TILE * KERNEL_TILE;
+}
+
 // A row's share of the two halves of a key.
 typedef struct {
     const uint8_t *bytes;
@@ -14,14 +19,11 @@ typedef struct {
 } KeyTerm;
 
 typedef struct {
-    // Byte c of records[lane] goes to row columns[c], for c from `start` to `end`, which are multiples of
-    // KERNEL_TILE.
-    void (*load)(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
-                 const uint8_t *const *records);
-    // rows[c][lane] goes to byte c of records[lane], likewise. It may also move lanes that are not wanted, so
-    // every lane needs a record.
-    void (*store)(const uint8_t *const *rows, uint32_t start, uint32_t end, uint8_t *const *records,
-                  uint32_t lanes, LaneSet wanted);
+    // Byte c of spreads[lane] goes to row columns[c], which is touched, for each c in the set of `tiles`.
+    void (*load)(const Batch *batch, const uint32_t *columns, uint32_t tiles, const uint8_t *const *spreads);
+    // rows[c][lane] goes to byte c of the lane's tile in the block. Lanes that are not wanted may be moved
+    // too.
+    void (*turn)(const uint8_t *const *rows, LaneSet wanted, uint8_t *block);
     // Sets differs[i] to whether the active lanes disagree in row rows[i].
     void (*compare)(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
                     uint8_t *differs);

@@ -13,12 +13,8 @@ static inline Bytes zip_high(Bytes a, Bytes b) {
     return __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
 }
 
-static inline Bytes read_records(const uint8_t *const *records, uint32_t offset) {
-    return *(const Bytes *)(records[0] + offset);
-}
-
-static inline void write_records(uint8_t *const *records, uint32_t offset, Bytes bytes) {
-    *(Bytes *)(records[0] + offset) = bytes;
+static inline Bytes read_tiles(const uint8_t *const *spreads, uint32_t offset) {
+    return *(const Bytes *)(spreads[0] + offset);
 }
 
 static inline bool any_set(Bytes bytes) {
@@ -28,4 +24,4 @@ static inline bool any_set(Bytes bytes) {
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_portable = {load, store, compare, weigh};
+const Kernels kernels_portable = {load, turn, compare, weigh};

@@ -1,23 +1,22 @@
 #include "base/vectors.h"
 #include "search/kernels/kernels.h"
 
-static void load(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
-                 const uint8_t *const *records) {
+static void load(const Batch *batch, const uint32_t *columns, uint32_t tiles, const uint8_t *const *spreads) {
     const Batch target = *batch;
-    for (uint32_t lane = 0; lane < target.lanes; lane++) {
-        const uint8_t *record = records[lane];
-        for (uint32_t c = start; c < end; c++) {
-            batch_row(&target, columns[c])[lane] = record[c];
+    FOR_EACH_LANE(tile, tiles) {
+        for (uint32_t c = tile * KERNEL_TILE; c < (tile + 1) * KERNEL_TILE; c++) {
+            for (uint32_t lane = 0; lane < target.lanes; lane++) {
+                batch_row(&target, columns[c])[lane] = spreads[lane][c];
+            }
+            batch_touch(&target, columns[c]);
         }
     }
 }
 
-static void store(const uint8_t *const *rows, uint32_t start, uint32_t end, uint8_t *const *records,
-                  uint32_t lanes, LaneSet wanted) {
-    FOR_EACH_LANE(lane, wanted & lanes_first(lanes)) {
-        uint8_t *record = records[lane];
-        for (uint32_t c = start; c < end; c++) {
-            record[c] = rows[c][lane];
+static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
+    FOR_EACH_LANE(lane, wanted) {
+        for (uint32_t c = 0; c < KERNEL_TILE; c++) {
+            block[kernel_tile_offset(lane) + c] = rows[c][lane];
         }
     }
 }
@@ -45,7 +44,7 @@ static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t
     }
 }
 
-const Kernels kernels_scalar = {load, store, compare, weigh};
+const Kernels kernels_scalar = {load, turn, compare, weigh};
 
 const Kernels *kernels_for(uint32_t lanes) {
 #ifdef __x86_64__

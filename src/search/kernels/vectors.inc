@@ -1,4 +1,4 @@
-// The kernels, over WIDTH, Bytes and the five operations that the including file defines.
+// The kernels, over WIDTH, Bytes and the four operations that the including file defines.
 
 typedef uint32_t Words __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
@@ -18,38 +18,36 @@ static inline __attribute__((always_inline)) void transpose(Bytes tile[KERNEL_TI
     }
 }
 
-static inline bool is_wanted(LaneSet wanted, uint32_t first) {
-    return (wanted >> first & lanes_first(WIDTH)) != 0;
-}
-
-static void load(const Batch *batch, const uint32_t *columns, uint32_t start, uint32_t end,
-                 const uint8_t *const *records) {
+static void load(const Batch *batch, const uint32_t *columns, uint32_t tiles, const uint8_t *const *spreads) {
     const Batch target = *batch;
-    for (uint32_t first = 0; first < target.lanes; first += WIDTH) {
-        for (uint32_t c = start; c < end; c += KERNEL_TILE) {
+    FOR_EACH_LANE(n, tiles) {
+        const uint32_t *rows = columns + n * KERNEL_TILE;
+        for (uint32_t first = 0; first < target.lanes; first += WIDTH) {
             Bytes tile[KERNEL_TILE];
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
-                tile[i] = read_records(records + first + i, c);
+                tile[i] = read_tiles(spreads + first + i, n * KERNEL_TILE);
             }
             transpose(tile);
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
-                *(Bytes *)(batch_row(&target, columns[c + i]) + first) = tile[i];
+                *(Bytes *)(batch_row(&target, rows[i]) + first) = tile[i];
             }
+        }
+        UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
+            batch_touch(&target, rows[i]);
         }
     }
 }
 
-static void store(const uint8_t *const *rows, uint32_t start, uint32_t end, uint8_t *const *records,
-                  uint32_t lanes, LaneSet wanted) {
-    for (uint32_t first = 0; first < lanes; first += WIDTH) {
-        for (uint32_t c = start; c < end && is_wanted(wanted, first); c += KERNEL_TILE) {
+static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
+    for (uint32_t first = 0; first < LANES_LIMIT; first += WIDTH) {
+        if (wanted >> first & lanes_first(WIDTH)) {
             Bytes tile[KERNEL_TILE];
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
-                tile[i] = *(const Bytes *)(rows[c + i] + first);
+                tile[i] = *(const Bytes *)(rows[i] + first);
             }
             transpose(tile);
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
-                write_records(records + first + i, c, tile[i]);
+                *(Bytes *)(block + kernel_tile_offset(first + i)) = tile[i];
             }
         }
     }

@@ -1,0 +1,76 @@
+#include "search/turn.h"
+
+#include <string.h>
+
+// The extra line keeps a lane's tiles out of each other's cache sets.
+enum { BLOCK_GAP = KERNEL_TILE * LANES_LIMIT + 64, SPLAT_BYTES = (UINT8_MAX + 1) * LANES_LIMIT };
+
+static size_t block_bytes(const States *states) {
+    return (size_t)states->stride / KERNEL_TILE * BLOCK_GAP;
+}
+
+size_t turner_footprint(const States *states) {
+    return SPLAT_BYTES + block_bytes(states) + states->stride * sizeof(uint8_t *) +
+           states_runs(states->stride) * sizeof(TileSet);
+}
+
+Turner turner_place(const States *states, void *memory) {
+    Turner turner = {.states = states, .splats = memory, .blocks = (uint8_t *)memory + SPLAT_BYTES};
+    turner.rows = (const uint8_t **)(turner.blocks + block_bytes(states));
+    turner.tiles = (TileSet *)(turner.rows + states->stride);
+    for (int value = 0; value <= UINT8_MAX; value++) {
+        memset(turner.splats[value], value, LANES_LIMIT);
+    }
+    return turner;
+}
+
+static void turn_tiles(const Turner *turner, uint32_t lanes, LaneSet wanted) {
+    const Kernels *kernels = kernels_for(lanes);
+    for (size_t run = 0; run < states_runs(turner->states->stride); run++) {
+        FOR_EACH_LANE(n, turner->tiles[run]) {
+            const size_t tile = run * RUN_TILES + n;
+            kernels->turn(turner->rows + tile * KERNEL_TILE, wanted, turner->blocks + tile * BLOCK_GAP);
+        }
+    }
+}
+
+void turn_batch(const Turner *turner, const Batch *batch, LaneSet wanted) {
+    const States *states = turner->states;
+    memset(turner->tiles, 0, states_runs(states->stride) * sizeof(TileSet));
+    for (uint32_t c = 0; c < states->stride; c++) {
+        turner->rows[c] = batch_row(batch, states->columns[c]);
+        turner->tiles[c / RUN_BYTES] |= (TileSet)batch->touched[states->columns[c]]
+                                        << c / KERNEL_TILE % RUN_TILES;
+    }
+    turn_tiles(turner, batch->lanes, wanted);
+}
+
+void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted) {
+    const Turner own = *turner;
+    const uint32_t *column_of = own.states->column_of;
+    const uint8_t *plain = own.states->plain;
+    const uint32_t lanes = delta->lanes;
+    const uint32_t varying = delta->varying_count;
+    const uint32_t count = varying + delta->uniform_count;
+    const uint8_t *bytes = delta_bytes(delta);
+    const uint8_t *values = bytes + (size_t)varying * lanes;
+    memset(own.tiles, 0, states_runs(own.states->stride) * sizeof(TileSet));
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t column = column_of[delta->rows[i]];
+        const uint32_t first = column / KERNEL_TILE * KERNEL_TILE;
+        const TileSet tile = (TileSet)1 << column / KERNEL_TILE % RUN_TILES;
+        if (!(own.tiles[column / RUN_BYTES] & tile)) {
+            own.tiles[column / RUN_BYTES] |= tile;
+            for (uint32_t c = first; c < first + KERNEL_TILE; c++) {
+                own.rows[c] = own.splats[plain[c]];
+            }
+        }
+        own.rows[column] = i < varying ? bytes + (size_t)i * lanes : own.splats[values[i - varying]];
+    }
+    turn_tiles(turner, lanes, wanted);
+}
+
+size_t turner_squeeze(const Turner *turner, uint32_t lane, uint8_t *record) {
+    return states_squeeze(turner->states, turner->blocks + kernel_tile_offset(lane), BLOCK_GAP, turner->tiles,
+                          record);
+}

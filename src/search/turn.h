@@ -1,0 +1,24 @@
+// Turns rows into the spreads of their lanes (states.h), from which records are written.
+#pragma once
+
+#include "search/changes.h"
+#include "search/states.h"
+
+typedef struct {
+    const States *states;
+    uint8_t (*splats)[LANES_LIMIT]; // a row full of each byte value
+    uint8_t *blocks;                // for each tile, that tile of every lane
+    const uint8_t **rows;           // for each column
+    TileSet *tiles;                 // those that were turned: the others are the base's
+} Turner;
+
+size_t turner_footprint(const States *states);
+// `memory` is aligned to 64. The states must not have been settled since they were shaped.
+Turner turner_place(const States *states, void *memory);
+
+// Each replaces the last. The batch, or the one that the delta came from, must have the states' base.
+void turn_batch(const Turner *turner, const Batch *batch, LaneSet wanted);
+void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted);
+
+// Writes the record of a wanted lane, and returns its size.
+size_t turner_squeeze(const Turner *turner, uint32_t lane, uint8_t *record);
