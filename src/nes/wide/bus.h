@@ -95,41 +95,45 @@ static void bus_write_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycl
     }
 }
 
-// Reads from one page, at each lane's own offset.
-INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet lanes, int32_t cycles_left) {
-    if (page >= 0x80) {
-        const uint8_t *table = banks_rom(cpu, page >> 5, first_lane(lanes)) + page % 32 * 256;
-        const bool uniform = like_first(offsets, lanes) == lanes;
-        vec_store(&cpu->data, vec_mask(lanes),
-                  uniform ? vec_of(table[vec_lane(offsets, first_lane(lanes))])
-                          : vec_look_up(table, *offsets));
-        return;
+// Reads the row that is each lane's own offset past the first.
+INLINE Vec bus_read_rows(const Cpu *cpu, uint32_t first_row, const Vec *offsets, LaneSet lanes) {
+    const Vec *rows = cpu->rows + first_row;
+    const Vec wanted = vec_copy(offsets);
+    Vec found = vec_of(0);
+    while (lanes != 0) {
+        const uint32_t offset = vec_lane(offsets, first_lane(lanes));
+        found = vec_blend(vec_equal(wanted, vec_of(offset)), vec_copy(&rows[offset]), found);
+        lanes &= ~vec_lanes_with(wanted, offset);
     }
+    return found;
+}
+
+// Reads from one page, at each lane's own offset. `leader` is the first of the lanes.
+INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet lanes, uint32_t leader,
+                          int32_t cycles_left) {
     uint32_t first_row = 0;
-    if (!bus_row_for(cpu, lanes, page << 8, false, &first_row)) {
+    if (page >= 0x80) {
+        const uint8_t *table = banks_rom(cpu, page >> 5, leader) + page % 32 * 256;
+        const uint32_t offset = vec_lane(offsets, leader);
+        const bool uniform = !LOOK_UP_IS_QUICK && (lanes & ~vec_lanes_with(*offsets, offset)) == 0;
+        vec_store(&cpu->data, vec_mask(lanes),
+                  uniform ? vec_of(table[offset]) : vec_look_up(table, *offsets));
+    } else if (bus_row_for(cpu, lanes, page << 8, false, &first_row)) {
+        vec_store(&cpu->data, vec_mask(lanes), bus_read_rows(cpu, first_row, offsets, lanes));
+    } else {
         for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
             same = like_first(offsets, lanes);
             bus_read_at(cpu, page << 8 | vec_lane(offsets, first_lane(same)), same, cycles_left);
         }
-        return;
     }
-    const Vec *rows = cpu->rows + first_row;
-    const Vec mask = vec_mask(lanes);
-    Vec found = vec_of(0);
-    while (lanes != 0) {
-        const uint32_t offset = vec_lane(offsets, first_lane(lanes));
-        const Vec same = vec_equal(*offsets, vec_of(offset));
-        found = vec_blend(same, rows[offset], found);
-        lanes &= ~vec_lanes(same);
-    }
-    vec_store(&cpu->data, mask, found);
 }
 
 OUT_OF_LINE void bus_gather(Cpu *cpu, const Word *address, LaneSet lanes, int32_t cycles_left) {
     for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
-        const uint32_t page = vec_lane(&address->high, first_lane(lanes));
+        const uint32_t leader = first_lane(lanes);
+        const uint32_t page = vec_lane(&address->high, leader);
         same = banks_like_first(cpu, page << 8, like_first(&address->high, lanes));
-        bus_read_page(cpu, page, &address->low, same, cycles_left);
+        bus_read_page(cpu, page, &address->low, same, leader, cycles_left);
     }
 }
 
@@ -142,32 +146,25 @@ static void bus_write_banked(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t 
 
 OUT_OF_LINE void bus_scatter(Cpu *cpu, LaneSet lanes, int32_t cycles_left) {
     const Word address = word_copy(&cpu->address);
-    const Vec mask = vec_mask(lanes);
     const Vec data = vec_copy(&cpu->data);
     while (lanes != 0) {
         const uint32_t target = word_lane(&cpu->address, first_lane(lanes));
-        const Vec same = vec_and(mask, vec_and(vec_equal(address.low, vec_of(target)),
-                                               vec_equal(address.high, vec_of(target >> 8))));
+        const LaneSet same = lanes & word_lanes_with(address, target);
         uint32_t row = 0;
         if (LIKELY(bus_row(cpu, target, true, &row))) {
-            cpu_store(cpu, row, same, data);
+            cpu_store(cpu, row, vec_mask(same), data);
         } else {
-            bus_write_banked(cpu, target, vec_lanes(same), cycles_left);
+            bus_write_banked(cpu, target, same, cycles_left);
         }
-        lanes &= ~vec_lanes(same);
+        lanes &= ~same;
     }
 }
 
 // Reads the pointer at `cpu->address.low` in the zero page into `cpu->address`.
 static void bus_follow_pointer(Cpu *cpu) {
-    const Vec written = cpu->data;
-    Vec at = cpu->address.low;
-    bus_read_page(cpu, 0, &at, cpu->lanes, 0);
-    cpu->address.low = cpu->data;
-    at = vec_add(at, vec_of(1));
-    bus_read_page(cpu, 0, &at, cpu->lanes, 0);
-    cpu->address.high = cpu->data;
-    cpu->data = written;
+    const Vec next = vec_add(cpu->address.low, vec_of(1));
+    cpu->address.high = bus_read_rows(cpu, 0, &next, cpu->lanes);
+    cpu->address.low = bus_read_rows(cpu, 0, &cpu->address.low, cpu->lanes);
 }
 
 INLINE Mode bus_real_mode(const Cpu *cpu, Mode mode) {
@@ -226,6 +223,12 @@ INLINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) 
     return access == ACCESS_READ ? crossing : 0;
 }
 
+INLINE void bus_spend_crossing(Cpu *cpu, LaneSet crossing) {
+    cpu->left -= crossing != 0;
+    cpu->limit -= crossing != 0;
+    cpu_add_time(cpu, vec_mask(crossing), 1);
+}
+
 OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
     if (mode == MODE_ABSOLUTE && operand >> 13 < FIRST_BANKED_PAGE) {
         bus_read_at(cpu, operand, cpu->lanes, 0);
@@ -250,9 +253,7 @@ OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
         bus_gather(cpu, &cpu->address, late, 0);
         cpu->extra_cycles = 0;
     }
-    cpu->left -= crossing != 0;
-    cpu->limit -= crossing != 0;
-    cpu_add_time(cpu, vec_mask(crossing), 1);
+    bus_spend_crossing(cpu, crossing);
 }
 
 OUT_OF_LINE void bus_write(Cpu *cpu, Mode mode, uint32_t operand) {

@@ -101,7 +101,7 @@ INLINE Fetched fetch_quickly(Hot *hot) {
     uint32_t code = 0;
     if (hot->left <= 0 || place >= cpu->next_place || cpu->remapped || place % RAM_SIZE > RAM_SIZE - 4 ||
         place & ~(uint32_t)(PLACE_STACK | PLACE_PC) || !bus_row(cpu, place & PLACE_PC, false, &row) ||
-        !all_running(hot, leading(cpu, &hot->rows[row], &code))) {
+        !all_agree(hot, leading(cpu, &hot->rows[row], &code))) {
         return FETCHED_NOTHING;
     }
     const uint32_t length = mode_length(opcodes[code].mode);
@@ -113,7 +113,7 @@ INLINE Fetched fetch_quickly(Hot *hot) {
     const Vec has_high = vec_of(length > 2 ? 0xFF : 0);
     const Vec differences = vec_or(vec_and(vec_xor(hot_row(hot, row + 1), vec_of(low)), has_low),
                                    vec_and(vec_xor(hot_row(hot, row + 2), vec_of(high)), has_high));
-    if (all_running(hot, vec_equal(differences, vec_of(0)))) {
+    if (all_agree(hot, differences)) {
         return FETCHED_PLAIN;
     }
     word_put(&cpu->operand, (Word){hot_row(hot, row + 1), vec_and(hot_row(hot, row + 2), has_high)});

@@ -146,6 +146,15 @@ INLINE LaneSet vec_lanes_with(Vec vec, uint32_t byte) {
 #endif
 }
 
+// Whether a Vec is zero in all the lanes of a mask.
+INLINE bool vec_is_zero_in(Vec vec, Vec mask) {
+#if PART_LANES == 64
+    return _mm512_test_epi8_mask((__m512i)vec.part[0], (__m512i)mask.part[0]) == 0;
+#else
+    return vec_is_clear(vec_without(mask, vec_equal(vec, vec_of(0))));
+#endif
+}
+
 INLINE Part part_mask(LaneSet lanes) {
 #if PART_LANES == 1
     return WHERE(lanes & 1);
@@ -172,6 +181,8 @@ INLINE Vec vec_mask(LaneSet lanes) {
 INLINE uint32_t first_lane(LaneSet lanes) {
     return LANES == 1 ? 0 : (uint32_t)__builtin_ctzll(lanes);
 }
+
+enum { LOOK_UP_IS_QUICK = PART_LANES == 64 }; // quicker than asking whether all lanes have one index
 
 // Each lane's entry of a 256-byte table.
 INLINE Vec vec_look_up(const uint8_t *table, Vec index) {
@@ -239,5 +250,6 @@ INLINE Vec word_at_least(Word a, Word b) {
 }
 
 INLINE LaneSet word_lanes_with(Word word, uint32_t value) {
-    return vec_lanes(vec_and(vec_equal(word.low, vec_of(value)), vec_equal(word.high, vec_of(value >> 8))));
+    return vec_lanes_with(vec_or(vec_xor(word.low, vec_of(value)), vec_xor(word.high, vec_of(value >> 8))),
+                          0);
 }

@@ -2,7 +2,7 @@
 // address.
 #pragma once
 
-#include "nes/wide/bus.h"
+#include "nes/wide/arrays.h"
 #include "nes/wide/parking.h"
 
 // What the interpreter keeps in the host's registers. Its address never escapes: around a slow path it is
@@ -89,22 +89,22 @@ INLINE void hot_store(const Hot *hot, uint32_t row, Vec value) {
     lane_touch_row(hot->cpu->nes, hot->cpu->touched, row);
 }
 
-INLINE bool all_running(const Hot *hot, Vec mask) {
-    return LANES == 1 || vec_is_clear(vec_without(vec_copy(&hot->cpu->mask), mask));
+INLINE bool all_agree(const Hot *hot, Vec differences) {
+    return LANES == 1 || vec_is_zero_in(differences, vec_copy(&hot->cpu->mask));
 }
 
-// Gives the leader's byte, and the mask of the lanes that have the same.
+// Gives the leader's byte, and each lane's difference from it.
 INLINE Vec leading(const Cpu *cpu, const Vec *vec, uint32_t *byte) {
     *byte = vec_lane(vec, cpu->leader);
-    return vec_equal(vec_copy(vec), vec_of(*byte));
+    return vec_xor(vec_copy(vec), vec_of(*byte));
 }
 
 INLINE Vec leading_word(const Hot *hot, uint32_t low_row, uint32_t high_row, uint32_t *word) {
     uint32_t high = 0;
-    const Vec same =
-        vec_and(leading(hot->cpu, &hot->rows[low_row], word), leading(hot->cpu, &hot->rows[high_row], &high));
+    const Vec differences =
+        vec_or(leading(hot->cpu, &hot->rows[low_row], word), leading(hot->cpu, &hot->rows[high_row], &high));
     *word |= high << 8;
-    return same;
+    return differences;
 }
 
 typedef struct {
@@ -126,16 +126,16 @@ INLINE Target locate(const Hot *hot, Mode mode, uint32_t operand) {
     const Cpu *cpu = hot->cpu;
     const bool by_x = mode == MODE_ZERO_PAGE_X || mode == MODE_ABSOLUTE_X || mode == MODE_INDIRECT_X;
     uint32_t index = vec_lane(by_x ? &cpu->live.x : &cpu->live.y, cpu->leader);
-    Vec same = vec_equal(by_x ? hot->x : hot->y, vec_of(index));
+    Vec differences = vec_xor(by_x ? hot->x : hot->y, vec_of(index));
     if (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y) {
-        return (Target){(operand + index) & 0xFF, all_running(hot, same), false};
+        return (Target){(operand + index) & 0xFF, all_agree(hot, differences), false};
     }
     uint32_t base = operand;
     if (mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y) {
-        same = vec_and(same, read_pointer(hot, operand + (by_x ? index : 0), &base));
+        differences = vec_or(differences, read_pointer(hot, operand + (by_x ? index : 0), &base));
         index = by_x ? 0 : index;
     }
-    return (Target){(base + index) & 0xFFFF, all_running(hot, same), (base & 0xFF) + index > 0xFF};
+    return (Target){(base + index) & 0xFFFF, all_agree(hot, differences), (base & 0xFF) + index > 0xFF};
 }
 
 INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
@@ -155,7 +155,7 @@ INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
         observe(hot, target.address, value, false, false);
         return value;
     } else {
-        ON_BUS(hot, bus_read(cpu, mode, operand));
+        ON_BUS(hot, (mode_is_array(mode) ? array_read : bus_read)(cpu, mode, operand));
     }
     observe(hot, target.address, vec_copy(source), false, false);
     return vec_copy(source);
@@ -169,7 +169,7 @@ INLINE void store(Hot *hot, Mode mode, uint32_t operand, Vec value) {
         hot_store(hot, row, value);
     } else {
         vec_put(&hot->cpu->data, value);
-        ON_BUS(hot, bus_write(hot->cpu, mode, operand));
+        ON_BUS(hot, (mode_is_array(mode) ? array_write : bus_write)(hot->cpu, mode, operand));
     }
 }
 
@@ -241,7 +241,7 @@ INLINE void return_to(Hot *hot, uint32_t offset) {
     const uint32_t low = pull_row(hot, &place);
     const uint32_t high = pull_row(hot, &place);
     uint32_t target = 0;
-    const bool common = all_running(hot, leading_word(hot, low, high, &target));
+    const bool common = all_agree(hot, leading_word(hot, low, high, &target));
     hot_go(hot, place_at(place, target + offset));
     if (UNLIKELY(!common)) {
         vec_put(&hot->cpu->address.low, hot_row(hot, low));
