@@ -5,10 +5,10 @@
 
 #include "base/system.h"
 
-enum { STRETCH = BATCH_STRETCH, SPAN = STRETCH * 64 }; // the flags of a span's stretches are read at once
+enum { STRETCH = BATCH_STRETCH };
 
 size_t batch_footprint(const Batch *batch) {
-    return (size_t)batch->size * (batch->lanes + 2) + (batch->size + SPAN) / STRETCH;
+    return (size_t)batch->size * (batch->lanes + 2) + (batch->size + BATCH_SPAN) / STRETCH;
 }
 
 void batch_place(Batch *batch, void *memory) {
@@ -42,14 +42,6 @@ static bool differ(const uint8_t *a, const uint8_t *b) {
         (left[0] ^ right[0]) | (left[1] ^ right[1]) | (left[2] ^ right[2]) | (left[3] ^ right[3]);
     return (any[0] | any[1]) != 0;
 }
-
-// Goes through the first rows of the stretches that may hold touched rows. Do not leave it by `break`.
-// NOLINTBEGIN(bugprone-macro-parentheses): `first` is a name being declared
-#define FOR_EACH_STRETCH(first, batch)                                                                       \
-    for (uint32_t span = 0; span < (batch).size; span += SPAN)                                               \
-        FOR_EACH_LANE(stretch, lanes_of_flags((batch).stretches + span / STRETCH))                           \
-    for (uint32_t first = span + stretch * STRETCH, once = 1; once; once = 0)
-// NOLINTEND(bugprone-macro-parentheses)
 
 // The rows of one stretch in which some lane may differ from `state`.
 static uint64_t rows_apart(const Batch *batch, const uint8_t *state, uint32_t first) {

@@ -14,6 +14,7 @@
 enum { LANES_LIMIT = 64 };
 // Most rows never change, so they are looked at, and skipped, this many at a time.
 enum { BATCH_STRETCH = 64 };
+enum { BATCH_SPAN = BATCH_STRETCH * 64 }; // the flags of a span's stretches are read at once
 
 // Bit n stands for lane n.
 typedef uint64_t LaneSet;
@@ -76,11 +77,25 @@ static inline LaneSet lanes_of_flags(const uint8_t *flags) {
     return lanes;
 }
 
+// The other way, for eight lanes: bit n goes to byte n of the word.
+static inline uint64_t flags_of_lanes(uint8_t lanes) {
+    const uint64_t every_byte = 0x0101010101010101U;
+    return ((lanes * every_byte & 0x8040201008040201U) + 0x7F * every_byte) >> 7 & every_byte;
+}
+
 // From the lowest lane up. Do not leave it by `break`.
 // NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name being declared
 #define FOR_EACH_LANE(lane, set)                                                                             \
     for (LaneSet lane##_left = (set); lane##_left; lane##_left &= lane##_left - 1)                           \
         for (uint32_t lane = lanes_lowest(lane##_left), lane##_once = 1; lane##_once; lane##_once = 0)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Goes through the first rows of the stretches that may hold touched rows. Do not leave it by `break`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `first` is a name being declared
+#define FOR_EACH_STRETCH(first, batch)                                                                       \
+    for (uint32_t span = 0; span < (batch).size; span += BATCH_SPAN)                                         \
+        FOR_EACH_LANE(stretch, lanes_of_flags((batch).stretches + span / BATCH_STRETCH))                     \
+    for (uint32_t first = span + stretch * BATCH_STRETCH, once = 1; once; once = 0)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Makes `state` the base and puts it in every lane.

@@ -21,29 +21,7 @@ void changes_destroy(Changes *changes) {
 }
 
 void changes_find(Changes *changes, const Batch *batch, LaneSet active) {
-    // Both lists are sifted in place, and without branches, which would be guessed badly.
-    const Changes lists = *changes;
-    const Batch source = *batch;
-    const uint32_t touched = batch_touched_rows(batch, lists.varying);
-    const uint32_t model = lanes_lowest(active);
-    kernels_for(source.lanes)->compare(batch, lists.varying, touched, active, lists.values);
-    const uint32_t partial = active != lanes_first(source.lanes);
-    uint32_t varying = 0;
-    uint32_t uniform = 0;
-    for (uint32_t i = 0; i < touched; i++) {
-        const uint32_t row = lists.varying[i];
-        const uint32_t differs = lists.values[i];
-        const uint8_t value = batch_row(&source, row)[model];
-        lists.varying[varying] = row;
-        lists.uniform[uniform] = row;
-        lists.values[uniform] = value;
-        varying += differs;
-        const uint32_t changed = value != source.base[row];
-        uniform += (differs ^ 1) & changed;
-        source.touched[row] = (uint8_t)(differs | changed | partial);
-    }
-    changes->varying_count = varying;
-    changes->uniform_count = uniform;
+    kernels_for(batch->lanes)->sift(changes, batch, active);
 }
 
 static void add_rows(const uint32_t *rows, uint32_t count, uint64_t *row_set) {

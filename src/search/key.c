@@ -15,7 +15,7 @@ struct Keyer {
     const uint8_t *roles;
     uint32_t size;
     int32_t stack_pointer_row;
-    uint32_t stack_rows[STACK_SIZE];
+    uint32_t stack_rows[STACK_SIZE]; // ascending, and all in one page
     uint32_t stack_count;
     uint8_t live_stack[STACK_SIZE][LANES_LIMIT];
     uint8_t *base;
@@ -88,20 +88,21 @@ void keyer_rebase(Keyer *keyer, const uint8_t *base) {
 static uint32_t add_stack_terms(Keyer *keyer, const Batch *batch, LaneSet active, uint32_t count) {
     uint8_t pointers[LANES_LIMIT] = {0};
     memcpy(pointers, batch_row(batch, (uint32_t)keyer->stack_pointer_row), batch->lanes);
+    FOR_EACH_LANE(lane, ~active) {
+        pointers[lane] = UINT8_MAX;
+    }
     uint8_t deepest = UINT8_MAX;
-    FOR_EACH_LANE(lane, active) {
+    for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
         deepest = MIN(deepest, pointers[lane]);
     }
-    for (uint32_t i = 0; i < keyer->stack_count; i++) {
+    for (uint32_t i = keyer->stack_count; i-- > 0 && (uint8_t)keyer->stack_rows[i] > deepest;) {
         const uint32_t row = keyer->stack_rows[i];
-        if ((uint8_t)row > deepest) {
-            uint8_t bytes[LANES_LIMIT] = {0};
-            memcpy(bytes, batch_row(batch, row), batch->lanes);
-            for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
-                keyer->live_stack[i][lane] = bytes[lane] & (uint8_t)(0 - ((uint8_t)row > pointers[lane]));
-            }
-            keyer->terms[count++] = term_of(row, keyer->live_stack[i]);
+        uint8_t bytes[LANES_LIMIT] = {0};
+        memcpy(bytes, batch_row(batch, row), batch->lanes);
+        for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
+            keyer->live_stack[i][lane] = bytes[lane] & (uint8_t)(0 - ((uint8_t)row > pointers[lane]));
         }
+        keyer->terms[count++] = term_of(row, keyer->live_stack[i]);
     }
     return count;
 }

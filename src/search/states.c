@@ -185,18 +185,12 @@ void states_load(const States *states, Batch *batch, const uint32_t *indexes, ui
     }
 }
 
-// Bit n of the byte goes to byte n of the word.
-static uint64_t ballot(uint8_t bits) {
-    const uint64_t every_byte = 0x0101010101010101U;
-    return ((bits * every_byte & 0x8040201008040201U) + 0x7F * every_byte) >> 7 & every_byte;
-}
-
 void states_vote(const States *states, size_t index, uint64_t *votes) {
     const uint8_t *record = states_record(states, index);
     for (uint32_t start = 0; start < states->stride; start += RUN_BYTES) {
         FOR_EACH_LANE(tile, read_tiles(&record)) {
             for (uint32_t c = start + tile * KERNEL_TILE; c < start + (tile + 1) * KERNEL_TILE; c++) {
-                votes[c] += ballot(*record++ ^ states->plain[c]);
+                votes[c] += flags_of_lanes(*record++ ^ states->plain[c]);
             }
         }
     }

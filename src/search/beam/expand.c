@@ -9,6 +9,7 @@
 
 // Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
 enum { FEW_DEAF = 8 };
+enum { MOST_FORESEEN = 1024 }; // bytes of a record
 
 // A parent whose children all have one key has no say in this frame, so they may be waiting. So, less likely,
 // may a child that has its parent's key.
@@ -77,13 +78,31 @@ static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *al
     }
 }
 
+// Asks for what a parent of the next batch needs. The sort has scattered them over memory.
+static inline __attribute__((always_inline)) void foresee(const Beam *beam, size_t position, size_t ahead,
+                                                          size_t bytes) {
+    const Frontier *frontier = &beam->frontier;
+    if (position + 2 * ahead < frontier->count) {
+        const uint32_t parent = beam_order(beam)[position + ahead];
+        __builtin_prefetch((const size_t *)frontier->states.offsets.bytes +
+                           beam_order(beam)[position + 2 * ahead]);
+        __builtin_prefetch(&frontier_nodes(frontier)[parent], 0, 2);
+        for (size_t at = 0; at < bytes; at += 64) {
+            __builtin_prefetch(states_record(&frontier->states, parent) + at, 0, 2);
+        }
+    }
+}
+
 // A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
 static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed) {
     const SearchProblem *problem = beam->problem;
     const uint32_t lanes = beam->crew.lanes;
     Shift shift = {0};
+    const size_t ahead = lanes / problem->input_count + 1;
+    const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
     for (uint32_t n = 0; n < count; n++) {
         bool has_first = false;
+        foresee(beam, first + n, ahead, bytes);
         for (uint32_t code = 0; code < problem->input_count; code++) {
             if (allowed[code] >> n & 1) {
                 const bool pad_only = is_pad_only(problem->inputs[code]);

@@ -26,4 +26,4 @@ static inline bool any_set(Bytes bytes) {
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_avx2 = {load, turn, compare, weigh};
+const Kernels kernels_avx2 = {load, turn, sift, weigh};

@@ -28,4 +28,4 @@ static inline bool any_set(Bytes bytes) {
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_avx512 = {load, turn, compare, weigh};
+const Kernels kernels_avx512 = {load, turn, sift, weigh};

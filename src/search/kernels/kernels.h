@@ -2,7 +2,7 @@
 // each instruction set; scalar.c serves one lane, and is what the tests compare the others with.
 #pragma once
 
-#include "base/batch.h"
+#include "search/changes.h"
 
 // Records are moved in tiles of this many bytes.
 enum { KERNEL_TILE = 16 };
@@ -24,9 +24,8 @@ typedef struct {
     // rows[c][lane] goes to byte c of the lane's tile in the block. Lanes that are not wanted may be moved
     // too.
     void (*turn)(const uint8_t *const *rows, LaneSet wanted, uint8_t *block);
-    // Sets differs[i] to whether the active lanes disagree in row rows[i].
-    void (*compare)(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
-                    uint8_t *differs);
+    // What changes_find does.
+    void (*sift)(Changes *changes, const Batch *batch, LaneSet active);
     // sums[half][lane] is the sum of byte times weight, modulo 2^32.
     void (*weigh)(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]);
 } Kernels;

@@ -24,4 +24,4 @@ static inline bool any_set(Bytes bytes) {
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_portable = {load, turn, compare, weigh};
+const Kernels kernels_portable = {load, turn, sift, weigh};

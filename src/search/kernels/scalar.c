@@ -21,18 +21,22 @@ static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
     }
 }
 
-static void compare(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
-                    uint8_t *differs) {
-    const uint32_t first = lanes_lowest(active);
-    for (uint32_t i = 0; i < count; i++) {
-        const uint8_t *row = batch_row(batch, rows[i]);
-        bool any = false;
-        FOR_EACH_LANE(lane, active & (active - 1)) {
-            any |= row[lane] != row[first];
-        }
-        differs[i] = any;
-    }
+typedef LaneSet Mask;
+
+static Mask mask_of(LaneSet active) {
+    return active & (active - 1); // the lowest is the model
 }
+
+static bool disagree(const uint8_t *row, uint32_t lanes, const Mask *mask, uint8_t value) {
+    (void)lanes;
+    bool any = false;
+    FOR_EACH_LANE(lane, *mask) {
+        any |= row[lane] != value;
+    }
+    return any;
+}
+
+#include "search/kernels/sift.inc"
 
 static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]) {
     for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -44,7 +48,7 @@ static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t
     }
 }
 
-const Kernels kernels_scalar = {load, turn, compare, weigh};
+const Kernels kernels_scalar = {load, turn, sift, weigh};
 
 const Kernels *kernels_for(uint32_t lanes) {
 #ifdef __x86_64__

@@ -53,23 +53,30 @@ static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
     }
 }
 
-static void compare(const Batch *batch, const uint32_t *rows, uint32_t count, LaneSet active,
-                    uint8_t *differs) {
-    const Batch source = *batch;
-    const uint32_t model = lanes_lowest(active);
-    uint8_t mask[LANES_LIMIT];
-    for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
-        mask[lane] = (uint8_t)(0 - (active >> lane & 1));
+typedef struct {
+    uint8_t lanes[LANES_LIMIT];
+} Mask;
+
+static inline Mask mask_of(LaneSet active) {
+    Mask mask;
+    for (uint32_t first = 0; first < LANES_LIMIT; first += 8) {
+        const uint64_t bytes = flags_of_lanes((uint8_t)(active >> first)) * 0xFF;
+        memcpy(mask.lanes + first, &bytes, sizeof bytes);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        const uint8_t *row = batch_row(&source, rows[i]);
-        Bytes difference = {0};
-        for (uint32_t first = 0; first < source.lanes; first += WIDTH) {
-            difference |= (*(const Bytes *)(row + first) ^ row[model]) & *(const Bytes *)(mask + first);
-        }
-        differs[i] = any_set(difference);
-    }
+    return mask;
 }
+
+static inline bool disagree(const uint8_t *row, uint32_t lanes, const Mask *mask, uint8_t value) {
+    Bytes difference = {0};
+    UNROLLED for (uint32_t first = 0; first < LANES_LIMIT; first += WIDTH) {
+        if (first == 0 || first < lanes) {
+            difference |= (*(const Bytes *)(row + first) ^ value) & *(const Bytes *)(mask->lanes + first);
+        }
+    }
+    return any_set(difference);
+}
+
+#include "search/kernels/sift.inc"
 
 // A word holds four lanes. Picking them out by shifts needs no shuffle.
 static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]) {
