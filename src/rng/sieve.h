@@ -4,7 +4,7 @@
 #include "rng/plan.h"
 
 // A block is a multiple of the widest vector.
-enum { SIEVE_WIDEST = 8, SIEVE_BLOCK_LIMIT = 1024, SIEVE_STUCK = -1 };
+enum { SIEVE_WIDEST = 16, SIEVE_BLOCK_LIMIT = 1024, SIEVE_STUCK = -1 };
 
 typedef struct {
     const Plan *plan;
@@ -19,5 +19,6 @@ typedef int32_t SieveKernel(const Sieve *sieve, uint32_t first);
 
 extern SieveKernel *const rng_sieve_portable;
 extern SieveKernel *const rng_sieve_avx2;
+extern SieveKernel *const rng_sieve_avx512;
 
 SieveKernel *rng_sieve_fastest(void);

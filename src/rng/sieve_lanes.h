@@ -8,6 +8,11 @@
 
 #ifdef __AVX2__
 #include <immintrin.h>
+#endif
+
+#ifdef __AVX512VBMI__
+enum { LANES = 16 };
+#elif defined(__AVX2__)
 enum { LANES = 8 };
 #else
 enum { LANES = 4 };
@@ -16,7 +21,38 @@ enum { LANES = 4 };
 typedef uint32_t Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t SignedLanes __attribute__((vector_size(4 * LANES)));
 
-#ifdef __AVX2__
+#ifdef __AVX512VBMI__
+
+static inline uint32_t lanes_bits(Lanes mask) {
+    return _mm512_movepi32_mask((__m512i)mask);
+}
+
+static inline bool lanes_any(Lanes mask) {
+    return lanes_bits(mask) != 0;
+}
+
+static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
+    return (then & mask) | (otherwise & ~mask);
+}
+
+typedef __m512i LaneTable;
+_Static_assert(sizeof(LaneTable) == DECK_CARDS_LIMIT, "a deck is one vector");
+
+static inline LaneTable lane_table(const uint8_t *bytes) {
+    return _mm512_loadu_si512(bytes);
+}
+
+static inline Lanes lanes_look_up(const LaneTable *table, uint32_t size, Lanes index) {
+    (void)size;
+    return (Lanes)_mm512_maskz_permutexvar_epi8(0x1111111111111111U, (__m512i)index, *table);
+}
+
+static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
+    *(Lanes *)out = (Lanes)_mm512_maskz_compress_epi32((__mmask16)lanes_bits(mask), (__m512i)values);
+    return (uint32_t)__builtin_popcount(lanes_bits(mask));
+}
+
+#elif defined(__AVX2__)
 
 static inline uint32_t lanes_bits(Lanes mask) {
     return (uint32_t)_mm256_movemask_ps((__m256)mask);
