@@ -59,7 +59,7 @@ typedef struct {
 
 // A stepped batch on the shelf. Its Delta follows the jobs.
 typedef struct Parcel {
-    const struct Parcel *previous; // of the same hand
+    const struct Parcel *next; // of the same hand
     uint32_t count;
     uint32_t jobs[];
 } Parcel;
@@ -85,6 +85,7 @@ typedef struct {
     Finish finish;
     uint64_t *rows;
     const Parcel *parcels;
+    Parcel *last_parcel;
     size_t parcel_count;
     Pen pen;
     uint64_t rebased_at; // the frontier whose base its batch has
@@ -200,6 +201,15 @@ static inline LaneSet tags_within(const uint8_t *tags, size_t at, size_t end, ui
 
 static inline LaneSet tags_living(const uint8_t *tags, size_t at, size_t end) {
     return tags_within(tags, at, end, 1, SEEN_PARTS);
+}
+
+// The same, for a pass that reads those nodes: it also asks for those of the next 64.
+static inline __attribute__((always_inline)) LaneSet tags_to_read(const Node *nodes, const uint8_t *tags,
+                                                                  size_t at, size_t end) {
+    FOR_EACH_LANE(i, at + 64 < end ? tags_living(tags, at + 64, end) : 0) {
+        __builtin_prefetch(&nodes[at + 64 + i]);
+    }
+    return tags_living(tags, at, end);
 }
 
 // beam.c

@@ -25,7 +25,7 @@ static bool copy_living(void *context, Hand *hand) {
     uint32_t count = (uint32_t)beam->desks[hand->number].first;
     const size_t end = beam_share(beam, beam->children.count, hand->number + 1);
     for (size_t at = beam_share(beam, beam->children.count, hand->number); at < end; at += 64) {
-        FOR_EACH_LANE(i, tags_living(children_tags(beam), at, end)) {
+        FOR_EACH_LANE(i, tags_to_read(children, children_tags(beam), at, end)) {
             next[count++] = children[at + i];
             if (alone) {
                 slots[at + i] = count;

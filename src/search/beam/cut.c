@@ -48,7 +48,8 @@ static bool fill_pile(void *context, Hand *hand) {
     Pile *pile = pile_of(selection, hand->number);
     size_t count = 0;
     for (size_t at = first; at < end; at += 64) {
-        FOR_EACH_LANE(i, selection->tags ? tags_living(selection->tags, at, end) : tags_present(at, end)) {
+        FOR_EACH_LANE(i, selection->tags ? tags_to_read(selection->nodes, selection->tags, at, end)
+                                         : tags_present(at, end)) {
             pile->orders[count++] = cut_order(&selection->nodes[at + i]);
         }
     }
@@ -137,7 +138,7 @@ static bool drop_worse(void *context, Hand *hand) {
     uint8_t *tags = children_tags(selection.beam);
     const size_t end = beam_share(selection.beam, selection.count, hand->number + 1);
     for (size_t at = beam_share(selection.beam, selection.count, hand->number); at < end; at += 64) {
-        FOR_EACH_LANE(i, tags_living(tags, at, end)) {
+        FOR_EACH_LANE(i, tags_to_read(selection.nodes, tags, at, end)) {
             const bool worse = order_before(selection.threshold, cut_order(&selection.nodes[at + i]));
             tags[at + i] = worse ? TAG_DEAD : tags[at + i];
         }

@@ -73,9 +73,9 @@ static bool unpack_parcels(void *context, Hand *hand) {
     }
     for (size_t n = slice_start(slice, desk->parcel_count); n < slice_end(slice, desk->parcel_count); n++) {
         const Parcel *parcel = desk->parcels;
-        desk->parcels = parcel->previous;
+        desk->parcels = parcel->next;
         for (size_t at = 0; at < sizeof(Parcel) + sizeof(uint32_t[LANES_LIMIT]); at += 64) {
-            __builtin_prefetch((const char *)parcel->previous + at);
+            __builtin_prefetch((const char *)parcel->next + at);
         }
         LaneSet wanted = 0;
         for (uint32_t lane = 0; lane < parcel->count; lane++) {

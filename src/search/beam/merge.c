@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "search/beam/beam.h"
 
-enum { AHEAD = 12 }; // how far ahead memory is asked for
+enum { AHEAD = 24 }; // how far ahead memory is asked for
 
 // Of two waits that look alike, the longer is nearer its end.
 static bool prevails(const Node *a, const Node *b) {
@@ -13,8 +13,11 @@ static bool prevails(const Node *a, const Node *b) {
     return order_before(left, right);
 }
 
-// Leaves the best child of each key at the front of `picked`, and returns how many there are.
+// Leaves the best child of each key at the front of `picked`, and returns how many there are. An entry of the
+// table is 1 + a place in `picked`. Its other bits are those of the key, which saves looking at most other
+// nodes.
 static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint32_t *table, size_t slots) {
+    const uint32_t place_bits = UINT32_MAX >> __builtin_clz((uint32_t)count | 1);
     size_t kept = 0;
     memset(table, 0, slots * sizeof *table);
     for (size_t i = 0; i < count; i++) {
@@ -23,15 +26,17 @@ static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint3
             __builtin_prefetch(&table[(uint32_t)nodes[picked[i + AHEAD]].key * slots >> 32]);
         }
         const Node *node = &nodes[picked[i]];
+        const uint32_t sign = (uint32_t)(node->key >> 26) & ~place_bits;
         size_t slot = (uint32_t)node->key * slots >> 32;
-        while (table[slot] != 0 && nodes[picked[table[slot] - 1]].key != node->key) {
+        while (table[slot] != 0 && ((table[slot] & ~place_bits) != sign ||
+                                    nodes[picked[(table[slot] & place_bits) - 1]].key != node->key)) {
             slot = slot + 1 < slots ? slot + 1 : 0;
         }
         if (table[slot] == 0) {
             picked[kept++] = picked[i];
-            table[slot] = (uint32_t)kept;
+            table[slot] = sign | (uint32_t)kept;
         } else {
-            uint32_t *holder = &picked[table[slot] - 1];
+            uint32_t *holder = &picked[(table[slot] & place_bits) - 1];
             const uint32_t rivals[] = {*holder, picked[i]};
             *holder = rivals[prevails(node, &nodes[*holder])];
         }
@@ -67,7 +72,7 @@ static bool merge(void *context, Hand *hand) {
     const size_t kept = keep_best(nodes, picked, count, picked + count, slots);
     uint8_t *tags = (uint8_t *)(picked + kept);
     for (size_t i = 0; i < kept; i++) {
-        if (beam->uses_seen && i + 2 * AHEAD < kept) {
+        if (i + 2 * AHEAD < kept) {
             __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
             seen_prefetch(&beam->seen, nodes[picked[i + AHEAD]].key);
         }

@@ -35,17 +35,41 @@ typedef struct {
     Entry entries[];
 } Sorter;
 
-// Lower is better. The sample must disagree on this column.
-static uint64_t rate_column(const Sorter *sorter, uint32_t column) {
-    uint8_t counts[UINT8_MAX + 1] = {0};
-    uint64_t values = 0;
-    uint32_t commonest = 0;
-    for (uint32_t i = 0; i < sorter->sample_size; i++) {
-        const uint32_t count = ++counts[sorter->sample[i][column]];
-        values += count == 1;
-        commonest = MAX(commonest, count);
+// Rates the columns of a tile on which the sample disagrees, lowest best, and returns how many there are.
+// They are counted together because one column alone keeps waiting for the same counter.
+static size_t rate_tile(const Sorter *sorter, uint32_t first, Entry *columns) {
+    const uint32_t size = sorter->sample_size;
+    uint32_t varying = 0;
+    Tile differences = {0};
+    for (uint32_t i = 1; i < size; i++) {
+        differences |=
+            *(const Tile *)(sorter->sample[i] + first) ^ *(const Tile *)(sorter->sample[0] + first);
     }
-    return values * SAMPLE * SAMPLE / MAX(sorter->sample_size - commonest, 1);
+    for (uint32_t c = 0; c < KERNEL_TILE; c++) {
+        varying |= (uint32_t)(differences[c] != 0) << c;
+    }
+    if (varying == 0) {
+        return 0;
+    }
+    uint8_t counts[KERNEL_TILE][UINT8_MAX + 1] = {0};
+    for (uint32_t i = 0; i < size; i++) {
+        const uint8_t *bytes = sorter->sample[i] + first;
+        FOR_EACH_LANE(c, varying) {
+            counts[c][bytes[c]]++;
+        }
+    }
+    size_t count = 0;
+    FOR_EACH_LANE(c, varying) {
+        uint8_t values = 0;
+        uint8_t commonest = 0;
+        for (uint32_t value = 0; value <= UINT8_MAX; value++) {
+            values = (uint8_t)(values + (counts[c][value] != 0));
+            commonest = MAX(commonest, counts[c][value]);
+        }
+        columns[count++] = (Entry){.order = {.high = (uint64_t)values * SAMPLE * SAMPLE / (size - commonest)},
+                                   .index = first + c};
+    }
+    return count;
 }
 
 static void describe_field(const Sorter *sorter, uint32_t column, Field *field) {
@@ -79,16 +103,7 @@ static void choose_fields(Sorter *sorter, uint32_t stride) {
     Entry *columns = sorter->entries;
     size_t count = 0;
     for (uint32_t first = 0; first < stride; first += KERNEL_TILE) {
-        Tile differences = {0};
-        for (uint32_t i = 1; i < sorter->sample_size; i++) {
-            differences |=
-                *(const Tile *)(sorter->sample[i] + first) ^ *(const Tile *)(sorter->sample[0] + first);
-        }
-        for (uint32_t c = first; c < first + KERNEL_TILE; c++) {
-            if (differences[c - first] != 0) {
-                columns[count++] = (Entry){.order = {.high = rate_column(sorter, c)}, .index = c};
-            }
-        }
+        count += rate_tile(sorter, first, columns + count);
     }
     entries_sort(columns, columns + count, count);
     uint8_t eldest[SAMPLE] = {0};

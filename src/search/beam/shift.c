@@ -54,12 +54,12 @@ static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t 
     if (at + size <= children->shelf_limit) {
         Desk *desk = &beam->desks[hand->number];
         Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
-        parcel->previous = desk->parcels;
+        parcel->next = parcel;
         parcel->count = count;
         memcpy(parcel->jobs, jobs, count * sizeof *jobs);
         delta_write((Delta *)(parcel->jobs + count), &hand->changes, batch);
-        desk->parcels = parcel;
-        desk->parcel_count++;
+        *(desk->parcel_count++ > 0 ? &desk->last_parcel->next : &desk->parcels) = parcel;
+        desk->last_parcel = parcel;
     }
 }
 
