@@ -23,6 +23,7 @@ static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) 
     for (uint32_t lane = 0; lane < shift->count; lane++) {
         ruling->stage[lane] = nodes[shift->parents[lane]].stage;
         ruling->carried[lane] = nodes[shift->parents[lane]].carried;
+        __builtin_prefetch(&children_nodes(beam)[shift->jobs[lane]], 1, 2);
     }
     ruling->active = lanes_first(shift->count);
     ruling->depth = beam->pass.depth + 1;
