@@ -51,7 +51,7 @@ typedef struct {
     uint64_t living; // on all ranks
     Arena slots;     // for each job, 1 + its record in the next frontier, or 0
 
-    // The batches as they were stepped. The survivors of those that do not fit are stepped again.
+    // Batches as they were stepped. The survivors of those that are not here are stepped again.
     Arena shelf;
     size_t shelf_limit;
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
@@ -87,6 +87,7 @@ typedef struct {
     const Parcel *parcels;
     Parcel *last_parcel;
     size_t parcel_count;
+    bool unshelved; // it has stepped a batch that is not among them
     Pen pen;
     uint64_t rebased_at; // the frontier whose base its batch has
     Arena scratch;

@@ -109,41 +109,6 @@ bool beam_admit(Beam *beam, Error *error) {
     return find_best(beam, error);
 }
 
-// Adds a portion of every rank's trails to the history, and anchors this rank's nodes to theirs.
-static bool tie_off_portion(Beam *beam, Node *nodes, uint32_t count, Error *error) {
-    Buffer links = {0};
-    Link *own = (Link *)buffer_extend(&links, count * sizeof(Link));
-    uint32_t before = 0;
-    bool added = cluster_count_before(beam->cluster, count, &before, error);
-    for (uint32_t i = 0; own && i < count; i++) {
-        own[i] = (Link){.trail = nodes[i].trail, .anchor = nodes[i].anchor};
-        nodes[i].anchor = beam->history.count + before + i + 1;
-    }
-    added = added && cluster_gather(beam->cluster, &links, error) &&
-            history_add(&beam->history, (const Link *)links.data, links.size / sizeof(Link), error);
-    buffer_free(&links);
-    return added;
-}
-
-static bool tie_off_trails(Beam *beam, Error *error) {
-    enum { PORTION = 1 << 14 };
-    Node *nodes = frontier_nodes(&beam->frontier);
-    const uint32_t count = beam->frontier.count;
-    const uint64_t most = cluster_max(beam->cluster, count);
-    for (uint32_t done = 0; done < most; done += PORTION) {
-        const uint32_t first = MIN(done, count);
-        if (!tie_off_portion(beam, nodes + first, MIN(count - first, PORTION), error)) {
-            return false;
-        }
-    }
-    const uint32_t untrimmed = beam->history.count;
-    const bool trimmed = history_trim(&beam->history, (uint32_t)beam->frontier.total, error);
-    for (uint32_t i = 0; i < count; i++) {
-        nodes[i].anchor -= untrimmed - beam->history.count;
-    }
-    return trimmed;
-}
-
 bool beam_commit(Beam *beam, Error *error) {
     Frontier *frontier = &beam->frontier;
     const size_t work = beam->children.count;
@@ -159,6 +124,8 @@ bool beam_commit(Beam *beam, Error *error) {
         return false;
     }
     beam->pass.depth++;
-    return (beam->pass.depth % beam->history.span != 0 || tie_off_trails(beam, error)) &&
+    return (beam->pass.depth % beam->history.span != 0 ||
+            history_tie_off(&beam->history, beam->cluster, frontier_nodes(frontier), frontier->count,
+                            error)) &&
            beam_admit(beam, error);
 }

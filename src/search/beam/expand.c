@@ -186,6 +186,7 @@ static bool prepare(Beam *beam, Error *error) {
     atomic_store(&beam->shelf_used, 0);
     for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
         desk->parcel_count = 0;
+        desk->unshelved = false;
         desk->expects_polls = false;
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }

@@ -1,5 +1,5 @@
-// Writes the records of the next frontier: from the shelf, and by stepping again the survivors that did not
-// fit on it. Those that another rank owns go into its box, each after its index there.
+// Writes the records of the next frontier: from the shelf, and by stepping again the survivors that are not
+// on it. Those that another rank owns go into its box, each after its index there.
 #include <string.h>
 
 #include "base/memory.h"
@@ -130,15 +130,16 @@ static bool step_survivors(void *context, Hand *hand) {
 static bool check_shelf(Beam *beam) {
     Children *children = &beam->children;
     const size_t bytes = beam->frontier.count * states_longest_record(beam->next.stride);
-    const size_t room = budget_spare(beam) + budget_slack(beam);
-    if (bytes + children->shelf.resident <= room) {
-        return atomic_load(&beam->shelf_used) > children->shelf_limit;
-    }
-    arena_free(&children->shelf);
+    const bool fits = bytes + children->shelf.resident <= budget_spare(beam) + budget_slack(beam);
+    bool unshelved = !fits;
     for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        desk->parcel_count = 0;
+        desk->parcel_count = fits ? desk->parcel_count : 0;
+        unshelved |= desk->unshelved;
     }
-    return true;
+    if (!fits) {
+        arena_free(&children->shelf);
+    }
+    return unshelved;
 }
 
 bool beam_fill(Beam *beam, Error *error) {

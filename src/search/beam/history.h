@@ -1,27 +1,32 @@
 // The inputs that led to each state.
 //
 // A node carries its latest inputs with it, as a trail of small codes. Each time the trails are full they are
-// tied off as links, each pointing at the link before it, and the node keeps that link as its anchor. So the
-// history is written only every `span` frames, and is small enough for every rank to hold all of it.
+// tied off as links, each pointing at the link before it, and the node keeps that link as its anchor. These
+// young links stay on the rank that made them. By the next time most of their lines have died out, and the
+// few that are left become old links, which every rank holds.
 #pragma once
 
 #include "base/error.h"
 #include "search/beam/node.h"
+#include "search/cluster.h"
 
 enum { NO_ANCHOR = 0 };
 
 typedef struct {
     uint64_t trail;
-    uint32_t anchor; // the number of an earlier link, from 1
+    uint32_t anchor; // the number of an earlier link, from 1: the old ones, then the young by rank
     uint32_t moved;  // 0, except while the history is trimmed
 } Link;
 
 typedef struct {
     uint32_t bits; // of a code
     uint32_t span; // codes in a trail
-    Link *links;
-    uint32_t count;
-    uint32_t trimmed_count; // after the last trim
+    Link *links;   // the old ones, then this rank's young ones
+    uint32_t old;
+    uint32_t trimmed;   // the old ones after the last trim
+    uint32_t young;     // on all ranks
+    uint32_t own_first; // which of those this rank holds
+    uint32_t own_end;
 } History;
 
 // For codes from 0 to `highest_code`.
@@ -36,13 +41,19 @@ static inline uint32_t history_last_code(const History *history, uint64_t trail)
     return (uint32_t)trail & ((1U << history->bits) - 1);
 }
 
-bool history_add(History *history, const Link *links, size_t count, Error *error);
-// Now and then, drops the links that none of the last `living` leads back to. Those stay the last, in the
-// same order.
-bool history_trim(History *history, uint32_t living, Error *error);
+// It must be one of this rank's.
+static inline const Link *history_young_link(const History *history, uint32_t index) {
+    return &history->links[history->old + (index - history->own_first)];
+}
 
-// The most that it will hold before it is next trimmed.
+// For all ranks to call with their nodes, whose trails are full.
+bool history_tie_off(History *history, Cluster *cluster, Node *nodes, uint32_t count, Error *error);
+// Given all `count` links in `links`, finds the young ones and keeps this rank's share of them.
+bool history_divide(History *history, const Cluster *cluster, uint32_t count, Error *error);
+
+// The most that the old links will take before they are next trimmed.
 uint64_t history_bytes(const History *history);
 
-// Fills the `depth` codes that lead to a node.
-void history_codes(const History *history, const Node *node, uint32_t depth, uint16_t *codes);
+// Fills the `depth` codes that lead to a node. All ranks must ask for the same one.
+void history_codes(const History *history, Cluster *cluster, const Node *node, uint32_t depth,
+                   uint16_t *codes);

@@ -66,7 +66,7 @@ static bool trace_route(const Beam *beam, const Node *node, uint32_t depth, Rout
     uint16_t *codes = memory_new(depth, sizeof *codes, error);
     const bool traced = route->inputs && codes;
     if (traced) {
-        history_codes(&beam->history, node, depth, codes);
+        history_codes(&beam->history, beam->cluster, node, depth, codes);
         for (uint32_t frame = 0; frame < depth; frame++) {
             route->inputs[frame] = codes[frame] < problem->input_count ? problem->inputs[codes[frame]]
                                                                        : beam_reference(beam).inputs[frame];

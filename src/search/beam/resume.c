@@ -45,10 +45,9 @@ bool search_discard_checkpoint(const char *folder, Error *error) {
     return checkpoint_discard(&(CheckpointName){.folder = folder, .kind = kind}, error);
 }
 
-static void write_shared(Beam *beam, CheckpointWriter *writer) {
+static void write_summary(Beam *beam, CheckpointWriter *writer) {
     const SearchResult *result = beam->result;
     const Route *route = &result->route;
-    const States *states = &beam->frontier.states;
     const Summary summary = {beam->pass,
                              beam->log,
                              result->log,
@@ -57,9 +56,9 @@ static void write_shared(Beam *beam, CheckpointWriter *writer) {
                              beam->seen_total,
                              route->carried,
                              result->widest,
-                             states->size,
-                             beam->history.count,
-                             beam->history.trimmed_count,
+                             beam->crew.state_size,
+                             beam->history.old + beam->history.young,
+                             beam->history.trimmed,
                              route->inputs != NULL,
                              route->frames,
                              route->coast,
@@ -71,7 +70,11 @@ static void write_shared(Beam *beam, CheckpointWriter *writer) {
                              result->narrowed};
     checkpoint_write(writer, &summary, sizeof summary);
     checkpoint_write(writer, route->inputs, route->frames * sizeof *route->inputs);
-    checkpoint_write(writer, beam->history.links, beam->history.count * sizeof(Link));
+    checkpoint_write(writer, beam->history.links, beam->history.old * sizeof(Link));
+}
+
+static void write_shape(Beam *beam, CheckpointWriter *writer) {
+    const States *states = &beam->frontier.states;
     // The base goes as the records know it, so that they come back the same size.
     uint8_t *base = memcpy(beam->next.base, states->base, states->size); // free between levels
     uint64_t *rows = memset(beam->children.rows, 0, states->size / 8);
@@ -85,6 +88,17 @@ static void write_shared(Beam *beam, CheckpointWriter *writer) {
 
 // Appends about PORTION_BYTES of a rank's share, and moves the cursor on. Nothing means the end.
 typedef void Portion(const Beam *beam, size_t cursor[2], Buffer *bytes);
+
+// The ranks go through the same stretch of them at a time, which keeps them in order.
+static void portion_of_links(const Beam *beam, size_t cursor[2], Buffer *bytes) {
+    const History *history = &beam->history;
+    const size_t first = MAX(cursor[0], history->own_first);
+    cursor[0] += PORTION_BYTES / sizeof(Link);
+    const size_t end = MIN(cursor[0], history->own_end);
+    if (first < end) {
+        buffer_append(bytes, history_young_link(history, (uint32_t)first), (end - first) * sizeof(Link));
+    }
+}
 
 static void portion_of_states(const Beam *beam, size_t cursor[2], Buffer *bytes) {
     const Frontier *frontier = &beam->frontier;
@@ -144,9 +158,13 @@ bool beam_save(Beam *beam, Error *error) {
         if (!writer) {
             return false;
         }
-        write_shared(beam, writer);
+        write_summary(beam, writer);
     }
-    if (!write_shares(beam, writer, portion_of_states, error) ||
+    const bool has_links = write_shares(beam, writer, portion_of_links, error);
+    if (writer) {
+        write_shape(beam, writer);
+    }
+    if (!has_links || !write_shares(beam, writer, portion_of_states, error) ||
         !write_shares(beam, writer, portion_of_keys, error)) {
         checkpoint_abandon(writer);
         return false;
@@ -185,11 +203,11 @@ static bool read_shared(Beam *beam, CheckpointReader *reader, const Summary *sum
         summary->has_route ? memory_new(summary->route_frames, sizeof(Input), error) : NULL;
     history_start(history, beam->problem->input_count);
     history->links = memory_new(summary->links, sizeof(Link), error);
-    history->count = summary->links;
-    history->trimmed_count = summary->trimmed_links;
+    history->trimmed = summary->trimmed_links;
     return history->links && (result->route.inputs || !summary->has_route) &&
            checkpoint_read(reader, result->route.inputs, summary->route_frames * sizeof(Input), error) &&
-           checkpoint_read(reader, history->links, history->count * sizeof(Link), error) &&
+           checkpoint_read(reader, history->links, summary->links * sizeof(Link), error) &&
+           history_divide(history, beam->cluster, summary->links, error) &&
            checkpoint_read(reader, states->base, states->size, error) &&
            checkpoint_read(reader, beam->children.rows, states->size / 8, error);
 }

@@ -6,6 +6,9 @@
 
 #define LINE_SALT 0x5851F42D4C957F2DU // keeps the reference line from merging with its twins
 
+// Putting this many bytes on the shelf and taking them off costs about as much as one instruction of a batch.
+enum { BYTES_AN_INSTRUCTION = 32 };
+
 static void load_shift(Beam *beam, Hand *hand, const Shift *shift, Input *inputs) {
     const Input *choices = beam->problem->inputs;
     const uint32_t line_code = beam->problem->input_count;
@@ -46,22 +49,35 @@ void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count
     hand->steps -= count; // they have been counted once
 }
 
-static void shelve(Beam *beam, const Hand *hand, const uint32_t *jobs, uint32_t count) {
+// Whether keeping a batch costs less than stepping its survivors again, if as many survive as in the last
+// level.
+static bool is_worth_shelving(const Beam *beam, size_t bytes, uint64_t instructions) {
+    return beam->crew.serial ||
+           bytes * beam->tally.passed <= instructions * BYTES_AN_INSTRUCTION * beam->frontier.total;
+}
+
+static bool shelve(Beam *beam, const Hand *hand, const Shift *shift, uint64_t instructions) {
     Children *children = &beam->children;
     const Batch *batch = &hand->machine->batch;
-    const size_t bytes = sizeof(Parcel) + count * sizeof *jobs + delta_size(&hand->changes, batch->lanes);
+    const size_t bytes =
+        sizeof(Parcel) + shift->count * sizeof *shift->jobs + delta_size(&hand->changes, batch->lanes);
     const size_t size = (bytes + 7) / 8 * 8;
-    const size_t at = atomic_fetch_add_explicit(&beam->shelf_used, size, memory_order_relaxed);
-    if (at + size <= children->shelf_limit) {
-        Desk *desk = &beam->desks[hand->number];
-        Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
-        parcel->next = parcel;
-        parcel->count = count;
-        memcpy(parcel->jobs, jobs, count * sizeof *jobs);
-        delta_write((Delta *)(parcel->jobs + count), &hand->changes, batch);
-        *(desk->parcel_count++ > 0 ? &desk->last_parcel->next : &desk->parcels) = parcel;
-        desk->last_parcel = parcel;
+    if (!is_worth_shelving(beam, size, instructions)) {
+        return false;
     }
+    const size_t at = atomic_fetch_add_explicit(&beam->shelf_used, size, memory_order_relaxed);
+    if (at + size > children->shelf_limit) {
+        return false;
+    }
+    Desk *desk = &beam->desks[hand->number];
+    Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
+    parcel->next = parcel;
+    parcel->count = shift->count;
+    memcpy(parcel->jobs, shift->jobs, shift->count * sizeof *shift->jobs);
+    delta_write((Delta *)(parcel->jobs + shift->count), &hand->changes, batch);
+    *(desk->parcel_count++ > 0 ? &desk->last_parcel->next : &desk->parcels) = parcel;
+    desk->last_parcel = parcel;
+    return true;
 }
 
 static uint64_t next_tie(const History *history, const Node *parent, uint32_t code) {
@@ -114,6 +130,7 @@ static void make_nodes(const Beam *beam, const Shift *shift, const Ruling *rulin
 LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
     Desk *desk = &beam->desks[hand->number];
     Ruling ruling = {0};
+    const uint64_t instructions = hand->machine->work.instructions;
     const LaneSet polled = step(beam, hand, shift, &ruling);
     const bool on_line = shift->codes[0] == beam->problem->input_count;
     const LaneSet needless = shift->unless_deaf & ~polled;
@@ -128,7 +145,7 @@ LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
     hand_hash(hand, &ruling, keys);
     keys[0] ^= on_line ? LINE_SALT : 0;
     changes_add_rows(&hand->changes, desk->rows);
-    shelve(beam, hand, shift->jobs, shift->count);
+    desk->unshelved |= !shelve(beam, hand, shift, hand->machine->work.instructions - instructions);
     make_nodes(beam, shift, &ruling, keys, &desk->tally);
     if (on_line) {
         children_nodes(beam)[shift->jobs[0]].on_line = true;
