@@ -13,6 +13,10 @@ static bool prevails(const Node *a, const Node *b) {
     return order_before(left, right);
 }
 
+static size_t home_slot(uint64_t key, size_t slots) {
+    return (uint32_t)key * slots >> 32;
+}
+
 // Leaves the best child of each key at the front of `picked`, and returns how many there are. An entry of the
 // table is 1 + a place in `picked`. Its other bits are those of the key, which saves looking at most other
 // nodes.
@@ -21,13 +25,15 @@ static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint3
     size_t kept = 0;
     memset(table, 0, slots * sizeof *table);
     for (size_t i = 0; i < count; i++) {
-        if (i + 2 * AHEAD < count) {
-            __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
-            __builtin_prefetch(&table[(uint32_t)nodes[picked[i + AHEAD]].key * slots >> 32]);
+        if (i + 3 * AHEAD < count) {
+            const uint32_t twin = table[home_slot(nodes[picked[i + AHEAD]].key, slots)] & place_bits;
+            __builtin_prefetch(&nodes[picked[i + 3 * AHEAD]]);
+            __builtin_prefetch(&table[home_slot(nodes[picked[i + 2 * AHEAD]].key, slots)]);
+            __builtin_prefetch(&nodes[picked[twin - (twin != 0)]]);
         }
         const Node *node = &nodes[picked[i]];
         const uint32_t sign = (uint32_t)(node->key >> 26) & ~place_bits;
-        size_t slot = (uint32_t)node->key * slots >> 32;
+        size_t slot = home_slot(node->key, slots);
         while (table[slot] != 0 && ((table[slot] & ~place_bits) != sign ||
                                     nodes[picked[(table[slot] & place_bits) - 1]].key != node->key)) {
             slot = slot + 1 < slots ? slot + 1 : 0;
