@@ -20,7 +20,7 @@ def bars(rows, peer_name):
     rows = sorted(rows, key=lambda row: -row[1])
     scale, bottom = (WIDTH - LEFT - RIGHT) / rows[0][1], TOP + ROW * len(rows)
     shapes = [box(0, 0, WIDTH, bottom + 30, "white"),
-              text(LEFT, 22, "Millions of search steps a CPU second, on one core", 'font-weight="bold"'),
+              text(LEFT, 22, "Millions of search steps a CPU second, on one AVX2 core", 'font-weight="bold"'),
               box(LEFT, 33, 10, 10, OURS), text(LEFT + 15, 42, "frameshave"),
               box(LEFT + 110, 33, 10, 10, PEER), text(LEFT + 125, 42, peer_name)]
     for million in range(int(rows[0][1] / 1e6) + 1):

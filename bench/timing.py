@@ -34,7 +34,7 @@ class Run(NamedTuple):
         return self.json["steps"] / self.cpu
 
 
-def measure(*words, statuses=(0,)):
+def measure(*words, statuses=(0,), **variables):
     words = [str(word) for word in words]
     if not shutil.which(words[0]):
         raise Missing(words[0])
@@ -42,7 +42,7 @@ def measure(*words, statuses=(0,)):
         began = time.monotonic()
         # A child's peak starts at its parent's size, so the small GNU time stands between.
         child = subprocess.Popen(["time", "-q", "-f", "%M", "-o", peak.name, *words],
-                                 stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+                                 stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=os.environ | variables)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.monotonic() - began
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -75,12 +75,12 @@ class Bench:
             raise Missing(f"{name} in FRAMESHAVE_CORPUS")
         return self.corpus / name
 
-    def run(self, *words, statuses=(0,)):
-        return measure(self.build / "frameshave", *words, statuses=statuses)
+    def run(self, *words, **how):
+        return measure(self.build / "frameshave", *words, **how)
 
     def typical(self, *words, statuses=(0,)):
         return median(lambda: self.run(*words, statuses=statuses))
 
-    def search(self, profile, *words, threads=1, statuses=(0,)):
+    def search(self, profile, *words, threads=1, vectors="", **how):
         return self.run("search", profile, "-o", "route.fm2", "--json", "--threads", threads, *words,
-                        statuses=statuses)
+                        FRAMESHAVE_VECTORS=vectors, **how)

@@ -1,11 +1,10 @@
 # What other processors and systems need in order to give the results of x86-64 Linux.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  # For the builds among which src/base/vectors.c chooses. The tuning makes GCC copy whole vectors; copied in
-  # halves, they stall the next load.
+  # For the builds among which src/base/vectors.c chooses. The tuning makes GCC load and store whole vectors;
+  # stored in halves, they stall the next load.
   set(X86 ON)
   set(AVX2_OPTIONS -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
-  set(AVX512_OPTIONS ${AVX2_OPTIONS} -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2
-                     -mprefer-vector-width=512)
+  set(AVX512_OPTIONS ${AVX2_OPTIONS} -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mprefer-vector-width=512)
 else()
   # A fused multiply-add rounds differently.
   add_compile_options(-fsigned-char -ffp-contract=off)

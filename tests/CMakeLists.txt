@@ -47,6 +47,14 @@ foreach(source IN LISTS tests)
   endif()
 endforeach()
 
+# On a processor with AVX-512, the tests above never reach these AVX2 builds.
+if(X86 AND NOT CMAKE_CROSSCOMPILING)
+  foreach(name nes_random_programs nes_games rng_find search_storage)
+    add_test(NAME ${name}_avx2 COMMAND ${name})
+    set_tests_properties(${name}_avx2 PROPERTIES TIMEOUT 1200 ENVIRONMENT FRAMESHAVE_VECTORS=avx2)
+  endforeach()
+endif()
+
 foreach(extra IN LISTS extras)
   include(${extra})
 endforeach()

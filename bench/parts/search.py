@@ -12,16 +12,23 @@ SHORT_STEPS = 835_020
 FULL_BEAM = 500_000  # a game with fewer steps times little but the start of the program
 
 
+@functools.cache
+def wider(bench):
+    """The targets are for AVX2. This lists what else there is to time: AVX-512, or nothing."""
+    widest = bench.search(inputs.demo_game().beam(1, 1)).json["vectors"]
+    return ["avx512"] * (widest == "avx512")
+
+
 def short_game(bench):
     return inputs.Game("Sprilo", bench.file("games/sprilo.nes"), bench.file("sprilo/race4-short-start.fm2"),
                        ["A", "Left+A", "Right+A"], "")
 
 
 @functools.cache
-def our_short(bench, threads):
+def our_short(bench, threads, vectors="avx2"):
     game = short_game(bench)
     run = median(lambda: bench.search(inputs.GAMES / "sprilo/short.lua", "--rom", game.rom, "--start", game.start,
-                                      threads=threads), most=9, seconds=4)
+                                      threads=threads, vectors=vectors), most=9, seconds=4)
     if run.json["frames"] != 42:
         raise Failed(f"the short problem's answer is 42 frames, not {run.json['frames']}")
     return run
@@ -57,7 +64,9 @@ def peer_name(bench):
 def sprilo(bench):
     """Sprilo's short problem, with JaffarPlus and Nestopia"""
     table = Table("program", "threads", "CPU", "wall", "steps a CPU second", "bytes a state", "peak memory")
-    for name, solve in [("frameshave", our_short)] + [("JaffarPlus", peer_short)] * bool(bench.jaffarplus):
+    programs = [("frameshave", our_short)]
+    programs += [("frameshave, AVX-512", functools.partial(our_short, vectors=name)) for name in wider(bench)]
+    for name, solve in programs + [("JaffarPlus", peer_short)] * bool(bench.jaffarplus):
         for threads in sorted({1, CORES}):
             run = solve(bench, threads)
             table.add(name, threads, seconds(run.cpu), seconds(run.wall), number(SHORT_STEPS / run.cpu),
@@ -69,6 +78,8 @@ def sprilo(bench):
     table.note = (f"On one thread that is **{times(ratio)}** {peer_name(bench)} "
                   f"({target('target 100x', ratio >= 100)}), in {mebibytes(ours.peak)} "
                   f"({target('target 40', ours.peak <= 40)}).")
+    for name in wider(bench):
+        table.note += f" With AVX-512 it is {times(our_short(bench, 1, vectors=name).rate / peer_rate(bench))}."
     return table
 
 
@@ -89,17 +100,21 @@ def summary(ratios, name):
 def games(bench):
     """a beam search of each game, with JaffarPlus"""
     table = Table("game", "mapper", "steps", "bytes a state", "busy lanes", "steps a CPU second", "peak memory",
+                  *["AVX-512's gain" for _ in wider(bench)],
                   "over the peer on Sprilo", "the peer on this game", "over that", "its bytes a state")
-    yardstick, counted, shares = peer_rate(bench), [], []
+    yardstick, counted, shares, gains = peer_rate(bench), [], [], []
     for game in inputs.games(bench):
-        run, (own, own_bytes) = bench.search(game.beam(4096, 120)), peer_on(bench, game)
-        result = run.json
+        run, *others = (median(lambda: bench.search(game.beam(4096, 120), vectors=name), most=3, seconds=4)
+                        for name in ["avx2", *wider(bench)])
+        own, own_bytes = peer_on(bench, game)
+        result, gain = run.json, [other.rate / run.rate for other in others]
         if result["steps"] >= FULL_BEAM:
             counted.append((game.name, run.rate, own))
+            gains += gain
             shares += [result["state_bytes"] / own_bytes] if own else []
         table.add(game.name + " †" * (result["steps"] < FULL_BEAM), game.mapper, number(result["steps"]),
                   result["state_bytes"], f"{result['busy_lanes']:.0f} of {result['lanes']}", number(run.rate),
-                  mebibytes(run.peak), times(run.rate / yardstick),
+                  mebibytes(run.peak), *(f"{ratio:.2f}x" for ratio in gain), times(run.rate / yardstick),
                   *([number(own), times(run.rate / own), number(own_bytes)] if own else []))
     if counted:
         paired = [row for row in counted if row[2]]
@@ -110,6 +125,8 @@ def games(bench):
             table.note += (f"\n- A state takes **{mean:.1%}** of the peer's bytes, as the geometric mean "
                            f"({target('target 10%', mean <= 0.1)}), and {max(shares):.1%} at worst.")
             table.plot = plot.bars(paired, "JaffarPlus, on the same game")
+        if gains:
+            table.note += f"\n- AVX-512 is {statistics.geometric_mean(gains):.2f}x as fast as AVX2, as the geometric mean."
     return table
 
 
@@ -121,8 +138,9 @@ def lanes(bench):
     columns = []
     for game in inputs.games(bench):
         # One lane gains nothing from a wide beam, and would take minutes over it.
-        runs = [bench.search(game.beam(64 if width == 1 else 1024, 60), "--lanes", width) for width in widths]
-        together = [bench.search(game.beam(1024, 60), threads=threads) for threads in teams]
+        runs = [bench.search(game.beam(64 if width == 1 else 1024, 60), "--lanes", width, vectors="avx2")
+                for width in widths]
+        together = [bench.search(game.beam(1024, 60), threads=threads, vectors="avx2") for threads in teams]
         rates = [run.rate for run in runs] + [run.json["steps"] / run.wall for run in together]
         busy = [f" ({run.json['busy_lanes']:.0f})" * (run.json["lanes"] > 1) for run in runs] + [""] * len(teams)
         table.add(game.name, *(number(rate / 1000) + lanes for rate, lanes in zip(rates, busy)))

@@ -14,8 +14,7 @@ static Vectors supported(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
         const bool has_512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                             __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
-                             __builtin_cpu_supports("avx512vbmi2");
+                             __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi");
         return has_512 ? VECTORS_AVX512 : VECTORS_AVX2;
     }
 #endif

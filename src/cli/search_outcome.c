@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
+#include "base/vectors.h"
 #include "cli/game_options.h"
 #include "cli/search_run.h"
 #include "cli/verify_option.h"
@@ -157,13 +158,13 @@ static void add_fields(const SearchJob *job, const char *key, bool written) {
     const Route *route = &result->route;
     const Cluster *cluster = job->options.cluster;
     json_t *fields = json_pack(
-        "{sb si sb sI sf ss si si si si sI si sf si si ss ss sb}", "found", result->end == SEARCH_FOUND,
+        "{sb si sb sI sf ss si si si si sI si sf si ss si ss ss sb}", "found", result->end == SEARCH_FOUND,
         "frames", route->frames, "shortest", result->shortest, "steps", (json_int_t)result->steps, "seconds",
         system_seconds() - job->began, "end", end_names[result->end], "score", route->score, "stage",
         route->stage + 1, "coast", route->coast, "depth", result->depth, "widest", (json_int_t)result->widest,
         "state_bytes", result->state_bytes, "busy_lanes", busy_lanes(result), "lanes", result->lanes,
-        "threads", result->threads, "emulator", game_timing_name(job->game), "state_key", key, "written",
-        written);
+        "vectors", vectors_name(vectors_widest()), "threads", result->threads, "emulator",
+        game_timing_name(job->game), "state_key", key, "written", written);
     json_object_update_missing_new(job->fields, fields);
     json_object_update_new(job->fields, key_fields(job));
     if (cluster) {

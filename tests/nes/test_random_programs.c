@@ -34,8 +34,9 @@ static void emit_all(Writer *writer, const uint32_t *bytes, size_t count) {
     emit_all(writer, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
 
 static uint32_t pick_address(Writer *writer) {
-    static const uint16_t starts[] = {0,      0,      0,      0,      0x200,  0x7F8,  0x1FF8, 0x2000, 0x2000,
-                                      0x4000, 0x4008, 0x4010, 0x6000, 0x7FF8, 0xA000, 0xC000, 0xDFFC, 0xFFF8};
+    static const uint16_t starts[] = {0,      0,      0,      0,      0x200,  0x6FC,  0x7F8,
+                                      0x1FF8, 0x2000, 0x2000, 0x4000, 0x4008, 0x4010, 0x6000,
+                                      0x7FF8, 0xA000, 0xC000, 0xDEFC, 0xDFFC, 0xFFF8};
     return starts[pick(writer, COUNT_OF(starts))] + pick(writer, 8);
 }
 

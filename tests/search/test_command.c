@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/vectors.h"
 #include "search/profiles.h"
 #include "support/expect.h"
 
@@ -26,6 +27,22 @@ static void the_movie_reaches_the_goal_on_its_last_frame_at_any_width(void **sta
         shell_json("frameshave search gem.lua -o again.fm2 --lanes %d --threads %d --json", lanes[i], i + 1);
         assert_same_inputs("gem.fm2", "again.fm2");
     }
+}
+
+static void narrower_vectors_can_be_asked_for_and_give_the_same_route(void **state) {
+    (void)state;
+    static const char *const names[] = {"plain", " AVX2", "avx512", ""};
+    write_profile("gem", "");
+    for (Vectors asked = VECTORS_PLAIN; asked < COUNT_OF(names); asked++) {
+        const json_t *result = shell_json(
+            "FRAMESHAVE_VECTORS='%s' frameshave search gem.lua -o %d.fm2 --json", names[asked], (int)asked);
+        if (asked <= vectors_widest()) {
+            assert_string_equal(json_string_value(json_object_get(result, "vectors")), vectors_name(asked));
+        }
+        assert_same_inputs("0.fm2", format_text("%d.fm2", (int)asked));
+    }
+    assert_says(2, "FRAMESHAVE_VECTORS is 'sse'; unset it, or make it one of: plain, avx2, avx512",
+                "FRAMESHAVE_VECTORS=sse frameshave search gem.lua -o none.fm2");
 }
 
 static void a_proof_names_its_inputs_and_key(void **state) {
@@ -201,6 +218,7 @@ static void sprilo_takes_42_frames(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_movie_reaches_the_goal_on_its_last_frame_at_any_width),
+        cmocka_unit_test(narrower_vectors_can_be_asked_for_and_give_the_same_route),
         cmocka_unit_test(a_proof_names_its_inputs_and_key),
         cmocka_unit_test(stages_are_passed_in_order),
         cmocka_unit_test(an_input_is_tried_only_when_its_condition_holds),

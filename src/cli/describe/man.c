@@ -33,6 +33,8 @@ static const char closing[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.B LIBRETRO_DIRECTORY\nThe first folder in which a libretro core is looked for.\n"
     ".TP\n.B FRAMESHAVE_CORE_LOG\nIf set, a libretro core's messages go to standard error.\n"
+    ".TP\n.B FRAMESHAVE_VECTORS\nThe widest vector instructions to use: plain, avx2 or avx512. Results are "
+    "the same.\n"
     ".SH FILES\n"
     "These are under the prefix of the installation, such as /usr.\n"
     ".TP\n.I share/doc/frameshave/\nThe manual. Begin at README.md.\n"

@@ -51,8 +51,9 @@ OUT_OF_LINE void array_write(Cpu *cpu, Mode mode, uint32_t operand) {
     const Vec mask = vec_copy(&cpu->mask);
     const Vec data = vec_copy(&cpu->data);
     for (LaneSet lanes = cpu->lanes; lanes != 0;) {
-        const uint32_t offset = vec_lane(&cpu->address.low, first_lane(lanes));
-        lanes &= ~vec_lanes_with(offsets, offset);
-        cpu_store(cpu, first_row + offset, vec_and(mask, vec_equal(offsets, vec_of(offset))), data);
+        const uint32_t row = first_row + vec_lane(&cpu->address.low, first_lane(lanes));
+        const Vec offset = vec_of_lane(&cpu->address.low, first_lane(lanes));
+        lanes &= ~vec_equal_lanes(offsets, offset);
+        cpu_store(cpu, row, vec_and(mask, vec_equal(offsets, offset)), data);
     }
 }

@@ -101,9 +101,10 @@ INLINE Vec bus_read_rows(const Cpu *cpu, uint32_t first_row, const Vec *offsets,
     const Vec wanted = vec_copy(offsets);
     Vec found = vec_of(0);
     while (lanes != 0) {
-        const uint32_t offset = vec_lane(offsets, first_lane(lanes));
-        found = vec_blend(vec_equal(wanted, vec_of(offset)), vec_copy(&rows[offset]), found);
-        lanes &= ~vec_lanes_with(wanted, offset);
+        const Vec offset = vec_of_lane(offsets, first_lane(lanes));
+        found = vec_blend(vec_equal(wanted, offset), vec_copy(&rows[vec_lane(offsets, first_lane(lanes))]),
+                          found);
+        lanes &= ~vec_equal_lanes(wanted, offset);
     }
     return found;
 }
@@ -115,7 +116,8 @@ INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet l
     if (page >= 0x80) {
         const uint8_t *table = banks_rom(cpu, page >> 5, leader) + page % 32 * 256;
         const uint32_t offset = vec_lane(offsets, leader);
-        const bool uniform = !LOOK_UP_IS_QUICK && (lanes & ~vec_lanes_with(*offsets, offset)) == 0;
+        const bool uniform =
+            !LOOK_UP_IS_QUICK && (lanes & ~vec_equal_lanes(*offsets, vec_of_lane(offsets, leader))) == 0;
         vec_store(&cpu->data, vec_mask(lanes),
                   uniform ? vec_of(table[offset]) : vec_look_up(table, *offsets));
     } else if (bus_row_for(cpu, lanes, page << 8, false, &first_row)) {
@@ -180,7 +182,7 @@ INLINE void bus_find_base(Cpu *cpu, Mode given_mode, uint32_t operand) {
         return;
     }
     if (given_mode == MODE_VARYING) {
-        *base = cpu->operand;
+        word_put(base, word_copy(&cpu->operand));
     } else {
         word_put(base, word_of(operand));
     }
@@ -235,7 +237,7 @@ OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
         return;
     }
     if (mode == MODE_VARYING && bus_real_mode(cpu, mode) == MODE_IMMEDIATE) {
-        cpu->data = cpu->operand.low;
+        vec_put(&cpu->data, vec_copy(&cpu->operand.low));
         return;
     }
     const LaneSet crossing = bus_locate(cpu, mode, operand, ACCESS_READ);

@@ -141,7 +141,7 @@ INLINE void cpu_choose_due(const Cpu *cpu, Vec mask) {
 
 // The lanes among `lanes` that have the same byte as the first of them.
 INLINE LaneSet like_first(const Vec *vec, LaneSet lanes) {
-    return LANES == 1 ? lanes : lanes & vec_lanes_with(*vec, vec_lane(vec, first_lane(lanes)));
+    return LANES == 1 ? lanes : lanes & vec_equal_lanes(vec_copy(vec), vec_of_lane(vec, first_lane(lanes)));
 }
 
 // The I and D flags stay in ROW_P all the time.

@@ -81,6 +81,18 @@ INLINE uint8_t vec_lane(const Vec *vec, uint32_t lane) {
     return ((const uint8_t *)vec)[LANES == 1 ? 0 : lane];
 }
 
+// One lane's byte, in all lanes.
+INLINE Vec vec_of_lane(const Vec *vec, uint32_t lane) {
+#if PART_LANES >= 32
+    // If the byte is also wanted as a number, GCC would take it by way of that register, which is slower.
+    Part spread;
+    __asm__("vpbroadcastb %1, %0" : "=v"(spread) : "m"(((const uint8_t *)vec)[lane]));
+    RETURN_PARTS(spread);
+#else
+    return vec_of(vec_lane(vec, lane));
+#endif
+}
+
 INLINE Part part_blend(Part mask, Part chosen, Part other) {
 #if PART_LANES == 32
     // GCC puts a needless comparison in front of this instruction's intrinsic.
@@ -138,12 +150,16 @@ INLINE bool vec_is_clear(Vec mask) {
     return part_signs(any) == 0;
 }
 
-INLINE LaneSet vec_lanes_with(Vec vec, uint32_t byte) {
+INLINE LaneSet vec_equal_lanes(Vec a, Vec b) {
 #if PART_LANES == 64
-    return _mm512_cmpeq_epi8_mask((__m512i)vec.part[0], (__m512i)vec_of(byte).part[0]);
+    return _mm512_cmpeq_epi8_mask((__m512i)a.part[0], (__m512i)b.part[0]);
 #else
-    return vec_lanes(vec_equal(vec, vec_of(byte)));
+    return vec_lanes(vec_equal(a, b));
 #endif
+}
+
+INLINE LaneSet vec_lanes_with(Vec vec, uint32_t byte) {
+    return vec_equal_lanes(vec, vec_of(byte));
 }
 
 // Whether a Vec is zero in all the lanes of a mask.

@@ -96,7 +96,7 @@ INLINE bool all_agree(const Hot *hot, Vec differences) {
 // Gives the leader's byte, and each lane's difference from it.
 INLINE Vec leading(const Cpu *cpu, const Vec *vec, uint32_t *byte) {
     *byte = vec_lane(vec, cpu->leader);
-    return vec_xor(vec_copy(vec), vec_of(*byte));
+    return vec_xor(vec_copy(vec), vec_of_lane(vec, cpu->leader));
 }
 
 INLINE Vec leading_word(const Hot *hot, uint32_t low_row, uint32_t high_row, uint32_t *word) {
@@ -125,8 +125,9 @@ INLINE Target locate(const Hot *hot, Mode mode, uint32_t operand) {
     }
     const Cpu *cpu = hot->cpu;
     const bool by_x = mode == MODE_ZERO_PAGE_X || mode == MODE_ABSOLUTE_X || mode == MODE_INDIRECT_X;
-    uint32_t index = vec_lane(by_x ? &cpu->live.x : &cpu->live.y, cpu->leader);
-    Vec differences = vec_xor(by_x ? hot->x : hot->y, vec_of(index));
+    const Vec *indexes = by_x ? &cpu->live.x : &cpu->live.y;
+    uint32_t index = vec_lane(indexes, cpu->leader);
+    Vec differences = vec_xor(by_x ? hot->x : hot->y, vec_of_lane(indexes, cpu->leader));
     if (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y) {
         return (Target){(operand + index) & 0xFF, all_agree(hot, differences), false};
     }

@@ -7,7 +7,7 @@
 
 static void skip_passes(Cpu *cpu, const WaitLoop *loop) {
     const Word now = cpu_times(cpu, cpu_clock(cpu));
-    Word bound = *cpu_word(cpu, ROW_DUE);
+    Word bound = word_copy(cpu_word(cpu, ROW_DUE));
     if (loop->reads_status) {
         const Vec later = word_at_least(cpu->status_holds, bound);
         bound = (Word){vec_blend(later, bound.low, cpu->status_holds.low),
