@@ -29,8 +29,7 @@ static bool confirm(void *context, Machine *machine, const Movie *movie, Error *
     claim.end = SEARCH_FOUND;
     problem.reference =
         outcome->result->old_failure ? movie->inputs : NULL; // then it may fail as the old did
-    return replay_run(machine, movie, outcome->start, NULL, NULL, error) &&
-           search_confirm(&problem, &claim, movie->inputs + outcome->start, machine, error);
+    return search_confirm(&problem, &claim, movie->inputs + outcome->start, machine, error);
 }
 
 static void warn(const Outcome *outcome) {
@@ -138,7 +137,8 @@ Status improve_finish(SearchJob *job, ImproveResult *result, Error *error) {
     result->search = (SearchResult){0};
     const size_t start = job->game->movie.frames;
     Outcome outcome = {job, result, start, start + result->old_frames, start + job->result.route.frames};
-    const ResultRequest request = {job->output, result->inputs, result->frames, NULL, confirm, &outcome};
+    const ResultRequest request = {job->output, result->inputs, result->frames,   NULL,
+                                   confirm,     &outcome,       job->task.machine};
     if (!result_write(job->game, &request, error)) {
         return STATUS_BAD_INPUT;
     }

@@ -10,9 +10,9 @@ Machine *replay_open(const MachineSpec *spec, Error *error) {
     return machine;
 }
 
-bool replay_run(Machine *machine, const Movie *movie, size_t frames, FrameHook *hook, void *context,
-                Error *error) {
-    for (size_t frame = 0; frame < frames; frame++) {
+static bool run_frames(Machine *machine, const Movie *movie, size_t first, size_t end, FrameHook *hook,
+                       void *context, Error *error) {
+    for (size_t frame = first; frame < end; frame++) {
         const StepResult result = replay_step(machine, movie, frame);
         if (result.crashed && libretro_machine_failure(machine)) {
             return FAIL(error, "at frame %zu: %s", frame, libretro_machine_failure(machine));
@@ -22,4 +22,13 @@ bool replay_run(Machine *machine, const Movie *movie, size_t frames, FrameHook *
         }
     }
     return true;
+}
+
+bool replay_run(Machine *machine, const Movie *movie, size_t frames, FrameHook *hook, void *context,
+                Error *error) {
+    return run_frames(machine, movie, 0, frames, hook, context, error);
+}
+
+bool replay_rest(Machine *machine, const Movie *movie, size_t played, Error *error) {
+    return run_frames(machine, movie, played, movie->frames, NULL, NULL, error);
 }

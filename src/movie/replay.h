@@ -27,3 +27,5 @@ typedef bool FrameHook(void *context, Machine *machine, size_t frame, StepResult
 // libretro core that dies is a failure.
 bool replay_run(Machine *machine, const Movie *movie, size_t frames, FrameHook *hook, void *context,
                 Error *error);
+// Runs on to the movie's end, on a machine that has played that many of its frames.
+bool replay_rest(Machine *machine, const Movie *movie, size_t played, Error *error);

@@ -48,6 +48,15 @@ static bool to_frames(const Trial *trial, Movie *written, Error *error) {
            append_blanks(written, trial->frames - MIN(written->frames, trial->frames), error);
 }
 
+// A libretro core must show that it gets there with no state saved or loaded on the way.
+static bool begins_alike(const Game *game, const MachineSpec *spec, const Movie *written) {
+    bool alike = !spec->libretro && nes_setups_equal(&spec->nes, &game->spec.nes);
+    for (size_t frame = 0; alike && frame < game->movie.frames; frame++) {
+        alike = movie_input(written, frame) == game->movie.inputs[frame];
+    }
+    return alike;
+}
+
 static bool replay_written(void *context, Movie *written, Error *error) {
     const Trial *trial = context;
     MachineSpec spec = trial->game->spec;
@@ -59,8 +68,13 @@ static bool replay_written(void *context, Movie *written, Error *error) {
     if (written->format->by_poll && !to_frames(trial, written, error)) {
         return false;
     }
+    const ResultRequest *request = trial->request;
+    if (request->played && begins_alike(trial->game, &spec, written)) {
+        return request->check(request->context, request->played, written, error);
+    }
     Machine *machine = replay_open(&spec, error);
-    const bool good = machine && trial->request->check(trial->request->context, machine, written, error);
+    const bool good = machine && replay_run(machine, written, trial->game->movie.frames, NULL, NULL, error) &&
+                      request->check(request->context, machine, written, error);
     machine_close(machine);
     return good;
 }

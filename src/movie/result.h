@@ -3,8 +3,9 @@
 
 #include "movie/game.h"
 
-// Replays `movie`, which was read back from the disk, on `machine`, which has one lane, was set up from that
-// file's header and is at power-on (from replay_open). Fails unless the movie does what was promised.
+// `movie` was read back from the disk. `machine` has one lane, is set up as that file's header says, and has
+// played from power-on as many of its frames as the game's movie has. Fails unless the rest does what was
+// promised.
 typedef bool ResultCheck(void *context, Machine *machine, const Movie *movie, Error *error);
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
     const char *comment; // one line for the header; may be NULL
     ResultCheck *check;  // may be NULL
     void *context;
+    // May be NULL. A machine of the game's that has played its movie from power-on and done nothing since. If
+    // the file asks for just the same so far, the check goes on with it.
+    Machine *played;
 } ResultRequest;
 
 // Warnings are added to the game's.

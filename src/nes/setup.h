@@ -35,3 +35,5 @@ typedef struct {
     bool unplugged[2];
     bool no_parking; // run wait loops instruction by instruction; only the speed differs
 } NesSetup;
+
+bool nes_setups_equal(const NesSetup *a, const NesSetup *b);

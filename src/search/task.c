@@ -198,14 +198,13 @@ typedef struct {
 static bool confirm(void *context, Machine *machine, const Movie *movie, Error *error) {
     const Claim *claim = context;
     const size_t start = claim->task->game->movie.frames;
-    return replay_run(machine, movie, start, NULL, NULL, error) &&
-           search_confirm(&claim->task->problem, claim->result, movie->inputs + start, machine, error);
+    return search_confirm(&claim->task->problem, claim->result, movie->inputs + start, machine, error);
 }
 
 bool task_write(SearchTask *task, const SearchResult *result, const char *path, const char *comment,
                 Error *error) {
     Claim claim = {task, result};
-    const ResultRequest request = {path,  result->route.inputs, result->route.frames, comment, confirm,
-                                   &claim};
+    const ResultRequest request = {path,   result->route.inputs, result->route.frames, comment, confirm,
+                                   &claim, task->machine};
     return result_write(task->game, &request, error);
 }

@@ -11,7 +11,7 @@ extern const char *const search_strategy_names[SEARCH_EXPLORE + 1];
 typedef struct {
     const Profile *profile;
     Game *game;
-    Machine *machine; // one lane, at the start
+    Machine *machine; // one lane, at the start until a result is confirmed on it
     uint8_t *start;
     uint8_t *roles;
     uint8_t *all_roles; // the key that loses nothing
@@ -28,6 +28,6 @@ void task_close(SearchTask *task);
 bool task_check(const SearchTask *task, Error *error);
 
 // Writes the start movie and the route. The file takes the place of `path` only once it has been read back
-// and replayed from power-on, with the outcome that the search reported.
+// and replayed from power-on, with the outcome that the search reported. Call it only once.
 bool task_write(SearchTask *task, const SearchResult *result, const char *path, const char *comment,
                 Error *error);

@@ -199,9 +199,15 @@ static void warns_of_a_watch_that_reads_nothing_and_of_a_doubtful_patch(void **s
                   "frameshave play game.nes --frames 1 --patch padded.ips");
 }
 
+typedef struct {
+    size_t played;
+    int count;
+} Checks;
+
 static bool ends_with_a(void *context, Machine *machine, const Movie *movie, Error *error) {
-    ++*(int *)context;
-    return replay_run(machine, movie, movie->frames, NULL, NULL, error) &&
+    Checks *checks = context;
+    checks->count++;
+    return replay_rest(machine, movie, checks->played, error) &&
            (machine_read(machine, 0, 0x10) == 0x80 || FAIL(error, "the goal was missed"));
 }
 
@@ -215,12 +221,13 @@ static void a_result_is_replayed_from_its_file(void **state) {
         Game *game =
             game_open(&(GameRequest){.rom = "game.nes", .movie = "start.fm2", .output = paths[i]}, &error);
         assert_ok(game, error);
-        int checks = 0;
-        ResultRequest request = {paths[i], (const Input[]){NES_A, 0}, 1, "a remark", ends_with_a, &checks};
+        Checks checks = {.played = game->movie.frames};
+        ResultRequest request = {paths[i], (const Input[]){NES_A, 0}, 1, "a remark", ends_with_a, &checks,
+                                 NULL};
         assert_ok(result_write(game, &request, &error), error);
         request.count = 2;
         assert_false(result_write(game, &request, &error));
-        assert_int_equal(checks, 2);
+        assert_int_equal(checks.count, 2);
         assert_int_equal(watched(format_text("game.nes %s", paths[i]), "u8[$10]"), 0x80);
         game_close(game);
     }
@@ -229,6 +236,42 @@ static void a_result_is_replayed_from_its_file(void **state) {
         "comment author Someone\ncomment a remark\ncomment frameshave made this for fceux timing\n");
     assert_contains(zip_member("route.bk2", "Header.txt"),
                     format_text("SHA1 %.40s", shell("sha1sum game.nes | tr a-f A-F").out));
+}
+
+static bool note_machine(void *context, Machine *machine, const Movie *movie, Error *error) {
+    (void)movie, (void)error;
+    *(const Machine **)context = machine;
+    return true;
+}
+
+static void a_replay_goes_on_only_if_the_file_begins_as_the_game_did(void **state) {
+    (void)state;
+    // A .sol has no header, so it loses the start movie's RAM.
+    static const struct {
+        const char *header, *path;
+        bool goes_on;
+    } cases[] = {{"RAMInitOption 2\n", "on.fm2", true},
+                 {"", "on.sol", true},
+                 {"RAMInitOption 2\n", "anew.sol", false}};
+    write_game("game.nes", "");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Error error;
+        write_presses("start.fm2", cases[i].header, "");
+        Game *game = game_open(
+            &(GameRequest){
+                .rom = "game.nes", .movie = "start.fm2", .has_emulator = true, .emulator = EMULATOR_FCEUX},
+            &error);
+        assert_ok(game, error);
+        Machine *played = replay_open(&game->spec, &error);
+        assert_ok(played && replay_run(played, &game->movie, game->movie.frames, NULL, NULL, &error), error);
+        const Machine *checked = NULL;
+        const ResultRequest request = {
+            .path = cases[i].path, .check = note_machine, .context = &checked, .played = played};
+        assert_ok(result_write(game, &request, &error), error);
+        assert_int_equal(checked == played, cases[i].goes_on);
+        machine_close(played);
+        game_close(game);
+    }
 }
 
 static void published_movies_finish(void **state) {
@@ -265,6 +308,7 @@ int main(void) {
         cmocka_unit_test(json_takes_text_that_is_not_utf8),
         cmocka_unit_test(warns_of_a_watch_that_reads_nothing_and_of_a_doubtful_patch),
         cmocka_unit_test(a_result_is_replayed_from_its_file),
+        cmocka_unit_test(a_replay_goes_on_only_if_the_file_begins_as_the_game_did),
         cmocka_unit_test(published_movies_finish),
 
     };

@@ -43,8 +43,7 @@ static Status copy_lines(const Call *call, const char *in, const char *out, cons
 static bool check_ends_alike(void *context, Machine *machine, const Movie *written, Error *error) {
     const Game *game = context;
     Machine *expected = replay_open(&game->spec, error);
-    bool alike = expected && replay_run(expected, &game->movie, game->movie.frames, NULL, NULL, error) &&
-                 replay_run(machine, written, game->movie.frames, NULL, NULL, error);
+    bool alike = expected && replay_run(expected, &game->movie, game->movie.frames, NULL, NULL, error);
     if (alike && machine->area_count > 0 &&
         memcmp(replay_ram(machine), replay_ram(expected), machine->areas[0].size) != 0) {
         alike =

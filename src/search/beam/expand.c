@@ -100,23 +100,33 @@ static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, c
     Shift shift = {0};
     const size_t ahead = lanes / problem->input_count + 1;
     const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
+    const uint32_t inputs = problem->input_count;
+    uint32_t lane = 0; // kept apart from the shift, whose stores might alias it
+    LaneSet unless_deaf = 0;
     for (uint32_t n = 0; n < count; n++) {
+        const uint32_t parent = beam_order(beam)[first + n];
         bool has_first = false;
         foresee(beam, first + n, ahead, bytes);
-        for (uint32_t code = 0; code < problem->input_count; code++) {
+        for (uint32_t code = 0; code < inputs; code++) {
             if (allowed[code] >> n & 1) {
                 const bool pad_only = is_pad_only(problem->inputs[code]);
-                shift.unless_deaf |= (LaneSet)(has_first && pad_only) << shift.count;
+                unless_deaf |= (LaneSet)(has_first & pad_only) << lane;
                 has_first |= pad_only;
-                shift_add(beam, &shift, first + n, code);
+                shift.jobs[lane] = (first + n) * inputs + code;
+                shift.parents[lane] = parent;
+                shift.codes[lane++] = code;
             }
-            if (shift.count == lanes) {
+            if (lane == lanes) {
+                shift.count = lane;
+                shift.unless_deaf = unless_deaf;
                 shift_run(beam, hand, &shift);
-                shift.count = 0;
-                shift.unless_deaf = 0;
+                lane = 0;
+                unless_deaf = 0;
             }
         }
     }
+    shift.count = lane;
+    shift.unless_deaf = unless_deaf;
     if (shift.count > 0) {
         shift_run(beam, hand, &shift);
     }

@@ -170,7 +170,7 @@ static bool play_list(const char *path, const Buffer *list, Player *player, Buff
 
 static bool ends_alike(void *context, Machine *machine, const Movie *movie, Error *error) {
     const Player *player = context;
-    if (!replay_run(machine, movie, movie->frames, NULL, NULL, error)) {
+    if (!replay_rest(machine, movie, player->task->game->movie.frames, error)) {
         return false;
     }
     const MemoryArea *ram = machine->areas;
