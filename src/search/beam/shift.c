@@ -138,6 +138,8 @@ LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
     desk->deaf_jobs += lanes_count(needless);
     ruling.active &= on_line ? 1 : ~ruling.failed & ~needless;
     ruling.goal &= ruling.active;
+    // Once the goal is reached this level is the last, and only better ways to it matter.
+    ruling.active = desk->finish.found ? ruling.goal : ruling.active;
     if (!ruling.active) {
         return polled;
     }
