@@ -6,7 +6,7 @@
 // One thread uses a machine at a time.
 #pragma once
 
-#include "base/batch.h"
+#include "base/halfway.h"
 #include "base/input.h"
 #include "base/picture.h"
 #include "nes/observer.h"
@@ -52,6 +52,10 @@ typedef struct Machine Machine;
 typedef struct {
     void (*close)(Machine *machine);
     StepResult (*step)(Machine *machine, const Input *inputs, LaneSet active);
+    // These two may be NULL. Together they are a step, with no reset or power in its input. The first returns
+    // false, and leaves states that are of no use, if a lane has needed its input after all.
+    bool (*begin_step)(Machine *machine, LaneSet active, Halfway *halfway);
+    StepResult (*end_step)(Machine *machine, const Input *inputs, LaneSet active, Halfway halfway);
     uint8_t (*read)(const Machine *machine, uint32_t lane, uint32_t address);
     bool (*roles)(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error);
     bool (*start_drawing)(Machine *machine, Error *error);

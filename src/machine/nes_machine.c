@@ -37,6 +37,22 @@ static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
     return (StepResult){.polled = run.polled, .crashed = run.jammed};
 }
 
+static bool begin_step(Machine *machine, LaneSet active, Halfway *halfway) {
+    static const Input nothing[LANES_LIMIT];
+    NesRun run = {.inputs = nothing, .active = active, .pauses = true};
+    nes_step(nes_of(machine), &run);
+    count_work(machine, &run);
+    *halfway = run.halfway;
+    return run.polled == 0;
+}
+
+static StepResult end_step(Machine *machine, const Input *inputs, LaneSet active, Halfway halfway) {
+    NesRun run = {.inputs = inputs, .active = active, .resumes = true, .halfway = halfway};
+    nes_of(machine)->engine(nes_of(machine), &run);
+    count_work(machine, &run);
+    return (StepResult){.polled = run.polled, .crashed = run.jammed};
+}
+
 static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {
     return address <= 0xFFFF ? nes_peek(nes_of(machine), lane, (uint16_t)address) : 0;
 }
@@ -103,6 +119,8 @@ static Picture picture(const Machine *machine) {
 Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
     static const MachineOps ops = {.close = close_machine,
                                    .step = step,
+                                   .begin_step = begin_step,
+                                   .end_step = end_step,
                                    .read = read_byte,
                                    .roles = find_roles,
                                    .start_drawing = start_drawing,

@@ -1,7 +1,7 @@
 // A batch of NES consoles with one cartridge. Their states are the lanes of a Batch; this holds the rest.
 #pragma once
 
-#include "base/batch.h"
+#include "base/halfway.h"
 #include "base/input.h"
 #include "nes/observer.h"
 #include "nes/timing.h"
@@ -17,6 +17,9 @@ typedef struct {
     const Input *inputs; // one a lane; NULL holds nothing
     LaneSet active;
     bool in_call; // no interrupts, and a lane ends when it reaches CALL_RETURN
+    bool pauses;  // a lane stops once it has raised the pads' strobe
+    bool resumes; // only the lanes that did so run, from there
+    Halfway halfway;
     LaneSet polled;
     LaneSet jammed;
     LaneSet returned;

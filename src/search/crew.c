@@ -140,12 +140,15 @@ StepResult hand_run(Hand *hand, const Input *inputs, LaneSet active) {
     return result;
 }
 
-LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling) {
-    const StepResult result = hand_run(hand, inputs, ruling->active);
+LaneSet hand_judge(Hand *hand, StepResult result, Ruling *ruling) {
     judge_batch(&hand->problem->judge, hand->seat, hand->machine, ruling);
     ruling->failed |= result.crashed;
     ruling->goal &= ~result.crashed;
     return result.polled;
+}
+
+LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling) {
+    return hand_judge(hand, hand_run(hand, inputs, ruling->active), ruling);
 }
 
 void hand_judge_start(Hand *hand, Ruling *ruling) {

@@ -47,7 +47,9 @@ bool crew_run(Crew *crew, HandJob *job, void *context, bool at_once, Error *erro
 
 // Steps these lanes, and counts the steps.
 StepResult hand_run(Hand *hand, const Input *inputs, LaneSet active);
-// Steps the ruling's active lanes and judges them. A crash is a failure. Returns the lanes that read a pad.
+// Judges the ruling's active lanes after a step. A crash is a failure. Returns the lanes that read a pad.
+LaneSet hand_judge(Hand *hand, StepResult result, Ruling *ruling);
+// Both of those.
 LaneSet hand_step(Hand *hand, const Input *inputs, Ruling *ruling);
 // Judges the problem's start state, in lane 0.
 void hand_judge_start(Hand *hand, Ruling *ruling);

@@ -16,5 +16,6 @@ typedef struct {
 } Lockstep;
 
 // Plays random inputs on a wide machine, and checks some of its lanes after every frame against one-lane
-// machines that run their wait loops in full.
-void lockstep_check(const Lockstep *test);
+// machines that run their wait loops in full. Every third frame is run in two parts. Returns how many lanes
+// paused between them.
+uint32_t lockstep_check(const Lockstep *test);

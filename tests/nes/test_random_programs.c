@@ -155,6 +155,7 @@ static void check_programs(uint32_t lanes) {
     static const uint8_t mappers[] = {0, 1, 2, 3, 4, 4, 4, 7, 9, 11, 30, 66};
     const char *asked = getenv("FRAMESHAVE_RANDOM_PROGRAMS");
     const uint32_t programs = asked ? (uint32_t)strtoul(asked, NULL, 10) : 24;
+    uint32_t paused = 0;
     for (uint32_t n = 0; n < programs; n++) {
         Random random = {lanes * 1000000U + n};
         Rom rom = random_cartridge(&random, mappers[n % COUNT_OF(mappers)], n % 5 == 4 ? 3 : 0);
@@ -162,15 +163,17 @@ static void check_programs(uint32_t lanes) {
                                 .emulator = random_below(&random, EMULATOR_COUNT),
                                 .region = n % 7 == 6 ? REGION_PAL : REGION_NTSC,
                                 .four_score = n % 11 == 10};
-        lockstep_check(&(Lockstep){.name = format_text("program %u on %s", n, emulator_names[setup.emulator]),
-                                   .setup = &setup,
-                                   .lanes = lanes,
-                                   .frames = 10,
-                                   .buttons = UINT64_MAX,
-                                   .change = 1,
-                                   .seed = n});
+        paused += lockstep_check(
+            &(Lockstep){.name = format_text("program %u on %s", n, emulator_names[setup.emulator]),
+                        .setup = &setup,
+                        .lanes = lanes,
+                        .frames = 10,
+                        .buttons = UINT64_MAX,
+                        .change = 1,
+                        .seed = n});
         rom_free(&rom);
     }
+    assert_true(paused > 0);
 }
 
 static void parking_changes_nothing(void **state) {

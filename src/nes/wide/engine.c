@@ -118,6 +118,22 @@ run:
 #undef OPCODE
 }
 
+// Each of these two returns the lanes that are to run.
+static LaneSet begin(Cpu *cpu) {
+    cpu_store(cpu, ROW_LATCH_COUNT, vec_mask(cpu->run->active), vec_of(0));
+    return attend(cpu, cpu->run->active);
+}
+
+// The chips must not notice a pause, so they attend only to the lanes that would have stopped there anyway.
+static LaneSet resume(Cpu *cpu) {
+    const Halfway halfway = cpu->run->halfway;
+    const LaneSet due =
+        halfway.paused & vec_lanes(word_at_least(cpu_times(cpu, 0), word_copy(cpu_word(cpu, ROW_DUE))));
+    cpu->run->halfway.paused = 0;
+    cpu->rolled = halfway.rolled;
+    return (halfway.paused & ~due) | attend(cpu, due);
+}
+
 void ENGINE(Nes *nes, NesRun *run) {
     if (run->active == 0) {
         return;
@@ -137,12 +153,12 @@ void ENGINE(Nes *nes, NesRun *run) {
     if (run->inputs) {
         pads_hold(&cpu, run->inputs, LANES - (uint32_t)__builtin_clzll(run->active << (64 - LANES)));
     }
-    cpu_store(&cpu, ROW_LATCH_COUNT, vec_mask(run->active), vec_of(0));
-    for (LaneSet lanes = attend(&cpu, run->active); lanes != 0;
-         lanes = attend(&cpu, cpu.stopped & ~run->returned)) {
+    for (LaneSet lanes = run->resumes ? resume(&cpu) : begin(&cpu); lanes != 0;
+         lanes = attend(&cpu, cpu.stopped & ~run->returned & ~run->halfway.paused)) {
         cpu.stopped = 0;
         launch(&cpu, lanes);
         interpret(&cpu);
     }
+    run->halfway.rolled = cpu.rolled;
     run->jammed = run->active & vec_lanes(cpu_row(&cpu, ROW_JAMMED));
 }

@@ -44,6 +44,12 @@ static void pads_write_strobe(Cpu *cpu, LaneSet lanes) {
     if (falling != 0) {
         pads_latch(cpu, falling);
     }
+    if (UNLIKELY(cpu->run->pauses)) {
+        cpu->run->halfway.paused |= lanes & vec_lanes(strobe);
+        cpu->forced |= lanes & vec_lanes(strobe);
+        cpu->forced_notes = 0;
+        cpu_check_times(cpu);
+    }
 }
 
 // A mask of the lanes for which a port's read number `index` gives 1.

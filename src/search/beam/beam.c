@@ -14,7 +14,8 @@ static bool open_desks(Beam *beam, Error *error) {
         desk->rows = memory_new(beam->crew.state_size / 64, sizeof *desk->rows, error);
         desk->allowed = memory_new(inputs, sizeof *desk->allowed, error);
         desk->boxes = memory_new(beam->cluster->ranks, sizeof *desk->boxes, error);
-        if (!desk->rows || !desk->allowed || !desk->boxes) {
+        if (!desk->rows || !desk->allowed || !desk->boxes ||
+            (beam->forks && !fork_create(&desk->fork, beam->crew.state_size, error))) {
             return false;
         }
     }
@@ -34,6 +35,10 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
     if (!crew_open(&beam->crew, problem, options, error)) {
         return false;
     }
+    beam->forks = beam->crew.hands->machine->ops->begin_step;
+    for (uint32_t code = 0; code < problem->input_count; code++) {
+        beam->forks &= is_pad_only(problem->inputs[code]);
+    }
     const uint32_t size = beam->crew.state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
     return beam->children.rows && open_desks(beam, error) && mail_create(&beam->mail, beam->cluster, error) &&
@@ -48,6 +53,7 @@ void beam_close(Beam *beam) {
             buffer_free(&desk->boxes[rank]);
         }
         free(desk->boxes);
+        fork_destroy(&desk->fork);
         arena_free(&desk->scratch);
     }
     pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);

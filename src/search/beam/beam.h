@@ -13,6 +13,7 @@
 
 #include <stdatomic.h>
 
+#include "search/beam/fork.h"
 #include "search/beam/history.h"
 #include "search/checkpoint.h"
 #include "search/cluster.h"
@@ -98,6 +99,7 @@ typedef struct {
     uint32_t deaf_jobs; // of its last parents: those that differed from a first input only by a pad that was
                         // not read
     bool expects_polls;
+    Fork fork;
     Buffer *boxes; // what is to go to each rank
 } Desk;
 
@@ -152,6 +154,7 @@ typedef struct {
     Finish finish;
     Seen seen;
     bool uses_seen;
+    bool forks;
     uint64_t seen_total;
     History history;
 
@@ -170,6 +173,11 @@ static inline Node *children_nodes(const Beam *beam) {
 
 static inline uint8_t *children_tags(const Beam *beam) {
     return beam->children.tags.bytes;
+}
+
+// A reset acts whether or not the pad is read.
+static inline bool is_pad_only(Input input) {
+    return input >> INPUT_BUTTON_BITS == 0;
 }
 
 static inline uint8_t tag_of(uint64_t hash) {

@@ -1,6 +1,6 @@
-// Steps the frontier. A hand takes one batch's worth of parents at a time. A parent whose frame reads no pad
-// has only one child, that of its first input. Where many are like that, first inputs are stepped before the
-// others.
+// Steps the frontier. A hand takes one batch's worth of parents at a time, and forks them if that pays. A
+// parent whose frame reads no pad has only one child, that of its first input. Where many are like that,
+// first inputs are stepped before the others.
 #include <string.h>
 
 #include "base/memory.h"
@@ -48,11 +48,6 @@ static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count,
     }
 }
 
-// A reset acts whether or not the pad is read.
-static bool is_pad_only(Input input) {
-    return input >> INPUT_BUTTON_BITS == 0;
-}
-
 // Steps each parent on its first input. Takes that input out of `allowed`, and all the others too where the
 // pad was not read.
 static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *allowed) {
@@ -94,11 +89,12 @@ static inline __attribute__((always_inline)) void foresee(const Beam *beam, size
 }
 
 // A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
-static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed) {
+static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed,
+                       const Fork *fork) {
     const SearchProblem *problem = beam->problem;
     const uint32_t lanes = beam->crew.lanes;
-    Shift shift = {0};
-    const size_t ahead = lanes / problem->input_count + 1;
+    Shift shift = {.fork = fork};
+    const size_t ahead = fork ? lanes : lanes / problem->input_count + 1;
     const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
     const uint32_t inputs = problem->input_count;
     uint32_t lane = 0; // kept apart from the shift, whose stores might alias it
@@ -114,6 +110,7 @@ static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, c
                 has_first |= pad_only;
                 shift.jobs[lane] = (first + n) * inputs + code;
                 shift.parents[lane] = parent;
+                shift.branches[lane] = n;
                 shift.codes[lane++] = code;
             }
             if (lane == lanes) {
@@ -137,7 +134,26 @@ static void clear_jobs(const Beam *beam, size_t first, size_t count) {
     memset((uint32_t *)beam->children.slots.bytes + first, 0, count * sizeof(uint32_t));
 }
 
-static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
+// Leaves only the first input to the parents whose frame has ended with no look at the pad.
+static bool fork_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count, bool *forked) {
+    Desk *desk = &beam->desks[hand->number];
+    if (!beam->forks || !fork_is_due(&desk->fork, hand, count)) {
+        return true;
+    }
+    beam_load(beam, hand, beam_order(beam) + first, count);
+    if (!fork_make(&desk->fork, hand, count, budget_slack(beam), forked)) {
+        return false;
+    }
+    LaneSet served = 0;
+    for (uint32_t code = 0; *forked && code < beam->problem->input_count; code++) {
+        desk->deaf_jobs += lanes_count(desk->allowed[code] & served);
+        desk->allowed[code] &= ~served;
+        served |= desk->allowed[code] & ~desk->fork.halfway.paused;
+    }
+    return true;
+}
+
+static bool expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
     Desk *desk = &beam->desks[hand->number];
     const size_t inputs = beam->problem->input_count;
     clear_jobs(beam, first * inputs, count * inputs);
@@ -146,16 +162,21 @@ static void expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t coun
     } else if (beam->pass.depth >= beam->pass.follow_until) {
         find_allowed(beam, hand, first, count, desk->allowed);
         desk->deaf_jobs = 0;
-        if (!desk->expects_polls) {
+        bool forked = false;
+        if (!fork_parents(beam, hand, first, count, &forked)) {
+            return false;
+        }
+        if (!forked && !desk->expects_polls) {
             run_first_inputs(beam, hand, first, desk->allowed);
         }
-        run_inputs(beam, hand, first, count, desk->allowed);
+        run_inputs(beam, hand, first, count, desk->allowed, forked ? &desk->fork : NULL);
         desk->expects_polls = !beam->crew.serial && desk->deaf_jobs < count * inputs / FEW_DEAF;
         for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
             mark_waiting(beam, first + n);
         }
         exchange_pack(beam, hand, first * inputs, (first + count) * inputs, BY_KEY);
     }
+    return true;
 }
 
 // Whole batches, but for the last slice.
@@ -174,7 +195,9 @@ static bool expand_slice(void *context, Hand *hand) {
     const size_t end = parents_done(slice);
     uint32_t bite = crew_bite(&beam->crew, end - start);
     for (size_t first = 0; (first = start + atomic_fetch_add(&beam->claimed, bite)) < end;) {
-        expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(end - first, bite));
+        if (!expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(end - first, bite))) {
+            return false;
+        }
         bite = crew_bite(&beam->crew, end - MIN(start + atomic_load(&beam->claimed), end));
         slice_poll(slice, hand);
     }
@@ -198,6 +221,7 @@ static bool prepare(Beam *beam, Error *error) {
         desk->parcel_count = 0;
         desk->unshelved = false;
         desk->expects_polls = false;
+        desk->fork.rest = 0;
         memset(desk->rows, 0, beam->crew.state_size / 8);
     }
     arena_trim(&beam->next.records, children->shelf_limit + slack);

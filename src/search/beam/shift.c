@@ -9,20 +9,27 @@
 // Putting this many bytes on the shelf and taking them off costs about as much as one instruction of a batch.
 enum { BYTES_AN_INSTRUCTION = 32 };
 
-static void load_shift(Beam *beam, Hand *hand, const Shift *shift, Input *inputs) {
+static void find_inputs(const Beam *beam, const Shift *shift, Input *inputs) {
     const Input *choices = beam->problem->inputs;
     const uint32_t line_code = beam->problem->input_count;
     for (uint32_t lane = 0; lane < shift->count; lane++) {
         const uint32_t code = shift->codes[lane];
         inputs[lane] = code < line_code ? choices[code] : beam_reference(beam).inputs[beam->pass.depth];
     }
+}
+
+static StepResult run(Beam *beam, Hand *hand, const Shift *shift) {
+    Input inputs[LANES_LIMIT] = {0};
+    find_inputs(beam, shift, inputs);
+    if (shift->fork) {
+        return fork_step(shift->fork, hand, shift->branches, inputs, shift->count);
+    }
     beam_load(beam, hand, shift->parents, shift->count);
+    return hand_run(hand, inputs, lanes_first(shift->count));
 }
 
 static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) {
     const Node *nodes = frontier_nodes(&beam->frontier);
-    Input inputs[LANES_LIMIT] = {0};
-    load_shift(beam, hand, shift, inputs);
     for (uint32_t lane = 0; lane < shift->count; lane++) {
         ruling->stage[lane] = nodes[shift->parents[lane]].stage;
         ruling->carried[lane] = nodes[shift->parents[lane]].carried;
@@ -30,7 +37,7 @@ static LaneSet step(Beam *beam, Hand *hand, const Shift *shift, Ruling *ruling) 
     }
     ruling->active = lanes_first(shift->count);
     ruling->depth = beam->pass.depth + 1;
-    return hand_step(hand, inputs, ruling);
+    return hand_judge(hand, run(beam, hand, shift), ruling);
 }
 
 void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count) {
@@ -43,9 +50,7 @@ void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count
             shift_add(beam, &shift, jobs[lane] / input_count, jobs[lane] % input_count);
         }
     }
-    Input inputs[LANES_LIMIT] = {0};
-    load_shift(beam, hand, &shift, inputs);
-    hand_run(hand, inputs, lanes_first(count));
+    run(beam, hand, &shift);
     hand->steps -= count; // they have been counted once
 }
 
@@ -147,7 +152,9 @@ LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
     hand_hash(hand, &ruling, keys);
     keys[0] ^= on_line ? LINE_SALT : 0;
     changes_add_rows(&hand->changes, desk->rows);
-    desk->unshelved |= !shelve(beam, hand, shift, hand->machine->work.instructions - instructions);
+    desk->unshelved |= !shelve(beam, hand, shift,
+                               hand->machine->work.instructions - instructions +
+                                   (shift->fork ? shift->fork->instructions : 0));
     make_nodes(beam, shift, &ruling, keys, &desk->tally);
     if (on_line) {
         children_nodes(beam)[shift->jobs[0]].on_line = true;

@@ -5,7 +5,9 @@
 
 typedef struct {
     uint32_t count;
-    LaneSet unless_deaf; // lanes that make a child only if they read a pad
+    LaneSet unless_deaf;            // lanes that make a child only if they read a pad
+    const Fork *fork;               // if not NULL, the frame goes on from there
+    uint32_t branches[LANES_LIMIT]; // each lane's parent in the fork
     uint32_t jobs[LANES_LIMIT];
     uint32_t parents[LANES_LIMIT];
     uint32_t codes[LANES_LIMIT]; // the input's index; input_count for the reference's input
