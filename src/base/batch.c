@@ -56,22 +56,12 @@ static uint64_t rows_apart(const Batch *batch, const uint8_t *state, uint32_t fi
     return rows;
 }
 
-static void spread(const Batch *batch, uint32_t row, uint8_t value) {
-    if (batch->lanes == LANES_LIMIT) { // a constant size is filled inline
-        memset(batch_row(batch, row), value, LANES_LIMIT);
-    } else if (batch->lanes == 1) {
-        *batch_row(batch, row) = value;
-    } else {
-        memset(batch_row(batch, row), value, batch->lanes);
-    }
-}
-
 void batch_fill(Batch *batch, const uint8_t *state) {
     const Batch target = *batch;
     for (uint32_t first = 0; first < target.size; first += STRETCH) {
         FOR_EACH_LANE(bit, rows_apart(&target, state, first)) {
             const uint32_t row = first + bit;
-            spread(&target, row, state[row]);
+            batch_spread(&target, row, state[row]);
             target.base[row] = state[row];
             target.touched[row] = 0;
         }
@@ -114,7 +104,7 @@ void batch_reset(Batch *batch) {
     const Batch target = *batch;
     FOR_EACH_STRETCH(first, target) {
         FOR_EACH_LANE(bit, lanes_of_flags(target.touched + first)) {
-            spread(&target, first + bit, target.base[first + bit]);
+            batch_spread(&target, first + bit, target.base[first + bit]);
             target.touched[first + bit] = 0;
         }
         target.stretches[first / STRETCH] = 0;

@@ -44,6 +44,17 @@ static inline uint8_t *batch_row(const Batch *batch, uint32_t row) {
     return batch->rows + (size_t)row * batch->lanes;
 }
 
+// Puts the value in every lane of a row, without touching it.
+static inline void batch_spread(const Batch *batch, uint32_t row, uint8_t value) {
+    if (batch->lanes == LANES_LIMIT) { // a constant size is filled inline
+        memset(batch_row(batch, row), value, LANES_LIMIT);
+    } else if (batch->lanes == 1) {
+        *batch_row(batch, row) = value;
+    } else {
+        memset(batch_row(batch, row), value, batch->lanes);
+    }
+}
+
 static inline LaneSet lanes_first(uint32_t count) {
     return count >= LANES_LIMIT ? ~(LaneSet)0 : ((LaneSet)1 << count) - 1;
 }

@@ -60,3 +60,21 @@ void delta_write(Delta *delta, const Changes *changes, const Batch *batch) {
     }
     memcpy(bytes, lists.values, lists.uniform_count);
 }
+
+void delta_deal(const Delta *delta, const uint32_t *sources, Batch *batch) {
+    const Batch target = *batch;
+    const uint32_t varying = delta->varying_count;
+    const uint32_t count = varying + delta->uniform_count;
+    const uint8_t *values = delta_bytes(delta) + (size_t)varying * target.lanes;
+    for (uint32_t i = 0; i < count; i++) {
+        target.touched[delta->rows[i]] = 0; // so that the reset passes over it
+    }
+    batch_reset(batch);
+    kernels_for(target.lanes)->deal(delta, sources, batch);
+    for (uint32_t i = varying; i < count; i++) {
+        batch_spread(&target, delta->rows[i], values[i - varying]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        batch_touch(&target, delta->rows[i]);
+    }
+}

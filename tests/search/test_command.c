@@ -45,6 +45,24 @@ static void narrower_vectors_can_be_asked_for_and_give_the_same_route(void **sta
                 "FRAMESHAVE_VECTORS=sse frameshave search gem.lua -o none.fm2");
 }
 
+// A reset among the inputs, even one that is never tried, makes every child run its whole frame.
+static void sharing_the_start_of_a_frame_changes_nothing(void **state) {
+    (void)state;
+    static const char *const emulators[] = {"fceux", "neshawk", "quicknes", "console"};
+    static const char inputs[] =
+        "inputs = { '', 'A', 'Left', 'Right', { 'Left+A', when = 'x > 45' }, 'Right+A'";
+    write_profile("shared", format_text("%s }", inputs));
+    write_profile("whole", format_text("%s, { 'Reset', when = '0' } }", inputs));
+    for (size_t i = 0; i < COUNT_OF(emulators); i++) {
+        const char *line = format_text("--full-key --emulator %s --json", emulators[i]);
+        const json_t *shared = shell_json("frameshave search shared.lua -o shared.fm2 %s", line);
+        const json_t *whole = shell_json("frameshave search whole.lua -o whole.fm2 %s", line);
+        assert_int_equal(json_field(shared, "steps"), json_field(whole, "steps"));
+        assert_int_equal(json_field(shared, "state_bytes"), json_field(whole, "state_bytes"));
+        assert_same_inputs("shared.fm2", "whole.fm2");
+    }
+}
+
 static void a_proof_names_its_inputs_and_key(void **state) {
     (void)state;
     write_profile("near", "goal = 'x > 50', strategy = 'exhaustive'");
@@ -219,6 +237,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_movie_reaches_the_goal_on_its_last_frame_at_any_width),
         cmocka_unit_test(narrower_vectors_can_be_asked_for_and_give_the_same_route),
+        cmocka_unit_test(sharing_the_start_of_a_frame_changes_nothing),
         cmocka_unit_test(a_proof_names_its_inputs_and_key),
         cmocka_unit_test(stages_are_passed_in_order),
         cmocka_unit_test(an_input_is_tried_only_when_its_condition_holds),

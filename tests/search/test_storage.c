@@ -204,6 +204,36 @@ static void states_come_back_as_they_went_in_at_any_width(void **state) {
     }
 }
 
+static void a_delta_is_dealt_to_any_lanes_at_any_width(void **state) {
+    (void)state;
+    Random random = {4};
+    for (uint32_t round = 0; round < 64; round++) {
+        Error error;
+        Twins twins;
+        const uint32_t lanes = widths[round % 4];
+        make_twins(&twins, lanes, &random);
+        changes_find(&twins.changes, &twins.batch, lanes_first(lanes));
+        Delta *delta = memory_new(1, delta_size(&twins.changes, lanes), &error);
+        assert_present(delta);
+        delta_write(delta, &twins.changes, &twins.batch);
+        uint32_t sources[LANES_LIMIT];
+        uint32_t source = random_below(&random, lanes) * (round / 4 % 2);
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            sources[lane] = source = MIN(source, lanes - 1);
+            source += random_below(&random, 1 + round / 8) * random_below(&random, 2);
+        }
+        uint8_t bytes[SIZE] = {0};
+        batch_put(&twins.batch, 0, bytes);
+        delta_deal(delta, sources, &twins.batch);
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            batch_get(&twins.batch, lane, bytes);
+            assert_memory_equal(bytes, twins.states[sources[lane]], SIZE);
+        }
+        free(delta);
+        free_twins(&twins);
+    }
+}
+
 static Keyer *open_keyer(uint8_t *roles) {
     Error error;
     memset(roles, ROLE_MEMORY, SIZE);
@@ -313,6 +343,7 @@ int main(void) {
         cmocka_unit_test(a_record_holds_just_the_tiles_that_differ),
         cmocka_unit_test(the_base_follows_most_states_and_all_still_load),
         cmocka_unit_test(states_come_back_as_they_went_in_at_any_width),
+        cmocka_unit_test(a_delta_is_dealt_to_any_lanes_at_any_width),
         cmocka_unit_test(a_key_does_not_depend_on_base_or_width),
         cmocka_unit_test(every_live_bit_and_no_other_changes_the_key),
         cmocka_unit_test(the_seen_set_keeps_its_keys_as_it_grows),

@@ -14,8 +14,7 @@ static bool open_desks(Beam *beam, Error *error) {
         desk->rows = memory_new(beam->crew.state_size / 64, sizeof *desk->rows, error);
         desk->allowed = memory_new(inputs, sizeof *desk->allowed, error);
         desk->boxes = memory_new(beam->cluster->ranks, sizeof *desk->boxes, error);
-        if (!desk->rows || !desk->allowed || !desk->boxes ||
-            (beam->forks && !fork_create(&desk->fork, beam->crew.state_size, error))) {
+        if (!desk->rows || !desk->allowed || !desk->boxes) {
             return false;
         }
     }
@@ -53,7 +52,7 @@ void beam_close(Beam *beam) {
             buffer_free(&desk->boxes[rank]);
         }
         free(desk->boxes);
-        fork_destroy(&desk->fork);
+        arena_free(&desk->fork.delta);
         arena_free(&desk->scratch);
     }
     pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);

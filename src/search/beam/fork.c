@@ -1,46 +1,10 @@
 #include "search/beam/fork.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/memory.h"
-#include "search/turn.h"
 
 enum { REST = 16 };
 // In instructions: what keeping the parents costs, and about what the chips add to the shared part.
 enum { KEEPING_COST = 600, CHIPS_COST = 200 };
-
-bool fork_create(Fork *fork, uint32_t state_size, Error *error) {
-    *fork = (Fork){.rows = memory_new(state_size / 64, sizeof *fork->rows, error)};
-    return fork->rows && states_create(&fork->states, state_size, error);
-}
-
-void fork_destroy(Fork *fork) {
-    states_destroy(&fork->states);
-    arena_free(&fork->scratch);
-    free(fork->rows);
-}
-
-static bool keep_parents(Fork *fork, Hand *hand, uint32_t count, size_t slack) {
-    const Batch *batch = &hand->machine->batch;
-    States *states = &fork->states;
-    changes_find(&hand->changes, batch, lanes_first(count));
-    memset(fork->rows, 0, batch->size / 8);
-    changes_add_rows(&hand->changes, fork->rows);
-    states_shape(states, batch->base, fork->rows);
-    if (!states_reserve(states, count, 1, slack, &hand->error) ||
-        !arena_fit(&fork->scratch, turner_footprint(states), slack, &hand->error)) {
-        return false;
-    }
-    const Turner turner = turner_place(states, fork->scratch.bytes);
-    Pen pen = {0};
-    turn_batch(&turner, batch, lanes_first(count));
-    for (uint32_t lane = 0; lane < count; lane++) {
-        pen_advance(&pen, turner_squeeze(&turner, lane, states_place(states, &pen, lane)));
-    }
-    states_finish(states, slack);
-    return true;
-}
 
 // Unforked, each batch of children would run the shared part. The parents' own batch costs about two of
 // those, because its lanes are less alike.
@@ -59,8 +23,12 @@ bool fork_make(Fork *fork, Hand *hand, uint32_t count, size_t slack, bool *made)
     const uint64_t before = machine->work.instructions;
     *made = machine->ops->begin_step(machine, lanes_first(count), &fork->halfway);
     fork->instructions = machine->work.instructions - before;
-    if (*made && !keep_parents(fork, hand, count, slack)) {
-        return false;
+    if (*made) {
+        changes_find(&hand->changes, &machine->batch, lanes_first(count));
+        if (!arena_fit(&fork->delta, delta_size(&hand->changes, machine->batch.lanes), slack, &hand->error)) {
+            return false;
+        }
+        delta_write(fork->delta.bytes, &hand->changes, &machine->batch);
     }
     const int64_t saved =
         batches_saved(hand, lanes_count(fork->halfway.paused)) * (int64_t)(fork->instructions + CHIPS_COST);
@@ -72,11 +40,15 @@ StepResult fork_step(const Fork *fork, Hand *hand, const uint32_t *parents, cons
                      uint32_t count) {
     Machine *machine = hand->machine;
     Halfway halfway = {0};
+    uint32_t sources[LANES_LIMIT];
+    for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
+        sources[lane] = parents[MIN(lane, count - 1)];
+    }
     for (uint32_t lane = 0; lane < count; lane++) {
         halfway.paused |= (fork->halfway.paused >> parents[lane] & 1) << lane;
         halfway.rolled |= (fork->halfway.rolled >> parents[lane] & 1) << lane;
     }
-    states_load(&fork->states, &machine->batch, parents, count);
+    delta_deal(fork->delta.bytes, sources, &machine->batch);
     hand->steps += count;
     return machine->ops->end_step(machine, inputs, lanes_first(count), halfway);
 }

@@ -2,26 +2,22 @@
 // for each parent, and keeps the results for its children to go on from. It changes only the speed.
 #pragma once
 
+#include "search/arena.h"
 #include "search/crew.h"
-#include "search/states.h"
 
+// A zeroed one is ready.
 typedef struct {
-    States states; // one for each parent, in the order of their lanes
+    Arena delta; // of the parents' batch
     Halfway halfway;
     uint64_t instructions; // that the shared part took
-    uint64_t *rows;
-    Arena scratch;
-    uint32_t rest; // how many more times not to try
+    uint32_t rest;         // how many more times not to try
 } Fork;
-
-bool fork_create(Fork *fork, uint32_t state_size, Error *error);
-void fork_destroy(Fork *fork);
 
 // Whether the next `count` parents are worth a try. After a fork that did not pay, the next few are not.
 bool fork_is_due(Fork *fork, const Hand *hand, uint32_t count);
 // The parents are in the first `count` lanes of the hand's batch. Sets `*made` unless one of them cannot be
 // forked.
 bool fork_make(Fork *fork, Hand *hand, uint32_t count, size_t slack, bool *made);
-// Puts parents[n] in lane n, and steps those lanes to the end of the frame.
+// Puts the parent from lane parents[n] in lane n, and steps those lanes to the end of the frame.
 StepResult fork_step(const Fork *fork, Hand *hand, const uint32_t *parents, const Input *inputs,
                      uint32_t count);

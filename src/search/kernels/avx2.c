@@ -20,10 +20,15 @@ static inline Bytes read_tiles(const uint8_t *const *spreads, uint32_t offset) {
                                       (const void *)(spreads[0] + offset));
 }
 
+static inline Bytes pick(const uint8_t *tile, Bytes indexes) {
+    return (Bytes)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)tile)),
+                                      (__m256i)indexes);
+}
+
 static inline bool any_set(Bytes bytes) {
     return !_mm256_testz_si256((__m256i)bytes, (__m256i)bytes);
 }
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_avx2 = {load, turn, sift, weigh};
+const Kernels kernels_avx2 = {load, turn, deal, sift, weigh};

@@ -22,10 +22,15 @@ static inline Bytes read_tiles(const uint8_t *const *spreads, uint32_t offset) {
                                      _mm256_loadu2_m128i(QUARTER(3), QUARTER(2)), 1);
 }
 
+static inline Bytes pick(const uint8_t *tile, Bytes indexes) {
+    return (Bytes)_mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)tile)),
+                                      (__m512i)indexes);
+}
+
 static inline bool any_set(Bytes bytes) {
     return _mm512_test_epi8_mask((__m512i)bytes, (__m512i)bytes) != 0;
 }
 
 #include "search/kernels/vectors.inc"
 
-const Kernels kernels_avx512 = {load, turn, sift, weigh};
+const Kernels kernels_avx512 = {load, turn, deal, sift, weigh};

@@ -24,6 +24,8 @@ typedef struct {
     // rows[c][lane] goes to byte c of the lane's tile in the block. Lanes that are not wanted may be moved
     // too.
     void (*turn)(const uint8_t *const *rows, LaneSet wanted, uint8_t *block);
+    // Lane n of each of the delta's varying rows gets the byte of lane sources[n], which never decrease.
+    void (*deal)(const Delta *delta, const uint32_t *sources, const Batch *batch);
     // What changes_find does.
     void (*sift)(Changes *changes, const Batch *batch, LaneSet active);
     // sums[half][lane] is the sum of byte times weight, modulo 2^32.

@@ -21,6 +21,16 @@ static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
     }
 }
 
+static void deal(const Delta *delta, const uint32_t *sources, const Batch *batch) {
+    const Batch target = *batch;
+    const uint8_t *bytes = delta_bytes(delta);
+    for (uint32_t i = 0; i < delta->varying_count; i++, bytes += target.lanes) {
+        for (uint32_t lane = 0; lane < target.lanes; lane++) {
+            batch_row(&target, delta->rows[i])[lane] = bytes[sources[lane]];
+        }
+    }
+}
+
 typedef LaneSet Mask;
 
 static Mask mask_of(LaneSet active) {
@@ -48,7 +58,7 @@ static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t
     }
 }
 
-const Kernels kernels_scalar = {load, turn, sift, weigh};
+const Kernels kernels_scalar = {load, turn, deal, sift, weigh};
 
 const Kernels *kernels_for(uint32_t lanes) {
 #ifdef __x86_64__

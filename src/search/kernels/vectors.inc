@@ -1,4 +1,7 @@
-// The kernels, over WIDTH, Bytes and the four operations that the including file defines.
+// The kernels, over WIDTH, Bytes and the five operations that the including file defines. Of those, `pick`
+// gives each index's byte of a tile, or 0 for an index of 0xFF.
+
+#include "base/memory.h"
 
 typedef uint32_t Words __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
@@ -49,6 +52,32 @@ static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
                 *(Bytes *)(block + kernel_tile_offset(first + i)) = tile[i];
             }
+        }
+    }
+}
+
+// A vector's sources are nearly always within one or two tiles, so only those are picked from.
+static void deal(const Delta *delta, const uint32_t *sources, const Batch *batch) {
+    const Batch target = *batch;
+    const uint32_t count = delta->varying_count;
+    for (uint32_t first = 0; first < target.lanes; first += WIDTH) {
+        const uint32_t tiles = (sources[first + WIDTH - 1] - sources[first]) / KERNEL_TILE + 1;
+        const uint32_t start = MIN(sources[first], target.lanes - tiles * KERNEL_TILE);
+        Bytes offsets = {0};
+        for (uint32_t i = 0; i < WIDTH; i++) {
+            offsets[i] = (uint8_t)(sources[first + i] - start);
+        }
+        Bytes indexes[LANES_LIMIT / KERNEL_TILE] = {0};
+        for (uint32_t tile = 0; tile < tiles; tile++, offsets -= KERNEL_TILE) {
+            indexes[tile] = offsets | (Bytes)(offsets >= KERNEL_TILE);
+        }
+        const uint8_t *bytes = delta_bytes(delta) + start;
+        for (uint32_t i = 0; i < count; i++, bytes += target.lanes) {
+            Bytes row = pick(bytes, indexes[0]);
+            for (size_t tile = 1; tile < tiles; tile++) {
+                row |= pick(bytes + tile * KERNEL_TILE, indexes[tile]);
+            }
+            *(Bytes *)(batch_row(&target, delta->rows[i]) + first) = row;
         }
     }
 }
