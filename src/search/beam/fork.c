@@ -3,19 +3,17 @@
 #include "base/memory.h"
 
 enum { REST = 16 };
-// In instructions: what keeping the parents costs, and about what the chips add to the shared part.
-enum { KEEPING_COST = 600, CHIPS_COST = 200 };
 
-// Unforked, each batch of children would run the shared part. The parents' own batch costs about two of
+// Unforked, each batch of children would run the shared part. The parents' own batch costs up to two of
 // those, because its lanes are less alike.
-static int64_t batches_saved(const Hand *hand, uint32_t parents) {
-    return (int64_t)(parents * hand->problem->input_count / hand->machine->batch.lanes) - 2;
+static bool pays(const Hand *hand, uint32_t parents) {
+    return parents * hand->problem->input_count > 2 * hand->machine->batch.lanes;
 }
 
 bool fork_is_due(Fork *fork, const Hand *hand, uint32_t count) {
     const bool due = fork->rest == 0;
     fork->rest -= !due;
-    return due && batches_saved(hand, count) > 0;
+    return due && pays(hand, count);
 }
 
 bool fork_make(Fork *fork, Hand *hand, uint32_t count, size_t slack, bool *made) {
@@ -30,9 +28,7 @@ bool fork_make(Fork *fork, Hand *hand, uint32_t count, size_t slack, bool *made)
         }
         delta_write(fork->delta.bytes, &hand->changes, &machine->batch);
     }
-    const int64_t saved =
-        batches_saved(hand, lanes_count(fork->halfway.paused)) * (int64_t)(fork->instructions + CHIPS_COST);
-    fork->rest = *made && saved >= KEEPING_COST ? 0 : REST;
+    fork->rest = *made && pays(hand, lanes_count(fork->halfway.paused)) ? 0 : REST;
     return true;
 }
 
