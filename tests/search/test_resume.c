@@ -173,10 +173,34 @@ static void checkpoints_of_version_1_still_open(void **state) {
     }
 }
 
+// The sample was saved after four rounds of tying off, with dead links among the living.
+static void a_long_history_of_version_1_opens_on_any_ranks(void **state) {
+    (void)state;
+    Toy toy;
+    make_beam(&toy, 1);
+    toy.problem.judge.has_goal = false;
+    toy.problem.max_frames = 100;
+    SearchResult expected = run(&toy, (SearchOptions){0}, 1, INT32_MAX);
+    for (uint32_t ranks = 1; ranks <= 3; ranks++) {
+        assert_int_equal(shell("mkdir -p long && base64 -d %s/tests/search/samples/long-frames-1.base64 "
+                               ">long/frames.checkpoint",
+                               SOURCE_DIR)
+                             .status,
+                         0);
+        SearchResult result =
+            run(&toy, (SearchOptions){.checkpoint = "long", .resume = true}, ranks, INT32_MAX);
+        assert_true(result.resumed);
+        assert_same_route(&result.route, &expected.route);
+        search_result_free(&result);
+    }
+    search_result_free(&expected);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stopping_again_and_again_changes_nothing),
         cmocka_unit_test(checkpoints_of_version_1_still_open),
+        cmocka_unit_test(a_long_history_of_version_1_opens_on_any_ranks),
         cmocka_unit_test(a_beam_that_memory_narrows_is_as_wide_after_a_stop),
         cmocka_unit_test(exploring_resumes_too),
         cmocka_unit_test(a_wrong_or_damaged_checkpoint_is_refused_and_left),
