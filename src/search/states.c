@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 // A pen claims room for this many of the longest records at a time, and wastes less than one of them.
-enum { RECORDS_A_CLAIM = 64 };
+enum { RECORDS_A_CLAIM = 32 };
 
 bool states_create(States *states, uint32_t size, Error *error) {
     *states = (States){.size = size,

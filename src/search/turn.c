@@ -2,21 +2,26 @@
 
 #include <string.h>
 
-// The extra line keeps a lane's tiles out of each other's cache sets.
-enum { BLOCK_GAP = KERNEL_TILE * LANES_LIMIT + 64, SPLAT_BYTES = (UINT8_MAX + 1) * LANES_LIMIT };
+enum { SPLAT_BYTES = (UINT8_MAX + 1) * LANES_LIMIT };
 
-static size_t block_bytes(const States *states) {
-    return (size_t)states->stride / KERNEL_TILE * BLOCK_GAP;
+// The extra sixteenth keeps a lane's tiles out of each other's cache sets.
+static size_t block_gap(uint32_t lanes) {
+    return (size_t)lanes * KERNEL_TILE + lanes / KERNEL_TILE * KERNEL_TILE;
 }
 
-size_t turner_footprint(const States *states) {
-    return SPLAT_BYTES + block_bytes(states) + states->stride * sizeof(uint8_t *) +
+static size_t block_bytes(const States *states, uint32_t lanes) {
+    return states->stride / KERNEL_TILE * block_gap(lanes);
+}
+
+size_t turner_footprint(const States *states, uint32_t lanes) {
+    return SPLAT_BYTES + block_bytes(states, lanes) + states->stride * sizeof(uint8_t *) +
            states_runs(states->stride) * sizeof(TileSet);
 }
 
-Turner turner_place(const States *states, void *memory) {
-    Turner turner = {.states = states, .splats = memory, .blocks = (uint8_t *)memory + SPLAT_BYTES};
-    turner.rows = (const uint8_t **)(turner.blocks + block_bytes(states));
+Turner turner_place(const States *states, uint32_t lanes, void *memory) {
+    Turner turner = {
+        .states = states, .lanes = lanes, .splats = memory, .blocks = (uint8_t *)memory + SPLAT_BYTES};
+    turner.rows = (const uint8_t **)(turner.blocks + block_bytes(states, lanes));
     turner.tiles = (TileSet *)(turner.rows + states->stride);
     for (int value = 0; value <= UINT8_MAX; value++) {
         memset(turner.splats[value], value, LANES_LIMIT);
@@ -24,12 +29,14 @@ Turner turner_place(const States *states, void *memory) {
     return turner;
 }
 
-static void turn_tiles(const Turner *turner, uint32_t lanes, LaneSet wanted) {
+static void turn_tiles(const Turner *turner, LaneSet wanted) {
+    const uint32_t lanes = turner->lanes;
     const Kernels *kernels = kernels_for(lanes);
     for (size_t run = 0; run < states_runs(turner->states->stride); run++) {
         FOR_EACH_LANE(n, turner->tiles[run]) {
             const size_t tile = run * RUN_TILES + n;
-            kernels->turn(turner->rows + tile * KERNEL_TILE, wanted, turner->blocks + tile * BLOCK_GAP);
+            kernels->turn(turner->rows + tile * KERNEL_TILE, lanes, wanted,
+                          turner->blocks + tile * block_gap(lanes));
         }
     }
 }
@@ -42,7 +49,7 @@ void turn_batch(const Turner *turner, const Batch *batch, LaneSet wanted) {
         turner->tiles[c / RUN_BYTES] |= (TileSet)batch->touched[states->columns[c]]
                                         << c / KERNEL_TILE % RUN_TILES;
     }
-    turn_tiles(turner, batch->lanes, wanted);
+    turn_tiles(turner, wanted);
 }
 
 void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted) {
@@ -67,10 +74,10 @@ void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted) {
         }
         own.rows[column] = i < varying ? bytes + (size_t)i * lanes : own.splats[values[i - varying]];
     }
-    turn_tiles(turner, lanes, wanted);
+    turn_tiles(turner, wanted);
 }
 
 size_t turner_squeeze(const Turner *turner, uint32_t lane, uint8_t *record) {
-    return states_squeeze(turner->states, turner->blocks + kernel_tile_offset(lane), BLOCK_GAP, turner->tiles,
-                          record);
+    return states_squeeze(turner->states, turner->blocks + kernel_tile_offset(lane, turner->lanes),
+                          block_gap(turner->lanes), turner->tiles, record);
 }

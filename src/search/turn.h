@@ -6,15 +6,16 @@
 
 typedef struct {
     const States *states;
+    uint32_t lanes;                 // of the batches
     uint8_t (*splats)[LANES_LIMIT]; // a row full of each byte value
     uint8_t *blocks;                // for each tile, that tile of every lane
     const uint8_t **rows;           // for each column
     TileSet *tiles;                 // those that were turned: the others are the base's
 } Turner;
 
-size_t turner_footprint(const States *states);
+size_t turner_footprint(const States *states, uint32_t lanes);
 // `memory` is aligned to 64. The states must not have been settled since they were shaped.
-Turner turner_place(const States *states, void *memory);
+Turner turner_place(const States *states, uint32_t lanes, void *memory);
 
 // Each replaces the last. The batch, or the one that the delta came from, must have the states' base.
 void turn_batch(const Turner *turner, const Batch *batch, LaneSet wanted);

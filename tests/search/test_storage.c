@@ -70,8 +70,8 @@ static void pack(Twins *twins, States *states, bool by_delta) {
     changes_add_rows(&twins->changes, rows);
     states_shape(states, twins->base, rows);
     assert_ok(states_reserve(states, lanes_count(twins->active), 1, 0, &error), error);
-    assert_ok(arena_fit(&scratch, turner_footprint(states), 0, &error), error);
-    const Turner turner = turner_place(states, scratch.bytes);
+    assert_ok(arena_fit(&scratch, turner_footprint(states, twins->batch.lanes), 0, &error), error);
+    const Turner turner = turner_place(states, twins->batch.lanes, scratch.bytes);
     Delta *delta = memory_new(1, delta_size(&twins->changes, twins->batch.lanes), &error);
     assert_present(delta);
     delta_write(delta, &twins->changes, &twins->batch);

@@ -115,11 +115,10 @@ INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet l
     uint32_t first_row = 0;
     if (page >= 0x80) {
         const uint8_t *table = banks_rom(cpu, page >> 5, leader) + page % 32 * 256;
-        const uint32_t offset = vec_lane(offsets, leader);
         const bool uniform =
             !LOOK_UP_IS_QUICK && (lanes & ~vec_equal_lanes(*offsets, vec_of_lane(offsets, leader))) == 0;
         vec_store(&cpu->data, vec_mask(lanes),
-                  uniform ? vec_of(table[offset]) : vec_look_up(table, *offsets));
+                  uniform ? vec_of(table[vec_lane(offsets, leader)]) : vec_look_up(table, *offsets));
     } else if (bus_row_for(cpu, lanes, page << 8, false, &first_row)) {
         vec_store(&cpu->data, vec_mask(lanes), bus_read_rows(cpu, first_row, offsets, lanes));
     } else {

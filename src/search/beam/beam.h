@@ -268,6 +268,12 @@ bool beam_regroup(Beam *beam, Error *error);
 // expand.c
 bool beam_expand(Beam *beam, Error *error);
 
+// parents.c
+// Makes these jobs' children dead, and gives them no slot.
+void beam_clear_jobs(const Beam *beam, size_t first, size_t count);
+// `first` is a place in `order`, and `count` at most the lanes.
+bool beam_expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count);
+
 // shift.c
 // Steps these jobs again, one in each lane, and leaves the children in the hand's batch. It needs only the
 // parents' bytes, not their nodes.

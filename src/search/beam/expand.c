@@ -1,183 +1,9 @@
-// Steps the frontier. A hand takes one batch's worth of parents at a time, and forks them if that pays. A
-// parent whose frame reads no pad has only one child, that of its first input. Where many are like that,
-// first inputs are stepped before the others.
+// Steps the frontier. The hands take a few parents at a time.
 #include <string.h>
 
 #include "base/memory.h"
 #include "search/beam/exchange.h"
 #include "search/beam/shift.h"
-
-// Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
-enum { FEW_DEAF = 8 };
-enum { MOST_FORESEEN = 1024 }; // bytes of a record
-
-// A parent whose children all have one key has no say in this frame, so they may be waiting. So, less likely,
-// may a child that has its parent's key.
-static void mark_waiting(const Beam *beam, uint32_t position) {
-    const uint32_t inputs = beam->problem->input_count;
-    const Node *parent = &frontier_nodes(&beam->frontier)[beam_order(beam)[position]];
-    Node *children = children_nodes(beam) + (size_t)position * inputs;
-    const uint8_t *tags = children_tags(beam) + (size_t)position * inputs;
-    uint64_t ones = 0;
-    uint64_t zeros = 0;
-    bool any_still = false;
-    for (uint32_t i = 0; i < inputs; i++) {
-        if (tags[i] != TAG_DEAD) {
-            ones |= children[i].key;
-            zeros |= ~children[i].key;
-            any_still |= children[i].key == parent->key;
-        }
-    }
-    const bool forced = (ones & zeros) == 0;
-    for (uint32_t i = 0; (forced || any_still) && i < inputs; i++) {
-        if (tags[i] != TAG_DEAD && (forced || children[i].key == parent->key)) {
-            children[i].wait = (parent->wait + 1U) % (1U << WAIT_BITS);
-            children[i].still = !forced;
-        }
-    }
-}
-
-static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count, LaneSet *allowed) {
-    const Judge *judge = &beam->problem->judge;
-    for (uint32_t code = 0; code < beam->problem->input_count; code++) {
-        allowed[code] = lanes_first(count);
-    }
-    if (judge->allow) {
-        beam_load(beam, hand, beam_order(beam) + first, count);
-        judge->allow(hand->seat, beam->pass.depth, lanes_first(count), allowed);
-    }
-}
-
-// Steps each parent on its first input. Takes that input out of `allowed`, and all the others too where the
-// pad was not read.
-static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *allowed) {
-    const SearchProblem *problem = beam->problem;
-    Shift shift = {0};
-    LaneSet served = 0;
-    for (uint32_t code = 0; code < problem->input_count; code++) {
-        const LaneSet fresh = is_pad_only(problem->inputs[code]) ? allowed[code] & ~served : 0;
-        FOR_EACH_LANE(n, fresh) {
-            shift_add(beam, &shift, first + n, code);
-        }
-        allowed[code] &= ~fresh;
-        served |= fresh;
-    }
-    LaneSet deaf = 0;
-    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~shift_run(beam, hand, &shift) : 0) {
-        deaf |= (LaneSet)1 << (shift.jobs[lane] / problem->input_count - first);
-    }
-    for (uint32_t code = 0; deaf && code < problem->input_count; code++) {
-        const LaneSet needless = is_pad_only(problem->inputs[code]) ? allowed[code] & deaf : 0;
-        beam->desks[hand->number].deaf_jobs += lanes_count(needless);
-        allowed[code] &= ~needless;
-    }
-}
-
-// Asks for what a parent of the next batch needs. The sort has scattered them over memory.
-static inline __attribute__((always_inline)) void foresee(const Beam *beam, size_t position, size_t ahead,
-                                                          size_t bytes) {
-    const Frontier *frontier = &beam->frontier;
-    if (position + 2 * ahead < frontier->count) {
-        const uint32_t parent = beam_order(beam)[position + ahead];
-        __builtin_prefetch((const size_t *)frontier->states.offsets.bytes +
-                           beam_order(beam)[position + 2 * ahead]);
-        __builtin_prefetch(&frontier_nodes(frontier)[parent], 0, 2);
-        for (size_t at = 0; at < bytes; at += 64) {
-            __builtin_prefetch(states_record(&frontier->states, parent) + at, 0, 2);
-        }
-    }
-}
-
-// A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
-static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed,
-                       const Fork *fork) {
-    const SearchProblem *problem = beam->problem;
-    const uint32_t lanes = beam->crew.lanes;
-    Shift shift = {.fork = fork};
-    const size_t ahead = fork ? lanes : lanes / problem->input_count + 1;
-    const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
-    const uint32_t inputs = problem->input_count;
-    uint32_t lane = 0; // kept apart from the shift, whose stores might alias it
-    LaneSet unless_deaf = 0;
-    for (uint32_t n = 0; n < count; n++) {
-        const uint32_t parent = beam_order(beam)[first + n];
-        bool has_first = false;
-        foresee(beam, first + n, ahead, bytes);
-        for (uint32_t code = 0; code < inputs; code++) {
-            if (allowed[code] >> n & 1) {
-                const bool pad_only = is_pad_only(problem->inputs[code]);
-                unless_deaf |= (LaneSet)(has_first & pad_only) << lane;
-                has_first |= pad_only;
-                shift.jobs[lane] = (first + n) * inputs + code;
-                shift.parents[lane] = parent;
-                shift.branches[lane] = n;
-                shift.codes[lane++] = code;
-            }
-            if (lane == lanes) {
-                shift.count = lane;
-                shift.unless_deaf = unless_deaf;
-                shift_run(beam, hand, &shift);
-                lane = 0;
-                unless_deaf = 0;
-            }
-        }
-    }
-    shift.count = lane;
-    shift.unless_deaf = unless_deaf;
-    if (shift.count > 0) {
-        shift_run(beam, hand, &shift);
-    }
-}
-
-static void clear_jobs(const Beam *beam, size_t first, size_t count) {
-    memset(children_tags(beam) + first, TAG_DEAD, count);
-    memset((uint32_t *)beam->children.slots.bytes + first, 0, count * sizeof(uint32_t));
-}
-
-// Leaves only the first input to the parents whose frame has ended with no look at the pad.
-static bool fork_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count, bool *forked) {
-    Desk *desk = &beam->desks[hand->number];
-    if (!beam->forks || !fork_is_due(&desk->fork, hand, count)) {
-        return true;
-    }
-    beam_load(beam, hand, beam_order(beam) + first, count);
-    if (!fork_make(&desk->fork, hand, count, budget_slack(beam), forked)) {
-        return false;
-    }
-    LaneSet served = 0;
-    for (uint32_t code = 0; *forked && code < beam->problem->input_count; code++) {
-        desk->deaf_jobs += lanes_count(desk->allowed[code] & served);
-        desk->allowed[code] &= ~served;
-        served |= desk->allowed[code] & ~desk->fork.halfway.paused;
-    }
-    return true;
-}
-
-static bool expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
-    Desk *desk = &beam->desks[hand->number];
-    const size_t inputs = beam->problem->input_count;
-    clear_jobs(beam, first * inputs, count * inputs);
-    if (beam_must_stop(beam)) {
-        desk->tally.stopped++;
-    } else if (beam->pass.depth >= beam->pass.follow_until) {
-        find_allowed(beam, hand, first, count, desk->allowed);
-        desk->deaf_jobs = 0;
-        bool forked = false;
-        if (!fork_parents(beam, hand, first, count, &forked)) {
-            return false;
-        }
-        if (!forked && !desk->expects_polls) {
-            run_first_inputs(beam, hand, first, desk->allowed);
-        }
-        run_inputs(beam, hand, first, count, desk->allowed, forked ? &desk->fork : NULL);
-        desk->expects_polls = !beam->crew.serial && desk->deaf_jobs < count * inputs / FEW_DEAF;
-        for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
-            mark_waiting(beam, first + n);
-        }
-        exchange_pack(beam, hand, first * inputs, (first + count) * inputs, BY_KEY);
-    }
-    return true;
-}
 
 // Whole batches, but for the last slice.
 static size_t whole_bites(const Beam *beam, size_t parents) {
@@ -195,7 +21,7 @@ static bool expand_slice(void *context, Hand *hand) {
     const size_t end = parents_done(slice);
     uint32_t bite = crew_bite(&beam->crew, end - start);
     for (size_t first = 0; (first = start + atomic_fetch_add(&beam->claimed, bite)) < end;) {
-        if (!expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(end - first, bite))) {
+        if (!beam_expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(end - first, bite))) {
             return false;
         }
         bite = crew_bite(&beam->crew, end - MIN(start + atomic_load(&beam->claimed), end));
@@ -232,7 +58,7 @@ static bool prepare(Beam *beam, Error *error) {
 }
 
 static void follow_line(Beam *beam) {
-    clear_jobs(beam, beam->children.jobs - 1, 1);
+    beam_clear_jobs(beam, beam->children.jobs - 1, 1);
     if (beam->frontier.line >= 0 && beam->pass.depth < beam_reference(beam).frames) {
         Shift shift = {0};
         shift_add_line(beam, &shift);

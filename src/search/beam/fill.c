@@ -55,10 +55,10 @@ static bool take_records(const Slice *done, const Buffer *in, Error *error) {
 }
 
 static bool open_turner(Beam *beam, Hand *hand, Turner *turner) {
-    if (!beam_scratch(beam, hand, turner_footprint(&beam->next))) {
+    if (!beam_scratch(beam, hand, turner_footprint(&beam->next, beam->crew.lanes))) {
         return false;
     }
-    *turner = turner_place(&beam->next, beam->desks[hand->number].scratch.bytes);
+    *turner = turner_place(&beam->next, beam->crew.lanes, beam->desks[hand->number].scratch.bytes);
     return true;
 }
 

@@ -135,8 +135,10 @@ static void make_nodes(const Beam *beam, const Shift *shift, const Ruling *rulin
 LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
     Desk *desk = &beam->desks[hand->number];
     Ruling ruling = {0};
-    const uint64_t instructions = hand->machine->work.instructions;
+    const uint64_t before = hand->machine->work.instructions;
     const LaneSet polled = step(beam, hand, shift, &ruling);
+    const uint64_t instructions =
+        hand->machine->work.instructions - before + (shift->fork ? shift->fork->instructions : 0);
     const bool on_line = shift->codes[0] == beam->problem->input_count;
     const LaneSet needless = shift->unless_deaf & ~polled;
     hand->steps -= lanes_count(needless);
@@ -152,9 +154,7 @@ LaneSet shift_run(Beam *beam, Hand *hand, const Shift *shift) {
     hand_hash(hand, &ruling, keys);
     keys[0] ^= on_line ? LINE_SALT : 0;
     changes_add_rows(&hand->changes, desk->rows);
-    desk->unshelved |= !shelve(beam, hand, shift,
-                               hand->machine->work.instructions - instructions +
-                                   (shift->fork ? shift->fork->instructions : 0));
+    desk->unshelved |= !shelve(beam, hand, shift, instructions);
     make_nodes(beam, shift, &ruling, keys, &desk->tally);
     if (on_line) {
         children_nodes(beam)[shift->jobs[0]].on_line = true;

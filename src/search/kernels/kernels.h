@@ -8,8 +8,8 @@
 enum { KERNEL_TILE = 16 };
 
 // Where a lane's tile is in a block: in the order in which vectors of any width hold them.
-static inline size_t kernel_tile_offset(uint32_t lane) {
-    return lane % KERNEL_TILE * LANES_LIMIT + lane / KERNEL_TILE * KERNEL_TILE;
+static inline size_t kernel_tile_offset(uint32_t lane, uint32_t lanes) {
+    return lane % KERNEL_TILE * lanes + lane / KERNEL_TILE * KERNEL_TILE;
 }
 
 // A row's share of the two halves of a key.
@@ -23,7 +23,7 @@ typedef struct {
     void (*load)(const Batch *batch, const uint32_t *columns, uint32_t tiles, const uint8_t *const *spreads);
     // rows[c][lane] goes to byte c of the lane's tile in the block. Lanes that are not wanted may be moved
     // too.
-    void (*turn)(const uint8_t *const *rows, LaneSet wanted, uint8_t *block);
+    void (*turn)(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block);
     // Lane n of each of the delta's varying rows gets the byte of lane sources[n], which never decrease.
     void (*deal)(const Delta *delta, const uint32_t *sources, const Batch *batch);
     // What changes_find does.

@@ -13,10 +13,10 @@ static void load(const Batch *batch, const uint32_t *columns, uint32_t tiles, co
     }
 }
 
-static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
+static void turn(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block) {
     FOR_EACH_LANE(lane, wanted) {
         for (uint32_t c = 0; c < KERNEL_TILE; c++) {
-            block[kernel_tile_offset(lane) + c] = rows[c][lane];
+            block[kernel_tile_offset(lane, lanes) + c] = rows[c][lane];
         }
     }
 }

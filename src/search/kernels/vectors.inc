@@ -41,8 +41,8 @@ static void load(const Batch *batch, const uint32_t *columns, uint32_t tiles, co
     }
 }
 
-static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
-    for (uint32_t first = 0; first < LANES_LIMIT; first += WIDTH) {
+static void turn(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block) {
+    for (uint32_t first = 0; first < lanes; first += WIDTH) {
         if (wanted >> first & lanes_first(WIDTH)) {
             Bytes tile[KERNEL_TILE];
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
@@ -50,7 +50,7 @@ static void turn(const uint8_t *const *rows, LaneSet wanted, uint8_t *block) {
             }
             transpose(tile);
             UNROLLED for (uint32_t i = 0; i < KERNEL_TILE; i++) {
-                *(Bytes *)(block + kernel_tile_offset(first + i)) = tile[i];
+                *(Bytes *)(block + kernel_tile_offset(first + i, lanes)) = tile[i];
             }
         }
     }
