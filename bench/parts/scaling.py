@@ -1,10 +1,11 @@
 """One long search, spread over threads and ranks, and with checkpoints."""
 import functools
+import shutil
 
 import inputs
 from page import Table, mebibytes, number, seconds, target, times
 from parts.routes import nova_room
-from timing import CORES, measure, median
+from timing import CORES, measure
 
 
 def long_search(bench):
@@ -15,9 +16,10 @@ def long_search(bench):
     return game.beam(200_000, 110)
 
 
-@functools.cache
-def alone(bench):
-    return bench.search(long_search(bench))
+def in_turn(*attempts, rounds=5):
+    """The median run of each. They take turns, because a computer's speed drifts."""
+    runs = [[attempt() for attempt in attempts] for _ in range(rounds)]
+    return [sorted(column, key=lambda run: run.wall)[rounds // 2] for column in zip(*runs)]
 
 
 def speed_up(first, run, count, wanted):
@@ -27,12 +29,13 @@ def speed_up(first, run, count, wanted):
 
 
 def threads(bench):
-    """a search of about ten seconds, on more and more threads"""
+    """a search of several seconds, on more and more threads"""
     table = Table("threads", "wall", "CPU", "steps a second", "peak memory", "speed-up", "target")
-    for count in sorted({CORES, *(1 << power for power in range(CORES.bit_length()))}):
-        run = bench.search(long_search(bench), threads=count) if count > 1 else alone(bench)
+    counts = sorted({CORES, *(1 << power for power in range(CORES.bit_length()))})
+    runs = in_turn(*(functools.partial(bench.search, long_search(bench), threads=count) for count in counts))
+    for count, run in zip(counts, runs):
         table.add(count, seconds(run.wall), seconds(run.cpu), number(run.json["steps"] / run.wall),
-                  mebibytes(run.peak), *speed_up(alone(bench), run, count, 1.8))
+                  mebibytes(run.peak), *speed_up(runs[0], run, count, 1.8))
     return table
 
 
@@ -53,8 +56,7 @@ def ranks(bench):
                      ("Nova's first room, with `position`, 6,000 wide", nova_room, ["--width", 6000])]
     idle = on_ranks(bench, 2, inputs.demo_game().beam(1, 1)).peak
     for name, profile, words in searches:
-        one, two = (median(lambda: on_ranks(bench, count, profile(bench), *words), most=3, seconds=60)
-                    for count in (1, 2))
+        one, two = in_turn(*(functools.partial(on_ranks, bench, count, profile(bench), *words) for count in (1, 2)))
         table.add(name, seconds(one.wall), seconds(two.wall), *speed_up(one, two, 2, 1.7), mebibytes(one.peak),
                   mebibytes(two.peak), f"{(two.peak - idle) / (one.peak - idle):.0%}",
                   number(two.json["bytes_sent"] / two.json["steps"]))
@@ -65,10 +67,15 @@ def ranks(bench):
 def checkpoints(bench):
     """the same search with checkpoints, and a search of 100,000 frames in little memory"""
     table = Table("search", "wall", "peak memory", "target")
-    plain = alone(bench)
+    profile = long_search(bench)
+
+    def save():
+        shutil.rmtree("saved", ignore_errors=True)
+        return bench.search(profile, "--checkpoint", "saved", "--checkpoint-every", "2s")
+
+    plain, saving = in_turn(lambda: bench.search(profile), save, rounds=3)
     table.add("without checkpoints", seconds(plain.wall), mebibytes(plain.peak))
-    saving = bench.search(long_search(bench), "--checkpoint", "saved", "--checkpoint-every", "5s")
-    table.add("a checkpoint every 5 s", seconds(saving.wall), mebibytes(saving.peak),
+    table.add("a checkpoint every 2 s", seconds(saving.wall), mebibytes(saving.peak),
               target("5% more time", saving.wall < 1.05 * plain.wall))
     deep = bench.search(inputs.demo_game().beam(8, 100_000), "--memory", "32M")
     table.add(f"Moon Hop, {deep.json['frames']:,} frames deep, `--memory 32M`", seconds(deep.wall),

@@ -5,8 +5,13 @@
 
 #include "base/memory.h"
 
-// A pen claims room for this many of the longest records at a time, and wastes less than one of them.
-enum { RECORDS_A_CLAIM = 32 };
+// A pen claims room for at least this many of the longest records at a time, and wastes less than one of
+// them.
+enum { RECORDS_A_CLAIM = 32, LEAST_CLAIM = 16 << 10 };
+
+static size_t claim_size(const States *states) {
+    return MAX(RECORDS_A_CLAIM * states_longest_record(states->stride), LEAST_CLAIM);
+}
 
 bool states_create(States *states, uint32_t size, Error *error) {
     *states = (States){.size = size,
@@ -62,16 +67,15 @@ void states_shape(States *states, const uint8_t *base, const uint64_t *row_set) 
 }
 
 bool states_reserve(States *states, size_t count, uint32_t threads, size_t slack, Error *error) {
-    const size_t most = (count + (size_t)threads * RECORDS_A_CLAIM) * states_longest_record(states->stride);
-    const size_t waste = count * states_longest_record(states->stride) / (RECORDS_A_CLAIM - 1);
+    const size_t longest = count * states_longest_record(states->stride);
+    const size_t most = longest + longest / (RECORDS_A_CLAIM - 1) + threads * claim_size(states);
     atomic_store(&states->claimed, 0);
     return arena_fit(&states->offsets, count * sizeof(size_t), slack, error) &&
-           arena_reserve(&states->records, most + waste, slack, error);
+           arena_reserve(&states->records, most, slack, error);
 }
 
 bool states_grow(States *states, size_t count, Error *error) {
-    const size_t most =
-        atomic_load(&states->claimed) + RECORDS_A_CLAIM * states_longest_record(states->stride);
+    const size_t most = atomic_load(&states->claimed) + claim_size(states);
     return arena_grow(&states->offsets, count * sizeof(size_t), error) &&
            arena_grow(&states->records, most, error);
 }
@@ -81,11 +85,9 @@ void states_finish(States *states, size_t slack) {
 }
 
 uint8_t *states_place(States *states, Pen *pen, size_t index) {
-    const size_t longest = states_longest_record(states->stride);
-    if (pen->end - pen->at < longest) {
-        pen->at =
-            atomic_fetch_add_explicit(&states->claimed, RECORDS_A_CLAIM * longest, memory_order_relaxed);
-        pen->end = pen->at + RECORDS_A_CLAIM * longest;
+    if (pen->end - pen->at < states_longest_record(states->stride)) {
+        pen->at = atomic_fetch_add_explicit(&states->claimed, claim_size(states), memory_order_relaxed);
+        pen->end = pen->at + claim_size(states);
     }
     ((size_t *)states->offsets.bytes)[index] = pen->at;
     return (uint8_t *)states->records.bytes + pen->at;

@@ -26,7 +26,9 @@ typedef struct {
     TileSet *moved;      // for each run, the tiles in which the base has left `plain`
     Arena offsets;       // of each state's record
     Arena records;
+    uint8_t before[64];    // the threads keep changing what follows, and only read the rest
     atomic_size_t claimed; // bytes of `records`
+    uint8_t after[64];
 } States;
 
 bool states_create(States *states, uint32_t size, Error *error);
