@@ -61,6 +61,7 @@ typedef struct {
 // A stepped batch on the shelf. Its Delta follows the jobs.
 typedef struct Parcel {
     const struct Parcel *next; // of the same hand
+    uint32_t size;
     uint32_t count;
     uint32_t jobs[];
 } Parcel;

@@ -14,18 +14,29 @@ static size_t parents_done(const Slice *slice) {
     return whole_bites(slice->beam, slice_end(slice, slice->beam->frontier.count));
 }
 
+// While much is left a hand takes several bites in a row, so that what it asks for ahead of time is its own.
+static size_t next_helping(const Beam *beam, size_t left, uint32_t *bite) {
+    enum { MOST_BITES = 16, HELPINGS_A_HAND = 4 };
+    *bite = crew_bite(&beam->crew, left);
+    const size_t bites = beam->crew.serial ? 1 : left / *bite / HELPINGS_A_HAND / beam->crew.count;
+    return *bite * MIN(MAX(bites, 1), MOST_BITES);
+}
+
 static bool expand_slice(void *context, Hand *hand) {
     const Slice *slice = context;
     Beam *beam = slice->beam;
     const size_t start = whole_bites(beam, slice_start(slice, beam->frontier.count));
     const size_t end = parents_done(slice);
-    uint32_t bite = crew_bite(&beam->crew, end - start);
-    for (size_t first = 0; (first = start + atomic_fetch_add(&beam->claimed, bite)) < end;) {
-        if (!beam_expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(end - first, bite))) {
-            return false;
+    for (size_t first = 0; first < end;) {
+        uint32_t bite = 0;
+        const size_t helping = next_helping(beam, end - MIN(start + atomic_load(&beam->claimed), end), &bite);
+        first = start + atomic_fetch_add(&beam->claimed, helping);
+        for (const size_t last = MIN(first + helping, end); first < last; first += bite) {
+            if (!beam_expand_parents(beam, hand, (uint32_t)first, (uint32_t)MIN(last - first, bite))) {
+                return false;
+            }
+            slice_poll(slice, hand);
         }
-        bite = crew_bite(&beam->crew, end - MIN(start + atomic_load(&beam->claimed), end));
-        slice_poll(slice, hand);
     }
     return true;
 }

@@ -6,6 +6,8 @@
 #include "search/beam/exchange.h"
 #include "search/turn.h"
 
+enum { MOST_FORESEEN = 4096 }; // bytes of a parcel
+
 static uint32_t *slots_of(const Beam *beam) {
     return beam->children.slots.bytes;
 }
@@ -74,8 +76,9 @@ static bool unpack_parcels(void *context, Hand *hand) {
     for (size_t n = slice_start(slice, desk->parcel_count); n < slice_end(slice, desk->parcel_count); n++) {
         const Parcel *parcel = desk->parcels;
         desk->parcels = parcel->next;
-        for (size_t at = 0; at < sizeof(Parcel) + sizeof(uint32_t[LANES_LIMIT]); at += 64) {
-            __builtin_prefetch((const char *)parcel->next + at);
+        // Other hands' parcels lie between, and the next is likely to be of much the same size.
+        for (size_t at = 0; at < MIN(parcel->size, MOST_FORESEEN); at += 64) {
+            __builtin_prefetch((const char *)parcel->next + at, 0, 2);
         }
         LaneSet wanted = 0;
         for (uint32_t lane = 0; lane < parcel->count; lane++) {

@@ -77,6 +77,7 @@ static bool shelve(Beam *beam, const Hand *hand, const Shift *shift, uint64_t in
     Desk *desk = &beam->desks[hand->number];
     Parcel *parcel = (Parcel *)((uint8_t *)children->shelf.bytes + at);
     parcel->next = parcel;
+    parcel->size = (uint32_t)size;
     parcel->count = shift->count;
     memcpy(parcel->jobs, shift->jobs, shift->count * sizeof *shift->jobs);
     delta_write((Delta *)(parcel->jobs + shift->count), &hand->changes, batch);
