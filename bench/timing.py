@@ -64,6 +64,12 @@ def median(attempt, most=5, seconds=1.0):
     return sorted(runs, key=lambda run: run.cpu)[len(runs) // 2]
 
 
+def in_turn(*attempts, rounds=5):
+    """The median run of each. They take turns, because a computer's speed drifts."""
+    runs = [[attempt() for attempt in attempts] for _ in range(rounds)]
+    return [sorted(column, key=lambda run: run.wall)[rounds // 2] for column in zip(*runs)]
+
+
 class Bench:
     """What is being measured, and on which games."""
 

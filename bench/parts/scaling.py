@@ -5,7 +5,7 @@ import shutil
 import inputs
 from page import Table, mebibytes, number, seconds, target, times
 from parts.routes import nova_room
-from timing import CORES, measure
+from timing import CORES, in_turn, measure
 
 
 def long_search(bench):
@@ -14,12 +14,6 @@ def long_search(bench):
     game = inputs.Game("Sprilo", bench.file("games/sprilo.nes"), bench.file("sprilo/race4-start.fm2"),
                        ["A", "Left+A", "Right+A"], "u8[$02] + u8[$03]")
     return game.beam(200_000, 110)
-
-
-def in_turn(*attempts, rounds=5):
-    """The median run of each. They take turns, because a computer's speed drifts."""
-    runs = [[attempt() for attempt in attempts] for _ in range(rounds)]
-    return [sorted(column, key=lambda run: run.wall)[rounds // 2] for column in zip(*runs)]
 
 
 def speed_up(first, run, count, wanted):

@@ -6,7 +6,7 @@ import inputs
 import peers
 import plot
 from page import Table, mebibytes, number, seconds, target, times
-from timing import CORES, Failed, median
+from timing import CORES, Failed, in_turn
 
 SHORT_STEPS = 835_020
 FULL_BEAM = 500_000  # a game with fewer steps times little but the start of the program
@@ -25,13 +25,19 @@ def short_game(bench):
 
 
 @functools.cache
-def our_short(bench, threads, vectors="avx2"):
+def our_shorts(bench):
     game = short_game(bench)
-    run = median(lambda: bench.search(inputs.GAMES / "sprilo/short.lua", "--rom", game.rom, "--start", game.start,
-                                      threads=threads, vectors=vectors), most=9, seconds=4)
-    if run.json["frames"] != 42:
-        raise Failed(f"the short problem's answer is 42 frames, not {run.json['frames']}")
-    return run
+    ways = [(threads, vectors) for threads in sorted({1, CORES}) for vectors in ["avx2", *wider(bench)]]
+    runs = in_turn(*(functools.partial(bench.search, inputs.GAMES / "sprilo/short.lua", "--rom", game.rom, "--start",
+                                       game.start, threads=threads, vectors=vectors) for threads, vectors in ways),
+                   rounds=21)
+    if any(run.json["frames"] != 42 for run in runs):
+        raise Failed("the short problem's answer is 42 frames, and frameshave gave another")
+    return dict(zip(ways, runs))
+
+
+def our_short(bench, threads, vectors="avx2"):
+    return our_shorts(bench)[threads, vectors]
 
 
 @functools.cache
@@ -104,8 +110,8 @@ def games(bench):
                   "over the peer on Sprilo", "the peer on this game", "over that", "its bytes a state")
     yardstick, counted, shares, gains = peer_rate(bench), [], [], []
     for game in inputs.games(bench):
-        run, *others = (median(lambda: bench.search(game.beam(4096, 120), vectors=name), most=3, seconds=4)
-                        for name in ["avx2", *wider(bench)])
+        run, *others = in_turn(*(functools.partial(bench.search, game.beam(4096, 120), vectors=name)
+                                 for name in ["avx2", *wider(bench)]), rounds=3)
         own, own_bytes = peer_on(bench, game)
         result, gain = run.json, [other.rate / run.rate for other in others]
         if result["steps"] >= FULL_BEAM:
