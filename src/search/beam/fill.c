@@ -7,6 +7,7 @@
 #include "search/turn.h"
 
 enum { MOST_FORESEEN = 4096 }; // bytes of a parcel
+enum { PARCELS_A_POLL = 16 };
 
 static uint32_t *slots_of(const Beam *beam) {
     return beam->children.slots.bytes;
@@ -87,6 +88,9 @@ static bool unpack_parcels(void *context, Hand *hand) {
         if (wanted) {
             turn_delta(&turner, (const Delta *)(parcel->jobs + parcel->count), wanted);
             write_records(beam, desk, &turner, parcel->jobs, wanted);
+        }
+        if (n % PARCELS_A_POLL == 0) {
+            slice_poll(slice, hand);
         }
     }
     return true;
