@@ -25,8 +25,11 @@ static Vectors supported(void) {
 static size_t allowed(void) {
     const char *value = getenv(variable);
     const Span name = span_trim(span_of(value ? value : ""));
-    size_t index = name.length == 0 ? VECTORS_AVX512 : 0;
-    while (name.length > 0 && index < COUNT_OF(names) && !span_is(name, names[index])) {
+    if (name.length == 0) {
+        return VECTORS_AVX512;
+    }
+    size_t index = 0;
+    while (index < COUNT_OF(names) && !span_is(name, names[index])) {
         index++;
     }
     return index;

@@ -30,27 +30,27 @@ static void count_work(Machine *machine, const NesRun *run) {
     machine->work.lane_instructions += run->lane_instructions;
 }
 
+static StepResult run_frame(Machine *machine, NesRun *run) {
+    nes_step(nes_of(machine), run);
+    count_work(machine, run);
+    return (StepResult){.polled = run->polled, .crashed = run->jammed};
+}
+
 static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
-    NesRun run = {.inputs = inputs, .active = active};
-    nes_step(nes_of(machine), &run);
-    count_work(machine, &run);
-    return (StepResult){.polled = run.polled, .crashed = run.jammed};
+    return run_frame(machine, &(NesRun){.inputs = inputs, .active = active});
 }
 
 static bool begin_step(Machine *machine, LaneSet active, Halfway *halfway) {
     static const Input nothing[LANES_LIMIT];
     NesRun run = {.inputs = nothing, .active = active, .pauses = true};
-    nes_step(nes_of(machine), &run);
-    count_work(machine, &run);
+    const StepResult result = run_frame(machine, &run);
     *halfway = run.halfway;
-    return run.polled == 0;
+    return result.polled == 0;
 }
 
 static StepResult end_step(Machine *machine, const Input *inputs, LaneSet active, Halfway halfway) {
-    NesRun run = {.inputs = inputs, .active = active, .resumes = true, .halfway = halfway};
-    nes_of(machine)->engine(nes_of(machine), &run);
-    count_work(machine, &run);
-    return (StepResult){.polled = run.polled, .crashed = run.jammed};
+    return run_frame(machine,
+                     &(NesRun){.inputs = inputs, .active = active, .resumes = true, .halfway = halfway});
 }
 
 static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {

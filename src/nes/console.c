@@ -145,7 +145,7 @@ static void press_buttons(const Nes *nes, uint32_t index, Input input) {
 
 void nes_step(Nes *nes, NesRun *run) {
     const uint8_t *pending = batch_row(nes->batch, ROW_RESET_PENDING);
-    for (LaneSet rest = run->active; rest != 0; rest &= rest - 1) {
+    for (LaneSet rest = run->resumes ? 0 : run->active; rest != 0; rest &= rest - 1) {
         const uint32_t index = (uint32_t)__builtin_ctzll(rest);
         if (run->inputs[index] & (INPUT_RESET | INPUT_POWER) || pending[index]) {
             press_buttons(nes, index, run->inputs[index]);

@@ -81,7 +81,7 @@ static inline size_t nes_code_size(const Nes *nes) {
 bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, Error *error);
 void nes_destroy(Nes *nes);
 
-// Acts on the inputs' reset and power bits, then runs a frame.
+// Runs a frame. Unless it resumes one, it first acts on the inputs' reset and power bits.
 void nes_step(Nes *nes, NesRun *run);
 
 // Runs the subroutine at `address`. Those that return in time are left in run->returned.

@@ -27,14 +27,6 @@ static inline uint32_t lanes_bits(Lanes mask) {
     return _mm512_movepi32_mask((__m512i)mask);
 }
 
-static inline bool lanes_any(Lanes mask) {
-    return lanes_bits(mask) != 0;
-}
-
-static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
-    return (then & mask) | (otherwise & ~mask);
-}
-
 typedef __m512i LaneTable;
 _Static_assert(sizeof(LaneTable) == DECK_CARDS_LIMIT, "a deck is one vector");
 
@@ -56,14 +48,6 @@ static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
 
 static inline uint32_t lanes_bits(Lanes mask) {
     return (uint32_t)_mm256_movemask_ps((__m256)mask);
-}
-
-static inline bool lanes_any(Lanes mask) {
-    return lanes_bits(mask) != 0;
-}
-
-static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
-    return (Lanes)_mm256_blendv_ps((__m256)otherwise, (__m256)then, (__m256)mask);
 }
 
 // Sixteen bytes to a part, each XORed with the part before it.
@@ -110,14 +94,6 @@ static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
 
 #else
 
-static inline bool lanes_any(Lanes mask) {
-    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
-}
-
-static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
-    return (then & mask) | (otherwise & ~mask);
-}
-
 typedef struct {
     const uint8_t *bytes;
 } LaneTable;
@@ -142,3 +118,19 @@ static inline uint32_t lanes_keep(uint32_t *out, Lanes values, Lanes mask) {
 }
 
 #endif
+
+static inline bool lanes_any(Lanes mask) {
+#ifdef __AVX2__
+    return lanes_bits(mask) != 0;
+#else
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
+static inline Lanes lanes_choose(Lanes mask, Lanes then, Lanes otherwise) {
+#if defined(__AVX2__) && !defined(__AVX512VBMI__)
+    return (Lanes)_mm256_blendv_ps((__m256)otherwise, (__m256)then, (__m256)mask);
+#else
+    return (then & mask) | (otherwise & ~mask);
+#endif
+}

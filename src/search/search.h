@@ -116,7 +116,7 @@ typedef struct {
     bool narrowed;    // memory held the beam below its width
     uint32_t depth;   // where the search ended
     uint64_t widest;  // the most states kept at one depth
-    uint64_t steps;   // frames really emulated, not counting idle lanes
+    uint64_t steps;   // states advanced by a frame, each counted once
     double seconds;
     uint32_t state_bytes; // what a stored state took, on average, in the frame where that was most
     uint32_t threads;

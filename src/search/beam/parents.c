@@ -100,7 +100,6 @@ static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, c
     uint32_t lane = 0; // kept apart from the shift, whose stores might alias it
     LaneSet unless_deaf = 0;
     for (uint32_t n = 0; n < count; n++) {
-        const uint32_t parent = beam_order(beam)[first + n];
         bool has_first = false;
         foresee(beam, first + n, ahead, bytes);
         for (uint32_t code = 0; code < inputs; code++) {
@@ -108,10 +107,8 @@ static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, c
                 const bool pad_only = is_pad_only(problem->inputs[code]);
                 unless_deaf |= (LaneSet)(has_first & pad_only) << lane;
                 has_first |= pad_only;
-                shift.jobs[lane] = (first + n) * inputs + code;
-                shift.parents[lane] = parent;
                 shift.branches[lane] = n;
-                shift.codes[lane++] = code;
+                shift_set(beam, &shift, lane++, first + n, code);
             }
             if (lane == lanes) {
                 shift.count = lane;

@@ -17,11 +17,15 @@ static inline const uint32_t *beam_order(const Beam *beam) {
     return beam->order.bytes;
 }
 
-static inline void shift_add(const Beam *beam, Shift *shift, uint32_t position, uint32_t code) {
-    const uint32_t lane = shift->count++;
+static inline void shift_set(const Beam *beam, Shift *shift, uint32_t lane, uint32_t position,
+                             uint32_t code) {
     shift->jobs[lane] = position * beam->problem->input_count + code;
     shift->parents[lane] = beam_order(beam)[position];
     shift->codes[lane] = code;
+}
+
+static inline void shift_add(const Beam *beam, Shift *shift, uint32_t position, uint32_t code) {
+    shift_set(beam, shift, shift->count++, position, code);
 }
 
 static inline void shift_add_line(const Beam *beam, Shift *shift) {
