@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/system.h"
-#include "libretro/core.h"
+#include "machine/libretro/core.h"
 #include "movie/game.h"
 
 enum { SECONDS = 2, RUN_LENGTH = 30 };

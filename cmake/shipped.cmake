@@ -1,5 +1,5 @@
 # Embeds the files that the program needs at run time, so that it works from any folder:
-# the Lua files of games/, src/*/assets/, and for each games/NAME/cartridge/ the ROM built from it, its labels
+# the Lua files of games/, the assets/ folders of src/, and for each games/NAME/cartridge/ the ROM built from it, its labels
 # and the movies and shot lists beside it.
 find_program(CL65 cl65 REQUIRED)
 
@@ -40,7 +40,7 @@ file(GLOB names RELATIVE ${PROJECT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/*/*
 foreach(name IN LISTS names)
   ship(${name} ${PROJECT_SOURCE_DIR}/games/${name})
 endforeach()
-file(GLOB names RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/*/assets/*)
+file(GLOB names RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/*/assets/* src/*/*/assets/*)
 foreach(name IN LISTS names)
   ship(${name} ${PROJECT_SOURCE_DIR}/src/${name})
 endforeach()

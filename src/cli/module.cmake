@@ -7,9 +7,9 @@ foreach(file IN LISTS command_files)
 endforeach()
 file(CONFIGURE OUTPUT generated/command_tables.inc CONTENT "@COMMAND_TABLES@" @ONLY)
 
-file(GLOB cli_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
-list(FILTER cli_files EXCLUDE REGEX "/main\\.c$")
-add_library(frameshave_cli STATIC ${cli_files} ${command_files})
+file(GLOB_RECURSE cli_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+list(FILTER cli_files EXCLUDE REGEX "/cli/(main\\.c$|describe/|mpi/)")
+add_library(frameshave_cli STATIC ${cli_files})
 target_compile_definitions(frameshave_cli PRIVATE FRAMESHAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(frameshave_cli PUBLIC frameshave_library)
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "libretro/host.h"
+#include "machine/libretro/host.h"
 
 typedef struct {
     Machine machine;

@@ -4,7 +4,7 @@
 // as it was, and the next step starts a new process. Every step counts as `polled`.
 #pragma once
 
-#include "libretro/setup.h"
+#include "machine/libretro/setup.h"
 #include "machine/machine.h"
 
 // Lanes run one after another. They save only the waking of the process for each step, and this many save

@@ -9,8 +9,8 @@
 #include "base/halfway.h"
 #include "base/input.h"
 #include "base/picture.h"
-#include "nes/observer.h"
-#include "nes/setup.h"
+#include "machine/nes/observer.h"
+#include "machine/nes/setup.h"
 
 typedef struct LibretroSetup LibretroSetup;
 

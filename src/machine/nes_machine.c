@@ -6,9 +6,9 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "nes/buttons.h"
-#include "nes/engines.h"
-#include "nes/render.h"
+#include "machine/nes/buttons.h"
+#include "machine/nes/engines.h"
+#include "machine/nes/render.h"
 
 typedef struct {
     Machine machine;

@@ -1,8 +1,8 @@
 #include "machine/nes_waiting.h"
 
-#include "nes/instruction.h"
-#include "nes/state.h"
-#include "nes/wait_loop.h"
+#include "machine/nes/instruction.h"
+#include "machine/nes/state.h"
+#include "machine/nes/wait_loop.h"
 
 enum { JMP_ABSOLUTE = 0x4C, BRANCH_MASK = 0x1F, BRANCH_PATTERN = 0x10, LONGEST_INSTRUCTION = 3 };
 

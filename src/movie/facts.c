@@ -8,8 +8,8 @@
 #include "machine/nes_waiting.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
-#include "nes/mapper.h"
-#include "nes/rom_hash.h"
+#include "machine/nes/mapper.h"
+#include "machine/nes/rom_hash.h"
 
 static void add_text(json_t *facts, const char *name, const char *text) {
     if (text[0]) {

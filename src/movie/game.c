@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "movie/resync.h"
-#include "nes/rom_hash.h"
+#include "machine/nes/rom_hash.h"
 
 enum { HASHED_ROM_LIMIT = 64 << 20 };
 

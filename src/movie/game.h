@@ -1,7 +1,7 @@
 // A ROM, a movie that belongs to it and the user's options, made into what a Machine needs.
 #pragma once
 
-#include "libretro/setup.h"
+#include "machine/libretro/setup.h"
 #include "machine/machine.h"
 #include "movie/movie_file.h"
 #include "movie/polls.h"

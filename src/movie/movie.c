@@ -6,8 +6,8 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "nes/buttons.h"
-#include "nes/rom_hash.h"
+#include "machine/nes/buttons.h"
+#include "machine/nes/rom_hash.h"
 
 #define OWNED_BUFFERS(movie)                                                                                 \
     {                                                                                                        \

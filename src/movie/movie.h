@@ -3,7 +3,7 @@
 
 #include "base/digest.h"
 #include "base/input.h"
-#include "nes/setup.h"
+#include "machine/nes/setup.h"
 
 // Over 19 hours.
 enum { MOVIE_FRAME_LIMIT = 1 << 22, MOVIE_FILE_LIMIT = 128 << 20, MOVIE_NAME_SIZE = 48 };

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
-#include "nes/buttons.h"
+#include "machine/nes/buttons.h"
 
 static const MovieFormat formats[] = {
     {".fm2", EMULATOR_FCEUX, .has_header = true, .read = fm2_read, .write = fm2_write},

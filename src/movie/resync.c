@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
-#include "nes/state.h"
+#include "machine/nes/state.h"
 
 // In frames: how long the consoles may disagree, or one may lag alone, before an attempt is given up, and how
 // long they coast after the end to settle.

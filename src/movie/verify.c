@@ -11,7 +11,7 @@
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
 #include "movie/resync.h"
-#include "nes/state.h"
+#include "machine/nes/state.h"
 
 // A frame may end in the middle of the game's work, a few cycles apart in the two. A difference that is gone
 // within this many frames of the end is no desync.

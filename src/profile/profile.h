@@ -2,7 +2,7 @@
 // It is read-only once loaded, so threads share it.
 #pragma once
 
-#include "libretro/setup.h"
+#include "machine/libretro/setup.h"
 #include "profile/readers.h"
 #include "profile/symbols.h"
 

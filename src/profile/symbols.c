@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "expr/token.h"
-#include "nes/mapper.h"
+#include "machine/nes/mapper.h"
 #include "profile/formats/formats.h"
 
 enum { SYMBOL_FILE_LIMIT = 64 << 20, LONGEST_NAME = 200 };

@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 #include "base/memory.h"
-#include "libretro/trial.h"
+#include "machine/libretro/trial.h"
 #include "machine/libretro_machine.h"
 #include "movie/replay.h"
 #include "movie/result.h"

@@ -1,7 +1,7 @@
 
 #include "base/random.h"
 #include "code/cartridges.h"
-#include "inspect/code/xref.h"
+#include "workbench/code/xref.h"
 
 static const json_t *xref(const char *arguments) {
     return shell_json("frameshave xref banked.nes --json %s", arguments);

@@ -1,8 +1,8 @@
 // Any bytes as a cartridge, and as its code/data log. The first byte picks the board, and the second whether
 // there is a log.
 #include "fuzz.h"
-#include "inspect/code/listing.h"
-#include "inspect/code/xref.h"
+#include "workbench/code/listing.h"
+#include "workbench/code/xref.h"
 
 enum { PRG_SIZE = 48 << 10 };
 

@@ -1,9 +1,9 @@
 // PE, ELF and NES files: their maps, their relocations, and the search for ways into a block.
 #include "base/memory.h"
 #include "fuzz.h"
-#include "nes/rom.h"
-#include "patch/bytes.h"
-#include "patch/code/processor.h"
+#include "machine/nes/rom.h"
+#include "workbench/patch/bytes.h"
+#include "workbench/patch/code/processor.h"
 
 enum { BLOCK_SIZE = 16, CARTRIDGE_SIZE = 33 << 10 };
 

@@ -1,7 +1,7 @@
 // Dungeon maps in every format, and all that is written from one.
 #include "fuzz.h"
-#include "pack/drawing.h"
-#include "pack/routines.h"
+#include "workbench/pack/drawing.h"
+#include "workbench/pack/routines.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (MapFormat format = 0; format < MAP_FORMAT_COUNT; format++) {

@@ -1,7 +1,7 @@
 // Any text as a codec. What it encodes, it must decode without a fault.
 #include "fuzz.h"
-#include "password/decode.h"
-#include "password/encode.h"
+#include "workbench/password/decode.h"
+#include "workbench/password/encode.h"
 
 // The encoder may try every value of the bits that no field takes, which is slow with sanitizers.
 enum { QUICK_UNUSED_BITS = 12 };

@@ -1,7 +1,7 @@
 // The input as a patch, and its two halves as files that a patch is made between.
 #include "fuzz.h"
-#include "patch/bytes.h"
-#include "patch/formats/envelope.h"
+#include "workbench/patch/bytes.h"
+#include "workbench/patch/formats/envelope.h"
 
 enum { LARGEST_RESULT = 1 << 20 };
 

@@ -1,6 +1,6 @@
 // Any text as a game's generator and events. Its first event is played, and then searched.
 #include "fuzz.h"
-#include "rng/story.h"
+#include "workbench/rng/story.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;

@@ -2,7 +2,7 @@
 // a cartridge of some size.
 #include "fuzz.h"
 #include "movie/replay.h"
-#include "nes/rom_hash.h"
+#include "machine/nes/rom_hash.h"
 
 enum { CARTRIDGE_SIZE = 66 << 10 };
 

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "fuzz.h"
-#include "inspect/live/saved.h"
+#include "workbench/live/saved.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "libretro/rows.h"
+#include "machine/libretro/rows.h"
 #include "rig.h"
 
 static uint32_t read_word(const Rig *rig, uint32_t address) {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "inspect/live/scan.h"
+#include "workbench/live/scan.h"
 #include "live/children.h"
 
 enum { PAGE = PROCESS_PAGE, ARENA_SIZE = 3 * CHUNK_SIZE + 4 * PAGE };

@@ -3,7 +3,7 @@
 
 #include "base/encoding.h"
 #include "movie/fixtures.h"
-#include "nes/buttons.h"
+#include "machine/nes/buttons.h"
 #include "support/vectors.h"
 
 static void reads_columns_by_position(void **state) {

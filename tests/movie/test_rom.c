@@ -1,6 +1,6 @@
 // ROM headers, zips and hashes.
 #include "movie/fixtures.h"
-#include "nes/rom_hash.h"
+#include "machine/nes/rom_hash.h"
 
 enum { KIB = 1024 };
 

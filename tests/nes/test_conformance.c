@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "nes/cartridge.h"
-#include "nes/state.h"
+#include "machine/nes/state.h"
 
 typedef struct {
     Rom rom;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "nes/lockstep.h"
-#include "nes/opcodes.h"
+#include "machine/nes/opcodes.h"
 
 enum {
     PAGE = 0x2000,

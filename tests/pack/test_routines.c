@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "machine/nes_machine.h"
-#include "pack/routines.h"
+#include "workbench/pack/routines.h"
 #include "support/support.h"
 #include "support/vectors.h"
 

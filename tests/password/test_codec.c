@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "password/decode.h"
-#include "password/encode.h"
+#include "workbench/password/decode.h"
+#include "workbench/password/encode.h"
 #include "support/expect.h"
 
 static Codec *open_codec(const char *game, const char *revision) {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "patch/bytes.h"
+#include "workbench/patch/bytes.h"
 #include "support/expect.h"
 
 const PeLayout slope_layout = {.base = 0x400000, .rva = 0x10000, .offset = 0x400, .size = 0xF0000};

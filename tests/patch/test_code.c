@@ -1,7 +1,7 @@
 // `patch where` and `patch asm` on PE, ELF and NES files.
 #include <string.h>
 
-#include "patch/code/image.h"
+#include "workbench/patch/code/image.h"
 #include "patch/executables.h"
 #include "support/vectors.h"
 

@@ -5,9 +5,9 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "patch/bytes.h"
-#include "patch/formats/envelope.h"
-#include "patch/merge.h"
+#include "workbench/patch/bytes.h"
+#include "workbench/patch/formats/envelope.h"
+#include "workbench/patch/merge.h"
 #include "support/support.h"
 
 enum { EOF_OFFSET = 0x454F46, MIB = 1 << 20 };

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "patch/executables.h"
-#include "patch/recipe.h"
+#include "workbench/patch/recipe.h"
 #include "support/vectors.h"
 
 static const char *replace(const char *text, const char *old, const char *new) {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "nes/buttons.h"
+#include "machine/nes/buttons.h"
 #include "profile/profile.h"
 #include "support/support.h"
 

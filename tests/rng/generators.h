@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "rng/generator.h"
+#include "workbench/rng/generator.h"
 
 // Many of them cannot be reversed, or have short cycles. `bits` is at least 2.
 Generator random_generator(Random *random, uint32_t bits);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rng/story.h"
+#include "workbench/rng/story.h"
 #include "support/expect.h"
 
 #define FIND "frameshave rng find prince-of-persia "

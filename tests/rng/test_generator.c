@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "generators.h"
-#include "rng/orbit.h"
+#include "workbench/rng/orbit.h"
 #include "support/expect.h"
 
 enum { SMALL_BITS = 14 };

@@ -1,7 +1,7 @@
 
 #include "base/encoding.h"
 #include "base/random.h"
-#include "rng/identify.h"
+#include "workbench/rng/identify.h"
 #include "support/expect.h"
 
 enum { FRAMES = 200, MOST_DRAWS = 1000 };

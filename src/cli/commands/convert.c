@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/warnings.h"
-#include "cli/game_options.h"
+#include "cli/options/game.h"
 #include "cli/outputs.h"
 #include "movie/replay.h"
 #include "movie/result.h"

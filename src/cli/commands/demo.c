@@ -9,8 +9,8 @@
 #include "base/memory.h"
 #include "base/shipped.h"
 #include "base/text.h"
-#include "cli/game_options.h"
-#include "cli/moves_run.h"
+#include "cli/options/game.h"
+#include "cli/search/moves_run.h"
 #include "movie/replay.h"
 
 enum { DEMO_FILE_LIMIT = 1 << 24 };

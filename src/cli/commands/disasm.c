@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/json_text.h"
-#include "cli/code_options.h"
-#include "cli/game_options.h"
+#include "cli/options/code.h"
+#include "cli/options/game.h"
 #include "cli/outputs.h"
-#include "cli/symbol_options.h"
-#include "inspect/code/listing.h"
+#include "cli/options/symbol.h"
+#include "workbench/code/listing.h"
 
 static const Option options[] = {
     {"output", "FILE", "write the source here, not to standard output", 'o'},

@@ -1,9 +1,9 @@
 // `improve`: makes a movie reach a profile's goal sooner.
 #include "search/improve/improve.h"
 #include "base/memory.h"
-#include "cli/game_options.h"
-#include "cli/improve_outcome.h"
-#include "cli/symbol_options.h"
+#include "cli/options/game.h"
+#include "cli/search/improve_outcome.h"
+#include "cli/options/symbol.h"
 
 enum { PASS_LIMIT = 1000000 };
 

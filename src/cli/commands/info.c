@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "cli/game_options.h"
+#include "cli/options/game.h"
 #include "movie/facts.h"
 
 // A movie's text is a stranger's, and must not drive the terminal.

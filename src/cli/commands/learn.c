@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/path_from.h"
-#include "cli/game_options.h"
+#include "cli/options/game.h"
 #include "cli/outputs.h"
 #include "search/learn/starter.h"
 

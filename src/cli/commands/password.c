@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
-#include "cli/password_output.h"
-#include "password/field.h"
+#include "cli/workbench/password_output.h"
+#include "workbench/password/field.h"
 
 typedef Status CodecAction(const Call *call, const Codec *codec, Error *error);
 

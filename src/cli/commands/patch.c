@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "cli/patch_job.h"
-#include "patch/mismatch.h"
-#include "patch/recipe.h"
+#include "cli/workbench/patch_job.h"
+#include "workbench/patch/mismatch.h"
+#include "workbench/patch/recipe.h"
 
 static PatchVerdict apply_to(PatchJob *job, Buffer *file, Error *error) {
     const char *path = job->call->words[1];

@@ -4,8 +4,8 @@
 
 #include "base/address.h"
 #include "base/file.h"
-#include "cli/patch_job.h"
-#include "patch/code/block.h"
+#include "cli/workbench/patch_job.h"
+#include "workbench/patch/code/block.h"
 
 static bool read_address(const Call *call, const char *name, uint64_t *address, int32_t *bank, Error *error) {
     const char *text = NULL;

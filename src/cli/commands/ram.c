@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cli/game_options.h"
+#include "cli/options/game.h"
 #include "cli/outputs.h"
-#include "cli/ram_job.h"
-#include "inspect/ram/ram_search.h"
-#include "inspect/ram/saved_search.h"
+#include "cli/workbench/ram_job.h"
+#include "workbench/ram/ram_search.h"
+#include "workbench/ram/saved_search.h"
 #include "movie/replay.h"
 
 enum { USUAL_LISTED = 40, SHOWN_FILTERS = 8 };

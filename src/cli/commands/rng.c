@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "cli/rng_output.h"
-#include "rng/generator_file.h"
-#include "rng/orbit.h"
+#include "cli/workbench/rng_output.h"
+#include "workbench/rng/generator_file.h"
+#include "workbench/rng/orbit.h"
 
 // GAME and STATE are the first two words.
 static bool read_start(const Call *call, Generator *generator, uint64_t *state, Error *error) {

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "cli/game_options.h"
+#include "cli/options/game.h"
 #include "cli/outputs.h"
-#include "cli/symbol_options.h"
-#include "rng/generator_file.h"
-#include "rng/identify.h"
+#include "cli/options/symbol.h"
+#include "workbench/rng/generator_file.h"
+#include "workbench/rng/identify.h"
 
 enum { DEFAULT_MOST_DRAWS = 1000, MOST_DRAWS_LIMIT = 100 * 1000 };
 

@@ -4,7 +4,7 @@
 #include "base/system.h"
 #include "base/workers.h"
 #include "cli/command.h"
-#include "cli/rng_story_output.h"
+#include "cli/workbench/rng_story_output.h"
 
 enum { DEFAULT_LIMIT = 10 };
 

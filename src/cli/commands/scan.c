@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "base/system.h"
-#include "cli/process_options.h"
-#include "cli/scan_hook.h"
-#include "cli/symbol_options.h"
-#include "inspect/live/scan.h"
+#include "cli/options/process.h"
+#include "cli/workbench/scan_hook.h"
+#include "cli/options/symbol.h"
+#include "workbench/live/scan.h"
 
 enum { USUAL_HITS = 20, USUAL_JSON_HITS = 10000 };
 

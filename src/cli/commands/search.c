@@ -1,7 +1,7 @@
 // `search`: finds the fastest inputs to a profile's goal.
-#include "cli/game_options.h"
-#include "cli/moves_run.h"
-#include "cli/symbol_options.h"
+#include "cli/options/game.h"
+#include "cli/search/moves_run.h"
+#include "cli/options/symbol.h"
 
 static Status run_search(const Call *call, Error *error) {
     SearchJob job;

@@ -1,5 +1,5 @@
 // `sweep`: calls a routine of the game on every combination of some values.
-#include "inspect/sweep/sweep.h"
+#include "workbench/sweep/sweep.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,8 +10,8 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/workers.h"
-#include "cli/game_options.h"
-#include "cli/symbol_options.h"
+#include "cli/options/game.h"
+#include "cli/options/symbol.h"
 #include "machine/nes_machine.h"
 #include "movie/replay.h"
 

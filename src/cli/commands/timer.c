@@ -5,7 +5,7 @@
 #include "base/json_text.h"
 #include "base/memory.h"
 #include "cli/command.h"
-#include "rng/timer.h"
+#include "workbench/rng/timer.h"
 
 enum { RUNS_LIMIT = 256 };
 

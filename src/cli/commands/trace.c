@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/code_options.h"
-#include "cli/game_options.h"
-#include "cli/symbol_options.h"
-#include "inspect/code/trace.h"
+#include "cli/options/code.h"
+#include "cli/options/game.h"
+#include "cli/options/symbol.h"
+#include "workbench/code/trace.h"
 
 enum { USUAL_LINES = 1000 };
 

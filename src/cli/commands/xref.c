@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/code_options.h"
-#include "cli/game_options.h"
-#include "cli/symbol_options.h"
-#include "inspect/code/xref_run.h"
+#include "cli/options/code.h"
+#include "cli/options/game.h"
+#include "cli/options/symbol.h"
+#include "workbench/code/xref_run.h"
 
 enum { EVENTS_LIMIT = 1000000, USUAL_EVENTS = 20, USUAL_JSON_EVENTS = 1000, USUAL_REACH = 31 };
 

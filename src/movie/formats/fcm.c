@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
-#include "nes/buttons.h"
+#include "machine/nes/buttons.h"
 
 enum {
     AT_VERSION = 4,

@@ -3,7 +3,7 @@
 #include "base/encoding.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
-#include "nes/buttons.h"
+#include "machine/nes/buttons.h"
 
 enum { PORT_UNSTATED = -1, PORT_EMPTY, PORT_PAD, PORT_ZAPPER };
 enum { COMMAND_RESET = 1, COMMAND_POWER = 2, ZAPPER_RECORD_SIZE = 12, SAVE_RAM_PREFIX = 8 };

@@ -3,7 +3,7 @@
 
 #include "base/encoding.h"
 #include "movie/formats/formats.h"
-#include "nes/buttons.h"
+#include "machine/nes/buttons.h"
 
 static Span kept_value(const Movie *movie, const char *key) {
     return movie->notes.family == FAMILY_FCEUX ? notes_find(&movie->notes.other_keys, key) : (Span){0};

@@ -1,5 +1,5 @@
 // A button matters if the same play, with and without it, comes out differently.
-#include "nes/state.h"
+#include "machine/nes/state.h"
 #include "search/learn/study.h"
 
 enum { SETTLING_FRAMES = 8, TAP_FRAMES = 6 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "nes/state.h"
+#include "machine/nes/state.h"
 #include "search/learn/study.h"
 
 enum { SCROLL_RUNS = 16, SCROLL_FRAMES = 240, LEAST_SCROLLING = 32 };

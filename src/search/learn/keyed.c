@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "nes/state.h"
+#include "machine/nes/state.h"
 #include "search/learn/inert.h"
 
 enum { ROUNDS = 4, RAM_MIRRORS_END = 0x2000 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "libretro/trial.h"
+#include "machine/libretro/trial.h"
 #include "movie/replay.h"
 #include "search/learn/endings.h"
 #include "search/learn/study.h"

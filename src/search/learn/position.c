@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "nes/state.h"
+#include "machine/nes/state.h"
 #include "search/learn/study.h"
 
 enum { AXES = 2, CANDIDATE_LIMIT = 96, NUDGE_FRAMES = 6, NUDGE = 2, LIBRETRO_CANDIDATES = 24, BESIDE = 4 };

@@ -1,0 +1,139 @@
+#include "cli/options/game.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "workbench/patch/patch_file.h"
+
+enum { HIGHEST_MAPPER = 4095 };
+
+const Option game_options[] = {
+    {"emulator", "NAME", "whose timing to follow: fceux, neshawk, quicknes or console", 0},
+    {"patch", "FILE", "apply a patch or recipe to the ROM in memory; may be repeated", 0},
+    {"mapper", "N", "override the ROM header's mapper", 0},
+    {"mirroring", "KIND", "override its mirroring: horizontal, vertical, first, second or four-screen", 0},
+    {"region", "NAME", "override the region of the ROM and the movie: ntsc or pal", 0},
+    {"any-rom", NULL, "play a movie that was made for another ROM", 0},
+    {"prefix", "MOVIE", "play this first, for a .sol that does not start at power-on", 0},
+    {"records", "KIND", "what an .r08 has a record for: each frame that reads the pads (frame) or each latch",
+     0},
+    {"blank-records", "N", "begin an .r08 that is written with N blank records", 0},
+    {"core", "CORE", "run a libretro core, by file or short name, in place of the NES core", 0},
+    {"core-option", "NAME=VALUE", "set one of its options; may be repeated", 0},
+    {0},
+};
+
+static bool read_overrides(const Call *call, RomOverrides *overrides, Error *error) {
+    int64_t mapper = 0;
+    size_t mirroring = 0;
+    size_t region = 0;
+    const bool read =
+        call_integer(call, "mapper", 0, HIGHEST_MAPPER, &mapper, error) &&
+        call_choice(call, "mirroring", mirroring_names, COUNT_OF(mirroring_names), &mirroring, error) &&
+        call_choice(call, "region", region_names, COUNT_OF(region_names), &region, error);
+    *overrides = (RomOverrides){.has_mapper = call_flag(call, "mapper"),
+                                .has_mirroring = call_flag(call, "mirroring"),
+                                .has_region = call_flag(call, "region"),
+                                .mapper = (uint16_t)mapper,
+                                .mirroring = (Mirroring)mirroring,
+                                .region = (Region)region};
+    return read;
+}
+
+// The repeated options, which a request only points at.
+typedef struct {
+    const char **patches;
+    LibretroOption *core_options;
+    Buffer names;
+} Lists;
+
+static bool read_patches(const Call *call, Lists *lists, GameRequest *request, Error *error) {
+    request->patches = lists->patches = memory_new(call->given_count + 1, sizeof *lists->patches, error);
+    request->apply_patches = patch_file_apply;
+    while (lists->patches &&
+           (lists->patches[request->patch_count] = call_nth(call, "patch", request->patch_count))) {
+        request->patch_count++;
+    }
+    return lists->patches != NULL;
+}
+
+// The command line's options come after a profile's, and so win.
+static bool read_core(const Call *call, Lists *lists, LibretroRequest *request, Error *error) {
+    size_t given = 0;
+    for (const char *text; (text = call_nth(call, "core-option", given)); given++) {
+        buffer_append(&lists->names, text, strlen(text) + 1);
+    }
+    LibretroOption *options = lists->core_options =
+        memory_new(request->option_count + given, sizeof *options, error);
+    if (!options || !buffer_ok(&lists->names, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < request->option_count; i++) {
+        options[i] = request->options[i];
+    }
+    request->options = options;
+    for (char *name = (char *)lists->names.data; given-- > 0;) {
+        char *equals = strchr(name, '=');
+        if (!equals) {
+            return FAIL(error, "--core-option: '%s' is not NAME=VALUE", name);
+        }
+        *equals = '\0';
+        options[request->option_count++] = (LibretroOption){name, equals + 1};
+        name = equals + strlen(equals + 1) + 2;
+    }
+    if (call_flag(call, "core")) {
+        request->core = call_text(call, "core");
+        request->beside = NULL;
+    }
+    return request->core || !call_flag(call, "core-option") || FAIL(error, "--core-option needs --core");
+}
+
+static bool read_movie_options(const Call *call, GameRequest *request, Error *error) {
+    size_t emulator = request->emulator;
+    size_t dialect = POLL_BY_FRAME;
+    int64_t blank_records = 0;
+    const bool read = call_choice(call, "emulator", emulator_names, EMULATOR_COUNT, &emulator, error) &&
+                      call_choice(call, "records", poll_dialect_names, POLL_DIALECTS, &dialect, error) &&
+                      call_integer(call, "blank-records", 0, MOVIE_FRAME_LIMIT, &blank_records, error);
+    request->has_emulator |= call_flag(call, "emulator");
+    request->emulator = (Emulator)emulator;
+    request->dialect = (PollDialect)dialect;
+    request->blank_records = (size_t)blank_records;
+    request->any_rom |= call_flag(call, "any-rom");
+    request->prefix = call_text(call, "prefix");
+    return read && (request->movie || !request->prefix || FAIL(error, "--prefix needs a movie to follow it"));
+}
+
+Game *call_open_game(const Call *call, GameRequest request, Error *error) {
+    Lists lists = {0};
+    Game *game = NULL;
+    if (read_patches(call, &lists, &request, error) && read_core(call, &lists, &request.libretro, error) &&
+        read_overrides(call, &request.overrides, error) && read_movie_options(call, &request, error)) {
+        game = game_open(&request, error);
+    }
+    if (game) {
+        print_warnings(&game->warnings);
+    }
+    free(lists.patches);
+    free(lists.core_options);
+    buffer_free(&lists.names);
+    return game;
+}
+
+bool call_check_no_game(const Call *call, const char *except, Error *error) {
+    for (const Option *option = game_options; option->name; option++) {
+        if (call_flag(call, option->name) && !(except && strcmp(option->name, except) == 0)) {
+            return FAIL(error, "--%s is for playing a movie, which needs --rom too", option->name);
+        }
+    }
+    return true;
+}
+
+void print_warnings(Buffer *warnings) {
+    Lines lines = {.rest = {buffer_text(warnings), warnings->size}};
+    for (Span line; lines_next(&lines, &line);) {
+        print_warning("%.*s", SPAN_ARGS(line));
+    }
+    buffer_free(warnings);
+}

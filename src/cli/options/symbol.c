@@ -1,0 +1,37 @@
+#include "cli/options/symbol.h"
+
+#include "cli/options/game.h"
+
+const Option symbol_options[] = {
+    {"symbols", "FILE", "names for addresses: .wch, .nl, .mlb, ld65 .dbg or VICE labels (may repeat)", 0},
+    {0},
+};
+
+bool call_symbols(const Call *call, const Rom *rom, Symbols *symbols, Error *error) {
+    const char *path = NULL;
+    for (size_t i = 0; (path = call_nth(call, "symbols", i)); i++) {
+        if (!symbols_load(symbols, path, error)) {
+            return false;
+        }
+    }
+    print_warnings(&symbols->warnings);
+    if (rom) {
+        symbols_place(symbols, rom);
+    }
+    return true;
+}
+
+bool call_names(const Call *call, const Rom *rom, CallNames *names, Error *error) {
+    *names = (CallNames){0};
+    if (call_symbols(call, rom, &names->symbols, error)) {
+        names->symbol_scope = symbols_scope(&names->symbols, error);
+    }
+    names->scope = names->symbol_scope ? expr_scope_new(names->symbol_scope, EXPR_MEMORY, error) : NULL;
+    return names->scope != NULL;
+}
+
+void call_names_free(CallNames *names) {
+    expr_scope_free(names->scope);
+    expr_scope_free(names->symbol_scope);
+    symbols_free(&names->symbols);
+}

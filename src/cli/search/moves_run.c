@@ -1,0 +1,143 @@
+#include "cli/search/moves_run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "search/moves/shot_list.h"
+
+const Option moves_options[] = {
+    {"moves-out", "LIST", "for a profile with moves: write the shot list here", 0},
+    {"log", "FILE",
+     "for a profile with moves: add each record to this file as it is found; - is the terminal", 0},
+    {0},
+};
+
+typedef struct {
+    SearchJob *job;
+    const char *path;
+    FILE *stream;
+} Log;
+
+static void write_record(void *context, const char *line) {
+    const Log *log = context;
+    if (log->stream == stderr) {
+        search_job_clear_progress(log->job);
+    }
+    fprintf(log->stream, "%s\n", line);
+    fflush(log->stream);
+}
+
+static bool open_log(Log *log, Error *error) {
+    if (!log->path || strcmp(log->path, "-") == 0) {
+        log->stream = log->path ? stderr : NULL;
+        return true;
+    }
+    if (!search_job_check_output(log->job, log->path, error)) {
+        return false;
+    }
+    log->stream = fopen(log->path, "a");
+    return log->stream || FAIL(error, "%s: %s", log->path, strerror(errno));
+}
+
+// A log that could not be written is no reason to lose the route.
+static void close_log(const Log *log) {
+    if (log->stream && log->stream != stderr) {
+        const bool failed = ferror(log->stream);
+        if (fclose(log->stream) != 0 || failed) {
+            print_warning("%s could not be written in full", log->path);
+        }
+    }
+}
+
+static ReportAxis describe_axis(const Parameter *parameter, uint32_t count, int32_t chosen) {
+    const int32_t step = count > 1 ? parameter->step * (int32_t)parameter->stride[GRID_MAIN] : 1;
+    return (ReportAxis){parameter->name, parameter->from, step, count, chosen};
+}
+
+static void add_heat_map(MovesJob *moves, size_t index, const int32_t *values) {
+    static const Parameter none = {.name = ""};
+    const Parameters *parameters = &moves->result.parameters;
+    const HeatMap *map = &moves->result.heat_maps[index];
+    snprintf(moves->titles[index], sizeof moves->titles[index], "Move %u", (uint8_t)(index + 1));
+    moves->heat_maps[index] = (ReportHeatMap){
+        moves->titles[index], describe_axis(&parameters->items[0], map->columns, values[0]),
+        describe_axis(parameters->count > 1 ? &parameters->items[1] : &none, map->rows, values[1]),
+        map->scores};
+}
+
+// Puts the moves into the job's text, JSON and report.
+static bool describe_moves(MovesJob *moves, SearchJob *job, Error *error) {
+    const MovesResult *result = &moves->result;
+    json_t *played = json_array();
+    for (size_t i = 0; i < result->count; i++) {
+        int32_t values[PARAMETER_LIMIT] = {0};
+        shot_values(&result->parameters, result->shots[i], values);
+        json_t *move = json_object();
+        for (size_t j = 0; j < result->parameters.count; j++) {
+            json_object_set_new(move, result->parameters.items[j].name, json_integer(values[j]));
+        }
+        json_array_append_new(played, move);
+        buffer_format(&moves->details, "  move %zu: ", i + 1);
+        shot_describe(&result->parameters, result->shots[i], &moves->details);
+        buffer_append_byte(&moves->details, '\n');
+        if (i < result->heat_map_count) {
+            add_heat_map(moves, i, values);
+        }
+    }
+    json_object_update_new(job->fields,
+                           json_pack("{so si si sI sI}", "moves", played, "gain", result->gain, "width",
+                                     result->width, "shots_tried", (json_int_t)result->effort.shots,
+                                     "shot_frames", (json_int_t)result->effort.frames));
+    if (result->greedy_frames > 0) {
+        json_object_set_new(job->fields, "greedy_frames", json_integer(result->greedy_frames));
+    }
+    if (result->greedy_frames > job->result.route.frames) {
+        buffer_format(&moves->details, "  %u frames shaved off the greedy choice's %u\n",
+                      result->greedy_frames - job->result.route.frames, result->greedy_frames);
+    }
+    job->details = buffer_text(&moves->details);
+    job->why = result->why.text[0] ? result->why.text : NULL;
+    job->report.heat_maps = moves->heat_maps;
+    job->report.heat_map_count = result->heat_map_count;
+    return buffer_ok(&moves->details, error);
+}
+
+bool moves_job_run(MovesJob *moves, SearchJob *job, Error *error) {
+    const Call *call = job->call;
+    if (!job->profile->moves) {
+        for (const Option *option = moves_options; option->name; option++) {
+            if (call_flag(call, option->name)) {
+                return FAIL(error, "--%s is for a profile with 'moves', and %s has none", option->name,
+                            job->profile_path);
+            }
+        }
+        return search_job_run(job, error);
+    }
+    Log log = {job, call_text(call, "log"), NULL};
+    if (!search_job_check_output(job, call_text(call, "moves-out"), error) || !open_log(&log, error)) {
+        return false;
+    }
+    const MovesRequest request = {&job->task, log.stream ? write_record : NULL, &log,
+                                  call_flag(call, "report")};
+    const SearchOptions options = search_job_begin(job);
+    const bool ran = moves_search(&request, &options, &job->result, &moves->result, error);
+    search_job_clear_progress(job);
+    close_log(&log);
+    return ran && describe_moves(moves, job, error);
+}
+
+Status moves_job_finish(MovesJob *moves, SearchJob *job, Error *error) {
+    const char *list = call_text(job->call, "moves-out");
+    const MovesResult *result = &moves->result;
+    const Status status = search_job_finish(job, error);
+    const bool wanted = list && status != STATUS_BAD_INPUT && search_job_keeps_route(job);
+    return wanted && !shot_list_write(list, &result->parameters, result->shots, result->count, error)
+               ? STATUS_BAD_INPUT
+               : status;
+}
+
+void moves_job_close(MovesJob *moves) {
+    moves_result_free(&moves->result);
+    buffer_free(&moves->details);
+}

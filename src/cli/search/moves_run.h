@@ -1,0 +1,19 @@
+// The part of a searching command that a profile with moves needs.
+#pragma once
+
+#include "cli/search/search_run.h"
+#include "search/moves/moves.h"
+
+extern const Option moves_options[];
+
+typedef struct {
+    MovesResult result;
+    Buffer details;
+    ReportHeatMap heat_maps[HEAT_MAP_LIMIT];
+    char titles[HEAT_MAP_LIMIT][16];
+} MovesJob;
+
+// In place of search_job_run and search_job_finish, for a profile of either kind. Start `moves` zeroed.
+bool moves_job_run(MovesJob *moves, SearchJob *job, Error *error);
+Status moves_job_finish(MovesJob *moves, SearchJob *job, Error *error);
+void moves_job_close(MovesJob *moves);

@@ -1,0 +1,330 @@
+// Tells the user how a search went, and if it failed, what to change.
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/system.h"
+#include "base/vectors.h"
+#include "cli/options/game.h"
+#include "cli/search/search_run.h"
+#include "cli/options/verify.h"
+#include "search/cluster.h"
+#include "search/learn/lab.h"
+
+static const char *const end_names[] = {
+    [SEARCH_FOUND] = "found",
+    [SEARCH_ALL_FAILED] = "all_failed",
+    [SEARCH_NO_NEW_STATES] = "no_new_states",
+    [SEARCH_STALLED] = "stalled",
+    [SEARCH_OUT_OF_FRAMES] = "max_frames",
+    [SEARCH_OUT_OF_MEMORY] = "memory",
+    [SEARCH_OUT_OF_TIME] = "time",
+    [SEARCH_INTERRUPTED] = "interrupted",
+};
+
+static const char *what_ended_it(const SearchResult *result) {
+    switch (result->end) {
+    case SEARCH_ALL_FAILED:
+        return "every state failed, jammed the CPU or had no input to try";
+    case SEARCH_NO_NEW_STATES:
+        return "it ran out of new states";
+    case SEARCH_STALLED:
+        return "the best score had long stopped rising";
+    case SEARCH_OUT_OF_FRAMES:
+        return "it reached 'max_frames'";
+    case SEARCH_OUT_OF_MEMORY:
+        return "the states no longer fit in memory";
+    case SEARCH_OUT_OF_TIME:
+        return "the time ran out";
+    default:
+        return "it was interrupted";
+    }
+}
+
+static const char *advice_for_dropped_states(const SearchJob *job) {
+    if (job->task.problem.strategy == SEARCH_EXPLORE) {
+        return "Give it more --time, or a 'position' that shows progress towards the goal.";
+    }
+    if (!job->task.problem.judge.has_position) {
+        return "The beam dropped states: add a 'position' so that it spreads out, raise 'width', or "
+               "improve the 'score'.";
+    }
+    return "The beam dropped states: raise 'width', guide it with 'stages', or try strategy = \"explore\".";
+}
+
+const char *search_job_resume_advice(const SearchJob *job) {
+    return job->options.checkpoint ? "Add --resume to go on." : "With --checkpoint DIR it could be resumed.";
+}
+
+static const char *advice(const SearchJob *job) {
+    const SearchResult *result = &job->result;
+    const bool exhaustive = job->task.problem.strategy == SEARCH_EXHAUSTIVE;
+    switch (result->end) {
+    case SEARCH_INTERRUPTED:
+        return search_job_resume_advice(job);
+    case SEARCH_OUT_OF_MEMORY:
+        return exhaustive ? "Raise --memory, list fewer bytes in 'state', or use strategy = \"beam\"."
+                          : "Raise --memory, or list fewer 'inputs'.";
+    case SEARCH_OUT_OF_TIME:
+        return exhaustive ? "Give it more --time, or use strategy = \"beam\"."
+                          : "Give it more --time, and check the 'goal' and 'score'.";
+    default:
+        break;
+    }
+    if (result->dropped) {
+        return advice_for_dropped_states(job);
+    }
+    if (result->end == SEARCH_OUT_OF_FRAMES) {
+        return "No route is that short with these inputs: raise it, or check the 'goal'.";
+    }
+    return result->end == SEARCH_ALL_FAILED
+               ? "Check 'fail', or add 'inputs'."
+               : "No route exists with these inputs and this state key: check the 'goal', or add 'inputs' or "
+                 "bytes of 'state'.";
+}
+
+static void describe_key(const SearchJob *job, Buffer *text) {
+    const Profile *profile = job->profile;
+    const AddressRanges *lists[] = {&profile->state, &profile->ignore};
+    buffer_append_text(text, profile->state.count > 0 ? "" : "all memory that the game can read back");
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            const AddressRange range = lists[list]->items[i];
+            buffer_format(text, "%s$%02X", i > 0 ? ", " : list > 0 ? ", except " : "", range.first);
+            if (range.last != range.first) {
+                buffer_format(text, "-$%02X", range.last);
+            }
+        }
+    }
+    if (job->key.inferred_bytes > 0) {
+        buffer_format(text, ", less %u bytes inferred not to affect play", job->key.inferred_bytes);
+    }
+}
+
+static void describe_inputs(const Profile *profile, Buffer *text) {
+    for (size_t i = 0; i < profile->input_count; i++) {
+        const ProfileInput *input = &profile->inputs[i];
+        buffer_format(text, "%s%s", i > 0 ? ", " : "",
+                      input->buttons->length > 0 ? input->buttons->text : "nothing");
+        if (input->when) {
+            buffer_format(text, " (when %s)", expr_text(input->when));
+        }
+    }
+}
+
+static void describe_route(const SearchJob *job, Buffer *text) {
+    const SearchProblem *problem = &job->task.problem;
+    const Route *route = &job->result.route;
+    if (job->result.end != SEARCH_FOUND) {
+        buffer_format(text, "no route; the best state has a score of %d after %u frames", route->score,
+                      route->frames);
+    } else if (!problem->judge.has_goal) {
+        buffer_format(text, "a score of %d after %u frames", route->score, route->frames);
+    } else if (problem->coast > 0) {
+        buffer_format(text, "%u frames to the last input, and %u more to the goal", route->frames,
+                      route->coast);
+    } else {
+        buffer_format(text, "%u frames", route->frames);
+    }
+    if (job->result.end == SEARCH_FOUND) {
+        buffer_append_text(text, !job->result.shortest     ? ": the best found"
+                                 : problem->judge.has_goal ? ": the shortest"
+                                                           : ": the highest");
+    } else if (job->profile->stage_count > 1) {
+        buffer_format(text, ", in stage %u of %zu", route->stage + 1, job->profile->stage_count);
+    }
+}
+
+static double busy_lanes(const SearchResult *result) {
+    return (double)result->work.lane_instructions / (double)MAX(result->work.instructions, 1);
+}
+
+// A byte with no address is null.
+static json_t *key_fields(const SearchJob *job) {
+    const Audit *audit = &job->key.audit;
+    json_t *missing = json_array();
+    for (uint32_t i = 0; i < audit->row_count; i++) {
+        uint32_t address = 0;
+        const bool named = lab_address(job->task.machine, audit->rows[i], &address);
+        json_array_append_new(missing, named ? json_integer(address) : json_null());
+    }
+    return json_pack("{si si so}", "key_inferred_bytes", job->key.inferred_bytes, "key_pairs_checked",
+                     audit->pairs, "key_misses", missing);
+}
+
+static void add_fields(const SearchJob *job, const char *key, bool written) {
+    const SearchResult *result = &job->result;
+    const Route *route = &result->route;
+    const Cluster *cluster = job->options.cluster;
+    json_t *fields = json_pack(
+        "{sb si sb sI sf ss si si si si sI si sf si ss si ss ss sb}", "found", result->end == SEARCH_FOUND,
+        "frames", route->frames, "shortest", result->shortest, "steps", (json_int_t)result->steps, "seconds",
+        system_seconds() - job->began, "end", end_names[result->end], "score", route->score, "stage",
+        route->stage + 1, "coast", route->coast, "depth", result->depth, "widest", (json_int_t)result->widest,
+        "state_bytes", result->state_bytes, "busy_lanes", busy_lanes(result), "lanes", result->lanes,
+        "vectors", vectors_name(vectors_widest()), "threads", result->threads, "emulator",
+        game_timing_name(job->game), "state_key", key, "written", written);
+    json_object_update_missing_new(job->fields, fields);
+    json_object_update_new(job->fields, key_fields(job));
+    if (cluster) {
+        json_object_update_new(job->fields, json_pack("{si sI}", "ranks", cluster->ranks, "bytes_sent",
+                                                      (json_int_t)result->bytes_sent));
+    }
+}
+
+void search_job_print_effort(const SearchJob *job) {
+    printf("%llu steps in %.2f s, with up to %llu states a %s\n", (unsigned long long)job->result.steps,
+           system_seconds() - job->began, (unsigned long long)job->result.widest,
+           job->profile->moves ? "move" : "frame");
+}
+
+void search_job_print_written(const SearchJob *job, size_t frames) {
+    printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
+           job->game->movie.frames + frames, game_timing_name(job->game));
+}
+
+static void print_outcome(const SearchJob *job, const char *route, const char *key, bool written) {
+    const SearchResult *result = &job->result;
+    puts(route);
+    fputs(job->details ? job->details : "", stdout);
+    if (result->shortest) {
+        Buffer inputs = {0};
+        describe_inputs(job->profile, &inputs);
+        printf("  with the inputs %s\n  and states told apart by %s\n", buffer_text(&inputs), key);
+        buffer_free(&inputs);
+    } else if (job->key.would_be_shortest && job->key.audit.row_count == 0) {
+        printf("  no state was dropped, but they were told apart by %s;\n"
+               "  strategy = \"exhaustive\" or --full-key can make that a proof\n",
+               key);
+    }
+    search_job_print_effort(job);
+    if (written) {
+        search_job_print_written(job, result->route.frames);
+    }
+}
+
+void search_job_warn(const SearchJob *job) {
+    const SearchResult *result = &job->result;
+    if (job->options.resume && !result->resumed) {
+        print_warning("%s held no checkpoint, so the search began afresh", job->options.checkpoint);
+    }
+    if (result->narrowed && job->task.problem.width > 0) {
+        print_warning("memory kept the beam narrower than its width of %u; raise --memory",
+                      job->task.problem.width);
+    }
+    if (result->interrupted && result->end == SEARCH_FOUND) {
+        print_warning("the search was interrupted; this is the best route that it had found");
+    }
+    if (result->crash.text[0] != '\0') {
+        print_warning("states on which the core died were dropped: %s", result->crash.text);
+    }
+    if (job->key.audit.row_count > 0) {
+        Buffer text = {0};
+        keyed_describe_audit(&job->task, &job->key.audit, &text);
+        print_warning("%s", buffer_text(&text));
+        buffer_free(&text);
+    }
+    print_warnings(&job->game->warnings);
+}
+
+bool search_job_report(const SearchJob *job, Report report, Error *error) {
+    const char *path = call_text(job->call, "report");
+    const SearchResult *result = &job->result;
+    if (!path) {
+        return true;
+    }
+    ReportSample samples[SEARCH_LOG_SIZE];
+    for (uint32_t i = 0; i < result->log.count; i++) {
+        const SearchProgress *at = &result->log.samples[i];
+        samples[i] = (ReportSample){at->seconds, at->steps, at->states, at->depth,
+                                    job->profile->stages[at->stage].score ? (double)at->score : NAN};
+    }
+    const MovieNotes *notes = &job->game->movie.notes;
+    const ReportFact facts[] = {{"Timing", game_timing_name(job->game)},
+                                {"Start movie by", buffer_text(&notes->authors)}};
+    if (!report.facts) {
+        report.facts = facts;
+        report.fact_count = notes->authors.size > 0 ? 2 : 1;
+    }
+    Movie movie = {0};
+    bool made = true;
+    if (!report.route.inputs) {
+        made = movie_copy(&movie, &job->game->movie, job->game->movie.frames, error) &&
+               movie_append(&movie, result->route.inputs, result->route.frames, error);
+        for (uint32_t frame = 0; made && frame < result->route.coast; frame++) {
+            made = movie_append(&movie, &(Input){0}, 1, error);
+        }
+        report.route = (ReportRun){movie.inputs, movie.frames};
+        report.first_frame = job->game->movie.frames;
+    }
+    report.title = report.title ? report.title : path_name(job->profile_path);
+    report.spec = &job->game->spec;
+    report.profile = job->profile;
+    report.samples = samples;
+    report.sample_count = result->log.count;
+    made = made && report_write(&report, path, error);
+    movie_free(&movie);
+    return made;
+}
+
+Status search_job_verify(const SearchJob *job, Error *error) {
+    if (!call_flag(job->call, "verify")) {
+        return STATUS_DONE;
+    }
+    Movie movie;
+    if (!movie_read(&movie, job->output, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    const Status status = call_verify(job->call, job->game, &movie, job->fields, error);
+    movie_free(&movie);
+    return status;
+}
+
+bool search_job_keeps_route(const SearchJob *job) {
+    const SearchEnd end = job->result.end;
+    return end == SEARCH_FOUND || end == SEARCH_INTERRUPTED || call_flag(job->call, "keep-best");
+}
+
+static Status finish(SearchJob *job, const char *route, const char *key, Error *error) {
+    const SearchResult *result = &job->result;
+    const bool written = job->output && search_job_keeps_route(job);
+    if (written && !task_write(&job->task, result, job->output, NULL, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    search_job_warn(job);
+    if (!job->call->json) {
+        print_outcome(job, route, key, written && !job->output_is_scratch);
+    }
+    if (!search_job_report(job, job->report, error)) {
+        return STATUS_BAD_INPUT;
+    }
+    add_fields(job, key, written && !job->output_is_scratch);
+    Status status = written ? search_job_verify(job, error) : STATUS_DONE;
+    if (status == STATUS_DONE && result->end != SEARCH_FOUND) {
+        error_set(error, "the search ended after %u frames: %s. %s", result->depth, what_ended_it(result),
+                  advice(job));
+        if (job->why) {
+            error_set(error, "%s", job->why);
+        }
+        status = STATUS_NO;
+    }
+    return job->call->json && status != STATUS_BAD_INPUT ? print_json(json_incref(job->fields), status, error)
+                                                         : status;
+}
+
+Status search_job_finish(SearchJob *job, Error *error) {
+    if (!search_job_leads(job)) {
+        return STATUS_DONE;
+    }
+    Buffer route = {0};
+    Buffer key = {0};
+    describe_route(job, &route);
+    describe_key(job, &key);
+    const Status status = buffer_ok(&route, error) && buffer_ok(&key, error)
+                              ? finish(job, buffer_text(&route), buffer_text(&key), error)
+                              : STATUS_BAD_INPUT;
+    buffer_free(&route);
+    buffer_free(&key);
+    return status;
+}

@@ -1,9 +1,0 @@
-// The front end's half of the libretro API: all that a core calls.
-#pragma once
-
-#include "libretro/core.h"
-
-// Before retro_init.
-void callbacks_install_environment(Core *core);
-// After it.
-void callbacks_install_devices(const Core *core);

@@ -1,0 +1,202 @@
+#include "machine/nes/console.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/page_hints.h"
+#include "base/system.h"
+#include "machine/nes/engines.h"
+
+#include "machine/nes/mapper.h"
+#include "machine/nes/power.h"
+#include "machine/nes/wait_loop.h"
+
+// Bank numbers are bytes.
+enum {
+    MOST_PRG = 256 * PRG_PAGE,
+    MOST_CHR = 256 * CHR_PAGE,
+    MOST_CART_RAM = 4 * PRG_PAGE,
+    USUAL_CHR_RAM = 0x2000
+};
+
+static uint32_t pages_for(uint32_t size, uint32_t page) {
+    return (size + page - 1) / page;
+}
+
+static bool check_cartridge(const Nes *nes, Error *error) {
+    const Rom *rom = nes->setup.rom;
+    if (!nes->mapper) {
+        return FAIL(error, "mapper %u is not emulated, only %s; a libretro core can run it", rom->mapper,
+                    mapper_numbers);
+    }
+    if (nes->setup.region != REGION_NTSC && nes->setup.region != REGION_PAL) {
+        return FAIL(error, "Dendy timing is not emulated, only NTSC and PAL");
+    }
+    if (rom->prg_size == 0 || rom->prg_size > MOST_PRG || rom->chr_size > MOST_CHR ||
+        rom->chr_ram_size > MOST_CHR || rom->chr_size % CHR_PAGE != 0) {
+        return FAIL(error, "%u bytes of PRG and %u of CHR do not fit mapper %u; check the header",
+                    rom->prg_size, MAX(rom->chr_size, rom->chr_ram_size), rom->mapper);
+    }
+    return true;
+}
+
+static uint32_t cart_ram_size(const Nes *nes) {
+    if (nes->timing.coarse && nes->mapper->fceux_ram != FCEUX_RAM_BY_HEADER) {
+        return nes->mapper->fceux_ram == FCEUX_RAM_ALWAYS ? PRG_PAGE : 0;
+    }
+    return MIN(nes->setup.rom->prg_ram_size, MOST_CART_RAM);
+}
+
+// Places the memories whose sizes depend on the cartridge, and returns the size of a state.
+static uint32_t lay_out(Nes *nes) {
+    const Rom *rom = nes->setup.rom;
+    uint32_t row = ROW_NAMETABLES + (rom->mirroring == MIRROR_FOUR_SCREEN ? 0x1000 : 0x800);
+    nes->prg_pages = pages_for(rom->prg_size, PRG_PAGE);
+    nes->chr_pages = rom->chr_size / CHR_PAGE;
+    if (rom->chr_size == 0) {
+        const uint32_t least = rom->nes2 ? USUAL_CHR_RAM : MAX(nes->mapper->least_chr_ram, USUAL_CHR_RAM);
+        nes->chr_pages = pages_for(MAX(rom->chr_ram_size, least), CHR_PAGE);
+        nes->chr_ram_row = row;
+        row += nes->chr_pages * CHR_PAGE;
+    }
+    nes->cart_ram_row = row;
+    nes->cart_ram_pages = pages_for(cart_ram_size(nes), PRG_PAGE);
+    return row + nes->cart_ram_pages * PRG_PAGE;
+}
+
+static bool allocate(Nes *nes, Error *error) {
+    const Rom *rom = nes->setup.rom;
+    const uint32_t prg_size = nes->prg_pages * PRG_PAGE;
+    const size_t rows = nes->batch->size;
+    nes->prg = pages_new(2 * nes_code_size(nes), error);
+    nes->row_marks = memory_new(rows * 3, sizeof *nes->row_marks, error);
+    nes->hit_memos = pages_new(sizeof(HitMemo) << HIT_MEMO_BITS, error);
+    if (!nes->prg || !nes->hit_memos || !nes->row_marks) {
+        return false;
+    }
+    pages_expect(nes->batch->rows, batch_footprint(nes->batch));
+    pages_expect(nes->hit_memos, nes->batch->lanes > 1 ? sizeof(HitMemo) << HIT_MEMO_BITS : 0);
+    memset(nes->prg + nes_code_size(nes) + prg_size, LOOP_WORKS, PRG_PAGE);
+    nes->row_reads = nes->row_marks + rows;
+    nes->row_writes = nes->row_reads + rows;
+    for (uint32_t at = 0; at < prg_size; at += rom->prg_size) {
+        memcpy(nes->prg + at, rom->prg, MIN(rom->prg_size, prg_size - at));
+    }
+    return true;
+}
+
+static bool power_all(Nes *nes, Error *error) {
+    uint8_t *state = memory_new(nes->batch->size, 1, error);
+    if (!state) {
+        return false;
+    }
+    Lane lane = lane_alone(nes, 0);
+    power_on(&lane, true);
+    batch_get(nes->batch, 0, state);
+    batch_fill(nes->batch, state);
+    free(state);
+    return true;
+}
+
+bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, Error *error) {
+    *nes = (Nes){.setup = *setup,
+                 .timing = emulator_timings[setup->emulator],
+                 .mapper = mapper_find(setup->rom->mapper),
+                 .batch = batch};
+    if (!check_cartridge(nes, error)) {
+        return FAIL_IN(error, "%s", setup->rom->path);
+    }
+    nes->region = &region_timings[setup->region];
+    nes->prerender = (nes->region->lines - VISIBLE_LINES - 1) * LINE_DOTS;
+    nes->engine = engines_choose(&lanes);
+    if (!nes->engine) {
+        return FAIL(error, "there is no core with %u lanes; choose 1, 16, 32 or 64", lanes);
+    }
+    if (!batch_create(batch, lanes, lay_out(nes), error) || !allocate(nes, error) || !power_all(nes, error)) {
+        nes_destroy(nes);
+        return false;
+    }
+    return true;
+}
+
+void nes_destroy(Nes *nes) {
+    batch_destroy(nes->batch);
+    pages_free(nes->prg, 2 * nes_code_size(nes));
+    pages_free(nes->hit_memos, sizeof(HitMemo) << HIT_MEMO_BITS);
+    free(nes->row_marks);
+    free(nes->canvas);
+}
+
+static void press_buttons(const Nes *nes, uint32_t index, Input input) {
+    Lane lane = lane_alone(nes, index);
+    bool reset = input & INPUT_RESET;
+    if (nes->timing.late_reset) {
+        reset = lane_get(&lane, ROW_RESET_PENDING);
+        lane_change(&lane, ROW_RESET_PENDING, (input & INPUT_RESET) != 0);
+    }
+    if (input & INPUT_POWER) {
+        power_on(&lane, false);
+    }
+    if (reset) {
+        power_reset(&lane);
+    }
+}
+
+void nes_step(Nes *nes, NesRun *run) {
+    const uint8_t *pending = batch_row(nes->batch, ROW_RESET_PENDING);
+    for (LaneSet rest = run->resumes ? 0 : run->active; rest != 0; rest &= rest - 1) {
+        const uint32_t index = (uint32_t)__builtin_ctzll(rest);
+        if (run->inputs[index] & (INPUT_RESET | INPUT_POWER) || pending[index]) {
+            press_buttons(nes, index, run->inputs[index]);
+        }
+    }
+    nes->engine(nes, run);
+}
+
+void nes_call(Nes *nes, NesRun *run, uint16_t address, uint64_t cycle_limit) {
+    int32_t began[LANES_LIMIT] = {0};
+    for (LaneSet rest = run->active; rest != 0; rest &= rest - 1) {
+        Lane lane = lane_alone(nes, (uint32_t)__builtin_ctzll(rest));
+        began[__builtin_ctzll(rest)] = lane.start;
+        const uint32_t stack = lane_get(&lane, ROW_S);
+        lane_put(&lane, ROW_STACK + stack, (CALL_RETURN - 1) >> 8);
+        lane_put(&lane, ROW_STACK + (stack - 1) % 0x100, CALL_RETURN - 1);
+        lane_put(&lane, ROW_S, stack - 2);
+        lane_put_word(&lane, ROW_PC, address);
+    }
+    const RegionTiming *region = nes->region;
+    const uint64_t frame_cycles =
+        (uint64_t)(region->lines * LINE_DOTS * region->dot_clocks / region->cycle_clocks);
+    LaneSet in_time = 0;
+    run->in_call = true;
+    for (uint64_t spent = 0; run->active != 0 && spent <= cycle_limit + frame_cycles; spent += frame_cycles) {
+        nes->engine(nes, run);
+        for (LaneSet rest = run->active & run->returned; rest != 0; rest &= rest - 1) {
+            const uint32_t index = (uint32_t)__builtin_ctzll(rest);
+            const uint64_t cycles = spent + (uint64_t)(lane_alone(nes, index).start - began[index]);
+            in_time |= cycles <= cycle_limit ? (LaneSet)1 << index : 0;
+        }
+        run->active &= ~(run->returned | run->jammed);
+    }
+    run->returned = in_time;
+}
+
+int32_t nes_rom_offset(const Nes *nes, uint32_t lane, uint16_t address) {
+    if (address < 0x8000) {
+        return NOT_IN_ROM;
+    }
+    const uint32_t page = batch_row(nes->batch, ROW_PRG_BANKS + (address >> 13 & 3U))[lane];
+    return (int32_t)((page * PRG_PAGE + address % PRG_PAGE) % nes->setup.rom->prg_size);
+}
+
+uint8_t nes_peek(const Nes *nes, uint32_t lane, uint16_t address) {
+    if (address >= 0x8000) {
+        return nes->prg[nes_rom_offset(nes, lane, address)];
+    }
+    if (address >= 0x6000 && nes->cart_ram_pages > 0) {
+        const uint32_t page = batch_row(nes->batch, ROW_CART_RAM_BANK)[lane] & CART_RAM_BANK;
+        return batch_row(nes->batch, nes->cart_ram_row + page * PRG_PAGE + address % PRG_PAGE)[lane];
+    }
+    return address < 0x2000 ? batch_row(nes->batch, address % RAM_SIZE)[lane] : 0;
+}

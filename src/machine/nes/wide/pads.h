@@ -1,0 +1,85 @@
+// The controller ports. Every lane has its own buttons, so this is vector code, not a chip of lane.h.
+#pragma once
+
+#include "machine/nes/wide/cpu.h"
+
+static void pads_hold(Cpu *cpu, const Input *inputs, uint32_t count) {
+    for (uint32_t pad = 0; pad < COUNT_OF(cpu->held); pad++) {
+        uint8_t bytes[LANES] = {0};
+        const bool exists = pad % 2 == 0 || cpu->nes->setup.four_score;
+        for (uint32_t lane = 0; lane < count && exists; lane++) {
+            bytes[lane] = (uint8_t)(inputs[lane] >> 8 * pad);
+        }
+        memcpy(&cpu->held[pad], bytes, LANES);
+    }
+}
+
+// FCEUX has no latch: it reads the present frame's buttons even if the strobe was in the frame before.
+INLINE bool pads_are_live(const Cpu *cpu) {
+    return cpu->nes->timing.coarse && !cpu->nes->next_latch;
+}
+
+static void pads_latch(Cpu *cpu, LaneSet lanes) {
+    const Vec mask = vec_mask(lanes);
+    if (LANES == 1 && cpu->nes->next_latch) {
+        const Input input = cpu->nes->next_latch(cpu->nes->latch_context);
+        pads_hold(cpu, &input, 1);
+    }
+    cpu_store(cpu, ROW_PAD_READS, mask, vec_of(0));
+    cpu_store(cpu, ROW_PAD_READS + 1, mask, vec_of(0));
+    const Vec count = cpu_row(cpu, ROW_LATCH_COUNT);
+    cpu_store(cpu, ROW_LATCH_COUNT, mask, vec_add(vec_add(count, vec_of(1)), vec_equal(count, vec_of(0xFF))));
+    if (!pads_are_live(cpu)) {
+        for (uint32_t pad = 0; pad < COUNT_OF(cpu->held); pad++) {
+            cpu_store(cpu, ROW_PAD_LATCHES + pad, mask, cpu->held[pad]);
+        }
+        cpu->run->polled |= lanes;
+    }
+}
+
+static void pads_write_strobe(Cpu *cpu, LaneSet lanes) {
+    const Vec strobe = vec_has(cpu->data, 1);
+    const LaneSet falling = lanes & vec_lanes(vec_without(cpu_row(cpu, ROW_STROBE), strobe));
+    cpu_store(cpu, ROW_STROBE, vec_mask(lanes), strobe);
+    if (falling != 0) {
+        pads_latch(cpu, falling);
+    }
+    if (UNLIKELY(cpu->run->pauses)) {
+        cpu->run->halfway.paused |= lanes & vec_lanes(strobe);
+        cpu->forced |= lanes & vec_lanes(strobe);
+        cpu->forced_notes = 0;
+        cpu_check_times(cpu);
+    }
+}
+
+// A mask of the lanes for which a port's read number `index` gives 1.
+INLINE Vec pads_bit(const Cpu *cpu, uint32_t port, uint32_t index) {
+    const bool four_score = cpu->nes->setup.four_score;
+    if (index < (four_score ? 16 : 8)) {
+        const uint32_t pad = port * 2 + index / 8;
+        return vec_has(pads_are_live(cpu) ? cpu->held[pad] : cpu_row(cpu, ROW_PAD_LATCHES + pad),
+                       1U << index % 8);
+    }
+    const bool signature = four_score && (index < 24 || cpu->nes->timing.coarse);
+    return vec_of(!signature || index == 19 - port ? 0xFF : 0);
+}
+
+// `cpu->data` holds the open bus, and takes the answer.
+static void pads_read(Cpu *cpu, uint32_t port, LaneSet lanes) {
+    const NesSetup *setup = &cpu->nes->setup;
+    const bool coarse = cpu->nes->timing.coarse;
+    const uint32_t connected = setup->unplugged[port] && !setup->four_score ? 0 : 1;
+    cpu->run->polled |= lanes;
+    while (lanes != 0) {
+        const uint32_t index = vec_lane(&cpu->rows[ROW_PAD_READS + port], first_lane(lanes));
+        const LaneSet same = like_first(&cpu->rows[ROW_PAD_READS + port], lanes);
+        const Vec mask = vec_mask(same);
+        // While the strobe is high, a real pad keeps sending A.
+        const Vec strobed = coarse ? vec_of(0) : cpu_row(cpu, ROW_STROBE);
+        const Vec bit = vec_blend(strobed, vec_has(cpu->held[port * 2], NES_A), pads_bit(cpu, port, index));
+        vec_store(&cpu->data, mask,
+                  vec_or(vec_bits(cpu->data, coarse ? 0xC0 : 0xE0), vec_bits(bit, connected)));
+        cpu_store(cpu, ROW_PAD_READS + port, mask, vec_of(coarse || index < 0xFF ? index + 1 : index));
+        lanes &= ~same;
+    }
+}

@@ -1,7 +1,0 @@
-#include "nes/opcodes.h"
-
-const Opcode opcodes[256] = {
-#define OPCODE(code, name, mode, cycles, official) [code] = {#name, OP_##name, MODE_##mode, cycles, official},
-#include "nes/opcodes.def"
-#undef OPCODE
-};

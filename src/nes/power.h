@@ -1,8 +1,0 @@
-// Power-on and reset, for a lane on its own between two frames.
-#pragma once
-
-#include "nes/lane.h"
-
-// Keeps battery-backed RAM, except the first time.
-void power_on(Lane *lane, bool first_time);
-void power_reset(Lane *lane);

@@ -1,0 +1,154 @@
+// A movie runs hundreds of millions of instructions, and most of them repeat what the condition looks at.
+// So verdicts are remembered by the values that they came from.
+#include "workbench/code/condition.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { FRAME, BANK, PC, OPCODE, A, X, Y, P, S, ADDRESS, VALUE, WRITE, SLOTS };
+static const char *const slot_names[SLOTS] = {"frame", "bank", "pc", "opcode",  "a",     "x",
+                                              "y",     "p",    "s",  "address", "value", "write"};
+
+enum { MOST_BYTES = 8, VERDICT_BITS = 12 };
+
+typedef struct {
+    bool known;
+    bool holds;
+    uint64_t bytes;
+    int32_t values[SLOTS];
+} Verdict;
+
+struct Condition {
+    Expr *expr;
+    uint32_t bank_size;
+    uint8_t used[SLOTS];
+    uint32_t used_count;
+    uint32_t addresses[MOST_BYTES]; // the memory that it reads
+    uint32_t address_count;
+    bool too_wide; // it reads more memory than a verdict can hold
+    Verdict verdicts[1 << VERDICT_BITS];
+};
+
+static void note_read(void *context, uint32_t address) {
+    Condition *condition = context;
+    condition->too_wide |= condition->address_count == MOST_BYTES;
+    if (!condition->too_wide) {
+        condition->addresses[condition->address_count++] = address;
+    }
+}
+
+static Expr *compile(const ExprScope *outer, const char *text, Error *error) {
+    ExprScope *scope = expr_scope_new(outer, EXPR_MEMORY, error);
+    bool named = scope != NULL;
+    for (size_t slot = 0; named && slot < SLOTS; slot++) {
+        named = expr_scope_add_value(scope, slot_names[slot], error);
+    }
+    Expr *expr = named ? expr_compile(scope, text, error) : NULL;
+    expr_scope_free(scope);
+    return expr;
+}
+
+bool condition_compile(Condition **condition, const ExprScope *outer, const char *text, uint32_t bank_size,
+                       Error *error) {
+    *condition = NULL;
+    if (!text) {
+        return true;
+    }
+    Expr *expr = compile(outer, text, error);
+    Condition *made = expr ? memory_new(1, sizeof *made, error) : NULL;
+    if (!made) {
+        expr_free(expr);
+        return false;
+    }
+    made->expr = expr;
+    made->bank_size = bank_size;
+    for (uint32_t slot = 0; slot < SLOTS; slot++) {
+        if (expr_uses_slot(expr, slot)) {
+            made->used[made->used_count++] = (uint8_t)slot;
+        }
+    }
+    if (!expr_visit_reads(expr, note_read, made)) {
+        made->too_wide = true;
+    }
+    *condition = made;
+    return true;
+}
+
+void condition_free(Condition *condition) {
+    if (condition) {
+        expr_free(condition->expr);
+        free(condition);
+    }
+}
+
+bool condition_ignores_data(const Condition *condition) {
+    if (!condition) {
+        return true;
+    }
+    static const uint8_t data[] = {A, X, Y, P, VALUE};
+    bool uses_data = condition->address_count > 0 || condition->too_wide;
+    for (size_t i = 0; i < COUNT_OF(data); i++) {
+        uses_data |= expr_uses_slot(condition->expr, data[i]);
+    }
+    return !uses_data;
+}
+
+static inline int32_t slot_value(const Condition *condition, uint32_t slot, const Step *step,
+                                 const NesAccess *access) {
+    const NesInstruction *cpu = &step->cpu;
+    switch (slot) {
+    case FRAME:
+        return (int32_t)step->frame;
+    case BANK:
+        return step_bank(cpu->rom_offset, condition->bank_size);
+    case PC:
+        return cpu->pc;
+    case OPCODE:
+        return cpu->bytes[0];
+    case ADDRESS:
+        return access ? access->address : -1;
+    case VALUE:
+        return access ? access->value : -1;
+    case WRITE:
+        return access && access->write;
+    default:
+        return (uint8_t[]){cpu->a, cpu->x, cpu->y, cpu->p, cpu->s}[slot - A];
+    }
+}
+
+static bool evaluate(const Condition *condition, const Step *step, const int32_t *values) {
+    ExprValue slots[SLOTS];
+    for (uint32_t i = 0; i < condition->used_count; i++) {
+        slots[condition->used[i]] = (ExprValue){.all = values[i]};
+    }
+    return expr_value(condition->expr, &(ExprContext){.machine = step->machine, .values = slots}) != 0;
+}
+
+bool condition_holds(Condition *condition, const Step *step, const NesAccess *access) {
+    if (!condition) {
+        return true;
+    }
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < condition->address_count; i++) {
+        bytes = bytes << 8 | machine_read(step->machine, 0, condition->addresses[i]);
+    }
+    int32_t values[SLOTS];
+    uint64_t hash = bytes;
+    for (uint32_t i = 0; i < condition->used_count; i++) {
+        values[i] = slot_value(condition, condition->used[i], step, access);
+        hash = hash * 65599 + (uint32_t)values[i];
+    }
+    Verdict *verdict = &condition->verdicts[hash * 0x9E3779B97F4A7C15U >> (64 - VERDICT_BITS)];
+    bool same = verdict->known && verdict->bytes == bytes;
+    for (uint32_t i = 0; i < condition->used_count; i++) {
+        same &= verdict->values[i] == values[i];
+        verdict->values[i] = values[i];
+    }
+    if (!same) {
+        verdict->known = !condition->too_wide;
+        verdict->bytes = bytes;
+        verdict->holds = evaluate(condition, step, values);
+    }
+    return verdict->holds;
+}

@@ -1,0 +1,19 @@
+// An expression about a step. It sees frame, bank, pc, opcode, a, x, y, p, s, address, value and write, the
+// names of an outer scope, and memory as the instruction left it.
+#pragma once
+
+#include "expr/expr.h"
+#include "workbench/code/steps.h"
+
+typedef struct Condition Condition;
+
+// With a NULL text it gives a NULL condition, which always holds.
+bool condition_compile(Condition **condition, const ExprScope *outer, const char *text, uint32_t bank_size,
+                       Error *error);
+void condition_free(Condition *condition);
+
+// Whether it looks only at where a step is and what it addresses, and not at registers, values or memory.
+bool condition_ignores_data(const Condition *condition);
+
+// `access` may be NULL; `address` and `value` are then -1.
+bool condition_holds(Condition *condition, const Step *step, const NesAccess *access);

@@ -1,0 +1,17 @@
+// What the readers of the three kinds of image share.
+#pragma once
+
+#include "workbench/patch/code/image.h"
+
+enum { EXECUTABLE_SECTION_LIMIT = 256 };
+
+static inline bool image_has(const Image *image, uint64_t offset, uint64_t size) {
+    return offset <= image->file->size && size <= image->file->size - offset;
+}
+
+bool image_add_section(Image *image, const Section *section, Error *error);
+bool image_add_relocations(Image *image, RelocationKind kind, uint64_t address, uint64_t size, Error *error);
+
+bool image_read_pe(Image *image, Error *error);
+bool image_read_elf(Image *image, Error *error);
+bool image_read_nes(Image *image, Error *error);

@@ -1,0 +1,21 @@
+// What each patch format provides to patch.c.
+#pragma once
+
+#include "workbench/patch/patch.h"
+
+typedef struct {
+    const char *magic;
+    // Starts with a body of all that follows the magic, and narrows it to the records.
+    bool (*parse)(Patch *patch, Error *error);
+    bool (*check)(const Patch *patch, uint64_t *records, Error *error);
+    // Checks the records as it goes. The caller has checked the file against the patch, and the size of the
+    // result against the limits.
+    bool (*apply)(const Patch *patch, Buffer *file, Error *error);
+    // `patch` already holds the magic.
+    PatchVerdict (*create)(const Buffer *source, const Buffer *target, Buffer *patch, Error *error);
+} Format;
+
+extern const Format ips_format;
+extern const Format ips32_format;
+extern const Format bps_format;
+extern const Format ups_format;

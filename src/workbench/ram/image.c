@@ -1,0 +1,32 @@
+#include "workbench/ram/image.h"
+
+#include <string.h>
+
+size_t ram_image_size(const Machine *machine) {
+    size_t size = 0;
+    for (size_t i = 0; i < machine->area_count; i++) {
+        size += machine->areas[i].size;
+    }
+    return size;
+}
+
+void ram_image_take(const Machine *machine, uint8_t *image) {
+    for (size_t i = 0; i < machine->area_count; i++) {
+        const MemoryArea *area = &machine->areas[i];
+        memcpy(image, batch_row(&machine->batch, area->row), area->size);
+        image += area->size;
+    }
+}
+
+uint8_t ram_image_read(void *reader, uint32_t address) {
+    const Machine *machine = ((const RamImageReader *)reader)->machine;
+    const uint8_t *image = ((const RamImageReader *)reader)->image;
+    for (size_t i = 0; i < machine->area_count; i++) {
+        const MemoryArea *area = &machine->areas[i];
+        if (address - area->address < area->size) {
+            return image[address - area->address];
+        }
+        image += area->size;
+    }
+    return machine_read(machine, 0, address);
+}

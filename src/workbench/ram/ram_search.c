@@ -1,0 +1,363 @@
+// Filters are given in the order that the user thought of them, which need not be that of their frames. So
+// each candidate records the first filter that it failed, and each filter runs as soon as the replay has
+// passed the frames that it needs. Candidates are tested as the lanes of an expression.
+#include "workbench/ram/ram_search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "workbench/ram/image.h"
+#include "movie/replay.h"
+
+enum { IMAGE_MEMORY_LIMIT = 1 << 30, STRETCH = 32, UNSETTLED = -1 };
+
+typedef struct {
+    uint32_t place;
+    uint32_t address;
+    uint16_t area;
+    uint16_t failed; // filter_count if it has failed none
+} Candidate;
+
+// A candidate that a filter has yet to reject.
+typedef struct {
+    Candidate *candidate;
+    uint32_t place;
+    int32_t settled; // its count of changes when it passed while standing still, as most of RAM does
+} Open;
+
+// RAM after a frame.
+typedef struct {
+    uint8_t *image;
+    int32_t *changes; // by place; NULL unless it is asked for
+} Moment;
+
+typedef struct {
+    const RamQuery *query;
+    const Machine *machine;
+    size_t size;
+    Candidate *candidates;
+    size_t count;
+    Moment *moments; // the last frame of each filter
+    uint8_t *power_on;
+    uint8_t *before; // the frame before `now`
+    Moment now;      // kept up, with its changes, only if some filter needs every frame
+
+    // The open candidates of one filter, so that a long stretch gets cheaper as it goes.
+    Open *open;
+    size_t open_count;
+    size_t open_filter;
+    bool open_settles;
+} Search;
+
+static void note_read(void *reads, uint32_t address) {
+    (void)address;
+    *(bool *)reads = true;
+}
+
+// Whether a stretch's verdict on a value that stands still is the same on every frame.
+static bool can_settle(const RamFilter *filter) {
+    bool reads = false;
+    return filter->stretch && !expr_uses_slot(filter->test, SLOT_FRAME) &&
+           expr_visit_reads(filter->test, note_read, &reads) && !reads;
+}
+
+static void open_filter(Search *search, size_t filter) {
+    if (search->open_filter != filter) {
+        search->open_filter = filter;
+        search->open_settles = can_settle(&search->query->filters[filter]);
+        search->open_count = 0;
+        for (Candidate *each = search->candidates; each < search->candidates + search->count; each++) {
+            search->open[search->open_count] = (Open){each, each->place, UNSETTLED};
+            search->open_count += each->failed > filter;
+        }
+    }
+}
+
+// The difference as the game's arithmetic has it: from 255 to 0 is 1.
+static int32_t wrapped_difference(ExprType type, int32_t now, int32_t old) {
+    const uint32_t unused = 32 - 8U * type.size;
+    return (int32_t)(((uint32_t)now - (uint32_t)old) << unused) >> unused;
+}
+
+// Tests up to LANES_LIMIT candidates against the open filter. False if any has failed.
+static bool test_lanes(const Search *search, Open *const *due, uint32_t count, size_t frame, Moment now,
+                       const uint8_t *old) {
+    const ExprType type = search->query->type;
+    int32_t lanes[SLOT_FRAME][LANES_LIMIT];
+    ExprValue values[FILTER_SLOTS] = {[SLOT_FRAME] = {.all = (int32_t)frame}};
+    for (size_t slot = 0; slot < SLOT_FRAME; slot++) {
+        values[slot].lanes = lanes[slot];
+    }
+    for (uint32_t lane = 0; lane < count; lane++) {
+        const uint32_t place = due[lane]->place;
+        lanes[SLOT_NEW][lane] = expr_type_decode(type, now.image + place);
+        lanes[SLOT_OLD][lane] = expr_type_decode(type, old + place);
+        lanes[SLOT_DELTA][lane] = wrapped_difference(type, lanes[SLOT_NEW][lane], lanes[SLOT_OLD][lane]);
+        lanes[SLOT_ADDRESS][lane] = (int32_t)due[lane]->candidate->address;
+        lanes[SLOT_CHANGES][lane] = now.changes ? now.changes[place] : 0;
+        due[lane]->settled = lanes[SLOT_DELTA][lane] == 0 ? lanes[SLOT_CHANGES][lane] : UNSETTLED;
+    }
+    RamImageReader reader = {search->machine, now.image};
+    const LaneSet passed = expr_test(
+        search->query->filters[search->open_filter].test,
+        &(ExprContext){.read = ram_image_read, .reader = &reader, .lanes = count, .values = values});
+    bool all = true;
+    for (uint32_t lane = 0; lane < count; lane++) {
+        if (!(passed >> lane & 1)) {
+            due[lane]->candidate->failed = (uint16_t)MIN(due[lane]->candidate->failed, search->open_filter);
+            all = false;
+        }
+    }
+    return all;
+}
+
+static void close_failed(Search *search) {
+    size_t kept = 0;
+    for (size_t i = 0; i < search->open_count; i++) {
+        search->open[kept] = search->open[i];
+        kept += search->open[i].candidate->failed > search->open_filter;
+    }
+    search->open_count = kept;
+}
+
+static void apply_filter(Search *search, size_t filter, size_t frame, Moment now, const uint8_t *old) {
+    open_filter(search, filter);
+    const int32_t *changes = search->open_settles ? now.changes : NULL;
+    const Open *end = search->open + search->open_count;
+    bool all_passed = true;
+    for (Open *next = search->open; next < end;) {
+        Open *due[LANES_LIMIT];
+        uint32_t count = 0;
+        for (; next < end && count < LANES_LIMIT; next++) {
+            if (!changes || changes[next->place] != next->settled) {
+                due[count++] = next;
+            }
+        }
+        all_passed &= count == 0 || test_lanes(search, due, count, frame, now, old);
+    }
+    if (!all_passed) {
+        close_failed(search);
+    }
+}
+
+static void count_changes(const Search *search) {
+    const size_t width = search->query->type.size;
+    const uint8_t *now = search->now.image;
+    const uint8_t *before = search->before;
+    size_t counted = 0; // places below this have had their turn
+    for (size_t first = 0; first < search->size; first += STRETCH) {
+        const size_t end = MIN(first + STRETCH, search->size);
+        const bool same = end - first == STRETCH && memcmp(now + first, before + first, STRETCH) == 0;
+        for (size_t at = same ? end : first; at < end; at++) {
+            if (now[at] != before[at]) {
+                for (counted = MAX(counted + width, at + 1) - width; counted <= at; counted++) {
+                    search->now.changes[counted]++;
+                }
+            }
+        }
+    }
+}
+
+static bool on_frame(void *context, Machine *machine, size_t frame, StepResult result, Error *error) {
+    (void)result;
+    (void)error;
+    Search *search = context;
+    const RamFilter *filters = search->query->filters;
+    if (search->now.changes) {
+        uint8_t *spare = search->before;
+        search->before = search->now.image;
+        search->now.image = spare;
+        ram_image_take(machine, spare);
+        count_changes(search);
+    }
+    for (size_t i = 0; i < search->query->filter_count; i++) {
+        const Moment moment = search->moments[i];
+        if (frame == filters[i].last) {
+            ram_image_take(machine, moment.image);
+        }
+        if (frame == filters[i].last && moment.changes && search->now.changes) {
+            memcpy(moment.changes, search->now.changes, search->size * sizeof *moment.changes);
+        }
+        const size_t previous = i > 0 ? i - 1 : 0;
+        if (filters[i].stretch && frame >= filters[i].first && frame <= filters[i].last) {
+            apply_filter(search, i, frame, search->now, search->before);
+        } else if (!filters[i].stretch && frame == MAX(filters[i].last, filters[previous].last)) {
+            apply_filter(search, i, filters[i].last, moment, search->moments[previous].image);
+        }
+    }
+    return true;
+}
+
+static bool is_wanted(const RamQuery *query, uint32_t address) {
+    bool inside = query->within.count == 0;
+    for (size_t i = 0; i < query->within.count; i++) {
+        inside |= address >= query->within.items[i].first && address <= query->within.items[i].last;
+    }
+    return inside && (!query->aligned || address % query->type.size == 0);
+}
+
+static int compare_addresses(const void *left, const void *right) {
+    const uint32_t a = ((const Candidate *)left)->address;
+    const uint32_t b = ((const Candidate *)right)->address;
+    return (a > b) - (a < b);
+}
+
+static void list_candidates(Search *search) {
+    uint32_t place = 0;
+    for (size_t i = 0; i < search->machine->area_count; i++) {
+        const MemoryArea *area = &search->machine->areas[i];
+        for (uint32_t at = 0; at + search->query->type.size <= area->size; at++) {
+            if (is_wanted(search->query, area->address + at)) {
+                search->candidates[search->count++] = (Candidate){place + at, area->address + at, (uint16_t)i,
+                                                                  (uint16_t)search->query->filter_count};
+            }
+        }
+        place += area->size;
+    }
+    qsort(search->candidates, search->count, sizeof *search->candidates, compare_addresses);
+}
+
+static bool make_moment(Moment *moment, size_t size, bool with_changes, Error *error) {
+    moment->image = memory_new(size, 1, error);
+    moment->changes = with_changes ? memory_new(size, sizeof *moment->changes, error) : NULL;
+    return moment->image && (moment->changes || !with_changes);
+}
+
+static bool begin_search(Search *search, Error *error) {
+    const RamQuery *query = search->query;
+    const size_t size = search->size;
+    if (size * query->filter_count > IMAGE_MEMORY_LIMIT) {
+        return FAIL(error, "this machine has %zu KiB of RAM, which allows at most %zu filters", size >> 10,
+                    IMAGE_MEMORY_LIMIT / size);
+    }
+    search->candidates = memory_new(size, sizeof *search->candidates, error);
+    search->open = memory_new(size, sizeof *search->open, error);
+    search->moments = memory_new(query->filter_count, sizeof *search->moments, error);
+    search->power_on = memory_new(size, 1, error);
+    search->before = memory_new(size, 1, error);
+    bool ok = search->candidates && search->open && search->moments && search->power_on && search->before;
+    bool counting = false;
+    for (size_t i = 0; ok && i < query->filter_count; i++) {
+        const bool counts = expr_uses_slot(query->filters[i].test, SLOT_CHANGES);
+        counting |= counts || query->filters[i].stretch;
+        ok = make_moment(&search->moments[i], size, counts, error);
+    }
+    if (!ok || !make_moment(&search->now, size, counting, error)) {
+        return false;
+    }
+    ram_image_take(search->machine, search->power_on);
+    ram_image_take(search->machine, search->now.image);
+    list_candidates(search);
+    return search->count > 0 || FAIL(error, "there is no RAM to search there");
+}
+
+static void end_search(const Search *search) {
+    for (size_t i = 0; search->moments && i < search->query->filter_count; i++) {
+        free(search->moments[i].image);
+        free(search->moments[i].changes);
+    }
+    free(search->candidates);
+    free(search->open);
+    free(search->moments);
+    free(search->power_on);
+    free(search->before);
+    free(search->now.image);
+    free(search->now.changes);
+}
+
+// Many boards are given RAM that their game never uses, and all of it would pass a test such as new == old.
+static void drop_unused_areas(Search *search) {
+    size_t place = search->machine->areas[0].size;
+    for (size_t area = 1; area < search->machine->area_count; area++) {
+        const size_t size = search->machine->areas[area].size;
+        bool used = false;
+        for (size_t i = 0; i < search->query->filter_count; i++) {
+            used |= memcmp(search->moments[i].image + place, search->power_on + place, size) != 0;
+        }
+        size_t kept = 0;
+        for (size_t i = 0; i < search->count; i++) {
+            search->candidates[kept] = search->candidates[i];
+            kept += used || search->candidates[i].area != area;
+        }
+        search->count = kept;
+        place += size;
+    }
+}
+
+static bool collect(const Search *search, RamResult *result, Error *error) {
+    const size_t filters = search->query->filter_count;
+    result->searched = search->count;
+    result->left = memory_new(filters + 1, sizeof *result->left, error);
+    if (!result->left) {
+        return false;
+    }
+    for (size_t i = 0; i < search->count; i++) {
+        result->left[search->candidates[i].failed]++;
+    }
+    size_t left = search->count;
+    for (size_t i = 0; i < filters; i++) {
+        left -= result->left[i];
+        result->left[i] = left;
+    }
+    result->addresses = memory_new(left, sizeof *result->addresses, error);
+    result->values = memory_new(left * filters, sizeof *result->values, error);
+    if (!result->addresses || !result->values) {
+        return false;
+    }
+    for (const Candidate *found = search->candidates; found < search->candidates + search->count; found++) {
+        if (found->failed < filters) {
+            continue;
+        }
+        for (size_t i = 0; i < filters; i++) {
+            result->values[result->count * filters + i] =
+                expr_type_decode(search->query->type, search->moments[i].image + found->place);
+        }
+        result->addresses[result->count++] = found->address;
+    }
+    return true;
+}
+
+bool ram_search(Machine *machine, const Movie *movie, const RamQuery *query, RamResult *result,
+                Error *error) {
+    *result = (RamResult){0};
+    Search search = {
+        .query = query, .machine = machine, .size = ram_image_size(machine), .open_filter = SIZE_MAX};
+    size_t last = 0;
+    for (size_t i = 0; i < query->filter_count; i++) {
+        last = MAX(last, query->filters[i].last);
+    }
+    bool ok = begin_search(&search, error) && replay_run(machine, movie, last + 1, on_frame, &search, error);
+    if (ok && query->within.count == 0) {
+        drop_unused_areas(&search);
+    }
+    ok = ok && collect(&search, result, error);
+    end_search(&search);
+    return ok;
+}
+
+void ram_result_free(RamResult *result) {
+    free(result->addresses);
+    free(result->values);
+    free(result->left);
+    *result = (RamResult){0};
+}
+
+bool ram_region(const Machine *machine, const ExprScope *symbols, const char *text, AddressRange *range,
+                Error *error) {
+    Buffer areas = {0};
+    bool named = false;
+    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
+        buffer_format(&areas, ", '%s' ($%04X-$%04X)", area->name, area->address,
+                      area->address + area->size - 1);
+        if (span_is(span_of(text), area->name)) {
+            *range = (AddressRange){area->address, area->address + area->size - 1};
+            named = true;
+        }
+    }
+    const bool found = named ||
+                       expr_address_range(symbols, span_of(text), &range->first, &range->last, error) ||
+                       FAIL(error, "%s; or name an area%s", error->text, buffer_text(&areas));
+    buffer_free(&areas);
+    return found;
+}

@@ -1,0 +1,31 @@
+// Narrows a machine's addresses by filters, in one replay of a movie.
+#pragma once
+
+#include "workbench/ram/filter.h"
+#include "movie/movie.h"
+#include "profile/profile.h"
+
+typedef struct {
+    ExprType type;
+    bool aligned; // only addresses that are a multiple of the type's size
+    // Where to look. With none: work RAM, and each other area that the game has written to.
+    AddressRanges within;
+    const RamFilter *filters; // at least one, in any order of frames
+    size_t filter_count;
+} RamQuery;
+
+typedef struct {
+    uint32_t *addresses; // in ascending order
+    size_t count;
+    int32_t *values; // for each address, its value at the last frame of each filter
+    size_t searched;
+    size_t *left; // after each filter
+} RamResult;
+
+// `machine` has one lane and is at power-on. The caller frees the result either way.
+bool ram_search(Machine *machine, const Movie *movie, const RamQuery *query, RamResult *result, Error *error);
+void ram_result_free(RamResult *result);
+
+// A range of addresses, or the name of one of the machine's areas.
+bool ram_region(const Machine *machine, const ExprScope *symbols, const char *text, AddressRange *range,
+                Error *error);

@@ -1,0 +1,35 @@
+// Weighs guesses at a generator against the changes that were seen. A guess is worth the bits that it saves
+// in writing those changes down, less the bits that it takes to write the guess: so it cannot win by fitting
+// noise.
+#pragma once
+
+#include "workbench/rng/generator.h"
+
+enum { CHANGES_LIMIT = 256 };
+
+typedef struct {
+    uint64_t from, to;
+} Change;
+
+typedef struct {
+    Change
+        changes[CHANGES_LIMIT]; // all different, latest first, since a game's start-up is the least regular
+    size_t count;
+    uint64_t largest; // of all the states
+    uint32_t most_draws;
+    bool found;
+    Generator best;
+    double best_worth;
+} Evidence;
+
+// The longest gap that is believed. A small generator gets anywhere in a few hundred steps.
+uint32_t evidence_reach(const Generator *generator, uint32_t most_draws);
+// Keeps the guess if it is convincing and the best so far.
+void evidence_weigh(Evidence *evidence, const Generator *guess, uint32_t guess_bits);
+
+// Each of these weighs the guesses of its kind that the changes suggest.
+void guess_lcg(Evidence *evidence, Wide modulus);
+void guess_lcg_modulus(Evidence *evidence);
+void guess_register(Evidence *evidence, uint32_t bits);
+void guess_every_register(Evidence *evidence, uint32_t bits);
+void guess_linear(Evidence *evidence, uint32_t bits);

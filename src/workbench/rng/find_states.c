@@ -1,0 +1,167 @@
+// The search over starting states. It goes in rounds: the threads mark a round's results in a bitmap, a chunk
+// each at a time, and the caller's thread then reports them in order. Rounds start small, for a quick first
+// result.
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+#include "base/workers.h"
+#include "workbench/rng/find.h"
+#include "workbench/rng/sieve.h"
+
+enum {
+    CHUNK = 1 << 14,
+    LONGEST_ROUND = 1 << 26,
+    COLUMN_BYTES_LIMIT = 8 << 20, // a thread's; a long scenario gets short blocks
+    SEARCH_BITS_LIMIT = 40,
+};
+
+typedef struct {
+    Sieve sieve;
+    uint64_t *values;
+} Workplace;
+
+typedef struct {
+    const Plan *plan;
+    SieveKernel *kernel; // NULL to take one state at a time
+    Workplace *places;
+    uint64_t *marks; // NULL if only the count is wanted
+    uint64_t first;  // of this round
+    uint32_t length;
+    atomic_uint next;
+    atomic_uint found;
+} Search;
+
+static uint32_t mark(const Search *search, uint64_t offset) {
+    if (search->marks) {
+        search->marks[offset / WORD_BITS] |= (uint64_t)1 << offset % WORD_BITS;
+    }
+    return 1;
+}
+
+static uint32_t try_block(const Search *search, const Workplace *place, uint32_t offset) {
+    const uint32_t length = MIN(place->sieve.block, search->length - offset);
+    const bool whole = search->kernel && length == place->sieve.block;
+    const int32_t kept =
+        whole ? search->kernel(&place->sieve, (uint32_t)(search->first + offset)) : SIEVE_STUCK;
+    if (kept != SIEVE_STUCK) {
+        for (int32_t i = 0; search->marks && i < kept; i++) {
+            mark(search, place->sieve.states[i] - search->first);
+        }
+        return (uint32_t)kept;
+    }
+    uint32_t found = 0;
+    for (uint32_t i = offset; i < offset + length; i++) {
+        found += rng_plan_passes(search->plan, place->values, &(uint64_t){search->first + i})
+                     ? mark(search, i)
+                     : 0;
+    }
+    return found;
+}
+
+static void work(void *context, uint32_t worker) {
+    Search *search = context;
+    const Workplace *place = &search->places[worker];
+    uint32_t found = 0;
+    for (uint32_t start = 0; (start = atomic_fetch_add(&search->next, CHUNK)) < search->length;) {
+        for (uint32_t offset = start; offset < MIN(start + CHUNK, search->length);
+             offset += place->sieve.block) {
+            found += try_block(search, place, offset);
+        }
+    }
+    atomic_fetch_add(&search->found, found);
+}
+
+static void report_round(Search *search, Findings *findings) {
+    uint32_t left = atomic_load(&search->found);
+    findings->tried += search->length;
+    findings->found += search->marks ? 0 : left;
+    for (uint32_t word = 0; search->marks && left > 0; word++) {
+        for (uint64_t *bits = &search->marks[word]; *bits != 0; *bits &= *bits - 1, left--) {
+            const uint32_t offset = word * WORD_BITS + (uint32_t)__builtin_ctzll(*bits);
+            if (!findings_add(findings, &(uint64_t){search->first + offset}, 1)) {
+                findings->tried -= search->length - offset - 1;
+                return;
+            }
+        }
+    }
+}
+
+static bool open_workplace(const Search *search, Workplace *place, Error *error) {
+    const Plan *plan = search->plan;
+    Sieve *sieve = &place->sieve;
+    *sieve = (Sieve){.plan = plan, .block = SIEVE_BLOCK_LIMIT};
+    while (sieve->block > SIEVE_WIDEST &&
+           plan->count * sieve->block * sizeof(uint32_t) > COLUMN_BYTES_LIMIT) {
+        sieve->block /= 2;
+    }
+    place->values = rng_plan_values(plan, error);
+    if (!place->values || !search->kernel) {
+        return place->values != NULL;
+    }
+    sieve->states = pages_new((plan->count + 1) * sieve->block * sizeof(uint32_t), error);
+    if (!sieve->states) {
+        return false;
+    }
+    sieve->columns = sieve->states + sieve->block;
+    for (size_t i = 0; i < plan->count * sieve->block; i++) {
+        sieve->columns[i] = (uint32_t)plan->nodes[i / sieve->block].number;
+    }
+    return true;
+}
+
+static void close_workplace(Workplace *place) {
+    if (place->sieve.states) {
+        pages_free(place->sieve.states,
+                   (place->sieve.plan->count + 1) * place->sieve.block * sizeof(uint32_t));
+    }
+    free(place->values);
+}
+
+static SieveKernel *choose_kernel(const Generator *generator, FindEngine engine) {
+    if (engine == FIND_SCALAR || generator->bits > 32 || !is_power_of_two(generator->size)) {
+        return NULL;
+    }
+    return engine == FIND_FASTEST ? rng_sieve_fastest() : rng_sieve_portable;
+}
+
+static void run_rounds(Search *search, Workers *workers, uint64_t left, Findings *findings) {
+    for (uint32_t length = CHUNK; left > 0 && !findings->stopped; length = MIN(2 * length, LONGEST_ROUND)) {
+        search->length = (uint32_t)MIN(length, left);
+        atomic_store(&search->next, 0);
+        atomic_store(&search->found, 0);
+        workers_run(workers, work, search);
+        report_round(search, findings);
+        search->first += search->length;
+        left -= search->length;
+    }
+}
+
+bool find_states(const Plan *plan, uint64_t first, uint64_t last, uint32_t threads, FindEngine engine,
+                 Findings *findings, Error *error) {
+    if (first > last || bits_needed(last - first) > SEARCH_BITS_LIMIT) {
+        return FAIL(error, "a search takes 1 to 2^%d states; give a range of them with --from and --to",
+                    SEARCH_BITS_LIMIT);
+    }
+    const bool ordered = findings->visit || findings->limit > 0;
+    Search search = {.plan = plan, .kernel = choose_kernel(&plan->graph->generator, engine), .first = first};
+    bool ok =
+        (search.places = memory_new(threads, sizeof *search.places, error)) &&
+        (!ordered || (search.marks = memory_new(LONGEST_ROUND / WORD_BITS, sizeof *search.marks, error)));
+    for (uint32_t i = 0; ok && i < threads; i++) {
+        ok = open_workplace(&search, &search.places[i], error);
+    }
+    Workers *workers = ok ? workers_start(threads, error) : NULL;
+    ok = workers != NULL;
+    if (ok) {
+        run_rounds(&search, workers, last - first + 1, findings);
+        workers_stop(workers);
+    }
+    for (uint32_t i = 0; search.places && i < threads; i++) {
+        close_workplace(&search.places[i]);
+    }
+    free(search.places);
+    free(search.marks);
+    return ok;
+}

@@ -1,0 +1,78 @@
+// What a scenario computes, as a graph with no loops. Its inputs are the starting state or the waits.
+//
+// Nodes are simplified as they are made: constants fold, steps merge into jumps, and each node knows its
+// range. So with no inputs, building the graph runs the scenario; and a draw that nothing looks at costs a
+// search nothing. A node's operands are earlier nodes. A number is 32 bits, zero-extended; only a state can
+// be wider.
+#pragma once
+
+#include "expr/tree.h"
+#include "workbench/rng/deck.h"
+
+enum { GRAPH_NODES_LIMIT = 1 << 22, GRAPH_DECKS_LIMIT = 32 };
+
+// A node's index. Each small constant is its own index.
+typedef uint32_t Term;
+
+typedef enum {
+    NODE_CONSTANT,  // number
+    NODE_INPUT,     // input `number`
+    NODE_ADVANCE,   // state a, `number` steps on
+    NODE_VALUE,     // what a draw of 0..number gives, if a is the state after its step
+    NODE_BINARY,    // a op b
+    NODE_IF,        // b where a is not 0, else c
+    NODE_PICK,      // items[first + a] if 0 <= a < number, else 0
+    NODE_DEAL,      // the last of c cards from deck `number`, from state a with the faces b already seen
+    NODE_DEAL_PART, // the two nodes after deal a: its state and its number of draws
+} NodeKind;
+
+typedef struct {
+    uint64_t number;
+    Term a, b, c; // 0 where there is none
+    uint32_t first;
+    int32_t low, high;
+    uint32_t cost; // of its dearest chain of operands
+    uint8_t kind;
+    uint8_t op;
+} Node;
+
+// Running out of room is sticky: terms become 0, and graph_ok() tells.
+typedef struct {
+    Generator generator;
+    Node *nodes;
+    size_t count, capacity;
+    Term *items;
+    size_t item_count, item_capacity;
+    Deck decks[GRAPH_DECKS_LIMIT];
+    size_t deck_count;
+    Error failure;
+} Graph;
+
+typedef struct {
+    Term card, state, draws;
+} DealTerms;
+
+void graph_open(Graph *graph, const Generator *generator);
+void graph_close(Graph *graph);
+bool graph_ok(const Graph *graph, Error *error);
+
+static inline bool graph_is_constant(const Graph *graph, Term term) {
+    return graph->nodes[term].kind == NODE_CONSTANT;
+}
+
+// As expr_apply, but equality sees the whole of a state.
+static inline uint32_t graph_apply(ExprOperator op, uint64_t a, uint64_t b) {
+    return op == EXPR_EQUAL     ? a == b
+           : op == EXPR_UNEQUAL ? a != b
+                                : (uint32_t)expr_apply(op, (int32_t)a, (int32_t)b);
+}
+
+Term graph_constant(Graph *graph, uint64_t number);
+Term graph_input(Graph *graph, uint32_t index, int32_t low, int32_t high);
+Term graph_step(Graph *graph, Term state);
+Term graph_value(Graph *graph, Term state, uint32_t max);
+Term graph_binary(Graph *graph, ExprOperator op, Term a, Term b);
+Term graph_if(Graph *graph, Term test, Term then, Term otherwise);
+Term graph_pick(Graph *graph, Term index, const Term *items, size_t count);
+// `count` must be at least 1.
+DealTerms graph_deal(Graph *graph, const Deck *deck, Term state, Term seen, Term count);

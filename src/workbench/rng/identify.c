@@ -1,0 +1,100 @@
+#include "workbench/rng/identify.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/shipped.h"
+#include "workbench/rng/evidence.h"
+#include "workbench/rng/generator_file.h"
+#include "workbench/rng/orbit.h"
+
+static void gather_changes(const Samples *samples, Evidence *evidence) {
+    for (size_t i = samples->count; i-- > 1 && evidence->count < CHANGES_LIMIT;) {
+        const Change change = {samples->at[i - 1], samples->at[i]};
+        bool dull = change.from == change.to;
+        for (size_t n = 0; !dull && n < evidence->count; n++) {
+            dull = evidence->changes[n].from == change.from && evidence->changes[n].to == change.to;
+        }
+        if (!dull) {
+            evidence->changes[evidence->count++] = change;
+            evidence->largest = MAX(evidence->largest, MAX(change.from, change.to));
+        }
+    }
+}
+
+static bool try_shipped(Evidence *evidence, Identity *identity, Error *error) {
+    for (const ShippedFile *file = shipped_files; file->name && !evidence->found; file++) {
+        Span rest = span_of(file->name);
+        const Span folder = span_cut(&rest, '/');
+        Generator generator;
+        if (span_is(rest, "rng.lua")) {
+            snprintf(identity->game, sizeof identity->game, "%.*s", SPAN_ARGS(folder));
+            if (!generator_load(identity->game, &generator, error)) {
+                return false;
+            }
+            evidence_weigh(evidence, &generator, 0);
+        }
+    }
+    if (!evidence->found) {
+        identity->game[0] = '\0';
+    }
+    return true;
+}
+
+// The cheap and the plain kinds go first.
+static void try_width(Evidence *evidence, uint32_t bits) {
+    guess_lcg(evidence, (Wide)1 << bits);
+    guess_register(evidence, bits);
+    if (!evidence->found) {
+        guess_lcg_modulus(evidence);
+    }
+    if (!evidence->found) {
+        guess_every_register(evidence, bits);
+    }
+    if (!evidence->found) {
+        guess_linear(evidence, bits);
+    }
+}
+
+bool identify_generator(const Samples *samples, uint32_t bits, uint32_t most_draws, Identity *identity,
+                        Error *error) {
+    Evidence evidence = {.most_draws = most_draws};
+    *identity = (Identity){0};
+    gather_changes(samples, &evidence);
+    const uint32_t seen = bits_needed(evidence.largest);
+    if (bits > 0 && seen > bits) {
+        return FAIL(error, "the value %s does not fit in %u bits", wide_text(evidence.largest).text, bits);
+    }
+    if (evidence.count == 0) {
+        error_set(error, "the value never changes, in %zu samples", samples->count);
+        return true;
+    }
+    if (!try_shipped(&evidence, identity, error)) {
+        return false;
+    }
+    if (!evidence.found) {
+        try_width(&evidence, bits > 0 ? bits : seen);
+    }
+    if (!evidence.found && bits == 0 && seen % 8 != 0) {
+        try_width(&evidence, seen + 8 - seen % 8);
+    }
+    identity->found = evidence.found;
+    identity->generator = evidence.best;
+    if (!evidence.found) {
+        error_set(error,
+                  "no generator explains these %zu changes; give more values, and check that each is the "
+                  "whole state, with its bytes in the right order",
+                  evidence.count);
+    }
+    return true;
+}
+
+int64_t identify_draws(const Generator *generator, const Samples *samples, size_t index,
+                       uint32_t most_draws) {
+    const uint64_t from = samples->at[index - 1];
+    const uint64_t to = samples->at[index];
+    if (from != to && from >= generator->size) {
+        return -1;
+    }
+    return orbit_walk(generator, from, to, evidence_reach(generator, most_draws));
+}
