@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "base/json_text.h"
+#include "machine/nes/mapper.h"
+#include "machine/nes/rom_hash.h"
 #include "machine/nes_machine.h"
 #include "machine/nes_waiting.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
-#include "machine/nes/mapper.h"
-#include "machine/nes/rom_hash.h"
 
 static void add_text(json_t *facts, const char *name, const char *text) {
     if (text[0]) {

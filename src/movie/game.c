@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/warnings.h"
-#include "movie/resync.h"
 #include "machine/nes/rom_hash.h"
+#include "movie/resync.h"
 
 enum { HASHED_ROM_LIMIT = 64 << 20 };
 

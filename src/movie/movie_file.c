@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/warnings.h"
-#include "movie/formats/formats.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/formats.h"
 
 static const MovieFormat formats[] = {
     {".fm2", EMULATOR_FCEUX, .has_header = true, .read = fm2_read, .write = fm2_write},

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "machine/nes/state.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
-#include "machine/nes/state.h"
 
 // In frames: how long the consoles may disagree, or one may lag alone, before an attempt is given up, and how
 // long they coast after the end to settle.

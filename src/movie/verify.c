@@ -8,10 +8,10 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/shipped.h"
+#include "machine/nes/state.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
 #include "movie/resync.h"
-#include "machine/nes/state.h"
 
 // A frame may end in the middle of the game's work, a few cycles apart in the two. A difference that is gone
 // within this many frames of the end is no desync.

@@ -9,101 +9,105 @@ typedef struct {
     const Rules *rules;
     ExprValue frame;
     ExprContext context;
-} Seat;
+} Instance;
 
-static void *open_seat(void *context, Machine *machine, Error *error) {
-    Seat *seat = memory_new(1, sizeof *seat, error);
-    if (seat) {
-        seat->rules = context;
-        seat->context =
-            (ExprContext){.machine = machine, .values = &seat->frame, .start = seat->rules->start};
+static void *open_instance(void *context, Machine *machine, Error *error) {
+    Instance *instance = memory_new(1, sizeof *instance, error);
+    if (instance) {
+        instance->rules = context;
+        instance->context =
+            (ExprContext){.machine = machine, .values = &instance->frame, .start = instance->rules->start};
     }
-    return seat;
+    return instance;
 }
 
-static const ExprContext *at_depth(Seat *seat, uint32_t depth) {
-    seat->frame.all = (int32_t)(seat->rules->first_frame + depth) - 1;
-    return &seat->context;
+static const ExprContext *at_depth(Instance *instance, uint32_t depth) {
+    instance->frame.all = (int32_t)(instance->rules->first_frame + depth) - 1;
+    return &instance->context;
 }
 
-static uint16_t earliest_stage(const Ruling *ruling, LaneSet lanes) {
+static uint16_t earliest_stage(const Evaluation *evaluation, LaneSet lanes) {
     uint16_t earliest = UINT16_MAX;
     FOR_EACH_LANE(lane, lanes) {
-        earliest = MIN(earliest, ruling->stage[lane]);
+        earliest = MIN(earliest, evaluation->stage[lane]);
     }
     return earliest;
 }
 
-static LaneSet lanes_in_stage(const Ruling *ruling, uint16_t stage) {
+static LaneSet lanes_in_stage(const Evaluation *evaluation, uint16_t stage) {
     uint8_t flags[LANES_LIMIT];
     for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
-        flags[lane] = ruling->stage[lane] == stage;
+        flags[lane] = evaluation->stage[lane] == stage;
     }
     return lanes_of_flags(flags);
 }
 
-// Judges the lanes that are in one stage. Returns those that have passed on to the next instead.
-static LaneSet judge_stage(const Profile *profile, const ExprContext *context, size_t number, LaneSet lanes,
-                           Ruling *ruling) {
+// Evaluates the lanes that are in one stage. Returns those that have passed on to the next instead.
+static LaneSet evaluate_stage(const Profile *profile, const ExprContext *context, size_t number,
+                              LaneSet lanes, Evaluation *evaluation) {
     const ProfileStage *stage = &profile->stages[number];
     const bool last = number + 1 == profile->stage_count;
-    const bool tested = stage->goal && ruling->depth > 0 && !(last && profile->objective == OBJECTIVE_SCORE);
+    const bool tested =
+        stage->goal && evaluation->depth > 0 && !(last && profile->objective == OBJECTIVE_SCORE);
     const LaneSet there = tested ? expr_test(stage->goal, context) & lanes : 0;
     const LaneSet passed = last ? 0 : there;
-    ruling->goal |= there & ~passed;
+    evaluation->goal |= there & ~passed;
     lanes &= ~passed;
     if (stage->fail && lanes) {
-        ruling->failed |= expr_test(stage->fail, context) & lanes;
+        evaluation->failed |= expr_test(stage->fail, context) & lanes;
     }
-    if (stage->score && lanes == ruling->active) {
-        expr_run(stage->score, context, ruling->score);
+    if (stage->score && lanes == evaluation->active) {
+        expr_run(stage->score, context, evaluation->score);
     } else if (stage->score && lanes) {
         int32_t scores[LANES_LIMIT];
         expr_run(stage->score, context, scores);
         FOR_EACH_LANE(lane, lanes) {
-            ruling->score[lane] = scores[lane];
+            evaluation->score[lane] = scores[lane];
         }
     }
     return passed;
 }
 
 // The first two variables are x and y. Any more, such as a room, make up the zone.
-static void locate(const Profile *profile, const ExprContext *context, Ruling *ruling) {
+static void locate(const Profile *profile, const ExprContext *context, Evaluation *evaluation) {
     for (size_t axis = 0; axis < profile->position_count; axis++) {
         int32_t values[LANES_LIMIT] = {0};
-        expr_run(profile->position[axis], context, axis == 0 ? ruling->x : axis == 1 ? ruling->y : values);
+        expr_run(profile->position[axis], context,
+                 axis == 0   ? evaluation->x
+                 : axis == 1 ? evaluation->y
+                             : values);
         for (uint32_t lane = 0; axis >= 2 && lane < LANES_LIMIT; lane++) {
-            ruling->zone[lane] =
-                (int32_t)((uint32_t)ruling->zone[lane] * 0x9E3779B1U + (uint32_t)values[lane]);
+            evaluation->zone[lane] =
+                (int32_t)((uint32_t)evaluation->zone[lane] * 0x9E3779B1U + (uint32_t)values[lane]);
         }
     }
 }
 
-static void judge(void *opened, Ruling *ruling) {
-    Seat *seat = opened;
-    const Profile *profile = seat->rules->profile;
-    if (seat->rules->opening > 0 && ruling->depth <= seat->rules->opening) {
+static void evaluate(void *opened, Evaluation *evaluation) {
+    Instance *instance = opened;
+    const Profile *profile = instance->rules->profile;
+    if (instance->rules->opening > 0 && evaluation->depth <= instance->rules->opening) {
         return;
     }
-    const ExprContext *context = at_depth(seat, ruling->depth);
-    for (LaneSet left = ruling->active; left;) {
-        const uint16_t stage = profile->stage_count > 1 ? earliest_stage(ruling, left) : 0;
-        const LaneSet lanes = profile->stage_count > 1 ? lanes_in_stage(ruling, stage) & left : left;
-        const LaneSet passed = judge_stage(profile, context, stage, lanes, ruling);
+    const ExprContext *context = at_depth(instance, evaluation->depth);
+    for (LaneSet left = evaluation->active; left;) {
+        const uint16_t stage = profile->stage_count > 1 ? earliest_stage(evaluation, left) : 0;
+        const LaneSet lanes = profile->stage_count > 1 ? lanes_in_stage(evaluation, stage) & left : left;
+        const LaneSet passed = evaluate_stage(profile, context, stage, lanes, evaluation);
         FOR_EACH_LANE(lane, passed) {
-            ruling->stage[lane]++;
+            evaluation->stage[lane]++;
         }
         left &= ~lanes | passed;
     }
-    locate(profile, context, ruling);
+    locate(profile, context, evaluation);
 }
 
 static void allow(void *opened, uint32_t depth, LaneSet active, LaneSet *allowed) {
-    Seat *seat = opened;
-    const Profile *profile = seat->rules->profile;
+    Instance *instance = opened;
+    const Profile *profile = instance->rules->profile;
     for (size_t i = 0; i < profile->input_count; i++) {
         if (profile->inputs[i].when) {
-            allowed[i] = expr_test(profile->inputs[i].when, at_depth(seat, depth)) & active;
+            allowed[i] = expr_test(profile->inputs[i].when, at_depth(instance, depth)) & active;
         }
     }
 }
@@ -112,14 +116,14 @@ static bool reads_frame(const Expr *expr) {
     return expr && expr_uses_slot(expr, PROFILE_SLOT_FRAME);
 }
 
-Judge rules_judge(const Rules *rules) {
+Evaluator rules_evaluator(const Rules *rules) {
     const Profile *profile = rules->profile;
-    Judge result = {.context = (void *)rules,
-                    .open = open_seat,
-                    .close = free,
-                    .judge = judge,
-                    .has_goal = profile->objective != OBJECTIVE_SCORE,
-                    .has_position = profile->position_count > 0};
+    Evaluator result = {.context = (void *)rules,
+                        .open = open_instance,
+                        .close = free,
+                        .evaluate = evaluate,
+                        .has_goal = profile->objective != OBJECTIVE_SCORE,
+                        .has_position = profile->position_count > 0};
     for (size_t i = 0; i < profile->input_count; i++) {
         result.allow = profile->inputs[i].when ? allow : result.allow;
         result.reads_depth |= reads_frame(profile->inputs[i].when);

@@ -1,8 +1,8 @@
-// A profile's goals, scores, failures, position and input conditions, as a judge.
+// A profile's goals, scores, failures, position and input conditions, as an evaluator.
 #pragma once
 
 #include "profile/profile.h"
-#include "search/judge.h"
+#include "search/evaluator.h"
 
 typedef struct {
     const Profile *profile;
@@ -12,4 +12,4 @@ typedef struct {
 } Rules;
 
 // The rules must outlive it.
-Judge rules_judge(const Rules *rules);
+Evaluator rules_evaluator(const Rules *rules);

@@ -46,7 +46,7 @@ static bool check_ranks(const SearchProblem *problem, const SearchOptions *optio
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                 Error *error) {
     assert(problem->input_count >= 1 && problem->input_count <= SEARCH_INPUT_LIMIT);
-    assert(problem->judge.has_goal || problem->max_frames > 0);
+    assert(problem->evaluator.has_goal || problem->max_frames > 0);
     const double began = system_seconds();
     Cluster alone = {.ranks = 1};
     SearchOptions settled = *options;
@@ -81,38 +81,39 @@ void search_result_free(SearchResult *result) {
 }
 
 static bool replay(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
-                   Machine *machine, void *seat, Error *error) {
+                   Machine *machine, void *instance, Error *error) {
     const Route *route = &result->route;
     const uint32_t length = route->frames + route->coast;
-    const bool reaches_goal = result->end == SEARCH_FOUND && problem->judge.has_goal;
-    Ruling ruling = {.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
-    judge_batch(&problem->judge, seat, machine, &ruling);
-    for (ruling.depth = 1; ruling.depth <= length; ruling.depth++) {
-        const Input input = ruling.depth <= route->frames ? inputs[ruling.depth - 1] : 0;
+    const bool reaches_goal = result->end == SEARCH_FOUND && problem->evaluator.has_goal;
+    Evaluation evaluation = {
+        .active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
+    evaluate_batch(&problem->evaluator, instance, machine, &evaluation);
+    for (evaluation.depth = 1; evaluation.depth <= length; evaluation.depth++) {
+        const Input input = evaluation.depth <= route->frames ? inputs[evaluation.depth - 1] : 0;
         const bool crashed = machine_step(machine, &input, 1).crashed & 1;
-        judge_batch(&problem->judge, seat, machine, &ruling);
-        if (crashed || (ruling.failed && !problem->reference)) {
-            return FAIL(error, "in the replay the route fails after %u of its %u frames", ruling.depth,
+        evaluate_batch(&problem->evaluator, instance, machine, &evaluation);
+        if (crashed || (evaluation.failed && !problem->reference)) {
+            return FAIL(error, "in the replay the route fails after %u of its %u frames", evaluation.depth,
                         length);
         }
-        if ((ruling.goal != 0) != (reaches_goal && ruling.depth == length)) {
+        if ((evaluation.goal != 0) != (reaches_goal && evaluation.depth == length)) {
             return FAIL(error, "in the replay the goal %s after %u of the route's %u frames",
-                        ruling.goal ? "already holds" : "does not hold", ruling.depth, length);
+                        evaluation.goal ? "already holds" : "does not hold", evaluation.depth, length);
         }
     }
-    return (ruling.stage[0] == route->stage && ruling.score[0] == route->score) ||
-           FAIL(error, "in the replay the route ends with a score of %d, not %d", ruling.score[0],
+    return (evaluation.stage[0] == route->stage && evaluation.score[0] == route->score) ||
+           FAIL(error, "in the replay the route ends with a score of %d, not %d", evaluation.score[0],
                 route->score);
 }
 
 bool search_confirm(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
                     Machine *machine, Error *error) {
-    const Judge *judge = &problem->judge;
-    void *seat = judge->open(judge->context, machine, error);
-    if (!seat) {
+    const Evaluator *evaluator = &problem->evaluator;
+    void *instance = evaluator->open(evaluator->context, machine, error);
+    if (!instance) {
         return false;
     }
-    const bool confirmed = replay(problem, result, inputs, machine, seat, error);
-    judge->close(seat);
+    const bool confirmed = replay(problem, result, inputs, machine, instance, error);
+    evaluator->close(instance);
     return confirmed;
 }

@@ -4,7 +4,7 @@
 // on whether the search was resumed. With a time limit it also depends on the computer's speed.
 #pragma once
 
-#include "search/judge.h"
+#include "search/evaluator.h"
 
 enum {
     SEARCH_LEAST_MEMORY = 16 << 20,
@@ -31,7 +31,7 @@ typedef struct {
     const uint8_t *roles;
     const Input *inputs;
     uint32_t input_count;
-    Judge judge;
+    Evaluator evaluator;
 
     SearchStrategy strategy;
     uint32_t width;      // 0 for the default
@@ -44,7 +44,7 @@ typedef struct {
     const Input *reference;
     uint32_t reference_frames;
 
-    // A hash of all that the judge and the machine depend on. Checkpoints and ranks must agree on it.
+    // A hash of all that the evaluator and the machine depend on. Checkpoints and ranks must agree on it.
     uint64_t fingerprint;
 } SearchProblem;
 
@@ -89,7 +89,7 @@ typedef enum {
     SEARCH_INTERRUPTED,
 } SearchEnd;
 
-// A sequence of inputs, and the judge's word on its last state.
+// A sequence of inputs, and the evaluator's word on its last state.
 typedef struct {
     Input *inputs;
     uint32_t frames;
@@ -135,7 +135,7 @@ void search_result_free(SearchResult *result);
 // Deletes a beam's checkpoint, if the folder has one, to make way for that of another problem.
 bool search_discard_checkpoint(const char *folder, Error *error);
 
-// Plays a route on a one-lane machine that is at the problem's start, and fails unless the judge says what it
-// said in the search.
+// Plays a route on a one-lane machine that is at the problem's start, and fails unless the evaluator says
+// what it said in the search.
 bool search_confirm(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
                     Machine *machine, Error *error);

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-// A pen claims room for at least this many of the longest records at a time, and wastes less than one of
+// A cursor claims room for at least this many of the longest records at a time, and wastes less than one of
 // them.
 enum { RECORDS_A_CLAIM = 32, LEAST_CLAIM = 16 << 10 };
 
@@ -84,13 +84,13 @@ void states_finish(States *states, size_t slack) {
     arena_settle(&states->records, atomic_load(&states->claimed), slack);
 }
 
-uint8_t *states_place(States *states, Pen *pen, size_t index) {
-    if (pen->end - pen->at < states_longest_record(states->stride)) {
-        pen->at = atomic_fetch_add_explicit(&states->claimed, claim_size(states), memory_order_relaxed);
-        pen->end = pen->at + claim_size(states);
+uint8_t *states_place(States *states, RecordCursor *cursor, size_t index) {
+    if (cursor->end - cursor->at < states_longest_record(states->stride)) {
+        cursor->at = atomic_fetch_add_explicit(&states->claimed, claim_size(states), memory_order_relaxed);
+        cursor->end = cursor->at + claim_size(states);
     }
-    ((size_t *)states->offsets.bytes)[index] = pen->at;
-    return (uint8_t *)states->records.bytes + pen->at;
+    ((size_t *)states->offsets.bytes)[index] = cursor->at;
+    return (uint8_t *)states->records.bytes + cursor->at;
 }
 
 static TileSet tiles_of_run(uint32_t stride, uint32_t start) {
@@ -104,8 +104,8 @@ static TileSet read_tiles(const uint8_t **record) {
     return tiles;
 }
 
-size_t states_squeeze(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
-                      uint8_t *record) {
+size_t states_encode(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
+                     uint8_t *record) {
     typedef uint64_t Halves __attribute__((vector_size(KERNEL_TILE)));
     const uint32_t stride = states->stride;
     const Tile *plain = (const Tile *)states->plain;
@@ -137,7 +137,7 @@ size_t states_record_size(const States *states, const uint8_t *record) {
 }
 
 // Writes the `wanted` tiles of a run, which must include the record's own, and returns the next run.
-static const uint8_t *swell_run(const uint8_t *record, const Tile *plain, TileSet wanted, Tile *spread) {
+static const uint8_t *decode_run(const uint8_t *record, const Tile *plain, TileSet wanted, Tile *spread) {
     const TileSet own = read_tiles(&record);
     FOR_EACH_LANE(tile, wanted) {
         const size_t has = own >> tile & 1;
@@ -148,7 +148,7 @@ static const uint8_t *swell_run(const uint8_t *record, const Tile *plain, TileSe
     return record;
 }
 
-void states_swell(const States *states, size_t index, uint8_t *spread) {
+void states_decode(const States *states, size_t index, uint8_t *spread) {
     const uint32_t stride = states->stride;
     const uint8_t *record = states_record(states, index);
     memcpy(spread, states->plain, stride);
@@ -181,7 +181,7 @@ void states_load(const States *states, Batch *batch, const uint32_t *indexes, ui
         }
         for (uint32_t n = 0; n < distinct; n++) {
             records[n] =
-                swell_run(records[n], (const Tile *)states->plain + (size_t)run * RUN_TILES, tiles, runs[n]);
+                decode_run(records[n], (const Tile *)states->plain + (size_t)run * RUN_TILES, tiles, runs[n]);
         }
         kernels_for(target.lanes)->load(batch, columns, tiles, spreads);
     }

@@ -63,23 +63,23 @@ typedef struct {
     size_t at;
     size_t end;
     size_t written;
-} Pen;
+} RecordCursor;
 
 // Writes the record of a spread whose tiles are `gap` bytes apart, and returns its size, a multiple of 4.
 // Only the `tiles` are looked at, or all if that is NULL.
-size_t states_squeeze(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
-                      uint8_t *record);
-// Returns where to write that state's record. Give its size to pen_advance afterwards.
-uint8_t *states_place(States *states, Pen *pen, size_t index);
+size_t states_encode(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
+                     uint8_t *record);
+// Returns where to write that state's record. Give its size to cursor_advance afterwards.
+uint8_t *states_place(States *states, RecordCursor *cursor, size_t index);
 
-static inline void pen_advance(Pen *pen, size_t size) {
-    pen->at += size;
-    pen->written += size;
+static inline void cursor_advance(RecordCursor *cursor, size_t size) {
+    cursor->at += size;
+    cursor->written += size;
 }
 
 size_t states_record_size(const States *states, const uint8_t *record);
 // Writes a state's spread.
-void states_swell(const States *states, size_t index, uint8_t *spread);
+void states_decode(const States *states, size_t index, uint8_t *spread);
 
 // Puts state indexes[n] in lane n, for n below `count`. The other lanes hold copies of one of them. The
 // batch's base must be that of the states: call batch_fill once after each states_shape or _settle.

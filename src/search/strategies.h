@@ -8,7 +8,7 @@ bool beam_search(const SearchProblem *problem, const SearchOptions *options, Sea
 bool explore_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                     Error *error);
 
-// The bytes that a strategy may use for all that grows. The rest is for the program, the crew and slack.
+// The bytes that a strategy may use for all that grows. The rest is for the program, the pool and slack.
 uint64_t search_budget(const SearchOptions *options);
 
 // Keeps every so many depths, and halves their number when the log is full.

@@ -109,7 +109,7 @@ bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *erro
                         .roles = task->roles,
                         .inputs = task->inputs,
                         .input_count = (uint32_t)profile->input_count,
-                        .judge = rules_judge(&task->rules),
+                        .evaluator = rules_evaluator(&task->rules),
                         .strategy = (SearchStrategy)strategy,
                         .width = profile->width,
                         .max_frames = profile->max_frames,
@@ -172,7 +172,7 @@ bool task_check(const SearchTask *task, Error *error) {
         return SCRIPT_FAIL(root, error,
                            "a search needs 'inputs', such as inputs = { \"\", \"Right\", \"Right+A\" }");
     }
-    if (!problem->judge.has_goal && problem->max_frames == 0) {
+    if (!problem->evaluator.has_goal && problem->max_frames == 0) {
         return SCRIPT_FAIL(root, error, "a search needs a 'goal', or else 'max_frames' and a 'score'");
     }
     if (!check_limit(task, "inputs", problem->input_count, SEARCH_INPUT_LIMIT, error) ||

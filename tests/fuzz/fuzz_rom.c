@@ -1,8 +1,8 @@
 // Headers, and the first frames of whatever they describe. The bytes after the header are repeated to make
 // a cartridge of some size.
 #include "fuzz.h"
-#include "movie/replay.h"
 #include "machine/nes/rom_hash.h"
+#include "movie/replay.h"
 
 enum { CARTRIDGE_SIZE = 66 << 10 };
 

@@ -1,4 +1,4 @@
-// A game whose best routes can be worked out by hand: Right adds 1 to x, and Left takes 1 off.
+// A game whose best routes can be worked out by worker: Right adds 1 to x, and Left takes 1 off.
 #pragma once
 
 #include "support/support.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "rig.h"
 
 enum { SAVE_RAM = MOCK_RAM_SIZE };
@@ -267,10 +267,10 @@ static void machines_outlive_the_threads_that_open_them(void **state) {
     for (size_t i = 0; i < THREADS; i++) {
         rigs[i] = (Rig){.setup = owner.setup};
     }
-    Workers *workers = workers_start(THREADS, &error);
+    Threads *workers = threads_start(THREADS, &error);
     assert_ok(workers, error);
-    workers_run(workers, open_and_play, rigs);
-    workers_stop(workers);
+    threads_run(workers, open_and_play, rigs);
+    threads_stop(workers);
     for (size_t i = 0; i < THREADS; i++) {
         assert_present(rigs[i].machine);
         const pid_t before = i > 0 ? worker_of(&rigs[i]) : 0;

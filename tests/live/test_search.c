@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "workbench/live/scan.h"
 #include "live/children.h"
+#include "workbench/live/scan.h"
 
 enum { PAGE = PROCESS_PAGE, ARENA_SIZE = 3 * CHUNK_SIZE + 4 * PAGE };
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/encoding.h"
-#include "movie/fixtures.h"
 #include "machine/nes/buttons.h"
+#include "movie/fixtures.h"
 #include "support/vectors.h"
 
 static void reads_columns_by_position(void **state) {

@@ -1,6 +1,6 @@
 // ROM headers, zips and hashes.
-#include "movie/fixtures.h"
 #include "machine/nes/rom_hash.h"
+#include "movie/fixtures.h"
 
 enum { KIB = 1024 };
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "nes/cartridge.h"
 #include "machine/nes/state.h"
+#include "nes/cartridge.h"
 
 typedef struct {
     Rom rom;

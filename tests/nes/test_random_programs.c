@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "nes/lockstep.h"
 #include "machine/nes/opcodes.h"
+#include "nes/lockstep.h"
 
 enum {
     PAGE = 0x2000,

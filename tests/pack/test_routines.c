@@ -6,9 +6,9 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "machine/nes_machine.h"
-#include "workbench/pack/routines.h"
 #include "support/support.h"
 #include "support/vectors.h"
+#include "workbench/pack/routines.h"
 
 // The state starts just before a page ends, so that indexing crosses pages.
 enum {

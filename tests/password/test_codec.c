@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "support/expect.h"
 #include "workbench/password/decode.h"
 #include "workbench/password/encode.h"
-#include "support/expect.h"
 
 static Codec *open_codec(const char *game, const char *revision) {
     Error error;

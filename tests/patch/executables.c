@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "workbench/patch/bytes.h"
 #include "support/expect.h"
+#include "workbench/patch/bytes.h"
 
 const PeLayout slope_layout = {.base = 0x400000, .rva = 0x10000, .offset = 0x400, .size = 0xF0000};
 

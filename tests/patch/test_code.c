@@ -1,9 +1,9 @@
 // `patch where` and `patch asm` on PE, ELF and NES files.
 #include <string.h>
 
-#include "workbench/patch/code/image.h"
 #include "patch/executables.h"
 #include "support/vectors.h"
+#include "workbench/patch/code/image.h"
 
 #define ASM "frameshave patch asm game code.s -o out "
 

@@ -5,10 +5,10 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "support/support.h"
 #include "workbench/patch/bytes.h"
 #include "workbench/patch/formats/envelope.h"
 #include "workbench/patch/merge.h"
-#include "support/support.h"
 
 enum { EOF_OFFSET = 0x454F46, MIB = 1 << 20 };
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "patch/executables.h"
-#include "workbench/patch/recipe.h"
 #include "support/vectors.h"
+#include "workbench/patch/recipe.h"
 
 static const char *replace(const char *text, const char *old, const char *new) {
     const char *found = strstr(text, old);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workbench/rng/story.h"
 #include "support/expect.h"
+#include "workbench/rng/story.h"
 
 #define FIND "frameshave rng find prince-of-persia "
 

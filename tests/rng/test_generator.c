@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "generators.h"
-#include "workbench/rng/orbit.h"
 #include "support/expect.h"
+#include "workbench/rng/orbit.h"
 
 enum { SMALL_BITS = 14 };
 

@@ -1,8 +1,8 @@
 
 #include "base/encoding.h"
 #include "base/random.h"
-#include "workbench/rng/identify.h"
 #include "support/expect.h"
+#include "workbench/rng/identify.h"
 
 enum { FRAMES = 200, MOST_DRAWS = 1000 };
 

@@ -11,7 +11,7 @@ static SearchResult run(const Toy *toy, SearchOptions options, uint32_t ranks) {
     assert_ok(search_on_ranks(&toy->problem, options, ranks, &result, &error), error);
     uint8_t state[TOY_SIZE];
     const int goal_at = toy_play(toy, &result.route, state);
-    const bool reached = result.end == SEARCH_FOUND && toy->problem.judge.has_goal;
+    const bool reached = result.end == SEARCH_FOUND && toy->problem.evaluator.has_goal;
     assert_int_equal(goal_at, reached ? (int)(result.route.frames + result.route.coast) : TOY_NO_ROUTE);
     assert_int_equal(result.route.score, toy_score(toy, state));
     return result;
@@ -50,7 +50,7 @@ static void a_beam_is_shortest_only_if_it_dropped_nothing(void **state) {
         toy_create(&toy, seed / COUNT_OF(widths));
         toy.problem.strategy = SEARCH_BEAM;
         toy.problem.width = widths[seed % COUNT_OF(widths)];
-        toy.problem.judge.has_position = seed % 2;
+        toy.problem.evaluator.has_position = seed % 2;
         toy.problem.max_frames = 200;
         const SearchResult result = outcome(&toy);
         assert_true(result.widest <= toy.problem.width);
@@ -85,7 +85,7 @@ static void best_score_equals_brute_force(void **state) {
     for (uint64_t seed = 0; seed < 8; seed++) {
         Toy toy;
         toy_create(&toy, seed);
-        toy.problem.judge.has_goal = false;
+        toy.problem.evaluator.has_goal = false;
         toy.problem.max_frames = 8 + 2 * (uint32_t)seed;
         const SearchResult result = outcome(&toy);
         assert_int_equal(result.route.frames, toy.problem.max_frames);
@@ -122,8 +122,8 @@ static void the_route_is_the_same_on_any_threads_lanes_and_ranks(void **state) {
         toy_create(&toy, seed);
         toy.problem.strategy = seed < 9 ? SEARCH_BEAM : seed < 11 ? SEARCH_EXHAUSTIVE : SEARCH_EXPLORE;
         toy.problem.width = widths[seed % COUNT_OF(widths)];
-        toy.problem.judge.has_position = seed % 2;
-        toy.problem.judge.has_goal = seed % 4 != 1;
+        toy.problem.evaluator.has_position = seed % 2;
+        toy.problem.evaluator.has_goal = seed % 4 != 1;
         toy.problem.coast = seed % 4 == 2 ? 4 : 0;
         toy.problem.max_frames = 50;
         if (toy.problem.strategy == SEARCH_EXPLORE) {
@@ -142,8 +142,8 @@ static void a_frontier_that_travels_in_slices_gives_the_same_route(void **state)
         toy.problem.strategy = SEARCH_BEAM;
         toy.problem.width = 7000;
         toy.problem.max_frames = 16;
-        toy.problem.judge.has_goal = false;
-        toy.problem.judge.has_position = spreads;
+        toy.problem.evaluator.has_goal = false;
+        toy.problem.evaluator.has_position = spreads;
         assert_int_equal(outcome(&toy).widest, toy.problem.width);
         assert_same_everywhere(&toy, 0);
     }
@@ -244,7 +244,7 @@ static void spreading_gets_round_a_wall_that_stops_a_greedy_beam(void **state) {
     toy.problem.width = 1200;
     toy.problem.max_frames = 100;
     assert_int_equal(outcome(&toy).end, SEARCH_OUT_OF_FRAMES);
-    toy.problem.judge.has_position = true;
+    toy.problem.evaluator.has_position = true;
     assert_int_equal(outcome(&toy).end, SEARCH_FOUND);
 }
 
@@ -254,8 +254,8 @@ static void exploring_finds_what_can_be_found(void **state) {
         Toy toy;
         toy_create(&toy, seed);
         toy.problem.strategy = SEARCH_EXPLORE;
-        toy.problem.judge.has_position = seed % 4 < 2;
-        toy.problem.judge.reads_depth = seed == 3;
+        toy.problem.evaluator.has_position = seed % 4 < 2;
+        toy.problem.evaluator.reads_depth = seed == 3;
         if (toy_fewest_frames(&toy, 0) != TOY_NO_ROUTE) {
             const SearchResult result = outcome(&toy);
             assert_true(result.end == SEARCH_FOUND && !result.shortest);
@@ -280,8 +280,8 @@ static void a_route_far_longer_than_a_trail_is_traced_whole(void **state) {
     uint8_t roles[TOY_SIZE];
     toy_create_endless(&toy, roles);
     toy.problem.strategy = SEARCH_BEAM;
-    toy.problem.judge.has_goal = false;
-    toy.problem.judge.has_position = true;
+    toy.problem.evaluator.has_goal = false;
+    toy.problem.evaluator.has_position = true;
     toy.problem.width = 12;
     toy.problem.max_frames = 5000;
     const SearchResult result = outcome(&toy);

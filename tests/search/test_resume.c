@@ -32,7 +32,7 @@ static void make_beam(Toy *toy, uint64_t seed) {
     toy->problem.strategy = SEARCH_BEAM;
     toy->problem.width = 40;
     toy->problem.max_frames = 70;
-    toy->problem.judge.has_position = true;
+    toy->problem.evaluator.has_position = true;
 }
 
 static void stopping_again_and_again_changes_nothing(void **state) {
@@ -41,7 +41,7 @@ static void stopping_again_and_again_changes_nothing(void **state) {
     for (uint64_t seed = 0; seed < 5; seed++) {
         Toy toy;
         make_beam(&toy, seed);
-        toy.problem.judge.has_goal = seed != 1;
+        toy.problem.evaluator.has_goal = seed != 1;
         toy.problem.coast = seed == 2 ? 5 : 0;
         toy.problem.strategy = seed == 3 ? SEARCH_EXHAUSTIVE : SEARCH_BEAM;
         SearchResult expected = run(&toy, (SearchOptions){0}, 1, INT32_MAX);
@@ -178,7 +178,7 @@ static void a_long_history_of_version_1_opens_on_any_ranks(void **state) {
     (void)state;
     Toy toy;
     make_beam(&toy, 1);
-    toy.problem.judge.has_goal = false;
+    toy.problem.evaluator.has_goal = false;
     toy.problem.max_frames = 100;
     SearchResult expected = run(&toy, (SearchOptions){0}, 1, INT32_MAX);
     for (uint32_t ranks = 1; ranks <= 3; ranks++) {

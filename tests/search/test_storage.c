@@ -7,7 +7,7 @@
 #include "search/beam/order.h"
 #include "search/key.h"
 #include "search/seen.h"
-#include "search/turn.h"
+#include "search/transpose.h"
 #include "support/support.h"
 
 enum { SIZE = 576, STACK = 0x100, POINTER = 3, HIDDEN = 40 };
@@ -65,23 +65,23 @@ static void pack(Twins *twins, States *states, bool by_delta) {
     Error error;
     uint64_t rows[SIZE / 64] = {0};
     Arena scratch = {0};
-    Pen pen = {0};
+    RecordCursor cursor = {0};
     uint32_t count = 0;
     changes_add_rows(&twins->changes, rows);
     states_shape(states, twins->base, rows);
     assert_ok(states_reserve(states, lanes_count(twins->active), 1, 0, &error), error);
-    assert_ok(arena_fit(&scratch, turner_footprint(states, twins->batch.lanes), 0, &error), error);
-    const Turner turner = turner_place(states, twins->batch.lanes, scratch.bytes);
+    assert_ok(arena_fit(&scratch, transposer_footprint(states, twins->batch.lanes), 0, &error), error);
+    const Transposer transposer = transposer_place(states, twins->batch.lanes, scratch.bytes);
     Delta *delta = memory_new(1, delta_size(&twins->changes, twins->batch.lanes), &error);
     assert_present(delta);
     delta_write(delta, &twins->changes, &twins->batch);
     if (by_delta) {
-        turn_delta(&turner, delta, twins->active);
+        transpose_delta(&transposer, delta, twins->active);
     } else {
-        turn_batch(&turner, &twins->batch, twins->active);
+        transpose_batch(&transposer, &twins->batch, twins->active);
     }
     FOR_EACH_LANE(lane, twins->active) {
-        pen_advance(&pen, turner_squeeze(&turner, lane, states_place(states, &pen, count++)));
+        cursor_advance(&cursor, transposer_encode(&transposer, lane, states_place(states, &cursor, count++)));
     }
     states_finish(states, 0);
     settle(states, count, MIN(count, 2));
@@ -103,11 +103,11 @@ static void shape_wide(States *states, uint8_t *base, Random *random) {
     states_shape(states, base, rows);
 }
 
-static size_t append(States *states, Pen *pen, size_t index, const uint8_t *spread) {
+static size_t append(States *states, RecordCursor *cursor, size_t index, const uint8_t *spread) {
     Error error;
     assert_ok(states_grow(states, index + 1, &error), error);
-    const size_t size = states_squeeze(states, spread, KERNEL_TILE, NULL, states_place(states, pen, index));
-    pen_advance(pen, size);
+    const size_t size = states_encode(states, spread, KERNEL_TILE, NULL, states_place(states, cursor, index));
+    cursor_advance(cursor, size);
     return size;
 }
 
@@ -117,7 +117,7 @@ static void a_record_holds_just_the_tiles_that_differ(void **state) {
     static uint8_t spreads[COUNT][WIDE_ROWS];
     Random random = {2};
     States states;
-    Pen pen = {0};
+    RecordCursor cursor = {0};
     uint8_t base[WIDE_ROWS];
     shape_wide(&states, base, &random);
     for (uint32_t i = 0; i < COUNT; i++) {
@@ -130,12 +130,12 @@ static void a_record_holds_just_the_tiles_that_differ(void **state) {
             }
         }
         assert_true(size <= states_longest_record(states.stride));
-        assert_int_equal(append(&states, &pen, i, spreads[i]), size);
+        assert_int_equal(append(&states, &cursor, i, spreads[i]), size);
         assert_int_equal(states_record_size(&states, states_record(&states, i)), size);
     }
     for (uint32_t i = 0; i < COUNT; i++) {
         uint8_t back[WIDE_ROWS];
-        states_swell(&states, i, back);
+        states_decode(&states, i, back);
         assert_memory_equal(back, spreads[i], WIDE_ROWS);
     }
     states_destroy(&states);
@@ -148,7 +148,7 @@ static void the_base_follows_most_states_and_all_still_load(void **state) {
     Random random = {3};
     States states;
     Batch batch;
-    Pen pen = {0};
+    RecordCursor cursor = {0};
     uint8_t base[WIDE_ROWS];
     uint8_t spreads[COUNT][WIDE_ROWS];
     shape_wide(&states, base, &random);
@@ -159,7 +159,7 @@ static void the_base_follows_most_states_and_all_still_load(void **state) {
         }
     }
     for (size_t i = 0; i < COUNT; i++) {
-        append(&states, &pen, i, spreads[i]);
+        append(&states, &cursor, i, spreads[i]);
     }
     settle(&states, COUNT, COUNT);
     assert_memory_equal(states.base, spreads[ODD], WIDE_ROWS);

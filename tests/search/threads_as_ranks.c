@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/memory.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "search/cluster.h"
 #include "support/support.h"
 
@@ -86,12 +86,12 @@ bool search_on_ranks(const SearchProblem *problem, SearchOptions options, uint32
     for (uint32_t number = 0; number < ranks; number++) {
         world.ranks[number] = (Rank){.cluster = {&ops, number, ranks, 0}, .world = &world};
     }
-    Workers *workers = workers_start(ranks, error);
+    Threads *workers = threads_start(ranks, error);
     assert_ok(workers, *error);
     pthread_barrier_init(&world.barrier, NULL, ranks);
-    workers_run(workers, run_rank, &world);
+    threads_run(workers, run_rank, &world);
     pthread_barrier_destroy(&world.barrier);
-    workers_stop(workers);
+    threads_stop(workers);
     for (uint32_t number = 1; number < ranks; number++) {
         assert_int_equal(world.ranks[number].ran, world.ranks->ran);
         assert_same_route(&world.ranks[number].result.route, &world.ranks->result.route);

@@ -118,13 +118,13 @@ static Machine *open_machine(const MachineSpec *spec, uint32_t lanes, Error *err
     return &self->machine;
 }
 
-static void *open_seat(void *context, Machine *machine, Error *error) {
+static void *open_instance(void *context, Machine *machine, Error *error) {
     (void)context, (void)error;
     return machine;
 }
 
-static void close_seat(void *seat) {
-    (void)seat;
+static void close_instance(void *instance) {
+    (void)instance;
 }
 
 static void peek(const Machine *machine, uint32_t lane, uint8_t state[TOY_NOISE]) {
@@ -133,26 +133,26 @@ static void peek(const Machine *machine, uint32_t lane, uint8_t state[TOY_NOISE]
     }
 }
 
-static void judge(void *seat, Ruling *ruling) {
-    const Toy *toy = ((const ToyMachine *)seat)->toy;
-    FOR_EACH_LANE(lane, ruling->active) {
+static void evaluate(void *instance, Evaluation *evaluation) {
+    const Toy *toy = ((const ToyMachine *)instance)->toy;
+    FOR_EACH_LANE(lane, evaluation->active) {
         uint8_t state[TOY_NOISE];
-        peek(ruling->machine, lane, state);
-        ruling->goal |= (LaneSet)(toy->problem.judge.has_goal && is_goal(toy, state)) << lane;
-        ruling->failed |= (LaneSet)(cell_of(toy, state) == PIT) << lane;
-        ruling->score[lane] = toy_score(toy, state);
-        ruling->x[lane] = state[TOY_X];
-        ruling->y[lane] = state[TOY_Y];
-        ruling->carried[lane] += state[TOY_X];
+        peek(evaluation->machine, lane, state);
+        evaluation->goal |= (LaneSet)(toy->problem.evaluator.has_goal && is_goal(toy, state)) << lane;
+        evaluation->failed |= (LaneSet)(cell_of(toy, state) == PIT) << lane;
+        evaluation->score[lane] = toy_score(toy, state);
+        evaluation->x[lane] = state[TOY_X];
+        evaluation->y[lane] = state[TOY_Y];
+        evaluation->carried[lane] += state[TOY_X];
     }
 }
 
-static void allow(void *seat, uint32_t depth, LaneSet active, LaneSet *allowed) {
+static void allow(void *instance, uint32_t depth, LaneSet active, LaneSet *allowed) {
     (void)depth;
     FOR_EACH_LANE(lane, active) {
         uint8_t state[TOY_NOISE];
-        const Toy *toy = ((const ToyMachine *)seat)->toy;
-        peek(seat, lane, state);
+        const Toy *toy = ((const ToyMachine *)instance)->toy;
+        peek(instance, lane, state);
         for (uint32_t i = 0; i < toy->problem.input_count; i++) {
             allowed[i] &= ~((LaneSet)!may_try(toy, state, inputs[i]) << lane);
         }
@@ -171,15 +171,16 @@ void toy_create(Toy *toy, uint64_t seed) {
         toy->map[i / TOY_SIDE][i % TOY_SIDE] = kind < COUNT_OF(cells) ? cells[kind] : FLOOR;
     }
     toy->map[toy->goal_y][toy->goal_x] = FLOOR;
-    toy->problem = (SearchProblem){.spec = &toy->spec,
-                                   .open_machine = open_machine,
-                                   .start = toy->start,
-                                   .inputs = inputs,
-                                   .input_count = TOY_INPUTS + toy->brakes_only_when_moving,
-                                   .judge = {toy, open_seat, close_seat, judge,
-                                             toy->brakes_only_when_moving ? allow : NULL, .has_goal = true},
-                                   .strategy = SEARCH_EXHAUSTIVE,
-                                   .fingerprint = seed};
+    toy->problem =
+        (SearchProblem){.spec = &toy->spec,
+                        .open_machine = open_machine,
+                        .start = toy->start,
+                        .inputs = inputs,
+                        .input_count = TOY_INPUTS + toy->brakes_only_when_moving,
+                        .evaluator = {toy, open_instance, close_instance, evaluate,
+                                      toy->brakes_only_when_moving ? allow : NULL, .has_goal = true},
+                        .strategy = SEARCH_EXHAUSTIVE,
+                        .fingerprint = seed};
 }
 
 void toy_clear(Toy *toy) {
@@ -193,7 +194,7 @@ int toy_play(const Toy *toy, const Route *route, uint8_t *state) {
         assert_true(may_try(toy, state, input) || toy->problem.reference);
         advance(toy, state, input);
         assert_false(is_lost(toy, state));
-        if (toy->problem.judge.has_goal && is_goal(toy, state)) {
+        if (toy->problem.evaluator.has_goal && is_goal(toy, state)) {
             return (int)frame + 1;
         }
     }

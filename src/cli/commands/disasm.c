@@ -4,8 +4,8 @@
 #include "base/json_text.h"
 #include "cli/options/code.h"
 #include "cli/options/game.h"
-#include "cli/outputs.h"
 #include "cli/options/symbol.h"
+#include "cli/outputs.h"
 #include "workbench/code/listing.h"
 
 static const Option options[] = {

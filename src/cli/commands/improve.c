@@ -2,8 +2,8 @@
 #include "search/improve/improve.h"
 #include "base/memory.h"
 #include "cli/options/game.h"
-#include "cli/search/improve_outcome.h"
 #include "cli/options/symbol.h"
+#include "cli/search/improve_outcome.h"
 
 enum { PASS_LIMIT = 1000000 };
 

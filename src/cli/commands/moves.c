@@ -1,7 +1,7 @@
 // `moves`: turns a shot list into a movie.
 #include "cli/options/game.h"
-#include "cli/search/search_run.h"
 #include "cli/options/symbol.h"
+#include "cli/search/search_run.h"
 #include "search/moves/shot_list.h"
 
 static Status print_result(const SearchJob *job, const ShotListEnd *end, Error *error) {

@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "report/png_file.h"
 #include "workbench/pack/drawing.h"
 #include "workbench/pack/routines.h"
-#include "report/png_file.h"
 
 enum { USUAL_SECTION = 4, LEVEL_LIMIT = 1 << 16, BUDGET_LIMIT = 1 << 30 };
 

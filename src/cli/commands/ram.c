@@ -6,9 +6,9 @@
 #include "cli/options/game.h"
 #include "cli/outputs.h"
 #include "cli/workbench/ram_job.h"
+#include "movie/replay.h"
 #include "workbench/ram/ram_search.h"
 #include "workbench/ram/saved_search.h"
-#include "movie/replay.h"
 
 enum { USUAL_LISTED = 40, SHOWN_FILTERS = 8 };
 

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "cli/options/game.h"
-#include "cli/outputs.h"
 #include "cli/options/symbol.h"
+#include "cli/outputs.h"
 #include "workbench/rng/generator_file.h"
 #include "workbench/rng/identify.h"
 

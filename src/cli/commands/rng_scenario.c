@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/system.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "cli/command.h"
 #include "cli/workbench/rng_story_output.h"
 
@@ -79,7 +79,7 @@ static bool read_find_options(const Call *call, const Story *story, FindOptions 
     size_t engine = FIND_FASTEST;
     const bool ok = read_state(scenario, call_text(call, "from"), "--from", &first, error) &&
                     read_state(scenario, call_text(call, "to"), "--to", &last, error) &&
-                    call_integer(call, "threads", 1, WORKERS_LIMIT, &threads, error) &&
+                    call_integer(call, "threads", 1, THREADS_LIMIT, &threads, error) &&
                     call_integer(call, "limit", 1, INT64_MAX, &limit, error) &&
                     call_choice(call, "engine", engines, FIND_ENGINES, &engine, error);
     *options = (FindOptions){first.value, last.value, (uint32_t)threads, (FindEngine)engine};

@@ -3,8 +3,8 @@
 
 #include "base/system.h"
 #include "cli/options/process.h"
-#include "cli/workbench/scan_hook.h"
 #include "cli/options/symbol.h"
+#include "cli/workbench/scan_hook.h"
 #include "workbench/live/scan.h"
 
 enum { USUAL_HITS = 20, USUAL_JSON_HITS = 10000 };

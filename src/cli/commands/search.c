@@ -1,7 +1,7 @@
 // `search`: finds the fastest inputs to a profile's goal.
 #include "cli/options/game.h"
-#include "cli/search/moves_run.h"
 #include "cli/options/symbol.h"
+#include "cli/search/moves_run.h"
 
 static Status run_search(const Call *call, Error *error) {
     SearchJob job;

@@ -9,7 +9,7 @@
 #include "base/csv.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "machine/nes_machine.h"
@@ -136,7 +136,7 @@ static bool read_numbers(Job *job, Sweep *sweep, Error *error) {
     size_t width = 0;
     job->most_listed = USUAL_LISTED;
     const bool read = call_integer(job->call, "cycles", 1, INT32_MAX, &cycles, error) &&
-                      call_integer(job->call, "threads", 1, WORKERS_LIMIT, &threads, error) &&
+                      call_integer(job->call, "threads", 1, THREADS_LIMIT, &threads, error) &&
                       call_choice(job->call, "lanes", widths, COUNT_OF(widths), &width, error) &&
                       call_integer(job->call, "lanes", 1, LANES_LIMIT, &lanes, error) &&
                       call_integer(job->call, "list", 0, INT64_MAX, &job->most_listed, error);

@@ -1,6 +1,6 @@
 // `verify`: plays a movie in the real FCEUX.
-#include "cli/options/game.h"
 #include "cli/options/verify.h"
+#include "cli/options/game.h"
 
 static Status run_verify(const Call *call, Error *error) {
     const GameRequest request = {.rom = call->words[0], .movie = call->words[1]};

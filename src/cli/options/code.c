@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/options/game.h"
-#include "cli/outputs.h"
 #include "cli/options/symbol.h"
+#include "cli/outputs.h"
 
 const Option code_options[] = {
     {"frames", "N", "replay this many frames; with no movie, with nothing held", 0},

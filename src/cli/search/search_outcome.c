@@ -7,8 +7,8 @@
 #include "base/system.h"
 #include "base/vectors.h"
 #include "cli/options/game.h"
-#include "cli/search/search_run.h"
 #include "cli/options/verify.h"
+#include "cli/search/search_run.h"
 #include "search/cluster.h"
 #include "search/learn/lab.h"
 
@@ -46,7 +46,7 @@ static const char *advice_for_dropped_states(const SearchJob *job) {
     if (job->task.problem.strategy == SEARCH_EXPLORE) {
         return "Give it more --time, or a 'position' that shows progress towards the goal.";
     }
-    if (!job->task.problem.judge.has_position) {
+    if (!job->task.problem.evaluator.has_position) {
         return "The beam dropped states: add a 'position' so that it spreads out, raise 'width', or "
                "improve the 'score'.";
     }
@@ -119,7 +119,7 @@ static void describe_route(const SearchJob *job, Buffer *text) {
     if (job->result.end != SEARCH_FOUND) {
         buffer_format(text, "no route; the best state has a score of %d after %u frames", route->score,
                       route->frames);
-    } else if (!problem->judge.has_goal) {
+    } else if (!problem->evaluator.has_goal) {
         buffer_format(text, "a score of %d after %u frames", route->score, route->frames);
     } else if (problem->coast > 0) {
         buffer_format(text, "%u frames to the last input, and %u more to the goal", route->frames,
@@ -128,9 +128,9 @@ static void describe_route(const SearchJob *job, Buffer *text) {
         buffer_format(text, "%u frames", route->frames);
     }
     if (job->result.end == SEARCH_FOUND) {
-        buffer_append_text(text, !job->result.shortest     ? ": the best found"
-                                 : problem->judge.has_goal ? ": the shortest"
-                                                           : ": the highest");
+        buffer_append_text(text, !job->result.shortest         ? ": the best found"
+                                 : problem->evaluator.has_goal ? ": the shortest"
+                                                               : ": the highest");
     } else if (job->profile->stage_count > 1) {
         buffer_format(text, ", in stage %u of %zu", route->stage + 1, job->profile->stage_count);
     }

@@ -8,12 +8,12 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/system.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "cli/options/game.h"
-#include "cli/outputs.h"
-#include "cli/ranks.h"
 #include "cli/options/symbol.h"
 #include "cli/options/verify.h"
+#include "cli/outputs.h"
+#include "cli/ranks.h"
 #include "search/cluster.h"
 
 #define PROGRESS_SECONDS 0.2
@@ -74,7 +74,7 @@ static bool read_limits(const Call *call, SearchOptions *options, Error *error) 
     size_t lanes = COUNT_OF(lane_names);
     int64_t threads = 0;
     options->memory = SEARCH_DEFAULT_MEMORY;
-    if (!call_integer(call, "threads", 1, WORKERS_LIMIT, &threads, error) ||
+    if (!call_integer(call, "threads", 1, THREADS_LIMIT, &threads, error) ||
         !call_choice(call, "lanes", lane_names, COUNT_OF(lane_names), &lanes, error) ||
         !call_size(call, "memory", &options->memory, error) ||
         !call_seconds(call, "time", &options->seconds, error)) {

@@ -8,9 +8,9 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "cli/outputs.h"
 #include "cli/options/process.h"
 #include "cli/options/symbol.h"
+#include "cli/outputs.h"
 #include "workbench/live/monitor.h"
 
 enum { MATCHES_DESCRIBED = 8, COLUMN_WIDTH = 10 };

@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "base/warnings.h"
-#include "movie/formats/bk2.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/bk2.h"
 
 enum { COLUMN_LIMIT = 1024, LINE_LIMIT = 16 * COLUMN_LIMIT };
 

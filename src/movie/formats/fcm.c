@@ -5,8 +5,8 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/warnings.h"
-#include "movie/formats/formats.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/formats.h"
 
 enum {
     AT_VERSION = 4,

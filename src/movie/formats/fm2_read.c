@@ -2,8 +2,8 @@
 #include "base/bytes.h"
 #include "base/encoding.h"
 #include "base/warnings.h"
-#include "movie/formats/formats.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/formats.h"
 
 enum { PORT_UNSTATED = -1, PORT_EMPTY, PORT_PAD, PORT_ZAPPER };
 enum { COMMAND_RESET = 1, COMMAND_POWER = 2, ZAPPER_RECORD_SIZE = 12, SAVE_RAM_PREFIX = 8 };

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/encoding.h"
-#include "movie/formats/formats.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/formats.h"
 
 static Span kept_value(const Movie *movie, const char *key) {
     return movie->notes.family == FAMILY_FCEUX ? notes_find(&movie->notes.other_keys, key) : (Span){0};

@@ -1,7 +1,7 @@
 // The .r08 that replay devices play on a real console: two bytes a record, with A in the top bit. A record
 // is used up when the game asks, not by a frame: see polls.h.
-#include "movie/formats/formats.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/formats.h"
 
 static uint8_t reversed(uint8_t byte) {
     uint32_t result = 0;

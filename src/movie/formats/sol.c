@@ -1,6 +1,6 @@
 // JaffarPlus's .sol for quickerNES: bare lines such as |..|...R...A| (inputParser.hpp in quickerNES).
-#include "movie/formats/formats.h"
 #include "machine/nes/buttons.h"
+#include "movie/formats/formats.h"
 
 enum { COMMAND_WIDTH = 4, PAD_WIDTH = 9 };
 

@@ -7,18 +7,18 @@
 #include "base/system.h"
 #include "search/strategies.h"
 
-static bool open_desks(Beam *beam, Error *error) {
+static bool open_locals(Beam *beam, Error *error) {
     const size_t inputs = beam->problem->input_count;
-    beam->desks = pages_new(beam->crew.count * sizeof *beam->desks, error);
-    for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
-        desk->rows = memory_new(beam->crew.state_size / 64, sizeof *desk->rows, error);
-        desk->allowed = memory_new(inputs, sizeof *desk->allowed, error);
-        desk->boxes = memory_new(beam->cluster->ranks, sizeof *desk->boxes, error);
-        if (!desk->rows || !desk->allowed || !desk->boxes) {
+    beam->locals = pages_new(beam->pool.count * sizeof *beam->locals, error);
+    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool.count; local++) {
+        local->rows = memory_new(beam->pool.state_size / 64, sizeof *local->rows, error);
+        local->allowed = memory_new(inputs, sizeof *local->allowed, error);
+        local->boxes = memory_new(beam->cluster->ranks, sizeof *local->boxes, error);
+        if (!local->rows || !local->allowed || !local->boxes) {
             return false;
         }
     }
-    return beam->desks != NULL;
+    return beam->locals != NULL;
 }
 
 bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
@@ -29,33 +29,34 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
                    .cluster = options->cluster,
                    .began = system_seconds(),
                    .checkpoint_clock = {.every = options->checkpoint_every},
-                   .uses_seen = problem->judge.has_goal && !problem->judge.reads_depth};
+                   .uses_seen = problem->evaluator.has_goal && !problem->evaluator.reads_depth};
     beam->budget = search_budget(options);
-    if (!crew_open(&beam->crew, problem, options, error)) {
+    if (!pool_open(&beam->pool, problem, options, error)) {
         return false;
     }
-    beam->forks = beam->crew.hands->machine->ops->begin_step;
+    beam->forks = beam->pool.workers->machine->ops->begin_step;
     for (uint32_t code = 0; code < problem->input_count; code++) {
         beam->forks &= is_pad_only(problem->inputs[code]);
     }
-    const uint32_t size = beam->crew.state_size;
+    const uint32_t size = beam->pool.state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
-    return beam->children.rows && open_desks(beam, error) && mail_create(&beam->mail, beam->cluster, error) &&
+    return beam->children.rows && open_locals(beam, error) &&
+           mail_create(&beam->mail, beam->cluster, error) &&
            states_create(&beam->frontier.states, size, error) && states_create(&beam->next, size, error);
 }
 
 void beam_close(Beam *beam) {
-    for (Desk *desk = beam->desks; desk && desk < beam->desks + beam->crew.count; desk++) {
-        free(desk->rows);
-        free(desk->allowed);
-        for (uint32_t rank = 0; desk->boxes && rank < beam->cluster->ranks; rank++) {
-            buffer_free(&desk->boxes[rank]);
+    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool.count; local++) {
+        free(local->rows);
+        free(local->allowed);
+        for (uint32_t rank = 0; local->boxes && rank < beam->cluster->ranks; rank++) {
+            buffer_free(&local->boxes[rank]);
         }
-        free(desk->boxes);
-        arena_free(&desk->fork.delta);
-        arena_free(&desk->scratch);
+        free(local->boxes);
+        arena_free(&local->fork.delta);
+        arena_free(&local->scratch);
     }
-    pages_free(beam->desks, beam->crew.count * sizeof *beam->desks);
+    pages_free(beam->locals, beam->pool.count * sizeof *beam->locals);
     states_destroy(&beam->frontier.states);
     arena_free(&beam->frontier.nodes);
     states_destroy(&beam->next);
@@ -63,36 +64,36 @@ void beam_close(Beam *beam) {
     arena_free(&beam->children.nodes);
     arena_free(&beam->children.tags);
     arena_free(&beam->children.slots);
-    arena_free(&beam->children.shelf);
+    arena_free(&beam->children.cache);
     free(beam->children.rows);
     seen_clear(&beam->seen);
     history_free(&beam->history);
     buffer_free(&beam->loans);
     mail_destroy(&beam->mail);
-    crew_close(&beam->crew);
+    pool_close(&beam->pool);
 }
 
-bool beam_run(Beam *beam, HandJob *job, void *context, size_t nodes, Error *error) {
+bool beam_run(Beam *beam, WorkerJob *job, void *context, size_t nodes, Error *error) {
     atomic_store(&beam->claimed, 0);
-    return crew_run(&beam->crew, job, context, nodes >= WORTH_SHARING, error);
+    return pool_run(&beam->pool, job, context, nodes >= WORTH_SHARING, error);
 }
 
 size_t beam_count(Beam *beam) {
     size_t count = 0;
-    for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        desk->first = count;
-        count += desk->count;
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+        local->first = count;
+        count += local->count;
     }
     return count;
 }
 
-size_t beam_share(const Beam *beam, size_t count, uint32_t hand) {
-    return count * hand / beam->crew.count;
+size_t beam_share(const Beam *beam, size_t count, uint32_t worker) {
+    return count * worker / beam->pool.count;
 }
 
-size_t beam_pick(const Beam *beam, const uint8_t *tags, const Hand *hand, uint32_t *indexes) {
-    const uint8_t first = (uint8_t)(1 + beam_share(beam, SEEN_PARTS, hand->number));
-    const uint8_t range = (uint8_t)(1 + beam_share(beam, SEEN_PARTS, hand->number + 1) - first);
+size_t beam_pick(const Beam *beam, const uint8_t *tags, const Worker *worker, uint32_t *indexes) {
+    const uint8_t first = (uint8_t)(1 + beam_share(beam, SEEN_PARTS, worker->number));
+    const uint8_t range = (uint8_t)(1 + beam_share(beam, SEEN_PARTS, worker->number + 1) - first);
     const uint32_t end = range > 0 ? beam->children.count : 0;
     size_t count = 0;
     for (uint32_t at = 0; at < end; at += 64) {
@@ -108,15 +109,15 @@ size_t beam_pick(const Beam *beam, const uint8_t *tags, const Hand *hand, uint32
     return count;
 }
 
-bool beam_scratch(const Beam *beam, Hand *hand, size_t size) {
+bool beam_scratch(const Beam *beam, Worker *worker, size_t size) {
     // Its uses within a level differ in size, so the slack is what the largest of them may take.
     const size_t slack =
-        (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->crew.count;
-    return arena_fit(&beam->desks[hand->number].scratch, size, slack, &hand->error);
+        (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->pool.count;
+    return arena_fit(&beam->locals[worker->number].scratch, size, slack, &worker->error);
 }
 
 uint64_t beam_steps(Beam *beam) {
-    return cluster_sum(beam->cluster, crew_steps(&beam->crew));
+    return cluster_sum(beam->cluster, pool_steps(&beam->pool));
 }
 
 void beam_read_clock(Beam *beam) {
@@ -141,13 +142,13 @@ bool beam_must_stop(const Beam *beam) {
            (deadline > 0 && system_seconds() - beam->began > deadline);
 }
 
-void beam_load(Beam *beam, Hand *hand, const uint32_t *indexes, uint32_t count) {
-    Desk *desk = &beam->desks[hand->number];
-    if (desk->rebased_at != beam->frontier_number) {
-        desk->rebased_at = beam->frontier_number;
-        hand_rebase(hand, beam->frontier.states.base);
+void beam_load(Beam *beam, Worker *worker, const uint32_t *indexes, uint32_t count) {
+    WorkerState *local = &beam->locals[worker->number];
+    if (local->rebased_at != beam->frontier_number) {
+        local->rebased_at = beam->frontier_number;
+        worker_rebase(worker, beam->frontier.states.base);
     }
-    states_load(&beam->frontier.states, &hand->machine->batch, indexes, count);
+    states_load(&beam->frontier.states, &worker->machine->batch, indexes, count);
 }
 
 void finish_offer(Finish *finish, const Node *node, uint32_t coast) {
@@ -159,11 +160,11 @@ void finish_offer(Finish *finish, const Node *node, uint32_t coast) {
 
 static bool collect_finish(Beam *beam, Error *error) {
     Buffer finishes = {0};
-    for (Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        if (desk->finish.found) {
-            buffer_append(&finishes, &desk->finish, sizeof desk->finish);
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+        if (local->finish.found) {
+            buffer_append(&finishes, &local->finish, sizeof local->finish);
         }
-        desk->finish.found = false;
+        local->finish.found = false;
     }
     const bool gathered = cluster_gather(beam->cluster, &finishes, error);
     for (size_t i = 0; gathered && i < finishes.size / sizeof(Finish); i++) {
@@ -177,16 +178,16 @@ static bool collect_finish(Beam *beam, Error *error) {
 bool beam_collect(Beam *beam, Error *error) {
     enum { WORDS = sizeof(Tally) / sizeof(uint64_t) };
     uint64_t sums[WORDS + 1] = {0};
-    for (uint32_t n = 0; n < beam->crew.count; n++) {
-        Desk *desk = &beam->desks[n];
+    for (uint32_t n = 0; n < beam->pool.count; n++) {
+        WorkerState *local = &beam->locals[n];
         uint64_t words[WORDS];
-        desk->tally.lost = beam->crew.hands[n].lost;
-        memcpy(words, &desk->tally, sizeof words);
+        local->tally.lost = beam->pool.workers[n].lost;
+        memcpy(words, &local->tally, sizeof words);
         for (size_t i = 0; i < WORDS; i++) {
             sums[i] += words[i];
         }
-        sums[WORDS] += desk->finish.found;
-        desk->tally = (Tally){0};
+        sums[WORDS] += local->finish.found;
+        local->tally = (Tally){0};
     }
     cluster_reduce(beam->cluster, sums, WORDS + 1, REDUCE_SUM);
     memcpy(&beam->tally, sums, sizeof beam->tally);

@@ -1,7 +1,7 @@
 // The breadth-first engine, behind both the beam and the exhaustive search. One level is:
 //
 //     regroup  put like states side by side
-//     expand   step every state of the frontier on every input, and judge and hash the children
+//     expand   step every state of the frontier on every input, and evaluator and hash the children
 //     merge    keep the best child of each key, unless an earlier level had that key
 //     spread   give each child a priority, so that the beam covers places and speeds
 //     cut      keep the best `width` of them
@@ -17,7 +17,7 @@
 #include "search/beam/history.h"
 #include "search/checkpoint.h"
 #include "search/cluster.h"
-#include "search/crew.h"
+#include "search/pool.h"
 #include "search/seen.h"
 #include "search/speeds.h"
 #include "search/states.h"
@@ -53,20 +53,20 @@ typedef struct {
     Arena slots;     // for each job, 1 + its record in the next frontier, or 0
 
     // Batches as they were stepped. The survivors of those that are not here are stepped again.
-    Arena shelf;
-    size_t shelf_limit;
+    Arena cache;
+    size_t cache_limit;
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
 } Children;
 
-// A stepped batch on the shelf. Its Delta follows the jobs.
-typedef struct Parcel {
-    const struct Parcel *next; // of the same hand
+// A stepped batch on the cache. Its Delta follows the jobs.
+typedef struct BatchDelta {
+    const struct BatchDelta *next; // of the same worker
     uint32_t size;
     uint32_t count;
     uint32_t jobs[];
-} Parcel;
+} BatchDelta;
 
-// What a level counts, summed over hands and ranks.
+// What a level counts, summed over workers and ranks.
 typedef struct {
     uint64_t passed; // children that did not fail
     uint64_t lost;
@@ -81,28 +81,28 @@ typedef struct {
     uint32_t found;
 } Finish;
 
-// What each hand keeps for the engine.
+// What each worker keeps for the engine.
 typedef struct {
     _Alignas(64) Tally tally;
     Finish finish;
     uint64_t *rows;
-    const Parcel *parcels;
-    Parcel *last_parcel;
+    const BatchDelta *parcels;
+    BatchDelta *last_parcel;
     size_t parcel_count;
-    bool unshelved; // it has stepped a batch that is not among them
-    Pen pen;
+    bool uncached; // it has stepped a batch that is not among them
+    RecordCursor cursor;
     uint64_t rebased_at; // the frontier whose base its batch has
     Arena scratch;
     size_t count; // what its last job counted, or left in `scratch`
     size_t first; // where its share of some output starts
     const Node *best;
-    LaneSet *allowed;   // for each input
-    uint32_t deaf_jobs; // of its last parents: those that differed from a first input only by a pad that was
-                        // not read
+    LaneSet *allowed;  // for each input
+    uint32_t lag_jobs; // of its last parents: those that differed from a first input only by a pad that was
+                       // not read
     bool expects_polls;
     Fork fork;
     Buffer *boxes; // what is to go to each rank
-} Desk;
+} WorkerState;
 
 // One run from the start state. Checkpoints hold it as it is.
 typedef struct {
@@ -134,8 +134,8 @@ typedef struct {
     Cluster *cluster;
     Mail mail;
     Buffer loans; // see exchange.h
-    Crew crew;
-    Desk *desks;
+    WorkerPool pool;
+    WorkerState *locals;
 
     uint64_t budget; // bytes for all that grows
     double began;
@@ -159,9 +159,9 @@ typedef struct {
     uint64_t seen_total;
     History history;
 
-    uint8_t apart[64];     // all hands keep changing what follows, and only read what is above
-    atomic_size_t claimed; // of the work that the hands are sharing
-    atomic_size_t shelf_used;
+    uint8_t apart[64];     // all workers keep changing what follows, and only read what is above
+    atomic_size_t claimed; // of the work that the workers are sharing
+    atomic_size_t cache_used;
 } Beam;
 
 static inline Node *frontier_nodes(const Frontier *frontier) {
@@ -226,28 +226,28 @@ static inline __attribute__((always_inline)) LaneSet tags_to_read(const Node *no
 bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                Error *error);
 void beam_close(Beam *beam);
-// Runs a job on the hands, at once if there are enough nodes. It may share out work through `claimed`.
-bool beam_run(Beam *beam, HandJob *job, void *context, size_t nodes, Error *error);
-// The sum of the desks' counts, on this rank. Sets each desk's `first` to the sum before it.
+// Runs a job on the workers, at once if there are enough nodes. It may share out work through `claimed`.
+bool beam_run(Beam *beam, WorkerJob *job, void *context, size_t nodes, Error *error);
+// The sum of the locals' counts, on this rank. Sets each local's `first` to the sum before it.
 size_t beam_count(Beam *beam);
-// Where a hand's share of `count` things begins; the next hand's begins where it ends.
-size_t beam_share(const Beam *beam, size_t count, uint32_t hand);
-// Lists the nodes whose tags fall to this hand, and returns how many. Without `indexes` it only counts.
-size_t beam_pick(const Beam *beam, const uint8_t *tags, const Hand *hand, uint32_t *indexes);
-// Makes the hand's scratch space that large. Its contents are lost.
-bool beam_scratch(const Beam *beam, Hand *hand, size_t size);
+// Where a worker's share of `count` things begins; the next worker's begins where it ends.
+size_t beam_share(const Beam *beam, size_t count, uint32_t worker);
+// Lists the nodes whose tags fall to this worker, and returns how many. Without `indexes` it only counts.
+size_t beam_pick(const Beam *beam, const uint8_t *tags, const Worker *worker, uint32_t *indexes);
+// Makes the worker's scratch space that large. Its contents are lost.
+bool beam_scratch(const Beam *beam, Worker *worker, size_t size);
 // On all ranks, since this run began.
 uint64_t beam_steps(Beam *beam);
 // Sets `now` and `interrupted`.
 void beam_read_clock(Beam *beam);
 // The reference line's inputs.
 Route beam_reference(const Beam *beam);
-// Whether to give up the level in hand.
+// Whether to give up the level in progress.
 bool beam_must_stop(const Beam *beam);
-// Gives the hand's batch the frontier's base, if it lacks it, and loads those states.
-void beam_load(Beam *beam, Hand *hand, const uint32_t *indexes, uint32_t count);
+// Gives the worker's batch the frontier's base, if it lacks it, and loads those states.
+void beam_load(Beam *beam, Worker *worker, const uint32_t *indexes, uint32_t count);
 void finish_offer(Finish *finish, const Node *node, uint32_t coast);
-// Sums the desks' tallies and finds the best of their finishes, over all ranks, and clears them.
+// Sums the locals' tallies and finds the best of their finishes, over all ranks, and clears them.
 bool beam_collect(Beam *beam, Error *error);
 
 // budget.c
@@ -256,7 +256,7 @@ uint32_t budget_default_width(const Beam *beam);
 size_t budget_slack(const Beam *beam);
 // The scratch space that the greediest step takes for each child.
 size_t budget_scratch(const Beam *beam);
-// What this rank may use for the shelf and the next frontier together.
+// What this rank may use for the cache and the next frontier together.
 size_t budget_spare(const Beam *beam);
 // How many children may survive this level.
 uint64_t budget_width(const Beam *beam);
@@ -273,12 +273,12 @@ bool beam_expand(Beam *beam, Error *error);
 // Makes these jobs' children dead, and gives them no slot.
 void beam_clear_jobs(const Beam *beam, size_t first, size_t count);
 // `first` is a place in `order`, and `count` at most the lanes.
-bool beam_expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count);
+bool beam_expand_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t count);
 
-// shift.c
-// Steps these jobs again, one in each lane, and leaves the children in the hand's batch. It needs only the
+// jobs.c
+// Steps these jobs again, one in each lane, and leaves the children in the worker's batch. It needs only the
 // parents' bytes, not their nodes.
-void beam_step_jobs(Beam *beam, Hand *hand, const uint32_t *jobs, uint32_t count);
+void beam_step_jobs(Beam *beam, Worker *worker, const uint32_t *jobs, uint32_t count);
 
 // merge.c
 bool beam_merge(Beam *beam, Error *error);
@@ -320,10 +320,10 @@ bool pass_run(Beam *beam, SearchEnd *end, Route *route, Error *error);
 void plan_first(Beam *beam);
 // Describes another pass, if one is worth running after one that ended so.
 bool plan_next(Beam *beam, SearchEnd end);
-// The width for the level in hand.
+// The width for the level in progress.
 uint32_t plan_width(const Beam *beam);
 bool plan_is_stalled(const Beam *beam);
-// When the pass in hand must end; 0 for never.
+// When the pass in progress must end; 0 for never.
 double plan_deadline(const Beam *beam);
 
 // resume.c

@@ -11,32 +11,32 @@ typedef struct {
     size_t stretch; // of the frontier, to give about one batch
 } Coast;
 
-static void coast_batch(Beam *beam, Hand *hand, const uint32_t *indexes, uint32_t count) {
+static void coast_batch(Beam *beam, Worker *worker, const uint32_t *indexes, uint32_t count) {
     const Input blank[LANES_LIMIT] = {0};
     const Node *nodes = frontier_nodes(&beam->frontier);
-    Desk *desk = &beam->desks[hand->number];
-    Ruling ruling = {.active = lanes_first(count), .depth = beam->pass.depth};
+    WorkerState *local = &beam->locals[worker->number];
+    Evaluation evaluation = {.active = lanes_first(count), .depth = beam->pass.depth};
     for (uint32_t lane = 0; lane < count; lane++) {
-        ruling.stage[lane] = nodes[indexes[lane]].stage;
-        ruling.carried[lane] = nodes[indexes[lane]].carried;
+        evaluation.stage[lane] = nodes[indexes[lane]].stage;
+        evaluation.carried[lane] = nodes[indexes[lane]].carried;
     }
-    beam_load(beam, hand, indexes, count);
-    const uint32_t limit = desk->finish.found ? desk->finish.coast : beam->problem->coast;
-    for (uint32_t frames = 1; frames <= limit && ruling.active && !ruling.goal; frames++) {
-        ruling.depth++;
-        hand_step(hand, blank, &ruling);
-        ruling.active &= ~ruling.failed;
-        FOR_EACH_LANE(lane, ruling.goal) {
+    beam_load(beam, worker, indexes, count);
+    const uint32_t limit = local->finish.found ? local->finish.coast : beam->problem->coast;
+    for (uint32_t frames = 1; frames <= limit && evaluation.active && !evaluation.goal; frames++) {
+        evaluation.depth++;
+        worker_step(worker, blank, &evaluation);
+        evaluation.active &= ~evaluation.failed;
+        FOR_EACH_LANE(lane, evaluation.goal) {
             Node node = nodes[indexes[lane]];
-            node.stage = ruling.stage[lane];
-            node.score = ruling.score[lane];
-            node.carried = ruling.carried[lane];
-            finish_offer(&desk->finish, &node, frames);
+            node.stage = evaluation.stage[lane];
+            node.score = evaluation.score[lane];
+            node.carried = evaluation.carried[lane];
+            finish_offer(&local->finish, &node, frames);
         }
     }
 }
 
-static bool coast_states(void *context, Hand *hand) {
+static bool coast_states(void *context, Worker *worker) {
     const Coast *coast = context;
     Beam *beam = coast->beam;
     const Node *nodes = frontier_nodes(&beam->frontier);
@@ -45,20 +45,20 @@ static bool coast_states(void *context, Hand *hand) {
     for (size_t first = 0;
          (first = atomic_fetch_add(&beam->claimed, coast->stretch)) < beam->frontier.count;) {
         if (beam_must_stop(beam)) {
-            beam->desks[hand->number].tally.stopped++;
+            beam->locals[worker->number].tally.stopped++;
             return true;
         }
         for (size_t i = first; i < MIN(first + coast->stretch, beam->frontier.count); i++) {
             indexes[count] = (uint32_t)i;
             count += !order_before(coast->threshold, cut_order(&nodes[i]));
-            if (count == beam->crew.lanes) {
-                coast_batch(beam, hand, indexes, count);
+            if (count == beam->pool.lanes) {
+                coast_batch(beam, worker, indexes, count);
                 count = 0;
             }
         }
     }
     if (count > 0) {
-        coast_batch(beam, hand, indexes, count);
+        coast_batch(beam, worker, indexes, count);
     }
     return true;
 }
@@ -70,7 +70,7 @@ bool beam_coast(Beam *beam, Error *error) {
     const uint64_t share = MAX(width * problem->input_count * COAST_EFFORT / problem->coast, FEWEST_COASTERS);
     Coast coast = {.beam = beam,
                    .threshold = {UINT64_MAX, UINT64_MAX},
-                   .stretch = crew_bite(&beam->crew, MIN(share, frontier->total))};
+                   .stretch = pool_chunk(&beam->pool, MIN(share, frontier->total))};
     if (problem->strategy == SEARCH_BEAM && share < frontier->total) {
         beam->pass.dropped = true;
         if (!beam_threshold(beam, frontier_nodes(frontier), NULL, frontier->count, share, &coast.threshold,

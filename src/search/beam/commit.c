@@ -5,26 +5,26 @@
 #include "base/memory.h"
 #include "search/beam/exchange.h"
 
-static bool count_living(void *context, Hand *hand) {
+static bool count_living(void *context, Worker *worker) {
     const Beam *beam = context;
-    const size_t end = beam_share(beam, beam->children.count, hand->number + 1);
+    const size_t end = beam_share(beam, beam->children.count, worker->number + 1);
     size_t count = 0;
-    for (size_t at = beam_share(beam, beam->children.count, hand->number); at < end; at += 64) {
+    for (size_t at = beam_share(beam, beam->children.count, worker->number); at < end; at += 64) {
         count += lanes_count(tags_living(children_tags(beam), at, end));
     }
-    beam->desks[hand->number].count = count;
+    beam->locals[worker->number].count = count;
     return true;
 }
 
-static bool copy_living(void *context, Hand *hand) {
+static bool copy_living(void *context, Worker *worker) {
     const Beam *beam = context;
     const Node *children = children_nodes(beam);
     Node *next = frontier_nodes(&beam->frontier);
     uint32_t *slots = beam->children.slots.bytes;
     const bool alone = beam->cluster->ranks == 1;
-    uint32_t count = (uint32_t)beam->desks[hand->number].first;
-    const size_t end = beam_share(beam, beam->children.count, hand->number + 1);
-    for (size_t at = beam_share(beam, beam->children.count, hand->number); at < end; at += 64) {
+    uint32_t count = (uint32_t)beam->locals[worker->number].first;
+    const size_t end = beam_share(beam, beam->children.count, worker->number + 1);
+    for (size_t at = beam_share(beam, beam->children.count, worker->number); at < end; at += 64) {
         FOR_EACH_LANE(i, tags_to_read(children, children_tags(beam), at, end)) {
             next[count++] = children[at + i];
             if (alone) {
@@ -42,19 +42,19 @@ static uint32_t highest_voter(const Frontier *frontier) {
     return (uint32_t)(UINT32_MAX / MAX(sqrt(total), total / 32));
 }
 
-// Looks over the hand's share of the frontier for its best node and the line. Leaves the votes of that share
-// in the hand's scratch space, and after them their number.
-static bool survey(void *context, Hand *hand) {
+// Looks over the worker's share of the frontier for its best node and the line. Leaves the votes of that
+// share in the worker's scratch space, and after them their number.
+static bool survey(void *context, Worker *worker) {
     Beam *beam = context;
     Frontier *frontier = &beam->frontier;
-    Desk *desk = &beam->desks[hand->number];
-    const size_t first = beam_share(beam, frontier->count, hand->number);
-    const size_t end = beam_share(beam, frontier->count, hand->number + 1);
+    WorkerState *local = &beam->locals[worker->number];
+    const size_t first = beam_share(beam, frontier->count, worker->number);
+    const size_t end = beam_share(beam, frontier->count, worker->number + 1);
     const size_t stride = frontier->states.stride;
-    if (!beam_scratch(beam, hand, (stride + 1) * sizeof(uint64_t))) {
+    if (!beam_scratch(beam, worker, (stride + 1) * sizeof(uint64_t))) {
         return false;
     }
-    uint64_t *votes = memset(desk->scratch.bytes, 0, (stride + 1) * sizeof *votes);
+    uint64_t *votes = memset(local->scratch.bytes, 0, (stride + 1) * sizeof *votes);
     const uint32_t highest = highest_voter(frontier);
     const Node *nodes = frontier_nodes(frontier);
     const Node *best = NULL;
@@ -68,15 +68,15 @@ static bool survey(void *context, Hand *hand) {
             frontier->line = (int64_t)i;
         }
     }
-    desk->best = best;
+    local->best = best;
     return true;
 }
 
 static bool find_best(Beam *beam, Error *error) {
     Buffer bests = {0};
-    for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        if (desk->best) {
-            buffer_append(&bests, desk->best, sizeof(Node));
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+        if (local->best) {
+            buffer_append(&bests, local->best, sizeof(Node));
         }
     }
     const bool gathered = cluster_gather(beam->cluster, &bests, error);
@@ -98,10 +98,10 @@ bool beam_admit(Beam *beam, Error *error) {
         return false;
     }
     const size_t stride = frontier->states.stride;
-    uint64_t *votes = beam->desks->scratch.bytes;
-    for (const Desk *desk = beam->desks + 1; desk < beam->desks + beam->crew.count; desk++) {
+    uint64_t *votes = beam->locals->scratch.bytes;
+    for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool.count; local++) {
         for (size_t word = 0; word <= stride; word++) {
-            votes[word] += ((const uint64_t *)desk->scratch.bytes)[word];
+            votes[word] += ((const uint64_t *)local->scratch.bytes)[word];
         }
     }
     cluster_reduce(beam->cluster, votes, stride + 1, REDUCE_SUM);

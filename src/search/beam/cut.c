@@ -7,7 +7,7 @@
 
 enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
 
-// At the front of each hand's scratch space.
+// At the front of each worker's scratch space.
 typedef struct {
     uint64_t bits[4]; // the ones seen in each half of the orders, then the zeros
     uint32_t counts[DIGITS];
@@ -24,8 +24,8 @@ typedef struct {
     Order threshold;
 } Selection;
 
-static Pile *pile_of(const Selection *selection, uint32_t hand) {
-    return selection->beam->desks[hand].scratch.bytes;
+static Pile *pile_of(const Selection *selection, uint32_t worker) {
+    return selection->beam->locals[worker].scratch.bytes;
 }
 
 static void survey(Pile *pile, size_t count) {
@@ -38,14 +38,14 @@ static void survey(Pile *pile, size_t count) {
     memcpy(pile->bits, (uint64_t[]){ones.high, ones.low, zeros.high, zeros.low}, sizeof pile->bits);
 }
 
-static bool fill_pile(void *context, Hand *hand) {
+static bool fill_pile(void *context, Worker *worker) {
     const Selection *selection = context;
-    const size_t first = beam_share(selection->beam, selection->count, hand->number);
-    const size_t end = beam_share(selection->beam, selection->count, hand->number + 1);
-    if (!beam_scratch(selection->beam, hand, sizeof(Pile) + (end - first) * sizeof(Order))) {
+    const size_t first = beam_share(selection->beam, selection->count, worker->number);
+    const size_t end = beam_share(selection->beam, selection->count, worker->number + 1);
+    if (!beam_scratch(selection->beam, worker, sizeof(Pile) + (end - first) * sizeof(Order))) {
         return false;
     }
-    Pile *pile = pile_of(selection, hand->number);
+    Pile *pile = pile_of(selection, worker->number);
     size_t count = 0;
     for (size_t at = first; at < end; at += 64) {
         FOR_EACH_LANE(i, selection->tags ? tags_to_read(selection->nodes, selection->tags, at, end)
@@ -53,34 +53,34 @@ static bool fill_pile(void *context, Hand *hand) {
             pile->orders[count++] = cut_order(&selection->nodes[at + i]);
         }
     }
-    selection->beam->desks[hand->number].count = count;
+    selection->beam->locals[worker->number].count = count;
     survey(pile, count);
     return true;
 }
 
-static bool count_digits(void *context, Hand *hand) {
+static bool count_digits(void *context, Worker *worker) {
     const Selection *selection = context;
-    Pile *pile = pile_of(selection, hand->number);
+    Pile *pile = pile_of(selection, worker->number);
     const Digit digit = selection->digit;
     memset(pile->counts, 0, sizeof pile->counts);
-    for (size_t i = selection->beam->desks[hand->number].count; i-- > 0;) {
+    for (size_t i = selection->beam->locals[worker->number].count; i-- > 0;) {
         pile->counts[digit_of(digit, pile->orders[i])]++;
     }
     return true;
 }
 
-static bool sift_pile(void *context, Hand *hand) {
+static bool sift_pile(void *context, Worker *worker) {
     const Selection selection = *(const Selection *)context;
-    Desk *desk = &selection.beam->desks[hand->number];
-    Pile *pile = desk->scratch.bytes;
-    const size_t count = desk->count;
+    WorkerState *local = &selection.beam->locals[worker->number];
+    Pile *pile = local->scratch.bytes;
+    const size_t count = local->count;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const Order order = pile->orders[i];
         pile->orders[kept] = order;
         kept += digit_of(selection.digit, order) == selection.chosen;
     }
-    desk->count = kept;
+    local->count = kept;
     survey(pile, kept);
     return true;
 }
@@ -88,9 +88,9 @@ static bool sift_pile(void *context, Hand *hand) {
 // Sets the digit to look at next. If the piles are all alike, sets the threshold instead and returns false.
 static bool choose_digit(Selection *selection) {
     uint64_t bits[4] = {0};
-    for (uint32_t hand = 0; hand < selection->beam->crew.count; hand++) {
+    for (uint32_t worker = 0; worker < selection->beam->pool.count; worker++) {
         for (size_t i = 0; i < COUNT_OF(bits); i++) {
-            bits[i] |= pile_of(selection, hand)->bits[i];
+            bits[i] |= pile_of(selection, worker)->bits[i];
         }
     }
     cluster_reduce(selection->beam->cluster, bits, COUNT_OF(bits), REDUCE_OR);
@@ -106,8 +106,8 @@ static bool choose_digit(Selection *selection) {
 // Chooses the value of the digit within which the `keep`th node lies, and returns its place among those.
 static uint64_t choose_value(Selection *selection, uint64_t keep) {
     uint64_t counts[DIGITS] = {0};
-    for (uint32_t hand = 0; hand < selection->beam->crew.count; hand++) {
-        const Pile *pile = pile_of(selection, hand);
+    for (uint32_t worker = 0; worker < selection->beam->pool.count; worker++) {
+        const Pile *pile = pile_of(selection, worker);
         for (uint32_t value = 0; value < DIGITS; value++) {
             counts[value] += pile->counts[value];
         }
@@ -133,11 +133,11 @@ bool beam_threshold(Beam *beam, const Node *nodes, const uint8_t *tags, size_t c
     return sound;
 }
 
-static bool drop_worse(void *context, Hand *hand) {
+static bool drop_worse(void *context, Worker *worker) {
     const Selection selection = *(const Selection *)context;
     uint8_t *tags = children_tags(selection.beam);
-    const size_t end = beam_share(selection.beam, selection.count, hand->number + 1);
-    for (size_t at = beam_share(selection.beam, selection.count, hand->number); at < end; at += 64) {
+    const size_t end = beam_share(selection.beam, selection.count, worker->number + 1);
+    for (size_t at = beam_share(selection.beam, selection.count, worker->number); at < end; at += 64) {
         FOR_EACH_LANE(i, tags_to_read(selection.nodes, tags, at, end)) {
             const bool worse = order_before(selection.threshold, cut_order(&selection.nodes[at + i]));
             tags[at + i] = worse ? TAG_DEAD : tags[at + i];

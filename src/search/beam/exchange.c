@@ -13,11 +13,11 @@ static uint64_t hash_of(const Node *node, Address address) {
     return address == BY_PLACE ? node_place_hash(node) : node->key;
 }
 
-void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end, Address address) {
+void exchange_pack(const Beam *beam, const Worker *worker, size_t first, size_t end, Address address) {
     const Node *nodes = children_nodes(beam);
     const Cluster cluster = *beam->cluster;
     uint8_t *tags = children_tags(beam);
-    Buffer *boxes = beam->desks[hand->number].boxes;
+    Buffer *boxes = beam->locals[worker->number].boxes;
     for (size_t at = first; cluster.ranks > 1 && at < end; at += 64) {
         uint32_t owners[64];
         LaneSet leaving = 0;
@@ -34,17 +34,17 @@ void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end,
     }
 }
 
-// The first hand's boxes change places with the empty ones of the last post, so their bytes are not copied.
+// The first worker's boxes change places with the empty ones of the last post, so their bytes are not copied.
 static bool post(Beam *beam, Error *error) {
     for (uint32_t rank = 0; rank < beam->cluster->ranks; rank++) {
         Buffer *out = &beam->mail.out[rank];
         const Buffer empty = *out;
-        *out = beam->desks->boxes[rank];
-        beam->desks->boxes[rank] = empty;
-        for (const Desk *desk = beam->desks + 1; desk < beam->desks + beam->crew.count; desk++) {
-            buffer_append(out, desk->boxes[rank].data, desk->boxes[rank].size);
-            out->failed |= desk->boxes[rank].failed;
-            buffer_truncate(&desk->boxes[rank], 0);
+        *out = beam->locals->boxes[rank];
+        beam->locals->boxes[rank] = empty;
+        for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool.count; local++) {
+            buffer_append(out, local->boxes[rank].data, local->boxes[rank].size);
+            out->failed |= local->boxes[rank].failed;
+            buffer_truncate(&local->boxes[rank], 0);
         }
     }
     return mail_post(&beam->mail, error);
@@ -85,8 +85,8 @@ static bool receive(const Slice *done, const SlicedJob *job, Error *error) {
     return true;
 }
 
-void slice_poll(const Slice *slice, const Hand *hand) {
-    if (slice->number > 0 && hand->number == 0) {
+void slice_poll(const Slice *slice, const Worker *worker) {
+    if (slice->number > 0 && worker->number == 0) {
         slice->beam->cluster->ops->poll(slice->beam->cluster);
     }
 }
@@ -109,13 +109,13 @@ typedef struct {
     Address address;
 } Move;
 
-static bool pack_children(void *context, Hand *hand) {
+static bool pack_children(void *context, Worker *worker) {
     const Slice *slice = context;
     const Move *move = slice->context;
     const size_t first = slice_start(slice, move->count);
     const size_t count = slice_end(slice, move->count) - first;
-    exchange_pack(slice->beam, hand, first + beam_share(slice->beam, count, hand->number),
-                  first + beam_share(slice->beam, count, hand->number + 1), move->address);
+    exchange_pack(slice->beam, worker, first + beam_share(slice->beam, count, worker->number),
+                  first + beam_share(slice->beam, count, worker->number + 1), move->address);
     return true;
 }
 

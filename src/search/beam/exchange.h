@@ -3,7 +3,7 @@
 
 #include "search/beam/beam.h"
 
-// A part of a job. What the hands have put in their boxes during one slice travels during the next.
+// A part of a job. What the workers have put in their boxes during one slice travels during the next.
 typedef struct {
     Beam *beam;
     size_t number;
@@ -12,7 +12,7 @@ typedef struct {
 } Slice;
 
 typedef struct {
-    HandJob *run;                                                    // its context is a Slice
+    WorkerJob *run;                                                  // its context is a Slice
     bool (*take)(const Slice *done, const Buffer *in, Error *error); // what one rank has sent
     size_t nodes;                                                    // for beam_run
     const void *context;
@@ -26,16 +26,16 @@ static inline size_t slice_end(const Slice *slice, size_t things) {
     return things * (slice->number + 1) / slice->count;
 }
 
-// Lets the slice before move on. A hand calls it now and then.
-void slice_poll(const Slice *slice, const Hand *hand);
+// Lets the slice before move on. A worker calls it now and then.
+void slice_poll(const Slice *slice, const Worker *worker);
 // How many slices a job has in this level. It is the same on all ranks.
 size_t exchange_slices(const Beam *beam);
 bool exchange_run(Beam *beam, const SlicedJob *job, Error *error);
 
 typedef enum { BY_KEY, BY_PLACE } Address; // which hash of a node names its rank
 
-// Moves the living children in a range that belong to other ranks into the hand's boxes.
-void exchange_pack(const Beam *beam, const Hand *hand, size_t first, size_t end, Address address);
+// Moves the living children in a range that belong to other ranks into the worker's boxes.
+void exchange_pack(const Beam *beam, const Worker *worker, size_t first, size_t end, Address address);
 // Takes in nodes, in the places of dead children below `settled` or else at the end.
 bool exchange_take(Beam *beam, const Buffer *in, size_t settled, Address address, Error *error);
 bool exchange_children(Beam *beam, Address address, Error *error);

@@ -6,35 +6,36 @@ enum { REST = 16 };
 
 // Unforked, each batch of children would run the shared part. The parents' own batch costs up to two of
 // those, because its lanes are less alike.
-static bool pays(const Hand *hand, uint32_t parents) {
-    return parents * hand->problem->input_count > 2 * hand->machine->batch.lanes;
+static bool pays(const Worker *worker, uint32_t parents) {
+    return parents * worker->problem->input_count > 2 * worker->machine->batch.lanes;
 }
 
-bool fork_is_due(Fork *fork, const Hand *hand, uint32_t count) {
+bool fork_is_due(Fork *fork, const Worker *worker, uint32_t count) {
     const bool due = fork->rest == 0;
     fork->rest -= !due;
-    return due && pays(hand, count);
+    return due && pays(worker, count);
 }
 
-bool fork_make(Fork *fork, Hand *hand, uint32_t count, size_t slack, bool *made) {
-    Machine *machine = hand->machine;
+bool fork_make(Fork *fork, Worker *worker, uint32_t count, size_t slack, bool *made) {
+    Machine *machine = worker->machine;
     const uint64_t before = machine->work.instructions;
     *made = machine->ops->begin_step(machine, lanes_first(count), &fork->halfway);
     fork->instructions = machine->work.instructions - before;
     if (*made) {
-        changes_find(&hand->changes, &machine->batch, lanes_first(count));
-        if (!arena_fit(&fork->delta, delta_size(&hand->changes, machine->batch.lanes), slack, &hand->error)) {
+        changes_find(&worker->changes, &machine->batch, lanes_first(count));
+        if (!arena_fit(&fork->delta, delta_size(&worker->changes, machine->batch.lanes), slack,
+                       &worker->error)) {
             return false;
         }
-        delta_write(fork->delta.bytes, &hand->changes, &machine->batch);
+        delta_write(fork->delta.bytes, &worker->changes, &machine->batch);
     }
-    fork->rest = *made && pays(hand, lanes_count(fork->halfway.paused)) ? 0 : REST;
+    fork->rest = *made && pays(worker, lanes_count(fork->halfway.paused)) ? 0 : REST;
     return true;
 }
 
-StepResult fork_step(const Fork *fork, Hand *hand, const uint32_t *parents, const Input *inputs,
+StepResult fork_step(const Fork *fork, Worker *worker, const uint32_t *parents, const Input *inputs,
                      uint32_t count) {
-    Machine *machine = hand->machine;
+    Machine *machine = worker->machine;
     Halfway halfway = {0};
     uint32_t sources[LANES_LIMIT];
     for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
@@ -45,6 +46,6 @@ StepResult fork_step(const Fork *fork, Hand *hand, const uint32_t *parents, cons
         halfway.rolled |= (fork->halfway.rolled >> parents[lane] & 1) << lane;
     }
     delta_deal(fork->delta.bytes, sources, &machine->batch);
-    hand->steps += count;
+    worker->steps += count;
     return machine->ops->end_step(machine, inputs, lanes_first(count), halfway);
 }

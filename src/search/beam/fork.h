@@ -3,7 +3,7 @@
 #pragma once
 
 #include "search/arena.h"
-#include "search/crew.h"
+#include "search/pool.h"
 
 // A zeroed one is ready.
 typedef struct {
@@ -14,10 +14,10 @@ typedef struct {
 } Fork;
 
 // Whether the next `count` parents are worth a try. After a fork that did not pay, the next few are not.
-bool fork_is_due(Fork *fork, const Hand *hand, uint32_t count);
-// The parents are in the first `count` lanes of the hand's batch. Sets `*made` unless one of them cannot be
+bool fork_is_due(Fork *fork, const Worker *worker, uint32_t count);
+// The parents are in the first `count` lanes of the worker's batch. Sets `*made` unless one of them cannot be
 // forked.
-bool fork_make(Fork *fork, Hand *hand, uint32_t count, size_t slack, bool *made);
+bool fork_make(Fork *fork, Worker *worker, uint32_t count, size_t slack, bool *made);
 // Puts the parent from lane parents[n] in lane n, and steps those lanes to the end of the frame.
-StepResult fork_step(const Fork *fork, Hand *hand, const uint32_t *parents, const Input *inputs,
+StepResult fork_step(const Fork *fork, Worker *worker, const uint32_t *parents, const Input *inputs,
                      uint32_t count);

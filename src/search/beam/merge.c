@@ -1,4 +1,4 @@
-// Drops the children that are repeats. Each hand has the keys of some parts of the seen-set to itself.
+// Drops the children that are repeats. Each worker has the keys of some parts of the seen-set to itself.
 #include <string.h>
 
 #include "base/memory.h"
@@ -63,18 +63,18 @@ static uint8_t judge_repeat(const Beam *beam, Node *node) {
     return node->still ? TAG_SPARE : tag_of(node->key);
 }
 
-// The new tags go to the hand's scratch space for now: other hands are still reading the old ones.
-static bool merge(void *context, Hand *hand) {
+// The new tags go to the worker's scratch space for now: other workers are still reading the old ones.
+static bool merge(void *context, Worker *worker) {
     const Beam *beam = context;
-    Desk *desk = &beam->desks[hand->number];
+    WorkerState *local = &beam->locals[worker->number];
     Node *nodes = children_nodes(beam);
-    const size_t count = beam_pick(beam, children_tags(beam), hand, NULL);
+    const size_t count = beam_pick(beam, children_tags(beam), worker, NULL);
     const size_t slots = 3 * count + 1;
-    if (!beam_scratch(beam, hand, (count + slots) * sizeof(uint32_t))) {
+    if (!beam_scratch(beam, worker, (count + slots) * sizeof(uint32_t))) {
         return false;
     }
-    uint32_t *picked = desk->scratch.bytes;
-    beam_pick(beam, children_tags(beam), hand, picked);
+    uint32_t *picked = local->scratch.bytes;
+    beam_pick(beam, children_tags(beam), worker, picked);
     const size_t kept = keep_best(nodes, picked, count, picked + count, slots);
     uint8_t *tags = (uint8_t *)(picked + kept);
     for (size_t i = 0; i < kept; i++) {
@@ -84,7 +84,7 @@ static bool merge(void *context, Hand *hand) {
         }
         tags[i] = judge_repeat(beam, &nodes[picked[i]]);
     }
-    desk->count = kept;
+    local->count = kept;
     return true;
 }
 
@@ -92,9 +92,9 @@ static size_t apply_tags(const Beam *beam) {
     uint8_t *tags = children_tags(beam);
     size_t living = 0;
     memset(tags, TAG_DEAD, beam->children.count);
-    for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        const uint32_t *picked = desk->scratch.bytes;
-        const size_t count = desk->count;
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+        const uint32_t *picked = local->scratch.bytes;
+        const size_t count = local->count;
         const uint8_t *verdicts = (const uint8_t *)(picked + count);
         for (size_t i = 0; i < count; i++) {
             tags[picked[i]] = verdicts[i];
@@ -129,21 +129,21 @@ bool beam_merge(Beam *beam, Error *error) {
     return true;
 }
 
-static bool remember(void *context, Hand *hand) {
+static bool remember(void *context, Worker *worker) {
     Beam *beam = context;
     const Node *nodes = children_nodes(beam);
-    const size_t count = beam_pick(beam, children_tags(beam), hand, NULL);
-    if (!beam_scratch(beam, hand, count * sizeof(uint32_t))) {
+    const size_t count = beam_pick(beam, children_tags(beam), worker, NULL);
+    if (!beam_scratch(beam, worker, count * sizeof(uint32_t))) {
         return false;
     }
-    uint32_t *picked = beam->desks[hand->number].scratch.bytes;
-    beam_pick(beam, children_tags(beam), hand, picked);
+    uint32_t *picked = beam->locals[worker->number].scratch.bytes;
+    beam_pick(beam, children_tags(beam), worker, picked);
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * AHEAD < count) {
             __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
             seen_prefetch(&beam->seen, nodes[picked[i + AHEAD]].key);
         }
-        if (!seen_add(&beam->seen, nodes[picked[i]].key, &hand->error)) {
+        if (!seen_add(&beam->seen, nodes[picked[i]].key, &worker->error)) {
             return false;
         }
     }

@@ -1,7 +1,7 @@
 // All that the search knows about a state, besides its bytes: one cache line.
 #pragma once
 
-#include "search/judge.h"
+#include "search/evaluator.h"
 
 enum { WAIT_BITS = 14, TIE_HASH_BITS = 48, MERIT_BITS = STAGE_BITS + 32, PRIORITY_BITS = 64 - MERIT_BITS };
 

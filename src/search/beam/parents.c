@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "search/beam/exchange.h"
-#include "search/beam/shift.h"
+#include "search/beam/jobs.h"
 
 // Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
 enum { FEW_DEAF = 8 };
@@ -37,38 +37,38 @@ static void mark_waiting(const Beam *beam, uint32_t position) {
     }
 }
 
-static void find_allowed(Beam *beam, Hand *hand, uint32_t first, uint32_t count, LaneSet *allowed) {
-    const Judge *judge = &beam->problem->judge;
+static void find_allowed(Beam *beam, Worker *worker, uint32_t first, uint32_t count, LaneSet *allowed) {
+    const Evaluator *evaluator = &beam->problem->evaluator;
     for (uint32_t code = 0; code < beam->problem->input_count; code++) {
         allowed[code] = lanes_first(count);
     }
-    if (judge->allow) {
-        beam_load(beam, hand, beam_order(beam) + first, count);
-        judge->allow(hand->seat, beam->pass.depth, lanes_first(count), allowed);
+    if (evaluator->allow) {
+        beam_load(beam, worker, beam_order(beam) + first, count);
+        evaluator->allow(worker->instance, beam->pass.depth, lanes_first(count), allowed);
     }
 }
 
 // Steps each parent on its first input. Takes that input out of `allowed`, and all the others too where the
 // pad was not read.
-static void run_first_inputs(Beam *beam, Hand *hand, uint32_t first, LaneSet *allowed) {
+static void run_first_inputs(Beam *beam, Worker *worker, uint32_t first, LaneSet *allowed) {
     const SearchProblem *problem = beam->problem;
-    Shift shift = {0};
+    JobBatch shift = {0};
     LaneSet served = 0;
     for (uint32_t code = 0; code < problem->input_count; code++) {
         const LaneSet fresh = is_pad_only(problem->inputs[code]) ? allowed[code] & ~served : 0;
         FOR_EACH_LANE(n, fresh) {
-            shift_add(beam, &shift, first + n, code);
+            jobs_add(beam, &shift, first + n, code);
         }
         allowed[code] &= ~fresh;
         served |= fresh;
     }
     LaneSet deaf = 0;
-    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~shift_run(beam, hand, &shift) : 0) {
+    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~jobs_run(beam, worker, &shift) : 0) {
         deaf |= (LaneSet)1 << (shift.jobs[lane] / problem->input_count - first);
     }
     for (uint32_t code = 0; deaf && code < problem->input_count; code++) {
         const LaneSet needless = is_pad_only(problem->inputs[code]) ? allowed[code] & deaf : 0;
-        beam->desks[hand->number].deaf_jobs += lanes_count(needless);
+        beam->locals[worker->number].lag_jobs += lanes_count(needless);
         allowed[code] &= ~needless;
     }
 }
@@ -89,40 +89,40 @@ static inline __attribute__((always_inline)) void foresee(const Beam *beam, size
 }
 
 // A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
-static void run_inputs(Beam *beam, Hand *hand, uint32_t first, uint32_t count, const LaneSet *allowed,
+static void run_inputs(Beam *beam, Worker *worker, uint32_t first, uint32_t count, const LaneSet *allowed,
                        const Fork *fork) {
     const SearchProblem *problem = beam->problem;
-    const uint32_t lanes = beam->crew.lanes;
-    Shift shift = {.fork = fork};
+    const uint32_t lanes = beam->pool.lanes;
+    JobBatch shift = {.fork = fork};
     const size_t ahead = fork ? lanes : lanes / problem->input_count + 1;
     const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
     const uint32_t inputs = problem->input_count;
     uint32_t lane = 0; // kept apart from the shift, whose stores might alias it
-    LaneSet unless_deaf = 0;
+    LaneSet unless_lag = 0;
     for (uint32_t n = 0; n < count; n++) {
         bool has_first = false;
         foresee(beam, first + n, ahead, bytes);
         for (uint32_t code = 0; code < inputs; code++) {
             if (allowed[code] >> n & 1) {
                 const bool pad_only = is_pad_only(problem->inputs[code]);
-                unless_deaf |= (LaneSet)(has_first & pad_only) << lane;
+                unless_lag |= (LaneSet)(has_first & pad_only) << lane;
                 has_first |= pad_only;
                 shift.branches[lane] = n;
-                shift_set(beam, &shift, lane++, first + n, code);
+                jobs_set(beam, &shift, lane++, first + n, code);
             }
             if (lane == lanes) {
                 shift.count = lane;
-                shift.unless_deaf = unless_deaf;
-                shift_run(beam, hand, &shift);
+                shift.unless_lag = unless_lag;
+                jobs_run(beam, worker, &shift);
                 lane = 0;
-                unless_deaf = 0;
+                unless_lag = 0;
             }
         }
     }
     shift.count = lane;
-    shift.unless_deaf = unless_deaf;
+    shift.unless_lag = unless_lag;
     if (shift.count > 0) {
-        shift_run(beam, hand, &shift);
+        jobs_run(beam, worker, &shift);
     }
 }
 
@@ -132,46 +132,46 @@ void beam_clear_jobs(const Beam *beam, size_t first, size_t count) {
 }
 
 // Leaves only the first input to the parents whose frame has ended with no look at the pad.
-static bool fork_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count, bool *forked) {
-    Desk *desk = &beam->desks[hand->number];
-    if (!beam->forks || !fork_is_due(&desk->fork, hand, count)) {
+static bool fork_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t count, bool *forked) {
+    WorkerState *local = &beam->locals[worker->number];
+    if (!beam->forks || !fork_is_due(&local->fork, worker, count)) {
         return true;
     }
-    beam_load(beam, hand, beam_order(beam) + first, count);
-    if (!fork_make(&desk->fork, hand, count, budget_slack(beam), forked)) {
+    beam_load(beam, worker, beam_order(beam) + first, count);
+    if (!fork_make(&local->fork, worker, count, budget_slack(beam), forked)) {
         return false;
     }
     LaneSet served = 0;
     for (uint32_t code = 0; *forked && code < beam->problem->input_count; code++) {
-        desk->deaf_jobs += lanes_count(desk->allowed[code] & served);
-        desk->allowed[code] &= ~served;
-        served |= desk->allowed[code] & ~desk->fork.halfway.paused;
+        local->lag_jobs += lanes_count(local->allowed[code] & served);
+        local->allowed[code] &= ~served;
+        served |= local->allowed[code] & ~local->fork.halfway.paused;
     }
     return true;
 }
 
-bool beam_expand_parents(Beam *beam, Hand *hand, uint32_t first, uint32_t count) {
-    Desk *desk = &beam->desks[hand->number];
+bool beam_expand_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t count) {
+    WorkerState *local = &beam->locals[worker->number];
     const size_t inputs = beam->problem->input_count;
     beam_clear_jobs(beam, first * inputs, count * inputs);
     if (beam_must_stop(beam)) {
-        desk->tally.stopped++;
+        local->tally.stopped++;
     } else if (beam->pass.depth >= beam->pass.follow_until) {
-        find_allowed(beam, hand, first, count, desk->allowed);
-        desk->deaf_jobs = 0;
+        find_allowed(beam, worker, first, count, local->allowed);
+        local->lag_jobs = 0;
         bool forked = false;
-        if (!fork_parents(beam, hand, first, count, &forked)) {
+        if (!fork_parents(beam, worker, first, count, &forked)) {
             return false;
         }
-        if (!forked && !desk->expects_polls) {
-            run_first_inputs(beam, hand, first, desk->allowed);
+        if (!forked && !local->expects_polls) {
+            run_first_inputs(beam, worker, first, local->allowed);
         }
-        run_inputs(beam, hand, first, count, desk->allowed, forked ? &desk->fork : NULL);
-        desk->expects_polls = !beam->crew.serial && desk->deaf_jobs < count * inputs / FEW_DEAF;
+        run_inputs(beam, worker, first, count, local->allowed, forked ? &local->fork : NULL);
+        local->expects_polls = !beam->pool.serial && local->lag_jobs < count * inputs / FEW_DEAF;
         for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
             mark_waiting(beam, first + n);
         }
-        exchange_pack(beam, hand, first * inputs, (first + count) * inputs, BY_KEY);
+        exchange_pack(beam, worker, first * inputs, (first + count) * inputs, BY_KEY);
     }
     return true;
 }

@@ -11,8 +11,8 @@
 // A libretro core's private bytes may differ from one process to the next, so all ranks take the first's.
 static bool share_base(Beam *beam, Error *error) {
     Buffer base = {0};
-    buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->crew.state_size : 0);
-    memset(beam->children.rows, 0, beam->crew.state_size / 8);
+    buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->pool.state_size : 0);
+    memset(beam->children.rows, 0, beam->pool.state_size / 8);
     States *states = &beam->frontier.states;
     const bool shared = cluster_gather(beam->cluster, &base, error);
     if (shared) {
@@ -22,23 +22,23 @@ static bool share_base(Beam *beam, Error *error) {
     if (!shared || !states_reserve(states, 1, 1, budget_slack(beam), error)) {
         return false;
     }
-    states_place(states, &(Pen){0}, 0); // with no columns, its record is empty
+    states_place(states, &(RecordCursor){0}, 0); // with no columns, its record is empty
     return true;
 }
 
 bool pass_begin(Beam *beam, Error *error) {
     const SearchProblem *problem = beam->problem;
     Frontier *frontier = &beam->frontier;
-    Ruling ruling;
+    Evaluation evaluation;
     uint64_t keys[LANES_LIMIT];
-    hand_judge_start(beam->crew.hands, &ruling);
-    hand_hash(beam->crew.hands, &ruling, keys);
+    worker_evaluate_start(beam->pool.workers, &evaluation);
+    worker_hash(beam->pool.workers, &evaluation, keys);
     const Node start = {.key = keys[0],
-                        .carried = ruling.carried[0],
-                        .score = ruling.score[0],
-                        .x = ruling.x[0],
-                        .y = ruling.y[0],
-                        .stage = ruling.stage[0],
+                        .carried = evaluation.carried[0],
+                        .score = evaluation.score[0],
+                        .x = evaluation.x[0],
+                        .y = evaluation.y[0],
+                        .stage = evaluation.stage[0],
                         .on_line = beam_reference(beam).frames > 0};
     beam->log = (SearchLog){0};
     beam->pass.began = beam->now;
@@ -93,7 +93,7 @@ static void take_stock(Beam *beam) {
                                      .score = frontier->best.score,
                                      .states = frontier->total,
                                      .steps = beam_steps(beam),
-                                     .memory = budget_used(beam) + beam->children.shelf.resident,
+                                     .memory = budget_used(beam) + beam->children.cache.resident,
                                      .seconds = beam->now};
     search_log_add(&beam->log, &progress);
     if (options->watch) {
@@ -110,7 +110,7 @@ static bool ends_as(SearchEnd *end, SearchEnd reason) {
 
 static bool ends_before_level(const Beam *beam, SearchEnd *end) {
     if (beam->pass.depth >= beam->pass.frame_limit) {
-        return ends_as(end, beam->problem->judge.has_goal ? SEARCH_OUT_OF_FRAMES : SEARCH_FOUND);
+        return ends_as(end, beam->problem->evaluator.has_goal ? SEARCH_OUT_OF_FRAMES : SEARCH_FOUND);
     }
     if (beam->interrupted) {
         return ends_as(end, SEARCH_INTERRUPTED);
@@ -145,7 +145,7 @@ static bool narrow(Beam *beam, Error *error) {
     const bool cuts = width < beam->children.living;
     beam->pass.narrowed |= width < wanted;
     beam->pass.dropped |= cuts;
-    if (!beam->problem->judge.has_position || beam->problem->strategy == SEARCH_EXHAUSTIVE) {
+    if (!beam->problem->evaluator.has_position || beam->problem->strategy == SEARCH_EXHAUSTIVE) {
         return !cuts || beam_cut(beam, width, error);
     }
     return beam_spread(beam, error) && (!cuts || beam_cut(beam, width, error)) &&

@@ -55,7 +55,7 @@ void plan_first(Beam *beam) {
     const bool one_pass = beam->options->one_pass;
     beam->pass =
         (Pass){.width = is_timed(beam) && !one_pass ? pilot : widest(beam), .frame_limit = deepest(beam)};
-    if (is_timed(beam) && (one_pass || !beam->problem->judge.has_goal)) {
+    if (is_timed(beam) && (one_pass || !beam->problem->evaluator.has_goal)) {
         beam->pass.horizon = deepest(beam);
         beam->pass.least_width = one_pass ? MAX(pilot / 4, 2) : 1;
     }
@@ -72,7 +72,7 @@ uint32_t plan_width(const Beam *beam) {
     return (uint32_t)MIN(MAX(states / levels, pass->least_width), pass->width);
 }
 
-// How many passes like the one in hand there is still time for.
+// How many passes like the one in progress there is still time for.
 static double passes_left(const Beam *beam) {
     return (plan_deadline(beam) * PACE_MARGIN - beam->now) / MAX(beam->now - beam->pass.began, 1e-6);
 }
@@ -86,7 +86,7 @@ static bool can_widen(const Beam *beam) {
 bool plan_is_stalled(const Beam *beam) {
     const Pass *pass = &beam->pass;
     const uint32_t idle = pass->depth - pass->improved_at;
-    if (!beam->problem->judge.has_goal || pass->depth < beam_reference(beam).frames || has_route(beam)) {
+    if (!beam->problem->evaluator.has_goal || pass->depth < beam_reference(beam).frames || has_route(beam)) {
         return false;
     }
     if (is_timed(beam)) {
@@ -118,7 +118,7 @@ static bool plan_wider(Beam *beam) {
     const Route *route = &beam->result->route;
     beam->pass = following(beam, left > PACED_WITHIN ? width * GROWTH : SEARCH_WIDTH_LIMIT);
     beam->pass.horizon = route->frames + route->coast;
-    beam->pass.frame_limit = beam->pass.horizon - (beam->problem->judge.has_goal ? 1 : 0);
+    beam->pass.frame_limit = beam->pass.horizon - (beam->problem->evaluator.has_goal ? 1 : 0);
     return true;
 }
 

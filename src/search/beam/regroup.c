@@ -26,7 +26,7 @@ typedef struct {
     uint8_t codes[UINT8_MAX + 1]; // the rank of each value among those in the sample
 } Field;
 
-// At the front of each hand's scratch space.
+// At the front of each worker's scratch space.
 typedef struct {
     const uint8_t *sample[SAMPLE];
     uint32_t sample_size;
@@ -131,11 +131,11 @@ static void sort_states(Sorter *sorter, const States *states, size_t first, size
         // The odd offset keeps it from always taking the same child of each parent.
         const size_t index = first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE;
         sorter->sample[i] = spread + i * states->stride;
-        states_swell(states, index, spread + i * states->stride);
+        states_decode(states, index, spread + i * states->stride);
     }
     choose_fields(sorter, states->stride);
     for (size_t i = 0; i < count; i++) {
-        states_swell(states, first + i, spread);
+        states_decode(states, first + i, spread);
         uint64_t key = 0;
         for (const Field *field = sorter->fields; field < sorter->fields + sorter->field_count; field++) {
             key = key << field->bits | field->codes[spread[field->column]];
@@ -153,25 +153,26 @@ typedef struct {
     bool sorts;
 } Regrouping;
 
-// Each hand sorts its own share. Children follow the order of their parents, so the shares are already apart.
-static bool regroup(void *context, Hand *hand) {
+// Each worker sorts its own share. Children follow the order of their parents, so the shares are already
+// apart.
+static bool regroup(void *context, Worker *worker) {
     enum { MOST_AT_ONCE = 1 << 15 }; // keeps the sort in the cache
     const Regrouping *regrouping = context;
     Beam *beam = regrouping->beam;
     const States *states = &beam->frontier.states;
     uint32_t *order = beam->order.bytes;
-    const size_t end = beam_share(beam, beam->frontier.count, hand->number + 1);
-    for (size_t first = beam_share(beam, beam->frontier.count, hand->number); first < end;
+    const size_t end = beam_share(beam, beam->frontier.count, worker->number + 1);
+    for (size_t first = beam_share(beam, beam->frontier.count, worker->number); first < end;
          first += MOST_AT_ONCE) {
         const size_t count = MIN(end - first, MOST_AT_ONCE);
         if (!regrouping->sorts || count < STATES_A_SAMPLE * STATES_A_SAMPLE) {
             for (size_t i = first; i < first + count; i++) {
                 order[i] = (uint32_t)i;
             }
-        } else if (beam_scratch(beam, hand,
+        } else if (beam_scratch(beam, worker,
                                 sizeof(Sorter) + entries_needed(states, count) * sizeof(Entry) +
                                     (size_t)SAMPLE * states->stride)) {
-            sort_states(beam->desks[hand->number].scratch.bytes, states, first, count, order + first);
+            sort_states(beam->locals[worker->number].scratch.bytes, states, first, count, order + first);
         } else {
             return false;
         }
@@ -181,8 +182,10 @@ static bool regroup(void *context, Hand *hand) {
 
 bool beam_regroup(Beam *beam, Error *error) {
     uint64_t wasted = 0;
-    for (const Hand *hand = beam->crew.hands; hand < beam->crew.hands + beam->crew.count; hand++) {
-        wasted += hand->machine->work.instructions - hand->machine->work.lane_instructions / beam->crew.lanes;
+    for (const Worker *worker = beam->pool.workers; worker < beam->pool.workers + beam->pool.count;
+         worker++) {
+        wasted +=
+            worker->machine->work.instructions - worker->machine->work.lane_instructions / beam->pool.lanes;
     }
     const size_t count = beam->frontier.count;
     Regrouping regrouping = {beam, wasted - MIN(beam->wasted, wasted) > WORTHWHILE_WASTE * count};

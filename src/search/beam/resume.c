@@ -56,7 +56,7 @@ static void write_summary(Beam *beam, CheckpointWriter *writer) {
                              beam->seen_total,
                              route->carried,
                              result->widest,
-                             beam->crew.state_size,
+                             beam->pool.state_size,
                              beam->history.old + beam->history.young,
                              beam->history.trimmed,
                              route->inputs != NULL,
@@ -106,7 +106,7 @@ static void portion_of_states(const Beam *beam, size_t cursor[2], Buffer *bytes)
         buffer_append(bytes, &frontier_nodes(frontier)[cursor[0]], sizeof(Node));
         uint8_t *spread = buffer_extend(bytes, frontier->states.stride);
         if (spread) {
-            states_swell(&frontier->states, cursor[0], spread);
+            states_decode(&frontier->states, cursor[0], spread);
         }
     }
 }
@@ -217,7 +217,7 @@ static bool read_states(Beam *beam, CheckpointReader *reader, Error *error) {
     Frontier *frontier = &beam->frontier;
     States *states = &frontier->states;
     uint8_t *spread = beam->next.plain; // free until the next level
-    Pen pen = {0};
+    RecordCursor cursor = {0};
     states_shape(states, states->base, beam->children.rows);
     for (uint64_t i = 0; i < frontier->total && budget_used(beam) <= beam->budget; i++) {
         const size_t count = frontier->count;
@@ -228,10 +228,10 @@ static bool read_states(Beam *beam, CheckpointReader *reader, Error *error) {
             return false;
         }
         const size_t size =
-            states_squeeze(states, spread, KERNEL_TILE, NULL, states_place(states, &pen, count));
+            states_encode(states, spread, KERNEL_TILE, NULL, states_place(states, &cursor, count));
         frontier->bytes += size;
         if (cluster_owner(beam->cluster, frontier_nodes(frontier)[count].key) == beam->cluster->rank) {
-            pen_advance(&pen, size);
+            cursor_advance(&cursor, size);
             frontier->count++;
         }
     }
@@ -260,7 +260,7 @@ static bool read_keys(Beam *beam, CheckpointReader *reader, Error *error) {
 static bool read_all(Beam *beam, CheckpointReader *reader, Error *error) {
     Summary summary;
     if (!checkpoint_read(reader, &summary, sizeof summary, error) ||
-        !checkpoint_expect(reader, summary.state_size == beam->crew.state_size, error) ||
+        !checkpoint_expect(reader, summary.state_size == beam->pool.state_size, error) ||
         !read_shared(beam, reader, &summary, error)) {
         return false;
     }

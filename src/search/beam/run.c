@@ -10,7 +10,7 @@ static bool is_better(const Beam *beam, SearchEnd end, const Route *route) {
     if (!best->inputs || (end == SEARCH_FOUND) != (result->end == SEARCH_FOUND)) {
         return !best->inputs || end == SEARCH_FOUND;
     }
-    if (end == SEARCH_FOUND && beam->problem->judge.has_goal) {
+    if (end == SEARCH_FOUND && beam->problem->evaluator.has_goal) {
         return true; // a later pass stops short of the best route's length
     }
     return route->stage != best->stage ? route->stage > best->stage : route->score >= best->score;
@@ -64,7 +64,7 @@ bool beam_search(const SearchProblem *problem, const SearchOptions *options, Sea
     Beam beam;
     const bool ran = beam_open(&beam, problem, options, result, error) && run_passes(&beam, error);
     if (ran) {
-        crew_describe(&beam.crew, result);
+        pool_describe(&beam.pool, result);
         result->steps = beam_steps(&beam);
     }
     beam_close(&beam);

@@ -14,7 +14,7 @@
 
 enum { TIERS = 16, RANKS_A_WILD_CARD = 4, PRIORITY_LIMIT = (1 << PRIORITY_BITS) - 1 };
 
-// At the front of each hand's scratch space.
+// At the front of each worker's scratch space.
 typedef struct {
     uint8_t twins[UINT16_MAX + 1]; // by spot
     size_t places;
@@ -28,12 +28,13 @@ typedef struct {
     size_t places;
 } Spread;
 
-static bool find_places(void *context, Hand *hand) {
+static bool find_places(void *context, Worker *worker) {
     const Spread spread = *(const Spread *)context;
     Node *nodes = children_nodes(spread.beam);
     uint8_t *tags = children_tags(spread.beam);
-    const size_t end = beam_share(spread.beam, spread.beam->children.count, hand->number + 1);
-    for (size_t at = beam_share(spread.beam, spread.beam->children.count, hand->number); at < end; at += 64) {
+    const size_t end = beam_share(spread.beam, spread.beam->children.count, worker->number + 1);
+    for (size_t at = beam_share(spread.beam, spread.beam->children.count, worker->number); at < end;
+         at += 64) {
         FOR_EACH_LANE(i, tags_living(tags, at, end)) {
             Node *node = &nodes[at + i];
             const uint64_t hash = place_hash(spread.shifts, node->x, node->y, node->zone, node->stage);
@@ -75,20 +76,20 @@ static void rank_place(Entry *entries, size_t count, uint8_t *twins) {
     }
 }
 
-// Leaves the leaders of the hand's places in its spare entries.
-static bool rank_places(void *context, Hand *hand) {
+// Leaves the leaders of the worker's places in its spare entries.
+static bool rank_places(void *context, Worker *worker) {
     Beam *beam = ((const Spread *)context)->beam;
-    Desk *desk = &beam->desks[hand->number];
+    WorkerState *local = &beam->locals[worker->number];
     const Node *nodes = children_nodes(beam);
-    const size_t count = desk->count = beam_pick(beam, children_tags(beam), hand, NULL);
-    if (!beam_scratch(beam, hand, sizeof(Survey) + 2 * count * sizeof(Entry))) {
+    const size_t count = local->count = beam_pick(beam, children_tags(beam), worker, NULL);
+    if (!beam_scratch(beam, worker, sizeof(Survey) + 2 * count * sizeof(Entry))) {
         return false;
     }
-    Survey *survey = desk->scratch.bytes;
+    Survey *survey = local->scratch.bytes;
     Entry *entries = survey->entries;
     Entry *spare = entries + count;
     uint32_t *picked = (uint32_t *)spare;
-    beam_pick(beam, children_tags(beam), hand, picked);
+    beam_pick(beam, children_tags(beam), worker, picked);
     for (size_t i = 0; i < count; i++) {
         const Node *node = &nodes[picked[i]];
         entries[i] = (Entry){node_order(node, node->place), picked[i], node->spot};
@@ -119,14 +120,14 @@ static size_t places_before(const Spread *spread, Order leader) {
     return low;
 }
 
-static bool give_priorities(void *context, Hand *hand) {
+static bool give_priorities(void *context, Worker *worker) {
     const Spread *spread = context;
-    const Desk *desk = &spread->beam->desks[hand->number];
-    const Entry *entries = ((const Survey *)desk->scratch.bytes)->entries;
+    const WorkerState *local = &spread->beam->locals[worker->number];
+    const Entry *entries = ((const Survey *)local->scratch.bytes)->entries;
     Node *nodes = children_nodes(spread->beam);
     uint8_t *tags = children_tags(spread->beam);
     uint64_t factor = 0;
-    for (size_t i = 0; i < desk->count; i++) {
+    for (size_t i = 0; i < local->count; i++) {
         if (entries[i].note == 0) {
             factor = 1 + places_before(spread, without_place(entries[i].order));
         }
@@ -139,9 +140,9 @@ static bool give_priorities(void *context, Hand *hand) {
 
 static bool gather_leaders(Spread *spread, Buffer *leaders, Error *error) {
     const Beam *beam = spread->beam;
-    for (const Desk *desk = beam->desks; desk < beam->desks + beam->crew.count; desk++) {
-        const Survey *survey = desk->scratch.bytes;
-        buffer_append(leaders, survey->entries + desk->count, survey->places * sizeof(Entry));
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+        const Survey *survey = local->scratch.bytes;
+        buffer_append(leaders, survey->entries + local->count, survey->places * sizeof(Entry));
     }
     if (!cluster_gather(beam->cluster, leaders, error)) {
         return false;

@@ -35,13 +35,13 @@ typedef struct {
 typedef struct {
     const SearchProblem *problem;
     const SearchOptions *options;
-    Crew crew;
+    WorkerPool pool;
     Record record;
     Cells archive;
     Cell *finish;
     const Cell *best;
     Rollout *rollouts;
-    Speeds *speeds; // for each hand
+    Speeds *speeds; // for each worker
     uint64_t *odds; // for each cell, the sum of the weights up to it
     size_t odds_capacity;
     Outing outing;
@@ -91,18 +91,18 @@ static bool load(Explorer *explorer, Error *error) {
 static bool begin(Explorer *explorer, bool *present, Error *error) {
     const CheckpointName name = name_of(explorer);
     if ((name.folder && !checkpoint_prepare(&name, explorer->options->resume, present, error)) ||
-        !crew_open(&explorer->crew, explorer->problem, explorer->options, error)) {
+        !pool_open(&explorer->pool, explorer->problem, explorer->options, error)) {
         return false;
     }
     explorer->rollouts = memory_new(ROLLOUTS, sizeof *explorer->rollouts, error);
-    explorer->speeds = memory_new(explorer->crew.count, sizeof *explorer->speeds, error);
+    explorer->speeds = memory_new(explorer->pool.count, sizeof *explorer->speeds, error);
     if (!explorer->rollouts || !explorer->speeds) {
         return false;
     }
     if (*present) {
         return load(explorer, error);
     }
-    Cell *start = rollout_start_cell(explorer->crew.hands, error);
+    Cell *start = rollout_start_cell(explorer->pool.workers, error);
     return start && cells_offer(&explorer->archive, start, error);
 }
 
@@ -179,15 +179,15 @@ static bool must_stop(const Explorer *explorer) {
            (options->seconds > 0 && system_seconds() - explorer->began > options->seconds);
 }
 
-static bool play_rollouts(void *context, Hand *hand) {
+static bool play_rollouts(void *context, Worker *worker) {
     Explorer *explorer = context;
-    const uint32_t lanes = crew_bite(&explorer->crew, ROLLOUTS / 4);
-    const uint32_t together = explorer->problem->judge.reads_depth ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
+    const uint32_t lanes = pool_chunk(&explorer->pool, ROLLOUTS / 4);
+    const uint32_t together = explorer->problem->evaluator.reads_depth ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
     for (size_t first = 0; (first = atomic_fetch_add(&explorer->claimed, together)) < ROLLOUTS;) {
         if (must_stop(explorer)) {
             atomic_store(&explorer->abandoned, true);
-        } else if (!rollouts_play(&explorer->outing, hand, explorer->rollouts + first, together,
-                                  &explorer->speeds[hand->number])) {
+        } else if (!rollouts_play(&explorer->outing, worker, explorer->rollouts + first, together,
+                                  &explorer->speeds[worker->number])) {
             return false;
         }
     }
@@ -234,7 +234,7 @@ static bool run_round(Explorer *explorer, Error *error) {
     const size_t cells = explorer->archive.count;
     atomic_store(&explorer->claimed, 0);
     const bool played =
-        plan_round(explorer, error) && crew_run(&explorer->crew, play_rollouts, explorer, true, error);
+        plan_round(explorer, error) && pool_run(&explorer->pool, play_rollouts, explorer, true, error);
     const bool whole = played && !atomic_load(&explorer->abandoned);
     const bool filed = whole && file_finds(explorer, error);
     drop_finds(explorer);
@@ -242,7 +242,7 @@ static bool run_round(Explorer *explorer, Error *error) {
         return played && !whole;
     }
     // The speeds never fade here, so the size of a cell soon settles.
-    for (Speeds *speeds = explorer->speeds; speeds < explorer->speeds + explorer->crew.count; speeds++) {
+    for (Speeds *speeds = explorer->speeds; speeds < explorer->speeds + explorer->pool.count; speeds++) {
         speeds_add(&record->speeds, speeds);
         *speeds = (Speeds){0};
     }
@@ -278,7 +278,7 @@ static void report(const Explorer *explorer, SearchResult *result) {
                                .stage = best->stage,
                                .score = best->score,
                                .states = explorer->archive.count,
-                               .steps = crew_steps(&explorer->crew),
+                               .steps = pool_steps(&explorer->pool),
                                .memory = explorer->archive.bytes,
                                .seconds = system_seconds() - explorer->began};
     search_log_add(&result->log, &progress);
@@ -325,22 +325,23 @@ static bool conclude(const Explorer *explorer, SearchResult *result, Error *erro
     result->interrupted = is_interrupted(explorer);
     result->depth = cell->frames;
     result->widest = explorer->archive.count;
-    result->steps = crew_steps(&explorer->crew);
+    result->steps = pool_steps(&explorer->pool);
     result->state_bytes = (uint32_t)(explorer->archive.bytes / explorer->archive.count);
-    crew_describe(&explorer->crew, result);
+    pool_describe(&explorer->pool, result);
     return route->inputs != NULL;
 }
 
 bool explore_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                     Error *error) {
-    if (!problem->judge.has_goal || problem->coast > 0 || problem->reference || options->cluster->ranks > 1) {
+    if (!problem->evaluator.has_goal || problem->coast > 0 || problem->reference ||
+        options->cluster->ranks > 1) {
         return FAIL(error, "the explore strategy only seeks a goal, in the fewest frames, with no movie to "
                            "improve and in one process; use the beam strategy for this");
     }
     Explorer explorer = {.problem = problem, .options = options, .began = system_seconds()};
     const bool ran = begin(&explorer, &result->resumed, error) && run_rounds(&explorer, result, error) &&
                      conclude(&explorer, result, error);
-    crew_close(&explorer.crew);
+    pool_close(&explorer.pool);
     cells_free(&explorer.archive);
     free(explorer.finish);
     free(explorer.rollouts);

@@ -10,32 +10,32 @@ enum { HOLD_SCALES = 7 };
 
 typedef struct {
     const Outing *outing;
-    Hand *hand;
+    Worker *worker;
     Rollout *rollouts;
-    Ruling ruling;
+    Evaluation evaluation;
     uint32_t held_for[LANES_LIMIT]; // frames until the next choice
     int32_t x[LANES_LIMIT];
     int32_t y[LANES_LIMIT];
-    LaneSet *allowed; // for each input, if the judge has a say
+    LaneSet *allowed; // for each input, if the evaluator has a say
 } Play;
 
-static Cell describe(const Ruling *ruling, uint32_t lane, uint64_t name, uint32_t frames) {
+static Cell describe(const Evaluation *evaluation, uint32_t lane, uint64_t name, uint32_t frames) {
     return (Cell){.name = name,
-                  .carried = ruling->carried[lane],
+                  .carried = evaluation->carried[lane],
                   .frames = frames,
-                  .score = ruling->score[lane],
-                  .x = ruling->x[lane],
-                  .y = ruling->y[lane],
-                  .stage = ruling->stage[lane]};
+                  .score = evaluation->score[lane],
+                  .x = evaluation->x[lane],
+                  .y = evaluation->y[lane],
+                  .stage = evaluation->stage[lane]};
 }
 
-static Cell *capture(Hand *hand, uint32_t lane, Cell head, const Rollout *rollout, Error *error) {
-    const Batch *batch = &hand->machine->batch;
+static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Rollout *rollout, Error *error) {
+    const Batch *batch = &worker->machine->batch;
     const uint32_t earlier = rollout ? rollout->from->hold_count : 0;
-    changes_find(&hand->changes, batch, (LaneSet)1 << lane);
+    changes_find(&worker->changes, batch, (LaneSet)1 << lane);
     head.hold_count = rollout ? earlier + rollout->hold_count : 0;
     head.size =
-        (uint32_t)(sizeof head + head.hold_count * sizeof(Hold) + delta_size(&hand->changes, batch->lanes));
+        (uint32_t)(sizeof head + head.hold_count * sizeof(Hold) + delta_size(&worker->changes, batch->lanes));
     Cell *cell = memory_new(1, head.size, error);
     if (!cell) {
         return NULL;
@@ -45,34 +45,34 @@ static Cell *capture(Hand *hand, uint32_t lane, Cell head, const Rollout *rollou
         memcpy(cell_holds(cell), cell_holds(rollout->from), earlier * sizeof(Hold));
         memcpy(cell_holds(cell) + earlier, rollout->holds, rollout->hold_count * sizeof(Hold));
     }
-    delta_write(cell_state(cell), &hand->changes, batch);
+    delta_write(cell_state(cell), &worker->changes, batch);
     cell_state(cell)->lanes = 1;
     return cell;
 }
 
-Cell *rollout_start_cell(Hand *hand, Error *error) {
-    Ruling ruling;
-    hand_judge_start(hand, &ruling);
-    return capture(hand, 0, describe(&ruling, 0, 0, 0), NULL, error);
+Cell *rollout_start_cell(Worker *worker, Error *error) {
+    Evaluation evaluation;
+    worker_evaluate_start(worker, &evaluation);
+    return capture(worker, 0, describe(&evaluation, 0, 0, 0), NULL, error);
 }
 
 static void enter(Play *play, uint32_t lane) {
     const Cell *cell = play->rollouts[lane].from;
     const Delta *state = cell_state(cell);
-    Batch *batch = &play->hand->machine->batch;
+    Batch *batch = &play->worker->machine->batch;
     for (uint32_t i = 0; i < state->uniform_count; i++) {
         batch_row(batch, state->rows[i])[lane] = delta_bytes(state)[i];
         batch_touch(batch, state->rows[i]);
     }
-    play->ruling.stage[lane] = (uint16_t)cell->stage;
-    play->ruling.carried[lane] = cell->carried;
+    play->evaluation.stage[lane] = (uint16_t)cell->stage;
+    play->evaluation.carried[lane] = cell->carried;
     play->x[lane] = cell->x;
     play->y[lane] = cell->y;
 }
 
 // Returns false if the lane has no input that it may try.
 static bool choose_input(Play *play, uint32_t lane, Input *input) {
-    const SearchProblem *problem = play->hand->problem;
+    const SearchProblem *problem = play->worker->problem;
     Rollout *rollout = &play->rollouts[lane];
     const uint32_t last = rollout->hold_count > 0 ? rollout->holds[rollout->hold_count - 1].code : 0;
     if (play->held_for[lane] == 0 || (play->allowed && !(play->allowed[last] >> lane & 1))) {
@@ -95,27 +95,27 @@ static bool choose_input(Play *play, uint32_t lane, Input *input) {
 }
 
 static void step(Play *play, uint32_t frame) {
-    const SearchProblem *problem = play->hand->problem;
-    Ruling *ruling = &play->ruling;
+    const SearchProblem *problem = play->worker->problem;
+    Evaluation *evaluation = &play->evaluation;
     Input inputs[LANES_LIMIT] = {0};
     const uint32_t depth = play->rollouts->from->frames + frame;
     for (uint32_t code = 0; play->allowed && code < problem->input_count; code++) {
-        play->allowed[code] = ruling->active;
+        play->allowed[code] = evaluation->active;
     }
     if (play->allowed) {
-        problem->judge.allow(play->hand->seat, depth, ruling->active, play->allowed);
+        problem->evaluator.allow(play->worker->instance, depth, evaluation->active, play->allowed);
     }
-    FOR_EACH_LANE(lane, ruling->active) {
+    FOR_EACH_LANE(lane, evaluation->active) {
         if (play->rollouts[lane].from->frames + frame >= play->outing->frame_limit ||
             !choose_input(play, lane, &inputs[lane])) {
-            ruling->active &= ~((LaneSet)1 << lane);
+            evaluation->active &= ~((LaneSet)1 << lane);
         }
     }
-    ruling->depth = depth + 1;
-    ruling->goal = 0;
-    if (ruling->active) {
-        hand_step(play->hand, inputs, ruling);
-        ruling->active &= ~ruling->failed;
+    evaluation->depth = depth + 1;
+    evaluation->goal = 0;
+    if (evaluation->active) {
+        worker_step(play->worker, inputs, evaluation);
+        evaluation->active &= ~evaluation->failed;
     }
 }
 
@@ -130,29 +130,29 @@ static bool is_news(const Play *play, const Rollout *rollout, const Cell *cell) 
 }
 
 static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
-    Hand *hand = play->hand;
-    const Ruling *ruling = &play->ruling;
-    const bool has_position = hand->problem->judge.has_position;
+    Worker *worker = play->worker;
+    const Evaluation *evaluation = &play->evaluation;
+    const bool has_position = worker->problem->evaluator.has_position;
     uint64_t names[LANES_LIMIT];
     if (!has_position) {
-        hand_hash(hand, ruling, names);
+        worker_hash(worker, evaluation, names);
     }
-    FOR_EACH_LANE(lane, ruling->active) {
+    FOR_EACH_LANE(lane, evaluation->active) {
         Rollout *rollout = &play->rollouts[lane];
         if (has_position) {
-            names[lane] = place_hash(play->outing->shifts, ruling->x[lane], ruling->y[lane],
-                                     (uint32_t)ruling->zone[lane], ruling->stage[lane]);
-            speeds_note(speeds, 0, (uint32_t)ruling->x[lane] - (uint32_t)play->x[lane]);
-            speeds_note(speeds, 1, (uint32_t)ruling->y[lane] - (uint32_t)play->y[lane]);
-            play->x[lane] = ruling->x[lane];
-            play->y[lane] = ruling->y[lane];
+            names[lane] = place_hash(play->outing->shifts, evaluation->x[lane], evaluation->y[lane],
+                                     (uint32_t)evaluation->zone[lane], evaluation->stage[lane]);
+            speeds_note(speeds, 0, (uint32_t)evaluation->x[lane] - (uint32_t)play->x[lane]);
+            speeds_note(speeds, 1, (uint32_t)evaluation->y[lane] - (uint32_t)play->y[lane]);
+            play->x[lane] = evaluation->x[lane];
+            play->y[lane] = evaluation->y[lane];
         }
-        const Cell head = describe(ruling, lane, names[lane], rollout->from->frames + frames);
-        const bool at_goal = ruling->goal >> lane & 1;
+        const Cell head = describe(evaluation, lane, names[lane], rollout->from->frames + frames);
+        const bool at_goal = evaluation->goal >> lane & 1;
         if (at_goal || is_news(play, rollout, &head)) {
             Cell **kept = at_goal ? &rollout->finish : &rollout->finds[rollout->find_count++ % ROLLOUT_FINDS];
             free(*kept);
-            *kept = capture(hand, lane, head, rollout, &hand->error);
+            *kept = capture(worker, lane, head, rollout, &worker->error);
             if (!*kept) {
                 return false;
             }
@@ -161,20 +161,21 @@ static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
     return true;
 }
 
-bool rollouts_play(const Outing *outing, Hand *hand, Rollout *rollouts, uint32_t count, Speeds *speeds) {
-    const SearchProblem *problem = hand->problem;
-    Play play = {.outing = outing, .hand = hand, .rollouts = rollouts, .ruling.active = lanes_first(count)};
+bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds) {
+    const SearchProblem *problem = worker->problem;
+    Play play = {
+        .outing = outing, .worker = worker, .rollouts = rollouts, .evaluation.active = lanes_first(count)};
     play.allowed =
-        problem->judge.allow ? memory_new(problem->input_count, sizeof(LaneSet), &hand->error) : NULL;
-    bool sound = play.allowed || !problem->judge.allow;
-    hand_rebase(hand, problem->start);
+        problem->evaluator.allow ? memory_new(problem->input_count, sizeof(LaneSet), &worker->error) : NULL;
+    bool sound = play.allowed || !problem->evaluator.allow;
+    worker_rebase(worker, problem->start);
     for (uint32_t lane = 0; lane < count; lane++) {
         enter(&play, lane);
     }
-    for (uint32_t frame = 0; sound && frame < outing->frames && play.ruling.active; frame++) {
+    for (uint32_t frame = 0; sound && frame < outing->frames && play.evaluation.active; frame++) {
         step(&play, frame);
-        sound = !play.ruling.active || look_around(&play, frame + 1, speeds);
-        play.ruling.active &= ~play.ruling.goal;
+        sound = !play.evaluation.active || look_around(&play, frame + 1, speeds);
+        play.evaluation.active &= ~play.evaluation.goal;
     }
     free(play.allowed);
     return sound;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/random.h"
-#include "search/crew.h"
 #include "search/explore/cells.h"
+#include "search/pool.h"
 #include "search/speeds.h"
 
 enum { ROLLOUT_FRAME_LIMIT = 2048, ROLLOUT_FINDS = 4 };
@@ -26,8 +26,8 @@ typedef struct {
     uint32_t shifts[2];
 } Outing;
 
-// Plays one rollout in each lane. If the judge reads the depth, they must start at the same one.
-bool rollouts_play(const Outing *outing, Hand *hand, Rollout *rollouts, uint32_t count, Speeds *speeds);
+// Plays one rollout in each lane. If the evaluator reads the depth, they must start at the same one.
+bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds);
 
 // The cell of the start state.
-Cell *rollout_start_cell(Hand *hand, Error *error);
+Cell *rollout_start_cell(Worker *worker, Error *error);

@@ -15,10 +15,10 @@ static uint8_t *mark_at(const Deck *deck, uint32_t number) {
     return deck->marks + (size_t)number * deck->machine->batch.size;
 }
 
-static Point judge_state(Deck *deck, uint32_t depth, uint16_t stage) {
-    Ruling ruling = {.active = 1, .depth = depth, .stage = {stage}};
-    judge_batch(&deck->problem->judge, deck->seat, deck->machine, &ruling);
-    return point_of(&deck->problem->judge, &ruling, 0);
+static Point evaluate_state(Deck *deck, uint32_t depth, uint16_t stage) {
+    Evaluation evaluation = {.active = 1, .depth = depth, .stage = {stage}};
+    evaluate_batch(&deck->problem->evaluator, deck->instance, deck->machine, &evaluation);
+    return point_of(&deck->problem->evaluator, &evaluation, 0);
 }
 
 bool deck_open(Deck *deck, const SearchProblem *problem, uint32_t frames, Error *error) {
@@ -29,19 +29,19 @@ bool deck_open(Deck *deck, const SearchProblem *problem, uint32_t frames, Error 
     }
     deck->spacing = MAX(frames / mark_count(deck) + 1, LEAST_SPACING);
     deck->marks = memory_new(mark_count(deck), deck->machine->batch.size, error);
-    deck->seat = problem->judge.open(problem->judge.context, deck->machine, error);
-    if (!deck->marks || !deck->seat || !line_reserve(&deck->line, frames, error)) {
+    deck->instance = problem->evaluator.open(problem->evaluator.context, deck->machine, error);
+    if (!deck->marks || !deck->instance || !line_reserve(&deck->line, frames, error)) {
         return false;
     }
     memcpy(deck->marks, problem->start, deck->machine->batch.size);
     batch_fill(&deck->machine->batch, problem->start);
-    deck->line.points[0] = judge_state(deck, 0, problem->start_stage);
+    deck->line.points[0] = evaluate_state(deck, 0, problem->start_stage);
     return true;
 }
 
 void deck_close(Deck *deck) {
-    if (deck->seat) {
-        deck->problem->judge.close(deck->seat);
+    if (deck->instance) {
+        deck->problem->evaluator.close(deck->instance);
     }
     machine_close(deck->machine);
     line_free(&deck->line);
@@ -55,7 +55,7 @@ bool deck_step(Deck *deck, Input input, Error *error) {
         return false;
     }
     const bool crashed = machine_step(deck->machine, &input, 1).crashed & 1;
-    Point point = judge_state(deck, line->frames + 1, line_end(line)->stage);
+    Point point = evaluate_state(deck, line->frames + 1, line_end(line)->stage);
     point.failed |= crashed;
     point.goal &= !crashed;
     line->inputs[line->frames++] = input;

@@ -7,7 +7,7 @@
 typedef struct {
     const SearchProblem *problem;
     Machine *machine; // in the state at the end of `line`
-    void *seat;
+    void *instance;
     Line line;
     uint8_t *marks; // the states after 0, spacing, 2 * spacing, ... frames
     uint32_t spacing;

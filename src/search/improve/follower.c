@@ -23,38 +23,38 @@ typedef struct {
 
 typedef struct {
     const Follower *follower;
-    void *rules_seat;
+    void *rules_instance;
     int64_t origin; // the progress at the search's start
     Memo memos[1 << MEMO_BITS];
-} Seat;
+} Instance;
 
-static void *open_seat(void *context, Machine *machine, Error *error) {
+static void *open_instance(void *context, Machine *machine, Error *error) {
     const Follower *follower = context;
-    Seat *seat = memory_new(1, sizeof *seat, error);
-    if (!seat) {
+    Instance *instance = memory_new(1, sizeof *instance, error);
+    if (!instance) {
         return NULL;
     }
-    seat->follower = follower;
-    seat->origin = guide_progress_at(follower->guide, follower->start.frame);
-    seat->rules_seat = follower->rules->open(follower->rules->context, machine, error);
-    if (!seat->rules_seat) {
-        free(seat);
+    instance->follower = follower;
+    instance->origin = guide_progress_at(follower->guide, follower->start.frame);
+    instance->rules_instance = follower->rules->open(follower->rules->context, machine, error);
+    if (!instance->rules_instance) {
+        free(instance);
         return NULL;
     }
-    return seat;
+    return instance;
 }
 
-static void close_seat(void *opened) {
-    Seat *seat = opened;
-    seat->follower->rules->close(seat->rules_seat);
-    free(seat);
+static void close_instance(void *opened) {
+    Instance *instance = opened;
+    instance->follower->rules->close(instance->rules_instance);
+    free(instance);
 }
 
-static Bearing locate(Seat *seat, uint32_t frame, const Point *point) {
-    const Guide *guide = seat->follower->guide;
+static Bearing locate(Instance *instance, uint32_t frame, const Point *point) {
+    const Guide *guide = instance->follower->guide;
     const uint32_t hash = (uint32_t)point->x * 0x9E3779B1U + (uint32_t)point->y * 0x85EBCA77U +
                           (frame + (uint32_t)point->zone) * 0xC2B2AE3DU;
-    Memo *memo = &seat->memos[hash >> (32 - MEMO_BITS)];
+    Memo *memo = &instance->memos[hash >> (32 - MEMO_BITS)];
     if (memo->after != frame + 1 || !points_coincide(&memo->point, point) ||
         (guide->counts_score && memo->point.score != point->score)) {
         *memo = (Memo){*point, frame + 1, guide_locate(guide, frame, point)};
@@ -98,61 +98,62 @@ int64_t follower_progress(const Follower *follower, int32_t score) {
 }
 
 // Sets the lane's score, carried word and goal, and returns true; unless it fails.
-static bool judge_lane(Seat *seat, Ruling *ruling, uint32_t lane) {
-    const Follower *follower = seat->follower;
+static bool evaluate_lane(Instance *instance, Evaluation *evaluation, uint32_t lane) {
+    const Follower *follower = instance->follower;
     const Line *line = follower->guide->line;
-    const Point point = point_of(follower->rules, ruling, lane);
-    const Track parent = {(uint32_t)ruling->carried[lane], (uint32_t)(ruling->carried[lane] >> 32)};
-    const Bearing bearing = locate(seat, parent.frame, &point);
-    const Track track = advance(follower, parent, bearing, follower->depth + ruling->depth);
+    const Point point = point_of(follower->rules, evaluation, lane);
+    const Track parent = {(uint32_t)evaluation->carried[lane], (uint32_t)(evaluation->carried[lane] >> 32)};
+    const Bearing bearing = locate(instance, parent.frame, &point);
+    const Track track = advance(follower, parent, bearing, follower->depth + evaluation->depth);
     if (follower_rejects(follower, track, &point)) {
         return false;
     }
-    const Point *par = &line->points[MIN(follower->start.frame + ruling->depth, line->frames)];
+    const Point *par = &line->points[MIN(follower->start.frame + evaluation->depth, line->frames)];
     const int64_t bonus = follower->rejoin_at ? track.streak * STREAK_BONUS : 0;
     const bool arrived = follower_has_arrived(follower, track, &point);
-    ruling->score[lane] = score_of(bearing.progress - seat->origin + bonus, &point, par);
-    ruling->carried[lane] = track_pack(track);
-    ruling->goal = (ruling->goal & ~((LaneSet)1 << lane)) | (LaneSet)arrived << lane;
+    evaluation->score[lane] = score_of(bearing.progress - instance->origin + bonus, &point, par);
+    evaluation->carried[lane] = track_pack(track);
+    evaluation->goal = (evaluation->goal & ~((LaneSet)1 << lane)) | (LaneSet)arrived << lane;
     return true;
 }
 
-static void judge(void *opened, Ruling *ruling) {
-    Seat *seat = opened;
-    const Follower *follower = seat->follower;
-    ruling->depth += follower->depth;
-    follower->rules->judge(seat->rules_seat, ruling);
-    ruling->depth -= follower->depth;
-    if (ruling->depth == 0) {
-        memset(ruling->score, 0, sizeof ruling->score);
-        ruling->goal = ruling->failed = 0;
+static void evaluate(void *opened, Evaluation *evaluation) {
+    Instance *instance = opened;
+    const Follower *follower = instance->follower;
+    evaluation->depth += follower->depth;
+    follower->rules->evaluate(instance->rules_instance, evaluation);
+    evaluation->depth -= follower->depth;
+    if (evaluation->depth == 0) {
+        memset(evaluation->score, 0, sizeof evaluation->score);
+        evaluation->goal = evaluation->failed = 0;
         return;
     }
     LaneSet failed = 0;
-    FOR_EACH_LANE(lane, ruling->active) {
-        if (ruling->carried[lane] == HAS_FAILED || !judge_lane(seat, ruling, lane)) {
-            ruling->carried[lane] = HAS_FAILED;
-            ruling->score[lane] = INT32_MIN;
+    FOR_EACH_LANE(lane, evaluation->active) {
+        if (evaluation->carried[lane] == HAS_FAILED || !evaluate_lane(instance, evaluation, lane)) {
+            evaluation->carried[lane] = HAS_FAILED;
+            evaluation->score[lane] = INT32_MIN;
             failed |= (LaneSet)1 << lane;
         }
     }
-    ruling->failed = failed;
+    evaluation->failed = failed;
 }
 
 static void allow(void *opened, uint32_t depth, LaneSet active, LaneSet *allowed) {
-    const Seat *seat = opened;
-    seat->follower->rules->allow(seat->rules_seat, seat->follower->depth + depth, active, allowed);
+    const Instance *instance = opened;
+    instance->follower->rules->allow(instance->rules_instance, instance->follower->depth + depth, active,
+                                     allowed);
 }
 
-Judge follower_judge(const Follower *follower) {
-    const Judge *rules = follower->rules;
+Evaluator follower_evaluator(const Follower *follower) {
+    const Evaluator *rules = follower->rules;
     // To get in step, a state may have to come back to where a faster one has been.
-    return (Judge){.context = (void *)follower,
-                   .open = open_seat,
-                   .close = close_seat,
-                   .judge = judge,
-                   .allow = rules->allow ? allow : NULL,
-                   .has_goal = true,
-                   .has_position = rules->has_position && !follower->guide->style.crowds,
-                   .reads_depth = rules->reads_depth || follower->rejoin_at > 0};
+    return (Evaluator){.context = (void *)follower,
+                       .open = open_instance,
+                       .close = close_instance,
+                       .evaluate = evaluate,
+                       .allow = rules->allow ? allow : NULL,
+                       .has_goal = true,
+                       .has_position = rules->has_position && !follower->guide->style.crowds,
+                       .reads_depth = rules->reads_depth || follower->rejoin_at > 0};
 }

@@ -1,4 +1,4 @@
-// The judge of `improve`: it wraps a profile's, and scores a state by its progress along a guide. The
+// The evaluator of `improve`: it wraps a profile's, and scores a state by its progress along a guide. The
 // profile's own score only settles ties.
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct {
 } Track;
 
 typedef struct {
-    const Judge *rules;
+    const Evaluator *rules;
     const Guide *guide;
     uint32_t depth; // of the search's start state, in the rules' count
     Track start;
@@ -27,7 +27,7 @@ typedef struct {
 } Follower;
 
 // The follower must outlive it.
-Judge follower_judge(const Follower *follower);
+Evaluator follower_evaluator(const Follower *follower);
 
 // The track of a state at `point`, `depth` frames from the rules' start, from that of its parent.
 Track follower_track(const Follower *follower, Track parent, const Point *point, uint32_t depth);

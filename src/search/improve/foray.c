@@ -87,7 +87,7 @@ static SearchProblem pose(const Improver *improver, const Foray *foray) {
     problem.start = improver->state;
     problem.start_stage = line_end(&improver->deck.line)->stage;
     problem.start_carried = track_pack(follower->start);
-    problem.judge = follower_judge(follower);
+    problem.evaluator = follower_evaluator(follower);
     problem.strategy = SEARCH_BEAM;
     problem.width = foray->width;
     problem.max_frames = foray->frames;
@@ -121,7 +121,7 @@ static uint32_t find_peak(const Follower *follower, const SearchLog *log) {
 }
 
 bool foray_run(Improver *improver, Foray *foray, Route *route, Error *error) {
-    foray->follower.rules = &improver->problem->judge;
+    foray->follower.rules = &improver->problem->evaluator;
     foray->follower.depth = improver->deck.line.frames;
     batch_get(&improver->deck.machine->batch, 0, improver->state);
     const SearchProblem problem = pose(improver, foray);

@@ -31,7 +31,7 @@ typedef struct {
     const SearchOptions *options;
     ImproveResult *result;
     uint64_t fingerprint;
-    char *window_folder; // for the checkpoint of the window in hand; NULL if there are no checkpoints
+    char *window_folder; // for the checkpoint of the window in progress; NULL if there are no checkpoints
 
     Line old; // up to its goal
     Line best;

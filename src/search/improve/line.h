@@ -1,7 +1,7 @@
-// A run of inputs from a problem's start, with what the judge said of each state on the way.
+// A run of inputs from a problem's start, with what the evaluator said of each state on the way.
 #pragma once
 
-#include "search/judge.h"
+#include "search/evaluator.h"
 
 typedef struct {
     int32_t x;
@@ -23,14 +23,14 @@ typedef struct {
 } Line;
 
 // Where there is no position, the score stands in for it.
-static inline Point point_of(const Judge *judge, const Ruling *ruling, uint32_t lane) {
-    return (Point){.x = judge->has_position ? ruling->x[lane] : ruling->score[lane],
-                   .y = ruling->y[lane],
-                   .zone = ruling->zone[lane],
-                   .score = ruling->score[lane],
-                   .stage = ruling->stage[lane],
-                   .goal = ruling->goal >> lane & 1,
-                   .failed = ruling->failed >> lane & 1};
+static inline Point point_of(const Evaluator *evaluator, const Evaluation *evaluation, uint32_t lane) {
+    return (Point){.x = evaluator->has_position ? evaluation->x[lane] : evaluation->score[lane],
+                   .y = evaluation->y[lane],
+                   .zone = evaluation->zone[lane],
+                   .score = evaluation->score[lane],
+                   .stage = evaluation->stage[lane],
+                   .goal = evaluation->goal >> lane & 1,
+                   .failed = evaluation->failed >> lane & 1};
 }
 
 static inline bool points_coincide(const Point *a, const Point *b) {

@@ -1,5 +1,5 @@
 // The checkpoint of `improve`: where it stands, the best line's inputs and the deck's. It is written after
-// every window. The search of the window in hand keeps a checkpoint of its own, in a folder beside it.
+// every window. The search of the window in progress keeps a checkpoint of its own, in a folder beside it.
 #include <stdlib.h>
 
 #include "base/memory.h"

@@ -59,14 +59,14 @@ static void offer_pair(Auditor *auditor, const Trial *a, const Trial *b) {
 
 // Pairs the states from `first` on with earlier ones that have their keys. Those are not played on.
 static void merge_level(Auditor *auditor, uint32_t first) {
-    const Judge *judge = &auditor->problem->judge;
+    const Evaluator *evaluator = &auditor->problem->evaluator;
     Trial *tree = auditor->tree;
     // The search lets a game wait where no input has any say.
     bool waits = true;
     for (uint32_t i = first; i < auditor->count; i++) {
         waits = waits && tree[i].key == tree[first].key;
     }
-    const uint32_t oldest = judge->has_goal && !judge->reads_depth && !waits ? 0 : first;
+    const uint32_t oldest = evaluator->has_goal && !evaluator->reads_depth && !waits ? 0 : first;
     for (uint32_t i = first; i < auditor->count; i++) {
         for (uint32_t j = oldest; j < i && !tree[i].over; j++) {
             if (!tree[j].over && tree[j].key == tree[i].key) {
@@ -165,7 +165,7 @@ static bool prepare(Auditor *auditor) {
     memcpy(auditor->states, auditor->problem->start, lab->size);
     auditor->tree[0] =
         (Trial){.from = auditor->states, .to = auditor->states, .stage = auditor->problem->start_stage};
-    return lab_seat_judge(lab, &auditor->problem->judge);
+    return lab_instance_evaluator(lab, &auditor->problem->evaluator);
 }
 
 bool audit_key(const SearchProblem *problem, const uint8_t *all_roles, const SearchResult *result,

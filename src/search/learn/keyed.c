@@ -73,7 +73,7 @@ static bool infer_key(const SearchTask *task, uint8_t *roles, uint32_t *hidden, 
 static bool can_infer(const SearchTask *task) {
     const SearchProblem *problem = &task->problem;
     const bool gains = problem->strategy == SEARCH_BEAM ||
-                       (problem->strategy == SEARCH_EXPLORE && !problem->judge.has_position);
+                       (problem->strategy == SEARCH_EXPLORE && !problem->evaluator.has_position);
     return gains && task->profile->state.count == 0 && !task->game->libretro;
 }
 

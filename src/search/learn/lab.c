@@ -25,8 +25,8 @@ void lab_close(Lab *lab) {
         free(((void **)lab->blocks.data)[i]);
     }
     buffer_free(&lab->blocks);
-    if (lab->seat) {
-        lab->judge->close(lab->seat);
+    if (lab->instance) {
+        lab->evaluator->close(lab->instance);
     }
     changes_destroy(&lab->changes);
     keyer_close(lab->keyer);
@@ -34,10 +34,10 @@ void lab_close(Lab *lab) {
     *lab = (Lab){0};
 }
 
-bool lab_seat_judge(Lab *lab, const Judge *judge) {
-    lab->judge = judge;
-    lab->seat = judge->open(judge->context, lab->machine, lab->error);
-    return lab->seat != NULL;
+bool lab_instance_evaluator(Lab *lab, const Evaluator *evaluator) {
+    lab->evaluator = evaluator;
+    lab->instance = evaluator->open(evaluator->context, lab->machine, lab->error);
+    return lab->instance != NULL;
 }
 
 void *lab_new(Lab *lab, size_t count, size_t size) {
@@ -79,22 +79,23 @@ static void step(Lab *lab, Trial *trials, uint32_t count, uint32_t frame, Rows w
     const Batch *batch = &lab->machine->batch;
     const LaneSet active = lanes_first(count);
     Input inputs[LANES_LIMIT] = {0};
-    Ruling ruling = {.active = active, .depth = lab->depth + frame + 1};
+    Evaluation evaluation = {.active = active, .depth = lab->depth + frame + 1};
     for (uint32_t lane = 0; lane < count; lane++) {
         inputs[lane] = trials[lane].inputs[frame];
-        ruling.stage[lane] = trials[lane].stage;
+        evaluation.stage[lane] = trials[lane].stage;
     }
     const LaneSet crashed = machine_step(lab->machine, inputs, active).crashed;
-    if (lab->seat) {
-        judge_batch(lab->judge, lab->seat, lab->machine, &ruling);
+    if (lab->instance) {
+        evaluate_batch(lab->evaluator, lab->instance, lab->machine, &evaluation);
     }
     uint64_t keys[LANES_LIMIT];
     changes_find(&lab->changes, batch, active);
     keyer_hash(lab->keyer, batch, &lab->changes, active, keys);
     for (uint32_t lane = 0; lane < count; lane++) {
         Trial *trial = &trials[lane];
-        const uint64_t end = (ruling.failed | crashed) >> lane & 1 ? 1 : (ruling.goal >> lane & 1) * 2;
-        trial->stage = ruling.stage[lane];
+        const uint64_t end =
+            (evaluation.failed | crashed) >> lane & 1 ? 1 : (evaluation.goal >> lane & 1) * 2;
+        trial->stage = evaluation.stage[lane];
         trial->key = end ? end : keys[lane] + trial->stage;
         trial->history = trial->over ? trial->history : random_mix(trial->history + trial->key);
         trial->over |= end != 0;

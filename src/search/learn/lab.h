@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/random.h"
-#include "search/judge.h"
+#include "search/evaluator.h"
 #include "search/key.h"
 
 typedef struct {
@@ -20,10 +20,10 @@ typedef struct {
     uint32_t choice_count;
     Random random;
     uint64_t steps;
-    uint32_t depth; // at which the trials begin, for the judge
+    uint32_t depth; // at which the trials begin, for the evaluator
 
-    const Judge *judge;
-    void *seat;
+    const Evaluator *evaluator;
+    void *instance;
     Keyer *keyer;
     Changes changes;
     Buffer blocks; // pointers, for lab_new
@@ -34,7 +34,7 @@ typedef struct {
 bool lab_open(Lab *lab, const MachineSpec *spec, const uint8_t *roles, Error *error);
 void lab_close(Lab *lab);
 // From now on the stage, the goal and failure count as part of a key, and the last two end a history.
-bool lab_seat_judge(Lab *lab, const Judge *judge);
+bool lab_instance_evaluator(Lab *lab, const Evaluator *evaluator);
 
 // Zeroed memory that lasts until the lab is closed.
 void *lab_new(Lab *lab, size_t count, size_t size);

@@ -1,8 +1,8 @@
 #include "search/learn/listen.h"
 
 #include "base/memory.h"
-#include "machine/nes_machine.h"
 #include "machine/nes/state.h"
+#include "machine/nes_machine.h"
 #include "search/learn/inert.h"
 
 enum { VISIT_FRAMES = 8, OPCODE_JSR = 0x20, CALL_LIMIT = 128, ROUTINE_SLOTS = 4096 };

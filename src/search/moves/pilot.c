@@ -112,7 +112,7 @@ static void end_flights(Pilot *pilot, LaneSet lanes, MoveEnd end) {
 }
 
 // Prospects can cost more than a frame, so they are worked out for whole batches of landed flights.
-static void judge_landed(Pilot *pilot) {
+static void evaluate_landed(Pilot *pilot) {
     Flights *flights = &pilot->flights;
     FOR_EACH_LANE(lane, flights->live) {
         flights_park(flights, lane);
@@ -329,7 +329,7 @@ bool pilot_advance(Pilot *pilot) {
     Flights *flights = &pilot->flights;
     const uint32_t lanes = pilot->machine->batch.lanes;
     if (flights->landed.count >= MIN(BATCHES_TO_JUDGE * lanes, flights->stash.slot_count / 4)) {
-        judge_landed(pilot);
+        evaluate_landed(pilot);
     }
     do {
         flights_board(flights);
@@ -337,7 +337,7 @@ bool pilot_advance(Pilot *pilot) {
         enforce_limits(pilot);
     } while (flights->waiting && flights->live != lanes_first(lanes));
     if (!flights->live) {
-        judge_landed(pilot);
+        evaluate_landed(pilot);
         return false;
     }
     play_frame(pilot);

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "machine/libretro_machine.h"
 #include "search/moves/pilot.h"
 #include "search/strategies.h"
@@ -18,7 +18,7 @@ enum { FLIGHTS_A_LANE = 128, FEWEST_FLIGHTS = 8, FRAMES_BETWEEN_LOOKS = 16 };
 enum { STATES_A_LANE = 2, STATES_A_PILOT = 8 };
 
 struct Team {
-    Workers *workers;
+    Threads *workers;
     Pilot **pilots;
     uint32_t count;
     uint32_t capacity; // of each pilot
@@ -60,7 +60,7 @@ static bool hire(Team *team, const Move *move, const MachineSpec *spec, const Se
             return false;
         }
     }
-    team->workers = workers_start(team->count, error);
+    team->workers = threads_start(team->count, error);
     return team->workers != NULL;
 }
 
@@ -77,7 +77,7 @@ void team_close(Team *team) {
     if (!team) {
         return;
     }
-    workers_stop(team->workers);
+    threads_stop(team->workers);
     for (uint32_t i = 0; team->pilots && i < team->count; i++) {
         pilot_close(team->pilots[i]);
     }
@@ -143,7 +143,7 @@ bool team_sweep(Team *team, const Sweep *sweep, const TeamWatch *watch) {
     if (sweep->count == 1) {
         work(team, 0);
     } else if (sweep->count > 1) {
-        workers_run(team->workers, work, team);
+        threads_run(team->workers, work, team);
     }
     return !team->stopped;
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "workbench/code/idioms.h"
 #include "machine/nes/opcodes.h"
+#include "workbench/code/idioms.h"
 
 bool code_map_create(CodeMap *map, const CodeLog *log, Error *error) {
     *map = (CodeMap){.log = log, .prg = log->rom->prg, .size = log->rom->prg_size};

@@ -1,9 +1,9 @@
 // The user's symbols and the console's registers, looked up by place.
 #pragma once
 
-#include "workbench/code/banks.h"
 #include "machine/nes/instruction.h"
 #include "profile/symbols.h"
+#include "workbench/code/banks.h"
 
 typedef struct {
     Symbols *symbols;

@@ -1,8 +1,8 @@
 #include "workbench/code/steps.h"
 
+#include "machine/nes/opcodes.h"
 #include "machine/nes_machine.h"
 #include "movie/replay.h"
-#include "machine/nes/opcodes.h"
 
 typedef struct {
     const StepRun *run;

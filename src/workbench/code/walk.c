@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "workbench/code/idioms.h"
 #include "machine/nes/instruction.h"
+#include "workbench/code/idioms.h"
 
 enum {
     NO_VALUE = -1,

@@ -1,8 +1,8 @@
 // The instructions that use a range of addresses, as the code map shows them.
 #pragma once
 
-#include "workbench/code/map.h"
 #include "machine/nes/opcodes.h"
+#include "workbench/code/map.h"
 
 typedef enum { XREF_READ, XREF_WRITE, XREF_MODIFY, XREF_CALL, XREF_JUMP, XREF_KINDS } XrefKind;
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "machine/nes_machine.h"
 #include "machine/nes/instruction.h"
+#include "machine/nes_machine.h"
 
 static size_t count_slots(const Rom *rom) {
     return (ADDRESS_END + (size_t)rom->prg_size) * XREF_KINDS;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "expr/expr.h"
-#include "workbench/live/pattern.h"
 #include "profile/script.h"
+#include "workbench/live/pattern.h"
 #include "workbench/rng/generator.h"
 #include "workbench/rng/timer.h"
 

@@ -9,7 +9,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "base/workers.h"
+#include "base/threads.h"
 
 // More threads would only wait for the lock on the other process's pages.
 enum { ROUND_TASKS = 48, MOST_THREADS = 4 };
@@ -182,7 +182,7 @@ static bool run_rounds(Pass *pass, Error *error) {
             return false;
         }
     }
-    Workers *workers = workers_start(threads, error);
+    Threads *workers = threads_start(threads, error);
     if (!workers) {
         return false;
     }
@@ -190,11 +190,11 @@ static bool run_rounds(Pass *pass, Error *error) {
     while (going && !pass->ended) {
         going = plan_round(pass, error);
         if (going) {
-            workers_run(workers, work, pass);
+            threads_run(workers, work, pass);
             going = collect_round(pass, error);
         }
     }
-    workers_stop(workers);
+    threads_stop(workers);
     return going;
 }
 

@@ -1,8 +1,8 @@
 // The layers that move single bits. Each is a Wiring, which gives every way back for free.
 #include "base/memory.h"
+#include "profile/readers.h"
 #include "workbench/password/field.h"
 #include "workbench/password/layer.h"
-#include "profile/readers.h"
 
 static bool make_wirings(Layer *layer, uint32_t count, Error *error) {
     layer->wiring_count = count;

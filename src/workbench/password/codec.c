@@ -4,10 +4,10 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "profile/readers.h"
 #include "workbench/password/field.h"
 #include "workbench/password/layer.h"
 #include "workbench/password/notation.h"
-#include "profile/readers.h"
 
 enum { REVISIONS_LIMIT = 8, SPECIALS_LIMIT = 256 };
 

@@ -1,8 +1,8 @@
 // A code patch kept as one Lua file: its blocks, each with its place, its checks and its source.
 #pragma once
 
-#include "workbench/patch/code/block.h"
 #include "profile/script.h"
+#include "workbench/patch/code/block.h"
 
 enum { RECIPE_FORMAT = 1, RECIPE_BLOCK_LIMIT = 256 };
 

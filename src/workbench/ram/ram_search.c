@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "workbench/ram/image.h"
 #include "movie/replay.h"
+#include "workbench/ram/image.h"
 
 enum { IMAGE_MEMORY_LIMIT = 1 << 30, STRETCH = 32, UNSETTLED = -1 };
 

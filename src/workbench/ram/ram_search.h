@@ -1,9 +1,9 @@
 // Narrows a machine's addresses by filters, in one replay of a movie.
 #pragma once
 
-#include "workbench/ram/filter.h"
 #include "movie/movie.h"
 #include "profile/profile.h"
+#include "workbench/ram/filter.h"
 
 typedef struct {
     ExprType type;

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "workbench/rng/find.h"
 #include "workbench/rng/sieve.h"
 
@@ -126,12 +126,12 @@ static SieveKernel *choose_kernel(const Generator *generator, FindEngine engine)
     return engine == FIND_FASTEST ? rng_sieve_fastest() : rng_sieve_portable;
 }
 
-static void run_rounds(Search *search, Workers *workers, uint64_t left, Findings *findings) {
+static void run_rounds(Search *search, Threads *workers, uint64_t left, Findings *findings) {
     for (uint32_t length = CHUNK; left > 0 && !findings->stopped; length = MIN(2 * length, LONGEST_ROUND)) {
         search->length = (uint32_t)MIN(length, left);
         atomic_store(&search->next, 0);
         atomic_store(&search->found, 0);
-        workers_run(workers, work, search);
+        threads_run(workers, work, search);
         report_round(search, findings);
         search->first += search->length;
         left -= search->length;
@@ -152,11 +152,11 @@ bool find_states(const Plan *plan, uint64_t first, uint64_t last, uint32_t threa
     for (uint32_t i = 0; ok && i < threads; i++) {
         ok = open_workplace(&search, &search.places[i], error);
     }
-    Workers *workers = ok ? workers_start(threads, error) : NULL;
+    Threads *workers = ok ? threads_start(threads, error) : NULL;
     ok = workers != NULL;
     if (ok) {
         run_rounds(&search, workers, last - first + 1, findings);
-        workers_stop(workers);
+        threads_stop(workers);
     }
     for (uint32_t i = 0; search.places && i < threads; i++) {
         close_workplace(&search.places[i]);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/workers.h"
+#include "base/threads.h"
 #include "expr/scope.h"
 #include "machine/nes_machine.h"
 
@@ -192,17 +192,17 @@ bool sweep_run(const Sweep *sweep, SweepCounts *counts, Error *error) {
     const uint32_t threads = (uint32_t)MIN(sweep->threads, (counts->combinations + PIECE - 1) / PIECE);
     const uint32_t round = threads * PIECES_PER_THREAD * PIECE;
     Sweeper sweeper = {.sweep = sweep, .listing = true};
-    Workers *workers = open_sweeper(&sweeper, threads, round, error) ? workers_start(threads, error) : NULL;
+    Threads *workers = open_sweeper(&sweeper, threads, round, error) ? threads_start(threads, error) : NULL;
     while (workers && counts->tried < counts->combinations) {
         sweeper.first = counts->tried;
         sweeper.count = (uint32_t)MIN(round, counts->combinations - counts->tried);
         sweeper.next = 0;
         memset(sweeper.verdicts, VERDICT_DROPPED, sweeper.count);
-        workers_run(workers, run_pieces, &sweeper);
+        threads_run(workers, run_pieces, &sweeper);
         read_round(&sweeper, counts);
         sweep->progress(sweep->context, counts);
     }
-    workers_stop(workers);
+    threads_stop(workers);
     close_sweeper(&sweeper);
     return counts->tried == counts->combinations;
 }

@@ -1,8 +1,8 @@
 // Decodes 6502 code, and finds the ways into a block with the disassembler's walk of the ROM.
 #include <stdio.h>
 
-#include "workbench/code/map.h"
 #include "machine/nes/instruction.h"
+#include "workbench/code/map.h"
 #include "workbench/patch/bytes.h"
 #include "workbench/patch/code/processor.h"
 

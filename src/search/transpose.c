@@ -1,4 +1,4 @@
-#include "search/turn.h"
+#include "search/transpose.h"
 
 #include <string.h>
 
@@ -13,47 +13,47 @@ static size_t block_bytes(const States *states, uint32_t lanes) {
     return states->stride / KERNEL_TILE * block_gap(lanes);
 }
 
-size_t turner_footprint(const States *states, uint32_t lanes) {
+size_t transposer_footprint(const States *states, uint32_t lanes) {
     return SPLAT_BYTES + block_bytes(states, lanes) + states->stride * sizeof(uint8_t *) +
            states_runs(states->stride) * sizeof(TileSet);
 }
 
-Turner turner_place(const States *states, uint32_t lanes, void *memory) {
-    Turner turner = {
+Transposer transposer_place(const States *states, uint32_t lanes, void *memory) {
+    Transposer transposer = {
         .states = states, .lanes = lanes, .splats = memory, .blocks = (uint8_t *)memory + SPLAT_BYTES};
-    turner.rows = (const uint8_t **)(turner.blocks + block_bytes(states, lanes));
-    turner.tiles = (TileSet *)(turner.rows + states->stride);
+    transposer.rows = (const uint8_t **)(transposer.blocks + block_bytes(states, lanes));
+    transposer.tiles = (TileSet *)(transposer.rows + states->stride);
     for (int value = 0; value <= UINT8_MAX; value++) {
-        memset(turner.splats[value], value, LANES_LIMIT);
+        memset(transposer.splats[value], value, LANES_LIMIT);
     }
-    return turner;
+    return transposer;
 }
 
-static void turn_tiles(const Turner *turner, LaneSet wanted) {
-    const uint32_t lanes = turner->lanes;
+static void turn_tiles(const Transposer *transposer, LaneSet wanted) {
+    const uint32_t lanes = transposer->lanes;
     const Kernels *kernels = kernels_for(lanes);
-    for (size_t run = 0; run < states_runs(turner->states->stride); run++) {
-        FOR_EACH_LANE(n, turner->tiles[run]) {
+    for (size_t run = 0; run < states_runs(transposer->states->stride); run++) {
+        FOR_EACH_LANE(n, transposer->tiles[run]) {
             const size_t tile = run * RUN_TILES + n;
-            kernels->turn(turner->rows + tile * KERNEL_TILE, lanes, wanted,
-                          turner->blocks + tile * block_gap(lanes));
+            kernels->turn(transposer->rows + tile * KERNEL_TILE, lanes, wanted,
+                          transposer->blocks + tile * block_gap(lanes));
         }
     }
 }
 
-void turn_batch(const Turner *turner, const Batch *batch, LaneSet wanted) {
-    const States *states = turner->states;
-    memset(turner->tiles, 0, states_runs(states->stride) * sizeof(TileSet));
+void transpose_batch(const Transposer *transposer, const Batch *batch, LaneSet wanted) {
+    const States *states = transposer->states;
+    memset(transposer->tiles, 0, states_runs(states->stride) * sizeof(TileSet));
     for (uint32_t c = 0; c < states->stride; c++) {
-        turner->rows[c] = batch_row(batch, states->columns[c]);
-        turner->tiles[c / RUN_BYTES] |= (TileSet)batch->touched[states->columns[c]]
-                                        << c / KERNEL_TILE % RUN_TILES;
+        transposer->rows[c] = batch_row(batch, states->columns[c]);
+        transposer->tiles[c / RUN_BYTES] |= (TileSet)batch->touched[states->columns[c]]
+                                            << c / KERNEL_TILE % RUN_TILES;
     }
-    turn_tiles(turner, wanted);
+    turn_tiles(transposer, wanted);
 }
 
-void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted) {
-    const Turner own = *turner;
+void transpose_delta(const Transposer *transposer, const Delta *delta, LaneSet wanted) {
+    const Transposer own = *transposer;
     const uint32_t *column_of = own.states->column_of;
     const uint8_t *plain = own.states->plain;
     const uint32_t lanes = delta->lanes;
@@ -74,10 +74,10 @@ void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted) {
         }
         own.rows[column] = i < varying ? bytes + (size_t)i * lanes : own.splats[values[i - varying]];
     }
-    turn_tiles(turner, wanted);
+    turn_tiles(transposer, wanted);
 }
 
-size_t turner_squeeze(const Turner *turner, uint32_t lane, uint8_t *record) {
-    return states_squeeze(turner->states, turner->blocks + kernel_tile_offset(lane, turner->lanes),
-                          block_gap(turner->lanes), turner->tiles, record);
+size_t transposer_encode(const Transposer *transposer, uint32_t lane, uint8_t *record) {
+    return states_encode(transposer->states, transposer->blocks + kernel_tile_offset(lane, transposer->lanes),
+                         block_gap(transposer->lanes), transposer->tiles, record);
 }

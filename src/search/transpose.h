@@ -11,15 +11,15 @@ typedef struct {
     uint8_t *blocks;                // for each tile, that tile of every lane
     const uint8_t **rows;           // for each column
     TileSet *tiles;                 // those that were turned: the others are the base's
-} Turner;
+} Transposer;
 
-size_t turner_footprint(const States *states, uint32_t lanes);
+size_t transposer_footprint(const States *states, uint32_t lanes);
 // `memory` is aligned to 64. The states must not have been settled since they were shaped.
-Turner turner_place(const States *states, uint32_t lanes, void *memory);
+Transposer transposer_place(const States *states, uint32_t lanes, void *memory);
 
 // Each replaces the last. The batch, or the one that the delta came from, must have the states' base.
-void turn_batch(const Turner *turner, const Batch *batch, LaneSet wanted);
-void turn_delta(const Turner *turner, const Delta *delta, LaneSet wanted);
+void transpose_batch(const Transposer *transposer, const Batch *batch, LaneSet wanted);
+void transpose_delta(const Transposer *transposer, const Delta *delta, LaneSet wanted);
 
 // Writes the record of a wanted lane, and returns its size.
-size_t turner_squeeze(const Turner *turner, uint32_t lane, uint8_t *record);
+size_t transposer_encode(const Transposer *transposer, uint32_t lane, uint8_t *record);

@@ -1,5 +1,6 @@
-// What a search asks about the states that it makes. A profile's expressions are one judge (rules.h); another
-// may wrap it. Every answer must depend only on that lane's state and on the fields given for that lane.
+// What a search asks about the states that it makes. A profile's expressions are one evaluator (rules.h);
+// another may wrap it. Every answer must depend only on that lane's state and on the fields given for that
+// lane.
 #pragma once
 
 #include "machine/machine.h"
@@ -13,7 +14,7 @@ typedef struct {
     uint32_t depth; // frames since the start, this one included; 0 for the start state itself
 
     // These arrive as the parent's and are kept with the child. The stage is part of the state's key, and a
-    // later stage beats any score. The carried word is the judge's own.
+    // later stage beats any score. The carried word is the evaluator's own.
     uint16_t stage[LANES_LIMIT];
     uint64_t carried[LANES_LIMIT];
 
@@ -24,21 +25,22 @@ typedef struct {
     int32_t x[LANES_LIMIT]; // a beam spreads over places, and over the speeds within each
     int32_t y[LANES_LIMIT];
     int32_t zone[LANES_LIMIT]; // states in different zones, such as rooms, are never in the same place
-} Ruling;
+} Evaluation;
 
 typedef struct {
     void *context;
-    // Each thread gets a seat of its own, for its machine.
+    // Each thread gets an instance of its own, for its machine.
     void *(*open)(void *context, Machine *machine, Error *error);
-    void (*close)(void *seat);
-    void (*judge)(void *seat, Ruling *ruling);
+    void (*close)(void *instance);
+    void (*evaluate)(void *instance, Evaluation *evaluation);
     // May be NULL. Narrows allowed[i], which arrives as `active`, to the lanes that may try input i next.
-    void (*allow)(void *seat, uint32_t depth, LaneSet active, LaneSet *allowed);
+    void (*allow)(void *instance, uint32_t depth, LaneSet active, LaneSet *allowed);
 
     bool has_goal; // if not, the result is the best score at max_frames
     bool has_position;
     bool reads_depth; // so a state that comes back later is not a repeat
-} Judge;
+} Evaluator;
 
-// Clears the ruling's answers and asks the judge. A goal is left only in active lanes that did not fail.
-void judge_batch(const Judge *judge, void *seat, Machine *machine, Ruling *ruling);
+// Clears the evaluation's answers and asks the evaluator. A goal is left only in active lanes that did not
+// fail.
+void evaluate_batch(const Evaluator *evaluator, void *instance, Machine *machine, Evaluation *evaluation);
