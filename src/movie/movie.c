@@ -13,7 +13,8 @@
     {                                                                                                        \
         &(movie)->setup.ram_pattern, &(movie)->setup.save_ram, &(movie)->notes.rom_name,                     \
             &(movie)->notes.authors, &(movie)->notes.comments, &(movie)->notes.subtitles,                    \
-            &(movie)->notes.other_keys, &(movie)->notes.sync_settings, &(movie)->warnings                    \
+            &(movie)->notes.other_keys, &(movie)->notes.sync_settings, &(movie)->notes.markers,              \
+            &(movie)->warnings                                                                               \
     }
 
 static void name_buttons(Movie *movie, const char *const *names) {

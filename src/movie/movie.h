@@ -19,6 +19,7 @@ typedef struct {
     Buffer authors;
     Buffer comments;
     Buffer subtitles; // "FRAME X Y DURATION COLOUR TEXT", as in BizHawk
+    Buffer markers;   // "FRAME TEXT"; the text may be empty
     int64_t rerecords;
     MovieFamily family;
     Buffer other_keys;    // "KEY VALUE", kept for a rewrite within the family

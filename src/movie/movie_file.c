@@ -157,6 +157,7 @@ static void warn_of_losses(const Movie *movie, const Movie *written, Buffer *war
          "the kind of ROM hash that the movie has; give --rom"},
         {!written->format->has_header && notes->authors.size + notes->subtitles.size > 0,
          "authors, comments or subtitles"},
+        {notes->markers.size > 0 && written->notes.markers.size == 0, "the project's markers"},
     };
     for (size_t i = 0; i < COUNT_OF(losses); i++) {
         if (losses[i].lost) {

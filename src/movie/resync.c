@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "machine/nes/state.h"
-#include "movie/formats/formats.h"
+#include "movie/edit.h"
 #include "movie/replay.h"
 
 // In frames: how long the consoles may disagree, or one may lag alone, before an attempt is given up, and how
@@ -34,6 +34,7 @@ typedef struct {
     int32_t skew_left;         // since power-on or the last reset
     size_t lag;                // frames of the old movie since its last read
     uint32_t *places;          // for each old frame, the new one
+    size_t old_frames;
 } Attempt;
 
 // Sets differs[address] to 1 or 0.
@@ -170,14 +171,10 @@ static bool carry(Attempt *attempt, const Movie *movie, bool to_the_end, Error *
     return true;
 }
 
-static void move_subtitles(const Movie *old, const uint32_t *places, Movie *new) {
-    buffer_truncate(&new->notes.subtitles, 0);
-    Lines lines = notes_lines(&old->notes.subtitles);
-    for (Span rest; lines_next(&lines, &rest);) {
-        const uint64_t frame = (uint64_t)header_count(header_cut_key(&rest));
-        const uint64_t place = frame < old->frames ? places[frame] : frame - old->frames + new->frames;
-        buffer_format(&new->notes.subtitles, "%llu %.*s\n", (unsigned long long)place, SPAN_ARGS(rest));
-    }
+static size_t new_frame_of(const void *context, size_t frame) {
+    const Attempt *attempt = context;
+    return frame < attempt->old_frames ? attempt->places[frame]
+                                       : frame - attempt->old_frames + attempt->result.movie.frames;
 }
 
 typedef struct {
@@ -189,7 +186,11 @@ typedef struct {
 
 static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_end, Resync *result,
                      Error *error) {
-    Attempt attempt = {.by_reads = plan.by_reads, .skew = plan.skew, .agree = true, .skew_left = plan.skew};
+    Attempt attempt = {.by_reads = plan.by_reads,
+                       .skew = plan.skew,
+                       .agree = true,
+                       .skew_left = plan.skew,
+                       .old_frames = movie->frames};
     Movie *new = &attempt.result.movie;
     bool done = movie_copy(new, movie, 0, error);
     if (done) {
@@ -198,11 +199,11 @@ static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_
         attempt.places = memory_new(movie->frames, sizeof *attempt.places, error);
         attempt.old = machine_open(&(MachineSpec){.nes = movie_nes_setup(movie, rom)}, 1, error);
         attempt.new = machine_open(&(MachineSpec){.nes = movie_nes_setup(new, rom)}, 1, error);
-        done =
-            attempt.places && attempt.old && attempt.new != NULL &&carry(&attempt, movie, to_the_end, error);
+        done = attempt.places && attempt.old &&
+               attempt.new != NULL &&carry(&attempt, movie, to_the_end, error) &&
+               movie_move_notes(new, new_frame_of, &attempt, error);
     }
     if (done) {
-        move_subtitles(movie, attempt.places, new);
         for (size_t at = 0; at < RAM_SIZE; at++) {
             attempt.result.excused += attempt.excused[at];
         }

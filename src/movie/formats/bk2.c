@@ -12,7 +12,7 @@
 enum { SAVE_RAM_LIMIT = 1 << 20 };
 
 typedef struct {
-    Buffer header, log, comments, subtitles, settings, save_ram;
+    Buffer header, log, comments, subtitles, markers, settings, save_ram;
 } Members;
 
 static void members_free(Members *members) {
@@ -20,6 +20,7 @@ static void members_free(Members *members) {
     buffer_free(&members->log);
     buffer_free(&members->comments);
     buffer_free(&members->subtitles);
+    buffer_free(&members->markers);
     buffer_free(&members->settings);
     buffer_free(&members->save_ram);
 }
@@ -44,6 +45,7 @@ static bool read_members(const uint8_t *bytes, size_t size, Members *members, Er
                       read_member(archive, "Input Log", MOVIE_FILE_LIMIT, &members->log, error) &&
                       read_member(archive, "Comments", HEADER_LIMIT, &members->comments, error) &&
                       read_member(archive, "Subtitles", HEADER_LIMIT, &members->subtitles, error) &&
+                      read_member(archive, "Markers", HEADER_LIMIT, &members->markers, error) &&
                       read_member(archive, "SyncSettings", SAVE_RAM_LIMIT, &members->settings, error) &&
                       read_member(archive, "MovieSaveRam", SAVE_RAM_LIMIT, &members->save_ram, error);
     archive_close(archive);
@@ -167,9 +169,11 @@ static bool read_header(Movie *movie, const Members *members, Error *error) {
 static bool read_notes(Movie *movie, const Members *members, Error *error) {
     Lines comments;
     Lines subtitles;
+    Lines markers;
     Lines settings;
     if (!lines_open(&comments, members->comments.data, members->comments.size, error) ||
         !lines_open(&subtitles, members->subtitles.data, members->subtitles.size, error) ||
+        !lines_open(&markers, members->markers.data, members->markers.size, error) ||
         !lines_open(&settings, members->settings.data, members->settings.size, error)) {
         return false;
     }
@@ -179,6 +183,13 @@ static bool read_notes(Movie *movie, const Members *members, Error *error) {
     for (Span line; lines_next(&subtitles, &line);) {
         header_cut_key(&line);
         notes_add(&movie->notes.subtitles, line);
+    }
+    for (Span line; lines_next(&markers, &line);) {
+        const size_t frame = (size_t)header_count(header_cut_key(&line));
+        // TAStudio puts this one in every project by itself.
+        if (frame > 0 || !(line.length == 0 || span_is(line, "Power on"))) {
+            notes_add_at(&movie->notes.markers, frame, line);
+        }
     }
     // BizHawk reads only the last line that is not blank.
     for (Span line; lines_next(&settings, &line);) {

@@ -29,6 +29,8 @@ bool header_flag(Span value);
 int64_t header_count(Span value);
 // Adds the text and a newline to one of the MovieNotes, unless it is blank.
 void notes_add(Buffer *notes, Span text);
+// The same with a frame number in front. The text may be blank.
+void notes_add_at(Buffer *notes, size_t frame, Span text);
 // For a note of one line, which has no newline.
 void notes_set(Buffer *note, Span text);
 // A name that is too long is cut.

@@ -43,6 +43,12 @@ void notes_add(Buffer *notes, Span text) {
     }
 }
 
+void notes_add_at(Buffer *notes, size_t frame, Span text) {
+    buffer_format(notes, "%zu ", frame);
+    append_printable(notes, span_trim(text));
+    buffer_append_byte(notes, '\n');
+}
+
 void notes_set(Buffer *note, Span text) {
     buffer_truncate(note, 0);
     append_printable(note, text);
