@@ -84,25 +84,20 @@ static bool read_core(Profile *profile, Error *error) {
     return ok;
 }
 
-// An item is buttons, or a group that shares a condition: { "A", "Left+A", when = "on_ground" }.
-static bool read_input_group(Profile *profile, const ScriptValue *item, size_t *capacity, Error *error) {
-    const ScriptValue *when = script_field(item, "when");
-    const List group = item->kind == SCRIPT_TABLE ? (List){item->items, item->count} : (List){item, 1};
-    if (item->field_count > (when ? 1 : 0) || group.count == 0) {
-        return SCRIPT_FAIL(item, error, "write it as { \"A\", \"Left+A\", when = \"CONDITION\" }");
-    }
-    for (size_t i = 0; i < group.count; i++) {
-        const char *text = NULL;
+static bool read_combinations(Profile *profile, const ScriptValue *sets, const ScriptValue *when,
+                              size_t *capacity, Error *error) {
+    bool is_last = false;
+    for (size_t number = 0; !is_last; number++) {
         if (profile->input_count == PROFILE_INPUT_LIMIT) {
-            return SCRIPT_FAIL(item->parent, error, "there are more than %d inputs", PROFILE_INPUT_LIMIT);
+            return SCRIPT_FAIL(sets, error, "there are more than %d inputs", PROFILE_INPUT_LIMIT);
         }
         if (!memory_reserve(&profile->inputs, capacity, profile->input_count + 1, sizeof *profile->inputs,
                             error)) {
             return false;
         }
         ProfileInput *input = &profile->inputs[profile->input_count++];
-        *input = (ProfileInput){.buttons = &group.items[i]};
-        if (!script_text(input->buttons, &text, error) ||
+        *input = (ProfileInput){.buttons = sets};
+        if (!script_combination(sets, number, &input->text, &is_last, error) ||
             !script_expr(when, profile->scope, &input->when, error)) {
             return false;
         }
@@ -110,9 +105,26 @@ static bool read_input_group(Profile *profile, const ScriptValue *item, size_t *
     return true;
 }
 
+// An item is buttons, or a group that shares a condition: { "A", "Left+A", when = "on_ground" }.
+static bool read_input_group(Profile *profile, const ScriptValue *item, size_t *capacity, Error *error) {
+    const ScriptValue *when = script_field(item, "when");
+    const List group = item->kind == SCRIPT_TABLE ? (List){item->items, item->count} : (List){item, 1};
+    if (item->field_count > (when ? 1 : 0) || group.count == 0) {
+        return SCRIPT_FAIL(item, error, "write it as { \"A\", \"Left+A\", when = \"CONDITION\" }");
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < group.count; i++) {
+        ok = read_combinations(profile, &group.items[i], when, capacity, error);
+    }
+    return ok;
+}
+
 static bool read_inputs(Profile *profile, Error *error) {
     const ScriptValue *inputs = script_field(profile->root, "inputs");
     size_t capacity = 0;
+    if (inputs && inputs->kind == SCRIPT_TEXT) {
+        return read_combinations(profile, inputs, NULL, &capacity, error);
+    }
     bool ok = script_check_list(inputs, 1, SIZE_MAX, error);
     for (size_t i = 0; ok && inputs && i < inputs->count; i++) {
         ok = read_input_group(profile, &inputs->items[i], &capacity, error);
@@ -308,6 +320,7 @@ void profile_free(Profile *profile) {
         return;
     }
     for (size_t i = 0; i < profile->input_count; i++) {
+        free(profile->inputs[i].text);
         expr_free(profile->inputs[i].when);
     }
     for (size_t i = 0; i < profile->stage_count; i++) {
@@ -338,8 +351,8 @@ void profile_free(Profile *profile) {
 
 bool profile_inputs(const Profile *profile, const Machine *machine, Input *inputs, Error *error) {
     for (size_t i = 0; i < profile->input_count; i++) {
-        if (!script_buttons(profile->inputs[i].buttons, machine, &inputs[i], error)) {
-            return false;
+        if (!buttons_parse(profile->inputs[i].text, machine, &inputs[i], error)) {
+            return SCRIPT_FAIL_IN(profile->inputs[i].buttons, error);
         }
     }
     return true;

@@ -18,7 +18,8 @@ typedef enum {
 } Objective;
 
 typedef struct {
-    const ScriptValue *buttons; // its text is "Left+A", "P2 A" or ""
+    const ScriptValue *buttons; // where it is written, for messages
+    char *text;                 // "Left+A", "P2 A" or ""
     Expr *when;                 // tried only from states where this holds; NULL for always
 } ProfileInput;
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/names.h"
 
@@ -122,16 +123,79 @@ static bool add_button(Span word, const Machine *machine, Input *input, Error *e
     return fail_button(word, machine, error);
 }
 
-bool script_buttons(const ScriptValue *value, const Machine *machine, Input *result, Error *error) {
-    const char *text = NULL;
-    if (!value || !script_text(value, &text, error)) {
-        return !value;
-    }
+bool buttons_parse(const char *text, const Machine *machine, Input *result, Error *error) {
     *result = 0;
     for (Span rest = span_trim(span_of(text)); rest.length > 0;) {
         if (!add_button(span_trim(span_cut(&rest, '+')), machine, result, error)) {
-            return SCRIPT_FAIL_IN(value, error);
+            return false;
         }
     }
     return true;
+}
+
+bool script_buttons(const ScriptValue *value, const Machine *machine, Input *result, Error *error) {
+    const char *text = NULL;
+    return !value || (script_text(value, &text, error) &&
+                      (buttons_parse(text, machine, result, error) || SCRIPT_FAIL_IN(value, error)));
+}
+
+#define SET_MARKS "()[]|"
+
+// One of the parts that + joins: a button, "(Left|Right)" or "[Left|Right]".
+typedef struct {
+    Span choices; // without the brackets
+    size_t count;
+    bool optional;
+} ButtonSet;
+
+// Moves `*text` past the set and its +.
+static bool read_button_set(const char **text, ButtonSet *set, Error *error) {
+    const char *start = *text + strspn(*text, " \t");
+    const bool bracketed = *start == '(' || *start == '[';
+    const size_t length = bracketed ? strcspn(start + 1, "()[]") : strcspn(start, "+" SET_MARKS);
+    *set = (ButtonSet){{start + bracketed, length}, *start == '[' ? 2 : 1, *start == '['};
+    const char *end = set->choices.start + length;
+    if (bracketed && *end++ != (set->optional ? ']' : ')')) {
+        return FAIL(error, "'%c' needs a '%c', with no other bracket before it", *start,
+                    set->optional ? ']' : ')');
+    }
+    end += strspn(end, " \t");
+    if (*end != '+' && *end != '\0') {
+        return FAIL(error, "'%c' is out of place; write sets of buttons like \"(Left|Right) + [A]\"", *end);
+    }
+    for (size_t i = 0; i < length; i++) {
+        set->count += set->choices.start[i] == '|';
+    }
+    *text = end + (*end == '+');
+    return true;
+}
+
+static Span choose_buttons(ButtonSet set, size_t number) {
+    Span choice = {"", 0};
+    for (size_t i = set.optional; i <= number; i++) {
+        choice = span_cut(&set.choices, '|');
+    }
+    return span_trim(choice);
+}
+
+bool script_combination(const ScriptValue *value, size_t number, char **buttons, bool *is_last,
+                        Error *error) {
+    const char *text = NULL;
+    if (!script_text(value, &text, error)) {
+        return false;
+    }
+    Buffer chosen = {0};
+    *is_last = true;
+    for (ButtonSet set; *text != '\0'; number /= set.count) {
+        if (!read_button_set(&text, &set, error)) {
+            buffer_free(&chosen);
+            return SCRIPT_FAIL_IN(value, error);
+        }
+        const Span choice = choose_buttons(set, number % set.count);
+        buffer_format(&chosen, "%s%.*s", chosen.size > 0 && choice.length > 0 ? "+" : "", SPAN_ARGS(choice));
+        *is_last &= number % set.count == set.count - 1;
+    }
+    *buttons = buffer_ok(&chosen, error) ? memory_format(error, "%s", buffer_text(&chosen)) : NULL;
+    buffer_free(&chosen);
+    return *buttons != NULL;
 }
