@@ -105,8 +105,7 @@ static void describe_key(const SearchJob *job, Buffer *text) {
 static void describe_inputs(const Profile *profile, Buffer *text) {
     for (size_t i = 0; i < profile->input_count; i++) {
         const ProfileInput *input = &profile->inputs[i];
-        buffer_format(text, "%s%s", i > 0 ? ", " : "",
-                      input->buttons->length > 0 ? input->buttons->text : "nothing");
+        buffer_format(text, "%s%s", i > 0 ? ", " : "", *input->text ? input->text : "nothing");
         if (input->when) {
             buffer_format(text, " (when %s)", expr_text(input->when));
         }
@@ -142,7 +141,7 @@ static double busy_lanes(const SearchResult *result) {
 
 // A byte with no address is null.
 static json_t *key_fields(const SearchJob *job) {
-    const Audit *audit = &job->key.audit;
+    const KeyAudit *audit = &job->key.audit;
     json_t *missing = json_array();
     for (uint32_t i = 0; i < audit->row_count; i++) {
         uint32_t address = 0;
@@ -221,7 +220,7 @@ void search_job_warn(const SearchJob *job) {
     }
     if (job->key.audit.row_count > 0) {
         Buffer text = {0};
-        keyed_describe_audit(&job->task, &job->key.audit, &text);
+        key_audit_describe(&job->task, &job->key.audit, &text);
         print_warning("%s", buffer_text(&text));
         buffer_free(&text);
     }

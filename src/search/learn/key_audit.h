@@ -5,17 +5,20 @@
 // resume.
 #pragma once
 
-#include "search/search.h"
+#include "search/task.h"
 
-enum { AUDIT_ROW_LIMIT = 4 };
+enum { KEY_AUDIT_ROW_LIMIT = 4 };
 
 typedef struct {
     uint32_t pairs;  // merged by the key, though not the same
     uint32_t parted; // of those, the ones that came apart
-    uint32_t rows[AUDIT_ROW_LIMIT];
+    uint32_t rows[KEY_AUDIT_ROW_LIMIT];
     uint32_t row_count;
-} Audit;
+} KeyAudit;
 
 // `all_roles` is the key that loses nothing. The effort follows the size of the search.
-bool audit_key(const SearchProblem *problem, const uint8_t *all_roles, const SearchResult *result,
-               Audit *audit, Error *error);
+bool key_audit(const SearchProblem *problem, const uint8_t *all_roles, const SearchResult *result,
+               KeyAudit *audit, Error *error);
+
+// Says what the audit found and what to do about it. It must have found something.
+void key_audit_describe(const SearchTask *task, const KeyAudit *audit, Buffer *text);

@@ -1,4 +1,4 @@
-#include "search/learn/audit.h"
+#include "search/learn/key_audit.h"
 
 #include "base/memory.h"
 #include "search/learn/lab.h"
@@ -11,7 +11,7 @@ typedef struct {
     Lab lab;
     const SearchProblem *problem;
     const uint8_t *all_roles;
-    Audit *audit;
+    KeyAudit *audit;
     uint32_t blames_left; // each takes some twenty plays
     uint32_t level_size;
     uint32_t pair_limit;
@@ -98,7 +98,7 @@ static void grow_level(Auditor *auditor, uint32_t parents) {
 }
 
 static void blame(Auditor *auditor, const Twins *twins) {
-    Audit *audit = auditor->audit;
+    KeyAudit *audit = auditor->audit;
     if (auditor->blames_left == 0) {
         audit->parted += audit->row_count > 0;
         return;
@@ -106,7 +106,7 @@ static void blame(Auditor *auditor, const Twins *twins) {
     auditor->blames_left--;
     find_suspects(auditor, twins->a, twins->b);
     const int32_t row = lab_blame(&auditor->lab, twins, auditor->suspects, auditor->spare);
-    bool is_new = row != NO_ROW && audit->row_count < AUDIT_ROW_LIMIT;
+    bool is_new = row != NO_ROW && audit->row_count < KEY_AUDIT_ROW_LIMIT;
     for (uint32_t i = 0; i < audit->row_count; i++) {
         is_new = is_new && audit->rows[i] != (uint32_t)row;
     }
@@ -168,9 +168,9 @@ static bool prepare(Auditor *auditor) {
     return lab_instance_evaluator(lab, &auditor->problem->evaluator);
 }
 
-bool audit_key(const SearchProblem *problem, const uint8_t *all_roles, const SearchResult *result,
-               Audit *audit, Error *error) {
-    *audit = (Audit){0};
+bool key_audit(const SearchProblem *problem, const uint8_t *all_roles, const SearchResult *result,
+               KeyAudit *audit, Error *error) {
+    *audit = (KeyAudit){0};
     Auditor auditor = {.problem = problem, .all_roles = all_roles, .audit = audit};
     Lab *lab = &auditor.lab;
     const bool ready = lab_open(lab, problem->spec, problem->roles, error) && prepare(&auditor);
@@ -189,4 +189,34 @@ bool audit_key(const SearchProblem *problem, const uint8_t *all_roles, const Sea
     }
     lab_close(lab);
     return ready;
+}
+
+static const char *remedy(const SearchTask *task, uint32_t row) {
+    uint32_t address = 0;
+    if (task->roles[row] != ROLE_HIDDEN) {
+        return "Add --full-key, or give the profile a 'state'";
+    }
+    if (!lab_address(task->machine, row, &address)) {
+        return "Use 'ignore' in place of 'state'";
+    }
+    return task->profile->state.count > 0 ? "Add that to 'state'" : "Take that out of 'ignore'";
+}
+
+void key_audit_describe(const SearchTask *task, const KeyAudit *audit, Buffer *text) {
+    buffer_append_text(text, "the state key leaves out ");
+    for (uint32_t i = 0; i < audit->row_count; i++) {
+        uint32_t address = 0;
+        buffer_append_text(text, i == 0 ? "" : i + 1 < audit->row_count ? ", " : " and ");
+        if (!lab_address(task->machine, audit->rows[i], &address)) {
+            buffer_append_text(text, task->game->libretro ? "the buttons held" : "a byte of video memory");
+            continue;
+        }
+        const Symbol *symbol = symbols_at(&task->profile->symbols, address);
+        buffer_format(text, symbol ? "$%02X (%s)" : "$%02X", address, symbol ? symbol->name : "");
+    }
+    buffer_format(
+        text,
+        ", which can change play: of %u pairs of states that it counts as one, %u went different ways, "
+        "so a better route may have been lost. %s",
+        audit->pairs, audit->parted, remedy(task, audit->rows[0]));
 }

@@ -1,0 +1,64 @@
+#include "search/learn/key_inference.h"
+
+#include "machine/nes/state.h"
+#include "search/learn/inert.h"
+
+enum { ROUNDS = 4, RAM_MIRRORS_END = 0x2000 };
+
+static const SamplePlan sample_plan = {16, 4, 20};
+
+typedef struct {
+    const Machine *machine;
+    uint8_t *needed;
+} Reads;
+
+static void note_read(void *context, uint32_t address) {
+    const Reads *reads = context;
+    const int32_t row = machine_row(reads->machine, address < RAM_MIRRORS_END ? address % RAM_SIZE : address);
+    if (row != NO_ROW) {
+        reads->needed[row] = true;
+    }
+}
+
+static bool note_reads(const Expr *expr, Reads *reads) {
+    return !expr || expr_visit_reads(expr, note_read, reads);
+}
+
+// False if the profile reads through a pointer or an index, so that any byte may be needed.
+static bool find_needed(const Profile *profile, Reads *reads) {
+    bool fixed = true;
+    for (const ProfileStage *stage = profile->stages; stage < profile->stages + profile->stage_count;
+         stage++) {
+        fixed = fixed && note_reads(stage->goal, reads) && note_reads(stage->fail, reads) &&
+                note_reads(stage->score, reads);
+    }
+    for (size_t i = 0; i < profile->position_count; i++) {
+        fixed = fixed && note_reads(profile->position[i], reads);
+    }
+    for (size_t i = 0; i < profile->input_count; i++) {
+        fixed = fixed && note_reads(profile->inputs[i].when, reads);
+    }
+    return fixed;
+}
+
+static bool hide_inert(Lab *lab, const SearchTask *task) {
+    Reads reads = {task->machine, lab_new(lab, lab->size, 1)};
+    uint8_t *kinds = lab_new(lab, lab->size, 1);
+    lab->choices = task->problem.inputs;
+    lab->choice_count = task->problem.input_count;
+    Samples samples;
+    return reads.needed && kinds &&
+           (!find_needed(task->profile, &reads) || (samples_take(&samples, lab, task->start, sample_plan) &&
+                                                    inert_find(lab, &samples, reads.needed, ROUNDS, kinds)));
+}
+
+bool key_infer(const SearchTask *task, uint8_t *roles, uint32_t *hidden, Error *error) {
+    Lab lab;
+    const bool inferred = lab_open(&lab, task->problem.spec, task->roles, error) && hide_inert(&lab, task);
+    for (uint32_t row = 0; inferred && row < lab.size; row++) {
+        roles[row] = lab.roles[row];
+        *hidden += roles[row] != task->roles[row];
+    }
+    lab_close(&lab);
+    return inferred;
+}
