@@ -49,6 +49,5 @@ return {
     gain      = "start(balls) - if(stage == start(stage), balls, 0)",
     prospects = "1000 * 64 // (64 + mean_distance)",
     blunder   = "u8[$300] & 3 == 3",
-    group     = "sum(n = 0, 7, rolling(n) << n)",
   },
 }

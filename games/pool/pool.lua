@@ -24,6 +24,5 @@ return {
     },
     gain    = "start(balls) - if(stage == start(stage), balls, 0)",
     blunder = "u8[$300] == $83",  -- the cue ball drops
-    group   = "sum(n = 0, 7, rolling(n) << n)",
   },
 }

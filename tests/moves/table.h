@@ -14,7 +14,7 @@ typedef struct {
     Profile *profile;
     Game *game;
     SearchTask task;
-    Player player;
+    MovePlayer player;
 } Table;
 
 // Zero in the options means one thread and the usual memory.

@@ -76,7 +76,7 @@ static void steering_arrives_despite_latency_lag_and_wrong_costs(void **state) {
 
 static void shots_have_the_published_numbers(void **state) {
     (void)state;
-    const Parameters parameters = {{{"angle", 0, 1, 256, {1, 1}}, {"power", 0x12, 3, 80, {1, 16}}}, 2};
+    const ShotParameters parameters = {{{"angle", 0, 1, 256, {1, 1}}, {"power", 0x12, 3, 80, {1, 16}}}, 2};
     VECTORS_EACH("moves/vectors/lunar-index.tsv", row) {
         const int32_t values[] = {(int32_t)vector_number(row, "angle"), (int32_t)vector_number(row, "power")};
         int32_t back[PARAMETER_LIMIT];
@@ -96,7 +96,7 @@ static void shots_have_the_published_numbers(void **state) {
 static void the_score_is_the_published_one(void **state) {
     (void)state;
     const MoveOutcome outcome = {.frames = 221, .gain = 1, .prospects = 682};
-    assert_float_equal(plan_extend(&(Plan){0}, 7515, &outcome, (Handicap){0}).score, 761.1994, 0.2);
+    assert_float_equal(plan_extend(&(ShotPlan){0}, 7515, &outcome, (ScoreOffset){0}).score, 761.1994, 0.2);
 }
 
 static void a_ranking_is_the_head_of_the_sorted_plans(void **state) {
@@ -104,14 +104,14 @@ static void a_ranking_is_the_head_of_the_sorted_plans(void **state) {
     enum { PLANS = 200 };
     Random random = {9};
     for (uint32_t room = 1; room < 40; room++) {
-        Plan all[PLANS];
-        Plan kept[PLANS];
-        Ranking ranking = {kept, 0, room};
+        ShotPlan all[PLANS];
+        ShotPlan kept[PLANS];
+        ShotRanking ranking = {kept, 0, room};
         for (uint32_t i = 0; i < PLANS; i++) {
             const MoveOutcome outcome = {.frames = 1 + random_below(&random, 9),
                                          .gain = (int32_t)random_below(&random, 3),
                                          .prospects = (uint16_t)(random_below(&random, 3) * 500)};
-            all[i] = plan_extend(&(Plan){0}, i, &outcome, (Handicap){0});
+            all[i] = plan_extend(&(ShotPlan){0}, i, &outcome, (ScoreOffset){0});
             ranking_offer(&ranking, &all[i]);
             ranking_offer(&ranking, &all[random_below(&random, i + 1)]);
         }
@@ -133,21 +133,21 @@ static void a_version_1_checkpoint_still_opens(void **state) {
 
     Error error;
     Journal journal;
-    Plan plan = {0};
-    Ranking ranking = {&plan, 0, 1};
+    ShotPlan plan = {0};
+    ShotRanking ranking = {&plan, 0, 1};
     assert_ok(journal_open(&journal, &(SearchOptions){.checkpoint = ".", .resume = true}, 42, &error), error);
     assert_false(journal_recall(&journal, 76, &ranking));
     assert_true(journal_recall(&journal, 77, &ranking));
     assert_false(journal_recall(&journal, 77, &ranking));
     journal_close(&journal);
-    const Plan expected = {.shots = {7518, 3},
-                           .count = 2,
-                           .gains = 1,
-                           .contends = 1,
-                           .prospects = 686,
-                           .tally = {292, 1},
-                           .frames = 292,
-                           .score = 577.5};
+    const ShotPlan expected = {.shots = {7518, 3},
+                               .count = 2,
+                               .gains = 1,
+                               .contends = 1,
+                               .prospects = 686,
+                               .totals = {292, 1},
+                               .frames = 292,
+                               .score = 577.5};
     assert_int_equal(plan_compare(&plan, &expected), 0);
     assert_int_equal(plan.prospects, expected.prospects);
 }

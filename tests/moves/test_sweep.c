@@ -8,17 +8,17 @@ enum { GRID = 37 * 5 };
 static PlainShot plain_shots[GRID];
 
 static void sweep_grid(Table *table, MoveOutcome *outcomes) {
-    const Parameters *parameters = &table->player.move->parameters;
-    Trial trials[GRID];
+    const ShotParameters *parameters = &table->player.move->parameters;
+    SweepShot trials[GRID];
     assert_int_equal(shot_grid_size(parameters, GRID_MAIN), GRID);
     for (uint32_t i = 0; i < GRID; i++) {
-        trials[i] = (Trial){&table->player.start, shot_of_grid(parameters, GRID_MAIN, i)};
+        trials[i] = (SweepShot){&table->player.start, shot_of_grid(parameters, GRID_MAIN, i)};
     }
-    Sweep sweep = player_sweep(&table->player);
+    ShotSweep sweep = player_sweep(&table->player);
     sweep.trials = trials;
     sweep.count = GRID;
     sweep.outcomes = outcomes;
-    assert_true(team_sweep(table->player.team, &sweep, NULL));
+    assert_true(sweeper_run(table->player.sweeper, &sweep, NULL));
 }
 
 static int angle_of(uint32_t cell) {
@@ -70,12 +70,11 @@ static void every_width_gives_what_plain_play_gives(void **state) {
     assert_sweep_is_plain(SMALL_GRID, (SearchOptions){.lanes = 64});
 }
 
-static void little_memory_or_a_wild_group_changes_nothing(void **state) {
+static void little_memory_or_an_old_group_field_changes_nothing(void **state) {
     (void)state;
     assert_sweep_is_plain(SMALL_GRID,
                           (SearchOptions){.lanes = 16, .threads = 64, .memory = SEARCH_LEAST_MEMORY});
     assert_sweep_is_plain(SMALL_GRID " m.group = 'frame % 3'", (SearchOptions){.lanes = 16});
-    assert_sweep_is_plain(SMALL_GRID " m.group = nil", (SearchOptions){.lanes = 16});
 }
 
 static void the_probe_alone_finds_the_end_of_a_round(void **state) {
@@ -99,7 +98,7 @@ static void aiming_takes_the_published_frames_in_the_game(void **state) {
     table_open(&table, "m.steps = { m.steps[1] }", (SearchOptions){.lanes = 1});
     uint8_t *saved = table.player.state;
     VECTORS_EACH("moves/vectors/lunar-aim.tsv", row) {
-        Start start = table.player.start;
+        MoveStart start = table.player.start;
         assert_ok(
             player_play(&table.player, (Shot)vector_number(row, "from") * 80, false, &start, NULL, &error),
             error);
@@ -124,7 +123,7 @@ static void shared_beginnings_are_emulated_once(void **state) {
     SearchResult result;
     table_open(&table, SMALL_GRID " m.steps = { m.steps[1] } m.opening = nil", (SearchOptions){0});
     sweep_grid(&table, outcomes);
-    team_report(table.player.team, &result);
+    sweeper_report(table.player.sweeper, &result);
     // Each way round: one line of holding and one of mashing, the longest of each.
     assert_in_range(result.steps, 141 + 138, 2 * (143 + 31));
     table_close(&table);
@@ -152,7 +151,7 @@ static void the_search_picks_the_shot_that_brute_force_picks(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_width_gives_what_plain_play_gives),
-        cmocka_unit_test(little_memory_or_a_wild_group_changes_nothing),
+        cmocka_unit_test(little_memory_or_an_old_group_field_changes_nothing),
         cmocka_unit_test(the_probe_alone_finds_the_end_of_a_round),
         cmocka_unit_test(costs_are_measured_on_the_game),
         cmocka_unit_test(aiming_takes_the_published_frames_in_the_game),

@@ -50,14 +50,14 @@ static void close_log(const Log *log) {
     }
 }
 
-static ReportAxis describe_axis(const Parameter *parameter, uint32_t count, int32_t chosen) {
+static ReportAxis describe_axis(const ShotParameter *parameter, uint32_t count, int32_t chosen) {
     const int32_t step = count > 1 ? parameter->step * (int32_t)parameter->stride[GRID_MAIN] : 1;
     return (ReportAxis){parameter->name, parameter->from, step, count, chosen};
 }
 
 static void add_heat_map(MovesJob *moves, size_t index, const int32_t *values) {
-    static const Parameter none = {.name = ""};
-    const Parameters *parameters = &moves->result.parameters;
+    static const ShotParameter none = {.name = ""};
+    const ShotParameters *parameters = &moves->result.parameters;
     const HeatMap *map = &moves->result.heat_maps[index];
     snprintf(moves->titles[index], sizeof moves->titles[index], "Move %u", (uint8_t)(index + 1));
     moves->heat_maps[index] = (ReportHeatMap){

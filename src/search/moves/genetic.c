@@ -11,43 +11,43 @@
 enum { JOURNAL_TOPIC = 1, CROSS_ODDS = 4, LEAP_ODDS = 8, LEAP = 4, TRIES_A_CHILD = 4 };
 
 typedef struct {
-    Plan wanted; // only its shots count
-    Lead lead;   // as far as it has been played
+    ShotPlan wanted;  // only its shots count
+    PartialPlan lead; // as far as it has been played
 } Child;
 
 typedef struct {
-    Planner *planner;
-    const Move *move;
-    Position *position;
+    ShotPlanner *planner;
+    const MoveSpec *move;
+    MovePosition *position;
     Random random;
     Seen tried;
     Child *children;
     uint32_t child_count;
     uint8_t *states; // where children stand between their shots: a set to play from, and a set to play to
-} Nursery;
+} Breeding;
 
-static uint64_t state_count(const Move *move) {
+static uint64_t state_count(const MoveSpec *move) {
     return move->generations && move->lookahead > 1 ? 2 * (uint64_t)move->population : 0;
 }
 
-uint64_t genetic_footprint(const Player *player) {
-    const Move *move = player->move;
+uint64_t genetic_footprint(const MovePlayer *player) {
+    const MoveSpec *move = player->move;
     return state_count(move) * player->state_size +
            (uint64_t)move->generations * move->population * SEEN_BYTES_A_KEY;
 }
 
 // The better of two at random.
-static const Plan *pick_parent(Nursery *nursery) {
-    const Ranking *ranking = &nursery->position->ranking;
-    const uint32_t first = random_below(&nursery->random, ranking->count);
-    const uint32_t second = random_below(&nursery->random, ranking->count);
+static const ShotPlan *pick_parent(Breeding *breeding) {
+    const ShotRanking *ranking = &breeding->position->ranking;
+    const uint32_t first = random_below(&breeding->random, ranking->count);
+    const uint32_t second = random_below(&breeding->random, ranking->count);
     return &ranking->plans[MIN(first, second)];
 }
 
 // Takes each parameter from either shot, and moves half of them by up to a grid's stride.
-static Shot breed_shot(Nursery *nursery, Shot mother, Shot father, GridKind grid) {
-    const Parameters *parameters = &nursery->move->parameters;
-    Random *random = &nursery->random;
+static Shot breed_shot(Breeding *breeding, Shot mother, Shot father, GridKind grid) {
+    const ShotParameters *parameters = &breeding->move->parameters;
+    Random *random = &breeding->random;
     uint32_t places[2][PARAMETER_LIMIT] = {0};
     shot_places(parameters, mother, places[0]);
     shot_places(parameters, father, places[1]);
@@ -65,18 +65,18 @@ static Shot breed_shot(Nursery *nursery, Shot mother, Shot father, GridKind grid
 }
 
 // Changes one shot only, since a new pre-shot mostly spoils the shot after it.
-static Plan breed(Nursery *nursery) {
-    Plan child = *pick_parent(nursery);
-    const Plan *mate = random_below(&nursery->random, CROSS_ODDS) ? &child : pick_parent(nursery);
-    const uint32_t at = random_below(&nursery->random, child.count);
-    child.shots[at] = breed_shot(nursery, child.shots[at], mate->shots[MIN(at, mate->count - 1U)],
+static ShotPlan breed(Breeding *breeding) {
+    ShotPlan child = *pick_parent(breeding);
+    const ShotPlan *mate = random_below(&breeding->random, CROSS_ODDS) ? &child : pick_parent(breeding);
+    const uint32_t at = random_below(&breeding->random, child.count);
+    child.shots[at] = breed_shot(breeding, child.shots[at], mate->shots[MIN(at, mate->count - 1U)],
                                  at + 1 < child.count ? GRID_PRE : GRID_MAIN);
     return child;
 }
 
 static int compare_children(const void *first, const void *second) {
-    const Plan *a = &((const Child *)first)->wanted;
-    const Plan *b = &((const Child *)second)->wanted;
+    const ShotPlan *a = &((const Child *)first)->wanted;
+    const ShotPlan *b = &((const Child *)second)->wanted;
     for (size_t i = 0; i < LOOKAHEAD_LIMIT; i++) {
         if (a->shots[i] != b->shots[i]) {
             return a->shots[i] < b->shots[i] ? -1 : 1;
@@ -85,64 +85,65 @@ static int compare_children(const void *first, const void *second) {
     return (int)a->count - (int)b->count;
 }
 
-static bool breed_generation(Nursery *nursery, Error *error) {
-    const uint32_t population = nursery->move->population;
-    nursery->child_count = 0;
-    for (uint32_t i = 0; i < TRIES_A_CHILD * population && nursery->child_count < population; i++) {
-        const Plan plan = breed(nursery);
+static bool breed_generation(Breeding *breeding, Error *error) {
+    const uint32_t population = breeding->move->population;
+    breeding->child_count = 0;
+    for (uint32_t i = 0; i < TRIES_A_CHILD * population && breeding->child_count < population; i++) {
+        const ShotPlan plan = breed(breeding);
         const uint64_t key = XXH3_64bits(plan.shots, plan.count * sizeof(Shot));
-        if (!seen_has(&nursery->tried, key)) {
-            nursery->children[nursery->child_count++] = (Child){plan, planner_first_lead(nursery->position)};
-            if (!seen_add(&nursery->tried, key, error)) {
+        if (!seen_has(&breeding->tried, key)) {
+            breeding->children[breeding->child_count++] =
+                (Child){plan, planner_empty_plan(breeding->position)};
+            if (!seen_add(&breeding->tried, key, error)) {
                 return false;
             }
         }
     }
     // Neighbours share the most.
-    qsort(nursery->children, nursery->child_count, sizeof(Child), compare_children);
+    qsort(breeding->children, breeding->child_count, sizeof(Child), compare_children);
     return true;
 }
 
 // Plays each child's shot number `depth`, and keeps the children that have another to play.
-static bool play_children(Nursery *nursery, uint32_t depth) {
-    Planner *planner = nursery->planner;
+static bool play_children(Breeding *breeding, uint32_t depth) {
+    ShotPlanner *planner = breeding->planner;
     const size_t size = planner->player->state_size;
-    uint8_t *states = depth + 1 < nursery->move->lookahead
-                          ? nursery->states + (size_t)(depth % 2) * nursery->move->population * size
+    uint8_t *states = depth + 1 < breeding->move->lookahead
+                          ? breeding->states + (size_t)(depth % 2) * breeding->move->population * size
                           : NULL;
-    for (uint32_t i = 0; i < nursery->child_count; i++) {
-        const Child *child = &nursery->children[i];
+    for (uint32_t i = 0; i < breeding->child_count; i++) {
+        const Child *child = &breeding->children[i];
         planner->trials[i] =
-            (Trial){depth ? &child->lead.start : &nursery->position->start, child->wanted.shots[depth]};
+            (SweepShot){depth ? &child->lead.start : &breeding->position->start, child->wanted.shots[depth]};
     }
-    if (!planner_play(planner, nursery->child_count, states)) {
+    if (!planner_play(planner, breeding->child_count, states)) {
         return false;
     }
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < nursery->child_count; i++) {
+    for (uint32_t i = 0; i < breeding->child_count; i++) {
         const MoveOutcome *outcome = &planner->outcomes[i];
-        Child child = nursery->children[i];
+        Child child = breeding->children[i];
         if (!outcome_succeeded(outcome)) {
             continue;
         }
         child.lead.plan = planner_consider(planner, &child.lead, planner->trials[i].shot, outcome,
-                                           &nursery->position->ranking);
+                                           &breeding->position->ranking);
         if (states && !child.lead.plan.gains && depth + 1 < child.wanted.count) {
             child.lead.start = start_after(&child.lead.start, outcome, states + i * size);
-            nursery->children[kept++] = child;
+            breeding->children[kept++] = child;
         }
     }
-    nursery->child_count = kept;
+    breeding->child_count = kept;
     return true;
 }
 
-static bool evolve(Nursery *nursery, Error *error) {
-    for (uint32_t generation = 0; generation < nursery->move->generations; generation++) {
-        if (!breed_generation(nursery, error)) {
+static bool evolve(Breeding *breeding, Error *error) {
+    for (uint32_t generation = 0; generation < breeding->move->generations; generation++) {
+        if (!breed_generation(breeding, error)) {
             return false;
         }
-        for (uint32_t depth = 0; nursery->child_count > 0; depth++) {
-            if (!play_children(nursery, depth)) {
+        for (uint32_t depth = 0; breeding->child_count > 0; depth++) {
+            if (!play_children(breeding, depth)) {
                 return false;
             }
         }
@@ -150,24 +151,24 @@ static bool evolve(Nursery *nursery, Error *error) {
     return true;
 }
 
-bool genetic_refine(Planner *planner, Position *position, Error *error) {
-    const Move *move = planner->player->move;
-    const Lead lead = planner_first_lead(position);
+bool genetic_refine(ShotPlanner *planner, MovePosition *position, Error *error) {
+    const MoveSpec *move = planner->player->move;
+    const PartialPlan lead = planner_empty_plan(position);
     const uint64_t question = planner_question(&lead, JOURNAL_TOPIC);
     if (move->generations == 0 || position->ranking.count == 0 ||
         journal_recall(&planner->journal, question, &position->ranking)) {
         return true;
     }
-    Nursery nursery = {.planner = planner,
-                       .move = move,
-                       .position = position,
-                       .random = {random_mix(move->profile->seed) ^ position->identity},
-                       .children = memory_new(move->population, sizeof(Child), error),
-                       .states = memory_new(state_count(move), planner->player->state_size, error)};
-    const bool ok = nursery.children && nursery.states && evolve(&nursery, error) &&
+    Breeding breeding = {.planner = planner,
+                         .move = move,
+                         .position = position,
+                         .random = {random_mix(move->profile->seed) ^ position->identity},
+                         .children = memory_new(move->population, sizeof(Child), error),
+                         .states = memory_new(state_count(move), planner->player->state_size, error)};
+    const bool ok = breeding.children && breeding.states && evolve(&breeding, error) &&
                     journal_add(&planner->journal, question, &position->ranking, error);
-    seen_clear(&nursery.tried);
-    free(nursery.children);
-    free(nursery.states);
+    seen_clear(&breeding.tried);
+    free(breeding.children);
+    free(breeding.states);
     return ok;
 }

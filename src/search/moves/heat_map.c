@@ -4,11 +4,11 @@
 
 #include "base/memory.h"
 
-bool heat_map_sweep(Planner *planner, const Start *start, HeatMap *map, Error *error) {
-    const Parameters *parameters = &planner->player->move->parameters;
+bool heat_map_sweep(ShotPlanner *planner, const MoveStart *start, HeatMap *map, Error *error) {
+    const ShotParameters *parameters = &planner->player->move->parameters;
     const uint32_t grid = shot_grid_size(parameters, GRID_MAIN);
     for (uint32_t cell = 0; cell < grid; cell++) {
-        planner->trials[cell] = (Trial){start, shot_of_grid(parameters, GRID_MAIN, cell)};
+        planner->trials[cell] = (SweepShot){start, shot_of_grid(parameters, GRID_MAIN, cell)};
     }
     if (!planner_play(planner, grid, NULL)) {
         return false;
@@ -17,12 +17,12 @@ bool heat_map_sweep(Planner *planner, const Start *start, HeatMap *map, Error *e
     map->rows = parameters->count > 1 ? parameter_grid_size(&parameters->items[1], GRID_MAIN) : 1;
     map->scores = memory_new(map->columns, map->rows * sizeof(float), error);
     const uint32_t depth = grid / map->columns / map->rows;
-    const Plan before = {.stage = start->stage};
+    const ShotPlan before = {.stage = start->stage};
     for (uint32_t spot = 0; map->scores && spot < map->columns * map->rows; spot++) {
         float best = NAN;
         for (uint32_t cell = spot * depth; cell < (spot + 1) * depth; cell++) {
             if (outcome_succeeded(&planner->outcomes[cell])) {
-                const Plan plan = plan_extend(&before, 0, &planner->outcomes[cell], (Handicap){0});
+                const ShotPlan plan = plan_extend(&before, 0, &planner->outcomes[cell], (ScoreOffset){0});
                 best = fmaxf(best, plan.gains ? (float)plan.score : 0);
             }
         }

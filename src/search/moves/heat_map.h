@@ -11,4 +11,4 @@ typedef struct {
 
 // Sweeps the main grid from `start`. The caller frees the scores. Returns false on an error, and once the
 // planner has stopped.
-bool heat_map_sweep(Planner *planner, const Start *start, HeatMap *map, Error *error);
+bool heat_map_sweep(ShotPlanner *planner, const MoveStart *start, HeatMap *map, Error *error);

@@ -13,14 +13,14 @@ typedef struct {
     uint64_t count;
 } Entry;
 
-static_assert(sizeof(Plan) == 48, "a change to Plan needs a new JOURNAL_VERSION");
+static_assert(sizeof(ShotPlan) == 48, "a change to ShotPlan needs a new JOURNAL_VERSION");
 
 static bool read_entry(Journal *journal, CheckpointReader *reader, Error *error) {
     Entry entry = {0};
     bool ok = checkpoint_read(reader, &entry, sizeof entry, error);
     buffer_append(&journal->entries, &entry, sizeof entry);
     for (uint64_t i = 0; ok && i < entry.count; i++) {
-        Plan plan = {0};
+        ShotPlan plan = {0};
         ok = checkpoint_read(reader, &plan, sizeof plan, error) &&
              checkpoint_expect(reader, plan.count >= 1 && plan.count <= LOOKAHEAD_LIMIT, error);
         buffer_append(&journal->entries, &plan, sizeof plan);
@@ -56,7 +56,7 @@ void journal_close(Journal *journal) {
     buffer_free(&journal->entries);
 }
 
-bool journal_recall(Journal *journal, uint64_t question, Ranking *ranking) {
+bool journal_recall(Journal *journal, uint64_t question, ShotRanking *ranking) {
     if (journal->next == journal->entries.size) {
         return false;
     }
@@ -66,21 +66,21 @@ bool journal_recall(Journal *journal, uint64_t question, Ranking *ranking) {
         return false;
     }
     journal->next += sizeof entry;
-    for (uint64_t i = 0; i < entry.count; i++, journal->next += sizeof(Plan)) {
-        Plan plan;
+    for (uint64_t i = 0; i < entry.count; i++, journal->next += sizeof(ShotPlan)) {
+        ShotPlan plan;
         memcpy(&plan, journal->entries.data + journal->next, sizeof plan);
         ranking_offer(ranking, &plan);
     }
     return true;
 }
 
-bool journal_add(Journal *journal, uint64_t question, const Ranking *ranking, Error *error) {
+bool journal_add(Journal *journal, uint64_t question, const ShotRanking *ranking, Error *error) {
     if (!journal->name.folder) {
         return true;
     }
     buffer_truncate(&journal->entries, journal->next);
     buffer_append(&journal->entries, &(Entry){question, ranking->count}, sizeof(Entry));
-    buffer_append(&journal->entries, ranking->plans, ranking->count * sizeof(Plan));
+    buffer_append(&journal->entries, ranking->plans, ranking->count * sizeof(ShotPlan));
     journal->next = journal->entries.size;
     return buffer_ok(&journal->entries, error) &&
            (system_seconds() < journal->clock.due || journal_save(journal, error));

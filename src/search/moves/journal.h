@@ -22,7 +22,7 @@ bool journal_open(Journal *journal, const SearchOptions *options, uint64_t finge
 void journal_close(Journal *journal);
 
 // If the next entry answers `question`, offers its plans to the ranking and returns true.
-bool journal_recall(Journal *journal, uint64_t question, Ranking *ranking);
+bool journal_recall(Journal *journal, uint64_t question, ShotRanking *ranking);
 // Adds an entry, and saves the journal if that is due.
-bool journal_add(Journal *journal, uint64_t question, const Ranking *ranking, Error *error);
+bool journal_add(Journal *journal, uint64_t question, const ShotRanking *ranking, Error *error);
 bool journal_save(Journal *journal, Error *error);

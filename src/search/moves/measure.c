@@ -6,37 +6,37 @@ enum { WATCHED_FRAMES = 240, WATCHED_CHANGES = 3, SLOWEST_TAP = 16 };
 
 typedef struct {
     Machine *machine;
-    const Start *start;
-    const Dial *dial;
+    const MoveStart *start;
+    const StepValue *dial;
     Input held;
-} Bench;
+} SteerTest;
 
 typedef struct {
     uint32_t count;
     uint32_t frames[WATCHED_CHANGES];
     int64_t first; // how far the first one went
-} Turns;
+} ValueChanges;
 
-static int32_t read_value(const Bench *bench, uint32_t frames) {
+static int32_t read_value(const SteerTest *test, uint32_t frames) {
     const ExprValue values[PROFILE_SLOTS + PARAMETER_LIMIT] = {
-        [PROFILE_SLOT_FRAME] = {.all = (int32_t)(bench->start->frame + frames) - 1}};
+        [PROFILE_SLOT_FRAME] = {.all = (int32_t)(test->start->frame + frames) - 1}};
     return expr_value(
-        bench->dial->value,
-        &(ExprContext){.machine = bench->machine, .values = values, .start = bench->start->state});
+        test->dial->value,
+        &(ExprContext){.machine = test->machine, .values = values, .start = test->start->state});
 }
 
 // Presses the button on every `period`-th frame, `presses` times, and notes when the value changes.
-static Turns watch_turns(const Bench *bench, Input button, uint32_t period, uint32_t presses) {
-    Turns turns = {0};
-    batch_fill(&bench->machine->batch, bench->start->state);
-    int32_t value = read_value(bench, 0);
+static ValueChanges watch_turns(const SteerTest *test, Input button, uint32_t period, uint32_t presses) {
+    ValueChanges turns = {0};
+    batch_fill(&test->machine->batch, test->start->state);
+    int32_t value = read_value(test, 0);
     for (uint32_t frame = 0; frame < WATCHED_FRAMES && turns.count < WATCHED_CHANGES; frame++) {
-        const Input inputs[LANES_LIMIT] = {bench->held |
+        const Input inputs[LANES_LIMIT] = {test->held |
                                            (frame % period == 0 && frame / period < presses ? button : 0)};
-        machine_step(bench->machine, inputs, 1);
-        const int32_t now = read_value(bench, frame + 1);
+        machine_step(test->machine, inputs, 1);
+        const int32_t now = read_value(test, frame + 1);
         if (now != value) {
-            turns.first = turns.count ? turns.first : steer_gap(bench->dial->wrap, value, now);
+            turns.first = turns.count ? turns.first : steer_gap(test->dial->wrap, value, now);
             turns.frames[turns.count++] = frame;
         }
         value = now;
@@ -44,8 +44,8 @@ static Turns watch_turns(const Bench *bench, Input button, uint32_t period, uint
     return turns;
 }
 
-static bool measure_button(const Bench *bench, Input button, int direction, SteerCosts *costs) {
-    const Turns held = watch_turns(bench, button, 1, WATCHED_FRAMES);
+static bool measure_button(const SteerTest *test, Input button, int direction, SteerCosts *costs) {
+    const ValueChanges held = watch_turns(test, button, 1, WATCHED_FRAMES);
     if (held.first * direction <= 0) {
         return false;
     }
@@ -56,23 +56,23 @@ static bool measure_button(const Bench *bench, Input button, int direction, Stee
         costs->delay = first_gap > costs->repeat ? first_gap - costs->repeat : 0;
     }
     while (costs->tap <= SLOWEST_TAP &&
-           watch_turns(bench, button, costs->tap, WATCHED_CHANGES).count < WATCHED_CHANGES) {
+           watch_turns(test, button, costs->tap, WATCHED_CHANGES).count < WATCHED_CHANGES) {
         costs->tap++;
     }
     return costs->tap <= SLOWEST_TAP || costs->repeat != 0;
 }
 
-bool measure_costs(Machine *machine, const Start *start, Input held, Dial *dial, Error *error) {
-    const Bench bench = {machine, start, dial, held};
-    if (watch_turns(&bench, 0, 1, 0).count > 0) {
+bool measure_costs(Machine *machine, const MoveStart *start, Input held, StepValue *dial, Error *error) {
+    const SteerTest test = {machine, start, dial, held};
+    if (watch_turns(&test, 0, 1, 0).count > 0) {
         return SCRIPT_FAIL(
             dial->source, error,
             "the costs cannot be measured, because the value changes by itself at the first move; "
             "wait for control in 'opening', or give 'costs'");
     }
     // The value may be at the end of its range in one direction.
-    return measure_button(&bench, dial->more, 1, &dial->costs) ||
-           measure_button(&bench, dial->less, -1, &dial->costs) ||
+    return measure_button(&test, dial->more, 1, &dial->costs) ||
+           measure_button(&test, dial->less, -1, &dial->costs) ||
            SCRIPT_FAIL(
                dial->source, error,
                "'more' does not raise the value and 'less' does not lower it at the first move; check the "

@@ -1,7 +1,7 @@
 // Finds the costs of steering by trying the buttons on the game.
 #pragma once
 
-#include "search/moves/trial.h"
+#include "search/moves/sweep.h"
 
 // Sets the dial's costs. `held` is down throughout. The machine's lanes are overwritten.
-bool measure_costs(Machine *machine, const Start *start, Input held, Dial *dial, Error *error);
+bool measure_costs(Machine *machine, const MoveStart *start, Input held, StepValue *dial, Error *error);

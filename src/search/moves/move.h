@@ -10,7 +10,7 @@
 
 enum {
     MOVE_STEP_LIMIT = 64,
-    MOVE_DIAL_LIMIT = 3,
+    STEP_VALUE_LIMIT = 3,
     MOVE_FRAME_LIMIT = 1 << 20,
     LOOKAHEAD_LIMIT = 4,
     POPULATION_LIMIT = 4096,
@@ -34,14 +34,14 @@ typedef struct {
     Input less;
     uint32_t wrap;
     SteerCosts costs; // `unit` is 0 until they are known
-} Dial;
+} StepValue;
 
 typedef struct {
     const ScriptValue *source;
     StepKind kind;
     Input hold;
     Input tap;
-    Dial dials[MOVE_DIAL_LIMIT];
+    StepValue dials[STEP_VALUE_LIMIT];
     size_t dial_count;
     uint32_t limit;
 } MoveStep;
@@ -53,21 +53,20 @@ typedef struct {
 
 typedef struct {
     const Profile *profile;
-    Parameters parameters;
+    ShotParameters parameters;
     MoveSteps opening; // played once, before the first move
     MoveSteps steps;
     uint32_t limit; // frames for a whole move
 
     Expr *gain;
-    Expr *prospects; // this and the next two may be NULL
+    Expr *prospects; // this and the next may be NULL
     Expr *blunder;
-    Expr *group; // states in which it is equal run much the same code
 
     uint32_t lookahead;
     uint32_t generations;
     uint32_t population;
-} Move;
+} MoveSpec;
 
 // `machine` gives the names of the buttons. The profile must outlive the move.
-Move *move_load(const Profile *profile, const Machine *machine, Error *error);
-void move_free(Move *move);
+MoveSpec *move_load(const Profile *profile, const Machine *machine, Error *error);
+void move_free(MoveSpec *move);

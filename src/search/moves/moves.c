@@ -22,42 +22,42 @@ typedef struct {
     const SearchOptions *options;
     SearchResult *result;
     MovesResult *moves;
-    Player player;
-    Planner planner;
-    Pass pass;
-    Line best;
+    MovePlayer player;
+    ShotPlanner planner;
+    MovesPass pass;
+    ShotRoute best;
     double began;
     uint64_t memory; // the most that it may come to
-} Search;
+} MovesSearch;
 
-static double seconds_left(const Search *search) {
+static double seconds_left(const MovesSearch *search) {
     return search->began + search->options->seconds * (1 - TIME_KEPT) - system_seconds();
 }
 
-static bool interrupted(const Search *search) {
+static bool interrupted(const MovesSearch *search) {
     return search->options->interrupted && search->options->interrupted();
 }
 
-static uint32_t opening_frames(const Search *search) {
+static uint32_t opening_frames(const MovesSearch *search) {
     return search->request->task->rules.opening;
 }
 
 // A search counts a route that has reached the last goal as still in the last stage.
-static uint32_t stage_number(const Search *search, uint32_t goals_reached) {
+static uint32_t stage_number(const MovesSearch *search, uint32_t goals_reached) {
     return MIN(goals_reached, (uint32_t)search->request->task->profile->stage_count - 1);
 }
 
 static bool keep_going(void *context) {
-    const Search *search = context;
+    const MovesSearch *search = context;
     return !interrupted(search) && (search->options->seconds == 0 || seconds_left(search) > 0);
 }
 
 static void show_progress(void *context, uint64_t steps) {
-    Search *search = context;
-    const Pass *pass = &search->pass;
-    const SearchProgress progress = {.depth = opening_frames(search) + pass->leader.tally.frames,
+    MovesSearch *search = context;
+    const MovesPass *pass = &search->pass;
+    const SearchProgress progress = {.depth = opening_frames(search) + pass->leader.totals.frames,
                                      .stage = stage_number(search, pass->leader.stage),
-                                     .score = pass->leader.tally.gain,
+                                     .score = pass->leader.totals.gain,
                                      .states = pass->positions,
                                      .steps = steps,
                                      .memory = search->memory,
@@ -69,9 +69,9 @@ static void show_progress(void *context, uint64_t steps) {
     }
 }
 
-// The team has half of the budget.
-static bool fit_width(Search *search, uint32_t *width, Error *error) {
-    const Player *player = &search->player;
+// The sweeper has half of the budget.
+static bool fit_width(MovesSearch *search, uint32_t *width, Error *error) {
+    const MovePlayer *player = &search->player;
     const uint32_t wanted = player->task->problem.width ? player->task->problem.width : DEFAULT_WIDTH;
     const uint64_t budget = search_budget(search->options) / 2;
     const uint64_t fixed = planner_footprint(player) + genetic_footprint(player);
@@ -80,33 +80,33 @@ static bool fit_width(Search *search, uint32_t *width, Error *error) {
         return FAIL(error, "these moves do not fit in memory; raise --memory, or a 'stride'");
     }
     *width = (uint32_t)MIN(wanted, (budget - fixed) / each);
-    search->memory = team_capacity(player->team) * player->state_size + fixed + *width * each;
+    search->memory = sweeper_capacity(player->sweeper) * player->state_size + fixed + *width * each;
     search->result->narrowed = *width < wanted;
     return true;
 }
 
-static bool run_pass(Search *search, uint32_t width, Error *error) {
+static bool run_pass(MovesSearch *search, uint32_t width, Error *error) {
     const SearchProblem *problem = &search->request->task->problem;
     const uint32_t room = MOVIE_FRAME_LIMIT - (uint32_t)search->request->task->game->movie.frames;
     const uint32_t most = problem->max_frames ? MIN(problem->max_frames, room) : room;
-    search->pass = (Pass){.planner = &search->planner,
-                          .roles = problem->roles,
-                          .width = width,
-                          .allowed = most - MIN(most, opening_frames(search)),
-                          .best = &search->best};
+    search->pass = (MovesPass){.planner = &search->planner,
+                               .roles = problem->roles,
+                               .width = width,
+                               .allowed = most - MIN(most, opening_frames(search)),
+                               .best = &search->best};
     search->moves->width = width;
     search->result->log = (SearchLog){0};
     return rounds_play(&search->pass, error) || search->planner.stopped;
 }
 
-static bool run_passes(Search *search, uint32_t width, Error *error) {
+static bool run_passes(MovesSearch *search, uint32_t width, Error *error) {
     const double began = system_seconds();
-    records_note(&search->planner.records, "The greedy choice");
+    move_log_note(&search->planner.log, "The greedy choice");
     if (!run_pass(search, 1, error)) {
         return false;
     }
     search->moves->greedy_frames =
-        search->best.finishes ? opening_frames(search) + search->best.tally.frames : 0;
+        search->best.finishes ? opening_frames(search) + search->best.totals.frames : 0;
     if (search->options->seconds > 0) {
         const double passes = seconds_left(search) / (TIME_MARGIN * (system_seconds() - began));
         width = (uint32_t)MAX(1, MIN(width, passes - search->request->heat_maps));
@@ -115,13 +115,13 @@ static bool run_passes(Search *search, uint32_t width, Error *error) {
     if (width == 1 || search->planner.stopped || (search->pass.round == 1 && !search->best.finishes)) {
         return true;
     }
-    records_note(&search->planner.records, "A beam of %u", width);
+    move_log_note(&search->planner.log, "A beam of %u", width);
     return run_pass(search, width, error);
 }
 
-static void explain_failures(const Search *search, Error *why) {
-    const Failures *failures = &search->planner.failures;
-    const Move *move = search->player.move;
+static void explain_failures(const MovesSearch *search, Error *why) {
+    const SweepFailures *failures = &search->planner.failures;
+    const MoveSpec *move = search->player.move;
     Error advice = {"check 'blunder' and 'fail', or raise 'width'"};
     if (failures->by_end[MOVE_OVER_LIMIT] > 0) {
         player_explain_limit(move, &move->steps, &failures->over_limit, &advice);
@@ -131,7 +131,7 @@ static void explain_failures(const Search *search, Error *why) {
               advice.text);
 }
 
-static SearchEnd explain_end(const Search *search, Error *why) {
+static SearchEnd explain_end(const MovesSearch *search, Error *why) {
     if (search->best.finishes) {
         return SEARCH_FOUND;
     }
@@ -151,10 +151,10 @@ static SearchEnd explain_end(const Search *search, Error *why) {
 }
 
 // Plays the best line again for its inputs, with a heat map before each of its first moves.
-static bool replay_best(Search *search, Buffer *inputs, Error *error) {
-    Player *player = &search->player;
+static bool replay_best(MovesSearch *search, Buffer *inputs, Error *error) {
+    MovePlayer *player = &search->player;
     MovesResult *moves = search->moves;
-    Start start = player->start;
+    MoveStart start = player->start;
     bool ok = true;
     buffer_append(inputs, player->opening.data, player->opening.size);
     for (size_t i = 0; ok && i < moves->count; i++) {
@@ -168,12 +168,12 @@ static bool replay_best(Search *search, Buffer *inputs, Error *error) {
     return ok && buffer_ok(inputs, error);
 }
 
-static bool report(Search *search, Error *error) {
+static bool report(MovesSearch *search, Error *error) {
     SearchResult *result = search->result;
     MovesResult *moves = search->moves;
     moves->parameters = search->player.move->parameters;
     moves->shots = (Shot *)search->best.shots.data;
-    moves->gain = search->best.tally.gain;
+    moves->gain = search->best.totals.gain;
     moves->count = search->best.shots.size / sizeof(Shot);
     search->best.shots = (Buffer){0};
     result->end = explain_end(search, &moves->why);
@@ -188,7 +188,7 @@ static bool report(Search *search, Error *error) {
     result->interrupted = search->planner.stopped && interrupted(search);
     result->resumed = search->planner.journal.resumed;
     result->state_bytes = search->player.state_size;
-    team_report(search->player.team, result);
+    sweeper_report(search->player.sweeper, result);
     result->seconds = system_seconds() - search->began;
     return ok;
 }
@@ -204,12 +204,12 @@ bool moves_search(const MovesRequest *request, const SearchOptions *options, Sea
                   MovesResult *moves, Error *error) {
     *result = (SearchResult){0};
     *moves = (MovesResult){0};
-    Search search = {
+    MovesSearch search = {
         .request = request, .options = options, .result = result, .moves = moves, .began = system_seconds()};
-    Player *player = &search.player;
-    Planner *planner = &search.planner;
-    *planner = (Planner){.records = {.log = request->log, .context = request->log_context},
-                         .watch = {&search, keep_going, show_progress}};
+    MovePlayer *player = &search.player;
+    ShotPlanner *planner = &search.planner;
+    *planner = (ShotPlanner){.log = {.write = request->log, .context = request->log_context},
+                             .watch = {&search, keep_going, show_progress}};
     uint32_t width = 1;
     const bool ok =
         check_setting(request->task, options, error) && player_open(player, request->task, options, error) &&

@@ -9,18 +9,18 @@
 enum { HEAT_MAP_LIMIT = 8 };
 
 typedef struct {
-    SearchTask *task; // its profile has moves
-    RecordLog *log;   // may be NULL
+    SearchTask *task;   // its profile has moves
+    MoveLogWriter *log; // may be NULL
     void *log_context;
     bool heat_maps;
 } MovesRequest;
 
 typedef struct {
-    Parameters parameters; // their names belong to the profile
+    ShotParameters parameters; // their names belong to the profile
     Shot *shots;
     size_t count;
     int32_t gain;
-    Effort effort;
+    SweepEffort effort;
     uint32_t greedy_frames;            // what the greedy choice took; 0 if it did not reach the goal
     uint32_t width;                    // of the beam that ran; 1 if none did
     HeatMap heat_maps[HEAT_MAP_LIMIT]; // for the first moves, as far as time allowed

@@ -6,40 +6,40 @@
 
 enum { SCORE_SCALE = 100000, IDLE_CONTENDERS = 2 };
 
-static Plan scored(Plan plan, Handicap handicap) {
-    const int64_t worth = (plan.tally.gain + handicap.gain) * FULL_PROSPECTS + plan.prospects;
+static ShotPlan scored(ShotPlan plan, ScoreOffset offset) {
+    const int64_t worth = (plan.totals.gain + offset.gain) * FULL_PROSPECTS + plan.prospects;
     plan.score =
-        (double)worth * SCORE_SCALE / FULL_PROSPECTS / (double)MAX(plan.tally.frames + handicap.frames, 1);
+        (double)worth * SCORE_SCALE / FULL_PROSPECTS / (double)MAX(plan.totals.frames + offset.frames, 1);
     return plan;
 }
 
-Plan plan_extend(const Plan *plan, Shot shot, const MoveOutcome *outcome, Handicap handicap) {
-    Plan longer = *plan;
+ShotPlan plan_extend(const ShotPlan *plan, Shot shot, const MoveOutcome *outcome, ScoreOffset offset) {
+    ShotPlan longer = *plan;
     longer.shots[longer.count++] = shot;
     longer.stage = outcome->stage;
-    longer.tally.frames += outcome->frames;
-    longer.tally.gain = (int32_t)MIN(MAX((int64_t)plan->tally.gain + outcome->gain, INT32_MIN), INT32_MAX);
+    longer.totals.frames += outcome->frames;
+    longer.totals.gain = (int32_t)MIN(MAX((int64_t)plan->totals.gain + outcome->gain, INT32_MIN), INT32_MAX);
     longer.prospects = outcome->prospects;
     longer.gains = outcome->gain > 0 || outcome->stage > plan->stage;
     longer.finishes = outcome->end == MOVE_REACHED_GOAL;
     longer.contends = longer.gains || (plan->count == 0 && plan->contends);
     longer.frames += outcome->frames;
-    return scored(longer, handicap);
+    return scored(longer, offset);
 }
 
-Plan plan_rest(const Plan *plan, uint32_t frames, Handicap handicap) {
-    Plan rest = *plan;
+ShotPlan plan_rest(const ShotPlan *plan, uint32_t frames, ScoreOffset offset) {
+    ShotPlan rest = *plan;
     memmove(rest.shots, rest.shots + 1, sizeof rest.shots - sizeof(Shot));
     rest.shots[--rest.count] = 0;
     rest.frames -= frames;
-    return scored(rest, handicap);
+    return scored(rest, offset);
 }
 
 static int lower_first(double a, double b) {
     return (a > b) - (a < b);
 }
 
-static int compare_merit(const Plan *a, const Plan *b) {
+static int compare_merit(const ShotPlan *a, const ShotPlan *b) {
     if (a->stage != b->stage || a->contends != b->contends) {
         return lower_first(2.0 * b->stage + b->contends, 2.0 * a->stage + a->contends);
     }
@@ -49,15 +49,15 @@ static int compare_merit(const Plan *a, const Plan *b) {
     if (a->contends) {
         return lower_first(b->score, a->score);
     }
-    return lower_first((double)b->tally.gain * FULL_PROSPECTS + b->prospects,
-                       (double)a->tally.gain * FULL_PROSPECTS + a->prospects);
+    return lower_first((double)b->totals.gain * FULL_PROSPECTS + b->prospects,
+                       (double)a->totals.gain * FULL_PROSPECTS + a->prospects);
 }
 
 int plan_compare(const void *first, const void *second) {
-    const Plan *a = first;
-    const Plan *b = second;
+    const ShotPlan *a = first;
+    const ShotPlan *b = second;
     int order = compare_merit(a, b);
-    order = order ? order : lower_first(a->tally.frames, b->tally.frames);
+    order = order ? order : lower_first(a->totals.frames, b->totals.frames);
     order = order ? order : lower_first(a->count, b->count);
     for (uint32_t i = 0; !order && i < a->count; i++) {
         order = lower_first(a->shots[i], b->shots[i]);
@@ -65,12 +65,12 @@ int plan_compare(const void *first, const void *second) {
     return order;
 }
 
-static bool same_kind(const Plan *a, const Plan *b) {
+static bool same_kind(const ShotPlan *a, const ShotPlan *b) {
     return a->finishes == b->finishes && a->gains == b->gains && a->contends == b->contends;
 }
 
 // The place of the plan that has to go if `plan` comes in; `count` if none has.
-static uint32_t place_to_give_up(const Ranking *ranking, const Plan *plan) {
+static uint32_t place_to_give_up(const ShotRanking *ranking, const ShotPlan *plan) {
     uint32_t quota = plan->finishes ? 1 : plan->contends && !plan->gains ? IDLE_CONTENDERS : 0;
     for (uint32_t place = 0; quota > 0 && place < ranking->count; place++) {
         if (same_kind(plan, &ranking->plans[place]) && --quota == 0) {
@@ -80,8 +80,8 @@ static uint32_t place_to_give_up(const Ranking *ranking, const Plan *plan) {
     return MIN(ranking->count, ranking->room - 1);
 }
 
-void ranking_offer(Ranking *ranking, const Plan *plan) {
-    Plan *plans = ranking->plans;
+void ranking_offer(ShotRanking *ranking, const ShotPlan *plan) {
+    ShotPlan *plans = ranking->plans;
     const uint32_t last = place_to_give_up(ranking, plan);
     if (last < ranking->count && plan_compare(plan, &plans[last]) >= 0) {
         return;

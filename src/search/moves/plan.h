@@ -1,13 +1,13 @@
 // A plan is a round's next shots, up to the first that gains something. Plans are ranked in a fixed order.
 #pragma once
 
-#include "search/moves/trial.h"
+#include "search/moves/sweep.h"
 
 // What has been done since the opening.
 typedef struct {
     uint32_t frames;
     int32_t gain;
-} Tally;
+} MoveTotals;
 
 // Checkpoints store these as they are.
 typedef struct {
@@ -19,21 +19,21 @@ typedef struct {
         contends; // it is ranked by its score. With no shot yet: it will be, even if the first gains nothing
     uint32_t stage;
     uint32_t prospects;
-    Tally tally;     // at its end
-    uint32_t frames; // its own
-    double score;    // 100,000 (gain + prospects) / frames
-} Plan;
+    MoveTotals totals; // at its end
+    uint32_t frames;   // its own
+    double score;      // 100,000 (gain + prospects) / frames
+} ShotPlan;
 
-// What is added to a plan's tally before it is scored.
+// What is added to a plan's totals before it is scored.
 typedef struct {
     int64_t frames;
     int64_t gain;
-} Handicap;
+} ScoreOffset;
 
 // Adds a shot that succeeded.
-Plan plan_extend(const Plan *plan, Shot shot, const MoveOutcome *outcome, Handicap handicap);
+ShotPlan plan_extend(const ShotPlan *plan, Shot shot, const MoveOutcome *outcome, ScoreOffset offset);
 // What is left of a longer plan once its first shot has taken `frames`.
-Plan plan_rest(const Plan *plan, uint32_t frames, Handicap handicap);
+ShotPlan plan_rest(const ShotPlan *plan, uint32_t frames, ScoreOffset offset);
 
 // For qsort; the better plan comes first. A later stage is best, then a plan that contends, by its score. The
 // others go by their prospects, or else the best of all would be to do nothing, quickly.
@@ -42,9 +42,9 @@ int plan_compare(const void *first, const void *second);
 // The best plans so far, best first. Of those that finish it keeps one, and of those that contend without a
 // gain only a few, since there are always many of them, all much alike.
 typedef struct {
-    Plan *plans;
+    ShotPlan *plans;
     uint32_t count;
     uint32_t room;
-} Ranking;
+} ShotRanking;
 
-void ranking_offer(Ranking *ranking, const Plan *plan);
+void ranking_offer(ShotRanking *ranking, const ShotPlan *plan);

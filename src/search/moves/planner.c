@@ -6,42 +6,42 @@
 #include "base/memory.h"
 
 // Small grids are swept from several leads at once, so that all threads and lanes have work.
-static size_t trial_capacity(const Player *player) {
-    const Move *move = player->move;
+static size_t trial_capacity(const MovePlayer *player) {
+    const MoveSpec *move = player->move;
     const size_t needed =
         MAX(shot_grid_size(&move->parameters, GRID_MAIN), MAX(move->population, PLANNER_SLICE));
-    return MAX(needed, 4 * team_capacity(player->team));
+    return MAX(needed, 4 * sweeper_capacity(player->sweeper));
 }
 
-uint64_t planner_footprint(const Player *player) {
+uint64_t planner_footprint(const MovePlayer *player) {
     const uint64_t states = (uint64_t)player->move->lookahead * PLANNER_SLICE;
-    return trial_capacity(player) * (sizeof(Trial) + sizeof(MoveOutcome)) + states * player->state_size;
+    return trial_capacity(player) * (sizeof(SweepShot) + sizeof(MoveOutcome)) + states * player->state_size;
 }
 
-bool planner_open(Planner *planner, Player *player, uint32_t room, size_t trials, Error *error) {
+bool planner_open(ShotPlanner *planner, MovePlayer *player, uint32_t room, size_t trials, Error *error) {
     planner->player = player;
-    planner->records.parameters = &player->move->parameters;
+    planner->log.parameters = &player->move->parameters;
     planner->capacity = MAX(trials, trial_capacity(player));
-    planner->trials = memory_new(planner->capacity, sizeof(Trial), error);
+    planner->trials = memory_new(planner->capacity, sizeof(SweepShot), error);
     planner->outcomes = memory_new(planner->capacity, sizeof(MoveOutcome), error);
-    planner->found.plans = memory_new(room, sizeof(Plan), error);
+    planner->found.plans = memory_new(room, sizeof(ShotPlan), error);
     return planner->trials && planner->outcomes && planner->found.plans;
 }
 
-void planner_close(Planner *planner) {
+void planner_close(ShotPlanner *planner) {
     journal_close(&planner->journal);
     free(planner->trials);
     free(planner->outcomes);
     free(planner->found.plans);
 }
 
-bool planner_play(Planner *planner, size_t count, uint8_t *end_states) {
-    Sweep sweep = player_sweep(planner->player);
+bool planner_play(ShotPlanner *planner, size_t count, uint8_t *end_states) {
+    ShotSweep sweep = player_sweep(planner->player);
     sweep.trials = planner->trials;
     sweep.count = count;
     sweep.outcomes = planner->outcomes;
     sweep.end_states = end_states;
-    planner->stopped = !team_sweep(planner->player->team, &sweep, &planner->watch);
+    planner->stopped = !sweeper_run(planner->player->sweeper, &sweep, &planner->watch);
     for (size_t i = 0; !planner->stopped && i < count; i++) {
         planner->effort.shots++;
         planner->effort.frames += planner->outcomes[i].frames;
@@ -53,29 +53,31 @@ bool planner_play(Planner *planner, size_t count, uint8_t *end_states) {
     return !planner->stopped;
 }
 
-Lead planner_first_lead(Position *position) {
-    return (Lead){position,
-                  {.contends = position->may_idle, .stage = position->start.stage, .tally = position->tally},
-                  position->start};
+PartialPlan planner_empty_plan(MovePosition *position) {
+    return (PartialPlan){
+        position,
+        {.contends = position->may_idle, .stage = position->start.stage, .totals = position->totals},
+        position->start};
 }
 
-Plan planner_consider(Planner *planner, const Lead *lead, Shot shot, const MoveOutcome *outcome,
-                      Ranking *ranking) {
-    const Plan plan = plan_extend(&lead->plan, shot, outcome, lead->position->handicap);
-    records_offer(&planner->records, &plan, (int64_t)plan.tally.gain - lead->position->tally.gain);
+ShotPlan planner_consider(ShotPlanner *planner, const PartialPlan *lead, Shot shot,
+                          const MoveOutcome *outcome, ShotRanking *ranking) {
+    const ShotPlan plan = plan_extend(&lead->plan, shot, outcome, lead->position->offset);
+    move_log_offer(&planner->log, &plan, (int64_t)plan.totals.gain - lead->position->totals.gain);
     ranking_offer(ranking, &plan);
     return plan;
 }
 
-uint64_t planner_question(const Lead *lead, uint64_t topic) {
-    const Position *position = lead->position;
-    const uint64_t facts[] = {position->identity, (uint64_t)position->handicap.frames, position->ranking.room,
+uint64_t planner_question(const PartialPlan *lead, uint64_t topic) {
+    const MovePosition *position = lead->position;
+    const uint64_t facts[] = {position->identity, (uint64_t)position->offset.frames, position->ranking.room,
                               lead->start.allowed, XXH3_64bits(&lead->plan, sizeof lead->plan)};
     return XXH3_64bits_withSeed(facts, sizeof facts, topic);
 }
 
-static bool rank_outcomes(Planner *planner, const Lead *lead, size_t first, size_t count, Error *error) {
-    Ranking *found = &planner->found;
+static bool rank_outcomes(ShotPlanner *planner, const PartialPlan *lead, size_t first, size_t count,
+                          Error *error) {
+    ShotRanking *found = &planner->found;
     found->count = 0;
     found->room = lead->position->ranking.room;
     for (size_t i = first; i < first + count; i++) {
@@ -90,8 +92,8 @@ static bool rank_outcomes(Planner *planner, const Lead *lead, size_t first, size
 }
 
 // Tries every shot of the main grid from each lead.
-static bool sweep_leads(Planner *planner, const Lead *leads, size_t count, Error *error) {
-    const Parameters *parameters = &planner->player->move->parameters;
+static bool sweep_leads(ShotPlanner *planner, const PartialPlan *leads, size_t count, Error *error) {
+    const ShotParameters *parameters = &planner->player->move->parameters;
     const uint32_t grid = shot_grid_size(parameters, GRID_MAIN);
     size_t done = 0;
     while (done < count && journal_recall(&planner->journal, planner_question(&leads[done], 0),
@@ -101,8 +103,8 @@ static bool sweep_leads(Planner *planner, const Lead *leads, size_t count, Error
     while (done < count) {
         const size_t together = MIN(count - done, planner->capacity / grid);
         for (size_t i = 0; i < together * grid; i++) {
-            planner->trials[i] = (Trial){&leads[done + i / grid].start,
-                                         shot_of_grid(parameters, GRID_MAIN, (uint32_t)(i % grid))};
+            planner->trials[i] = (SweepShot){&leads[done + i / grid].start,
+                                             shot_of_grid(parameters, GRID_MAIN, (uint32_t)(i % grid))};
         }
         if (!planner_play(planner, together * grid, NULL)) {
             return false;
@@ -116,38 +118,39 @@ static bool sweep_leads(Planner *planner, const Lead *leads, size_t count, Error
     return true;
 }
 
-static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Error *error);
+static bool explore_leads(ShotPlanner *planner, const PartialPlan *leads, size_t count, Error *error);
 
 // Plays a slice of the pre-shots. One that gains stands alone; the others are followed up.
-static bool explore_slice(Planner *planner, const Lead *lead, uint32_t first, uint32_t count, uint8_t *states,
-                          Error *error) {
+static bool explore_slice(ShotPlanner *planner, const PartialPlan *lead, uint32_t first, uint32_t count,
+                          uint8_t *states, Error *error) {
     for (uint32_t i = 0; i < count; i++) {
         planner->trials[i] =
-            (Trial){&lead->start, shot_of_grid(&planner->player->move->parameters, GRID_PRE, first + i)};
+            (SweepShot){&lead->start, shot_of_grid(&planner->player->move->parameters, GRID_PRE, first + i)};
     }
     if (!planner_play(planner, count, states)) {
         return false;
     }
-    Lead further[PLANNER_SLICE];
+    PartialPlan further[PLANNER_SLICE];
     size_t further_count = 0;
     for (size_t i = 0; i < count; i++) {
         const MoveOutcome *outcome = &planner->outcomes[i];
         if (!outcome_succeeded(outcome)) {
             continue;
         }
-        const Plan plan =
+        const ShotPlan plan =
             planner_consider(planner, lead, planner->trials[i].shot, outcome, &lead->position->ranking);
         if (!plan.gains) {
-            const Start start = start_after(&lead->start, outcome, states + i * planner->player->state_size);
-            further[further_count++] = (Lead){lead->position, plan, start};
+            const MoveStart start =
+                start_after(&lead->start, outcome, states + i * planner->player->state_size);
+            further[further_count++] = (PartialPlan){lead->position, plan, start};
         }
     }
     return further_count == 0 || explore_leads(planner, further, further_count, error);
 }
 
 // The leads' plans are equally long.
-static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Error *error) {
-    const Move *move = planner->player->move;
+static bool explore_leads(ShotPlanner *planner, const PartialPlan *leads, size_t count, Error *error) {
+    const MoveSpec *move = planner->player->move;
     if (!sweep_leads(planner, leads, count, error)) {
         return false;
     }
@@ -166,11 +169,12 @@ static bool explore_leads(Planner *planner, const Lead *leads, size_t count, Err
     return ok;
 }
 
-bool planner_explore(Planner *planner, Position *positions, size_t count, uint32_t lookahead, Error *error) {
+bool planner_explore(ShotPlanner *planner, MovePosition *positions, size_t count, uint32_t lookahead,
+                     Error *error) {
     planner->lookahead = lookahead;
-    Lead *leads = memory_new(count, sizeof *leads, error);
+    PartialPlan *leads = memory_new(count, sizeof *leads, error);
     for (size_t i = 0; leads && i < count; i++) {
-        leads[i] = planner_first_lead(&positions[i]);
+        leads[i] = planner_empty_plan(&positions[i]);
     }
     const bool ok = leads && explore_leads(planner, leads, count, error);
     free(leads);

@@ -19,59 +19,59 @@ enum {
 typedef struct {
     uint32_t parent;
     Shot shot;
-} Link;
+} ShotLink;
 
 // What goes with a Position.
 typedef struct {
     uint32_t link;
     uint32_t idle; // 0 after a gain; counts towards PATIENCE
     uint32_t prospects;
-    Plan rest; // of the plan whose first shot led here; no shots if there is none
-} Past;
+    ShotPlan rest; // of the plan whose first shot led here; no shots if there is none
+} PositionHistory;
 
 typedef struct {
-    Position *positions;
-    Past *pasts;
+    MovePosition *positions;
+    PositionHistory *pasts;
     uint8_t *states;
     uint32_t count;
-} Beam;
+} PositionBeam;
 
 typedef struct {
-    Plan plan;
+    ShotPlan plan;
     uint32_t parent;
-} Candidate;
+} BeamCandidate;
 
 typedef struct {
-    Pass *pass;
-    Player *player;
-    Beam beams[2];
-    Beam *beam;
-    Plan *ranked; // for all positions
-    Candidate *candidates;
+    MovesPass *pass;
+    MovePlayer *player;
+    PositionBeam beams[2];
+    PositionBeam *beam;
+    ShotPlan *ranked; // for all positions
+    BeamCandidate *candidates;
     Buffer links;
     Keyer *keyer;
-    Tally pace; // of the best line before this pass
+    MoveTotals pace; // of the best line before this pass
     Changes changes;
 } Rounds;
 
-static uint32_t ranking_room(const Move *move, uint32_t width) {
+static uint32_t ranking_room(const MoveSpec *move, uint32_t width) {
     return MAX(MIN(width, CHILDREN), move->generations ? move->population : 1);
 }
 
-bool rounds_open_planner(Planner *planner, Player *player, uint32_t width, Error *error) {
+bool rounds_open_planner(ShotPlanner *planner, MovePlayer *player, uint32_t width, Error *error) {
     return planner_open(planner, player, ranking_room(player->move, width), SPARES * (size_t)width, error);
 }
 
-uint64_t rounds_position_footprint(const Player *player) {
-    return 2 * (SPARES * (uint64_t)player->state_size + sizeof(Position) + sizeof(Past)) +
-           ranking_room(player->move, CHILDREN) * sizeof(Plan) + CHILDREN * sizeof(Candidate) + sizeof(Lead) +
-           SPARES * (sizeof(Trial) + sizeof(MoveOutcome));
+uint64_t rounds_position_footprint(const MovePlayer *player) {
+    return 2 * (SPARES * (uint64_t)player->state_size + sizeof(MovePosition) + sizeof(PositionHistory)) +
+           ranking_room(player->move, CHILDREN) * sizeof(ShotPlan) + CHILDREN * sizeof(BeamCandidate) +
+           sizeof(PartialPlan) + SPARES * (sizeof(SweepShot) + sizeof(MoveOutcome));
 }
 
 // Replaces the best line with the way to `link`, followed by `plan`.
-static bool take_line(Rounds *rounds, uint32_t link, const Plan *plan, Error *error) {
-    const Link *links = (const Link *)rounds->links.data;
-    Line *best = rounds->pass->best;
+static bool take_line(Rounds *rounds, uint32_t link, const ShotPlan *plan, Error *error) {
+    const ShotLink *links = (const ShotLink *)rounds->links.data;
+    ShotRoute *best = rounds->pass->best;
     size_t count = 0;
     for (uint32_t at = link; at; at = links[at].parent) {
         count++;
@@ -82,35 +82,36 @@ static bool take_line(Rounds *rounds, uint32_t link, const Plan *plan, Error *er
         shots[--count] = links[at].shot;
     }
     buffer_append(&best->shots, plan->shots, plan->count * sizeof(Shot));
-    *best = (Line){best->shots, plan->stage, plan->tally, plan->finishes};
+    *best = (ShotRoute){best->shots, plan->stage, plan->totals, plan->finishes};
     return buffer_ok(&best->shots, error);
 }
 
-// The frames that play from `tally` may take and still be of use.
-static uint32_t frames_allowed(const Pass *pass, Tally tally) {
-    const uint32_t most = pass->best->finishes ? pass->best->tally.frames - 1 : pass->allowed;
-    return most - MIN(most, tally.frames);
+// The frames that play from `totals` may take and still be of use.
+static uint32_t frames_allowed(const MovesPass *pass, MoveTotals totals) {
+    const uint32_t most = pass->best->finishes ? pass->best->totals.frames - 1 : pass->allowed;
+    return most - MIN(most, totals.frames);
 }
 
 // A greedy choice goes by the round's own score. Positions in a beam are compared on all their play, with the
 // greedy route's added, so that from the first round on a gain is worth the frames that it usually takes.
 // That lets a shot that only prepares the next one contend with those that gain.
-static Position new_position(const Rounds *rounds, Start start, Tally tally, const Past *past) {
-    start.allowed = frames_allowed(rounds->pass, tally);
-    Position position = {
-        .start = start, .tally = tally, .handicap = {-(int64_t)tally.frames, -(int64_t)tally.gain}};
+static MovePosition new_position(const Rounds *rounds, MoveStart start, MoveTotals totals,
+                                 const PositionHistory *past) {
+    start.allowed = frames_allowed(rounds->pass, totals);
+    MovePosition position = {
+        .start = start, .totals = totals, .offset = {-(int64_t)totals.frames, -(int64_t)totals.gain}};
     if (rounds->pass->width > 1) {
-        position.handicap = (Handicap){rounds->pace.frames, rounds->pace.gain};
+        position.offset = (ScoreOffset){rounds->pace.frames, rounds->pace.gain};
         position.may_idle = past->idle == 0 && rounds->pace.gain > 0;
     }
     return position;
 }
 
 // Whether there are plans, but none gains or improves the prospects.
-static bool is_stuck(const Beam *beam) {
+static bool is_stuck(const PositionBeam *beam) {
     bool any = false;
     for (uint32_t i = 0; i < beam->count; i++) {
-        const Ranking *ranking = &beam->positions[i].ranking;
+        const ShotRanking *ranking = &beam->positions[i].ranking;
         for (uint32_t j = 0; j < ranking->count; j++) {
             if (ranking->plans[j].gains || ranking->plans[j].prospects > beam->pasts[i].prospects) {
                 return false;
@@ -128,15 +129,15 @@ static bool has_time_for_two(const Rounds *rounds) {
 }
 
 static bool rank_plans(Rounds *rounds, Error *error) {
-    Pass *pass = rounds->pass;
-    Beam *beam = rounds->beam;
+    MovesPass *pass = rounds->pass;
+    PositionBeam *beam = rounds->beam;
     const uint32_t room = ranking_room(rounds->player->move, pass->width);
     pass->round++;
     pass->positions = beam->count;
-    pass->planner->failures = (Failures){0};
-    records_begin_round(&pass->planner->records, pass->round, beam->count, beam->positions->tally);
+    pass->planner->failures = (SweepFailures){0};
+    move_log_begin_round(&pass->planner->log, pass->round, beam->count, beam->positions->totals);
     for (uint32_t i = 0; i < beam->count; i++) {
-        beam->positions[i].ranking = (Ranking){rounds->ranked + (size_t)i * room, 0, room};
+        beam->positions[i].ranking = (ShotRanking){rounds->ranked + (size_t)i * room, 0, room};
         if (beam->pasts[i].rest.count > 0) {
             ranking_offer(&beam->positions[i].ranking, &beam->pasts[i].rest);
         }
@@ -147,21 +148,21 @@ static bool rank_plans(Rounds *rounds, Error *error) {
         ok = genetic_refine(pass->planner, &beam->positions[i], error);
     }
     if (ok && lookahead < LOOKAHEAD_LIMIT && is_stuck(beam) && has_time_for_two(rounds)) {
-        records_note(&pass->planner->records, "  No shot helps: looking one move further");
+        move_log_note(&pass->planner->log, "  No shot helps: looking one move further");
         ok = planner_explore(pass->planner, beam->positions, 1, lookahead + 1, error);
     }
     return ok;
 }
 
 static bool take_finishes(Rounds *rounds, Error *error) {
-    const Line *best = rounds->pass->best;
+    const ShotRoute *best = rounds->pass->best;
     bool ok = true;
     for (uint32_t i = 0; ok && i < rounds->beam->count; i++) {
-        const Ranking *ranking = &rounds->beam->positions[i].ranking;
-        const Plan *plan = ranking->plans;
+        const ShotRanking *ranking = &rounds->beam->positions[i].ranking;
+        const ShotPlan *plan = ranking->plans;
         if (ranking->count > 0 && plan->finishes &&
-            (!best->finishes || plan->tally.frames < best->tally.frames)) {
-            records_note(&rounds->pass->planner->records, "  Route: %u frames", plan->tally.frames);
+            (!best->finishes || plan->totals.frames < best->totals.frames)) {
+            move_log_note(&rounds->pass->planner->log, "  Route: %u frames", plan->totals.frames);
             ok = take_line(rounds, rounds->beam->pasts[i].link, plan, error);
         }
     }
@@ -169,13 +170,13 @@ static bool take_finishes(Rounds *rounds, Error *error) {
 }
 
 static int compare_candidates(const void *first, const void *second) {
-    const Candidate *a = first;
-    const Candidate *b = second;
+    const BeamCandidate *a = first;
+    const BeamCandidate *b = second;
     const int order = plan_compare(&a->plan, &b->plan);
     return order ? order : (a->parent > b->parent) - (a->parent < b->parent);
 }
 
-static bool has_first_shot(const Candidate *candidates, size_t count, Shot shot) {
+static bool has_first_shot(const BeamCandidate *candidates, size_t count, Shot shot) {
     for (size_t i = 0; i < count; i++) {
         if (candidates[i].plan.shots[0] == shot) {
             return true;
@@ -186,24 +187,24 @@ static bool has_first_shot(const Candidate *candidates, size_t count, Shot shot)
 
 // Each is a first shot, and the best plan that begins with it. Returns how many are worth playing.
 static size_t list_candidates(Rounds *rounds) {
-    Pass *pass = rounds->pass;
+    MovesPass *pass = rounds->pass;
     size_t count = 0;
     for (uint32_t parent = 0; parent < rounds->beam->count; parent++) {
-        const Ranking *ranking = &rounds->beam->positions[parent].ranking;
+        const ShotRanking *ranking = &rounds->beam->positions[parent].ranking;
         const size_t first = count;
         for (uint32_t i = 0; i < ranking->count && count - first < CHILDREN; i++) {
-            const Plan *plan = &ranking->plans[i];
-            if (!plan->finishes && frames_allowed(pass, plan->tally) > 0 &&
+            const ShotPlan *plan = &ranking->plans[i];
+            if (!plan->finishes && frames_allowed(pass, plan->totals) > 0 &&
                 !has_first_shot(rounds->candidates + first, count - first, plan->shots[0])) {
-                rounds->candidates[count++] = (Candidate){*plan, parent};
+                rounds->candidates[count++] = (BeamCandidate){*plan, parent};
             }
         }
     }
-    qsort(rounds->candidates, count, sizeof(Candidate), compare_candidates);
+    qsort(rounds->candidates, count, sizeof(BeamCandidate), compare_candidates);
     size_t kept = 0;
     size_t idle = 0;
     for (size_t i = 0; i < count && kept < SPARES * (size_t)pass->width; i++) {
-        const Plan *plan = &rounds->candidates[i].plan;
+        const ShotPlan *plan = &rounds->candidates[i].plan;
         if (plan->gains || !plan->contends || idle++ < pass->width / 2) {
             rounds->candidates[kept++] = rounds->candidates[i];
         }
@@ -211,8 +212,8 @@ static size_t list_candidates(Rounds *rounds) {
     return kept;
 }
 
-static uint64_t state_key(Rounds *rounds, const Start *start) {
-    Batch *batch = &team_machine(rounds->player->team)->batch;
+static uint64_t state_key(Rounds *rounds, const MoveStart *start) {
+    Batch *batch = &sweeper_machine(rounds->player->sweeper)->batch;
     uint64_t keys[LANES_LIMIT];
     batch_fill(batch, start->state);
     changes_find(&rounds->changes, batch, 1);
@@ -221,16 +222,16 @@ static uint64_t state_key(Rounds *rounds, const Start *start) {
     return keys[0] + start->stage;
 }
 
-static bool note_leader(Rounds *rounds, uint32_t parent_link, const Plan *played, Error *error) {
-    const Line *best = rounds->pass->best;
+static bool note_leader(Rounds *rounds, uint32_t parent_link, const ShotPlan *played, Error *error) {
+    const ShotRoute *best = rounds->pass->best;
     rounds->pass->leader = *played;
     const bool further =
-        played->stage != best->stage ? played->stage > best->stage : played->tally.gain > best->tally.gain;
+        played->stage != best->stage ? played->stage > best->stage : played->totals.gain > best->totals.gain;
     return !further || take_line(rounds, parent_link, played, error);
 }
 
 // `played` is the first shot of `plan`.
-static uint32_t idleness(const Past *before, const Plan *played, const Plan *plan) {
+static uint32_t idleness(const PositionHistory *before, const ShotPlan *played, const ShotPlan *plan) {
     if (played->gains && played->frames > 0) {
         return 0;
     }
@@ -241,42 +242,43 @@ static uint32_t idleness(const Past *before, const Plan *played, const Plan *pla
 }
 
 // Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
-static bool add_position(Rounds *rounds, Beam *next, const Candidate *candidate, const MoveOutcome *outcome,
-                         Start start, Error *error) {
-    Position *parent = &rounds->beam->positions[candidate->parent];
-    const Past *before = &rounds->beam->pasts[candidate->parent];
-    const Lead lead = planner_first_lead(parent);
-    const Plan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->handicap);
-    Past *past = &next->pasts[next->count];
-    *past = (Past){.link = (uint32_t)(rounds->links.size / sizeof(Link)), .prospects = played.prospects};
+static bool add_position(Rounds *rounds, PositionBeam *next, const BeamCandidate *candidate,
+                         const MoveOutcome *outcome, MoveStart start, Error *error) {
+    MovePosition *parent = &rounds->beam->positions[candidate->parent];
+    const PositionHistory *before = &rounds->beam->pasts[candidate->parent];
+    const PartialPlan lead = planner_empty_plan(parent);
+    const ShotPlan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->offset);
+    PositionHistory *past = &next->pasts[next->count];
+    *past = (PositionHistory){.link = (uint32_t)(rounds->links.size / sizeof(ShotLink)),
+                              .prospects = played.prospects};
     past->idle = idleness(before, &played, &candidate->plan);
     if (past->idle >= PATIENCE) {
         rounds->pass->end = SEARCH_STALLED;
         return true;
     }
-    Position *position = &next->positions[next->count++];
-    *position = new_position(rounds, start, played.tally, past);
+    MovePosition *position = &next->positions[next->count++];
+    *position = new_position(rounds, start, played.totals, past);
     position->identity = random_mix(parent->identity + played.shots[0] + 1);
-    past->rest = plan_rest(&candidate->plan, played.frames, position->handicap);
-    buffer_append(&rounds->links, &(Link){before->link, played.shots[0]}, sizeof(Link));
+    past->rest = plan_rest(&candidate->plan, played.frames, position->offset);
+    buffer_append(&rounds->links, &(ShotLink){before->link, played.shots[0]}, sizeof(ShotLink));
     return buffer_ok(&rounds->links, error) &&
            (next->count > 1 || note_leader(rounds, before->link, &played, error));
 }
 
 // Plays the best first shots, and makes a beam of the different positions that they lead to.
 static bool advance_beam(Rounds *rounds, Error *error) {
-    Pass *pass = rounds->pass;
-    Planner *planner = pass->planner;
-    Beam *next = &rounds->beams[rounds->beam == rounds->beams];
+    MovesPass *pass = rounds->pass;
+    ShotPlanner *planner = pass->planner;
+    PositionBeam *next = &rounds->beams[rounds->beam == rounds->beams];
     const size_t count = list_candidates(rounds);
     pass->end =
         count > 0 || planner->failures.by_end[MOVE_NOT_ALLOWED] + planner->failures.by_end[MOVE_ENDED] > 0
             ? SEARCH_OUT_OF_FRAMES
             : SEARCH_ALL_FAILED;
     for (size_t i = 0; i < count; i++) {
-        const Candidate *candidate = &rounds->candidates[i];
+        const BeamCandidate *candidate = &rounds->candidates[i];
         planner->trials[i] =
-            (Trial){&rounds->beam->positions[candidate->parent].start, candidate->plan.shots[0]};
+            (SweepShot){&rounds->beam->positions[candidate->parent].start, candidate->plan.shots[0]};
     }
     bool ok = planner_play(planner, count, next->states);
     Seen seen = {0};
@@ -286,7 +288,7 @@ static bool advance_beam(Rounds *rounds, Error *error) {
         if (outcome->end != MOVE_ENDED) {
             continue;
         }
-        const Start start =
+        const MoveStart start =
             start_after(planner->trials[i].start, outcome, next->states + i * rounds->player->state_size);
         const uint64_t key = state_key(rounds, &start);
         ok = seen_has(&seen, key) ||
@@ -298,21 +300,22 @@ static bool advance_beam(Rounds *rounds, Error *error) {
     return ok;
 }
 
-static bool open_beam(Beam *beam, uint32_t width, uint32_t state_size, Error *error) {
-    beam->positions = memory_new(width, sizeof(Position), error);
-    beam->pasts = memory_new(width, sizeof(Past), error);
+static bool open_beam(PositionBeam *beam, uint32_t width, uint32_t state_size, Error *error) {
+    beam->positions = memory_new(width, sizeof(MovePosition), error);
+    beam->pasts = memory_new(width, sizeof(PositionHistory), error);
     beam->states = memory_new(SPARES * (size_t)width, state_size, error);
     return beam->positions && beam->pasts && beam->states;
 }
 
 static bool open_rounds(Rounds *rounds, Error *error) {
-    const Pass *pass = rounds->pass;
-    const Player *player = rounds->player;
+    const MovesPass *pass = rounds->pass;
+    const MovePlayer *player = rounds->player;
     const uint32_t size = player->state_size;
-    rounds->ranked = memory_new(pass->width, ranking_room(player->move, pass->width) * sizeof(Plan), error);
-    rounds->candidates = memory_new(pass->width, CHILDREN * sizeof(Candidate), error);
-    rounds->keyer = keyer_open(pass->roles, size, team_machine(player->team)->stack_pointer_row, error);
-    buffer_append(&rounds->links, &(Link){0}, sizeof(Link));
+    rounds->ranked =
+        memory_new(pass->width, ranking_room(player->move, pass->width) * sizeof(ShotPlan), error);
+    rounds->candidates = memory_new(pass->width, CHILDREN * sizeof(BeamCandidate), error);
+    rounds->keyer = keyer_open(pass->roles, size, sweeper_machine(player->sweeper)->stack_pointer_row, error);
+    buffer_append(&rounds->links, &(ShotLink){0}, sizeof(ShotLink));
     if (!rounds->ranked || !rounds->candidates || !rounds->keyer || !buffer_ok(&rounds->links, error) ||
         !changes_create(&rounds->changes, size, error) ||
         !open_beam(&rounds->beams[0], pass->width, size, error) ||
@@ -321,7 +324,7 @@ static bool open_rounds(Rounds *rounds, Error *error) {
     }
     rounds->beam = rounds->beams;
     rounds->beam->count = 1;
-    *rounds->beam->positions = new_position(rounds, player->start, (Tally){0}, rounds->beam->pasts);
+    *rounds->beam->positions = new_position(rounds, player->start, (MoveTotals){0}, rounds->beam->pasts);
     return true;
 }
 
@@ -338,8 +341,8 @@ static void close_rounds(Rounds *rounds) {
     changes_destroy(&rounds->changes);
 }
 
-bool rounds_play(Pass *pass, Error *error) {
-    Rounds rounds = {.pass = pass, .player = pass->planner->player, .pace = pass->best->tally};
+bool rounds_play(MovesPass *pass, Error *error) {
+    Rounds rounds = {.pass = pass, .player = pass->planner->player, .pace = pass->best->totals};
     bool ok = open_rounds(&rounds, error);
     while (ok && rounds.beam->count > 0) {
         ok = rank_plans(&rounds, error);

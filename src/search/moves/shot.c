@@ -1,13 +1,13 @@
 #include "search/moves/shot.h"
 
-void shot_places(const Parameters *parameters, Shot shot, uint32_t *places) {
+void shot_places(const ShotParameters *parameters, Shot shot, uint32_t *places) {
     for (size_t i = parameters->count; i-- > 0;) {
         places[i] = shot % parameters->items[i].count;
         shot /= parameters->items[i].count;
     }
 }
 
-Shot shot_from_places(const Parameters *parameters, const uint32_t *places) {
+Shot shot_from_places(const ShotParameters *parameters, const uint32_t *places) {
     Shot shot = 0;
     for (size_t i = 0; i < parameters->count; i++) {
         shot = shot * parameters->items[i].count + places[i];
@@ -15,11 +15,11 @@ Shot shot_from_places(const Parameters *parameters, const uint32_t *places) {
     return shot;
 }
 
-static int32_t value_at(const Parameter *parameter, uint32_t place) {
+static int32_t value_at(const ShotParameter *parameter, uint32_t place) {
     return (int32_t)(parameter->from + (int64_t)place * parameter->step);
 }
 
-void shot_values(const Parameters *parameters, Shot shot, int32_t *values) {
+void shot_values(const ShotParameters *parameters, Shot shot, int32_t *values) {
     uint32_t places[PARAMETER_LIMIT] = {0};
     shot_places(parameters, shot, places);
     for (size_t i = 0; i < parameters->count; i++) {
@@ -27,10 +27,10 @@ void shot_values(const Parameters *parameters, Shot shot, int32_t *values) {
     }
 }
 
-bool shot_from_values(const Parameters *parameters, const int32_t *values, Shot *shot, Error *error) {
+bool shot_from_values(const ShotParameters *parameters, const int32_t *values, Shot *shot, Error *error) {
     uint32_t places[PARAMETER_LIMIT] = {0};
     for (size_t i = 0; i < parameters->count; i++) {
-        const Parameter *parameter = &parameters->items[i];
+        const ShotParameter *parameter = &parameters->items[i];
         const int64_t offset = (int64_t)values[i] - parameter->from;
         if (offset < 0 || offset % parameter->step != 0 || offset / parameter->step >= parameter->count) {
             return FAIL(error, "%s cannot be %d: it goes from %d to %d in steps of %d", parameter->name,
@@ -43,7 +43,7 @@ bool shot_from_values(const Parameters *parameters, const int32_t *values, Shot 
     return true;
 }
 
-void shot_describe(const Parameters *parameters, Shot shot, Buffer *text) {
+void shot_describe(const ShotParameters *parameters, Shot shot, Buffer *text) {
     int32_t values[PARAMETER_LIMIT] = {0};
     shot_values(parameters, shot, values);
     for (size_t i = 0; i < parameters->count; i++) {
@@ -51,7 +51,7 @@ void shot_describe(const Parameters *parameters, Shot shot, Buffer *text) {
     }
 }
 
-uint32_t shot_grid_size(const Parameters *parameters, GridKind grid) {
+uint32_t shot_grid_size(const ShotParameters *parameters, GridKind grid) {
     uint32_t size = 1;
     for (size_t i = 0; i < parameters->count; i++) {
         size *= parameter_grid_size(&parameters->items[i], grid);
@@ -59,7 +59,7 @@ uint32_t shot_grid_size(const Parameters *parameters, GridKind grid) {
     return size;
 }
 
-Shot shot_of_grid(const Parameters *parameters, GridKind grid, uint32_t cell) {
+Shot shot_of_grid(const ShotParameters *parameters, GridKind grid, uint32_t cell) {
     uint32_t places[PARAMETER_LIMIT] = {0};
     for (size_t i = parameters->count; i-- > 0;) {
         const uint32_t size = parameter_grid_size(&parameters->items[i], grid);

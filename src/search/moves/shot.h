@@ -18,27 +18,27 @@ typedef struct {
     int32_t step;
     uint32_t count;
     uint32_t stride[GRID_KINDS];
-} Parameter;
+} ShotParameter;
 
 typedef struct {
-    Parameter items[PARAMETER_LIMIT];
+    ShotParameter items[PARAMETER_LIMIT];
     size_t count;
-} Parameters;
+} ShotParameters;
 
 // A place is the i of a parameter's value.
-void shot_places(const Parameters *parameters, Shot shot, uint32_t *places);
-Shot shot_from_places(const Parameters *parameters, const uint32_t *places);
+void shot_places(const ShotParameters *parameters, Shot shot, uint32_t *places);
+Shot shot_from_places(const ShotParameters *parameters, const uint32_t *places);
 
-void shot_values(const Parameters *parameters, Shot shot, int32_t *values);
+void shot_values(const ShotParameters *parameters, Shot shot, int32_t *values);
 // Refuses a value that its parameter does not have.
-bool shot_from_values(const Parameters *parameters, const int32_t *values, Shot *shot, Error *error);
+bool shot_from_values(const ShotParameters *parameters, const int32_t *values, Shot *shot, Error *error);
 
 // Appends "angle 93, power 252".
-void shot_describe(const Parameters *parameters, Shot shot, Buffer *text);
+void shot_describe(const ShotParameters *parameters, Shot shot, Buffer *text);
 
-static inline uint32_t parameter_grid_size(const Parameter *parameter, GridKind grid) {
+static inline uint32_t parameter_grid_size(const ShotParameter *parameter, GridKind grid) {
     return (parameter->count - 1) / parameter->stride[grid] + 1;
 }
 
-uint32_t shot_grid_size(const Parameters *parameters, GridKind grid);
-Shot shot_of_grid(const Parameters *parameters, GridKind grid, uint32_t cell);
+uint32_t shot_grid_size(const ShotParameters *parameters, GridKind grid);
+Shot shot_of_grid(const ShotParameters *parameters, GridKind grid, uint32_t cell);

@@ -17,13 +17,13 @@ typedef struct {
     size_t of[PARAMETER_LIMIT]; // by parameter
 } Columns;
 
-static void append_names(const Parameters *parameters, Buffer *text) {
+static void append_names(const ShotParameters *parameters, Buffer *text) {
     for (size_t i = 0; i < parameters->count; i++) {
         buffer_format(text, "%s%s", i ? " " : "", parameters->items[i].name);
     }
 }
 
-bool shot_list_write(const char *path, const Parameters *parameters, const Shot *shots, size_t count,
+bool shot_list_write(const char *path, const ShotParameters *parameters, const Shot *shots, size_t count,
                      Error *error) {
     Buffer text = {0};
     buffer_append_text(&text, "# ");
@@ -60,7 +60,7 @@ static size_t split_words(Span line, Span *words) {
 }
 
 // A line that names each parameter once gives the order of the columns.
-static bool read_heading(const Parameters *parameters, Span line, Columns *columns) {
+static bool read_heading(const ShotParameters *parameters, Span line, Columns *columns) {
     Span words[PARAMETER_LIMIT] = {0};
     Columns found = {0};
     if (split_words(line, words) != parameters->count) {
@@ -84,7 +84,7 @@ static bool is_spreadsheet_error(Span comment) {
     return span_is_any(csv_cut(&comment, ",;\t"), errors, COUNT_OF(errors));
 }
 
-static bool refuse_count(const Parameters *parameters, size_t count, Error *error) {
+static bool refuse_count(const ShotParameters *parameters, size_t count, Error *error) {
     Buffer names = {0};
     append_names(parameters, &names);
     error_set(error, "a line needs %zu number%s (%s), but this one has %zu word%s; a comment begins with #",
@@ -94,8 +94,8 @@ static bool refuse_count(const Parameters *parameters, size_t count, Error *erro
     return false;
 }
 
-static bool parse_shot(const Parameters *parameters, const Span *words, const Columns *columns, Shot *shot,
-                       Error *error) {
+static bool parse_shot(const ShotParameters *parameters, const Span *words, const Columns *columns,
+                       Shot *shot, Error *error) {
     int32_t values[PARAMETER_LIMIT] = {0};
     for (size_t i = 0; i < parameters->count; i++) {
         int64_t value = 0;
@@ -107,8 +107,8 @@ static bool parse_shot(const Parameters *parameters, const Span *words, const Co
     return shot_from_values(parameters, values, shot, error);
 }
 
-static bool parse_line(const Parameters *parameters, Span line, size_t number, Columns *columns, Buffer *list,
-                       Error *error) {
+static bool parse_line(const ShotParameters *parameters, Span line, size_t number, Columns *columns,
+                       Buffer *list, Error *error) {
     Span comment = line;
     Span words[PARAMETER_LIMIT] = {0};
     const Span content = span_cut(&comment, '#');
@@ -128,7 +128,7 @@ static bool parse_line(const Parameters *parameters, Span line, size_t number, C
     return parsed;
 }
 
-static bool parse_list(const char *path, const Buffer *text, const Parameters *parameters, Buffer *list,
+static bool parse_list(const char *path, const Buffer *text, const ShotParameters *parameters, Buffer *list,
                        Error *error) {
     Lines lines;
     if (!lines_open(&lines, text->data, text->size, error)) {
@@ -148,11 +148,11 @@ static bool parse_list(const char *path, const Buffer *text, const Parameters *p
 }
 
 // Leaves the last state in the player's own.
-static bool play_list(const char *path, const Buffer *list, Player *player, Buffer *inputs, ShotListEnd *end,
-                      Error *error) {
+static bool play_list(const char *path, const Buffer *list, MovePlayer *player, Buffer *inputs,
+                      ShotListEnd *end, Error *error) {
     const ListedShot *shots = (const ListedShot *)list->data;
     const size_t count = list->size / sizeof *shots;
-    Start *start = &player->start;
+    MoveStart *start = &player->start;
     buffer_append(inputs, player->opening.data, player->opening.size);
     for (size_t i = 0; i < count; i++) {
         if (!player_play(player, shots[i].shot, i + 1 == count, start, inputs, error)) {
@@ -169,7 +169,7 @@ static bool play_list(const char *path, const Buffer *list, Player *player, Buff
 }
 
 static bool ends_alike(void *context, Machine *machine, const Movie *movie, Error *error) {
-    const Player *player = context;
+    const MovePlayer *player = context;
     if (!replay_rest(machine, movie, player->task->game->movie.frames, error)) {
         return false;
     }
@@ -185,7 +185,7 @@ static bool ends_alike(void *context, Machine *machine, const Movie *movie, Erro
 bool shot_list_to_movie(const char *path, SearchTask *task, const char *output, ShotListEnd *end,
                         Error *error) {
     const SearchOptions options = {.threads = 1, .lanes = 1, .memory = SEARCH_DEFAULT_MEMORY};
-    Player player = {0};
+    MovePlayer player = {0};
     Buffer text = {0};
     Buffer list = {0};
     Buffer inputs = {0};

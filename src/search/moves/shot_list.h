@@ -7,7 +7,7 @@
 
 enum { SHOT_LIST_FILE_LIMIT = 16 << 20 };
 
-bool shot_list_write(const char *path, const Parameters *parameters, const Shot *shots, size_t count,
+bool shot_list_write(const char *path, const ShotParameters *parameters, const Shot *shots, size_t count,
                      Error *error);
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "search/moves/step.h"
 
-void step_enter(const MoveStep *step, const Parameters *parameters, Shot shot, StepProgress *progress) {
+void step_enter(const MoveStep *step, const ShotParameters *parameters, Shot shot, StepProgress *progress) {
     *progress = (StepProgress){.targets = {1}};
     if (!step->dials->target) {
         return;
@@ -20,7 +20,7 @@ static Input steer(const MoveStep *step, const StepView *view, StepProgress *pro
     Input input = step->hold;
     bool arrived = true;
     for (size_t i = 0; i < step->dial_count; i++) {
-        const Dial *dial = &step->dials[i];
+        const StepValue *dial = &step->dials[i];
         const int64_t gap = steer_gap(dial->wrap, view->values[i], progress->targets[i]);
         const int32_t direction = steer_next(&progress->steering[i], &dial->costs, gap, view->lagged);
         arrived = arrived && direction == STEER_ARRIVED;

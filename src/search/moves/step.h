@@ -5,21 +5,21 @@
 
 // A shot's own progress through a step.
 typedef struct {
-    int32_t targets[MOVE_DIAL_LIMIT];
-    Steering steering[MOVE_DIAL_LIMIT];
+    int32_t targets[STEP_VALUE_LIMIT];
+    Steering steering[STEP_VALUE_LIMIT];
 } StepProgress;
 
 // What all the shots that share a state have in common.
 typedef struct {
-    int32_t values[MOVE_DIAL_LIMIT]; // for a probe, whether it found control
-    uint32_t elapsed;                // frames in this step
-    Input previous;                  // the last frame's input
-    bool lagged;                     // the game did not read it
+    int32_t values[STEP_VALUE_LIMIT]; // for a probe, whether it found control
+    uint32_t elapsed;                 // frames in this step
+    Input previous;                   // the last frame's input
+    bool lagged;                      // the game did not read it
 } StepView;
 
 // No frame has this input.
 #define STEP_DONE (~(Input)0)
 
-void step_enter(const MoveStep *step, const Parameters *parameters, Shot shot, StepProgress *progress);
+void step_enter(const MoveStep *step, const ShotParameters *parameters, Shot shot, StepProgress *progress);
 // The next frame's input, or STEP_DONE.
 Input step_decide(const MoveStep *step, const StepView *view, StepProgress *progress);

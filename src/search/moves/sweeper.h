@@ -1,14 +1,15 @@
 // Plays sweeps on all threads.
 #pragma once
 
-#include "search/moves/trial.h"
+#include "search/moves/sweep.h"
 #include "search/search.h"
 
-typedef struct Team Team;
+typedef struct Sweeper Sweeper;
 
 // Uses the options' threads and lanes, and up to half of their search_budget().
-Team *team_open(const Move *move, const MachineSpec *spec, const SearchOptions *options, Error *error);
-void team_close(Team *team);
+Sweeper *sweeper_open(const MoveSpec *move, const MachineSpec *spec, const SearchOptions *options,
+                      Error *error);
+void sweeper_close(Sweeper *sweeper);
 
 typedef struct {
     void *context;
@@ -16,14 +17,14 @@ typedef struct {
     bool (*go_on)(void *context);
     // Called on the caller's thread, with the frames emulated so far.
     void (*show)(void *context, uint64_t steps);
-} TeamWatch;
+} SweepWatch;
 
 // Fills the outcomes, and returns true, unless `watch` ends it. `watch` may be NULL.
-bool team_sweep(Team *team, const Sweep *sweep, const TeamWatch *watch);
+bool sweeper_run(Sweeper *sweeper, const ShotSweep *sweep, const SweepWatch *watch);
 
 // How many shots it can have in the air at once.
-size_t team_capacity(const Team *team);
+size_t sweeper_capacity(const Sweeper *sweeper);
 // One of its machines. Between sweeps it may be used for anything.
-Machine *team_machine(const Team *team);
+Machine *sweeper_machine(const Sweeper *sweeper);
 // Sets the result's steps, threads, lanes, work and crash.
-void team_report(const Team *team, SearchResult *result);
+void sweeper_report(const Sweeper *sweeper, SearchResult *result);

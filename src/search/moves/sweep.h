@@ -10,12 +10,12 @@ typedef struct {
     uint32_t stage;   // how many of the profile's goals have been reached
     uint32_t allowed; // frames that the move may take, within its own limits
     Input previous;   // the last frame's input
-} Start;
+} MoveStart;
 
 typedef struct {
-    const Start *start;
+    const MoveStart *start;
     Shot shot;
-} Trial;
+} SweepShot;
 
 typedef enum {
     MOVE_ENDED,
@@ -40,12 +40,13 @@ static inline bool outcome_succeeded(const MoveOutcome *outcome) {
 }
 
 // Where the next move begins, given the state in which this one ended.
-static inline Start start_after(const Start *start, const MoveOutcome *outcome, const uint8_t *state) {
-    return (Start){.state = state,
-                   .frame = start->frame + outcome->frames,
-                   .stage = outcome->stage,
-                   .allowed = start->allowed - outcome->frames,
-                   .previous = outcome->last};
+static inline MoveStart start_after(const MoveStart *start, const MoveOutcome *outcome,
+                                    const uint8_t *state) {
+    return (MoveStart){.state = state,
+                       .frame = start->frame + outcome->frames,
+                       .stage = outcome->stage,
+                       .allowed = start->allowed - outcome->frames,
+                       .previous = outcome->last};
 }
 
 // What is tested after every frame.
@@ -62,10 +63,10 @@ typedef struct {
     uint32_t rules;
     const uint8_t *origin; // the state that start(...) reads in the profile's `goal` and `fail`
 
-    const Trial *trials; // those with the same start lie together
+    const SweepShot *trials; // those with the same start lie together
     size_t count;
 
     MoveOutcome *outcomes;
     uint8_t *end_states; // if not NULL, gets a whole state for each trial that succeeds
     Buffer *inputs;      // if not NULL, there is one trial, and its Inputs are appended
-} Sweep;
+} ShotSweep;

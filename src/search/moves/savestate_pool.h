@@ -16,23 +16,23 @@ typedef struct {
     uint32_t *lengths; // by slot
     uint32_t slot_count;
 
-    uint8_t *marked; // whole rows, for stash_rewind
+    uint8_t *marked; // whole rows, for savestates_rewind
     uint32_t marked_count;
-} Stash;
+} SavestatePool;
 
 // Destroy it even on failure.
-bool stash_create(Stash *stash, Batch *batch, uint32_t slot_count, Error *error);
-void stash_destroy(Stash *stash);
+bool savestates_create(SavestatePool *savestates, Batch *batch, uint32_t slot_count, Error *error);
+void savestates_destroy(SavestatePool *savestates);
 
 // Fills the batch with `state`, and empties every slot.
-void stash_rebase(Stash *stash, const uint8_t *state);
+void savestates_rebase(SavestatePool *savestates, const uint8_t *state);
 // Call it after anything else has written to the batch.
-void stash_notice(Stash *stash);
+void savestates_notice(SavestatePool *savestates);
 
-void stash_save(Stash *stash, uint32_t slot, uint32_t lane);
-void stash_save_state(Stash *stash, uint32_t slot, const uint8_t *state);
-void stash_load(Stash *stash, uint32_t slot, uint32_t lane);
+void savestates_save(SavestatePool *savestates, uint32_t slot, uint32_t lane);
+void savestates_save_state(SavestatePool *savestates, uint32_t slot, const uint8_t *state);
+void savestates_load(SavestatePool *savestates, uint32_t slot, uint32_t lane);
 
 // Every lane goes back to where it was at the last mark.
-void stash_mark(Stash *stash);
-void stash_rewind(Stash *stash);
+void savestates_mark(SavestatePool *savestates);
+void savestates_rewind(SavestatePool *savestates);
