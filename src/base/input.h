@@ -9,6 +9,9 @@
 typedef uint64_t Input;
 
 enum { INPUT_PAD_BITS = 16, INPUT_FIRST_KEY = 32, INPUT_BUTTON_BITS = 62 };
+// The first 8 bits of a pad mean the same on every system.
+enum { PAD_A = 1, PAD_B = 2, PAD_SELECT = 4, PAD_START = 8 };
+enum { PAD_UP = 16, PAD_DOWN = 32, PAD_LEFT = 64, PAD_RIGHT = 128 };
 enum {
     NES_A = 1,
     NES_B = 2,

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/memory.h"
 #include "machine/libretro/host.h"
+#include "machine/libretro/trial.h"
 
 typedef struct {
     Machine machine;
@@ -68,6 +70,36 @@ static Picture picture(const Machine *machine) {
     return libretro_host_picture(host_of(machine));
 }
 
+static uint64_t identity(const Machine *machine, uint64_t seed) {
+    return XXH3_64bits_withSeed(&host_of(machine)->setup->identity, sizeof(uint64_t), seed);
+}
+
+static const char *failure(const Machine *machine) {
+    const Error *latest = &((const LibretroMachine *)machine)->failure;
+    return latest->text[0] ? latest->text : NULL;
+}
+
+static void play_straight(Machine *machine) {
+    libretro_host_play_straight(host_of(machine));
+}
+
+static bool check_address(const Machine *machine, uint32_t address, Error *error) {
+    uint8_t byte = 0;
+    if (find_byte(machine, 0, address, &byte)) {
+        return true;
+    }
+    error_set(error, "the core shows no memory at $%X; this game's RAM is", address);
+    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
+        const Error before = *error;
+        error_set(error, "%s $%X-$%X", before.text, area->address, area->address + area->size - 1);
+    }
+    return false;
+}
+
+static bool check_repeats(const Machine *machine, const MachineTrial *trial, Error *error) {
+    return libretro_trial(host_of(machine)->setup, trial, error);
+}
+
 static const MachineOps libretro_ops = {
     .close = close_machine,
     .step = step,
@@ -75,6 +107,11 @@ static const MachineOps libretro_ops = {
     .roles = find_roles,
     .start_drawing = start_drawing,
     .picture = picture,
+    .identity = identity,
+    .failure = failure,
+    .play_straight = play_straight,
+    .check_address = check_address,
+    .check_repeats = check_repeats,
 };
 
 Machine *libretro_machine_open(const LibretroSetup *setup, uint32_t lanes, Error *error) {
@@ -86,7 +123,7 @@ Machine *libretro_machine_open(const LibretroSetup *setup, uint32_t lanes, Error
     const CoreLayout *layout = &self->host->layout;
     for (uint32_t i = 0; i < layout->area_count; i++) {
         const CoreArea *area = &layout->areas[i];
-        self->areas[i] = (MemoryArea){area->name, area->address, area->size, area->row};
+        self->areas[i] = (MemoryArea){area->name, area->address, area->size, area->row, 0};
     }
     self->machine = (Machine){
         .ops = &libretro_ops,
@@ -97,30 +134,17 @@ Machine *libretro_machine_open(const LibretroSetup *setup, uint32_t lanes, Error
         .area_count = layout->area_count,
         .stack_pointer_row = NO_ROW,
         .frames_per_second = layout->frames_per_second,
+        .traits = {.serial = true, .slow = true, .opaque_states = true, .video_name = "the buttons held"},
     };
     return &self->machine;
 }
 
-void libretro_machine_play_straight(Machine *machine) {
-    if (machine->ops == &libretro_ops) {
-        libretro_host_play_straight(host_of(machine));
-    }
+static bool serves(const MachineSpec *spec) {
+    return spec->libretro != NULL;
 }
 
-const char *libretro_machine_failure(const Machine *machine) {
-    const LibretroMachine *self = (const LibretroMachine *)machine;
-    return machine->ops == &libretro_ops && self->failure.text[0] ? self->failure.text : NULL;
+static Machine *open_spec(const MachineSpec *spec, uint32_t lanes, Error *error) {
+    return libretro_machine_open(spec->libretro, lanes == 0 ? LIBRETRO_LANES : lanes, error);
 }
 
-bool libretro_machine_check_address(const Machine *machine, uint32_t address, Error *error) {
-    uint8_t byte = 0;
-    if (machine->ops != &libretro_ops || find_byte(machine, 0, address, &byte)) {
-        return true;
-    }
-    error_set(error, "the core shows no memory at $%X; this game's RAM is", address);
-    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
-        const Error before = *error;
-        error_set(error, "%s $%X-$%X", before.text, area->address, area->address + area->size - 1);
-    }
-    return false;
-}
+const MachineBackend libretro_backend = {serves, open_spec};

@@ -1,11 +1,20 @@
 #include "machine/machine.h"
 
+#include <assert.h>
+
 #include "machine/libretro_machine.h"
 #include "machine/nes_machine.h"
 
+// The first that serves a spec opens it.
+static const MachineBackend *const backends[] = {&libretro_backend, &nes_backend};
+
 Machine *machine_open(const MachineSpec *spec, uint32_t lanes, Error *error) {
-    return spec->libretro ? libretro_machine_open(spec->libretro, lanes, error)
-                          : nes_machine_open(&spec->nes, lanes, error);
+    const MachineBackend *backend = spec->backend;
+    for (size_t i = 0; !backend && i < COUNT_OF(backends); i++) {
+        backend = backends[i]->serves(spec) ? backends[i] : NULL;
+    }
+    assert(backend);
+    return backend->open(spec, lanes, error);
 }
 
 void machine_close(Machine *machine) {
@@ -22,4 +31,45 @@ int32_t machine_row(const Machine *machine, uint32_t address) {
         }
     }
     return NO_ROW;
+}
+
+int32_t machine_mirrored_row(const Machine *machine, uint32_t address) {
+    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
+        if (address - area->address < (uint64_t)area->size * (area->mirrors + 1)) {
+            return (int32_t)(area->row + (address - area->address) % area->size);
+        }
+    }
+    return NO_ROW;
+}
+
+bool machine_address(const Machine *machine, uint32_t row, uint32_t *address) {
+    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
+        if (row - area->row < area->size) {
+            *address = area->address + (row - area->row);
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *machine_failure(const Machine *machine) {
+    return machine->ops->failure ? machine->ops->failure(machine) : NULL;
+}
+
+void machine_play_straight(Machine *machine) {
+    if (machine->ops->play_straight) {
+        machine->ops->play_straight(machine);
+    }
+}
+
+bool machine_check_address(const Machine *machine, uint32_t address, Error *error) {
+    return !machine->ops->check_address || machine->ops->check_address(machine, address, error);
+}
+
+bool machine_check_input(const Machine *machine, Input input, Error *error) {
+    return !machine->ops->check_input || machine->ops->check_input(machine, input, error);
+}
+
+bool machine_check_repeats(const Machine *machine, const MachineTrial *trial, Error *error) {
+    return !machine->ops->check_repeats || machine->ops->check_repeats(machine, trial, error);
 }

@@ -1,5 +1,5 @@
-// A batch of consoles of one game: the interface that search and inspect use. The NES core and the libretro
-// host implement it.
+// A batch of consoles of one game: the interface that the search and the workbench use. Callers ask what a
+// machine can do, never which kind it is.
 //
 // A state is the plain bytes of one lane of `batch`. It means the same in every machine made from the same
 // spec, whatever the lane count, and a lane's next state depends only on its state and its input.
@@ -9,15 +9,8 @@
 #include "base/halfway.h"
 #include "base/input.h"
 #include "base/picture.h"
-#include "machine/nes/observer.h"
-#include "machine/nes/setup.h"
 
-typedef struct LibretroSetup LibretroSetup;
-
-typedef struct {
-    NesSetup nes;
-    const LibretroSetup *libretro; // if not NULL, used in place of the NES core
-} MachineSpec;
+typedef struct MachineSpec MachineSpec; // machine/spec.h
 
 // What a row means when states are compared.
 typedef enum {
@@ -33,6 +26,7 @@ typedef struct {
     uint32_t address;
     uint32_t size;
     uint32_t row;
+    uint32_t mirrors; // how many copies of it follow it in the address space
 } MemoryArea;
 
 typedef struct {
@@ -47,6 +41,52 @@ typedef struct {
 
 enum { NO_ROW = -1 };
 
+typedef struct {
+    uint32_t first;
+    uint32_t count;
+} RowRange;
+
+// The hardware's list of sprites.
+typedef struct {
+    uint32_t row;
+    uint32_t count; // 0 if the machine does not show them
+    uint32_t size;  // bytes in each
+    uint32_t x;     // where in those bytes the place on the screen is
+    uint32_t y;
+    uint32_t hidden_y; // a sprite this low or lower is off the screen
+} SpriteTable;
+
+// Zero means "no" throughout.
+typedef struct {
+    bool serial;        // lanes run one after another, so an empty lane costs nothing
+    bool slow;          // a step takes about a hundred times as long as one of the built-in NES core
+    bool tells_lag;     // StepResult.polled is exact; if not, every step counts as polled
+    bool opaque_states; // hidden rows may hold pointers and counters, which differ from run to run
+    SpriteTable sprites;
+    RowRange scroll;        // x, then y
+    RowRange picture;       // video memory: with the scroll, it decides what is on the screen
+    const char *video_name; // what a ROLE_VIDEO row is, for messages
+} MachineTraits;
+
+// A state, and some inputs to play from it.
+typedef struct {
+    const uint8_t *state;
+    const Input *inputs;
+    uint32_t frames;
+} MachineClip;
+
+// What the game's code was seen to use a byte for.
+typedef enum { BYTE_UNKNOWN, BYTE_SCRATCH, BYTE_SPRITES, BYTE_SOUND } ByteUse;
+
+// Where a search begins, and what it will press.
+typedef struct {
+    const Input *start; // the movie that leads there
+    size_t start_frames;
+    const uint8_t *start_state; // what a machine made of that movie; needed if it has any frames
+    const Input *choices;       // if there are none, any buttons
+    size_t choice_count;
+} MachineTrial;
+
 typedef struct Machine Machine;
 
 typedef struct {
@@ -60,6 +100,18 @@ typedef struct {
     bool (*roles)(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error);
     bool (*start_drawing)(Machine *machine, Error *error);
     Picture (*picture)(const Machine *machine);
+    // Mixes into `seed` all that decides how the game runs, besides the inputs.
+    uint64_t (*identity)(const Machine *machine, uint64_t seed);
+
+    // The rest may be NULL. The functions below say what they do.
+    const char *(*failure)(const Machine *machine);
+    void (*play_straight)(Machine *machine);
+    bool (*check_address)(const Machine *machine, uint32_t address, Error *error);
+    bool (*check_input)(const Machine *machine, Input input, Error *error);
+    bool (*check_repeats)(const Machine *machine, const MachineTrial *trial, Error *error);
+    // One-lane machines only. Watches the code while it plays the clips, and fills a ByteUse for each row.
+    // The first clip serves to get to know the game's routines.
+    bool (*find_uses)(Machine *machine, const MachineClip *clips, size_t count, uint8_t *uses, Error *error);
 } MachineOps;
 
 struct Machine {
@@ -71,6 +123,7 @@ struct Machine {
     size_t area_count;
     int32_t stack_pointer_row; // NO_ROW if no row has ROLE_STACK
     double frames_per_second;
+    MachineTraits traits;
     MachineWork work;
 };
 
@@ -86,6 +139,10 @@ static inline StepResult machine_step(Machine *machine, const Input *inputs, Lan
 
 // The row that holds an address, or NO_ROW if it lies in no area.
 int32_t machine_row(const Machine *machine, uint32_t address);
+// The same, but an address in a mirror of an area counts too.
+int32_t machine_mirrored_row(const Machine *machine, uint32_t address);
+// The other way. False for a row that has no address, such as one of video memory.
+bool machine_address(const Machine *machine, uint32_t row, uint32_t *address);
 
 // The byte at any address, ROM and mirrors included, with no side effect; 0 where there is no memory.
 static inline uint8_t machine_read(const Machine *machine, uint32_t lane, uint32_t address) {
@@ -105,3 +162,17 @@ static inline bool machine_start_drawing(Machine *machine, Error *error) {
 static inline Picture machine_picture(const Machine *machine) {
     return machine->ops->picture(machine);
 }
+
+// Why the emulator itself died in the latest `crashed` step. NULL if it never has.
+const char *machine_failure(const Machine *machine);
+
+// For a one-lane machine at power-on. From now on it plays as an ordinary emulator does, with no shortcut.
+// Its memory rows are still right after each step, but its state may be good for nothing else.
+void machine_play_straight(Machine *machine);
+
+// Refuses an address at which the machine shows nothing although the game may have memory there.
+bool machine_check_address(const Machine *machine, uint32_t address, Error *error);
+// Refuses an input that uses a pad which is not plugged in.
+bool machine_check_input(const Machine *machine, Input input, Error *error);
+// Refuses a machine that does not play the same after a state is saved and loaded.
+bool machine_check_repeats(const Machine *machine, const MachineTrial *trial, Error *error);

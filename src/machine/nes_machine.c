@@ -3,12 +3,14 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/memory.h"
 #include "base/random.h"
 #include "machine/nes/buttons.h"
 #include "machine/nes/engines.h"
 #include "machine/nes/render.h"
+#include "machine/nes_uses.h"
 
 typedef struct {
     Machine machine;
@@ -116,6 +118,35 @@ static Picture picture(const Machine *machine) {
     return (Picture){SCREEN_WIDTH, VISIBLE_LINES, nes_of(machine)->canvas->pixels[0]};
 }
 
+static uint64_t identity(const Machine *machine, uint64_t seed) {
+    const NesSetup *setup = &nes_of(machine)->setup;
+    const Rom *rom = setup->rom;
+    const uint32_t settings[] = {setup->emulator,   setup->region,       rom->mapper,        rom->mirroring,
+                                 setup->four_score, setup->unplugged[0], setup->unplugged[1]};
+    return XXH3_64bits_withSeed(rom->file.data, rom->file.size,
+                                XXH3_64bits_withSeed(settings, sizeof settings, seed));
+}
+
+static bool check_input(const Machine *machine, Input input, Error *error) {
+    const NesSetup *setup = &nes_of(machine)->setup;
+    for (uint32_t port = 0; port < COUNT_OF(setup->unplugged); port++) {
+        const uint32_t held = (uint16_t)(input >> port * INPUT_PAD_BITS);
+        if ((held && setup->unplugged[port]) || (held > UINT8_MAX && !setup->four_score)) {
+            return FAIL(error, "that pad is not plugged in, according to the start movie's header");
+        }
+    }
+    return true;
+}
+
+static MachineTraits traits_of(const Nes *nes) {
+    return (MachineTraits){
+        .tells_lag = true,
+        .sprites = {.row = ROW_OAM, .count = 64, .size = 4, .x = 3, .y = 0, .hidden_y = 0xEF},
+        .scroll = {ROW_SCROLL_X, 2},
+        .picture = {ROW_PALETTE, nes->cart_ram_row - ROW_PALETTE},
+        .video_name = "a byte of video memory"};
+}
+
 Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
     static const MachineOps ops = {.close = close_machine,
                                    .step = step,
@@ -124,14 +155,17 @@ Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
                                    .read = read_byte,
                                    .roles = find_roles,
                                    .start_drawing = start_drawing,
-                                   .picture = picture};
+                                   .picture = picture,
+                                   .identity = identity,
+                                   .check_input = check_input,
+                                   .find_uses = nes_machine_find_uses};
     NesMachine *self = memory_new(1, sizeof *self, error);
     if (!self || !nes_create(&self->nes, setup, lanes, &self->machine.batch, error)) {
         free(self);
         return NULL;
     }
-    self->areas[0] = (MemoryArea){"RAM", 0, RAM_SIZE, ROW_RAM};
-    self->areas[1] = (MemoryArea){"cartridge RAM", 0x6000, PRG_PAGE, self->nes.cart_ram_row};
+    self->areas[0] = (MemoryArea){"RAM", 0, RAM_SIZE, ROW_RAM, 3};
+    self->areas[1] = (MemoryArea){"cartridge RAM", 0x6000, PRG_PAGE, self->nes.cart_ram_row, 0};
     Machine *machine = &self->machine;
     machine->ops = &ops;
     machine->system = "NES";
@@ -140,8 +174,19 @@ Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
     machine->area_count = self->nes.cart_ram_pages > 0 ? 2 : 1;
     machine->stack_pointer_row = ROW_S;
     machine->frames_per_second = region_frames_per_second(setup->region);
+    machine->traits = traits_of(&self->nes);
     return machine;
 }
+
+static bool serves(const MachineSpec *spec) {
+    return spec->nes.rom != NULL;
+}
+
+static Machine *open_spec(const MachineSpec *spec, uint32_t lanes, Error *error) {
+    return nes_machine_open(&spec->nes, lanes, error);
+}
+
+const MachineBackend nes_backend = {serves, open_spec};
 
 uint32_t nes_machine_register_row(NesRegister which) {
     static const uint32_t rows[] = {[REGISTER_A] = ROW_A,

@@ -1,7 +1,10 @@
 // The NES core as a Machine, and what it offers beyond that interface.
 #pragma once
 
-#include "machine/machine.h"
+#include "machine/nes/observer.h"
+#include "machine/spec.h"
+
+extern const MachineBackend nes_backend;
 
 typedef enum { REGISTER_A, REGISTER_X, REGISTER_Y, REGISTER_P, REGISTER_S } NesRegister;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine/libretro/setup.h"
-#include "machine/machine.h"
+#include "machine/spec.h"
 #include "movie/movie_file.h"
 #include "movie/polls.h"
 

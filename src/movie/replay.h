@@ -1,7 +1,7 @@
 // Plays a movie on a one-lane machine. Past its end the game coasts, with nothing held.
 #pragma once
 
-#include "machine/machine.h"
+#include "machine/spec.h"
 #include "movie/movie.h"
 
 // A one-lane machine that will only go forward from power-on. One whose state is to be taken, as for the

@@ -9,11 +9,10 @@
 
 enum { PROFILE_VERSION = 1, STAGE_LIMIT = 4096, RANGE_LIMIT = 65536, USUAL_COAST_FRAMES = 600 };
 
-static const char *const profile_fields[] = {"version", "rom",          "start",      "symbols",  "emulator",
-                                             "core",    "core_options", "keys",       "vars",     "inputs",
-                                             "goal",    "fail",         "score",      "stages",   "position",
-                                             "state",   "ignore",       "moves",      "strategy", "objective",
-                                             "coast",   "width",        "max_frames", "seed",     NULL};
+static const char *const profile_fields[] = {
+    "version",  "rom",       "start", "symbols", "emulator",   "core",     "core_options", "keys",   "vars",
+    "inputs",   "goal",      "fail",  "score",   "stages",     "position", "state",        "ignore", "moves",
+    "strategy", "objective", "coast", "width",   "max_frames", "seed",     "level",        NULL};
 
 // A list of one may be written without its braces.
 typedef struct {
@@ -301,6 +300,7 @@ Profile *profile_from_script(Script *script, const Symbols *symbols, Error *erro
         !script_path(script_field(root, "start"), &profile->start, error) || !read_core(profile, error) ||
         !read_symbols(profile, symbols, error) || !read_names(profile, error) ||
         !read_inputs(profile, error) || !read_stages(profile, error) || !read_position(profile, error) ||
+        !script_expr(script_field(root, "level"), profile->scope, &profile->level, error) ||
         !read_ranges(profile, "state", &profile->state, error) ||
         !read_ranges(profile, "ignore", &profile->ignore, error) || !read_settings(profile, error)) {
         profile_free(profile);
@@ -336,6 +336,7 @@ void profile_free(Profile *profile) {
     }
     free((void *)profile->libretro.options);
     free((void *)profile->libretro.keys);
+    expr_free(profile->level);
     free(profile->inputs);
     free(profile->stages);
     free(profile->state.items);

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "expr/expr.h"
+#include "machine/nes/rom.h"
 
 enum { SYMBOL_NOWHERE = -1 };
 

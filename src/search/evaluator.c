@@ -5,7 +5,9 @@
 void evaluate_batch(const Evaluator *evaluator, void *instance, Machine *machine, Evaluation *evaluation) {
     evaluation->machine = machine;
     memset(&evaluation->goal, 0, sizeof *evaluation - offsetof(Evaluation, goal));
-    evaluator->evaluate(instance, evaluation);
+    if (evaluator) {
+        evaluator->evaluate(instance, evaluation);
+    }
     evaluation->failed &= evaluation->active;
     evaluation->goal &= evaluation->active & ~evaluation->failed;
 }

@@ -41,6 +41,6 @@ typedef struct {
     bool reads_depth; // so a state that comes back later is not a repeat
 } Evaluator;
 
-// Clears the evaluation's answers and asks the evaluator. A goal is left only in active lanes that did not
-// fail.
+// Clears the evaluation's answers and asks the evaluator, if there is one. A goal is left only in active
+// lanes that did not fail.
 void evaluate_batch(const Evaluator *evaluator, void *instance, Machine *machine, Evaluation *evaluation);

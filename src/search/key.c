@@ -28,9 +28,7 @@ Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_point
     if (!keyer) {
         return NULL;
     }
-    keyer->roles = roles;
     keyer->size = state_size;
-    keyer->base_sums[0] = 0x9E3779B9U; // or an all-zero state would have the key 0, which a Seen cannot hold
     keyer->stack_pointer_row = stack_pointer_row;
     keyer->base = memory_new(state_size, 1, error);
     keyer->terms = memory_new(state_size, sizeof *keyer->terms, error);
@@ -38,13 +36,22 @@ Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_point
         keyer_close(keyer);
         return NULL;
     }
-    for (uint32_t row = 0; row < state_size; row++) {
+    keyer_set_roles(keyer, roles);
+    return keyer;
+}
+
+void keyer_set_roles(Keyer *keyer, const uint8_t *roles) {
+    keyer->roles = roles;
+    memset(keyer->base, 0, keyer->size);
+    keyer->base_sums[0] = 0x9E3779B9U; // or an all-zero state would have the key 0, which a Seen cannot hold
+    keyer->base_sums[1] = 0;
+    keyer->stack_count = 0;
+    for (uint32_t row = 0; row < keyer->size; row++) {
         if (roles[row] == ROLE_STACK) {
-            assert(keyer->stack_count < STACK_SIZE && stack_pointer_row != NO_ROW);
+            assert(keyer->stack_count < STACK_SIZE && keyer->stack_pointer_row != NO_ROW);
             keyer->stack_rows[keyer->stack_count++] = row;
         }
     }
-    return keyer;
 }
 
 void keyer_close(Keyer *keyer) {

@@ -13,6 +13,8 @@ typedef struct Keyer Keyer;
 // out.
 Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_pointer_row, Error *error);
 void keyer_close(Keyer *keyer);
+// Starts again with other roles.
+void keyer_set_roles(Keyer *keyer, const uint8_t *roles);
 
 // Fills keys[lane] for the active lanes, which `changes` must describe. Call keyer_rebase first, and again
 // whenever the batch's base changes.

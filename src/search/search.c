@@ -43,6 +43,27 @@ static bool check_ranks(const SearchProblem *problem, const SearchOptions *optio
            FAIL(error, "the ranks do not all have the same ROM, start movie, profile, core and options");
 }
 
+void search_evaluate_start(const SearchProblem *problem, Worker *worker, Evaluation *evaluation) {
+    worker_rebase(worker, problem->start);
+    *evaluation =
+        (Evaluation){.active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
+    worker_evaluate(worker, (StepResult){0}, evaluation);
+}
+
+static bool run_strategy(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
+                         Error *error) {
+    WorkerPool *pool = options->pool;
+    uint8_t *roles = problem->roles ? NULL : memory_new(pool->state_size, 1, error);
+    const bool ran =
+        (problem->roles || (roles && machine_roles(pool->workers->machine, problem->start, roles, error))) &&
+        pool_bind(pool, &problem->evaluator, problem->roles ? problem->roles : roles, error) &&
+        (problem->strategy == SEARCH_EXPLORE ? explore_search : beam_search)(problem, options, result, error);
+    pool_describe(pool, result);
+    pool_unbind(pool);
+    free(roles);
+    return ran;
+}
+
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                 Error *error) {
     assert(problem->input_count >= 1 && problem->input_count <= SEARCH_INPUT_LIMIT);
@@ -51,7 +72,7 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
     Cluster alone = {.ranks = 1};
     SearchOptions settled = *options;
     settled.cluster = options->cluster ? options->cluster : &alone;
-    settled.memory = options->memory ? options->memory : SEARCH_DEFAULT_MEMORY;
+    settled.memory = search_memory(options);
     *result = (SearchResult){0};
     if (settled.memory < SEARCH_LEAST_MEMORY) {
         return FAIL(error, "a search needs at least %dM of memory", SEARCH_LEAST_MEMORY >> 20);
@@ -59,9 +80,13 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
     // The ranks took different times to get here, but must plan alike.
     settled.seconds =
         (double)cluster_max(settled.cluster, (uint64_t)ceil(MIN(options->seconds, LONGEST_TIME) * 1e6)) / 1e6;
-    if (!check_ranks(problem, &settled, error) ||
-        !(problem->strategy == SEARCH_EXPLORE ? explore_search : beam_search)(problem, &settled, result,
-                                                                              error)) {
+    WorkerPool own = {0};
+    settled.pool = options->pool ? options->pool : &own;
+    const bool ran = check_ranks(problem, &settled, error) &&
+                     (options->pool || pool_open(&own, problem->spec, &settled, error)) &&
+                     run_strategy(problem, &settled, result, error);
+    pool_close(&own);
+    if (!ran) {
         return false;
     }
     Route *route = &result->route;
@@ -81,18 +106,18 @@ void search_result_free(SearchResult *result) {
 }
 
 static bool replay(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
-                   Machine *machine, void *instance, Error *error) {
+                   Worker *worker, Error *error) {
     const Route *route = &result->route;
     const uint32_t length = route->frames + route->coast;
     const bool reaches_goal = result->end == SEARCH_FOUND && problem->evaluator.has_goal;
     Evaluation evaluation = {
         .active = 1, .stage = {problem->start_stage}, .carried = {problem->start_carried}};
-    evaluate_batch(&problem->evaluator, instance, machine, &evaluation);
+    worker_evaluate(worker, (StepResult){0}, &evaluation);
     for (evaluation.depth = 1; evaluation.depth <= length; evaluation.depth++) {
         const Input input = evaluation.depth <= route->frames ? inputs[evaluation.depth - 1] : 0;
-        const bool crashed = machine_step(machine, &input, 1).crashed & 1;
-        evaluate_batch(&problem->evaluator, instance, machine, &evaluation);
-        if (crashed || (evaluation.failed && !problem->reference)) {
+        const StepResult step = worker_run(worker, &input, 1);
+        worker_evaluate(worker, step, &evaluation);
+        if (step.crashed || (evaluation.failed && !problem->reference)) {
             return FAIL(error, "in the replay the route fails after %u of its %u frames", evaluation.depth,
                         length);
         }
@@ -108,12 +133,9 @@ static bool replay(const SearchProblem *problem, const SearchResult *result, con
 
 bool search_confirm(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
                     Machine *machine, Error *error) {
-    const Evaluator *evaluator = &problem->evaluator;
-    void *instance = evaluator->open(evaluator->context, machine, error);
-    if (!instance) {
-        return false;
-    }
-    const bool confirmed = replay(problem, result, inputs, machine, instance, error);
-    evaluator->close(instance);
+    Worker worker = {.machine = machine};
+    const bool confirmed = worker_bind(&worker, &problem->evaluator, NULL, error) &&
+                           replay(problem, result, inputs, &worker, error);
+    worker_unbind(&worker);
     return confirmed;
 }

@@ -20,14 +20,12 @@ typedef enum { SEARCH_BEAM, SEARCH_EXHAUSTIVE, SEARCH_EXPLORE } SearchStrategy;
 
 typedef struct {
     const MachineSpec *spec;
-    // NULL for machine_open.
-    Machine *(*open_machine)(const MachineSpec *spec, uint32_t lanes, Error *error);
     const uint8_t *start; // a whole state
     uint16_t start_stage;
     uint64_t start_carried;
 
     // A RowRole for each row: two states are the same if they agree on all rows but the ROLE_HIDDEN ones.
-    // NULL asks the machine.
+    // NULL asks the machine, which takes as long as a small search.
     const uint8_t *roles;
     const Input *inputs;
     uint32_t input_count;
@@ -59,9 +57,12 @@ typedef struct {
 } SearchProgress;
 
 typedef struct Cluster Cluster;
+typedef struct WorkerPool WorkerPool;
 
 // Zero means the default throughout.
 typedef struct {
+    // A workspace's pool, which runs one search at a time. Without it the search starts `threads` of its own.
+    WorkerPool *pool;
     uint32_t threads;
     uint32_t lanes;
     uint64_t memory; // for the whole process, or for all ranks together
@@ -77,6 +78,10 @@ typedef struct {
     void (*watch)(void *context, const SearchProgress *progress);
     void *watch_context;
 } SearchOptions;
+
+static inline uint64_t search_memory(const SearchOptions *options) {
+    return options->memory ? options->memory : SEARCH_DEFAULT_MEMORY;
+}
 
 typedef enum {
     SEARCH_FOUND,
@@ -123,7 +128,7 @@ typedef struct {
     uint32_t lanes;
     uint64_t bytes_sent; // between ranks
     MachineWork work;
-    Error crash; // why a libretro core died, if one did
+    Error crash; // why the emulator itself died, if it did
     SearchLog log;
 } SearchResult;
 

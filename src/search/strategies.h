@@ -1,12 +1,16 @@
-// What search_run calls, once it has filled in the options' defaults, and what the strategies share.
+// What search_run calls, once it has filled in the options' defaults and bound the pool, and what the
+// strategies share.
 #pragma once
 
-#include "search/search.h"
+#include "search/pool.h"
 
 bool beam_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                  Error *error);
 bool explore_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                     Error *error);
+
+// Puts the problem's start in every lane, and evaluates lane 0.
+void search_evaluate_start(const SearchProblem *problem, Worker *worker, Evaluation *evaluation);
 
 // The bytes that a strategy may use for all that grows. The rest is for the program, the pool and slack.
 uint64_t search_budget(const SearchOptions *options);

@@ -5,9 +5,6 @@
 #include <xxhash.h>
 
 #include "base/memory.h"
-#include "machine/libretro/trial.h"
-#include "machine/libretro_machine.h"
-#include "movie/replay.h"
 #include "movie/result.h"
 
 const char *const search_strategy_names[SEARCH_EXPLORE + 1] = {"beam", "exhaustive", "explore"};
@@ -50,55 +47,38 @@ static bool choose_key(SearchTask *task, Error *error) {
     return chosen;
 }
 
-static bool check_pads(const SearchTask *task, Error *error) {
-    const NesSetup *nes = &task->game->spec.nes;
-    for (size_t i = 0; !task->game->spec.libretro && i < task->profile->input_count; i++) {
-        for (uint32_t port = 0; port < COUNT_OF(nes->unplugged); port++) {
-            const uint32_t held = (uint16_t)(task->inputs[i] >> port * INPUT_PAD_BITS);
-            if ((held && nes->unplugged[port]) || (held > UINT8_MAX && !nes->four_score)) {
-                return SCRIPT_FAIL(task->profile->inputs[i].buttons, error,
-                                   "that pad is not plugged in, according to the start movie's header");
-            }
-        }
+static bool read_inputs(SearchTask *task, Error *error) {
+    const Profile *profile = task->profile;
+    task->inputs = memory_new(profile->input_count, sizeof(Input), error);
+    bool read = task->inputs && profile_inputs(profile, task->machine, task->inputs, error);
+    for (size_t i = 0; read && i < profile->input_count; i++) {
+        read = machine_check_input(task->machine, task->inputs[i], error) ||
+               SCRIPT_FAIL_IN(profile->inputs[i].buttons, error);
     }
-    return true;
+    return read;
 }
 
 static uint64_t fingerprint(const SearchTask *task) {
-    const Game *game = task->game;
-    const NesSetup *nes = &game->spec.nes;
-    uint64_t hash = XXH3_64bits_withSeed(game->movie.inputs, game->movie.frames * sizeof(Input),
-                                         task->profile->fingerprint);
-    hash = XXH3_64bits_withSeed(task->roles, task->machine->batch.size, hash);
-    if (game->libretro) {
-        return XXH3_64bits_withSeed(&game->libretro->identity, sizeof(uint64_t), hash);
-    }
-    const uint32_t setup[] = {nes->emulator,   nes->region,       game->rom.mapper, game->rom.mirroring,
-                              nes->four_score, nes->unplugged[0], nes->unplugged[1]};
-    hash = XXH3_64bits_withSeed(setup, sizeof setup, hash);
-    hash = XXH3_64bits_withSeed(game->rom.file.data, game->rom.file.size, hash);
-    return XXH3_64bits_withSeed(task->start, task->machine->batch.size, hash);
-}
-
-static bool play_start(SearchTask *task, Error *error) {
     const Movie *movie = &task->game->movie;
-    task->machine = machine_open(&task->game->spec, 1, error);
-    task->start = task->machine ? memory_new(task->machine->batch.size, 1, error) : NULL;
-    task->inputs = memory_new(task->profile->input_count, sizeof(Input), error);
-    if (!task->start || !task->inputs || !profile_inputs(task->profile, task->machine, task->inputs, error) ||
-        !check_pads(task, error) || !replay_run(task->machine, movie, movie->frames, NULL, NULL, error)) {
-        return false;
-    }
-    batch_get(&task->machine->batch, 0, task->start);
-    return true;
+    const Machine *machine = task->machine;
+    uint64_t hash =
+        XXH3_64bits_withSeed(movie->inputs, movie->frames * sizeof(Input), task->profile->fingerprint);
+    hash = machine->ops->identity(machine, XXH3_64bits_withSeed(task->roles, machine->batch.size, hash));
+    return machine->traits.opaque_states ? hash
+                                         : XXH3_64bits_withSeed(task->start, machine->batch.size, hash);
 }
 
-bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *error) {
-    *task = (SearchTask){.profile = profile, .game = game};
+bool task_open(SearchTask *task, const Profile *profile, Workspace *workspace, Error *error) {
+    Game *game = workspace->game;
+    *task = (SearchTask){.profile = profile,
+                         .workspace = workspace,
+                         .game = game,
+                         .machine = workspace->machine,
+                         .start = workspace->start};
     size_t strategy = SEARCH_BEAM;
     if ((!profile->moves && !script_choice(profile->strategy, search_strategy_names,
                                            COUNT_OF(search_strategy_names), &strategy, error)) ||
-        !play_start(task, error) || !choose_key(task, error)) {
+        !read_inputs(task, error) || !choose_key(task, error)) {
         return false;
     }
     task->rules =
@@ -120,8 +100,6 @@ bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *erro
 }
 
 void task_close(SearchTask *task) {
-    machine_close(task->machine);
-    free(task->start);
     free(task->roles);
     free(task->all_roles);
     free(task->inputs);
@@ -144,7 +122,7 @@ typedef struct {
 
 static void check_read(void *context, uint32_t address) {
     ReadCheck *check = context;
-    check->good = check->good && libretro_machine_check_address(check->machine, address, check->error);
+    check->good = check->good && machine_check_address(check->machine, address, check->error);
 }
 
 // A goal that reads memory which the core does not show would never hold, and nothing would say why.
@@ -181,13 +159,12 @@ bool task_check(const SearchTask *task, Error *error) {
         !check_limit(task, "coast", problem->coast, SEARCH_FRAME_LIMIT, error)) {
         return false;
     }
-    const LibretroTrial trial = {.start = task->game->movie.inputs,
-                                 .start_frames = task->game->movie.frames,
-                                 .start_state = task->start,
-                                 .choices = problem->inputs,
-                                 .choice_count = problem->input_count};
-    return !task->game->libretro ||
-           (check_reads(task, error) && libretro_trial(task->game->libretro, &trial, error));
+    const MachineTrial trial = {.start = task->game->movie.inputs,
+                                .start_frames = task->game->movie.frames,
+                                .start_state = task->start,
+                                .choices = problem->inputs,
+                                .choice_count = problem->input_count};
+    return check_reads(task, error) && machine_check_repeats(task->machine, &trial, error);
 }
 
 typedef struct {

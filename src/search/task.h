@@ -1,17 +1,17 @@
 // A profile and a game, made into a search problem; and a search's result, made into a movie.
 #pragma once
 
-#include "movie/game.h"
 #include "search/rules.h"
-#include "search/search.h"
+#include "search/workspace.h"
 
 extern const char *const search_strategy_names[SEARCH_EXPLORE + 1];
 
 // It points into itself, so it must not be moved.
 typedef struct {
     const Profile *profile;
-    Game *game;
-    Machine *machine; // one lane, at the start until a result is confirmed on it
+    Workspace *workspace;
+    Game *game; // these three are the workspace's
+    Machine *machine;
     uint8_t *start;
     uint8_t *roles;
     uint8_t *all_roles; // the key that loses nothing
@@ -20,11 +20,11 @@ typedef struct {
     SearchProblem problem; // the caller may adjust it, and must then mix what it changed into the fingerprint
 } SearchTask;
 
-// Plays the game's movie to get the start state. Close the task either way.
-bool task_open(SearchTask *task, const Profile *profile, Game *game, Error *error);
+// The problem starts where the workspace's movie ends. Close the task either way.
+bool task_open(SearchTask *task, const Profile *profile, Workspace *workspace, Error *error);
 void task_close(SearchTask *task);
 
-// Refuses a problem that a search over frames cannot take, and a libretro core that does not repeat itself.
+// Refuses a problem that a search over frames cannot take, and an emulator that does not repeat itself.
 bool task_check(const SearchTask *task, Error *error);
 
 // Writes the start movie and the route. The file takes the place of `path` only once it has been read back

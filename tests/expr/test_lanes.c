@@ -107,7 +107,7 @@ static void check_lanes(const ExprScope *scope, const char *text, const ExprCont
 static void lanes_agree_with_one_at_a_time(void **state) {
     (void)state;
     static const MachineOps ops = {.read = read_outside};
-    static const MemoryArea area = {"RAM", 0, RAM, 0};
+    static const MemoryArea area = {.name = "RAM", .size = RAM};
     Error error;
     Random random = {2};
     Machine machine = {.ops = &ops, .areas = &area, .area_count = 1};

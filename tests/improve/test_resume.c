@@ -17,6 +17,7 @@ static bool runs_out_of_patience(void) {
 typedef struct {
     Profile *profile;
     Game *game;
+    Workspace workspace;
     SearchTask task;
     ImproveRequest request;
 } Demo;
@@ -34,13 +35,14 @@ static void demo_open(Demo *demo) {
                                      .window = 150,
                                      .passes = 2};
     demo->game->movie.frames = 0;
-    assert_ok(task_open(&demo->task, demo->profile, demo->game, &error), error);
+    assert_ok(workspace_open(&demo->workspace, demo->game, &(SearchOptions){0}, &error), error);
+    assert_ok(task_open(&demo->task, demo->profile, &demo->workspace, &error), error);
     demo->task.problem.width = 20;
 }
 
 static void demo_close(Demo *demo) {
     task_close(&demo->task);
-    game_close(demo->game);
+    workspace_close(&demo->workspace);
     profile_free(demo->profile);
 }
 

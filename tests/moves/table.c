@@ -32,14 +32,16 @@ void table_open(Table *table, const char *edits, SearchOptions options) {
     assert_ok(table->profile, error);
     table->game = game_open(&(GameRequest){.rom = "pool.nes", .movie = "start.fm2"}, &error);
     assert_ok(table->game, error);
-    assert_ok(task_open(&table->task, table->profile, table->game, &error), error);
+    assert_ok(workspace_open(&table->workspace, table->game, &options, &error), error);
+    options.pool = &table->workspace.pool;
+    assert_ok(task_open(&table->task, table->profile, &table->workspace, &error), error);
     assert_ok(player_open(&table->player, &table->task, &options, &error), error);
 }
 
 void table_close(Table *table) {
     player_close(&table->player);
     task_close(&table->task);
-    game_close(table->game);
+    workspace_close(&table->workspace);
     profile_free(table->profile);
 }
 

@@ -13,6 +13,7 @@ void write_lunar_profile(const char *path, const char *edits);
 typedef struct {
     Profile *profile;
     Game *game;
+    Workspace workspace;
     SearchTask task;
     MovePlayer player;
 } Table;

@@ -118,6 +118,8 @@ static Machine *open_machine(const MachineSpec *spec, uint32_t lanes, Error *err
     return &self->machine;
 }
 
+static const MachineBackend backend = {.open = open_machine};
+
 static void *open_instance(void *context, Machine *machine, Error *error) {
     (void)context, (void)error;
     return machine;
@@ -171,9 +173,9 @@ void toy_create(Toy *toy, uint64_t seed) {
         toy->map[i / TOY_SIDE][i % TOY_SIDE] = kind < COUNT_OF(cells) ? cells[kind] : FLOOR;
     }
     toy->map[toy->goal_y][toy->goal_x] = FLOOR;
+    toy->spec.backend = &backend;
     toy->problem =
         (SearchProblem){.spec = &toy->spec,
-                        .open_machine = open_machine,
                         .start = toy->start,
                         .inputs = inputs,
                         .input_count = TOY_INPUTS + toy->brakes_only_when_moving,

@@ -4,6 +4,7 @@
 // key, a stack with dead bytes, and a cell that jams the machine.
 #pragma once
 
+#include "machine/spec.h"
 #include "search/search.h"
 
 enum { TOY_SIDE = 16, TOY_SIZE = 512, TOY_INPUTS = 5, TOY_NO_ROUTE = -1 };

@@ -218,9 +218,11 @@ bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile
     if (!call_require(call, "output", &job->output, error) || !ranks_join(&job->options.cluster, error) ||
         !read_options(job, error) || !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) ||
         !load_profile(job, error) || !open_game(job, movie, error) ||
-        !task_open(&job->task, job->profile, job->game, error)) {
+        !workspace_open(&job->workspace, job->game, &job->options, error) ||
+        !task_open(&job->task, job->profile, &job->workspace, error)) {
         return false;
     }
+    job->options.pool = &job->workspace.pool;
     SearchProblem *problem = &job->task.problem;
     problem->width = width > 0 ? (uint32_t)width : problem->width;
     problem->fingerprint += random_mix((uint64_t)width);
@@ -230,7 +232,8 @@ bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile
 void search_job_close(SearchJob *job) {
     search_result_free(&job->result);
     task_close(&job->task);
-    game_close(job->game);
+    game_close(job->workspace.game ? NULL : job->game);
+    workspace_close(&job->workspace);
     movie_free(&job->whole);
     profile_free(job->profile);
     json_decref(job->fields);

@@ -24,6 +24,7 @@ typedef struct {
     double began;
     Profile *profile;
     Game *game;
+    Workspace workspace;
     Movie whole; // for search_job_open_movie: all of that movie
     SearchTask task;
     SearchOptions options;

@@ -14,7 +14,7 @@ enum { TRIAL_FRAMES = 60, STRAY_EVERY = 3, HAND_OVER_EVERY = 10 };
 
 typedef struct {
     const LibretroSetup *setup;
-    const LibretroTrial *trial;
+    const MachineTrial *trial;
     LibretroHost *straight;
     LibretroHost *searchers[2];
     LibretroHost *turn;
@@ -23,7 +23,7 @@ typedef struct {
 } Bench;
 
 static Input pick_input(Bench *bench) {
-    const LibretroTrial *trial = bench->trial;
+    const MachineTrial *trial = bench->trial;
     if (trial->choice_count > 0) {
         return trial->choices[random_next(&bench->random) % trial->choice_count];
     }
@@ -55,7 +55,7 @@ static bool compare(const Bench *bench, size_t frame, Error *error) {
 }
 
 static bool play_start(Bench *bench, Error *error) {
-    const LibretroTrial *trial = bench->trial;
+    const MachineTrial *trial = bench->trial;
     for (size_t frame = 0; frame < trial->start_frames; frame++) {
         if (!libretro_host_step(bench->straight, trial->start[frame], error)) {
             return FAIL_IN(error, "at frame %zu", frame);
@@ -77,7 +77,7 @@ static void stray(Bench *bench, bool hand_over) {
 }
 
 static bool play(Bench *bench, Error *error) {
-    const LibretroTrial *trial = bench->trial;
+    const MachineTrial *trial = bench->trial;
     if (trial->start_frames > 0 && !play_start(bench, error)) {
         return false;
     }
@@ -140,7 +140,7 @@ static bool prepare(Bench *bench, Error *error) {
     return bench->state;
 }
 
-bool libretro_trial(const LibretroSetup *setup, const LibretroTrial *trial, Error *error) {
+bool libretro_trial(const LibretroSetup *setup, const MachineTrial *trial, Error *error) {
     Bench bench = {.setup = setup, .trial = trial};
     const bool passed = prepare(&bench, error) && play(&bench, error);
     libretro_host_close(bench.straight);

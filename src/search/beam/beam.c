@@ -9,9 +9,10 @@
 
 static bool open_locals(Beam *beam, Error *error) {
     const size_t inputs = beam->problem->input_count;
-    beam->locals = pages_new(beam->pool.count * sizeof *beam->locals, error);
-    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool.count; local++) {
-        local->rows = memory_new(beam->pool.state_size / 64, sizeof *local->rows, error);
+    beam->locals = pages_new(beam->pool->count * sizeof *beam->locals, error);
+    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool->count; local++) {
+        local->fork.input_count = beam->problem->input_count;
+        local->rows = memory_new(beam->pool->state_size / 64, sizeof *local->rows, error);
         local->allowed = memory_new(inputs, sizeof *local->allowed, error);
         local->boxes = memory_new(beam->cluster->ranks, sizeof *local->boxes, error);
         if (!local->rows || !local->allowed || !local->boxes) {
@@ -27,18 +28,16 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
                    .options = options,
                    .result = result,
                    .cluster = options->cluster,
+                   .pool = options->pool,
                    .began = system_seconds(),
                    .checkpoint_clock = {.every = options->checkpoint_every},
                    .uses_seen = problem->evaluator.has_goal && !problem->evaluator.reads_depth};
     beam->budget = search_budget(options);
-    if (!pool_open(&beam->pool, problem, options, error)) {
-        return false;
-    }
-    beam->forks = beam->pool.workers->machine->ops->begin_step;
+    beam->forks = beam->pool->workers->machine->ops->begin_step;
     for (uint32_t code = 0; code < problem->input_count; code++) {
         beam->forks &= is_pad_only(problem->inputs[code]);
     }
-    const uint32_t size = beam->pool.state_size;
+    const uint32_t size = beam->pool->state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
     return beam->children.rows && open_locals(beam, error) &&
            mail_create(&beam->mail, beam->cluster, error) &&
@@ -46,7 +45,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
 }
 
 void beam_close(Beam *beam) {
-    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool.count; local++) {
+    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool->count; local++) {
         free(local->rows);
         free(local->allowed);
         for (uint32_t rank = 0; local->boxes && rank < beam->cluster->ranks; rank++) {
@@ -56,7 +55,7 @@ void beam_close(Beam *beam) {
         arena_free(&local->fork.delta);
         arena_free(&local->scratch);
     }
-    pages_free(beam->locals, beam->pool.count * sizeof *beam->locals);
+    pages_free(beam->locals, beam->pool->count * sizeof *beam->locals);
     states_destroy(&beam->frontier.states);
     arena_free(&beam->frontier.nodes);
     states_destroy(&beam->next);
@@ -70,17 +69,16 @@ void beam_close(Beam *beam) {
     history_free(&beam->history);
     buffer_free(&beam->loans);
     mail_destroy(&beam->mail);
-    pool_close(&beam->pool);
 }
 
 bool beam_run(Beam *beam, WorkerJob *job, void *context, size_t nodes, Error *error) {
     atomic_store(&beam->claimed, 0);
-    return pool_run(&beam->pool, job, context, nodes >= WORTH_SHARING, error);
+    return pool_run(beam->pool, job, context, nodes >= WORTH_SHARING, error);
 }
 
 size_t beam_count(Beam *beam) {
     size_t count = 0;
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         local->first = count;
         count += local->count;
     }
@@ -88,7 +86,7 @@ size_t beam_count(Beam *beam) {
 }
 
 size_t beam_share(const Beam *beam, size_t count, uint32_t worker) {
-    return count * worker / beam->pool.count;
+    return count * worker / beam->pool->count;
 }
 
 size_t beam_pick(const Beam *beam, const uint8_t *tags, const Worker *worker, uint32_t *indexes) {
@@ -112,12 +110,12 @@ size_t beam_pick(const Beam *beam, const uint8_t *tags, const Worker *worker, ui
 bool beam_scratch(const Beam *beam, Worker *worker, size_t size) {
     // Its uses within a level differ in size, so the slack is what the largest of them may take.
     const size_t slack =
-        (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->pool.count;
+        (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->pool->count;
     return arena_fit(&beam->locals[worker->number].scratch, size, slack, &worker->error);
 }
 
 uint64_t beam_steps(Beam *beam) {
-    return cluster_sum(beam->cluster, pool_steps(&beam->pool));
+    return cluster_sum(beam->cluster, pool_steps(beam->pool));
 }
 
 void beam_read_clock(Beam *beam) {
@@ -160,7 +158,7 @@ void finish_offer(Finish *finish, const Node *node, uint32_t coast) {
 
 static bool collect_finish(Beam *beam, Error *error) {
     Buffer finishes = {0};
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         if (local->finish.found) {
             buffer_append(&finishes, &local->finish, sizeof local->finish);
         }
@@ -178,10 +176,10 @@ static bool collect_finish(Beam *beam, Error *error) {
 bool beam_collect(Beam *beam, Error *error) {
     enum { WORDS = sizeof(Tally) / sizeof(uint64_t) };
     uint64_t sums[WORDS + 1] = {0};
-    for (uint32_t n = 0; n < beam->pool.count; n++) {
+    for (uint32_t n = 0; n < beam->pool->count; n++) {
         WorkerState *local = &beam->locals[n];
         uint64_t words[WORDS];
-        local->tally.lost = beam->pool.workers[n].lost;
+        local->tally.lost = beam->pool->workers[n].lost;
         memcpy(words, &local->tally, sizeof words);
         for (size_t i = 0; i < WORDS; i++) {
             sums[i] += words[i];

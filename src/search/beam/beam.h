@@ -134,7 +134,7 @@ typedef struct {
     Cluster *cluster;
     Mail mail;
     Buffer loans; // see exchange.h
-    WorkerPool pool;
+    WorkerPool *pool;
     WorkerState *locals;
 
     uint64_t budget; // bytes for all that grows

@@ -53,7 +53,7 @@ size_t budget_spare(const Beam *beam) {
 uint64_t budget_width(const Beam *beam) {
     const uint64_t fixed = BYTES_A_STATE + (beam->uses_seen ? SEEN_BYTES_A_KEY : 0);
     const uint64_t longest =
-        fixed + states_longest_record(states_stride(beam->children.rows, beam->pool.state_size));
+        fixed + states_longest_record(states_stride(beam->children.rows, beam->pool->state_size));
     const uint64_t usual = fixed + beam->frontier.bytes / beam->frontier.total;
     const uint64_t now = left_after(beam, budget_used(beam)) / longest;
     const uint64_t lasting = left_after(beam, lasting_bytes(beam)) / (usual + longest + bytes_a_parent(beam));

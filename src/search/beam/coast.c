@@ -51,7 +51,7 @@ static bool coast_states(void *context, Worker *worker) {
         for (size_t i = first; i < MIN(first + coast->stretch, beam->frontier.count); i++) {
             indexes[count] = (uint32_t)i;
             count += !order_before(coast->threshold, cut_order(&nodes[i]));
-            if (count == beam->pool.lanes) {
+            if (count == beam->pool->lanes) {
                 coast_batch(beam, worker, indexes, count);
                 count = 0;
             }
@@ -70,7 +70,7 @@ bool beam_coast(Beam *beam, Error *error) {
     const uint64_t share = MAX(width * problem->input_count * COAST_EFFORT / problem->coast, FEWEST_COASTERS);
     Coast coast = {.beam = beam,
                    .threshold = {UINT64_MAX, UINT64_MAX},
-                   .stretch = pool_chunk(&beam->pool, MIN(share, frontier->total))};
+                   .stretch = pool_chunk(beam->pool, MIN(share, frontier->total))};
     if (problem->strategy == SEARCH_BEAM && share < frontier->total) {
         beam->pass.dropped = true;
         if (!beam_threshold(beam, frontier_nodes(frontier), NULL, frontier->count, share, &coast.threshold,

@@ -74,7 +74,7 @@ static bool survey(void *context, Worker *worker) {
 
 static bool find_best(Beam *beam, Error *error) {
     Buffer bests = {0};
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         if (local->best) {
             buffer_append(&bests, local->best, sizeof(Node));
         }
@@ -99,7 +99,7 @@ bool beam_admit(Beam *beam, Error *error) {
     }
     const size_t stride = frontier->states.stride;
     uint64_t *votes = beam->locals->scratch.bytes;
-    for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool.count; local++) {
+    for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool->count; local++) {
         for (size_t word = 0; word <= stride; word++) {
             votes[word] += ((const uint64_t *)local->scratch.bytes)[word];
         }

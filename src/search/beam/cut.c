@@ -88,7 +88,7 @@ static bool sift_pile(void *context, Worker *worker) {
 // Sets the digit to look at next. If the piles are all alike, sets the threshold instead and returns false.
 static bool choose_digit(Selection *selection) {
     uint64_t bits[4] = {0};
-    for (uint32_t worker = 0; worker < selection->beam->pool.count; worker++) {
+    for (uint32_t worker = 0; worker < selection->beam->pool->count; worker++) {
         for (size_t i = 0; i < COUNT_OF(bits); i++) {
             bits[i] |= pile_of(selection, worker)->bits[i];
         }
@@ -106,7 +106,7 @@ static bool choose_digit(Selection *selection) {
 // Chooses the value of the digit within which the `keep`th node lies, and returns its place among those.
 static uint64_t choose_value(Selection *selection, uint64_t keep) {
     uint64_t counts[DIGITS] = {0};
-    for (uint32_t worker = 0; worker < selection->beam->pool.count; worker++) {
+    for (uint32_t worker = 0; worker < selection->beam->pool->count; worker++) {
         const Pile *pile = pile_of(selection, worker);
         for (uint32_t value = 0; value < DIGITS; value++) {
             counts[value] += pile->counts[value];

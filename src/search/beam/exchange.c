@@ -41,7 +41,7 @@ static bool post(Beam *beam, Error *error) {
         const Buffer empty = *out;
         *out = beam->locals->boxes[rank];
         beam->locals->boxes[rank] = empty;
-        for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool.count; local++) {
+        for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool->count; local++) {
             buffer_append(out, local->boxes[rank].data, local->boxes[rank].size);
             out->failed |= local->boxes[rank].failed;
             buffer_truncate(&local->boxes[rank], 0);

@@ -18,8 +18,8 @@ static size_t parents_done(const Slice *slice) {
 // own.
 static size_t next_claim(const Beam *beam, size_t left, uint32_t *chunk) {
     enum { MOST_CHUNKS = 16, CLAIMS_A_WORKER = 4 };
-    *chunk = pool_chunk(&beam->pool, left);
-    const size_t chunks = beam->pool.serial ? 1 : left / *chunk / CLAIMS_A_WORKER / beam->pool.count;
+    *chunk = pool_chunk(beam->pool, left);
+    const size_t chunks = beam->pool->traits.serial ? 1 : left / *chunk / CLAIMS_A_WORKER / beam->pool->count;
     return *chunk * MIN(MAX(chunks, 1), MOST_CHUNKS);
 }
 
@@ -55,12 +55,12 @@ static bool prepare(Beam *beam, Error *error) {
     children->vacant = 0;
     children->cache_limit = budget_spare(beam) / 2;
     atomic_store(&beam->cache_used, 0);
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         local->parcel_count = 0;
         local->uncached = false;
         local->expects_polls = false;
         local->fork.rest = 0;
-        memset(local->rows, 0, beam->pool.state_size / 8);
+        memset(local->rows, 0, beam->pool->state_size / 8);
     }
     arena_trim(&beam->next.records, children->cache_limit + slack);
     return arena_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
@@ -74,8 +74,8 @@ static void follow_line(Beam *beam) {
     if (beam->frontier.line >= 0 && beam->pass.depth < beam_reference(beam).frames) {
         JobBatch shift = {0};
         jobs_add_line(beam, &shift);
-        jobs_run(beam, beam->pool.workers, &shift);
-        exchange_pack(beam, beam->pool.workers, beam->children.jobs - 1, beam->children.jobs, BY_KEY);
+        jobs_run(beam, beam->pool->workers, &shift);
+        exchange_pack(beam, beam->pool->workers, beam->children.jobs - 1, beam->children.jobs, BY_KEY);
     }
 }
 
@@ -85,15 +85,15 @@ bool beam_expand(Beam *beam, Error *error) {
         return false;
     }
     follow_line(beam);
-    const bool several = beam->frontier.count / exchange_slices(beam) > pool_chunk(&beam->pool, 0);
+    const bool several = beam->frontier.count / exchange_slices(beam) > pool_chunk(beam->pool, 0);
     if (!exchange_run(beam, &(SlicedJob){expand_slice, take_children, several ? WORTH_SHARING : 0, NULL},
                       error)) {
         return false;
     }
     arena_touch(&children->cache, MIN(atomic_load(&beam->cache_used), children->cache_limit));
-    const size_t words = beam->pool.state_size / 64;
+    const size_t words = beam->pool->state_size / 64;
     memset(children->rows, 0, words * sizeof *children->rows);
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         for (size_t word = 0; word < words; word++) {
             children->rows[word] |= local->rows[word];
         }

@@ -60,10 +60,11 @@ static bool take_records(const Slice *done, const Buffer *in, Error *error) {
 }
 
 static bool open_transposer(Beam *beam, Worker *worker, Transposer *transposer) {
-    if (!beam_scratch(beam, worker, transposer_footprint(&beam->next, beam->pool.lanes))) {
+    if (!beam_scratch(beam, worker, transposer_footprint(&beam->next, beam->pool->lanes))) {
         return false;
     }
-    *transposer = transposer_place(&beam->next, beam->pool.lanes, beam->locals[worker->number].scratch.bytes);
+    *transposer =
+        transposer_place(&beam->next, beam->pool->lanes, beam->locals[worker->number].scratch.bytes);
     return true;
 }
 
@@ -110,7 +111,7 @@ static bool step_survivors(void *context, Worker *worker) {
     const Slice *slice = context;
     Beam *beam = slice->beam;
     const uint32_t *slots = slots_of(beam);
-    const size_t stretch = (size_t)beam->pool.lanes * beam->problem->input_count;
+    const size_t stretch = (size_t)beam->pool->lanes * beam->problem->input_count;
     const size_t start = slice_start(slice, beam->children.jobs);
     const size_t end = slice_end(slice, beam->children.jobs);
     uint32_t jobs[LANES_LIMIT] = {0};
@@ -123,7 +124,7 @@ static bool step_survivors(void *context, Worker *worker) {
         for (size_t job = first; job < MIN(first + stretch, end); job++) {
             jobs[count] = (uint32_t)job;
             count += slots[job] != 0;
-            if (count == beam->pool.lanes) {
+            if (count == beam->pool->lanes) {
                 step_again(slice, worker, &transposer, jobs, count);
                 count = 0;
             }
@@ -141,7 +142,7 @@ static bool check_cache(Beam *beam) {
     const size_t bytes = beam->frontier.count * states_longest_record(beam->next.stride);
     const bool fits = bytes + children->cache.resident <= budget_spare(beam) + budget_slack(beam);
     bool uncached = !fits;
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         local->parcel_count = fits ? local->parcel_count : 0;
         uncached |= local->uncached;
     }
@@ -156,10 +157,10 @@ bool beam_fill(Beam *beam, Error *error) {
     const size_t slack = budget_slack(beam);
     states_shape(&beam->next, frontier->states.base, beam->children.rows);
     const bool steps = cluster_max(beam->cluster, check_cache(beam));
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         local->cursor = (RecordCursor){0};
     }
-    if (!states_reserve(&beam->next, frontier->count, beam->pool.count, slack, error) ||
+    if (!states_reserve(&beam->next, frontier->count, beam->pool->count, slack, error) ||
         !exchange_run(beam, &(SlicedJob){unpack_parcels, take_records, beam->children.jobs, NULL}, error) ||
         (steps &&
          !exchange_run(beam, &(SlicedJob){step_survivors, take_records, WORTH_SHARING, NULL}, error))) {
@@ -167,7 +168,7 @@ bool beam_fill(Beam *beam, Error *error) {
     }
     states_finish(&beam->next, slack);
     uint64_t totals[] = {frontier->count, 0};
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         totals[1] += local->cursor.written;
     }
     cluster_reduce(beam->cluster, totals, COUNT_OF(totals), REDUCE_SUM);

@@ -11,6 +11,7 @@ typedef struct {
     Halfway halfway;
     uint64_t instructions; // that the shared part took
     uint32_t rest;         // how many more times not to try
+    uint32_t input_count;
 } Fork;
 
 // Whether the next `count` parents are worth a try. After a fork that did not pay, the next few are not.

@@ -57,7 +57,7 @@ void beam_step_jobs(Beam *beam, Worker *worker, const uint32_t *jobs, uint32_t c
 // Whether keeping a batch costs less than stepping its survivors again, if as many survive as in the last
 // level.
 static bool is_worth_shelving(const Beam *beam, size_t bytes, uint64_t instructions) {
-    return beam->pool.serial ||
+    return beam->pool->traits.serial ||
            bytes * beam->tally.passed <= instructions * BYTES_AN_INSTRUCTION * beam->frontier.total;
 }
 

@@ -92,7 +92,7 @@ static size_t apply_tags(const Beam *beam) {
     uint8_t *tags = children_tags(beam);
     size_t living = 0;
     memset(tags, TAG_DEAD, beam->children.count);
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         const uint32_t *picked = local->scratch.bytes;
         const size_t count = local->count;
         const uint8_t *verdicts = (const uint8_t *)(picked + count);

@@ -92,7 +92,7 @@ static inline __attribute__((always_inline)) void foresee(const Beam *beam, size
 static void run_inputs(Beam *beam, Worker *worker, uint32_t first, uint32_t count, const LaneSet *allowed,
                        const Fork *fork) {
     const SearchProblem *problem = beam->problem;
-    const uint32_t lanes = beam->pool.lanes;
+    const uint32_t lanes = beam->pool->lanes;
     JobBatch shift = {.fork = fork};
     const size_t ahead = fork ? lanes : lanes / problem->input_count + 1;
     const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
@@ -167,7 +167,7 @@ bool beam_expand_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t co
             run_first_inputs(beam, worker, first, local->allowed);
         }
         run_inputs(beam, worker, first, count, local->allowed, forked ? &local->fork : NULL);
-        local->expects_polls = !beam->pool.serial && local->lag_jobs < count * inputs / FEW_DEAF;
+        local->expects_polls = !beam->pool->traits.serial && local->lag_jobs < count * inputs / FEW_DEAF;
         for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
             mark_waiting(beam, first + n);
         }

@@ -11,8 +11,8 @@
 // A libretro core's private bytes may differ from one process to the next, so all ranks take the first's.
 static bool share_base(Beam *beam, Error *error) {
     Buffer base = {0};
-    buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->pool.state_size : 0);
-    memset(beam->children.rows, 0, beam->pool.state_size / 8);
+    buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->pool->state_size : 0);
+    memset(beam->children.rows, 0, beam->pool->state_size / 8);
     States *states = &beam->frontier.states;
     const bool shared = cluster_gather(beam->cluster, &base, error);
     if (shared) {
@@ -31,8 +31,8 @@ bool pass_begin(Beam *beam, Error *error) {
     Frontier *frontier = &beam->frontier;
     Evaluation evaluation;
     uint64_t keys[LANES_LIMIT];
-    worker_evaluate_start(beam->pool.workers, &evaluation);
-    worker_hash(beam->pool.workers, &evaluation, keys);
+    search_evaluate_start(beam->problem, beam->pool->workers, &evaluation);
+    worker_hash(beam->pool->workers, &evaluation, keys);
     const Node start = {.key = keys[0],
                         .carried = evaluation.carried[0],
                         .score = evaluation.score[0],

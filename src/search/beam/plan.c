@@ -10,8 +10,8 @@ enum {
     STALL_FRAMES = 3600,      // without a better score, after which a search with no other limit gives up
     EARLY_STALL_FRAMES = 240, // the same for the first pass, if there is time for a wider one
     RUN_UP_FRAMES = 120,      // searched afresh before the first frame that may be the last input
-    PILOT_WIDTH = 64,
-    LIBRETRO_PILOT_WIDTH = 4,
+    FIRST_WIDTH = 64,
+    SLOW_FIRST_WIDTH = 4,
     RETRY_GROWTH = 4,
     GROWTH = 8,
     PACED_WITHIN = 48, // a pass is the last if time allows no more than this many of the one before
@@ -50,14 +50,13 @@ double plan_deadline(const Beam *beam) {
 }
 
 void plan_first(Beam *beam) {
-    const uint32_t pilot =
-        MIN(beam->problem->spec->libretro ? LIBRETRO_PILOT_WIDTH : PILOT_WIDTH, widest(beam));
+    const uint32_t first_width = MIN(beam->pool->traits.slow ? SLOW_FIRST_WIDTH : FIRST_WIDTH, widest(beam));
     const bool one_pass = beam->options->one_pass;
-    beam->pass =
-        (Pass){.width = is_timed(beam) && !one_pass ? pilot : widest(beam), .frame_limit = deepest(beam)};
+    beam->pass = (Pass){.width = is_timed(beam) && !one_pass ? first_width : widest(beam),
+                        .frame_limit = deepest(beam)};
     if (is_timed(beam) && (one_pass || !beam->problem->evaluator.has_goal)) {
         beam->pass.horizon = deepest(beam);
-        beam->pass.least_width = one_pass ? MAX(pilot / 4, 2) : 1;
+        beam->pass.least_width = one_pass ? MAX(first_width / 4, 2) : 1;
     }
 }
 

@@ -182,10 +182,10 @@ static bool regroup(void *context, Worker *worker) {
 
 bool beam_regroup(Beam *beam, Error *error) {
     uint64_t wasted = 0;
-    for (const Worker *worker = beam->pool.workers; worker < beam->pool.workers + beam->pool.count;
+    for (const Worker *worker = beam->pool->workers; worker < beam->pool->workers + beam->pool->count;
          worker++) {
         wasted +=
-            worker->machine->work.instructions - worker->machine->work.lane_instructions / beam->pool.lanes;
+            worker->machine->work.instructions - worker->machine->work.lane_instructions / beam->pool->lanes;
     }
     const size_t count = beam->frontier.count;
     Regrouping regrouping = {beam, wasted - MIN(beam->wasted, wasted) > WORTHWHILE_WASTE * count};

@@ -56,7 +56,7 @@ static void write_summary(Beam *beam, CheckpointWriter *writer) {
                              beam->seen_total,
                              route->carried,
                              result->widest,
-                             beam->pool.state_size,
+                             beam->pool->state_size,
                              beam->history.old + beam->history.young,
                              beam->history.trimmed,
                              route->inputs != NULL,
@@ -260,7 +260,7 @@ static bool read_keys(Beam *beam, CheckpointReader *reader, Error *error) {
 static bool read_all(Beam *beam, CheckpointReader *reader, Error *error) {
     Summary summary;
     if (!checkpoint_read(reader, &summary, sizeof summary, error) ||
-        !checkpoint_expect(reader, summary.state_size == beam->pool.state_size, error) ||
+        !checkpoint_expect(reader, summary.state_size == beam->pool->state_size, error) ||
         !read_shared(beam, reader, &summary, error)) {
         return false;
     }

@@ -64,7 +64,6 @@ bool beam_search(const SearchProblem *problem, const SearchOptions *options, Sea
     Beam beam;
     const bool ran = beam_open(&beam, problem, options, result, error) && run_passes(&beam, error);
     if (ran) {
-        pool_describe(&beam.pool, result);
         result->steps = beam_steps(&beam);
     }
     beam_close(&beam);

@@ -140,7 +140,7 @@ static bool give_priorities(void *context, Worker *worker) {
 
 static bool gather_leaders(Spread *spread, Buffer *leaders, Error *error) {
     const Beam *beam = spread->beam;
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool.count; local++) {
+    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
         const Survey *survey = local->scratch.bytes;
         buffer_append(leaders, survey->entries + local->count, survey->places * sizeof(Entry));
     }

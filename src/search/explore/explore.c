@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     const SearchProblem *problem;
     const SearchOptions *options;
-    WorkerPool pool;
+    WorkerPool *pool;
     Record record;
     Cells archive;
     Cell *finish;
@@ -90,19 +90,18 @@ static bool load(Explorer *explorer, Error *error) {
 
 static bool begin(Explorer *explorer, bool *present, Error *error) {
     const CheckpointName name = name_of(explorer);
-    if ((name.folder && !checkpoint_prepare(&name, explorer->options->resume, present, error)) ||
-        !pool_open(&explorer->pool, explorer->problem, explorer->options, error)) {
+    if (name.folder && !checkpoint_prepare(&name, explorer->options->resume, present, error)) {
         return false;
     }
     explorer->rollouts = memory_new(ROLLOUTS, sizeof *explorer->rollouts, error);
-    explorer->speeds = memory_new(explorer->pool.count, sizeof *explorer->speeds, error);
+    explorer->speeds = memory_new(explorer->pool->count, sizeof *explorer->speeds, error);
     if (!explorer->rollouts || !explorer->speeds) {
         return false;
     }
     if (*present) {
         return load(explorer, error);
     }
-    Cell *start = rollout_start_cell(explorer->pool.workers, error);
+    Cell *start = rollout_start_cell(explorer->problem, explorer->pool->workers, error);
     return start && cells_offer(&explorer->archive, start, error);
 }
 
@@ -147,7 +146,8 @@ static bool plan_round(Explorer *explorer, Error *error) {
     // Every fourth round is twice as long, every sixteenth four times, and so on: a door may open slowly.
     const uint32_t doublings = (uint32_t)__builtin_ctzll(record->round + 1) / 2;
     const uint32_t deepest = problem->max_frames > 0 ? problem->max_frames : SEARCH_FRAME_LIMIT;
-    explorer->outing = (Outing){archive,
+    explorer->outing = (Outing){problem,
+                                archive,
                                 (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
                                 explorer->finish ? explorer->finish->frames - 1 : deepest,
                                 {cell_shift(record, 0), cell_shift(record, 1)}};
@@ -181,7 +181,7 @@ static bool must_stop(const Explorer *explorer) {
 
 static bool play_rollouts(void *context, Worker *worker) {
     Explorer *explorer = context;
-    const uint32_t lanes = pool_chunk(&explorer->pool, ROLLOUTS / 4);
+    const uint32_t lanes = pool_chunk(explorer->pool, ROLLOUTS / 4);
     const uint32_t together = explorer->problem->evaluator.reads_depth ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
     for (size_t first = 0; (first = atomic_fetch_add(&explorer->claimed, together)) < ROLLOUTS;) {
         if (must_stop(explorer)) {
@@ -234,7 +234,7 @@ static bool run_round(Explorer *explorer, Error *error) {
     const size_t cells = explorer->archive.count;
     atomic_store(&explorer->claimed, 0);
     const bool played =
-        plan_round(explorer, error) && pool_run(&explorer->pool, play_rollouts, explorer, true, error);
+        plan_round(explorer, error) && pool_run(explorer->pool, play_rollouts, explorer, true, error);
     const bool whole = played && !atomic_load(&explorer->abandoned);
     const bool filed = whole && file_finds(explorer, error);
     drop_finds(explorer);
@@ -242,7 +242,7 @@ static bool run_round(Explorer *explorer, Error *error) {
         return played && !whole;
     }
     // The speeds never fade here, so the size of a cell soon settles.
-    for (Speeds *speeds = explorer->speeds; speeds < explorer->speeds + explorer->pool.count; speeds++) {
+    for (Speeds *speeds = explorer->speeds; speeds < explorer->speeds + explorer->pool->count; speeds++) {
         speeds_add(&record->speeds, speeds);
         *speeds = (Speeds){0};
     }
@@ -278,7 +278,7 @@ static void report(const Explorer *explorer, SearchResult *result) {
                                .stage = best->stage,
                                .score = best->score,
                                .states = explorer->archive.count,
-                               .steps = pool_steps(&explorer->pool),
+                               .steps = pool_steps(explorer->pool),
                                .memory = explorer->archive.bytes,
                                .seconds = system_seconds() - explorer->began};
     search_log_add(&result->log, &progress);
@@ -325,9 +325,8 @@ static bool conclude(const Explorer *explorer, SearchResult *result, Error *erro
     result->interrupted = is_interrupted(explorer);
     result->depth = cell->frames;
     result->widest = explorer->archive.count;
-    result->steps = pool_steps(&explorer->pool);
+    result->steps = pool_steps(explorer->pool);
     result->state_bytes = (uint32_t)(explorer->archive.bytes / explorer->archive.count);
-    pool_describe(&explorer->pool, result);
     return route->inputs != NULL;
 }
 
@@ -338,10 +337,10 @@ bool explore_search(const SearchProblem *problem, const SearchOptions *options, 
         return FAIL(error, "the explore strategy only seeks a goal, in the fewest frames, with no movie to "
                            "improve and in one process; use the beam strategy for this");
     }
-    Explorer explorer = {.problem = problem, .options = options, .began = system_seconds()};
+    Explorer explorer = {
+        .problem = problem, .options = options, .pool = options->pool, .began = system_seconds()};
     const bool ran = begin(&explorer, &result->resumed, error) && run_rounds(&explorer, result, error) &&
                      conclude(&explorer, result, error);
-    pool_close(&explorer.pool);
     cells_free(&explorer.archive);
     free(explorer.finish);
     free(explorer.rollouts);

@@ -50,9 +50,9 @@ static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Rollout *ro
     return cell;
 }
 
-Cell *rollout_start_cell(Worker *worker, Error *error) {
+Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *error) {
     Evaluation evaluation;
-    worker_evaluate_start(worker, &evaluation);
+    search_evaluate_start(problem, worker, &evaluation);
     return capture(worker, 0, describe(&evaluation, 0, 0, 0), NULL, error);
 }
 
@@ -72,7 +72,7 @@ static void enter(Play *play, uint32_t lane) {
 
 // Returns false if the lane has no input that it may try.
 static bool choose_input(Play *play, uint32_t lane, Input *input) {
-    const SearchProblem *problem = play->worker->problem;
+    const SearchProblem *problem = play->outing->problem;
     Rollout *rollout = &play->rollouts[lane];
     const uint32_t last = rollout->hold_count > 0 ? rollout->holds[rollout->hold_count - 1].code : 0;
     if (play->held_for[lane] == 0 || (play->allowed && !(play->allowed[last] >> lane & 1))) {
@@ -95,7 +95,7 @@ static bool choose_input(Play *play, uint32_t lane, Input *input) {
 }
 
 static void step(Play *play, uint32_t frame) {
-    const SearchProblem *problem = play->worker->problem;
+    const SearchProblem *problem = play->outing->problem;
     Evaluation *evaluation = &play->evaluation;
     Input inputs[LANES_LIMIT] = {0};
     const uint32_t depth = play->rollouts->from->frames + frame;
@@ -132,7 +132,7 @@ static bool is_news(const Play *play, const Rollout *rollout, const Cell *cell) 
 static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
     Worker *worker = play->worker;
     const Evaluation *evaluation = &play->evaluation;
-    const bool has_position = worker->problem->evaluator.has_position;
+    const bool has_position = worker->evaluator->has_position;
     uint64_t names[LANES_LIMIT];
     if (!has_position) {
         worker_hash(worker, evaluation, names);
@@ -162,7 +162,7 @@ static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
 }
 
 bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds) {
-    const SearchProblem *problem = worker->problem;
+    const SearchProblem *problem = outing->problem;
     Play play = {
         .outing = outing, .worker = worker, .rollouts = rollouts, .evaluation.active = lanes_first(count)};
     play.allowed =

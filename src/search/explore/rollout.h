@@ -3,8 +3,8 @@
 
 #include "base/random.h"
 #include "search/explore/cells.h"
-#include "search/pool.h"
 #include "search/speeds.h"
+#include "search/strategies.h"
 
 enum { ROLLOUT_FRAME_LIMIT = 2048, ROLLOUT_FINDS = 4 };
 
@@ -20,6 +20,7 @@ typedef struct {
 
 // What the rollouts of one round share. They only read it.
 typedef struct {
+    const SearchProblem *problem;
     const Cells *archive;
     uint32_t frames;      // of each rollout
     uint32_t frame_limit; // since the start
@@ -30,4 +31,4 @@ typedef struct {
 bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds);
 
 // The cell of the start state.
-Cell *rollout_start_cell(Worker *worker, Error *error);
+Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *error);

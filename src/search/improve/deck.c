@@ -23,7 +23,7 @@ static Point evaluate_state(Deck *deck, uint32_t depth, uint16_t stage) {
 
 bool deck_open(Deck *deck, const SearchProblem *problem, uint32_t frames, Error *error) {
     *deck = (Deck){.problem = problem};
-    deck->machine = (problem->open_machine ? problem->open_machine : machine_open)(problem->spec, 1, error);
+    deck->machine = machine_open(problem->spec, 1, error);
     if (!deck->machine) {
         return false;
     }

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/random.h"
+#include "machine/spec.h"
 #include "search/evaluator.h"
 #include "search/key.h"
 

@@ -1,6 +1,7 @@
 // A movie, replayed one instruction at a time.
 #pragma once
 
+#include "machine/nes/observer.h"
 #include "movie/game.h"
 
 enum { STEP_ACCESSES = 4, STEP_NO_BANK = -1 };

@@ -1,6 +1,7 @@
 // One step of a RAM search: "FRAME: EXPR", or "FIRST..LAST: EXPR" for a test on every frame of a stretch.
 #pragma once
 
+#include "base/buffer.h"
 #include "expr/expr.h"
 
 enum { FILTER_LIMIT = 1000 };

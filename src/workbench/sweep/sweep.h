@@ -2,6 +2,7 @@
 // pass a test. What is kept, and its order, do not depend on threads or lanes.
 #pragma once
 
+#include "machine/spec.h"
 #include "workbench/sweep/setting.h"
 
 enum { SWEEP_SHOWN_LIMIT = 64 };

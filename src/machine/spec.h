@@ -1,0 +1,19 @@
+// Which back end runs a game, and how it is set up. The search only hands a spec on; it never looks inside.
+#pragma once
+
+#include "machine/machine.h"
+#include "machine/nes/setup.h"
+
+typedef struct LibretroSetup LibretroSetup;
+
+// A kind of machine. Those of this program are listed in machine.c.
+typedef struct {
+    bool (*serves)(const MachineSpec *spec);
+    Machine *(*open)(const MachineSpec *spec, uint32_t lanes, Error *error);
+} MachineBackend;
+
+struct MachineSpec {
+    NesSetup nes;
+    const LibretroSetup *libretro; // if not NULL, used in place of the NES core
+    const MachineBackend *backend; // if not NULL, used in place of the listed ones
+};
