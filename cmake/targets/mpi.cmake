@@ -1,6 +1,16 @@
-# frameshave-mpi is built only where MPI is installed. Its ranks.c takes the place of the one in frameshave_cli.
-find_package(MPI QUIET COMPONENTS C)
-if(MPI_C_FOUND AND NOT CMAKE_CROSSCOMPILING)
+# frameshave-mpi is built only where an MPI program can be. Its ranks.c takes the place of the one in frameshave_cli.
+# mpicc is often installed without the headers, and FindMPI would then end the whole configuration, so it is tried first.
+find_program(MPI_C_COMPILER mpicc HINTS ${MPI_HOME} ENV MPI_HOME PATH_SUFFIXES bin)
+if(NOT MPI_C_COMPILER OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+set(probe ${CMAKE_BINARY_DIR}/CMakeFiles/mpi_probe)
+file(WRITE ${probe}.c "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n")
+execute_process(COMMAND ${MPI_C_COMPILER} ${probe}.c -o ${probe} RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+if(NOT failed)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(MPI_C_FOUND)
   add_executable(frameshave-mpi src/cli/mpi/main.c src/cli/mpi/ranks.c)
   target_link_libraries(frameshave-mpi PRIVATE frameshave_cli MPI::MPI_C)
 endif()

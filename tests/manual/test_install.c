@@ -82,6 +82,19 @@ static void uninstall_leaves_no_file_of_ours(void **state) {
     assert_string_equal(shell("cd " PREFIX " && find . -type f").out, "./bin/other\n");
 }
 
+// As with Debian's openmpi-bin alone: the wrapper names folders that are not there, and compiles nothing.
+static void mpi_without_its_headers_does_not_stop_the_build(void **state) {
+    (void)state;
+    write_text("mpicc", "#!/bin/sh\ncase $1 in\n*showme:compile) echo -I/no/include ;;\n"
+                        "*showme:link) echo -L/no/lib -lmpi ;;\n*showme:incdirs) echo /no/include ;;\n"
+                        "*showme:libdirs) echo /no/lib ;;\n*) exit 1 ;;\nesac\n");
+    const Outcome outcome = shell("chmod +x mpicc && " CMAKE_PROGRAM " -S " SOURCE_DIR
+                                  " -B fresh -G Ninja -DMPI_C_COMPILER=\"$PWD/mpicc\"");
+    assert_string_equal(outcome.err, "");
+    assert_int_equal(outcome.status, 0);
+    assert_int_equal(shell("grep -q frameshave-mpi fresh/build.ninja").status, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_installed_program_has_its_games_and_manual),
@@ -89,6 +102,7 @@ int main(void) {
         cmocka_unit_test(bash_completes_commands_and_their_options),
         cmocka_unit_test(zsh_completes_commands_and_their_options),
         cmocka_unit_test(uninstall_leaves_no_file_of_ours),
+        cmocka_unit_test(mpi_without_its_headers_does_not_stop_the_build),
     };
     return cmocka_run_group_tests(tests, install, scratch_leave);
 }
