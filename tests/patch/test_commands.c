@@ -63,26 +63,50 @@ static void the_source_is_never_changed(void **state) {
     assert_same_file("game.nes", "demo.nes");
 }
 
-static void a_header_difference_is_named(void **state) {
+static void a_header_difference_is_made_up_for(void **state) {
     (void)state;
     succeed("tail -c +17 game.nes >bare && tail -c +17 hack.nes >bare-hack && "
             "frameshave patch create bare bare-hack -o bare.bps && frameshave patch create game.nes hack.nes "
             "-o p.bps && "
             "{ head -c 512 /dev/zero; cat bare; } >copier && { head -c 7 game.nes; printf 'DiskDude!'; cat "
             "bare; } >dude");
-    assert_refused(1, "--skip-header 16", "frameshave patch apply game.nes bare.bps -o out");
-    assert_refused(1, "--skip-header 512", "frameshave patch apply copier bare.bps -o out");
-    assert_refused(1, "with the 16-byte NES header", "frameshave patch apply bare p.bps -o out");
+    assert_stderr(0, "without its 16-byte header", "frameshave patch apply game.nes bare.bps -o found");
+    assert_same_file("found", "hack.nes");
+    succeed("frameshave patch apply copier bare.bps -o long && tail -c +513 long | cmp - bare-hack");
     succeed("frameshave patch apply game.nes bare.bps --skip-header 16 -o new");
     assert_same_file("new", "hack.nes");
+    assert_refused(1, CRC_OF("game.nes"), "frameshave patch apply game.nes bare.bps --skip-header 0 -o out");
 
-    assert_refused(1, CRC_OF("dude"), "frameshave patch apply dude p.bps -o out");
-    assert_refused(1, "only the 16-byte NES header differs", "frameshave patch apply dude p.bps -o out");
-    succeed("header=$(frameshave patch apply dude p.bps -o out 2>&1 | cut -d\\' -f2) && "
-            "frameshave patch apply dude p.bps --nes-header \"$header\" -o cleaned && "
-            "frameshave patch apply bare p.bps --nes-header \"$header\" -o headed");
+    assert_stderr(0, "with another header", "frameshave patch apply dude p.bps -o cleaned");
     assert_same_file("cleaned", "hack.nes");
+    assert_refused(1, "with the 16-byte NES header", "frameshave patch apply bare p.bps -o out");
+    succeed(
+        "frameshave patch apply bare p.bps --nes-header \"$(head -c 16 game.nes | od -An -tx1)\" -o headed");
     assert_same_file("headed", "hack.nes");
+}
+
+static void ips_is_shifted_for_a_rom_with_no_header(void **state) {
+    (void)state;
+    static const char *const targets[] = {"hack", "pool"};
+    succeed("tail -c +17 game.nes >bare.nes");
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        succeed(
+            format_text("tail -c +17 %s.nes >wanted.nes && frameshave patch create game.nes %s.nes -o p.ips",
+                        targets[i], targets[i]));
+        assert_stderr(0, "16 bytes earlier", "frameshave patch apply bare.nes p.ips -o shifted");
+        assert_same_file("shifted", "wanted.nes");
+        succeed("frameshave patch merge bare.nes p.ips none.ips -o merged");
+        assert_same_file("merged", "wanted.nes");
+        // A patch that was made from the bare ROM is not shifted.
+        succeed("frameshave patch create bare.nes wanted.nes -o own.ips && "
+                "frameshave patch apply bare.nes own.ips -o same");
+        assert_same_file("same", "wanted.nes");
+    }
+    // Nor is one that another program made, when its records show it.
+    succeed("cp bare.nes bare.bin && { head -c 32 bare.nes; tail -c +33 wanted.nes; } >other.bin && "
+            "frameshave patch create bare.bin other.bin -o other.ips && "
+            "frameshave patch apply bare.nes other.ips -o same");
+    assert_same_file("same", "other.bin");
 }
 
 static void zip_with_readme(const char *zip_path, const char *path) {
@@ -192,7 +216,8 @@ int main(void) {
         cmocka_unit_test_setup(an_address_that_could_be_hex_is_refused, write_games),
         cmocka_unit_test_setup(ips_prints_the_checksum_of_its_result, write_games),
         cmocka_unit_test_setup(the_source_is_never_changed, write_games),
-        cmocka_unit_test_setup(a_header_difference_is_named, write_games),
+        cmocka_unit_test_setup(a_header_difference_is_made_up_for, write_games),
+        cmocka_unit_test_setup(ips_is_shifted_for_a_rom_with_no_header, write_games),
         cmocka_unit_test_setup(a_zip_gives_its_member, write_games),
         cmocka_unit_test_setup(merge_lists_clashes, write_games),
         cmocka_unit_test_setup(metadata_stays_text, write_games),

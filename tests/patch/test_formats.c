@@ -113,6 +113,8 @@ static void ips_tells_apart_what_follows_eof(void **state) {
     assert_gives(BYTES("PATCHEOF\0\0\7"), BYTES("abcde"), BYTES("abcde"));
     assert_gives(BYTES("PATCH\0\0\0\0\1XEOF{\"patcher\":\"EBPatcher\"}\n"), BYTES("ab"), BYTES("Xb"));
     assert_gives(BYTES("PATCH\0\0\0\0\1XEOF\x1A\x1A\x1A\x1A\x1A"), BYTES("ab"), BYTES("Xb"));
+    assert_gives(BYTES("PATCH\0\0\0\0\1XEOF\r\nMade by Zo\xC3\xAB, 1999\r\n\x1A"), BYTES("ab"), BYTES("Xb"));
+    assert_gives(BYTES("PATCH\0\0\0\0\1XEOFv1"), BYTES("ab"), BYTES("Xb"));
     assert_fails(BYTES("PATCH\0\0\0\0\1XEOF\0\2YZ"), BYTES("ab"), PATCH_BAD_INPUT, "after its end mark");
 
     Buffer target = zeros(EOF_OFFSET);

@@ -5,35 +5,23 @@
 
 #include "base/memory.h"
 #include "cli/workbench/patch_job.h"
-#include "workbench/patch/mismatch.h"
+#include "workbench/patch/header.h"
 #include "workbench/patch/recipe.h"
-
-static PatchVerdict apply_to(PatchJob *job, Buffer *file, Error *error) {
-    const char *path = job->call->words[1];
-    return call_flag(job->call, "reverse") ? patch_file_undo(path, file, &job->notes, error)
-                                           : patch_file_run(path, file, &job->notes, error);
-}
-
-static PatchVerdict apply_behind_header(PatchJob *job, size_t header, Error *error) {
-    Buffer body = {0};
-    buffer_append(&body, job->result.data + header, job->result.size - header);
-    const PatchVerdict verdict = buffer_ok(&body, error) ? apply_to(job, &body, error) : PATCH_BAD_INPUT;
-    buffer_truncate(&job->result, header);
-    buffer_append(&job->result, body.data, body.size);
-    buffer_free(&body);
-    return verdict == PATCH_DONE ? patch_verdict(buffer_ok(&job->result, error)) : verdict;
-}
 
 static PatchVerdict apply(PatchJob *job, Error *error) {
     const char *nes_header = call_text(job->call, "nes-header");
     int64_t skip = 0;
     if (!patch_job_begin_result(job, error) ||
         (nes_header &&
-         !(mismatch_set_nes_header(&job->result, nes_header, error) || FAIL_IN(error, "--nes-header"))) ||
+         !(header_set_nes(&job->result, nes_header, error) || FAIL_IN(error, "--nes-header"))) ||
         !call_integer(job->call, "skip-header", 0, (int64_t)job->result.size, &skip, error)) {
         return PATCH_BAD_INPUT;
     }
-    return skip > 0 ? apply_behind_header(job, (size_t)skip, error) : apply_to(job, &job->result, error);
+    const PatchOptions options = {.backwards = call_flag(job->call, "reverse"),
+                                  .lacks_nes_header = job->lacks_nes_header && !nes_header,
+                                  .header_given = call_flag(job->call, "skip-header"),
+                                  .header = (size_t)skip};
+    return patch_file_run(job->call->words[1], options, &job->result, &job->notes, error);
 }
 
 static PatchVerdict create(PatchJob *job, Error *error) {
@@ -64,7 +52,9 @@ static void list_clashes(PatchJob *job, const Merge *merge, const char *const *p
 static PatchVerdict merge_all(PatchJob *job, Error *error) {
     const char *const *paths = (const char *const *)job->call->words + 1;
     Merge merge = {.source = &job->source};
-    PatchVerdict verdict = patch_file_merge(paths, job->call->word_count - 1, &merge, &job->notes, error);
+    PatchVerdict verdict = patch_file_merge(paths, job->call->word_count - 1,
+                                            (PatchOptions){.lacks_nes_header = job->lacks_nes_header}, &merge,
+                                            &job->notes, error);
     if (verdict == PATCH_DONE) {
         list_clashes(job, &merge, paths);
     }
@@ -173,7 +163,8 @@ static Status run_info(const Call *call, Error *error) {
 
 static const Option apply_options[] = {
     {"reverse", NULL, "undo a UPS patch", 0},
-    {"skip-header", "BYTES", "the patch is for a file without this header: keep it, and patch what follows",
+    {"skip-header", "BYTES",
+     "keep this many bytes at the start as they are, and patch what follows (default: found from the patch)",
      0},
     {"nes-header", "HEX", "the patch is for a ROM with this 16-byte header: put it on first", 0},
     {0},

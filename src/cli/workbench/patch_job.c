@@ -9,6 +9,7 @@
 #include "base/permission.h"
 #include "cli/options/game.h"
 #include "cli/outputs.h"
+#include "workbench/patch/header.h"
 
 const Option patch_job_options[] = {
     {"output", "FILE",
@@ -30,15 +31,21 @@ static bool is_game_name(const char *name) {
     return !patch_format_of_path(name, &format);
 }
 
-bool patch_job_read(const Call *call, const char *path, Buffer *contents, Error *error) {
+static bool read_game(const Call *call, const char *path, Buffer *contents, bool *lacks_nes_header,
+                      Error *error) {
     static const FileKind kind = {.noun = "game", .has_name = is_game_name, .limit = PATCH_FILE_LIMIT};
     if (call_flag(call, "raw")) {
         return file_read(path, PATCH_FILE_LIMIT, contents, error);
     }
     char *name = archive_load(path, &kind, contents, error);
     const bool read = name != NULL;
+    *lacks_nes_header = header_is_missing(name, contents);
     free(name);
     return read;
+}
+
+bool patch_job_read(const Call *call, const char *path, Buffer *contents, Error *error) {
+    return read_game(call, path, contents, &(bool){false}, error);
 }
 
 bool patch_job_begin_result(PatchJob *job, Error *error) {
@@ -69,6 +76,10 @@ static bool read_output(PatchJob *job, Error *error) {
 
 static PatchVerdict write_patch(PatchJob *job, Error *error) {
     Buffer patch = {0};
+    // A record for the first byte shows that this patch does not count a header.
+    if (job->lacks_nes_header && job->format <= PATCH_IPS32 && job->result.size > 0) {
+        job->source.data[0] = (uint8_t)~job->result.data[0];
+    }
     PatchVerdict verdict = patch_create(job->format, &job->source, &job->result, &patch, error);
     verdict = verdict == PATCH_DONE ? patch_verdict(file_write_buffer(job->output, &patch, error)) : verdict;
     if (verdict == PATCH_DONE) {
@@ -118,7 +129,8 @@ static Status report(PatchJob *job, PatchVerdict verdict, Error *error) {
 Status patch_job_run(const Call *call, PatchVerdict (*change)(PatchJob *job, Error *error), Error *error) {
     PatchJob job = {.call = call, .fields = json_object()};
     PatchVerdict verdict =
-        patch_verdict(read_output(&job, error) && patch_job_read(call, call->words[0], &job.source, error));
+        patch_verdict(read_output(&job, error) &&
+                      read_game(call, call->words[0], &job.source, &job.lacks_nes_header, error));
     verdict = verdict == PATCH_DONE ? change(&job, error) : verdict;
     verdict = verdict == PATCH_DONE ? write_result(&job, error) : verdict;
     const Status status = report(&job, verdict, error);

@@ -12,6 +12,7 @@ typedef struct {
     bool writes_patch;
     PatchFormat format;
     Buffer source;
+    bool lacks_nes_header;
     Buffer result; // the changed file
     PatchNotes notes;
     json_t *fields; // for --json

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "workbench/patch/formats/formats.h"
-#include "workbench/patch/mismatch.h"
+#include "workbench/patch/header.h"
 
 const char *const patch_format_names[PATCH_FORMAT_COUNT] = {"IPS", "IPS32", "BPS", "UPS"};
 
@@ -63,8 +63,8 @@ static PatchVerdict apply_checked(const Patch *patch, Buffer *file, const char *
         return PATCH_BAD_INPUT;
     }
     if (!fits) {
-        mismatch_explain(file, found, patch->source, has_fingerprint(found, patch->target) ? if_target : NULL,
-                         error);
+        header_explain_mismatch(file, found, patch->source,
+                                has_fingerprint(found, patch->target) ? if_target : NULL, error);
         return PATCH_REFUSED;
     }
     if (!check_growth(file->size, patch->target.size, error) ||

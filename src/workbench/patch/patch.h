@@ -40,6 +40,7 @@ typedef struct {
     Fingerprint target;
     // IPS and IPS32
     uint64_t records;
+    uint64_t start; // the lowest offset of any record
     uint64_t reach; // the end of the furthest record
     bool cuts;
     uint32_t cut_size;

@@ -5,6 +5,7 @@
 #include "base/archive.h"
 #include "base/memory.h"
 #include "base/warnings.h"
+#include "workbench/patch/header.h"
 #include "workbench/patch/recipe.h"
 
 static bool is_patch_name(const char *name) {
@@ -32,14 +33,29 @@ static void warn_of_ips(const char *path, const Patch *patch, size_t source_size
     }
 }
 
-static PatchVerdict run_patch(const char *path, bool backwards, Buffer *file, Buffer *warnings,
-                              Error *error) {
+static bool fit_header(const char *path, const Patch *patch, PatchOptions options, Buffer *file,
+                       HeaderChange *change, Buffer *warnings, Error *error) {
+    Buffer note = {0};
+    const Fingerprint wanted = options.backwards ? patch->target : patch->source;
+    const bool fitted = patch_has_checksums(patch)
+                            ? header_fit_checksum(change, file, wanted, &note, error)
+                            : !options.lacks_nes_header || header_fit_ips(change, file, patch, &note, error);
+    if (note.size > 0) {
+        warnings_add(warnings, path, "%s", buffer_text(&note));
+    }
+    buffer_free(&note);
+    return fitted;
+}
+
+static PatchVerdict run_patch(const char *path, PatchOptions options, Buffer *file, HeaderChange *change,
+                              Buffer *warnings, Error *error) {
     Buffer contents = {0};
     Patch patch;
     PatchVerdict verdict = PATCH_BAD_INPUT;
-    if (patch_file_load(path, &contents, &patch, error)) {
+    if (patch_file_load(path, &contents, &patch, error) &&
+        (options.header_given || fit_header(path, &patch, options, file, change, warnings, error))) {
         warn_of_ips(path, &patch, file->size, warnings);
-        verdict = backwards ? patch_undo(&patch, file, error) : patch_apply(&patch, file, error);
+        verdict = options.backwards ? patch_undo(&patch, file, error) : patch_apply(&patch, file, error);
         if (verdict != PATCH_DONE) {
             error_prefix(error, "%s", path);
         }
@@ -61,13 +77,16 @@ static PatchVerdict run_recipe(const char *name, Buffer *file, PatchNotes *notes
     return verdict;
 }
 
-PatchVerdict patch_file_run(const char *path, Buffer *file, PatchNotes *notes, Error *error) {
-    return recipe_is_named(path) ? run_recipe(path, file, notes, error)
-                                 : run_patch(path, false, file, &notes->warnings, error);
-}
-
-PatchVerdict patch_file_undo(const char *path, Buffer *file, PatchNotes *notes, Error *error) {
-    return run_patch(path, true, file, &notes->warnings, error);
+PatchVerdict patch_file_run(const char *path, PatchOptions options, Buffer *file, PatchNotes *notes,
+                            Error *error) {
+    HeaderChange change = {0};
+    PatchVerdict verdict = PATCH_BAD_INPUT;
+    if (options.header == 0 || header_remove(&change, file, options.header, error)) {
+        verdict = recipe_is_named(path) && !options.backwards
+                      ? run_recipe(path, file, notes, error)
+                      : run_patch(path, options, file, &change, &notes->warnings, error);
+    }
+    return header_restore(&change, file, error) ? verdict : PATCH_BAD_INPUT;
 }
 
 void patch_notes_free(PatchNotes *notes) {
@@ -75,14 +94,14 @@ void patch_notes_free(PatchNotes *notes) {
     buffer_free(&notes->warnings);
 }
 
-PatchVerdict patch_file_merge(const char *const *paths, size_t count, Merge *merge, PatchNotes *notes,
-                              Error *error) {
+PatchVerdict patch_file_merge(const char *const *paths, size_t count, PatchOptions options, Merge *merge,
+                              PatchNotes *notes, Error *error) {
     PatchVerdict verdict = PATCH_DONE;
     for (size_t i = 0; i < count && verdict == PATCH_DONE; i++) {
         Buffer patched = {0};
         buffer_append(&patched, merge->source->data, merge->source->size);
-        verdict =
-            buffer_ok(&patched, error) ? patch_file_run(paths[i], &patched, notes, error) : PATCH_BAD_INPUT;
+        verdict = buffer_ok(&patched, error) ? patch_file_run(paths[i], options, &patched, notes, error)
+                                             : PATCH_BAD_INPUT;
         if (verdict == PATCH_DONE) {
             verdict = patch_verdict(merge_add(merge, &patched, error));
         }
@@ -98,10 +117,11 @@ bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Buff
     Merge merge = {.source = file};
     PatchNotes notes = {0};
     const Clash *clash = merge.clashes;
-    const bool merged = patch_file_merge(paths, count, &merge, &notes, error) == PATCH_DONE &&
-                        (merge.clash_count == 0 ||
-                         FAIL(error, "%s and %s clash at offset 0x%zX; `patch merge` lists every clash",
-                              paths[clash->first], paths[clash->second], clash->offset));
+    const bool merged =
+        patch_file_merge(paths, count, (PatchOptions){0}, &merge, &notes, error) == PATCH_DONE &&
+        (merge.clash_count == 0 ||
+         FAIL(error, "%s and %s clash at offset 0x%zX; `patch merge` lists every clash", paths[clash->first],
+              paths[clash->second], clash->offset));
     if (merged) {
         buffer_free(file);
         *file = merge.merged;

@@ -49,6 +49,14 @@ static const uint8_t *start_of_padding(const uint8_t *start, const uint8_t *end)
     return end;
 }
 
+// In any encoding of one byte for ASCII.
+static bool is_text(const uint8_t *start, const uint8_t *end) {
+    while (start < end && (*start >= ' ' || isspace(*start))) {
+        start++;
+    }
+    return start == end;
+}
+
 typedef enum { ENDING_NONE, ENDING_POSSIBLE, ENDING_CLEAN } Ending;
 
 // Judges what follows a mark. Only a clean ending rules out that the mark is an offset.
@@ -59,7 +67,8 @@ static Ending read_ending(Patch *patch, const uint8_t *rest, const uint8_t *padd
         patch->cut_size = (uint32_t)bytes_big(rest, CUT_WIDTH);
         return ENDING_CLEAN;
     }
-    if (rest < padding && rest[0] == '{' && padding[-1] == '}') { // EBP: IPS, then JSON
+    // EBP puts JSON there, and authors their names.
+    if (rest < padding && ((rest[0] == '{' && padding[-1] == '}') || is_text(rest, padding))) {
         patch->metadata = (Span){(const char *)rest, (size_t)(padding - rest)};
         return ENDING_POSSIBLE;
     }
@@ -87,7 +96,7 @@ static bool parse(Patch *patch, Error *error) {
                 *patch = ended;
                 best = ending;
             }
-            fault = "the bytes after its end mark are not records, a size or metadata";
+            fault = "the bytes after its end mark are not records, a size or text";
         }
         Record record;
         at = read_record(at, end, dialect.width, &record);
@@ -95,6 +104,7 @@ static bool parse(Patch *patch, Error *error) {
             fault = at ? "it holds a run of no bytes" : fault;
             break;
         }
+        so_far.start = so_far.records == 0 ? record.offset : MIN(so_far.start, record.offset);
         so_far.reach = MAX(so_far.reach, record.offset + record.length);
         written += record.length;
     }
@@ -128,6 +138,22 @@ static bool apply(const Patch *patch, Buffer *file, Error *error) {
         buffer_truncate(file, patch->cut_size);
     }
     return true;
+}
+
+static bool holds(const Buffer *file, uint64_t offset, uint8_t byte) {
+    return offset < file->size && file->data[offset] == byte;
+}
+
+size_t ips_unchanged_ends(const Patch *patch, const Buffer *file, size_t header) {
+    size_t count = 0;
+    Record record;
+    for (const uint8_t *at = patch->body;
+         (at = read_record(at, patch->body_end, dialects[patch->format].width, &record));) {
+        const size_t last = record.length - 1;
+        count += holds(file, record.offset - header, record.data[0]);
+        count += holds(file, record.offset + last - header, record.data[record.run ? 0 : last]);
+    }
+    return count;
 }
 
 typedef struct {
