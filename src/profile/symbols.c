@@ -34,6 +34,16 @@ bool symbols_next_line(Lines *lines, Span *line) {
     return false;
 }
 
+Span symbols_next_word(Span *line) {
+    *line = span_trim(*line);
+    Span word = {line->start, 0};
+    while (word.length < line->length && !isspace((unsigned char)word.start[word.length])) {
+        word.length++;
+    }
+    *line = span_trim((Span){line->start + word.length, line->length - word.length});
+    return word;
+}
+
 void symbols_leave_out(Symbols *symbols, const char *path, const Lines *lines, const char *why) {
     warnings_add(&symbols->warnings, path, "line %zu is left out: %s", lines->number, why);
 }
@@ -111,7 +121,7 @@ static SymbolReader *reader_for(const char *path) {
            : path_has_extension(path, ".nl")  ? symbols_read_nl
            : path_has_extension(path, ".mlb") ? symbols_read_mlb
            : path_has_extension(path, ".dbg") ? symbols_read_dbg
-                                              : symbols_read_vice;
+                                              : symbols_read_labels;
 }
 
 bool symbols_parse(Symbols *symbols, const char *path, const void *bytes, size_t size, Error *error) {

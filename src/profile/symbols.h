@@ -1,4 +1,4 @@
-// Names for addresses, from .wch, .nl, .mlb, ld65 .dbg and VICE label files.
+// Names for addresses, from .wch, .nl, .mlb, ld65 .dbg and plain label files.
 #pragma once
 
 #include <jansson.h>
@@ -25,8 +25,9 @@ typedef struct {
     Symbol *items;
     size_t count;
     size_t capacity;
-    json_t *places;  // a hash table from a name to its place in `items`
-    Buffer warnings; // see base/warnings.h
+    json_t *places;           // a hash table from a name to its place in `items`
+    const char *other_system; // if some labels are known not to be for the NES
+    Buffer warnings;          // see base/warnings.h
 } Symbols;
 
 // These add to the set. The format goes by the file's name.

@@ -58,7 +58,8 @@ static void no_line_is_dropped_without_a_word(void **state) {
         {"a.wch", WCH("1\tb\t\033[32ms\t0\tRAM\ta"), "after the size come"},
         {"a.wch", WCH("0010"), "a row needs an address"},
         {"a.dbg", DBG("\033[32msym\tname=\"a\",val=1"), "it does not begin with a word"},
-        {"a.mlb", "NesChrRom:0:tile\nNesInternalRan:1:a\nR:2:b\n", "its memory has no known address"},
+        {"a.mlb", "NesChrRom:0:tile\nNesInternalRan:1:a\nR:2:b\n",
+         "there is no address for its place in NesInternalRan"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const Symbols symbols = parse(files[i][0], files[i][1]);
@@ -160,6 +161,28 @@ static void published_files_are_read(void **state) {
     }
 }
 
+static void assignments_are_labels(void **state) {
+    (void)state;
+    expect_listing(parse("a.inc", "; RAM\r\ngems = $18\r\nx=0x10 ; a = b\ny := x + 1\nlives EQU 50\n"
+                                  "clock: .equ $20\nal 00C000 .reset\nmask = %0101\n"),
+                   "gems 24 -1 1 u8;x 16 -1 1 u8;y 17 -1 1 u8;lives 50 -1 1 u8;clock 32 -1 1 u8;"
+                   "reset 49152 -1 1 u8;");
+    refuse("a.txt", "gems = $18\nlda gems\n", "a.txt:2: this is not a label such as 'lives = $18'");
+}
+
+static void mesen_labels_of_other_systems_get_their_addresses(void **state) {
+    (void)state;
+    expect_listing(parse("a.mlb", "SnesPrgRom:10:code\nSnesWorkRam:10094-10095:x\nWORK:19:power\n"),
+                   "x 8323220 -1 2 u8;power 8257561 -1 1 u8;");
+    expect_listing(parse("a.mlb", "GbWorkRam:202:x\nGbWorkRam:2000:banked\nGbHighRam:1:pad\n"),
+                   "x 49666 -1 1 u8;pad 65409 -1 1 u8;");
+    expect_listing(parse("a.mlb", "GbaIntWorkRam:10:x\nPceWorkRam:0:y\n"), "x 50331664 -1 1 u8;");
+    const Outcome outcome = shell("frameshave demo --files . && echo GbWorkRam:0:x >gb.mlb && "
+                                  "frameshave ram demo.nes --symbols gb.mlb");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "gb.mlb: these labels are for the Game Boy, but the game is for the NES");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_kinds_of_watch_list_are_read),
@@ -169,6 +192,8 @@ int main(void) {
         cmocka_unit_test(mesen_labels_are_offsets),
         cmocka_unit_test(ld65_files_agree_with_the_rom_that_it_links),
         cmocka_unit_test(published_files_are_read),
+        cmocka_unit_test(assignments_are_labels),
+        cmocka_unit_test(mesen_labels_of_other_systems_get_their_addresses),
     };
     return RUN_TESTS(tests);
 }

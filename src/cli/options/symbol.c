@@ -3,7 +3,9 @@
 #include "cli/options/game.h"
 
 const Option symbol_options[] = {
-    {"symbols", "FILE", "names for addresses: .wch, .nl, .mlb, ld65 .dbg or VICE labels (may repeat)", 0},
+    {"symbols", "FILE",
+     "names for addresses: a .wch, .nl, .mlb or .dbg file, or lines such as 'lives = $18'; may be repeated",
+     0},
     {0},
 };
 
@@ -12,6 +14,10 @@ bool call_symbols(const Call *call, const Rom *rom, Symbols *symbols, Error *err
     for (size_t i = 0; (path = call_nth(call, "symbols", i)); i++) {
         if (!symbols_load(symbols, path, error)) {
             return false;
+        }
+        if (symbols->other_system && rom && rom->prg_size > 0) {
+            return FAIL(error, "%s: these labels are for the %s, but the game is for the NES", path,
+                        symbols->other_system);
         }
     }
     print_warnings(&symbols->warnings);

@@ -9,12 +9,14 @@ SymbolReader symbols_read_wch;
 SymbolReader symbols_read_nl;
 SymbolReader symbols_read_mlb;
 SymbolReader symbols_read_dbg;
-SymbolReader symbols_read_vice;
+SymbolReader symbols_read_labels;
 
 // Hexadecimal, with or without $ or 0x.
 bool symbols_hex(Span text, int64_t *value, Error *error);
 // The next line that is not blank.
 bool symbols_next_line(Lines *lines, Span *line);
+// Removes the first word and the blanks around it from the line, and returns that word.
+Span symbols_next_word(Span *line);
 // Warns that the line last read is passed over.
 void symbols_leave_out(Symbols *symbols, const char *path, const Lines *lines, const char *why);
 

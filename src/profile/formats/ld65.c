@@ -1,44 +1,10 @@
-// What the ld65 linker writes: VICE labels (-Ln) and debug files (--dbgfile).
-#include <ctype.h>
+// The debug files that the ld65 linker writes with --dbgfile.
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "profile/formats/formats.h"
 
 enum { SEGMENT_LIMIT = 1 << 16, FIRST_CARTRIDGE_ADDRESS = 0x6000 };
-
-static Span next_word(Span *line) {
-    *line = span_trim(*line);
-    Span word = {line->start, 0};
-    while (word.length < line->length && !isspace((unsigned char)word.start[word.length])) {
-        word.length++;
-    }
-    *line = span_trim((Span){line->start + word.length, line->length - word.length});
-    return word;
-}
-
-// "al 00C000 .name", or as VICE itself writes it, "al C:c000 .name".
-bool symbols_read_vice(Symbols *symbols, const char *path, Lines *lines, Error *error) {
-    (void)path;
-    for (Span line; symbols_next_line(lines, &line);) {
-        const Span command = next_word(&line);
-        Span address = next_word(&line);
-        if (!span_is(command, "al") || line.length == 0) {
-            return FAIL(error, "this is not a label such as 'al 00C000 .name'; other symbol files must be "
-                               "named .wch, .nl, .mlb or .dbg");
-        }
-        if (memchr(address.start, ':', address.length)) {
-            span_cut(&address, ':');
-        }
-        Symbol symbol = symbol_at(0);
-        if (!symbols_hex(address, &symbol.address, error) ||
-            !symbols_add(symbols, symbol, line, span_of(""), error)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 // The value of `key` in key=value,key="value"; empty if it is absent.
 static Span attribute(Span list, const char *key) {
@@ -115,14 +81,14 @@ bool symbols_read_dbg(Symbols *symbols, const char *path, Lines *lines, Error *e
     static const char *const unneeded[] = {"csym", "file",  "info", "lib", "line",
                                            "mod",  "scope", "span", "type"};
     Span line;
-    if (!symbols_next_line(lines, &line) || !span_is(next_word(&line), "version") ||
+    if (!symbols_next_line(lines, &line) || !span_is(symbols_next_word(&line), "version") ||
         !span_is(attribute(line, "major"), "2")) {
         return FAIL(error, "this is not version 2 of ld65's debug format; link with cc65 2.14 or later");
     }
     Segment *segments = memory_new(SEGMENT_LIMIT + 1, sizeof *segments, error); // the last stands for none
     bool ok = segments != NULL;
     while (ok && symbols_next_line(lines, &line)) {
-        const Span kind = next_word(&line);
+        const Span kind = symbols_next_word(&line);
         if (span_is(kind, "seg")) {
             ok = read_segment(line, segments, error);
         } else if (span_is(kind, "sym")) {
