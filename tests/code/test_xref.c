@@ -169,6 +169,22 @@ static void bad_calls_are_refused(void **state) {
     }
 }
 
+static void a_trace_sees_every_access_that_xref_lists(void **state) {
+    (void)state;
+    shell("frameshave demo --files .");
+    static const char *const cases[][2] = {{"'$1FC' --kind write", "address == $1FC and write"},
+                                           {"'$1FD' --kind write", "address == $1FD and write"},
+                                           {"'$1FD' --kind read", "address == $1FD and not write"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const json_t *listed = shell_json("frameshave xref demo.nes %s --frames 20 --json", cases[i][0]);
+        const json_t *traced =
+            shell_json("frameshave trace demo.nes --frames 20 --json --when '%s'", cases[i][1]);
+        assert_true(json_field(listed, "event_count") > 0);
+        assert_string_equal(fields_of(traced, "steps", "frame pc address value"),
+                            fields_of(listed, "events", "frame address target value"));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_code_shows_direct_indexed_and_mirrored_uses),
@@ -180,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_trace_shows_registers_and_accesses),
         cmocka_unit_test(conditions_see_memory_as_the_instruction_left_it),
         cmocka_unit_test(bad_calls_are_refused),
+        cmocka_unit_test(a_trace_sees_every_access_that_xref_lists),
     };
     return RUN_TESTS(tests);
 }

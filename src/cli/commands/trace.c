@@ -41,12 +41,11 @@ static InstructionText step_text(const CodeCall *code, const Step *step) {
     return code_names_instruction(&code->names, cpu->bytes, cpu->pc, target);
 }
 
-static bool print_line(void *context, const Step *step, bool chosen, bool gap) {
+static bool print_line(void *context, const Step *step, const NesAccess *access, bool chosen, bool gap) {
     const Printer *printer = context;
     const CodeCall *code = &printer->code;
     const NesInstruction *cpu = &step->cpu;
     const CodeName label = code_names_text(&code->names, cpu->pc, cpu->rom_offset);
-    const NesAccess *access = step_operand(step);
     if (gap && printer->marks_chosen) {
         puts("...");
     }
@@ -62,11 +61,10 @@ static bool print_line(void *context, const Step *step, bool chosen, bool gap) {
 }
 
 // A trace may be far larger than memory, so the object is written a step at a time.
-static bool print_item(void *context, const Step *step, bool chosen, bool gap) {
+static bool print_item(void *context, const Step *step, const NesAccess *access, bool chosen, bool gap) {
     (void)gap;
     Printer *printer = context;
     const NesInstruction *cpu = &step->cpu;
-    const NesAccess *access = step_operand(step);
     printf("%s{\"frame\": %zu, \"cycle\": %" PRIu64
            ", \"bank\": %d, \"pc\": %u, \"text\": \"%s\", \"a\": %u, \"x\": %u, "
            "\"y\": %u, \"p\": %u, \"s\": %u, \"chosen\": %s",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "machine/nes/opcodes.h"
 
 enum { FRAME, BANK, PC, OPCODE, A, X, Y, P, S, ADDRESS, VALUE, WRITE, SLOTS };
 static const char *const slot_names[SLOTS] = {"frame", "bank", "pc", "opcode",  "a",     "x",
@@ -24,6 +25,7 @@ struct Condition {
     uint32_t bank_size;
     uint8_t used[SLOTS];
     uint32_t used_count;
+    bool uses_access;
     uint32_t addresses[MOST_BYTES]; // the memory that it reads
     uint32_t address_count;
     bool too_wide; // it reads more memory than a verdict can hold
@@ -66,6 +68,7 @@ bool condition_compile(Condition **condition, const ExprScope *outer, const char
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
         if (expr_uses_slot(expr, slot)) {
             made->used[made->used_count++] = (uint8_t)slot;
+            made->uses_access |= slot >= ADDRESS;
         }
     }
     if (!expr_visit_reads(expr, note_read, made)) {
@@ -151,4 +154,21 @@ bool condition_holds(Condition *condition, const Step *step, const NesAccess *ac
         verdict->holds = evaluate(condition, step, values);
     }
     return verdict->holds;
+}
+
+bool condition_holds_for_step(Condition *condition, const Step *step, const NesAccess **access) {
+    *access = step_last_access(step);
+    if (condition_holds(condition, step, *access)) {
+        return true;
+    }
+    for (uint32_t i = 0; condition->uses_access && i + 1 < step->access_count; i++) {
+        // A modification counts once, with the value that it wrote.
+        const bool modified =
+            opcode_access(&opcodes[step->cpu.bytes[0]]) == ACCESS_MODIFY && i + 2 == step->access_count;
+        if (!modified && condition_holds(condition, step, &step->accesses[i])) {
+            *access = &step->accesses[i];
+            return true;
+        }
+    }
+    return false;
 }

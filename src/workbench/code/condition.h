@@ -17,3 +17,6 @@ bool condition_ignores_data(const Condition *condition);
 
 // `access` may be NULL; `address` and `value` are then -1.
 bool condition_holds(Condition *condition, const Step *step, const NesAccess *access);
+// Whether it holds for some access of the step, as `xref` counts them: the operand, a pointer's bytes, or the
+// stack's. `access` gets that one, or else the step's last; NULL if the step has none.
+bool condition_holds_for_step(Condition *condition, const Step *step, const NesAccess **access);

@@ -30,6 +30,11 @@ bool steps_run(const Game *game, const StepRun *run, Error *error);
 // The access to the memory that the instruction addresses; the write, if it modifies. NULL if there is none.
 const NesAccess *step_operand(const Step *step);
 
+// The operand, or the last byte pushed or pulled. NULL if there is none.
+static inline const NesAccess *step_last_access(const Step *step) {
+    return step->access_count > 0 ? &step->accesses[step->access_count - 1] : NULL;
+}
+
 static inline int32_t step_bank(int32_t rom_offset, uint32_t bank_size) {
     return rom_offset == NOT_IN_ROM ? STEP_NO_BANK : rom_offset / (int32_t)bank_size;
 }

@@ -15,29 +15,30 @@ typedef struct {
     bool eventful; // it has started, or shown a step, since the last pass of a wait loop
 } Tracer;
 
-static bool show(Tracer *tracer, const Step *step, bool chosen) {
+static bool show(Tracer *tracer, const Step *step, const NesAccess *access, bool chosen) {
     const Trace *trace = tracer->trace;
     const uint64_t first = tracer->hidden - MIN(tracer->hidden, trace->before);
     bool gap = first > 0 && tracer->chosen > 0;
     for (uint64_t i = first; i < tracer->hidden; i++, gap = false) {
-        trace->show(trace->context, &tracer->recent[i % trace->before], false, gap);
+        const Step *earlier = &tracer->recent[i % trace->before];
+        trace->show(trace->context, earlier, step_last_access(earlier), false, gap);
     }
     tracer->hidden = 0;
     tracer->eventful = true;
-    return trace->show(trace->context, step, chosen, gap);
+    return trace->show(trace->context, step, access, chosen, gap);
 }
 
 static bool take(void *context, const Step *step) {
     Tracer *tracer = context;
     const Trace *trace = tracer->trace;
-    const NesAccess *operand = step_operand(step);
-    if (!tracer->started && condition_holds(trace->start, step, operand)) {
+    const NesAccess *access = step_last_access(step);
+    if (!tracer->started && condition_holds_for_step(trace->start, step, &access)) {
         tracer->started = tracer->eventful = true;
     }
-    const bool chosen =
-        tracer->started && tracer->chosen < trace->most && condition_holds(trace->when, step, operand);
+    const bool chosen = tracer->started && tracer->chosen < trace->most &&
+                        condition_holds_for_step(trace->when, step, &access);
     if (chosen || tracer->after_left > 0) {
-        if (!show(tracer, step, chosen)) {
+        if (!show(tracer, step, access, chosen)) {
             return false;
         }
         tracer->chosen += chosen;
@@ -48,7 +49,8 @@ static bool take(void *context, const Step *step) {
         }
         tracer->hidden++;
     }
-    const bool stopped = tracer->started && trace->stop && condition_holds(trace->stop, step, operand);
+    const bool stopped =
+        tracer->started && trace->stop && condition_holds_for_step(trace->stop, step, &access);
     return !stopped && (tracer->chosen < trace->most || tracer->after_left > 0);
 }
 

@@ -15,8 +15,9 @@ typedef struct {
     uint32_t before; // steps to show ahead of each chosen one...
     uint32_t after;  // ...and behind it
     uint64_t most;   // steps to choose
-    // `gap` tells that steps have been left out since the last one shown. False ends the trace.
-    bool (*show)(void *context, const Step *step, bool chosen, bool gap);
+    // `access` is the one to show with the step, or NULL. `gap` tells that steps have been left out since the
+    // last one shown. False ends the trace.
+    bool (*show)(void *context, const Step *step, const NesAccess *access, bool chosen, bool gap);
     void *context;
 } Trace;
 
