@@ -126,6 +126,38 @@ static void watches_a_game_and_writes_its_generator(void **state) {
     assert_says(2, "game.nes", "frameshave rng identify game.nes --frames 60 --watch 'u16[$10]' -o game.nes");
 }
 
+static Identity identify_padded(const Generator *truth, uint32_t shift, uint64_t padding, uint32_t bits,
+                                Error *error) {
+    uint64_t states[FRAMES];
+    uint64_t value = 1;
+    for (size_t i = 0; i < FRAMES; i++) {
+        states[i] = value << shift | padding;
+        value = generator_next(truth, generator_next(truth, value));
+    }
+    Identity identity;
+    assert_ok(identify_generator(&(Samples){states, FRAMES, FRAMES}, bits, MOST_DRAWS, &identity, error),
+              *error);
+    return identity;
+}
+
+static void invents_no_wider_generator(void **state) {
+    (void)state;
+    const Generator truth = generator_shift_register(GENERATOR_GALOIS, 8, 0xCF, true, false);
+    static const uint32_t widths[] = {0, 8, 9, 10, 12, 16, 32, 64};
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        const Identity identity = identify_padded(&truth, 0, 0, widths[i], &error);
+        assert_true(identity.found);
+        assert_int_equal(identity.generator.bits, 8);
+        assert_int_equal(identity.generator.taps, 0xCF);
+    }
+    // The byte beside the generator was watched with it.
+    assert_false(identify_padded(&truth, 0, 0xA500, 0, &error).found);
+    assert_contains(error.text, "bits 8 to 15 never change");
+    assert_false(identify_padded(&truth, 8, 0, 16, &error).found);
+    assert_contains(error.text, "bits 0 to 7 never change");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recovers_congruential_generators),
@@ -133,6 +165,7 @@ int main(void) {
         cmocka_unit_test(finds_nothing_in_noise),
         cmocka_unit_test(reads_logs_as_they_are_saved),
         cmocka_unit_test(watches_a_game_and_writes_its_generator),
+        cmocka_unit_test(invents_no_wider_generator),
     };
     return RUN_TESTS(tests);
 }

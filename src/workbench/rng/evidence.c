@@ -5,10 +5,19 @@
 #include "base/memory.h"
 #include "workbench/rng/orbit.h"
 
-enum { CONVINCING_BITS = 12, MISSES_ALLOWED = 6 };
+enum { CONVINCING_BITS = 12, MISSES_ALLOWED = 6, STILL_BITS_ALLOWED = 3, LUCKY_BITS = 32 };
 
 uint32_t evidence_reach(const Generator *generator, uint32_t most_draws) {
     return (uint32_t)MIN(most_draws, (uint64_t)2 << generator->bits / 2);
+}
+
+// A wide generator can mimic a narrow one, by passing through its states now and then. It shows in bits that
+// stand still for longer than luck explains. The low bits of an LCG may do so by nature.
+static bool is_too_wide(const Evidence *evidence, const Generator *guess) {
+    const uint32_t moving = guess->kind == GENERATOR_LCG ? bits_needed(evidence->varying)
+                                                         : (uint32_t)__builtin_popcountll(evidence->varying);
+    const uint32_t still = guess->bits - MIN(moving, guess->bits);
+    return still > STILL_BITS_ALLOWED && still * evidence->count > LUCKY_BITS;
 }
 
 // Each change is written as its number of draws, at the price of how rare that number is so far.
@@ -17,7 +26,7 @@ void evidence_weigh(Evidence *evidence, const Generator *guess, uint32_t guess_b
     int64_t gaps[CHANGES_LIMIT];
     size_t hits = 0;
     double worth = -(double)guess_bits;
-    if (evidence->largest >= guess->size) {
+    if (evidence->largest >= guess->size || (guess_bits > 0 && is_too_wide(evidence, guess))) {
         return;
     }
     for (size_t i = 0; i < evidence->count; i++) {
@@ -29,7 +38,7 @@ void evidence_weigh(Evidence *evidence, const Generator *guess, uint32_t guess_b
         for (size_t n = 0; n < hits; n++) {
             likeness += gaps[n] == gap;
         }
-        worth += gap < 0 ? -1 : guess->bits + log2(likeness / (double)(hits + 1));
+        worth += gap < 0 ? -1 : bits_needed(evidence->varying) + log2(likeness / (double)(hits + 1));
         gaps[hits] = gap;
         hits += gap >= 0;
     }

@@ -16,6 +16,7 @@ typedef struct {
         changes[CHANGES_LIMIT]; // all different, latest first, since a game's start-up is the least regular
     size_t count;
     uint64_t largest; // of all the states
+    uint64_t varying; // the bits that some change flips
     uint32_t most_draws;
     bool found;
     Generator best;
@@ -24,7 +25,7 @@ typedef struct {
 
 // The longest gap that is believed. A small generator gets anywhere in a few hundred steps.
 uint32_t evidence_reach(const Generator *generator, uint32_t most_draws);
-// Keeps the guess if it is convincing and the best so far.
+// Keeps the guess if it is convincing and the best so far. `guess_bits` is 0 for a known game's generator.
 void evidence_weigh(Evidence *evidence, const Generator *guess, uint32_t guess_bits);
 
 // Each of these weighs the guesses of its kind that the changes suggest.

@@ -18,6 +18,7 @@ static void gather_changes(const Samples *samples, Evidence *evidence) {
         if (!dull) {
             evidence->changes[evidence->count++] = change;
             evidence->largest = MAX(evidence->largest, MAX(change.from, change.to));
+            evidence->varying |= change.from ^ change.to;
         }
     }
 }
@@ -56,6 +57,38 @@ static void try_width(Evidence *evidence, uint32_t bits) {
     }
 }
 
+// The width that the user names is one more to try, and must do better than the values' own.
+static void try_widths(Evidence *evidence, uint32_t seen, uint32_t named) {
+    Evidence as_named = *evidence;
+    try_width(evidence, seen);
+    if (!evidence->found && seen % 8 != 0) {
+        try_width(evidence, seen + 8 - seen % 8);
+    }
+    if (named > seen) {
+        try_width(&as_named, named);
+    }
+    if (as_named.best_worth > evidence->best_worth) {
+        *evidence = as_named;
+    }
+}
+
+static void explain_none(const Evidence *evidence, uint32_t seen, Error *error) {
+    for (uint32_t bit = 0; bit < seen; bit += 8) {
+        if ((evidence->varying >> bit & UINT8_MAX) == 0) {
+            error_set(
+                error,
+                "no generator explains these %zu changes; bits %u to %u never change, so give the value "
+                "without that byte",
+                evidence->count, bit, bit + 7);
+            return;
+        }
+    }
+    error_set(error,
+              "no generator explains these %zu changes; give more values, and check that each is the "
+              "whole state, with its bytes in the right order",
+              evidence->count);
+}
+
 bool identify_generator(const Samples *samples, uint32_t bits, uint32_t most_draws, Identity *identity,
                         Error *error) {
     Evidence evidence = {.most_draws = most_draws};
@@ -73,18 +106,12 @@ bool identify_generator(const Samples *samples, uint32_t bits, uint32_t most_dra
         return false;
     }
     if (!evidence.found) {
-        try_width(&evidence, bits > 0 ? bits : seen);
-    }
-    if (!evidence.found && bits == 0 && seen % 8 != 0) {
-        try_width(&evidence, seen + 8 - seen % 8);
+        try_widths(&evidence, seen, bits);
     }
     identity->found = evidence.found;
     identity->generator = evidence.best;
     if (!evidence.found) {
-        error_set(error,
-                  "no generator explains these %zu changes; give more values, and check that each is the "
-                  "whole state, with its bytes in the right order",
-                  evidence.count);
+        explain_none(&evidence, seen, error);
     }
     return true;
 }
