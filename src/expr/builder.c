@@ -14,12 +14,15 @@ void builder_begin(Builder *builder, const char *text, Error *error) {
 }
 
 Expr *builder_end(Builder *builder, uint32_t root) {
+    const NodeFacts facts = builder->failed ? (NodeFacts){0} : builder->facts[root];
     free(builder->facts);
     if (builder->failed) {
         expr_free(builder->expr);
         return NULL;
     }
     builder->expr->root = root;
+    builder->expr->wide = facts.wide;
+    builder->expr->high_root = facts.high;
     return builder->expr;
 }
 
@@ -92,6 +95,9 @@ uint32_t builder_if(Builder *builder, uint32_t condition, uint32_t then, uint32_
     int32_t known = 0;
     if (builder_is_constant(builder, condition, &known)) {
         return known != 0 ? then : otherwise;
+    }
+    if (then == otherwise) {
+        return then;
     }
     return builder_add(builder, (ExprNode){.kind = EXPR_IF, .a = condition, .b = then, .c = otherwise});
 }

@@ -10,6 +10,10 @@ enum { EXPR_HEIGHT_LIMIT = 400 };
 typedef struct {
     uint64_t cost; // nodes visited in one run
     uint32_t height;
+    // See wide.h.
+    bool wide;
+    bool written_positive;
+    uint32_t high;
 } NodeFacts;
 
 typedef struct {

@@ -32,6 +32,8 @@ void expr_scope_free(ExprScope *scope);
 
 // A number that the caller supplies at run time. Slots count from 0 in the order added, outer scope first.
 bool expr_scope_add_value(ExprScope *scope, const char *name, Error *error);
+// Says that a value of this scope holds a number of that type, which matters for a u32.
+void expr_scope_set_type(ExprScope *scope, const char *name, ExprType type);
 bool expr_scope_add_constant(ExprScope *scope, const char *name, int32_t constant, Error *error);
 // name[0] to name[count - 1]; 0 outside.
 bool expr_scope_add_table(ExprScope *scope, const char *name, const int32_t *items, size_t count,
@@ -88,6 +90,9 @@ void expr_run(const Expr *expr, const ExprContext *context, int32_t *results);
 LaneSet expr_test(const Expr *expr, const ExprContext *context);
 // The result in one lane, at the cost of one.
 int32_t expr_lane_value(const Expr *expr, const ExprContext *context, uint32_t lane);
+
+// The same, for people to read: a result that comes from a u32 is not cut to 32 signed bits.
+int64_t expr_lane_number(const Expr *expr, const ExprContext *context, uint32_t lane);
 
 static inline int32_t expr_value(const Expr *expr, const ExprContext *context) {
     return expr_lane_value(expr, context, 0);

@@ -77,14 +77,14 @@ static uint32_t parse_operators(Parser *parser, int lowest);
 static uint32_t parse_operand(Parser *parser) {
     Builder *builder = &parser->builder;
     if (parser_accept(parser, "not")) {
-        return builder_binary(builder, EXPR_EQUAL, parse_operators(parser, UNARY), 0);
+        return wide_binary(builder, EXPR_EQUAL, parse_operators(parser, UNARY), 0);
     }
     if (parser_accept(parser, "-")) {
-        return builder_binary(builder, EXPR_SUBTRACT, 0, parse_operators(parser, UNARY));
+        return wide_binary(builder, EXPR_SUBTRACT, 0, parse_operators(parser, UNARY));
     }
     if (parser_accept(parser, "~")) {
         const uint32_t ones = builder_constant(builder, -1);
-        return builder_binary(builder, EXPR_BIT_XOR, parse_operators(parser, UNARY), ones);
+        return wide_binary(builder, EXPR_BIT_XOR, parse_operators(parser, UNARY), ones);
     }
     if (parser_accept(parser, "(")) {
         const uint32_t inner = parse_expression(parser);
@@ -99,7 +99,7 @@ static uint32_t parse_operand(Parser *parser) {
         Error why;
         int64_t number = 0;
         return address_parse(parser_take(parser), UINT32_MAX, &number, &why)
-                   ? builder_constant(builder, (int32_t)(uint32_t)number)
+                   ? wide_literal(builder, number)
                    : PARSER_FAIL(parser, "%s", why.text);
     }
     const bool named = token_is_name(token) && (!token_is_keyword(token) || token_is(token, "if"));
@@ -130,8 +130,8 @@ static uint32_t parse_operators(Parser *parser, int lowest) {
         }
         parser_take(parser);
         const uint32_t right = parse_operators(parser, infix->precedence + 1);
-        left = builder_binary(&parser->builder, infix->op, infix->swapped ? right : left,
-                              infix->swapped ? left : right);
+        left = wide_binary(&parser->builder, infix->op, infix->swapped ? right : left,
+                           infix->swapped ? left : right);
     }
     parser->depth--;
     return left;

@@ -45,10 +45,15 @@ static const ScopeName *find_symbol(const Parser *parser, Span name) {
     return found && found->kind == NAME_SYMBOL ? found : NULL;
 }
 
+static uint32_t add_typed(Parser *parser, ExprNode node, ExprType type) {
+    const uint32_t added = builder_add(&parser->builder, node);
+    return type.size == 4 && !type.is_signed ? wide_unsigned(&parser->builder, added) : added;
+}
+
 static uint32_t load(Parser *parser, ExprType type, uint32_t address) {
     return parser->access == EXPR_NO_MEMORY
                ? PARSER_FAIL(parser, "there is no memory to read here")
-               : builder_add(&parser->builder, (ExprNode){.kind = EXPR_LOAD, .type = type, .a = address});
+               : add_typed(parser, (ExprNode){.kind = EXPR_LOAD, .type = type, .a = address}, type);
 }
 
 static uint32_t parse_index(Parser *parser) {
@@ -122,20 +127,20 @@ static uint32_t parse_loop(Parser *parser, const Fold *fold) {
     parser_expect(parser, ")");
 
     loop.b = fold->of_truth ? builder_binary(builder, EXPR_UNEQUAL, loop.b, 0) : loop.b;
-    return builder_add(builder, loop);
+    return wide_loop(builder, loop);
 }
 
 static uint32_t parse_extreme(Parser *parser, Span name, ExprOperator op) {
     const Arguments arguments = parse_arguments(parser, name, 1, ARGUMENT_LIMIT);
     uint32_t result = arguments.nodes[0];
     for (uint32_t i = 1; i < arguments.count; i++) {
-        result = builder_binary(&parser->builder, op, result, arguments.nodes[i]);
+        result = wide_binary(&parser->builder, op, result, arguments.nodes[i]);
     }
     return result;
 }
 
 static uint32_t parse_abs(Parser *parser, Span name) {
-    return builder_binary(&parser->builder, EXPR_GAP, parse_arguments(parser, name, 1, 1).nodes[0], 0);
+    return wide_binary(&parser->builder, EXPR_GAP, parse_arguments(parser, name, 1, 1).nodes[0], 0);
 }
 
 static uint32_t parse_dist(Parser *parser, Span name) {
@@ -147,7 +152,7 @@ static uint32_t parse_dist(Parser *parser, Span name) {
 
 static uint32_t parse_if(Parser *parser, Span name) {
     const Arguments arguments = parse_arguments(parser, name, 3, 3);
-    return builder_if(&parser->builder, arguments.nodes[0], arguments.nodes[1], arguments.nodes[2]);
+    return wide_if(&parser->builder, arguments.nodes[0], arguments.nodes[1], arguments.nodes[2]);
 }
 
 static uint32_t parse_start(Parser *parser, Span name) {
@@ -158,7 +163,7 @@ static uint32_t parse_start(Parser *parser, Span name) {
     if (parser->builder.expr->nodes[inner].kind == EXPR_VALUE) {
         return PARSER_FAIL(parser, "start() looks back at memory only, and this reads none");
     }
-    return builder_add(&parser->builder, (ExprNode){.kind = EXPR_START, .a = inner});
+    return wide_start(&parser->builder, inner);
 }
 
 static uint32_t parse_addr(Parser *parser, Span name) {
@@ -282,7 +287,7 @@ uint32_t parse_name(Parser *parser) {
     }
     switch (found->kind) {
     case NAME_VALUE:
-        return builder_add(&parser->builder, (ExprNode){.kind = EXPR_VALUE, .number = found->number});
+        return add_typed(parser, (ExprNode){.kind = EXPR_VALUE, .number = found->number}, found->type);
     case NAME_CONSTANT:
         return builder_constant(&parser->builder, found->number);
     case NAME_TABLE:

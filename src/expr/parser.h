@@ -2,9 +2,9 @@
 // name. Each function returns the node that it has read.
 #pragma once
 
-#include "expr/builder.h"
 #include "expr/scope.h"
 #include "expr/token.h"
+#include "expr/wide.h"
 
 // A loop's index or a formula's parameter.
 typedef struct Local {

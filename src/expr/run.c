@@ -265,10 +265,21 @@ LaneSet expr_test(const Expr *expr, const ExprContext *context) {
     return truth(&run, evaluate(&run, expr->root, &lanes), &lanes);
 }
 
-int32_t expr_lane_value(const Expr *expr, const ExprContext *context, uint32_t lane) {
+static int32_t evaluate_lane(const Expr *expr, uint32_t root, const ExprContext *context, uint32_t lane) {
     Run run = run_of(expr, context);
     Lanes unused;
     run.count = 1;
     run.only_lane = lane;
-    return evaluate(&run, expr->root, &unused).all;
+    return evaluate(&run, root, &unused).all;
+}
+
+int32_t expr_lane_value(const Expr *expr, const ExprContext *context, uint32_t lane) {
+    return evaluate_lane(expr, expr->root, context, lane);
+}
+
+int64_t expr_lane_number(const Expr *expr, const ExprContext *context, uint32_t lane) {
+    const int32_t low = expr_lane_value(expr, context, lane);
+    return expr->wide
+               ? evaluate_lane(expr, expr->high_root, context, lane) * ((int64_t)1 << 32) + (uint32_t)low
+               : low;
 }

@@ -122,6 +122,10 @@ bool expr_scope_add_value(ExprScope *scope, const char *name, Error *error) {
     return true;
 }
 
+void expr_scope_set_type(ExprScope *scope, const char *name, ExprType type) {
+    scope->names[find_here(scope, span_of(name)) - scope->names].type = type;
+}
+
 bool expr_scope_add_constant(ExprScope *scope, const char *name, int32_t constant, Error *error) {
     return add(scope, span_of(name), (ScopeName){.kind = NAME_CONSTANT, .number = constant}, error);
 }

@@ -12,6 +12,7 @@
     X(EXPR_SUBTRACT)                                                                                         \
     X(EXPR_MULTIPLY)                                                                                         \
     X(EXPR_DIVIDE)                                                                                           \
+    X(EXPR_DIVIDE_UNSIGNED)                                                                                  \
     X(EXPR_MODULO)                                                                                           \
     X(EXPR_BIT_AND)                                                                                          \
     X(EXPR_BIT_OR)                                                                                           \
@@ -54,6 +55,8 @@ struct Expr {
     ExprNode *nodes; // node 0 is the constant 0. Nodes may be shared, and some may be unused
     uint32_t node_count;
     uint32_t root;
+    bool wide;          // it comes from a u32, and...
+    uint32_t high_root; // ...this gives the bits above its 32
     int32_t *tables;
     char *text;
 };
@@ -92,6 +95,8 @@ __attribute__((always_inline)) static inline int32_t expr_apply(ExprOperator op,
         return (int32_t)(x * y);
     case EXPR_DIVIDE:
         return expr_divide(a, b);
+    case EXPR_DIVIDE_UNSIGNED:
+        return y == 0 ? 0 : (int32_t)(x / y);
     case EXPR_MODULO:
         return (int32_t)(x - (uint32_t)expr_divide(a, b) * y);
     case EXPR_BIT_AND:

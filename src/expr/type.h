@@ -10,12 +10,13 @@ typedef struct {
 } ExprType;
 
 #define EXPR_U8 ((ExprType){.size = 1})
+#define EXPR_U32 ((ExprType){.size = 4})
 
 // Ignores letter case, and takes "le" too.
 bool expr_type_parse(Span name, ExprType *type, Error *error);
 const char *expr_type_name(ExprType type);
 
-// As an expression sees it: a u32 of 2^31 or more is negative.
+// As a lane holds it: the bits of a u32 of 2^31 or more look negative.
 static inline int32_t expr_type_decode(ExprType type, const uint8_t *bytes) {
     uint32_t value = 0;
     for (uint32_t i = 0; i < type.size; i++) {

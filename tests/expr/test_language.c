@@ -1,5 +1,7 @@
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "expr/expr.h"
 #include "support/support.h"
 
@@ -137,6 +139,48 @@ static void fixed_reads_can_be_listed(void **state) {
     expr_free(moving);
 }
 
+static void expect_number(const char *text, const uint32_t words[3], int64_t expected) {
+    Error error;
+    Expr *expr = compile(text, &error);
+    assert_ok(expr, error);
+    const ExprContext context = {.bytes = (const uint8_t *)words, .size = 3 * sizeof *words};
+    const int64_t got = expr_lane_number(expr, &context, 0);
+    expr_free(expr);
+    if (got != expected) {
+        fail_msg("%s of %u, %u, %u is %" PRId64 ", not %" PRId64, text, words[0], words[1], words[2], got,
+                 expected);
+    }
+}
+
+static void a_u32_counts_as_64_bit_arithmetic_has_it(void **state) {
+    (void)state;
+    static const uint32_t edges[] = {0, 1, 5, INT32_MAX, 0x80000000, 3000000000, UINT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(edges) * COUNT_OF(edges) * COUNT_OF(edges); i++) {
+        const size_t n = COUNT_OF(edges);
+        const uint32_t words[] = {edges[i % n], edges[i / n % n], edges[i / n / n]};
+        const int64_t a = words[0];
+        const int64_t b = words[1];
+        const int64_t c = (int32_t)words[2];
+        expect_number("u32[0] < u32[4]", words, a < b);
+        expect_number("u32[0] >= s32[8]", words, a >= c);
+        expect_number("u32[0] > u32[4] - 5", words, a > b - 5);
+        expect_number("u32[0] >= $80000000 and u32[4] < 1 << 31", words, a >= 0x80000000 && b < 0x80000000);
+        expect_number("u32[0] - u32[4] + s32[8]", words, a - b + c);
+        expect_number("-u32[0]", words, -a);
+        expect_number("abs(u32[0] - u32[4])", words, imaxabs(a - b));
+        expect_number("max(u32[0], u32[4])", words, MAX(a, b));
+        expect_number("min(u32[0], s32[8], u32[4])", words, MIN(MIN(a, b), c));
+        expect_number("max(i = 0, 1, u32[4 * i])", words, MAX(a, b));
+        expect_number("u32[0] // u32[4]", words, b > 0 ? a / b : 0);
+        expect_number("u32[0] % 6", words, a % 6);
+        expect_number("u32[0] & $FFFF0000", words, a & 0xFFFF0000);
+        expect_number("if(u32[4], u32[0], s32[8])", words, b ? a : c);
+        expect_number("u32[4] and u32[0] or s32[8]", words, b && a ? a : c);
+        expect_number("u32[0] == s32[8]", words, words[0] == words[2]);
+        expect_number("s32[8] < $FFFFFFFF", words, c < -1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_result_is_defined),
@@ -145,6 +189,7 @@ int main(void) {
         cmocka_unit_test(loops_fold_their_ranges),
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(fixed_reads_can_be_listed),
+        cmocka_unit_test(a_u32_counts_as_64_bit_arithmetic_has_it),
     };
     return RUN_TESTS(tests);
 }

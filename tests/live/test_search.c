@@ -284,6 +284,17 @@ static void bad_calls_are_refused_and_lose_nothing(void **state) {
     assert_string_equal(read_bytes("notes.txt").data, "mine");
 }
 
+static void a_u32_is_never_negative(void **state) {
+    (void)state;
+    uint8_t *arena = arena_new();
+    memset(arena, 0, ARENA_SIZE);
+    memcpy(arena + 8, &(uint32_t){0x90000000}, 4);
+    memcpy(arena + 16, &(uint32_t){0x70000000}, 4);
+    assert_matches(shell_json("%s --type u32 --align 4 --filter 'new > 100'", scan_of(arena)), arena,
+                   (size_t[]){8, 16}, 2);
+    munmap(arena, ARENA_SIZE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(too_much_memory_is_refused),
@@ -296,6 +307,7 @@ int main(void) {
         cmocka_unit_test(version_1_files_still_open),
         cmocka_unit_test(a_program_can_be_started_and_awaited),
         cmocka_unit_test(bad_calls_are_refused_and_lose_nothing),
+        cmocka_unit_test(a_u32_is_never_negative),
     };
     return RUN_TESTS(tests);
 }

@@ -38,7 +38,7 @@ static int64_t value_at(const Buffer *ram, ExprType type, size_t frame, size_t a
                  << 8 * (type.big_endian ? type.size - 1 - i : i);
     }
     const int64_t span = (int64_t)1 << 8 * type.size;
-    return (type.is_signed || type.size == 4) && value >= span / 2 ? value - span : value;
+    return type.is_signed && value >= span / 2 ? value - span : value;
 }
 
 static void filters_agree_with_brute_force(void **state) {
@@ -199,6 +199,15 @@ static void mistakes_are_named(void **state) {
     refuse("", "--filter to search");
 }
 
+// At power-on, RAM holds four bytes of $00 and four of $FF in turn.
+static void a_u32_is_never_negative(void **state) {
+    (void)state;
+    expect_found("--type u32 --aligned --in '$700-$70F' --filter '0: new > 100'", " 704 70C");
+    expect_found("--type u32 --aligned --in '$700-$70F' --filter '0: new < 3000000000'", " 700 708");
+    expect_found("--type s32 --aligned --in '$700-$70F' --filter '0: new < 0'", " 704 70C");
+    assert_says(0, "0,4294967294,5", RAM "--to 0 --csv --watch 'u32[4] - 1' --watch 'u32[4] %% 10'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(filters_agree_with_brute_force),
@@ -211,6 +220,7 @@ int main(void) {
         cmocka_unit_test(cartridge_ram_is_searched_once_it_is_used),
         cmocka_unit_test(a_libretro_core_is_searched_alike),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_u32_is_never_negative),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }

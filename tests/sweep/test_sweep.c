@@ -131,6 +131,14 @@ static void mistakes_are_named(void **state) {
     refuse("--call '$C010' --keep 'A = 1'", "--keep: ");
 }
 
+static void a_u32_is_never_negative(void **state) {
+    (void)state;
+    assert_string_equal(shell(OWN "--call '$C030' --set 'u32[$20]=5,$80000000' --keep 'u32[$20] > 9' "
+                                  "--show 'u32[$20]' --csv | tail -n +2")
+                            .out,
+                        "2147483648,2147483648\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_the_published_passwords_on_any_lanes),
@@ -139,6 +147,7 @@ int main(void) {
         cmocka_unit_test(it_starts_from_power_on_or_a_frame),
         cmocka_unit_test(calls_that_do_not_return_are_counted),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_u32_is_never_negative),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }

@@ -226,8 +226,8 @@ static Status search_and_show(const RamJob *job, Search *search, Error *error) {
     const char *saved = call_text(call, "saved");
     int64_t most = USUAL_LISTED;
     if (!read_asked(job, &search->asked, error) || !call_integer(call, "list", 0, INT32_MAX, &most, error) ||
-        !ram_filter_add_names(job->names.scope, error) || !read_regions(job, search, error) ||
-        !read_filters(job, search, error)) {
+        !ram_filter_add_names(job->names.scope, search->asked.type, error) ||
+        !read_regions(job, search, error) || !read_filters(job, search, error)) {
         return STATUS_BAD_INPUT;
     }
     if (search->query.filter_count == 0) {

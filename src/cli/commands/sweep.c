@@ -207,7 +207,7 @@ static void print_row(const Job *job, const Row *row) {
     putchar('\n');
 }
 
-static bool list_combination(void *context, uint64_t combination, const int32_t *shown) {
+static bool list_combination(void *context, uint64_t combination, const int64_t *shown) {
     Job *job = context;
     if (job->listed == job->most_listed) {
         return false;

@@ -63,6 +63,9 @@ static bool read_value(Hook *hook, const ScriptValue *table, Error *error) {
         !script_check_list(path, 0, HOOK_PATH_LIMIT, error)) {
         return false;
     }
+    if (!value->type.is_real) {
+        expr_scope_set_type(hook->scope, value->name, value->type.layout);
+    }
     for (; path && value->path_length < path->count; value->path_length++) {
         if (!read_offset(&path->items[value->path_length], &value->path[value->path_length], error)) {
             return false;

@@ -124,8 +124,8 @@ bool probe_evaluate(const Probe *probe, const Sample *sample, const Expr *expr, 
         values[slot] = (ExprValue){.all = (int32_t)sample->readings[slot].integer};
         reader.known &= sample->readings[slot].known || !expr_uses_slot(expr, slot);
     }
-    const int32_t value =
-        expr_value(expr, &(ExprContext){.read = read_guest, .reader = &reader, .values = values});
+    const int64_t value =
+        expr_lane_number(expr, &(ExprContext){.read = read_guest, .reader = &reader, .values = values}, 0);
     *reading = (Reading){.known = reader.known, .integer = reader.known ? value : 0};
     return !reader.failed;
 }

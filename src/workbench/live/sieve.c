@@ -39,6 +39,8 @@ bool sieve_set_value(Sieve *sieve, const char *text, Error *error) {
 bool sieve_set_filter(Sieve *sieve, const char *text, bool has_old, Error *error) {
     ExprScope *scope = expr_scope_new(NULL, EXPR_NO_MEMORY, error);
     if (scope && expr_scope_add_value(scope, "new", error) && expr_scope_add_value(scope, "old", error)) {
+        expr_scope_set_type(scope, "new", sieve->type);
+        expr_scope_set_type(scope, "old", sieve->type);
         sieve->filter = expr_compile(scope, text, error);
     }
     expr_scope_free(scope);

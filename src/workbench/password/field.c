@@ -66,6 +66,11 @@ static bool check_order(const Codec *codec, const Field *field, Error *error) {
 
 bool fields_finish(Codec *codec, const ScriptValue *derived, Error *error) {
     static const char *const known[] = {"name", "equals", "flags", "labels", "named", NULL};
+    for (size_t i = 0; i < codec->field_count; i++) {
+        if (codec->fields[i].mask > INT32_MAX) {
+            expr_scope_set_type(codec->scope, codec->fields[i].name, EXPR_U32);
+        }
+    }
     bool ok = script_check_list(derived, 0, FIELDS_LIMIT, error);
     for (size_t i = 0; ok && derived && i < derived->count; i++) {
         const ScriptValue *item = &derived->items[i];

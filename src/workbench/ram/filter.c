@@ -5,11 +5,16 @@
 #include "base/range.h"
 #include "movie/movie.h"
 
-bool ram_filter_add_names(ExprScope *scope, Error *error) {
+bool ram_filter_add_names(ExprScope *scope, ExprType type, Error *error) {
     static const char *const names[FILTER_SLOTS] = {"new", "old", "delta", "address", "changes", "frame"};
     bool ok = true;
     for (size_t i = 0; ok && i < FILTER_SLOTS; i++) {
         ok = expr_scope_add_value(scope, names[i], error);
+    }
+    if (ok) {
+        expr_scope_set_type(scope, names[SLOT_NEW], type);
+        expr_scope_set_type(scope, names[SLOT_OLD], type);
+        expr_scope_set_type(scope, names[SLOT_ADDRESS], EXPR_U32);
     }
     return ok;
 }

@@ -23,8 +23,8 @@ typedef struct {
     Expr *test;
 } RamFilter;
 
-// Adds the names of the slots.
-bool ram_filter_add_names(ExprScope *scope, Error *error);
+// Adds the names of the slots, for a search of that type.
+bool ram_filter_add_names(ExprScope *scope, ExprType type, Error *error);
 
 // "end" is the last of the movie's frames. `previous` is NULL for the first filter. The caller frees the
 // test.

@@ -65,7 +65,7 @@ static bool record_frame(void *context, Machine *machine, size_t frame, StepResu
     const ExprContext now = {.machine = machine, .values = &(ExprValue){.all = (int32_t)frame}};
     for (size_t i = 0; frame >= watches->first_frame && i < watches->count; i++) {
         watches->values[(frame - watches->first_frame) * watches->count + i] =
-            expr_value(watches->items[i].expr, &now);
+            expr_lane_number(watches->items[i].expr, &now, 0);
     }
     return true;
 }
@@ -82,7 +82,7 @@ bool watches_record(Watches *watches, Machine *machine, const Movie *movie, size
 }
 
 bool watches_changed(const Watches *watches, size_t row) {
-    const int32_t *values = watches->values + row * watches->count;
+    const int64_t *values = watches->values + row * watches->count;
     return row == 0 || memcmp(values, values - watches->count, watches->count * sizeof *values) != 0;
 }
 
@@ -100,7 +100,7 @@ void watches_extremes(const Watches *watches, size_t column, size_t first_row, s
 static Span spell(int64_t value, bool hex, char cell[CELL_SIZE]) {
     char *const end = cell + CELL_SIZE;
     char *at = end;
-    uint32_t rest = (uint32_t)imaxabs(value);
+    uint64_t rest = (uint64_t)imaxabs(value);
     do {
         *--at = "0123456789ABCDEF"[hex ? rest % 16 : rest % 10];
         rest = hex ? rest / 16 : rest / 10;

@@ -22,7 +22,7 @@ typedef struct {
     size_t capacity;
     size_t first_frame;
     size_t frames;
-    int32_t *values; // frame by frame
+    int64_t *values; // frame by frame
 } Watches;
 
 // "EXPR" or "NAME=EXPR"; a bare address means its byte. The scope's only value is `frame`.
@@ -35,8 +35,7 @@ bool watches_record(Watches *watches, Machine *machine, const Movie *movie, size
 
 // Rows count from the first frame.
 static inline int64_t watches_value(const Watches *watches, size_t row, size_t column) {
-    const int32_t value = watches->values[row * watches->count + column];
-    return watches->items[column].plain ? expr_type_widen(watches->items[column].type, value) : value;
+    return watches->values[row * watches->count + column];
 }
 
 // Whether a row differs from the one before it. The first does.

@@ -40,6 +40,9 @@ bool rng_rules_variable(Rules *rules, const char *name, const ScriptValue *place
     if (!expr_scope_add_value(rules->scope, name, error)) {
         return SCRIPT_FAIL_IN(place, error);
     }
+    if (rules->variable_count == VARIABLE_STATE) {
+        expr_scope_set_type(rules->scope, name, EXPR_U32);
+    }
     rules->names[rules->variable_count++] = name;
     return true;
 }

@@ -56,7 +56,7 @@ typedef struct {
     uint32_t count;
     atomic_uint next;
     uint8_t *verdicts;
-    int32_t *shown;
+    int64_t *shown;
 } Sweeper;
 
 // Gives the lanes the next combinations after `places`, which it advances like an odometer.
@@ -104,10 +104,9 @@ static void judge_lanes(const Sweeper *sweeper, const Caller *caller, uint32_t a
         sweeper->verdicts[at + lane] = kept >> lane & 1 ? VERDICT_KEPT : VERDICT_STOPPED;
     }
     for (size_t i = 0; kept != 0 && sweeper->listing && i < sweep->shown_count; i++) {
-        int32_t results[LANES_LIMIT];
-        expr_run(sweep->shown[i], &context, results);
         FOR_EACH_LANE(lane, kept) {
-            sweeper->shown[(at + lane) * sweep->shown_count + i] = results[lane];
+            sweeper->shown[(at + lane) * sweep->shown_count + i] =
+                expr_lane_number(sweep->shown[i], &context, lane);
         }
     }
 }

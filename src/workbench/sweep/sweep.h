@@ -27,7 +27,7 @@ typedef struct {
     uint32_t lanes; // 0 for the fastest
 
     // Both are called on the caller's thread. `found` gets what is kept, in order, until it returns false.
-    bool (*found)(void *context, uint64_t combination, const int32_t *shown);
+    bool (*found)(void *context, uint64_t combination, const int64_t *shown);
     void (*progress)(void *context, const SweepCounts *counts);
     void *context;
 } Sweep;
