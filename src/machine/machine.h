@@ -62,6 +62,7 @@ typedef struct {
     bool slow;          // a step takes about a hundred times as long as one of the built-in NES core
     bool tells_lag;     // StepResult.polled is exact; if not, every step counts as polled
     bool opaque_states; // hidden rows may hold pointers and counters, which differ from run to run
+    bool retimed;       // the same inputs may play differently than when version 1 checkpoints were written
     SpriteTable sprites;
     RowRange scroll;        // x, then y
     RowRange picture;       // video memory: with the scroll, it decides what is on the screen
@@ -100,7 +101,8 @@ typedef struct {
     bool (*roles)(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error);
     bool (*start_drawing)(Machine *machine, Error *error);
     Picture (*picture)(const Machine *machine);
-    // Mixes into `seed` all that decides how the game runs, besides the inputs.
+    // Mixes into `seed` all that decides how the game runs, besides the inputs. Checkpoints hold the result,
+    // so it must be the same in every release.
     uint64_t (*identity)(const Machine *machine, uint64_t seed);
 
     // The rest may be NULL. The functions below say what they do.

@@ -121,8 +121,11 @@ static Picture picture(const Machine *machine) {
 static uint64_t identity(const Machine *machine, uint64_t seed) {
     const NesSetup *setup = &nes_of(machine)->setup;
     const Rom *rom = setup->rom;
-    const uint32_t settings[] = {setup->emulator,   setup->region,       rom->mapper,        rom->mirroring,
-                                 setup->four_score, setup->unplugged[0], setup->unplugged[1]};
+    const uint32_t settings[] = {setup->emulator,     setup->region,     rom->mapper,
+                                 rom->mirroring,      setup->four_score, setup->unplugged[0],
+                                 setup->unplugged[1], setup->ram_fill};
+    seed = XXH3_64bits_withSeed(setup->ram_pattern, setup->ram_pattern_size, seed);
+    seed = XXH3_64bits_withSeed(setup->save_ram, setup->save_ram_size, seed);
     return XXH3_64bits_withSeed(rom->file.data, rom->file.size,
                                 XXH3_64bits_withSeed(settings, sizeof settings, seed));
 }
@@ -141,6 +144,7 @@ static bool check_input(const Machine *machine, Input input, Error *error) {
 static MachineTraits traits_of(const Nes *nes) {
     return (MachineTraits){
         .tells_lag = true,
+        .retimed = nes->setup.emulator != EMULATOR_FCEUX,
         .sprites = {.row = ROW_OAM, .count = 64, .size = 4, .x = 3, .y = 0, .hidden_y = 0xEF},
         .scroll = {ROW_SCROLL_X, 2},
         .picture = {ROW_PALETTE, nes->cart_ram_row - ROW_PALETTE},

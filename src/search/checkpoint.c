@@ -34,6 +34,7 @@ struct CheckpointWriter {
 
 struct CheckpointReader {
     char *path;
+    uint32_t version;
     FILE *stream;
     ZSTD_DCtx *unpacker;
     ZSTD_inBuffer input;
@@ -66,10 +67,14 @@ static void remove_leftovers(const char *folder, const char *path) {
 bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, Error *error) {
     char *path = folder_create(name->folder, error) ? path_of(name, error) : NULL;
     *present = path && file_exists(path);
+    FileWriter trial = {0};
     const bool ready =
         path &&
         (resume || !*present ||
-         FAIL(error, "%s: a checkpoint is there already; add --resume to go on from it, or delete it", path));
+         FAIL(error, "%s: a checkpoint is there already; add --resume to go on from it, or delete it",
+              path)) &&
+        file_begin(&trial, path, error);
+    file_abandon(&trial);
     if (ready) {
         remove_leftovers(name->folder, path);
     }
@@ -100,6 +105,27 @@ static void emit(CheckpointWriter *writer, const void *bytes, size_t size) {
     fwrite(bytes, 1, size, writer->file.stream);
 }
 
+static bool keep_version_1(const CheckpointName *name, const char *path, uint8_t *chunk, Error *error) {
+    Header header = {0};
+    FILE *stream = name->version > 1 ? fopen(path, "rb") : NULL;
+    bool kept = !stream || fread(&header, sizeof header, 1, stream) != 1 || header.version != 1;
+    char *copy_path = kept ? NULL : memory_format(error, "%s/%s.version-1", name->folder, name->kind);
+    FileWriter copy = {0};
+    if (copy_path && file_begin(&copy, copy_path, error)) {
+        fwrite(&header, sizeof header, 1, copy.stream);
+        while (!feof(stream) && !ferror(stream)) {
+            fwrite(chunk, 1, fread(chunk, 1, CHUNK, stream), copy.stream);
+        }
+        kept = ferror(stream) ? FAIL(error, "%s: cannot read it", path) : file_commit(&copy, error);
+    }
+    file_abandon(&copy);
+    free(copy_path);
+    if (stream) {
+        fclose(stream);
+    }
+    return kept;
+}
+
 CheckpointWriter *checkpoint_begin(const CheckpointName *name, Error *error) {
     CheckpointWriter *writer = memory_new(1, sizeof *writer, error);
     if (!writer) {
@@ -109,6 +135,7 @@ CheckpointWriter *checkpoint_begin(const CheckpointName *name, Error *error) {
     writer->checksum = XXH3_createState();
     char *path = path_of(name, error);
     const bool begun = path && ((writer->packer && writer->checksum) || FAIL(error, "out of memory")) &&
+                       keep_version_1(name, path, writer->chunk, error) &&
                        file_begin(&writer->file, path, error);
     free(path);
     if (!begun) {
@@ -137,6 +164,15 @@ void checkpoint_write(CheckpointWriter *writer, const void *bytes, size_t size) 
     pack(writer, (ZSTD_inBuffer){bytes, size, 0}, ZSTD_e_continue);
 }
 
+void checkpoint_write_fields(CheckpointWriter *writer, const CheckpointField *fields, const void *record) {
+    for (const CheckpointField *field = fields; field->stored > 0; field++) {
+        checkpoint_write(writer, (const uint8_t *)record + field->offset, MIN(field->size, field->stored));
+        for (size_t size = field->size; size < field->stored; size++) {
+            checkpoint_write(writer, "", 1);
+        }
+    }
+}
+
 bool checkpoint_commit(CheckpointWriter *writer, Error *error) {
     pack(writer, (ZSTD_inBuffer){0}, ZSTD_e_end);
     const uint64_t checksum = XXH3_64bits_digest(writer->checksum);
@@ -149,6 +185,18 @@ bool checkpoint_commit(CheckpointWriter *writer, Error *error) {
 
 bool checkpoint_expect(const CheckpointReader *reader, bool sound, Error *error) {
     return sound || FAIL(error, "%s: the checkpoint is damaged; delete it to start again", reader->path);
+}
+
+bool checkpoint_expect_problem(const CheckpointReader *reader, bool same, Error *error) {
+    return same ||
+           FAIL(error,
+                "%s: the checkpoint is for another ROM, start movie, profile or emulator; resume with "
+                "the same ones, or choose another folder",
+                reader->path);
+}
+
+bool checkpoint_is_version_1(const CheckpointReader *reader) {
+    return reader->version == 1;
 }
 
 // Reads to the end, holding back the last bytes, which are the checksum of all before them.
@@ -180,15 +228,13 @@ static bool check(CheckpointReader *reader, const CheckpointName *name, Error *e
     if (!checkpoint_expect(reader, whole, error)) {
         return false;
     }
-    if (header.version != name->version) {
+    reader->version = header.version;
+    if (header.version > name->version) {
         return FAIL(error, "%s: the checkpoint has format version %u; update frameshave to resume it",
                     reader->path, header.version);
     }
-    return header.fingerprint == name->fingerprint || FAIL(error,
-                                                           "%s: the checkpoint is for another ROM, start "
-                                                           "movie, profile or emulator; resume with the same "
-                                                           "ones, or choose another folder",
-                                                           reader->path);
+    return checkpoint_expect_problem(reader, header.version == 1 || header.fingerprint == name->fingerprint,
+                                     error);
 }
 
 CheckpointReader *checkpoint_open(const CheckpointName *name, Error *error) {
@@ -223,6 +269,29 @@ bool checkpoint_read(CheckpointReader *reader, void *bytes, size_t size, Error *
         sound = !ZSTD_isError(hint) && (output.pos > before || reader->input.size > 0);
     }
     return checkpoint_expect(reader, sound, error);
+}
+
+bool checkpoint_skip(CheckpointReader *reader, size_t size, Error *error) {
+    uint8_t ignored[4096];
+    for (size_t done = 0; done < size; done += sizeof ignored) {
+        if (!checkpoint_read(reader, ignored, MIN(size - done, sizeof ignored), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool checkpoint_read_fields(CheckpointReader *reader, const CheckpointField *fields, void *record,
+                            Error *error) {
+    for (const CheckpointField *field = fields; field->stored > 0; field++) {
+        const size_t size = MIN(field->size, field->stored);
+        if (!checkpoint_read(reader, memset((uint8_t *)record + field->offset, 0, field->size), size,
+                             error) ||
+            !checkpoint_skip(reader, field->stored - size, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void checkpoint_close(CheckpointReader *reader) {

@@ -58,14 +58,12 @@ static bool read_inputs(SearchTask *task, Error *error) {
     return read;
 }
 
+// Checkpoints hold it, so it must never depend on a state's bytes or on the details of a timing.
 static uint64_t fingerprint(const SearchTask *task) {
     const Movie *movie = &task->game->movie;
-    const Machine *machine = task->machine;
-    uint64_t hash =
+    const uint64_t hash =
         XXH3_64bits_withSeed(movie->inputs, movie->frames * sizeof(Input), task->profile->fingerprint);
-    hash = machine->ops->identity(machine, XXH3_64bits_withSeed(task->roles, machine->batch.size, hash));
-    return machine->traits.opaque_states ? hash
-                                         : XXH3_64bits_withSeed(task->start, machine->batch.size, hash);
+    return task->machine->ops->identity(task->machine, hash);
 }
 
 bool task_open(SearchTask *task, const Profile *profile, Workspace *workspace, Error *error) {

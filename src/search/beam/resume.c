@@ -4,21 +4,44 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "search/beam/beam.h"
+#include "search/beam/restore.h"
 
-enum { VERSION = 1, PORTION_BYTES = 1 << 20 };
+// The file holds the pass, two logs, the summary, the best route's inputs, the history, a base and a set of
+// rows, the nodes and the seen keys. In version 1 each node is followed by its state's bytes in those rows.
+enum { VERSION = 2, PORTION_BYTES = 1 << 20, LOG_SAMPLES = 512 };
 
-// After this come the best route's inputs, the history, the base and its set of rows, the states (each a node
-// and its spread) and the seen keys.
+static const CheckpointField pass_fields[] = {
+    CHECKPOINT_FIELD(Pass, number, 4),         CHECKPOINT_FIELD(Pass, depth, 4),
+    CHECKPOINT_FIELD(Pass, width, 4),          CHECKPOINT_FIELD(Pass, frame_limit, 4),
+    CHECKPOINT_FIELD(Pass, horizon, 4),        CHECKPOINT_FIELD(Pass, least_width, 4),
+    CHECKPOINT_FIELD(Pass, follow_until, 4),   CHECKPOINT_FIELD(Pass, coast_from, 4),
+    CHECKPOINT_FIELD(Pass, improved_at, 4),    CHECKPOINT_FIELD(Pass, widest, 4),
+    CHECKPOINT_FIELD(Pass, coasts, 1),         CHECKPOINT_FIELD(Pass, dropped, 1),
+    CHECKPOINT_FIELD(Pass, narrowed, 1),       CHECKPOINT_GAP(5),
+    CHECKPOINT_FIELD(Pass, best_merit, 8),     CHECKPOINT_FIELD(Pass, began, 8),
+    CHECKPOINT_FIELD(Pass, recent_seconds, 8), CHECKPOINT_FIELD(Pass, recent_states, 8),
+    CHECKPOINT_FIELD(Pass, speeds, 528),       CHECKPOINT_END};
+
+static const CheckpointField sample_fields[] = {CHECKPOINT_FIELD(SearchProgress, depth, 4),
+                                                CHECKPOINT_FIELD(SearchProgress, stage, 4),
+                                                CHECKPOINT_FIELD(SearchProgress, score, 4),
+                                                CHECKPOINT_GAP(4),
+                                                CHECKPOINT_FIELD(SearchProgress, states, 8),
+                                                CHECKPOINT_FIELD(SearchProgress, steps, 8),
+                                                CHECKPOINT_FIELD(SearchProgress, memory, 8),
+                                                CHECKPOINT_FIELD(SearchProgress, seconds, 8),
+                                                CHECKPOINT_END};
+
+// These follow a log's samples.
+static const CheckpointField log_fields[] = {CHECKPOINT_FIELD(SearchLog, count, 4),
+                                             CHECKPOINT_FIELD(SearchLog, spacing, 4), CHECKPOINT_END};
+
 typedef struct {
-    Pass pass;
-    SearchLog log;
-    SearchLog result_log;
     double seconds;
     uint64_t states;
     uint64_t seen_keys;
     uint64_t route_carried;
-    uint64_t result_widest;
+    uint64_t widest;
     uint32_t state_size;
     uint32_t links;
     uint32_t trimmed_links;
@@ -27,13 +50,34 @@ typedef struct {
     uint32_t route_coast;
     uint32_t route_stage;
     int32_t route_score;
-    uint32_t result_end;
-    uint32_t result_depth;
-    uint32_t result_shortest;
-    uint32_t result_narrowed;
-} Summary;
+    uint32_t unfinished;
+    uint32_t unused[2];
+    uint32_t narrowed;
+} StoredSummary;
 
-_Static_assert(sizeof(Summary) == 49864, "a change to what is stored needs a new version");
+// The key and the evaluation only serve to tell whether the state has come out the same.
+typedef struct {
+    uint64_t key;
+    uint64_t tie;
+    uint64_t trail;
+    uint64_t carried;
+    int32_t score;
+    uint32_t anchor;
+    int32_t x;
+    int32_t y;
+    uint32_t unused_1;
+    uint32_t priority;
+    uint16_t spot;
+    uint16_t unused_2;
+    uint16_t stage;
+    uint16_t marks;
+} StoredNode;
+
+enum { MARK_ON_LINE = 0x8000 }; // the lowest 14 bits are the wait
+
+_Static_assert(sizeof(StoredSummary) == 88 && sizeof(StoredNode) == 64 && sizeof(Link) == 16 &&
+                   sizeof(Input) == 8 && (int)SEARCH_LOG_SIZE == (int)LOG_SAMPLES,
+               "a change to what is stored needs a new version");
 
 static const char kind[] = "frames";
 
@@ -45,37 +89,43 @@ bool search_discard_checkpoint(const char *folder, Error *error) {
     return checkpoint_discard(&(CheckpointName){.folder = folder, .kind = kind}, error);
 }
 
+static void write_log(CheckpointWriter *writer, const SearchLog *log) {
+    for (size_t i = 0; i < LOG_SAMPLES; i++) {
+        checkpoint_write_fields(writer, sample_fields, &log->samples[i]);
+    }
+    checkpoint_write_fields(writer, log_fields, log);
+}
+
 static void write_summary(Beam *beam, CheckpointWriter *writer) {
     const SearchResult *result = beam->result;
     const Route *route = &result->route;
-    const Summary summary = {beam->pass,
-                             beam->log,
-                             result->log,
-                             beam->now,
-                             beam->frontier.total,
-                             beam->seen_total,
-                             route->carried,
-                             result->widest,
-                             beam->pool->state_size,
-                             beam->history.old + beam->history.young,
-                             beam->history.trimmed,
-                             route->inputs != NULL,
-                             route->frames,
-                             route->coast,
-                             route->stage,
-                             route->score,
-                             result->end,
-                             result->depth,
-                             result->shortest,
-                             result->narrowed};
+    const StoredSummary summary = {.seconds = beam->now,
+                                   .states = beam->frontier.total,
+                                   .seen_keys = beam->seen_total,
+                                   .route_carried = route->carried,
+                                   .widest = result->widest,
+                                   .state_size = beam->pool->state_size,
+                                   .links = beam->history.old + beam->history.young,
+                                   .trimmed_links = beam->history.trimmed,
+                                   .has_route = route->inputs != NULL,
+                                   .route_frames = route->frames,
+                                   .route_coast = route->coast,
+                                   .route_stage = route->stage,
+                                   .route_score = route->score,
+                                   .unfinished = result->end != SEARCH_FOUND,
+                                   .narrowed = result->narrowed};
+    checkpoint_write_fields(writer, pass_fields, &beam->pass);
+    write_log(writer, &beam->log);
+    write_log(writer, &result->log);
     checkpoint_write(writer, &summary, sizeof summary);
     checkpoint_write(writer, route->inputs, route->frames * sizeof *route->inputs);
     checkpoint_write(writer, beam->history.links, beam->history.old * sizeof(Link));
 }
 
+// States are packed as differences from a base, and their size decides how many fit in memory. So the same
+// route needs the same base. It is never played, and a release that it does not suit picks another.
 static void write_shape(Beam *beam, CheckpointWriter *writer) {
     const States *states = &beam->frontier.states;
-    // The base goes as the records know it, so that they come back the same size.
     uint8_t *base = memcpy(beam->next.base, states->base, states->size); // free between levels
     uint64_t *rows = memset(beam->children.rows, 0, states->size / 8);
     for (uint32_t c = 0; c < states->stride; c++) {
@@ -100,14 +150,23 @@ static void portion_of_links(const Beam *beam, size_t cursor[2], Buffer *bytes) 
     }
 }
 
-static void portion_of_states(const Beam *beam, size_t cursor[2], Buffer *bytes) {
+static void portion_of_nodes(const Beam *beam, size_t cursor[2], Buffer *bytes) {
     const Frontier *frontier = &beam->frontier;
     for (; cursor[0] < frontier->count && !bytes->failed && bytes->size < PORTION_BYTES; cursor[0]++) {
-        buffer_append(bytes, &frontier_nodes(frontier)[cursor[0]], sizeof(Node));
-        uint8_t *spread = buffer_extend(bytes, frontier->states.stride);
-        if (spread) {
-            states_decode(&frontier->states, cursor[0], spread);
-        }
+        const Node *node = &frontier_nodes(frontier)[cursor[0]];
+        const StoredNode stored = {.key = node->key,
+                                   .tie = node->tie,
+                                   .trail = node->trail,
+                                   .carried = node->carried,
+                                   .score = node->score,
+                                   .anchor = node->anchor,
+                                   .x = node->x,
+                                   .y = node->y,
+                                   .priority = node->priority,
+                                   .spot = node->spot,
+                                   .stage = node->stage,
+                                   .marks = (uint16_t)(node->wait | (node->on_line ? MARK_ON_LINE : 0))};
+        buffer_append(bytes, &stored, sizeof stored);
     }
 }
 
@@ -164,7 +223,7 @@ bool beam_save(Beam *beam, Error *error) {
     if (writer) {
         write_shape(beam, writer);
     }
-    if (!has_links || !write_shares(beam, writer, portion_of_states, error) ||
+    if (!has_links || !write_shares(beam, writer, portion_of_nodes, error) ||
         !write_shares(beam, writer, portion_of_keys, error)) {
         checkpoint_abandon(writer);
         return false;
@@ -178,66 +237,114 @@ bool beam_save(Beam *beam, Error *error) {
     return true;
 }
 
-static bool read_shared(Beam *beam, CheckpointReader *reader, const Summary *summary, Error *error) {
-    SearchResult *result = beam->result;
-    History *history = &beam->history;
-    States *states = &beam->frontier.states;
-    beam->pass = summary->pass;
-    beam->log = summary->log;
-    beam->seen_total = summary->seen_keys;
-    beam->frontier.total = summary->states;
-    // The time limit is this run's own.
-    beam->pass.began -= summary->seconds;
-    *result = (SearchResult){.end = (SearchEnd)summary->result_end,
-                             .route = {.frames = summary->route_frames,
-                                       .coast = summary->route_coast,
-                                       .stage = summary->route_stage,
-                                       .score = summary->route_score,
-                                       .carried = summary->route_carried},
-                             .shortest = summary->result_shortest,
-                             .narrowed = summary->result_narrowed,
-                             .depth = summary->result_depth,
-                             .widest = summary->result_widest,
-                             .log = summary->result_log};
-    result->route.inputs =
-        summary->has_route ? memory_new(summary->route_frames, sizeof(Input), error) : NULL;
-    history_start(history, beam->problem->input_count);
-    history->links = memory_new(summary->links, sizeof(Link), error);
-    history->trimmed = summary->trimmed_links;
-    return history->links && (result->route.inputs || !summary->has_route) &&
-           checkpoint_read(reader, result->route.inputs, summary->route_frames * sizeof(Input), error) &&
-           checkpoint_read(reader, history->links, summary->links * sizeof(Link), error) &&
-           history_divide(history, beam->cluster, summary->links, error) &&
-           checkpoint_read(reader, states->base, states->size, error) &&
-           checkpoint_read(reader, beam->children.rows, states->size / 8, error);
-}
-
-// Every rank squeezes every state, to learn the frontier's bytes, and keeps those that it owns.
-static bool read_states(Beam *beam, CheckpointReader *reader, Error *error) {
-    Frontier *frontier = &beam->frontier;
-    States *states = &frontier->states;
-    uint8_t *spread = beam->next.plain; // free until the next level
-    RecordCursor cursor = {0};
-    states_shape(states, states->base, beam->children.rows);
-    for (uint64_t i = 0; i < frontier->total && budget_used(beam) <= beam->budget; i++) {
-        const size_t count = frontier->count;
-        if (!arena_grow(&frontier->nodes, (count + 1) * sizeof(Node), error) ||
-            !states_grow(states, count + 1, error) ||
-            !checkpoint_read(reader, &frontier_nodes(frontier)[count], sizeof(Node), error) ||
-            !checkpoint_read(reader, spread, states->stride, error)) {
+static bool read_log(CheckpointReader *reader, SearchLog *log, Error *error) {
+    for (size_t i = 0; i < LOG_SAMPLES; i++) {
+        if (!checkpoint_read_fields(reader, sample_fields, &log->samples[i], error)) {
             return false;
         }
-        const size_t size =
-            states_encode(states, spread, KERNEL_TILE, NULL, states_place(states, &cursor, count));
-        frontier->bytes += size;
-        if (cluster_owner(beam->cluster, frontier_nodes(frontier)[count].key) == beam->cluster->rank) {
-            cursor_advance(&cursor, size);
-            frontier->count++;
+    }
+    return checkpoint_read_fields(reader, log_fields, log, error);
+}
+
+static bool read_summary(Beam *beam, CheckpointReader *reader, StoredSummary *summary, Error *error) {
+    SearchResult *result = beam->result;
+    if (!checkpoint_read_fields(reader, pass_fields, &beam->pass, error) ||
+        !read_log(reader, &beam->log, error) || !read_log(reader, &result->log, error) ||
+        !checkpoint_read(reader, summary, sizeof *summary, error) ||
+        !checkpoint_expect(reader, summary->states > 0 && (summary->has_route || summary->route_frames == 0),
+                           error)) {
+        return false;
+    }
+    beam->seen_total = summary->seen_keys;
+    beam->frontier.total = summary->states;
+    beam->pass.began -= summary->seconds; // the time limit is this run's own
+    result->resumed = true;
+    result->end = summary->unfinished ? SEARCH_OUT_OF_FRAMES : SEARCH_FOUND;
+    result->narrowed = summary->narrowed;
+    result->widest = summary->widest;
+    result->route =
+        (Route){.inputs = summary->has_route ? memory_new(summary->route_frames, sizeof(Input), error) : NULL,
+                .frames = summary->route_frames,
+                .coast = summary->route_coast,
+                .stage = summary->route_stage,
+                .score = summary->route_score,
+                .carried = summary->route_carried};
+    return (result->route.inputs || !summary->has_route) &&
+           checkpoint_read(reader, result->route.inputs, summary->route_frames * sizeof(Input), error);
+}
+
+// Every rank holds all the links until the states are rebuilt.
+static bool read_history(Beam *beam, CheckpointReader *reader, const StoredSummary *summary, Error *error) {
+    History *history = &beam->history;
+    history_start(history, beam->problem->input_count);
+    history->links = memory_new(summary->links, sizeof(Link), error);
+    history->old = summary->links;
+    history->trimmed = summary->trimmed_links;
+    bool read =
+        history->links && checkpoint_read(reader, history->links, summary->links * sizeof(Link), error);
+    for (uint32_t i = 0; read && i < summary->links; i++) {
+        read = checkpoint_expect(reader, history->links[i].anchor <= i, error);
+    }
+    return read;
+}
+
+static bool read_node(const Beam *beam, CheckpointReader *reader, Node *node, Error *error) {
+    StoredNode stored = {0};
+    const bool read = checkpoint_read(reader, &stored, sizeof stored, error) &&
+                      checkpoint_expect(reader, stored.anchor <= beam->history.old, error);
+    *node = (Node){.key = stored.key,
+                   .tie = stored.tie,
+                   .trail = stored.trail,
+                   .carried = stored.carried,
+                   .score = stored.score,
+                   .anchor = stored.anchor,
+                   .x = stored.x,
+                   .y = stored.y,
+                   .priority = stored.priority,
+                   .spot = stored.spot,
+                   .stage = stored.stage,
+                   .wait = stored.marks % (1U << WAIT_BITS),
+                   .on_line = (stored.marks & MARK_ON_LINE) != 0};
+    return read;
+}
+
+// Keeps the nodes that this rank owns.
+static bool read_nodes(Beam *beam, CheckpointReader *reader, StoredFrontier *stored, Error *error) {
+    Frontier *frontier = &beam->frontier;
+    size_t skipped = 0;
+    for (uint64_t i = 0; i < frontier->total; i++) {
+        Node node;
+        if (!read_node(beam, reader, &node, error) || !checkpoint_skip(reader, skipped, error) ||
+            !arena_grow(&frontier->nodes, (frontier->count + (size_t)1) * sizeof node, error)) {
+            return false;
+        }
+        frontier_nodes(frontier)[frontier->count] = node;
+        frontier->count += cluster_owner(beam->cluster, node.key) == beam->cluster->rank;
+        stored->first = i == 0 ? node : stored->first;
+        for (uint32_t row = 0; i == 0 && stored->first_bytes && row < stored->size; row++) {
+            const size_t size = stored->rows[row / 64] >> row % 64 & 1;
+            stored->first_bytes[row] = stored->base[row];
+            skipped += size;
+            if (!checkpoint_read(reader, &stored->first_bytes[row], size, error)) {
+                return false;
+            }
         }
     }
-    return budget_used(beam) <= beam->budget ||
-           FAIL(error, "%s: the checkpoint holds more states than fit; resume with a larger --memory",
-                beam->options->checkpoint);
+    return true;
+}
+
+static bool read_frontier(Beam *beam, CheckpointReader *reader, uint32_t size, Error *error) {
+    const bool has_bytes = checkpoint_is_version_1(reader);
+    StoredFrontier stored = {.size = size,
+                             .base = memory_new(size, 2, error),
+                             .rows = memory_new(size / 64 + 1, sizeof(uint64_t), error)};
+    stored.first_bytes = has_bytes && stored.base ? stored.base + size : NULL;
+    const bool read = stored.base && stored.rows && checkpoint_read(reader, stored.base, size, error) &&
+                      checkpoint_read(reader, stored.rows, size / 8, error) && beam_check_room(beam, error) &&
+                      read_nodes(beam, reader, &stored, error) && beam_restore(beam, reader, &stored, error);
+    free(stored.base);
+    free(stored.rows);
+    return read;
 }
 
 static bool read_keys(Beam *beam, CheckpointReader *reader, Error *error) {
@@ -258,14 +365,10 @@ static bool read_keys(Beam *beam, CheckpointReader *reader, Error *error) {
 }
 
 static bool read_all(Beam *beam, CheckpointReader *reader, Error *error) {
-    Summary summary;
-    if (!checkpoint_read(reader, &summary, sizeof summary, error) ||
-        !checkpoint_expect(reader, summary.state_size == beam->pool->state_size, error) ||
-        !read_shared(beam, reader, &summary, error)) {
-        return false;
-    }
-    beam->result->resumed = true;
-    return read_states(beam, reader, error) && read_keys(beam, reader, error) && beam_admit(beam, error);
+    StoredSummary summary;
+    return read_summary(beam, reader, &summary, error) && read_history(beam, reader, &summary, error) &&
+           read_frontier(beam, reader, summary.state_size, error) && read_keys(beam, reader, error) &&
+           (beam->frontier.total > 0 ? beam_admit(beam, error) : pass_begin(beam, error));
 }
 
 bool beam_resume(Beam *beam, bool *resumed, Error *error) {

@@ -6,6 +6,11 @@
 
 enum { BYTES_BESIDE_A_CELL = 64 }; // its pointer, its share of the index, and the allocator's own
 
+uint32_t cell_shift(const Speeds *speeds, uint32_t axis) {
+    enum { CELL_SCALE = 2 }; // a cell is 2^this places of a beam across
+    return MIN(speeds_place_shift(speeds, axis) + CELL_SCALE, 31);
+}
+
 bool cell_beats(const Cell *a, const Cell *b) {
     if (a->stage != b->stage) {
         return a->stage > b->stage;
@@ -73,23 +78,4 @@ bool cells_offer(Cells *archive, Cell *cell, Error *error) {
     archive->cells[*slot - 1] = cell;
     free(held);
     return true;
-}
-
-void cell_write(const Cell *cell, CheckpointWriter *writer) {
-    checkpoint_write(writer, cell, cell->size);
-}
-
-Cell *cell_read(CheckpointReader *reader, Error *error) {
-    Cell head;
-    if (!checkpoint_read(reader, &head, sizeof head, error) ||
-        !checkpoint_expect(reader, head.size >= sizeof head, error)) {
-        return NULL;
-    }
-    Cell *cell = memory_new(1, head.size, error);
-    if (!cell || !checkpoint_read(reader, cell_holds(cell), head.size - sizeof head, error)) {
-        free(cell);
-        return NULL;
-    }
-    *cell = head;
-    return cell;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "search/changes.h"
-#include "search/checkpoint.h"
 #include "search/search.h"
+#include "search/speeds.h"
 
 // One input, held for some frames.
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } Hold;
 
 // Its holds follow it, and then its state, as a one-lane Delta from the start state. All that is one
-// allocation, which checkpoints hold as it is.
+// allocation.
 typedef struct {
     uint64_t name; // a hash of the place, or the state's key
     uint64_t carried;
@@ -34,6 +34,9 @@ static inline Delta *cell_state(const Cell *cell) {
     return (Delta *)(cell_holds(cell) + cell->hold_count);
 }
 
+// A coordinate shifted right by this much gives its cell.
+uint32_t cell_shift(const Speeds *speeds, uint32_t axis);
+
 // Further on by stage and score, or as far in fewer frames.
 bool cell_beats(const Cell *a, const Cell *b);
 
@@ -51,6 +54,3 @@ void cells_free(Cells *archive);
 Cell *cells_find(const Cells *archive, uint64_t name);
 // Takes over the cell, and keeps it if it is new or beats the one of its name.
 bool cells_offer(Cells *archive, Cell *cell, Error *error);
-
-void cell_write(const Cell *cell, CheckpointWriter *writer);
-Cell *cell_read(CheckpointReader *reader, Error *error);

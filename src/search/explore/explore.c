@@ -10,11 +10,10 @@
 #include "base/system.h"
 #include "search/cluster.h"
 #include "search/explore/rollout.h"
+#include "search/explore/saving.h"
 #include "search/strategies.h"
 
 enum {
-    VERSION = 1,
-    CELL_SCALE = 2, // a cell is 2^this places of a beam across
     ROLLOUTS = 256,
     ROLLOUTS_A_VISIT = 8,
     SHORTEST_ROLLOUT = 64,
@@ -23,20 +22,11 @@ enum {
     BEST_SCORE_WEIGHT = 4,
 };
 
-// Checkpoints hold it as it is, followed by the cells and then by the finish, if there is one.
-typedef struct {
-    uint64_t round;
-    uint64_t grew_at;
-    uint64_t cells;
-    uint64_t has_finish;
-    Speeds speeds;
-} Record;
-
 typedef struct {
     const SearchProblem *problem;
     const SearchOptions *options;
     WorkerPool *pool;
-    Record record;
+    ExploreRecord record;
     Cells archive;
     Cell *finish;
     const Cell *best;
@@ -50,46 +40,8 @@ typedef struct {
     double began;
 } Explorer;
 
-static CheckpointName name_of(const Explorer *explorer) {
-    return (CheckpointName){explorer->options->checkpoint, "cells", VERSION, explorer->problem->fingerprint};
-}
-
-static bool save(Explorer *explorer, Error *error) {
-    const CheckpointName name = name_of(explorer);
-    CheckpointWriter *writer = checkpoint_begin(&name, error);
-    if (!writer) {
-        return false;
-    }
-    explorer->record.cells = explorer->archive.count;
-    explorer->record.has_finish = explorer->finish != NULL;
-    checkpoint_write(writer, &explorer->record, sizeof explorer->record);
-    for (size_t i = 0; i < explorer->archive.count; i++) {
-        cell_write(explorer->archive.cells[i], writer);
-    }
-    if (explorer->finish) {
-        cell_write(explorer->finish, writer);
-    }
-    return checkpoint_commit(writer, error);
-}
-
-static bool load(Explorer *explorer, Error *error) {
-    const CheckpointName name = name_of(explorer);
-    CheckpointReader *reader = checkpoint_open(&name, error);
-    bool read = reader && checkpoint_read(reader, &explorer->record, sizeof explorer->record, error);
-    for (uint64_t i = 0; read && i < explorer->record.cells; i++) {
-        Cell *cell = cell_read(reader, error);
-        read = cell && cells_offer(&explorer->archive, cell, error);
-    }
-    if (read && explorer->record.has_finish) {
-        explorer->finish = cell_read(reader, error);
-        read = explorer->finish != NULL;
-    }
-    checkpoint_close(reader);
-    return read;
-}
-
 static bool begin(Explorer *explorer, bool *present, Error *error) {
-    const CheckpointName name = name_of(explorer);
+    const CheckpointName name = explore_checkpoint(explorer->problem, explorer->options);
     if (name.folder && !checkpoint_prepare(&name, explorer->options->resume, present, error)) {
         return false;
     }
@@ -99,7 +51,8 @@ static bool begin(Explorer *explorer, bool *present, Error *error) {
         return false;
     }
     if (*present) {
-        return load(explorer, error);
+        return explore_load(&name, explorer->problem, explorer->pool, &explorer->record, &explorer->archive,
+                            &explorer->finish, error);
     }
     Cell *start = rollout_start_cell(explorer->problem, explorer->pool->workers, error);
     return start && cells_offer(&explorer->archive, start, error);
@@ -135,13 +88,9 @@ static Cell *pick_cell(const Explorer *explorer, Random *random) {
     return explorer->archive.cells[low];
 }
 
-static uint32_t cell_shift(const Record *record, uint32_t axis) {
-    return MIN(speeds_place_shift(&record->speeds, axis) + CELL_SCALE, 31);
-}
-
 static bool plan_round(Explorer *explorer, Error *error) {
     const SearchProblem *problem = explorer->problem;
-    const Record *record = &explorer->record;
+    const ExploreRecord *record = &explorer->record;
     const Cells *archive = &explorer->archive;
     // Every fourth round is twice as long, every sixteenth four times, and so on: a door may open slowly.
     const uint32_t doublings = (uint32_t)__builtin_ctzll(record->round + 1) / 2;
@@ -150,7 +99,7 @@ static bool plan_round(Explorer *explorer, Error *error) {
                                 archive,
                                 (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
                                 explorer->finish ? explorer->finish->frames - 1 : deepest,
-                                {cell_shift(record, 0), cell_shift(record, 1)}};
+                                {cell_shift(&record->speeds, 0), cell_shift(&record->speeds, 1)}};
     if (!memory_reserve(&explorer->odds, &explorer->odds_capacity, archive->count, sizeof(uint64_t), error)) {
         return false;
     }
@@ -230,7 +179,7 @@ static void drop_finds(Explorer *explorer) {
 
 // A round that is cut short leaves no trace.
 static bool run_round(Explorer *explorer, Error *error) {
-    Record *record = &explorer->record;
+    ExploreRecord *record = &explorer->record;
     const size_t cells = explorer->archive.count;
     atomic_store(&explorer->claimed, 0);
     const bool played =
@@ -300,7 +249,8 @@ static bool run_rounds(Explorer *explorer, SearchResult *result, Error *error) {
         over = is_over(explorer, &result->end);
         const double now = system_seconds();
         if (explorer->options->checkpoint && (over || now >= clock.due)) {
-            if (!save(explorer, error)) {
+            const CheckpointName name = explore_checkpoint(explorer->problem, explorer->options);
+            if (!explore_save(&name, &explorer->record, &explorer->archive, explorer->finish, error)) {
                 return false;
             }
             checkpoint_schedule(&clock, now, system_seconds());

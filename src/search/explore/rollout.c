@@ -29,11 +29,12 @@ static Cell describe(const Evaluation *evaluation, uint32_t lane, uint64_t name,
                   .stage = evaluation->stage[lane]};
 }
 
-static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Rollout *rollout, Error *error) {
+static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Cell *from, const Rollout *rollout,
+                     Error *error) {
     const Batch *batch = &worker->machine->batch;
-    const uint32_t earlier = rollout ? rollout->from->hold_count : 0;
+    const uint32_t earlier = from->hold_count;
     changes_find(&worker->changes, batch, (LaneSet)1 << lane);
-    head.hold_count = rollout ? earlier + rollout->hold_count : 0;
+    head.hold_count = rollout ? earlier + rollout->hold_count : earlier;
     head.size =
         (uint32_t)(sizeof head + head.hold_count * sizeof(Hold) + delta_size(&worker->changes, batch->lanes));
     Cell *cell = memory_new(1, head.size, error);
@@ -41,8 +42,8 @@ static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Rollout *ro
         return NULL;
     }
     *cell = head;
+    memcpy(cell_holds(cell), cell_holds(from), earlier * sizeof(Hold));
     if (rollout) {
-        memcpy(cell_holds(cell), cell_holds(rollout->from), earlier * sizeof(Hold));
         memcpy(cell_holds(cell) + earlier, rollout->holds, rollout->hold_count * sizeof(Hold));
     }
     delta_write(cell_state(cell), &worker->changes, batch);
@@ -50,10 +51,15 @@ static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Rollout *ro
     return cell;
 }
 
+Cell *rollout_cell(Worker *worker, const Evaluation *evaluation, uint32_t lane, const Cell *way,
+                   Error *error) {
+    return capture(worker, lane, describe(evaluation, lane, way->name, way->frames), way, NULL, error);
+}
+
 Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *error) {
     Evaluation evaluation;
     search_evaluate_start(problem, worker, &evaluation);
-    return capture(worker, 0, describe(&evaluation, 0, 0, 0), NULL, error);
+    return rollout_cell(worker, &evaluation, 0, &(Cell){0}, error);
 }
 
 static void enter(Play *play, uint32_t lane) {
@@ -152,7 +158,7 @@ static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
         if (at_goal || is_news(play, rollout, &head)) {
             Cell **kept = at_goal ? &rollout->finish : &rollout->finds[rollout->find_count++ % ROLLOUT_FINDS];
             free(*kept);
-            *kept = capture(worker, lane, head, rollout, &worker->error);
+            *kept = capture(worker, lane, head, rollout->from, rollout, &worker->error);
             if (!*kept) {
                 return false;
             }

@@ -30,5 +30,8 @@ typedef struct {
 // Plays one rollout in each lane. If the evaluator reads the depth, they must start at the same one.
 bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds);
 
+// The cell of a lane's state, with the name, frames and holds of `way`. The batch's base must be the start.
+Cell *rollout_cell(Worker *worker, const Evaluation *evaluation, uint32_t lane, const Cell *way,
+                   Error *error);
 // The cell of the start state.
 Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *error);
