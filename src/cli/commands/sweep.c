@@ -272,7 +272,7 @@ static Status sweep_job(Job *job, Error *error) {
         !read_expressions(job, error)) {
         return STATUS_BAD_INPUT;
     }
-    sweep.setup = &job->game->spec.nes;
+    sweep.spec = &job->game->spec;
     sweep.state = job->state;
     sweep.keep = job->keep;
     sweep.shown_count = job->shown_count;

@@ -1,4 +1,4 @@
-// The combinations go by in rounds. Threads take a round's pieces as they come and write each verdict in its
+// The combinations go by in rounds. Threads take a round's pieces as they come and write each outcome in its
 // own place, and the round is then read out in order. So memory does not grow with the sweep.
 #include "workbench/sweep/sweep.h"
 
@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/threads.h"
 #include "expr/scope.h"
 #include "machine/nes_machine.h"
+#include "search/pool.h"
 
 enum { PIECE = 4 * LANES_LIMIT, PIECES_PER_THREAD = 128 };
 
@@ -38,37 +38,30 @@ ExprScope *sweep_scope(const ExprScope *symbols, Error *error) {
     return ok ? scope : NULL;
 }
 
-typedef enum { VERDICT_DROPPED, VERDICT_KEPT, VERDICT_STOPPED } Verdict;
-
-typedef struct {
-    Machine *machine;
-    uint8_t *starts; // each lane's state before its call
-    const uint8_t *lane_starts[LANES_LIMIT];
-} Caller;
+typedef enum { CALL_DROPPED, CALL_KEPT, CALL_STOPPED } CallOutcome;
 
 typedef struct {
     const Sweep *sweep;
-    Caller *callers;
-    uint32_t caller_count;
+    WorkerPool pool;
+    uint8_t *starts; // for start(...): each lane's state before its call, worker by worker
     bool listing;
 
     uint64_t first; // of the round
     uint32_t count;
     atomic_uint next;
-    uint8_t *verdicts;
+    uint8_t *outcomes;
     int64_t *shown;
 } Sweeper;
 
 // Gives the lanes the next combinations after `places`, which it advances like an odometer.
-static void set_lanes(const Settings *settings, const Caller *caller, uint64_t *places) {
-    const Batch batch = caller->machine->batch;
+static void set_lanes(const Settings *settings, const Batch batch, uint8_t *starts, uint64_t *places) {
     for (const Setting *setting = settings->items; setting < settings->items + settings->count; setting++) {
         for (uint32_t byte = 0; byte < setting->type.size; byte++) {
             batch_touch(&batch, setting->rows[byte]);
         }
     }
     for (uint32_t lane = 0; lane < batch.lanes; lane++) {
-        uint8_t *start = caller->starts + (size_t)lane * batch.size;
+        uint8_t *start = starts + (size_t)lane * batch.size;
         bool carry = true;
         for (size_t i = settings->count; i-- > 0;) {
             const Setting *setting = &settings->items[i];
@@ -84,10 +77,10 @@ static void set_lanes(const Settings *settings, const Caller *caller, uint64_t *
     }
 }
 
-static void judge_lanes(const Sweeper *sweeper, const Caller *caller, uint32_t at, LaneSet active,
-                        LaneSet returned) {
+static void evaluate_lanes(const Sweeper *sweeper, ExprContext context, uint32_t at, LaneSet active,
+                           LaneSet returned) {
     const Sweep *sweep = sweeper->sweep;
-    const Batch *batch = &caller->machine->batch;
+    const Batch *batch = &context.machine->batch;
     int32_t registers[SWEEP_REGISTERS][LANES_LIMIT];
     ExprValue values[SWEEP_REGISTERS];
     for (size_t i = 0; i < SWEEP_REGISTERS; i++) {
@@ -97,11 +90,10 @@ static void judge_lanes(const Sweeper *sweeper, const Caller *caller, uint32_t a
         }
         values[i] = (ExprValue){.lanes = registers[i]};
     }
-    const ExprContext context = {
-        .machine = caller->machine, .values = values, .lane_starts = caller->lane_starts};
+    context.values = values;
     const LaneSet kept = sweep->keep ? returned & expr_test(sweep->keep, &context) : returned;
     FOR_EACH_LANE(lane, kept | (active & ~returned)) {
-        sweeper->verdicts[at + lane] = kept >> lane & 1 ? VERDICT_KEPT : VERDICT_STOPPED;
+        sweeper->outcomes[at + lane] = kept >> lane & 1 ? CALL_KEPT : CALL_STOPPED;
     }
     for (size_t i = 0; kept != 0 && sweeper->listing && i < sweep->shown_count; i++) {
         FOR_EACH_LANE(lane, kept) {
@@ -111,30 +103,37 @@ static void judge_lanes(const Sweeper *sweeper, const Caller *caller, uint32_t a
     }
 }
 
-static void run_pieces(void *context, uint32_t worker) {
+static bool run_pieces(void *context, Worker *worker) {
     Sweeper *sweeper = context;
     const Sweep *sweep = sweeper->sweep;
-    const Caller *caller = &sweeper->callers[worker];
-    Batch *batch = &caller->machine->batch;
+    Batch *batch = &worker->machine->batch;
+    uint8_t *starts = sweeper->starts + (size_t)worker->number * batch->lanes * batch->size;
+    const uint8_t *lane_starts[LANES_LIMIT];
+    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
+        lane_starts[lane] = memcpy(starts + (size_t)lane * batch->size, sweep->state, batch->size);
+    }
+    worker_rebase(worker, sweep->state);
     for (uint32_t at = 0; (at = atomic_fetch_add(&sweeper->next, PIECE)) < sweeper->count;) {
         uint64_t places[SETTING_LIMIT];
         settings_places(sweep->settings, sweeper->first + at, places);
         for (const uint32_t end = MIN(at + PIECE, sweeper->count); at < end; at += batch->lanes) {
             const LaneSet active = lanes_first(MIN(end - at, batch->lanes));
             batch_reset(batch);
-            set_lanes(sweep->settings, caller, places);
-            judge_lanes(sweeper, caller, at, active,
-                        nes_machine_call(caller->machine, sweep->routine, active, sweep->cycle_limit));
+            set_lanes(sweep->settings, *batch, starts, places);
+            evaluate_lanes(sweeper, (ExprContext){.machine = worker->machine, .lane_starts = lane_starts}, at,
+                           active,
+                           nes_machine_call(worker->machine, sweep->routine, active, sweep->cycle_limit));
         }
     }
+    return true;
 }
 
 static void read_round(Sweeper *sweeper, SweepCounts *counts) {
     const Sweep *sweep = sweeper->sweep;
     for (uint32_t i = 0; i < sweeper->count; i++) {
-        counts->stopped += sweeper->verdicts[i] == VERDICT_STOPPED;
-        counts->kept += sweeper->verdicts[i] == VERDICT_KEPT;
-        if (sweeper->listing && sweeper->verdicts[i] == VERDICT_KEPT) {
+        counts->stopped += sweeper->outcomes[i] == CALL_STOPPED;
+        counts->kept += sweeper->outcomes[i] == CALL_KEPT;
+        if (sweeper->listing && sweeper->outcomes[i] == CALL_KEPT) {
             sweeper->listing =
                 sweep->found(sweep->context, sweeper->first + i, sweeper->shown + i * sweep->shown_count);
         }
@@ -142,45 +141,28 @@ static void read_round(Sweeper *sweeper, SweepCounts *counts) {
     counts->tried += sweeper->count;
 }
 
-static bool open_caller(const Sweep *sweep, Caller *caller, Error *error) {
-    caller->machine = nes_machine_open(sweep->setup, sweep->lanes, error);
-    if (!caller->machine) {
-        return false;
-    }
-    Batch *batch = &caller->machine->batch;
-    batch_fill(batch, sweep->state);
-    caller->starts = memory_new(batch->lanes, batch->size, error);
-    for (uint32_t lane = 0; caller->starts && lane < batch->lanes; lane++) {
-        caller->lane_starts[lane] =
-            memcpy(caller->starts + (size_t)lane * batch->size, sweep->state, batch->size);
-    }
-    return caller->starts != NULL;
-}
-
-static bool open_sweeper(Sweeper *sweeper, uint32_t threads, uint32_t round, Error *error) {
+static bool run_rounds(Sweeper *sweeper, SweepCounts *counts, Error *error) {
     const Sweep *sweep = sweeper->sweep;
-    sweeper->callers = memory_new(threads, sizeof *sweeper->callers, error);
-    sweeper->verdicts = memory_new(round, 1, error);
+    WorkerPool *pool = &sweeper->pool;
+    const uint32_t round = pool->count * PIECES_PER_THREAD * PIECE;
+    sweeper->starts = memory_new((size_t)pool->count * pool->lanes, pool->state_size, error);
+    sweeper->outcomes = memory_new(round, 1, error);
     sweeper->shown = memory_new(round * sweep->shown_count, sizeof *sweeper->shown, error);
-    if (!sweeper->callers || !sweeper->verdicts || !sweeper->shown) {
+    if (!sweeper->starts || !sweeper->outcomes || !sweeper->shown) {
         return false;
     }
-    do {
-        if (!open_caller(sweep, &sweeper->callers[sweeper->caller_count++], error)) {
+    while (counts->tried < counts->combinations) {
+        sweeper->first = counts->tried;
+        sweeper->count = (uint32_t)MIN(round, counts->combinations - counts->tried);
+        sweeper->next = 0;
+        memset(sweeper->outcomes, CALL_DROPPED, sweeper->count);
+        if (!pool_run(pool, run_pieces, sweeper, true, error)) {
             return false;
         }
-    } while (sweeper->caller_count < threads);
-    return true;
-}
-
-static void close_sweeper(const Sweeper *sweeper) {
-    for (uint32_t i = 0; i < sweeper->caller_count; i++) {
-        machine_close(sweeper->callers[i].machine);
-        free(sweeper->callers[i].starts);
+        read_round(sweeper, counts);
+        sweep->progress(sweep->context, counts);
     }
-    free(sweeper->callers);
-    free(sweeper->verdicts);
-    free(sweeper->shown);
+    return true;
 }
 
 bool sweep_run(const Sweep *sweep, SweepCounts *counts, Error *error) {
@@ -188,20 +170,15 @@ bool sweep_run(const Sweep *sweep, SweepCounts *counts, Error *error) {
     if (!settings_combinations(sweep->settings, &counts->combinations, error)) {
         return false;
     }
-    const uint32_t threads = (uint32_t)MIN(sweep->threads, (counts->combinations + PIECE - 1) / PIECE);
-    const uint32_t round = threads * PIECES_PER_THREAD * PIECE;
+    const SearchOptions options = {
+        .threads = (uint32_t)MIN(sweep->threads, (counts->combinations + PIECE - 1) / PIECE),
+        .lanes = sweep->lanes};
     Sweeper sweeper = {.sweep = sweep, .listing = true};
-    Threads *workers = open_sweeper(&sweeper, threads, round, error) ? threads_start(threads, error) : NULL;
-    while (workers && counts->tried < counts->combinations) {
-        sweeper.first = counts->tried;
-        sweeper.count = (uint32_t)MIN(round, counts->combinations - counts->tried);
-        sweeper.next = 0;
-        memset(sweeper.verdicts, VERDICT_DROPPED, sweeper.count);
-        threads_run(workers, run_pieces, &sweeper);
-        read_round(&sweeper, counts);
-        sweep->progress(sweep->context, counts);
-    }
-    threads_stop(workers);
-    close_sweeper(&sweeper);
-    return counts->tried == counts->combinations;
+    const bool done =
+        pool_open(&sweeper.pool, sweep->spec, &options, error) && run_rounds(&sweeper, counts, error);
+    pool_close(&sweeper.pool);
+    free(sweeper.starts);
+    free(sweeper.outcomes);
+    free(sweeper.shown);
+    return done;
 }

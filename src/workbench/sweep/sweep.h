@@ -15,8 +15,8 @@ typedef struct {
 } SweepCounts;
 
 typedef struct {
-    const NesSetup *setup;
-    const uint8_t *state; // that each call starts from
+    const MachineSpec *spec; // of an NES
+    const uint8_t *state;    // that each call starts from
     uint16_t routine;
     uint64_t cycle_limit;
     const Settings *settings;

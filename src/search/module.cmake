@@ -1,7 +1,0 @@
-set(search_kernels ${CMAKE_CURRENT_LIST_DIR}/kernels)
-if(X86)
-  set_source_files_properties(${search_kernels}/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_OPTIONS}")
-  set_source_files_properties(${search_kernels}/avx512.c PROPERTIES COMPILE_OPTIONS "${AVX512_OPTIONS}")
-else()
-  list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/search/kernels/avx")
-endif()
