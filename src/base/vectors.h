@@ -8,6 +8,12 @@ typedef enum { VECTORS_PLAIN, VECTORS_AVX2, VECTORS_AVX512 } Vectors;
 
 // The widest that the processor has and FRAMESHAVE_VECTORS allows.
 Vectors vectors_widest(void);
+// The one of three builds that it allows. Other processors have only the first.
+#ifdef __x86_64__
+#define VECTORS_CHOOSE(plain, avx2, avx512) ((__typeof__(plain)[]){plain, avx2, avx512}[vectors_widest()])
+#else
+#define VECTORS_CHOOSE(plain, avx2, avx512) (plain)
+#endif
 // As that variable spells it.
 const char *vectors_name(Vectors vectors);
 // Refuses a FRAMESHAVE_VECTORS that names none of them.

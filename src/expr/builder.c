@@ -7,13 +7,13 @@
 
 enum { NODE_LIMIT = 1 << 17, COST_LIMIT = 1 << 26, TABLE_LIMIT = 1 << 22 };
 
-void builder_begin(Builder *builder, const char *text, Error *error) {
-    *builder = (Builder){.expr = memory_new(1, sizeof(Expr), error), .error = error};
+void builder_begin(ExprBuilder *builder, const char *text, Error *error) {
+    *builder = (ExprBuilder){.expr = memory_new(1, sizeof(Expr), error), .error = error};
     builder->failed = !builder->expr || !(builder->expr->text = memory_format(error, "%s", text));
     builder_constant(builder, 0);
 }
 
-Expr *builder_end(Builder *builder, uint32_t root) {
+Expr *builder_end(ExprBuilder *builder, uint32_t root) {
     const NodeFacts facts = builder->failed ? (NodeFacts){0} : builder->facts[root];
     free(builder->facts);
     if (builder->failed) {
@@ -26,7 +26,7 @@ Expr *builder_end(Builder *builder, uint32_t root) {
     return builder->expr;
 }
 
-static NodeFacts facts_of(const Builder *builder, const ExprNode *node) {
+static NodeFacts facts_of(const ExprBuilder *builder, const ExprNode *node) {
     NodeFacts facts = {0};
     const uint32_t operands[] = {node->a, node->b, node->c};
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
@@ -39,7 +39,7 @@ static NodeFacts facts_of(const Builder *builder, const ExprNode *node) {
     return facts;
 }
 
-uint32_t builder_add(Builder *builder, ExprNode node) {
+uint32_t builder_add(ExprBuilder *builder, ExprNode node) {
     if (builder->failed) {
         return 0;
     }
@@ -62,11 +62,11 @@ uint32_t builder_add(Builder *builder, ExprNode node) {
     return expr->node_count++;
 }
 
-uint32_t builder_constant(Builder *builder, int32_t constant) {
+uint32_t builder_constant(ExprBuilder *builder, int32_t constant) {
     return builder_add(builder, (ExprNode){.kind = EXPR_CONSTANT, .number = constant});
 }
 
-bool builder_is_constant(const Builder *builder, uint32_t node, int32_t *constant) {
+bool builder_is_constant(const ExprBuilder *builder, uint32_t node, int32_t *constant) {
     if (builder->failed || builder->expr->nodes[node].kind != EXPR_CONSTANT) {
         return false;
     }
@@ -74,7 +74,7 @@ bool builder_is_constant(const Builder *builder, uint32_t node, int32_t *constan
     return true;
 }
 
-uint32_t builder_binary(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+uint32_t builder_binary(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     int32_t left = 0;
     int32_t right = 0;
     const bool left_known = builder_is_constant(builder, a, &left);
@@ -91,7 +91,7 @@ uint32_t builder_binary(Builder *builder, ExprOperator op, uint32_t a, uint32_t 
     return builder_add(builder, (ExprNode){.kind = EXPR_BINARY, .op = op, .a = a, .b = b});
 }
 
-uint32_t builder_if(Builder *builder, uint32_t condition, uint32_t then, uint32_t otherwise) {
+uint32_t builder_if(ExprBuilder *builder, uint32_t condition, uint32_t then, uint32_t otherwise) {
     int32_t known = 0;
     if (builder_is_constant(builder, condition, &known)) {
         return known != 0 ? then : otherwise;
@@ -102,7 +102,7 @@ uint32_t builder_if(Builder *builder, uint32_t condition, uint32_t then, uint32_
     return builder_add(builder, (ExprNode){.kind = EXPR_IF, .a = condition, .b = then, .c = otherwise});
 }
 
-uint32_t builder_look_up(Builder *builder, const int32_t *items, uint32_t count, uint32_t index) {
+uint32_t builder_look_up(ExprBuilder *builder, const int32_t *items, uint32_t count, uint32_t index) {
     int32_t known = 0;
     if (builder->failed || count == 0 || builder_is_constant(builder, index, &known)) {
         return builder_constant(builder, (uint32_t)known < count ? items[known] : 0);

@@ -25,19 +25,19 @@ typedef struct {
     size_t table_capacity;
     Error *error;
     bool failed;
-} Builder;
+} ExprBuilder;
 
 #define BUILDER_FAIL(builder, ...)                                                                           \
     ((builder)->failed ? 0U : (error_set((builder)->error, __VA_ARGS__), (builder)->failed = true, 0U))
 
-void builder_begin(Builder *builder, const char *text, Error *error);
+void builder_begin(ExprBuilder *builder, const char *text, Error *error);
 // NULL if anything failed.
-Expr *builder_end(Builder *builder, uint32_t root);
+Expr *builder_end(ExprBuilder *builder, uint32_t root);
 
-uint32_t builder_add(Builder *builder, ExprNode node);
-uint32_t builder_constant(Builder *builder, int32_t constant);
-uint32_t builder_binary(Builder *builder, ExprOperator op, uint32_t a, uint32_t b);
-uint32_t builder_if(Builder *builder, uint32_t condition, uint32_t then, uint32_t otherwise);
-uint32_t builder_look_up(Builder *builder, const int32_t *items, uint32_t count, uint32_t index);
+uint32_t builder_add(ExprBuilder *builder, ExprNode node);
+uint32_t builder_constant(ExprBuilder *builder, int32_t constant);
+uint32_t builder_binary(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b);
+uint32_t builder_if(ExprBuilder *builder, uint32_t condition, uint32_t then, uint32_t otherwise);
+uint32_t builder_look_up(ExprBuilder *builder, const int32_t *items, uint32_t count, uint32_t index);
 
-bool builder_is_constant(const Builder *builder, uint32_t node, int32_t *constant);
+bool builder_is_constant(const ExprBuilder *builder, uint32_t node, int32_t *constant);

@@ -38,7 +38,7 @@ static const Infix infixes[] = {
     {"%", 9, EXPR_MODULO, false},
 };
 
-Span parser_take(Parser *parser) {
+Span parser_take(ExprParser *parser) {
     const Span token = parser->source->token;
     parser->source->token = token_next(token);
     if (++parser->tokens_read > TOKEN_LIMIT) {
@@ -47,7 +47,7 @@ Span parser_take(Parser *parser) {
     return token;
 }
 
-bool parser_accept(Parser *parser, const char *text) {
+bool parser_accept(ExprParser *parser, const char *text) {
     if (parser->builder.failed || !token_is(parser->source->token, text)) {
         return false;
     }
@@ -55,7 +55,7 @@ bool parser_accept(Parser *parser, const char *text) {
     return true;
 }
 
-static uint32_t fail_at_token(Parser *parser, const char *wanted) {
+static uint32_t fail_at_token(ExprParser *parser, const char *wanted) {
     const Span token = parser->source->token;
     if (token.length == 0) {
         return PARSER_FAIL(parser, "%s is missing at the end", wanted);
@@ -66,16 +66,16 @@ static uint32_t fail_at_token(Parser *parser, const char *wanted) {
     return PARSER_FAIL(parser, "%s is missing before '%.20s'", wanted, token.start);
 }
 
-void parser_expect(Parser *parser, const char *text) {
+void parser_expect(ExprParser *parser, const char *text) {
     if (!parser_accept(parser, text)) {
         fail_at_token(parser, (const char[]){'\'', text[0], '\'', '\0'});
     }
 }
 
-static uint32_t parse_operators(Parser *parser, int lowest);
+static uint32_t parse_operators(ExprParser *parser, int lowest);
 
-static uint32_t parse_operand(Parser *parser) {
-    Builder *builder = &parser->builder;
+static uint32_t parse_operand(ExprParser *parser) {
+    ExprBuilder *builder = &parser->builder;
     if (parser_accept(parser, "not")) {
         return wide_binary(builder, EXPR_EQUAL, parse_operators(parser, UNARY), 0);
     }
@@ -115,7 +115,7 @@ static const Infix *infix_of(Span token) {
     return NULL;
 }
 
-static uint32_t parse_operators(Parser *parser, int lowest) {
+static uint32_t parse_operators(ExprParser *parser, int lowest) {
     if (parser->builder.failed || parser->depth >= EXPR_HEIGHT_LIMIT) {
         return PARSER_FAIL(parser, "it nests too deeply");
     }
@@ -137,12 +137,12 @@ static uint32_t parse_operators(Parser *parser, int lowest) {
     return left;
 }
 
-uint32_t parse_expression(Parser *parser) {
+uint32_t parse_expression(ExprParser *parser) {
     return parse_operators(parser, 0);
 }
 
-uint32_t parse_source(Parser *parser, Source source, const char *text) {
-    Source *user = parser->source;
+uint32_t parse_source(ExprParser *parser, ExprSource source, const char *text) {
+    ExprSource *user = parser->source;
     source.token = token_first(text);
     source.user = user;
     parser->source = &source;
@@ -157,9 +157,9 @@ uint32_t parse_source(Parser *parser, Source source, const char *text) {
 }
 
 static Expr *compile(const ExprScope *scope, const char *text, bool address, Error *error) {
-    Parser parser = {.access = scope_access(scope), .wants_address = address};
+    ExprParser parser = {.access = scope_access(scope), .wants_address = address};
     builder_begin(&parser.builder, text, error);
-    Expr *expr = builder_end(&parser.builder, parse_source(&parser, (Source){.scope = scope}, text));
+    Expr *expr = builder_end(&parser.builder, parse_source(&parser, (ExprSource){.scope = scope}, text));
     if (!expr) {
         error_prefix(error, "in \"%.*s%s\"", QUOTED_LENGTH, text, strlen(text) > QUOTED_LENGTH ? "..." : "");
     }
@@ -177,7 +177,7 @@ bool expr_scope_check_formula(const ExprScope *scope, const char *name, Error *e
     }
     // A parameter may have to be a constant, such as the end of a range.
     static const uint32_t zeros[FORMULA_PARAMETER_LIMIT] = {0};
-    Parser parser = {.access = scope_access(scope)};
+    ExprParser parser = {.access = scope_access(scope)};
     builder_begin(&parser.builder, name, error);
     Expr *expr = builder_end(&parser.builder, parse_formula(&parser, formula, zeros));
     const bool sound = expr != NULL;

@@ -13,7 +13,7 @@ typedef struct {
 } Arguments;
 
 // Reads up to the closing bracket.
-static Arguments parse_arguments(Parser *parser, Span name, uint32_t fewest, uint32_t most) {
+static Arguments parse_arguments(ExprParser *parser, Span name, uint32_t fewest, uint32_t most) {
     Arguments arguments = {0};
     do {
         arguments.nodes[arguments.count++] = parse_expression(parser);
@@ -32,37 +32,37 @@ static Arguments parse_arguments(Parser *parser, Span name, uint32_t fewest, uin
     return arguments;
 }
 
-static const Local *find_local(const Parser *parser, Span name) {
-    const Local *local = parser->source->locals;
+static const ExprLocal *find_local(const ExprParser *parser, Span name) {
+    const ExprLocal *local = parser->source->locals;
     while (local && !token_equal(local->name, name)) {
         local = local->outer;
     }
     return local;
 }
 
-static const ScopeName *find_symbol(const Parser *parser, Span name) {
+static const ScopeName *find_symbol(const ExprParser *parser, Span name) {
     const ScopeName *found = find_local(parser, name) ? NULL : scope_find(parser->source->scope, name);
     return found && found->kind == NAME_SYMBOL ? found : NULL;
 }
 
-static uint32_t add_typed(Parser *parser, ExprNode node, ExprType type) {
+static uint32_t add_typed(ExprParser *parser, ExprNode node, ExprType type) {
     const uint32_t added = builder_add(&parser->builder, node);
     return type.size == 4 && !type.is_signed ? wide_unsigned(&parser->builder, added) : added;
 }
 
-static uint32_t load(Parser *parser, ExprType type, uint32_t address) {
+static uint32_t load(ExprParser *parser, ExprType type, uint32_t address) {
     return parser->access == EXPR_NO_MEMORY
                ? PARSER_FAIL(parser, "there is no memory to read here")
                : add_typed(parser, (ExprNode){.kind = EXPR_LOAD, .type = type, .a = address}, type);
 }
 
-static uint32_t parse_index(Parser *parser) {
+static uint32_t parse_index(ExprParser *parser) {
     const uint32_t index = parse_expression(parser);
     parser_expect(parser, "]");
     return index;
 }
 
-static uint32_t parse_memory(Parser *parser, ExprType type) {
+static uint32_t parse_memory(ExprParser *parser, ExprType type) {
     // As in assembly, a symbol that leads an address is an address: u16[x], u8[balls + n].
     const Span first = parser->source->token;
     const Span second = token_next(first);
@@ -84,8 +84,8 @@ static const Fold folds[] = {
 };
 
 // Sets the loop's length, and returns the node of its first value.
-static uint32_t parse_range(Parser *parser, ExprNode *loop) {
-    Builder *builder = &parser->builder;
+static uint32_t parse_range(ExprParser *parser, ExprNode *loop) {
+    ExprBuilder *builder = &parser->builder;
     const uint32_t first = parse_expression(parser);
     parser_expect(parser, ",");
     const uint32_t last = parse_expression(parser);
@@ -103,9 +103,9 @@ static uint32_t parse_range(Parser *parser, ExprNode *loop) {
     return first;
 }
 
-static uint32_t parse_loop(Parser *parser, const Fold *fold) {
-    Builder *builder = &parser->builder;
-    Local index = {.name = parser_take(parser), .outer = parser->source->locals};
+static uint32_t parse_loop(ExprParser *parser, const Fold *fold) {
+    ExprBuilder *builder = &parser->builder;
+    ExprLocal index = {.name = parser_take(parser), .outer = parser->source->locals};
     if (!token_is_name(index.name) || token_is_keyword(index.name) || !parser_accept(parser, "=")) {
         return PARSER_FAIL(parser, "write it as %s(i = FIRST, LAST, VALUE)", fold->name);
     }
@@ -130,7 +130,7 @@ static uint32_t parse_loop(Parser *parser, const Fold *fold) {
     return wide_loop(builder, loop);
 }
 
-static uint32_t parse_extreme(Parser *parser, Span name, ExprOperator op) {
+static uint32_t parse_extreme(ExprParser *parser, Span name, ExprOperator op) {
     const Arguments arguments = parse_arguments(parser, name, 1, ARGUMENT_LIMIT);
     uint32_t result = arguments.nodes[0];
     for (uint32_t i = 1; i < arguments.count; i++) {
@@ -139,23 +139,23 @@ static uint32_t parse_extreme(Parser *parser, Span name, ExprOperator op) {
     return result;
 }
 
-static uint32_t parse_abs(Parser *parser, Span name) {
+static uint32_t parse_abs(ExprParser *parser, Span name) {
     return wide_binary(&parser->builder, EXPR_GAP, parse_arguments(parser, name, 1, 1).nodes[0], 0);
 }
 
-static uint32_t parse_dist(Parser *parser, Span name) {
+static uint32_t parse_dist(ExprParser *parser, Span name) {
     const Arguments at = parse_arguments(parser, name, 4, 4);
     const uint32_t across = builder_binary(&parser->builder, EXPR_SUBTRACT, at.nodes[0], at.nodes[2]);
     const uint32_t down = builder_binary(&parser->builder, EXPR_SUBTRACT, at.nodes[1], at.nodes[3]);
     return builder_binary(&parser->builder, EXPR_HYPOT, across, down);
 }
 
-static uint32_t parse_if(Parser *parser, Span name) {
+static uint32_t parse_if(ExprParser *parser, Span name) {
     const Arguments arguments = parse_arguments(parser, name, 3, 3);
     return wide_if(&parser->builder, arguments.nodes[0], arguments.nodes[1], arguments.nodes[2]);
 }
 
-static uint32_t parse_start(Parser *parser, Span name) {
+static uint32_t parse_start(ExprParser *parser, Span name) {
     const uint32_t inner = parse_arguments(parser, name, 1, 1).nodes[0];
     if (parser->builder.failed || parser->access != EXPR_MEMORY_AND_START) {
         return PARSER_FAIL(parser, "start() works only in a profile or a sweep");
@@ -166,7 +166,7 @@ static uint32_t parse_start(Parser *parser, Span name) {
     return wide_start(&parser->builder, inner);
 }
 
-static uint32_t parse_addr(Parser *parser, Span name) {
+static uint32_t parse_addr(ExprParser *parser, Span name) {
     const Span token = parser_take(parser);
     const ScopeName *symbol = find_symbol(parser, token);
     if (!symbol) {
@@ -177,10 +177,10 @@ static uint32_t parse_addr(Parser *parser, Span name) {
     return builder_constant(&parser->builder, symbol->number);
 }
 
-static uint32_t parse_call(Parser *parser, Span name) {
+static uint32_t parse_call(ExprParser *parser, Span name) {
     static const struct {
         const char *name;
-        uint32_t (*parse)(Parser *parser, Span name);
+        uint32_t (*parse)(ExprParser *parser, Span name);
     } functions[] = {{"abs", parse_abs},
                      {"dist", parse_dist},
                      {"if", parse_if},
@@ -209,8 +209,8 @@ static uint32_t parse_call(Parser *parser, Span name) {
                        SPAN_ARGS(name));
 }
 
-uint32_t parse_formula(Parser *parser, const ScopeName *formula, const uint32_t *arguments) {
-    for (const Source *user = parser->source; user; user = user->user) {
+uint32_t parse_formula(ExprParser *parser, const ScopeName *formula, const uint32_t *arguments) {
+    for (const ExprSource *user = parser->source; user; user = user->user) {
         if (user->formula == formula) {
             return PARSER_FAIL(parser, "'%s' is defined by itself", formula->name);
         }
@@ -218,10 +218,10 @@ uint32_t parse_formula(Parser *parser, const ScopeName *formula, const uint32_t 
     if (parser->builder.failed) {
         return 0;
     }
-    Local parameters[FORMULA_PARAMETER_LIMIT];
-    Source source = {.scope = formula->scope, .formula = formula};
+    ExprLocal parameters[FORMULA_PARAMETER_LIMIT];
+    ExprSource source = {.scope = formula->scope, .formula = formula};
     for (uint32_t i = 0; i < formula->count; i++) {
-        parameters[i] = (Local){scope_parameter(formula, i), arguments[i], source.locals};
+        parameters[i] = (ExprLocal){scope_parameter(formula, i), arguments[i], source.locals};
         source.locals = &parameters[i];
     }
     const uint32_t root = parse_source(parser, source, formula->text);
@@ -233,8 +233,8 @@ uint32_t parse_formula(Parser *parser, const ScopeName *formula, const uint32_t 
     return root;
 }
 
-static uint32_t parse_symbol(Parser *parser, const ScopeName *symbol) {
-    Builder *builder = &parser->builder;
+static uint32_t parse_symbol(ExprParser *parser, const ScopeName *symbol) {
+    ExprBuilder *builder = &parser->builder;
     uint32_t address = builder_constant(builder, symbol->number);
     if (parser_accept(parser, "[")) {
         const uint32_t index = parse_index(parser);
@@ -247,7 +247,7 @@ static uint32_t parse_symbol(Parser *parser, const ScopeName *symbol) {
     return as_address ? address : load(parser, symbol->type, address);
 }
 
-static uint32_t parse_table(Parser *parser, const ScopeName *table) {
+static uint32_t parse_table(ExprParser *parser, const ScopeName *table) {
     if (!parser_accept(parser, "[")) {
         return PARSER_FAIL(parser, "'%s' is a table; write %s[0] for its first item", table->name,
                            table->name);
@@ -256,7 +256,7 @@ static uint32_t parse_table(Parser *parser, const ScopeName *table) {
     return builder_look_up(&parser->builder, table->items, table->count, index);
 }
 
-static uint32_t fail_unknown(Parser *parser, Span name) {
+static uint32_t fail_unknown(ExprParser *parser, Span name) {
     const char *nearest = scope_nearest(parser->source->scope, name);
     if (nearest) {
         return PARSER_FAIL(parser, "there is no name '%.*s'; did you mean '%s'?", SPAN_ARGS(name), nearest);
@@ -266,7 +266,7 @@ static uint32_t fail_unknown(Parser *parser, Span name) {
                        hex ? "; a hexadecimal number begins with $" : "");
 }
 
-uint32_t parse_name(Parser *parser) {
+uint32_t parse_name(ExprParser *parser) {
     const Span name = parser_take(parser);
     Error not_a_type;
     ExprType type;
@@ -277,7 +277,7 @@ uint32_t parse_name(Parser *parser) {
         parser_take(parser);
         return parse_memory(parser, type);
     }
-    const Local *local = find_local(parser, name);
+    const ExprLocal *local = find_local(parser, name);
     if (local) {
         return local->node;
     }

@@ -7,24 +7,24 @@
 #include "expr/wide.h"
 
 // A loop's index or a formula's parameter.
-typedef struct Local {
+typedef struct ExprLocal {
     Span name;
     uint32_t node;
-    const struct Local *outer;
-} Local;
+    const struct ExprLocal *outer;
+} ExprLocal;
 
 // A text being read: the expression itself, or a formula that it uses.
-typedef struct Source {
+typedef struct ExprSource {
     Span token;
     const ExprScope *scope;
-    const Local *locals;
+    const ExprLocal *locals;
     const ScopeName *formula;
-    const struct Source *user;
-} Source;
+    const struct ExprSource *user;
+} ExprSource;
 
 typedef struct {
-    Builder builder;
-    Source *source;
+    ExprBuilder builder;
+    ExprSource *source;
     ExprAccess access;
     bool wants_address; // so every symbol stands for its address
     bool symbol_leads;  // so the next one does
@@ -32,18 +32,18 @@ typedef struct {
     uint32_t depth;
     uint32_t loop_depth;
     uint32_t tokens_read;
-} Parser;
+} ExprParser;
 
 #define PARSER_FAIL(parser, ...) BUILDER_FAIL(&(parser)->builder, __VA_ARGS__)
 
 // Returns the present token and moves past it.
-Span parser_take(Parser *parser);
+Span parser_take(ExprParser *parser);
 // Moves past the token if it is `text`. False after a failure, so that loops end.
-bool parser_accept(Parser *parser, const char *text);
-void parser_expect(Parser *parser, const char *text);
+bool parser_accept(ExprParser *parser, const char *text);
+void parser_expect(ExprParser *parser, const char *text);
 
-uint32_t parse_expression(Parser *parser);
+uint32_t parse_expression(ExprParser *parser);
 // All of `text`, with the names of `source`.
-uint32_t parse_source(Parser *parser, Source source, const char *text);
-uint32_t parse_name(Parser *parser);
-uint32_t parse_formula(Parser *parser, const ScopeName *formula, const uint32_t *arguments);
+uint32_t parse_source(ExprParser *parser, ExprSource source, const char *text);
+uint32_t parse_name(ExprParser *parser);
+uint32_t parse_formula(ExprParser *parser, const ScopeName *formula, const uint32_t *arguments);

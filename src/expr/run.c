@@ -4,19 +4,19 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "expr/kernels.h"
+#include "expr/kernels/kernels.h"
 
 typedef struct {
     const Expr *expr;
     const ExprContext *context;
-    const Kernels *kernels;
+    const ExprKernels *kernels;
     uint32_t count;
     uint32_t only_lane; // if count is 1
     bool at_start;
     int32_t indexes[EXPR_LOOP_DEPTH_LIMIT];
 } Run;
 
-// If it varies, it is in the Lanes that the caller passed.
+// If it varies, it is in the ExprLanes that the caller passed.
 typedef struct {
     int32_t all;
     bool varies;
@@ -28,38 +28,39 @@ static Result same(int32_t all) {
     return (Result){.all = all};
 }
 
-static Result evaluate_node(Run *run, const ExprNode *node, Lanes *out);
+static Result evaluate_node(Run *run, const ExprNode *node, ExprLanes *out);
 
-static inline Result evaluate(Run *run, uint32_t index, Lanes *out) {
+static inline Result evaluate(Run *run, uint32_t index, ExprLanes *out) {
     const ExprNode *node = &run->expr->nodes[index];
     return node->kind == EXPR_CONSTANT ? same(node->number) : evaluate_node(run, node, out);
 }
 
-static void spread(const Run *run, Result result, Lanes *lanes) {
+static void broadcast(const Run *run, Result result, ExprLanes *lanes) {
     if (!result.varies) {
-        run->kernels->spread(lanes, result.all, run->count);
+        run->kernels->broadcast(lanes, result.all, run->count);
     }
 }
 
-static LaneSet truth(const Run *run, Result result, const Lanes *lanes) {
+static LaneSet truth(const Run *run, Result result, const ExprLanes *lanes) {
     return result.varies ? run->kernels->truth(lanes, run->count) : result.all ? lanes_first(run->count) : 0;
 }
 
-static inline Result combine(const Run *run, ExprOperator op, Result a, Lanes *out, Result b, Lanes *other) {
+static inline Result combine(const Run *run, ExprOperator op, Result a, ExprLanes *out, Result b,
+                             ExprLanes *other) {
     if (!a.varies && !b.varies) {
         return same(expr_apply(op, a.all, b.all));
     }
-    spread(run, a, out);
-    spread(run, b, other);
+    broadcast(run, a, out);
+    broadcast(run, b, other);
     run->kernels->apply(op, out, other, run->count);
     return varying;
 }
 
 // Keeps `kept` where the condition holds, and takes `other` elsewhere.
-static Result blend(const Run *run, const Lanes *condition, Result kept, Lanes *out, Result other,
-                    Lanes *others) {
-    spread(run, kept, out);
-    spread(run, other, others);
+static Result blend(const Run *run, const ExprLanes *condition, Result kept, ExprLanes *out, Result other,
+                    ExprLanes *others) {
+    broadcast(run, kept, out);
+    broadcast(run, other, others);
     run->kernels->replace(out, condition, others, run->count);
     return varying;
 }
@@ -85,7 +86,8 @@ static uint8_t read_byte(const Run *run, uint32_t lane, uint32_t address) {
     return context->read ? context->read(context->reader, address) : 0;
 }
 
-static Result load_byte(const Run *run, Result address, const Lanes *addresses, uint32_t offset, Lanes *out) {
+static Result load_byte(const Run *run, Result address, const ExprLanes *addresses, uint32_t offset,
+                        ExprLanes *out) {
     const Machine *machine = run->context->machine;
     const uint32_t at = (uint32_t)address.all + offset;
     if (!address.varies && (!machine || run->count == 1)) {
@@ -101,18 +103,18 @@ static Result load_byte(const Run *run, Result address, const Lanes *addresses, 
         run->kernels->widen(out, batch_row(batch, (uint32_t)row), run->count);
         return varying;
     }
-    *out = (Lanes){0};
+    *out = (ExprLanes){0};
     for (uint32_t lane = 0; lane < run->count; lane++) {
         out->at[lane] = read_byte(run, lane, address.varies ? (uint32_t)addresses->at[lane] + offset : at);
     }
     return varying;
 }
 
-static Result evaluate_load(Run *run, const ExprNode *node, Lanes *out) {
+static Result evaluate_load(Run *run, const ExprNode *node, ExprLanes *out) {
     const ExprType type = node->type;
     const uint32_t last = type.size - 1U;
-    Lanes addresses;
-    Lanes other;
+    ExprLanes addresses;
+    ExprLanes other;
     const Result address = evaluate(run, node->a, &addresses);
     Result value = load_byte(run, address, &addresses, type.big_endian ? 0 : last, out);
     if (type.is_signed) {
@@ -127,7 +129,7 @@ static Result evaluate_load(Run *run, const ExprNode *node, Lanes *out) {
     return value;
 }
 
-static Result evaluate_binary(Run *run, const ExprNode *node, Lanes *out) {
+static Result evaluate_binary(Run *run, const ExprNode *node, ExprLanes *out) {
     const Result a = evaluate(run, node->a, out);
     if (node->op == EXPR_AND || node->op == EXPR_OR) {
         const LaneSet holds = truth(run, a, out);
@@ -139,36 +141,36 @@ static Result evaluate_binary(Run *run, const ExprNode *node, Lanes *out) {
             return evaluate(run, node->b, out);
         }
     }
-    Lanes other;
+    ExprLanes other;
     const Result b = evaluate(run, node->b, &other);
     return combine(run, node->op, a, out, b, &other);
 }
 
-static Result evaluate_if(Run *run, const ExprNode *node, Lanes *out) {
-    Lanes condition;
+static Result evaluate_if(Run *run, const ExprNode *node, ExprLanes *out) {
+    ExprLanes condition;
     const LaneSet holds = truth(run, evaluate(run, node->a, &condition), &condition);
     if (holds == 0 || holds == lanes_first(run->count)) {
         return evaluate(run, holds ? node->b : node->c, out);
     }
-    Lanes other;
+    ExprLanes other;
     const Result then = evaluate(run, node->b, out);
     return blend(run, &condition, then, out, evaluate(run, node->c, &other), &other);
 }
 
 // Where `limits` varies, also makes `condition` false in the lanes whose loop has ended.
-static LaneSet loop_lanes(Run *run, const ExprNode *node, const Lanes *limits, Lanes *condition) {
+static LaneSet loop_lanes(Run *run, const ExprNode *node, const ExprLanes *limits, ExprLanes *condition) {
     Result holds = evaluate(run, node->c, condition);
     if (limits) {
-        Lanes going;
-        spread(run, same(run->indexes[node->depth]), &going);
+        ExprLanes going;
+        broadcast(run, same(run->indexes[node->depth]), &going);
         run->kernels->apply(EXPR_LESS, &going, limits, run->count);
         holds = combine(run, EXPR_AND, holds, condition, varying, &going);
     }
     return truth(run, holds, condition);
 }
 
-static Result evaluate_loop(Run *run, const ExprNode *node, Lanes *out) {
-    Lanes limits;
+static Result evaluate_loop(Run *run, const ExprNode *node, ExprLanes *out) {
+    ExprLanes limits;
     const Result limit = evaluate(run, node->a, &limits);
     int32_t longest = limit.all;
     for (uint32_t lane = 0; limit.varies && lane < run->count; lane++) {
@@ -178,9 +180,9 @@ static Result evaluate_loop(Run *run, const ExprNode *node, Lanes *out) {
     const int32_t outer_index = run->indexes[node->depth];
     Result total = same(node->number);
     for (int32_t i = 0; i < MIN(longest, (int32_t)node->count); i++) {
-        Lanes condition;
-        Lanes items;
-        Lanes spare;
+        ExprLanes condition;
+        ExprLanes items;
+        ExprLanes spare;
         run->indexes[node->depth] = i;
         const LaneSet holds = loop_lanes(run, node, limit.varies ? &limits : NULL, &condition);
         if (holds == 0) {
@@ -196,7 +198,7 @@ static Result evaluate_loop(Run *run, const ExprNode *node, Lanes *out) {
     return total;
 }
 
-static Result evaluate_look_up(Run *run, const ExprNode *node, Lanes *out) {
+static Result evaluate_look_up(Run *run, const ExprNode *node, ExprLanes *out) {
     const Result index = evaluate(run, node->a, out);
     if (!index.varies) {
         return same(expr_table_item(run->expr, node, index.all));
@@ -207,19 +209,19 @@ static Result evaluate_look_up(Run *run, const ExprNode *node, Lanes *out) {
     return varying;
 }
 
-static Result evaluate_value(Run *run, const ExprNode *node, Lanes *out) {
+static Result evaluate_value(Run *run, const ExprNode *node, ExprLanes *out) {
     const ExprValue *value = &run->context->values[node->number];
     if (!value->lanes || run->count == 1) {
         return same(value->lanes ? value->lanes[run->only_lane] : value->all);
     }
     if (run->count % KERNEL_BLOCK != 0) {
-        *out = (Lanes){0};
+        *out = (ExprLanes){0};
     }
     memcpy(out->at, value->lanes, run->count * sizeof *out->at);
     return varying;
 }
 
-static Result evaluate_start(Run *run, const ExprNode *node, Lanes *out) {
+static Result evaluate_start(Run *run, const ExprNode *node, ExprLanes *out) {
     const bool was = run->at_start;
     run->at_start = true;
     const Result result = evaluate(run, node->a, out);
@@ -227,13 +229,13 @@ static Result evaluate_start(Run *run, const ExprNode *node, Lanes *out) {
     return result;
 }
 
-static Result evaluate_index(Run *run, const ExprNode *node, Lanes *out) {
+static Result evaluate_index(Run *run, const ExprNode *node, ExprLanes *out) {
     (void)out;
     return same(run->indexes[node->depth]);
 }
 
-static inline Result evaluate_node(Run *run, const ExprNode *node, Lanes *out) {
-    static Result (*const kinds[])(Run *, const ExprNode *, Lanes *) = {
+static inline Result evaluate_node(Run *run, const ExprNode *node, ExprLanes *out) {
+    static Result (*const kinds[])(Run *, const ExprNode *, ExprLanes *) = {
         [EXPR_VALUE] = evaluate_value,     [EXPR_BINARY] = evaluate_binary, [EXPR_IF] = evaluate_if,
         [EXPR_LOOK_UP] = evaluate_look_up, [EXPR_LOAD] = evaluate_load,     [EXPR_START] = evaluate_start,
         [EXPR_LOOP] = evaluate_loop,       [EXPR_INDEX] = evaluate_index};
@@ -249,25 +251,25 @@ static Run run_of(const Expr *expr, const ExprContext *context) {
 
 void expr_run(const Expr *expr, const ExprContext *context, int32_t *results) {
     Run run = run_of(expr, context);
-    Lanes lanes;
+    ExprLanes lanes;
     const Result result = evaluate(&run, expr->root, &lanes);
     if (run.count == 1) {
         results[0] = result.all;
         return;
     }
-    spread(&run, result, &lanes);
+    broadcast(&run, result, &lanes);
     memcpy(results, lanes.at, run.count * sizeof *results);
 }
 
 LaneSet expr_test(const Expr *expr, const ExprContext *context) {
     Run run = run_of(expr, context);
-    Lanes lanes;
+    ExprLanes lanes;
     return truth(&run, evaluate(&run, expr->root, &lanes), &lanes);
 }
 
 static int32_t evaluate_lane(const Expr *expr, uint32_t root, const ExprContext *context, uint32_t lane) {
     Run run = run_of(expr, context);
-    Lanes unused;
+    ExprLanes unused;
     run.count = 1;
     run.only_lane = lane;
     return evaluate(&run, root, &unused).all;

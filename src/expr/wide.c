@@ -1,11 +1,11 @@
 #include "expr/wide.h"
 
-static bool is_wide(const Builder *builder, uint32_t node) {
+static bool is_wide(const ExprBuilder *builder, uint32_t node) {
     return !builder->failed && builder->facts[node].wide;
 }
 
 // Nodes are shared, so the high word goes on a copy.
-static uint32_t with_high(Builder *builder, uint32_t low, uint32_t high) {
+static uint32_t with_high(ExprBuilder *builder, uint32_t low, uint32_t high) {
     const uint32_t node = builder->failed ? 0 : builder_add(builder, builder->expr->nodes[low]);
     if (!builder->failed) {
         builder->facts[node].wide = true;
@@ -14,11 +14,11 @@ static uint32_t with_high(Builder *builder, uint32_t low, uint32_t high) {
     return node;
 }
 
-uint32_t wide_unsigned(Builder *builder, uint32_t node) {
+uint32_t wide_unsigned(ExprBuilder *builder, uint32_t node) {
     return with_high(builder, node, 0);
 }
 
-uint32_t wide_literal(Builder *builder, int64_t number) {
+uint32_t wide_literal(ExprBuilder *builder, int64_t number) {
     const uint32_t node = builder_constant(builder, (int32_t)(uint32_t)number);
     if (!builder->failed) {
         builder->facts[node].written_positive = number >= 0;
@@ -26,7 +26,7 @@ uint32_t wide_literal(Builder *builder, int64_t number) {
     return node;
 }
 
-static uint32_t high_word(Builder *builder, uint32_t node) {
+static uint32_t high_word(ExprBuilder *builder, uint32_t node) {
     if (builder->failed || builder->facts[node].wide) {
         return builder->failed ? 0 : builder->facts[node].high;
     }
@@ -37,37 +37,37 @@ static uint32_t high_word(Builder *builder, uint32_t node) {
     return builder_binary(builder, EXPR_SUBTRACT, 0, builder_binary(builder, EXPR_LESS, node, 0));
 }
 
-static bool is_natural(Builder *builder, uint32_t node) {
+static bool is_natural(ExprBuilder *builder, uint32_t node) {
     int32_t high = 0;
     return builder_is_constant(builder, high_word(builder, node), &high) && high == 0;
 }
 
 // Turns the order of unsigned words into that of signed ones, and back.
-static uint32_t flip(Builder *builder, uint32_t node) {
+static uint32_t flip(ExprBuilder *builder, uint32_t node) {
     return builder_binary(builder, EXPR_BIT_XOR, node, builder_constant(builder, INT32_MIN));
 }
 
-static uint32_t on_flipped(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t on_flipped(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     return builder_binary(builder, op, flip(builder, a), flip(builder, b));
 }
 
-static uint32_t on_high_words(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t on_high_words(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     return builder_binary(builder, op, high_word(builder, a), high_word(builder, b));
 }
 
-static uint32_t compare(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t compare(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     return builder_if(builder, on_high_words(builder, EXPR_EQUAL, a, b), on_flipped(builder, op, a, b),
                       on_high_words(builder, EXPR_LESS, a, b));
 }
 
-static uint32_t add_or_subtract(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t add_or_subtract(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     const uint32_t low = builder_binary(builder, op, a, b);
     const uint32_t carry =
         op == EXPR_ADD ? on_flipped(builder, EXPR_LESS, low, b) : on_flipped(builder, EXPR_LESS, a, b);
     return with_high(builder, low, builder_binary(builder, op, on_high_words(builder, op, a, b), carry));
 }
 
-static uint32_t choose(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t choose(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     if (is_natural(builder, a) && is_natural(builder, b)) {
         return wide_unsigned(builder, flip(builder, on_flipped(builder, op, a, b)));
     }
@@ -76,7 +76,7 @@ static uint32_t choose(Builder *builder, ExprOperator op, uint32_t a, uint32_t b
 }
 
 // Unsigned where both operands are 0 to 2^32 - 1, and signed elsewhere.
-static uint32_t divide(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t divide(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     uint32_t natural = builder_binary(builder, EXPR_DIVIDE_UNSIGNED, a, b);
     if (op == EXPR_MODULO) {
         natural =
@@ -87,7 +87,7 @@ static uint32_t divide(Builder *builder, ExprOperator op, uint32_t a, uint32_t b
 }
 
 // A constant such as 1 << 31 stays as positive as its parts were written.
-static uint32_t plain_binary(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+static uint32_t plain_binary(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     int32_t left = 0;
     int32_t right = 0;
     const bool positive = builder_is_constant(builder, a, &left) && builder_is_constant(builder, b, &right) &&
@@ -98,7 +98,7 @@ static uint32_t plain_binary(Builder *builder, ExprOperator op, uint32_t a, uint
                     : builder_binary(builder, op, a, b);
 }
 
-uint32_t wide_binary(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) {
+uint32_t wide_binary(ExprBuilder *builder, ExprOperator op, uint32_t a, uint32_t b) {
     if (!is_wide(builder, a) && !is_wide(builder, b)) {
         return plain_binary(builder, op, a, b);
     }
@@ -136,7 +136,7 @@ uint32_t wide_binary(Builder *builder, ExprOperator op, uint32_t a, uint32_t b) 
     }
 }
 
-uint32_t wide_if(Builder *builder, uint32_t condition, uint32_t then, uint32_t otherwise) {
+uint32_t wide_if(ExprBuilder *builder, uint32_t condition, uint32_t then, uint32_t otherwise) {
     const uint32_t low = builder_if(builder, condition, then, otherwise);
     if (!is_wide(builder, then) && !is_wide(builder, otherwise)) {
         return low;
@@ -145,17 +145,17 @@ uint32_t wide_if(Builder *builder, uint32_t condition, uint32_t then, uint32_t o
                      builder_if(builder, condition, high_word(builder, then), high_word(builder, otherwise)));
 }
 
-static uint32_t at_start(Builder *builder, uint32_t node) {
+static uint32_t at_start(ExprBuilder *builder, uint32_t node) {
     return node == 0 ? 0 : builder_add(builder, (ExprNode){.kind = EXPR_START, .a = node});
 }
 
-uint32_t wide_start(Builder *builder, uint32_t inner) {
+uint32_t wide_start(ExprBuilder *builder, uint32_t inner) {
     const uint32_t low = at_start(builder, inner);
     return is_wide(builder, inner) ? with_high(builder, low, at_start(builder, high_word(builder, inner)))
                                    : low;
 }
 
-uint32_t wide_loop(Builder *builder, ExprNode loop) {
+uint32_t wide_loop(ExprBuilder *builder, ExprNode loop) {
     if ((loop.op != EXPR_MIN && loop.op != EXPR_MAX) || !is_wide(builder, loop.b) ||
         !is_natural(builder, loop.b)) {
         return builder_add(builder, loop);

@@ -21,7 +21,7 @@ void changes_destroy(Changes *changes) {
 }
 
 void changes_find(Changes *changes, const Batch *batch, LaneSet active) {
-    kernels_for(batch->lanes)->sift(changes, batch, active);
+    kernels_for(batch->lanes)->find_changes(changes, batch, active);
 }
 
 static void add_rows(const uint32_t *rows, uint32_t count, uint64_t *row_set) {
@@ -70,7 +70,7 @@ void delta_deal(const Delta *delta, const uint32_t *sources, Batch *batch) {
         target.touched[delta->rows[i]] = 0; // so that the reset passes over it
     }
     batch_reset(batch);
-    kernels_for(target.lanes)->deal(delta, sources, batch);
+    kernels_for(target.lanes)->copy_lanes(delta, sources, batch);
     for (uint32_t i = varying; i < count; i++) {
         batch_spread(&target, delta->rows[i], values[i - varying]);
     }

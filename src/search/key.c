@@ -134,7 +134,7 @@ void keyer_hash(Keyer *keyer, const Batch *batch, const Changes *changes, LaneSe
         count = add_stack_terms(keyer, batch, active, count);
     }
     uint32_t sums[2][LANES_LIMIT];
-    kernels_for(batch->lanes)->weigh(keyer->terms, count, batch->lanes, sums);
+    kernels_for(batch->lanes)->sum_key_terms(keyer->terms, count, batch->lanes, sums);
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
         keys[lane] = random_mix((uint64_t)(sums[1][lane] + shared[1]) << 32 | (sums[0][lane] + shared[0]));
     }

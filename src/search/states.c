@@ -183,7 +183,7 @@ void states_load(const States *states, Batch *batch, const uint32_t *indexes, ui
             records[n] =
                 decode_run(records[n], (const Tile *)states->plain + (size_t)run * RUN_TILES, tiles, runs[n]);
         }
-        kernels_for(target.lanes)->load(batch, columns, tiles, spreads);
+        kernels_for(target.lanes)->tiles_to_rows(batch, columns, tiles, spreads);
     }
 }
 

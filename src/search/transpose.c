@@ -31,12 +31,12 @@ Transposer transposer_place(const States *states, uint32_t lanes, void *memory) 
 
 static void turn_tiles(const Transposer *transposer, LaneSet wanted) {
     const uint32_t lanes = transposer->lanes;
-    const Kernels *kernels = kernels_for(lanes);
+    const StateKernels *kernels = kernels_for(lanes);
     for (size_t run = 0; run < states_runs(transposer->states->stride); run++) {
         FOR_EACH_LANE(n, transposer->tiles[run]) {
             const size_t tile = run * RUN_TILES + n;
-            kernels->turn(transposer->rows + tile * KERNEL_TILE, lanes, wanted,
-                          transposer->blocks + tile * block_gap(lanes));
+            kernels->rows_to_tiles(transposer->rows + tile * KERNEL_TILE, lanes, wanted,
+                                   transposer->blocks + tile * block_gap(lanes));
         }
     }
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "expr/kernels.h"
+#include "expr/kernels/kernels.h"
 #include "support/support.h"
 
 enum { RAM = 64, ROUNDS = 3000 };
@@ -151,16 +151,16 @@ static void lanes_agree_with_one_at_a_time(void **state) {
 
 static void both_builds_divide_as_integers_do(void **state) {
     (void)state;
-    const Kernels *const builds[] = {expr_kernels_plain(), expr_kernels()};
+    const ExprKernels *const builds[] = {&expr_kernels_portable, expr_kernels()};
     Random random = {3};
     for (int round = 0; round < ROUNDS; round++) {
-        Lanes a;
-        Lanes b;
+        ExprLanes a;
+        ExprLanes b;
         for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
             a.at[lane] = (int32_t)random_next(&random) >> random_below(&random, 4);
             b.at[lane] = (int32_t)random_next(&random) >> random_below(&random, 32);
         }
-        Lanes quotients = a;
+        ExprLanes quotients = a;
         builds[round % 2]->apply(EXPR_DIVIDE, &quotients, &b, LANES_LIMIT);
         for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
             const lldiv_t exact = b.at[lane] ? lldiv(a.at[lane], b.at[lane]) : (lldiv_t){0};

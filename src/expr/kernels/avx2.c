@@ -1,5 +1,3 @@
-#include "expr/kernels.inc"
+#include "expr/kernels/kernels.inc"
 
-const Kernels *expr_kernels_avx2(void) {
-    return &kernels;
-}
+const ExprKernels expr_kernels_avx2 = EXPR_KERNELS;

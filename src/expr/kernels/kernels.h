@@ -8,19 +8,18 @@ enum { KERNEL_BLOCK = 16 };
 
 typedef struct {
     _Alignas(64) int32_t at[LANES_LIMIT];
-} Lanes;
+} ExprLanes;
 
 typedef struct {
-    void (*spread)(Lanes *out, int32_t value, uint32_t count);
-    void (*widen)(Lanes *out, const uint8_t *row, uint32_t count);
+    void (*broadcast)(ExprLanes *out, int32_t value, uint32_t count);
+    void (*widen)(ExprLanes *out, const uint8_t *row, uint32_t count);
     // a = a op b
-    void (*apply)(ExprOperator op, Lanes *a, const Lanes *b, uint32_t count);
+    void (*apply)(ExprOperator op, ExprLanes *a, const ExprLanes *b, uint32_t count);
     // Copies `from` where the condition is 0.
-    void (*replace)(Lanes *out, const Lanes *condition, const Lanes *from, uint32_t count);
-    LaneSet (*truth)(const Lanes *lanes, uint32_t count);
-} Kernels;
+    void (*replace)(ExprLanes *out, const ExprLanes *condition, const ExprLanes *from, uint32_t count);
+    LaneSet (*truth)(const ExprLanes *lanes, uint32_t count);
+} ExprKernels;
 
-const Kernels *expr_kernels_plain(void);
-const Kernels *expr_kernels_avx2(void);
+extern const ExprKernels expr_kernels_portable, expr_kernels_avx2;
 // The fastest that this processor can run.
-const Kernels *expr_kernels(void);
+const ExprKernels *expr_kernels(void);

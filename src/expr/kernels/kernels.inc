@@ -1,18 +1,18 @@
 // Plain loops that the compiler turns into vector code, once in each file that includes them.
-#include "expr/kernels.h"
+#include "expr/kernels/kernels.h"
 
 // Declares `lane`. The inner loop has a fixed length, so it needs no scalar tail.
 #define EACH_LANE(count)                                                                                     \
     for (size_t block = 0; block < (count); block += KERNEL_BLOCK)                                           \
         for (size_t i = 0, lane = block; i < KERNEL_BLOCK; i++, lane++)
 
-static void spread(Lanes *out, int32_t value, uint32_t count) {
+static void broadcast(ExprLanes *out, int32_t value, uint32_t count) {
     EACH_LANE(count) {
         out->at[lane] = value;
     }
 }
 
-static void widen(Lanes *restrict out, const uint8_t *restrict row, uint32_t count) {
+static void widen(ExprLanes *restrict out, const uint8_t *restrict row, uint32_t count) {
     EACH_LANE(count) {
         out->at[lane] = row[lane];
     }
@@ -25,11 +25,11 @@ static void widen(Lanes *restrict out, const uint8_t *restrict row, uint32_t cou
         }                                                                                                    \
         break;
 
-static void apply(ExprOperator op, Lanes *restrict a, const Lanes *restrict b, uint32_t count) {
+static void apply(ExprOperator op, ExprLanes *restrict a, const ExprLanes *restrict b, uint32_t count) {
     switch (op) { EXPR_OPERATORS(APPLY_CASE) }
 }
 
-static void replace(Lanes *restrict out, const Lanes *restrict condition, const Lanes *restrict from,
+static void replace(ExprLanes *restrict out, const ExprLanes *restrict condition, const ExprLanes *restrict from,
                     uint32_t count) {
     EACH_LANE(count) {
         const int32_t taken = -(condition->at[lane] == 0);
@@ -37,7 +37,7 @@ static void replace(Lanes *restrict out, const Lanes *restrict condition, const 
     }
 }
 
-static LaneSet truth(const Lanes *lanes, uint32_t count) {
+static LaneSet truth(const ExprLanes *lanes, uint32_t count) {
     static const int32_t bit[KERNEL_BLOCK] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
                                               0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
     LaneSet set = 0;
@@ -51,4 +51,4 @@ static LaneSet truth(const Lanes *lanes, uint32_t count) {
     return set & lanes_first(count);
 }
 
-static const Kernels kernels = {spread, widen, apply, replace, truth};
+#define EXPR_KERNELS {broadcast, widen, apply, replace, truth}

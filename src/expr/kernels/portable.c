@@ -1,15 +1,8 @@
 #include "base/vectors.h"
-#include "expr/kernels.inc"
+#include "expr/kernels/kernels.inc"
 
-const Kernels *expr_kernels_plain(void) {
-    return &kernels;
-}
+const ExprKernels expr_kernels_portable = EXPR_KERNELS;
 
-const Kernels *expr_kernels(void) {
-#ifdef __x86_64__
-    if (vectors_widest() >= VECTORS_AVX2) {
-        return expr_kernels_avx2();
-    }
-#endif
-    return expr_kernels_plain();
+const ExprKernels *expr_kernels(void) {
+    return VECTORS_CHOOSE(&expr_kernels_portable, &expr_kernels_avx2, &expr_kernels_avx2);
 }

@@ -1,10 +1,10 @@
-// The `sift` kernel, over the Mask, mask_of and disagree that the including file defines.
+// The `find_changes` kernel, over the ActiveMask, mask_of and disagree that the including file defines.
 
 // It has no branches on the bytes, which would be guessed badly.
-static void sift(Changes *changes, const Batch *batch, LaneSet active) {
+static void find_changes(Changes *changes, const Batch *batch, LaneSet active) {
     const Changes lists = *changes;
     const Batch source = *batch;
-    const Mask mask = mask_of(active);
+    const ActiveMask mask = mask_of(active);
     const uint32_t model = lanes_lowest(active);
     const uint32_t partial = active != lanes_first(source.lanes);
     size_t varying = 0;

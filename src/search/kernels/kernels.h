@@ -1,4 +1,4 @@
-// The loops that touch every byte of every state. They are written once, in vectors.inc, and compiled for
+// The loops that touch every byte of every state. They are written once, in kernels.inc, and compiled for
 // each instruction set; scalar.c serves one lane, and is what the tests compare the others with.
 #pragma once
 
@@ -20,19 +20,24 @@ typedef struct {
 
 typedef struct {
     // Byte c of spreads[lane] goes to row columns[c], which is touched, for each c in the set of `tiles`.
-    void (*load)(const Batch *batch, const uint32_t *columns, uint32_t tiles, const uint8_t *const *spreads);
+    void (*tiles_to_rows)(const Batch *batch, const uint32_t *columns, uint32_t tiles,
+                          const uint8_t *const *records);
     // rows[c][lane] goes to byte c of the lane's tile in the block. Lanes that are not wanted may be moved
     // too.
-    void (*turn)(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block);
+    void (*rows_to_tiles)(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block);
     // Lane n of each of the delta's varying rows gets the byte of lane sources[n], which never decrease.
-    void (*deal)(const Delta *delta, const uint32_t *sources, const Batch *batch);
+    void (*copy_lanes)(const Delta *delta, const uint32_t *sources, const Batch *batch);
     // What changes_find does.
-    void (*sift)(Changes *changes, const Batch *batch, LaneSet active);
+    void (*find_changes)(Changes *changes, const Batch *batch, LaneSet active);
     // sums[half][lane] is the sum of byte times weight, modulo 2^32.
-    void (*weigh)(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]);
-} Kernels;
+    void (*sum_key_terms)(const KeyTerm *terms, uint32_t count, uint32_t lanes,
+                          uint32_t sums[2][LANES_LIMIT]);
+} StateKernels;
 
-extern const Kernels kernels_scalar, kernels_portable, kernels_avx2, kernels_avx512;
+#define STATE_KERNELS                                                                                        \
+    { tiles_to_rows, rows_to_tiles, copy_lanes, find_changes, sum_key_terms }
+
+extern const StateKernels kernels_scalar, kernels_portable, kernels_avx2, kernels_avx512;
 
 // The fastest that this computer has for that many lanes.
-const Kernels *kernels_for(uint32_t lanes);
+const StateKernels *kernels_for(uint32_t lanes);

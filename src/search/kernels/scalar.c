@@ -1,19 +1,20 @@
 #include "base/vectors.h"
 #include "search/kernels/kernels.h"
 
-static void load(const Batch *batch, const uint32_t *columns, uint32_t tiles, const uint8_t *const *spreads) {
+static void tiles_to_rows(const Batch *batch, const uint32_t *columns, uint32_t tiles,
+                          const uint8_t *const *records) {
     const Batch target = *batch;
     FOR_EACH_LANE(tile, tiles) {
         for (uint32_t c = tile * KERNEL_TILE; c < (tile + 1) * KERNEL_TILE; c++) {
             for (uint32_t lane = 0; lane < target.lanes; lane++) {
-                batch_row(&target, columns[c])[lane] = spreads[lane][c];
+                batch_row(&target, columns[c])[lane] = records[lane][c];
             }
             batch_touch(&target, columns[c]);
         }
     }
 }
 
-static void turn(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block) {
+static void rows_to_tiles(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uint8_t *block) {
     FOR_EACH_LANE(lane, wanted) {
         for (uint32_t c = 0; c < KERNEL_TILE; c++) {
             block[kernel_tile_offset(lane, lanes) + c] = rows[c][lane];
@@ -21,7 +22,7 @@ static void turn(const uint8_t *const *rows, uint32_t lanes, LaneSet wanted, uin
     }
 }
 
-static void deal(const Delta *delta, const uint32_t *sources, const Batch *batch) {
+static void copy_lanes(const Delta *delta, const uint32_t *sources, const Batch *batch) {
     const Batch target = *batch;
     const uint8_t *bytes = delta_bytes(delta);
     for (uint32_t i = 0; i < delta->varying_count; i++, bytes += target.lanes) {
@@ -31,13 +32,13 @@ static void deal(const Delta *delta, const uint32_t *sources, const Batch *batch
     }
 }
 
-typedef LaneSet Mask;
+typedef LaneSet ActiveMask;
 
-static Mask mask_of(LaneSet active) {
+static ActiveMask mask_of(LaneSet active) {
     return active & (active - 1); // the lowest is the model
 }
 
-static bool disagree(const uint8_t *row, uint32_t lanes, const Mask *mask, uint8_t value) {
+static bool disagree(const uint8_t *row, uint32_t lanes, const ActiveMask *mask, uint8_t value) {
     (void)lanes;
     bool any = false;
     FOR_EACH_LANE(lane, *mask) {
@@ -46,9 +47,10 @@ static bool disagree(const uint8_t *row, uint32_t lanes, const Mask *mask, uint8
     return any;
 }
 
-#include "search/kernels/sift.inc"
+#include "search/kernels/find_changes.inc"
 
-static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t sums[2][LANES_LIMIT]) {
+static void sum_key_terms(const KeyTerm *terms, uint32_t count, uint32_t lanes,
+                          uint32_t sums[2][LANES_LIMIT]) {
     for (uint32_t lane = 0; lane < lanes; lane++) {
         sums[0][lane] = sums[1][lane] = 0;
         for (uint32_t i = 0; i < count; i++) {
@@ -58,17 +60,11 @@ static void weigh(const KeyTerm *terms, uint32_t count, uint32_t lanes, uint32_t
     }
 }
 
-const Kernels kernels_scalar = {load, turn, deal, sift, weigh};
+const StateKernels kernels_scalar = STATE_KERNELS;
 
-const Kernels *kernels_for(uint32_t lanes) {
-#ifdef __x86_64__
-    const Vectors vectors = vectors_widest();
-    if (lanes == 64 && vectors == VECTORS_AVX512) {
-        return &kernels_avx512;
+const StateKernels *kernels_for(uint32_t lanes) {
+    if (lanes % 32 != 0) {
+        return lanes % 16 == 0 ? &kernels_portable : &kernels_scalar;
     }
-    if (lanes % 32 == 0 && vectors >= VECTORS_AVX2) {
-        return &kernels_avx2;
-    }
-#endif
-    return lanes % 16 == 0 ? &kernels_portable : &kernels_scalar;
+    return VECTORS_CHOOSE(&kernels_portable, &kernels_avx2, lanes == 64 ? &kernels_avx512 : &kernels_avx2);
 }

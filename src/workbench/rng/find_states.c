@@ -8,7 +8,7 @@
 #include "base/system.h"
 #include "base/threads.h"
 #include "workbench/rng/find.h"
-#include "workbench/rng/sieve.h"
+#include "workbench/rng/kernels/kernels.h"
 
 enum {
     CHUNK = 1 << 14,
@@ -18,13 +18,13 @@ enum {
 };
 
 typedef struct {
-    Sieve sieve;
+    RngBatch batch;
     uint64_t *values;
 } Workplace;
 
 typedef struct {
     const Plan *plan;
-    SieveKernel *kernel; // NULL to take one state at a time
+    RngKernel *kernel; // NULL to take one state at a time
     Workplace *places;
     uint64_t *marks; // NULL if only the count is wanted
     uint64_t first;  // of this round
@@ -41,13 +41,13 @@ static uint32_t mark(const Search *search, uint64_t offset) {
 }
 
 static uint32_t try_block(const Search *search, const Workplace *place, uint32_t offset) {
-    const uint32_t length = MIN(place->sieve.block, search->length - offset);
-    const bool whole = search->kernel && length == place->sieve.block;
+    const uint32_t length = MIN(place->batch.block, search->length - offset);
+    const bool whole = search->kernel && length == place->batch.block;
     const int32_t kept =
-        whole ? search->kernel(&place->sieve, (uint32_t)(search->first + offset)) : SIEVE_STUCK;
-    if (kept != SIEVE_STUCK) {
+        whole ? search->kernel(&place->batch, (uint32_t)(search->first + offset)) : RNG_KERNEL_STUCK;
+    if (kept != RNG_KERNEL_STUCK) {
         for (int32_t i = 0; search->marks && i < kept; i++) {
-            mark(search, place->sieve.states[i] - search->first);
+            mark(search, place->batch.states[i] - search->first);
         }
         return (uint32_t)kept;
     }
@@ -66,7 +66,7 @@ static void work(void *context, uint32_t worker) {
     uint32_t found = 0;
     for (uint32_t start = 0; (start = atomic_fetch_add(&search->next, CHUNK)) < search->length;) {
         for (uint32_t offset = start; offset < MIN(start + CHUNK, search->length);
-             offset += place->sieve.block) {
+             offset += place->batch.block) {
             found += try_block(search, place, offset);
         }
     }
@@ -90,40 +90,40 @@ static void report_round(Search *search, Findings *findings) {
 
 static bool open_workplace(const Search *search, Workplace *place, Error *error) {
     const Plan *plan = search->plan;
-    Sieve *sieve = &place->sieve;
-    *sieve = (Sieve){.plan = plan, .block = SIEVE_BLOCK_LIMIT};
-    while (sieve->block > SIEVE_WIDEST &&
-           plan->count * sieve->block * sizeof(uint32_t) > COLUMN_BYTES_LIMIT) {
-        sieve->block /= 2;
+    RngBatch *batch = &place->batch;
+    *batch = (RngBatch){.plan = plan, .block = RNG_BLOCK_LIMIT};
+    while (batch->block > RNG_WIDEST_VECTOR &&
+           plan->count * batch->block * sizeof(uint32_t) > COLUMN_BYTES_LIMIT) {
+        batch->block /= 2;
     }
     place->values = rng_plan_values(plan, error);
     if (!place->values || !search->kernel) {
         return place->values != NULL;
     }
-    sieve->states = pages_new((plan->count + 1) * sieve->block * sizeof(uint32_t), error);
-    if (!sieve->states) {
+    batch->states = pages_new((plan->count + 1) * batch->block * sizeof(uint32_t), error);
+    if (!batch->states) {
         return false;
     }
-    sieve->columns = sieve->states + sieve->block;
-    for (size_t i = 0; i < plan->count * sieve->block; i++) {
-        sieve->columns[i] = (uint32_t)plan->nodes[i / sieve->block].number;
+    batch->columns = batch->states + batch->block;
+    for (size_t i = 0; i < plan->count * batch->block; i++) {
+        batch->columns[i] = (uint32_t)plan->nodes[i / batch->block].number;
     }
     return true;
 }
 
 static void close_workplace(Workplace *place) {
-    if (place->sieve.states) {
-        pages_free(place->sieve.states,
-                   (place->sieve.plan->count + 1) * place->sieve.block * sizeof(uint32_t));
+    if (place->batch.states) {
+        pages_free(place->batch.states,
+                   (place->batch.plan->count + 1) * place->batch.block * sizeof(uint32_t));
     }
     free(place->values);
 }
 
-static SieveKernel *choose_kernel(const Generator *generator, FindEngine engine) {
+static RngKernel *choose_kernel(const Generator *generator, FindEngine engine) {
     if (engine == FIND_SCALAR || generator->bits > 32 || !is_power_of_two(generator->size)) {
         return NULL;
     }
-    return engine == FIND_FASTEST ? rng_sieve_fastest() : rng_sieve_portable;
+    return engine == FIND_FASTEST ? rng_kernel_fastest() : rng_kernel_portable;
 }
 
 static void run_rounds(Search *search, Threads *workers, uint64_t left, Findings *findings) {

@@ -1,4 +1,4 @@
-// module.cmake compiles this file for AVX2, and only on x86-64.
-#include "workbench/rng/sieve_kernel.h"
+#define VECTOR_BYTES 32
+#include "workbench/rng/kernels/kernels.inc"
 
-SieveKernel *const rng_sieve_avx2 = sieve_block;
+RngKernel *const rng_kernel_avx2 = run_batch;

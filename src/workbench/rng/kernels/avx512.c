@@ -1,4 +1,4 @@
-// module.cmake compiles this file for AVX-512, and only on x86-64.
-#include "workbench/rng/sieve_kernel.h"
+#define VECTOR_BYTES 64
+#include "workbench/rng/kernels/kernels.inc"
 
-SieveKernel *const rng_sieve_avx512 = sieve_block;
+RngKernel *const rng_kernel_avx512 = run_batch;

@@ -1,13 +1,9 @@
+#define VECTOR_BYTES 16
 #include "base/vectors.h"
-#include "workbench/rng/sieve_kernel.h"
+#include "workbench/rng/kernels/kernels.inc"
 
-SieveKernel *const rng_sieve_portable = sieve_block;
+RngKernel *const rng_kernel_portable = run_batch;
 
-SieveKernel *rng_sieve_fastest(void) {
-#ifdef __x86_64__
-    if (vectors_widest() != VECTORS_PLAIN) {
-        return vectors_widest() == VECTORS_AVX512 ? rng_sieve_avx512 : rng_sieve_avx2;
-    }
-#endif
-    return rng_sieve_portable;
+RngKernel *rng_kernel_fastest(void) {
+    return VECTORS_CHOOSE(rng_kernel_portable, rng_kernel_avx2, rng_kernel_avx512);
 }
