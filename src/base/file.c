@@ -53,6 +53,12 @@ bool file_begin(FileWriter *writer, const char *path, Error *error) {
     *writer = (FileWriter){0};
     const DiskKind kind = disk_kind(path);
     const bool exists = kind != DISK_NOTHING;
+    struct stat status;
+    const bool has_mode = kind == DISK_FILE && stat(path, &status) == 0;
+    // Renaming over a file needs no right to write to it, so that is asked for here.
+    if (has_mode && (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || access(path, W_OK) != 0)) {
+        return FAIL(error, "%s: the file is read-only; choose another name", path);
+    }
     if (exists && kind != DISK_FILE) {
         // A device or pipe cannot be replaced, only written to.
         writer->path = strdup(path);
@@ -68,8 +74,7 @@ bool file_begin(FileWriter *writer, const char *path, Error *error) {
         file_abandon(writer);
         return false;
     }
-    struct stat status;
-    if (writer->temporary && stat(path, &status) == 0) {
+    if (has_mode) {
         chmod(writer->temporary, status.st_mode);
     }
     return true;

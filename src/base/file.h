@@ -15,6 +15,7 @@ typedef struct {
     char *temporary;
 } FileWriter;
 
+// Refuses a read-only file.
 bool file_begin(FileWriter *writer, const char *path, Error *error);
 // Reports any failed write to the stream. Ends the writer whether or not it succeeds.
 bool file_commit(FileWriter *writer, Error *error);

@@ -63,6 +63,8 @@ typedef struct {
     bool tells_lag;     // StepResult.polled is exact; if not, every step counts as polled
     bool opaque_states; // hidden rows may hold pointers and counters, which differ from run to run
     bool retimed;       // the same inputs may play differently than when version 1 checkpoints were written
+    // Hidden rows that mostly hold leftovers but can change later play, so a proof must compare them.
+    RowRange registers;
     SpriteTable sprites;
     RowRange scroll;        // x, then y
     RowRange picture;       // video memory: with the scroll, it decides what is on the screen

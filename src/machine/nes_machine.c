@@ -145,6 +145,7 @@ static MachineTraits traits_of(const Nes *nes) {
     return (MachineTraits){
         .tells_lag = true,
         .retimed = nes->setup.emulator != EMULATOR_FCEUX,
+        .registers = {ROW_A, ROW_PALETTE - ROW_A},
         .sprites = {.row = ROW_OAM, .count = 64, .size = 4, .x = 3, .y = 0, .hidden_y = 0xEF},
         .scroll = {ROW_SCROLL_X, 2},
         .picture = {ROW_PALETTE, nes->cart_ram_row - ROW_PALETTE},

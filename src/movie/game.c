@@ -44,7 +44,7 @@ static bool load_rom(Game *game, const GameRequest *request, Error *error) {
 static bool load_movie(Game *game, const GameRequest *request, Error *error) {
     if (!request->movie) {
         movie_init(&game->movie);
-        return true;
+        return !request->prefix || FAIL(error, "--prefix needs a movie to follow it");
     }
     return movie_load(&game->movie, request->movie, request->prefix, &game->warnings, error);
 }
@@ -141,6 +141,9 @@ static bool suit_output(Game *game, const GameRequest *request, Error *error) {
 }
 
 static bool open_nes(Game *game, const GameRequest *request, Error *error) {
+    if (request->libretro.option_count > 0) {
+        return FAIL(error, "--core-option needs --core");
+    }
     if (!load_rom(game, request, error) || !load_movie(game, request, error)) {
         return false;
     }
@@ -178,7 +181,7 @@ static bool set_up_core(Game *game, const GameRequest *request, Error *error) {
     wanted.rom = request->rom;
     // With no profile to name the keys in use, they are the ones that the movie presses.
     const char *keys[INPUT_BUTTON_BITS];
-    if (!request->output && wanted.key_count == 0 && !wanted.beside) {
+    if (!request->output && wanted.key_count == 0 && !wanted.profile) {
         wanted.keys = keys;
         for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
             if (strncmp(game->movie.buttons[bit], "Key ", 4) == 0) {

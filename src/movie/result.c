@@ -1,19 +1,24 @@
 #include "movie/result.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
+#include "base/disk.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/warnings.h"
 #include "movie/formats/formats.h"
 #include "movie/replay.h"
 
 typedef struct {
-    const Game *game;
+    Game *game;
     const ResultRequest *request;
     size_t frames;
-} Trial;
+} PendingResult;
 
 static const char timing_note[] = "frameshave made this for ";
+static const char goal_note[] = "frameshave goal ";
 
 static bool append_blanks(Movie *movie, size_t count, Error *error) {
     for (; count > 0; count--) {
@@ -38,14 +43,14 @@ static bool to_records(const Game *game, Movie *movie, Error *error) {
 }
 
 // The blank records are for the device alone, and lag at the end has no record.
-static bool to_frames(const Trial *trial, Movie *written, Error *error) {
-    const Game *game = trial->game;
+static bool to_frames(const PendingResult *pending, Movie *written, Error *error) {
+    const Game *game = pending->game;
     if (game->blank_records > 0) {
         written->frames -= game->blank_records;
         memmove(written->inputs, written->inputs + game->blank_records, written->frames * sizeof(Input));
     }
     return polls_to_frames(&game->spec, game->dialect, written, error) &&
-           append_blanks(written, trial->frames - MIN(written->frames, trial->frames), error);
+           append_blanks(written, pending->frames - MIN(written->frames, pending->frames), error);
 }
 
 // A libretro core must show that it gets there with no state saved or loaded on the way.
@@ -57,26 +62,103 @@ static bool begins_alike(const Game *game, const MachineSpec *spec, const Movie 
     return alike;
 }
 
-static bool replay_written(void *context, Movie *written, Error *error) {
-    const Trial *trial = context;
-    MachineSpec spec = trial->game->spec;
+static bool replay_written(const PendingResult *pending, Movie *written, Error *error) {
+    MachineSpec spec = pending->game->spec;
     // An .r08 is played on whatever console it meets. Any other file must stand on what its header says.
     if (!spec.libretro && !written->format->by_poll) {
         spec.nes = movie_nes_setup(written, spec.nes.rom);
-        spec.nes.emulator = trial->game->spec.nes.emulator;
+        spec.nes.emulator = pending->game->spec.nes.emulator;
     }
-    if (written->format->by_poll && !to_frames(trial, written, error)) {
+    if (written->format->by_poll && !to_frames(pending, written, error)) {
         return false;
     }
-    const ResultRequest *request = trial->request;
-    if (request->played && begins_alike(trial->game, &spec, written)) {
+    const ResultRequest *request = pending->request;
+    if (request->played && begins_alike(pending->game, &spec, written)) {
         return request->check(request->context, request->played, written, error);
     }
     Machine *machine = replay_open(&spec, error);
-    const bool good = machine && replay_run(machine, written, trial->game->movie.frames, NULL, NULL, error) &&
+    const bool good = machine &&
+                      replay_run(machine, written, pending->game->movie.frames, NULL, NULL, error) &&
                       request->check(request->context, machine, written, error);
     machine_close(machine);
     return good;
+}
+
+static bool is_own_note(Span line) {
+    return strncmp(line.start, timing_note, strlen(timing_note)) == 0 ||
+           strncmp(line.start, goal_note, strlen(goal_note)) == 0;
+}
+
+static void copy_users_comments(const Movie *movie, Buffer *comments) {
+    Lines lines = notes_lines(&movie->notes.comments);
+    for (Span line; lines_next(&lines, &line);) {
+        if (!is_own_note(line)) {
+            notes_add(comments, line);
+        }
+    }
+}
+
+// The inputs are part of it, so a movie that was edited since is not taken for that result.
+static unsigned long long goal_stamp(const Movie *movie, uint64_t goal, int64_t cost) {
+    return XXH3_64bits_withSeed(movie->inputs, movie->frames * sizeof(Input), goal + (uint64_t)cost);
+}
+
+static bool is_outdone(const Movie *old, const ResultRequest *request) {
+    const char *note = strstr(buffer_text(&old->notes.comments), goal_note);
+    if (!note || request->goal == 0) {
+        return false;
+    }
+    char *end = NULL;
+    const unsigned long long stamp = strtoull(note + strlen(goal_note), &end, 16);
+    const int64_t cost = strtoll(end, NULL, 10);
+    return stamp == goal_stamp(old, request->goal, cost) && request->cost <= cost;
+}
+
+static bool same_text(const Buffer *a, const Buffer *b) {
+    return !a->failed && !b->failed && strcmp(buffer_text(a), buffer_text(b)) == 0;
+}
+
+static bool same_notes(const Movie *a, const Movie *b) {
+    Buffer comments[2] = {{0}};
+    copy_users_comments(a, &comments[0]);
+    copy_users_comments(b, &comments[1]);
+    const bool same = same_text(&comments[0], &comments[1]) &&
+                      same_text(&a->notes.authors, &b->notes.authors) &&
+                      same_text(&a->notes.subtitles, &b->notes.subtitles) &&
+                      same_text(&a->notes.markers, &b->notes.markers);
+    buffer_free(&comments[0]);
+    buffer_free(&comments[1]);
+    return same;
+}
+
+static bool same_play(const Movie *a, const Movie *b) {
+    return a->frames == b->frames && a->setup.emulator == b->setup.emulator &&
+           (a->frames == 0 || memcmp(a->inputs, b->inputs, a->frames * sizeof(Input)) == 0);
+}
+
+// Whether the movie at the request's path has nothing that `written` lacks.
+static bool replaces_nothing(const PendingResult *pending, const Movie *written) {
+    const char *path = pending->request->path;
+    const char *names[INPUT_BUTTON_BITS];
+    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
+        names[bit] = written->buttons[bit];
+    }
+    Error unused;
+    Movie old;
+    if (disk_kind(path) != DISK_FILE || !movie_read(&old, path, &unused)) {
+        return false;
+    }
+    const bool needless = movie_use_buttons(&old, names, &unused) && same_notes(&old, written) &&
+                          (same_play(&old, written) || is_outdone(&old, pending->request));
+    movie_free(&old);
+    return needless;
+}
+
+static bool approve(void *context, Movie *written, Error *error) {
+    const PendingResult *pending = context;
+    const bool keeps_old = !pending->request->replaces_own && !replaces_nothing(pending, written);
+    return (!pending->request->check || replay_written(pending, written, error)) &&
+           (!keeps_old || output_keep(pending->request->path, &pending->game->warnings, error));
 }
 
 static void label(Game *game, const ResultRequest *request, const MovieFormat *format, Movie *movie) {
@@ -89,17 +171,16 @@ static void label(Game *game, const ResultRequest *request, const MovieFormat *f
                      game_timing_name(game), format->extension, emulator_names[format->emulator],
                      game_timing_name(game));
     }
-    Lines lines = notes_lines(&game->movie.notes.comments);
     buffer_truncate(&movie->notes.comments, 0);
-    for (Span line; lines_next(&lines, &line);) {
-        if (strncmp(line.start, timing_note, strlen(timing_note)) != 0) {
-            notes_add(&movie->notes.comments, line);
-        }
-    }
+    copy_users_comments(&game->movie, &movie->notes.comments);
     if (request->comment) {
         buffer_format(&movie->notes.comments, "%s\n", request->comment);
     }
     buffer_format(&movie->notes.comments, "%s%s timing\n", timing_note, game_timing_name(game));
+    if (request->goal != 0) {
+        buffer_format(&movie->notes.comments, "%s%016llx %lld\n", goal_note,
+                      goal_stamp(movie, request->goal, request->cost), (long long)request->cost);
+    }
 }
 
 bool result_write(Game *game, const ResultRequest *request, Error *error) {
@@ -108,12 +189,14 @@ bool result_write(Game *game, const ResultRequest *request, Error *error) {
     if (!format || !movie_copy(&movie, &game->movie, game->movie.frames, error)) {
         return false;
     }
+    const bool whole = movie_append(&movie, request->inputs, request->count, error);
     label(game, request, format, &movie);
     const bool written =
-        movie_append(&movie, request->inputs, request->count, error) &&
+        whole &&
         (!format->by_poll || to_records(game, &movie, error) || FAIL_IN(error, "%s", request->path)) &&
-        movie_write(&movie, request->path, request->check ? replay_written : NULL,
-                    &(Trial){game, request, game->movie.frames + request->count}, &game->warnings, error);
+        movie_write(&movie, request->path, approve,
+                    &(PendingResult){game, request, game->movie.frames + request->count}, &game->warnings,
+                    error);
     movie_free(&movie);
     return written;
 }

@@ -18,7 +18,13 @@ typedef struct {
     // May be NULL. A machine of the game's that has played its movie from power-on and done nothing since. If
     // the file asks for just the same so far, the check goes on with it.
     Machine *played;
+    // If not 0, a hash of what the route is to achieve, and how good the route is: a lower cost is better.
+    // The movie records both, so that a later one can tell whether it is at least as good.
+    uint64_t goal;
+    int64_t cost;
+    bool replaces_own; // the file at `path` is an earlier state of this same result, and is not kept
 } ResultRequest;
 
-// Warnings are added to the game's.
+// A movie that is at `path` is kept beside it (base/output.h), unless the new one is the same, or is at least
+// as good for the same goal. Warnings are added to the game's.
 bool result_write(Game *game, const ResultRequest *request, Error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
 
@@ -63,7 +64,7 @@ static bool read_core(Profile *profile, Error *error) {
     LibretroOption *pairs = memory_new(option_count, sizeof *pairs, error);
     const char **names = memory_new(keys.count, sizeof *names, error);
     *request = (LibretroRequest){.core = request->core,
-                                 .beside = script_name(profile->script),
+                                 .profile = script_name(profile->script),
                                  .options = pairs,
                                  .keys = names,
                                  .key_count = keys.count};
@@ -76,7 +77,10 @@ static bool read_core(Profile *profile, Error *error) {
         const char *text = option->integer ? "true" : "false";
         const bool number = option->kind == SCRIPT_INTEGER || option->kind == SCRIPT_REAL;
         ok = number || option->kind == SCRIPT_BOOLEAN || script_text(option, &text, error);
-        char *value = number ? memory_format(error, "%.15g", option->real) : memory_format(error, "%s", text);
+        char *value = number ? memory_format(error, "%.15g", option->real)
+                      : strcmp(option->name, "host_firmware") == 0
+                          ? path_beside(script_name(profile->script), text, error)
+                          : memory_format(error, "%s", text);
         pairs[request->option_count++] = (LibretroOption){option->name, value};
         ok = ok && value;
     }
@@ -266,16 +270,24 @@ static uint64_t hash_value(uint64_t hash, const ScriptValue *value) {
     return hash;
 }
 
-static uint64_t fingerprint(const Profile *profile) {
-    static const char *const paths[] = {"rom", "start", "core", "symbols"};
+static bool is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(*names, name) != 0) {
+        names++;
+    }
+    return *names != NULL;
+}
+
+// With `goal_only` it leaves out the fields that only guide the search.
+static uint64_t fingerprint(const Profile *profile, bool goal_only) {
+    static const char *const paths[] = {"rom", "start", "core", "symbols", NULL};
+    static const char *const guides[] = {"position", "state", "ignore", "strategy", "width", "seed", NULL};
+    static const char *const guides_to_a_goal[] = {"score", "max_frames", NULL};
     uint64_t hash = 0;
     for (size_t i = 0; i < profile->root->field_count; i++) {
         const ScriptValue *field = &profile->root->fields[i];
-        bool is_path = false;
-        for (size_t n = 0; n < COUNT_OF(paths); n++) {
-            is_path |= strcmp(field->name, paths[n]) == 0;
-        }
-        hash = is_path ? hash : hash_value(hash, field);
+        const bool guides_only = is_among(field->name, guides) || (profile->objective != OBJECTIVE_SCORE &&
+                                                                   is_among(field->name, guides_to_a_goal));
+        hash = is_among(field->name, paths) || (goal_only && guides_only) ? hash : hash_value(hash, field);
     }
     for (size_t i = 0; i < profile->symbols.count; i++) {
         const Symbol *symbol = &profile->symbols.items[i];
@@ -306,7 +318,8 @@ Profile *profile_from_script(Script *script, const Symbols *symbols, Error *erro
         profile_free(profile);
         return NULL;
     }
-    profile->fingerprint = fingerprint(profile);
+    profile->fingerprint = fingerprint(profile, false);
+    profile->goal_fingerprint = fingerprint(profile, true);
     return profile;
 }
 

@@ -76,7 +76,8 @@ typedef struct {
     const ScriptValue *emulator; // script_choice()
     const ScriptValue *moves;
 
-    uint64_t fingerprint; // of all but the paths, comments and layout, for checkpoints
+    uint64_t fingerprint;      // of all but the paths, comments and layout, for checkpoints
+    uint64_t goal_fingerprint; // of what a route must do, and not of how the search looks for it
 } Profile;
 
 // `symbols` adds to the profile's own symbol files. It may be NULL.

@@ -105,6 +105,17 @@ void search_result_free(SearchResult *result) {
     result->route = (Route){0};
 }
 
+void search_note_unsaved(SearchResult *result, const Error *error) {
+    error_set(&result->mishap, "a checkpoint was not saved: %s", error->text);
+}
+
+bool search_note_cut_short(SearchResult *result, const Error *error) {
+    error_set(&result->mishap, "the search ended early, with the best route that it had found: %s",
+              error->text);
+    result->shortest = false;
+    return true;
+}
+
 static bool replay(const SearchProblem *problem, const SearchResult *result, const Input *inputs,
                    Worker *worker, Error *error) {
     const Route *route = &result->route;

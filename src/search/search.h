@@ -128,7 +128,8 @@ typedef struct {
     uint32_t lanes;
     uint64_t bytes_sent; // between ranks
     MachineWork work;
-    Error crash; // why the emulator itself died, if it did
+    Error crash;  // why the emulator itself died, if it did
+    Error mishap; // what went wrong without costing the route, such as a checkpoint that was not written
     SearchLog log;
 } SearchResult;
 
@@ -136,6 +137,11 @@ typedef struct {
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                 Error *error);
 void search_result_free(SearchResult *result);
+
+// These set the result's `mishap`. A checkpoint that cannot be written does not stop a search. Any other
+// error does, but a route that was found before it is still the result; the second returns true, for that.
+void search_note_unsaved(SearchResult *result, const Error *error);
+bool search_note_cut_short(SearchResult *result, const Error *error);
 
 // Deletes a beam's checkpoint, if the folder has one, to make way for that of another problem.
 bool search_discard_checkpoint(const char *folder, Error *error);

@@ -176,10 +176,25 @@ static bool confirm(void *context, Machine *machine, const Movie *movie, Error *
     return search_confirm(&claim->task->problem, claim->result, movie->inputs + start, machine, error);
 }
 
-bool task_write(SearchTask *task, const SearchResult *result, const char *path, const char *comment,
-                Error *error) {
+uint64_t task_goal(const SearchTask *task) {
+    const Movie *start = &task->game->movie;
+    const uint64_t hash =
+        XXH3_64bits_withSeed(start->inputs, start->frames * sizeof(Input), task->profile->goal_fingerprint);
+    return task->machine->ops->identity(task->machine, hash);
+}
+
+bool task_write(SearchTask *task, const SearchResult *result, TaskOutput output, Error *error) {
     Claim claim = {task, result};
-    const ResultRequest request = {path,   result->route.inputs, result->route.frames, comment, confirm,
-                                   &claim, task->machine};
+    const Route *route = &result->route;
+    const int64_t cost = task->problem.evaluator.has_goal ? (int64_t)route->frames : -(int64_t)route->score;
+    const ResultRequest request = {.path = output.path,
+                                   .inputs = route->inputs,
+                                   .count = route->frames,
+                                   .check = confirm,
+                                   .context = &claim,
+                                   .played = output.is_last ? task->machine : NULL,
+                                   .replaces_own = output.replaces_own,
+                                   .goal = task_goal(task),
+                                   .cost = result->end == SEARCH_FOUND ? cost : INT64_MAX};
     return result_write(task->game, &request, error);
 }

@@ -27,7 +27,15 @@ void task_close(SearchTask *task);
 // Refuses a problem that a search over frames cannot take, and an emulator that does not repeat itself.
 bool task_check(const SearchTask *task, Error *error);
 
+// For ResultRequest.goal: a hash of the game, the start and what the profile asks for.
+uint64_t task_goal(const SearchTask *task);
+
+typedef struct {
+    const char *path;
+    bool replaces_own; // see ResultRequest
+    bool is_last;      // the replay may use up the workspace's machine, which spares playing the start again
+} TaskOutput;
+
 // Writes the start movie and the route. The file takes the place of `path` only once it has been read back
-// and replayed from power-on, with the outcome that the search reported. Call it only once.
-bool task_write(SearchTask *task, const SearchResult *result, const char *path, const char *comment,
-                Error *error);
+// and replayed from power-on, with the outcome that the search reported.
+bool task_write(SearchTask *task, const SearchResult *result, TaskOutput output, Error *error);

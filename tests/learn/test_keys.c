@@ -23,7 +23,7 @@ static void an_inferred_key_is_no_proof(void **state) {
     assert_true(json_field(inferred, "key_inferred_bytes") > 256);
     assert_false(json_field(inferred, "shortest"));
     assert_contains(json_as_cell(json_object_get(inferred, "state_key")), "inferred");
-    assert_true(json_field(search(NEAR_GOAL, "--full-key"), "shortest"));
+    assert_true(json_field(search(NEAR_GOAL, "--full-key --width 1000000"), "shortest"));
 }
 
 static void what_the_profile_reads_stays_in_the_key(void **state) {

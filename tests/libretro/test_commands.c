@@ -1,4 +1,5 @@
 // The commands on libretro cores, through the program.
+#include <stdlib.h>
 #include <string.h>
 
 #include "rig.h"
@@ -9,7 +10,7 @@
 
 static void write_mock_profile(const char *words, const char *fields) {
     write_text("game.mock", words);
-    write_text("mock.lua", format_text("return { core = '%s', rom = 'game.mock', %s }", MOCK_CORE, fields));
+    write_text("mock.lua", format_text("return { core = 'mock', rom = 'game.mock', %s }", fields));
 }
 
 static void a_search_finds_the_shortest_route_on_any_sound_core(void **state) {
@@ -19,7 +20,25 @@ static void a_search_finds_the_shortest_route_on_any_sound_core(void **state) {
         write_mock_profile(kinds[i], "inputs = { 'Left', '', 'Right' }, " TO_FIVE);
         const json_t *result = shell_json(SEARCH "-o out.bk2 --threads 2");
         assert_int_equal(json_field(result, "frames"), strcmp(kinds[i], "latch") == 0 ? 6 : 5);
-        assert_true(json_field(result, "shortest"));
+        assert_false(json_field(result, "shortest")); // the core's registers are not in the key
+    }
+}
+
+static void a_profile_names_only_installed_cores(void **state) {
+    (void)state;
+    write_text("game.mock", "");
+    assert_int_equal(shell("mkdir -p got && cp " MOCK_CORE " got/mock_libretro.so").status, 0);
+    static const char *const cores[] = {"./mock_libretro.so", "mock_libretro.so", MOCK_CORE};
+    for (size_t i = 0; i < COUNT_OF(cores); i++) {
+        write_text("got/a.lua",
+                   format_text("return { core = '%s', rom = '../game.mock', inputs = { 'Right' }, %s }",
+                               cores[i], TO_FIVE));
+        const Outcome outcome = shell("frameshave search got/a.lua -o out.bk2");
+        const bool installed = i == 2;
+        assert_int_equal(outcome.status, installed ? 0 : 2);
+        assert_contains(outcome.err, installed ? "" : "is not an installed core");
+        assert_int_equal(shell("frameshave search got/a.lua -o out.bk2 --core got/mock_libretro.so").status,
+                         0);
     }
 }
 
@@ -243,6 +262,7 @@ static void the_snes_profile_searches(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_search_finds_the_shortest_route_on_any_sound_core),
+        cmocka_unit_test(a_profile_names_only_installed_cores),
         cmocka_unit_test(the_route_is_the_same_on_any_threads_and_lanes),
         cmocka_unit_test(options_and_keys_come_from_the_profile),
         cmocka_unit_test(a_core_with_the_habits_of_dosbox_searches_with_keys),
@@ -261,5 +281,6 @@ int main(void) {
         cmocka_unit_test(the_snes_profile_searches),
         cmocka_unit_test(ranks_find_that_route_too_if_their_cores_agree),
     };
+    setenv("LIBRETRO_DIRECTORY", BUILD_DIR "/tests", true);
     return RUN_TESTS(tests);
 }

@@ -32,7 +32,8 @@ static const char helpers[] =
     "big.lua big want=state; }\n"
     "recipe() { shipped sonic-r/recipe \"$1\"; frameshave patch apply demo.nes big.lua -o out.nes; }\n"
     "late() { echo late >a.mock; lua a.lua 'return { rom = \"a.mock\", core = \"" MOCK_CORE
-    "\", inputs = { \"Right\" }, goal = \"u8[1] == 2\" }'; MOCK_LATE=$1 frameshave search a.lua -o $2; }\n"
+    "\", inputs = { \"Right\" }, goal = \"u8[1] == 2\" }'; MOCK_LATE=$1 frameshave search a.lua "
+    "--core " MOCK_CORE " -o $2; }\n"
     "rom() { printf '%s\\n' '.byte \"NES\", 26, 1, 0, 2;.res 9;.org $C000;reset: lda #$80;sta $2000' \"$1\" "
     "'.res $FFFA - *;.word nmi, reset, 0' | tr ';' '\\n' >rom.s; ca65 rom.s; ld65 -t none -D __STACKSIZE__=0 "
     "-S 0 rom.o -o rom.nes; }\n";

@@ -175,7 +175,7 @@ static void moves_run_on_a_libretro_core(void **state) {
         skip();
     }
     const json_t *hosted = shell_json("frameshave search hops.lua -o hosted.fm2 --core nestopia --json");
-    assert_int_equal(json_field(hosted, "lanes"), 1);
+    assert_int_equal(json_field(hosted, "lanes"), 16);
     assert_true(json_equal(json_object_get(hosted, "moves"), json_object_get(own, "moves")));
 }
 

@@ -222,8 +222,12 @@ static void a_result_is_replayed_from_its_file(void **state) {
             game_open(&(GameRequest){.rom = "game.nes", .movie = "start.fm2", .output = paths[i]}, &error);
         assert_ok(game, error);
         Checks checks = {.played = game->movie.frames};
-        ResultRequest request = {paths[i], (const Input[]){NES_A, 0}, 1, "a remark", ends_with_a, &checks,
-                                 NULL};
+        ResultRequest request = {.path = paths[i],
+                                 .inputs = (const Input[]){NES_A, 0},
+                                 .count = 1,
+                                 .comment = "a remark",
+                                 .check = ends_with_a,
+                                 .context = &checks};
         assert_ok(result_write(game, &request, &error), error);
         request.count = 2;
         assert_false(result_write(game, &request, &error));

@@ -106,5 +106,5 @@ int main(void) {
         cmocka_unit_test(a_greenzone_follows_every_edit),
         cmocka_unit_test(a_seek_replays_only_from_the_nearest_savestate),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return RUN_TESTS(tests);
 }

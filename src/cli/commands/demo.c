@@ -72,21 +72,23 @@ static bool look_for_goal(void *context, Machine *machine, size_t frame, StepRes
 }
 
 // Replays the plain run under the timing of the search, and says how the route compares.
-static bool compare_with_plain_run(SearchJob *job, const char *folder, Buffer *details, Error *error) {
+static bool compare_with_plain_run(SearchCommand *command, const char *folder, Buffer *details,
+                                   Error *error) {
     char *path = memory_format(error, "%s/demo.fm2", folder);
-    const GameRequest request = {.rom = job->profile->rom, .movie = path, .output = job->output};
-    Game *game = path ? call_open_game(job->call, request, error) : NULL;
+    const GameRequest request = {
+        .rom = command->job.profile->rom, .movie = path, .output = command->job.output};
+    Game *game = path ? call_open_game(command->call, request, error) : NULL;
     Machine *machine = game ? replay_open(&game->spec, error) : NULL;
-    PlainRun run = {.profile = job->profile};
+    PlainRun run = {.profile = command->job.profile};
     const bool ok =
         machine && replay_run(machine, &game->movie, game->movie.frames, look_for_goal, &run, error);
-    const size_t frames = job->game->movie.frames + job->result.route.frames;
+    const size_t frames = command->job.game->movie.frames + command->job.result.route.frames;
     if (ok && run.frames >= frames) {
         buffer_format(details, "  %zu frames shaved off a plain run of %zu\n", run.frames - frames,
                       run.frames);
-        job->details = buffer_text(details);
-        json_object_update_new(job->fields, json_pack("{sI sI}", "plain_frames", (json_int_t)run.frames,
-                                                      "shaved", (json_int_t)(run.frames - frames)));
+        command->details = buffer_text(details);
+        json_object_update_new(command->fields, json_pack("{sI sI}", "plain_frames", (json_int_t)run.frames,
+                                                          "shaved", (json_int_t)(run.frames - frames)));
     }
     machine_close(machine);
     game_close(game);
@@ -96,18 +98,18 @@ static bool compare_with_plain_run(SearchJob *job, const char *folder, Buffer *d
 
 static Status search_demo(const Call *call, const char *folder, const char *profile, bool keep,
                           Error *error) {
-    SearchJob job;
+    SearchCommand command;
     MovesJob moves = {0};
     Buffer details = {0};
-    bool ok = search_job_open(&job, call, profile, error) && moves_job_run(&moves, &job, error);
-    if (ok && job.result.end == SEARCH_FOUND && !job.profile->moves) {
-        ok = compare_with_plain_run(&job, folder, &details, error);
+    bool ok = search_command_open(&command, call, profile, error) && moves_job_run(&moves, &command, error);
+    if (ok && command.job.result.end == SEARCH_FOUND && !command.job.profile->moves) {
+        ok = compare_with_plain_run(&command, folder, &details, error);
     }
-    job.output_is_scratch = !keep;
-    const Status status = ok ? moves_job_finish(&moves, &job, error) : STATUS_BAD_INPUT;
+    command.output_is_scratch = !keep;
+    const Status status = ok ? moves_job_finish(&moves, &command, error) : STATUS_BAD_INPUT;
     buffer_free(&details);
     moves_job_close(&moves);
-    search_job_close(&job);
+    search_command_close(&command);
     return status;
 }
 

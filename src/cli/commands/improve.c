@@ -15,8 +15,8 @@ static const Option improve_options[] = {
     {0},
 };
 
-static bool check_profile(const SearchJob *job, Error *error) {
-    const Profile *profile = job->profile;
+static bool check_profile(const SearchCommand *command, Error *error) {
+    const Profile *profile = command->job.profile;
     bool has_score = true;
     for (size_t i = 0; i < profile->stage_count; i++) {
         has_score &= profile->stages[i].score != NULL;
@@ -36,62 +36,63 @@ static bool check_profile(const SearchJob *job, Error *error) {
 }
 
 static void tell_pass(void *context, const ImprovePass *pass) {
-    SearchJob *job = context;
-    search_job_clear_progress(job);
+    SearchCommand *command = context;
+    search_command_clear_progress(command);
     fprintf(stderr, "pass %u: %zu frames, %u gained, with up to %llu states a frame, in %.1f s\n",
-            pass->number, job->game->movie.frames + pass->frames, pass->gained,
+            pass->number, command->job.game->movie.frames + pass->frames, pass->gained,
             (unsigned long long)pass->widest, pass->seconds);
 }
 
-static bool read_request(SearchJob *job, ImproveRequest *request, Error *error) {
-    const Call *call = job->call;
-    const int64_t start = (int64_t)job->game->movie.frames;
+static bool read_request(SearchCommand *command, ImproveRequest *request, Error *error) {
+    const Call *call = command->call;
+    const int64_t start = (int64_t)command->job.game->movie.frames;
     int64_t from = start;
     int64_t to = INT32_MAX;
     int64_t window = 0;
     int64_t passes = 0;
-    if (!call_integer(call, "from", 0, (int64_t)job->whole.frames, &from, error) ||
+    if (!call_integer(call, "from", 0, (int64_t)command->job.whole.frames, &from, error) ||
         !call_integer(call, "to", 0, INT32_MAX, &to, error) ||
         !call_integer(call, "window", IMPROVE_LEAST_WINDOW, IMPROVE_WINDOW_LIMIT, &window, error) ||
         !call_integer(call, "passes", 1, PASS_LIMIT, &passes, error)) {
         return false;
     }
     from = MAX(from, start);
-    *request = (ImproveRequest){.problem = &job->task.problem,
-                                .inputs = job->whole.inputs + start,
-                                .frames = (uint32_t)((int64_t)job->whole.frames - start),
+    *request = (ImproveRequest){.problem = &command->job.task.problem,
+                                .inputs = command->job.whole.inputs + start,
+                                .frames = (uint32_t)((int64_t)command->job.whole.frames - start),
                                 .first_frame = (uint32_t)start,
                                 .from = (uint32_t)(from - start),
                                 .to = (uint32_t)(to - start),
                                 .window = (uint32_t)window,
                                 .passes = (uint32_t)passes,
-                                .tell = search_job_leads(job) && !call->json ? tell_pass : NULL,
-                                .tell_context = job};
+                                .tell = job_leads(&command->job) && !call->json ? tell_pass : NULL,
+                                .tell_context = command};
     return to > from ||
            FAIL(error, "--to: it must be after frame %lld, where the search begins", (long long)from);
 }
 
-static bool search(SearchJob *job, ImproveResult *result, Error *error) {
+static bool search(SearchCommand *command, ImproveResult *result, Error *error) {
     ImproveRequest request;
-    if (!check_profile(job, error) || !read_request(job, &request, error) || !task_check(&job->task, error)) {
+    if (!check_profile(command, error) || !read_request(command, &request, error) ||
+        !task_check(&command->job.task, error)) {
         return false;
     }
-    const SearchOptions options = search_job_begin(job);
+    const SearchOptions options = search_command_begin(command);
     const bool ran = improve_run(&request, &options, result, error);
-    search_job_clear_progress(job);
+    search_command_clear_progress(command);
     return ran;
 }
 
 static Status run_improve(const Call *call, Error *error) {
-    SearchJob job;
+    SearchCommand command;
     ImproveResult result = {0};
     Status status = STATUS_BAD_INPUT;
-    if (search_job_open_movie(&job, call, call->words[0], call->words[1], error) &&
-        search(&job, &result, error)) {
-        status = improve_finish(&job, &result, error);
+    if (search_command_open_movie(&command, call, call->words[0], call->words[1], error) &&
+        search(&command, &result, error)) {
+        status = improve_finish(&command, &result, error);
     }
     improve_result_free(&result);
-    search_job_close(&job);
+    search_command_close(&command);
     return status;
 }
 

@@ -4,27 +4,27 @@
 #include "cli/search/search_run.h"
 #include "search/moves/shot_list.h"
 
-static Status print_result(const SearchJob *job, const ShotListEnd *end, Error *error) {
-    print_warnings(&job->game->warnings);
-    if (job->call->json) {
+static Status print_result(const SearchCommand *command, const ShotListEnd *end, Error *error) {
+    print_warnings(&command->job.game->warnings);
+    if (command->call->json) {
         return print_json(json_pack("{sI sI sb ss}", "frames", (json_int_t)end->frames, "moves",
                                     (json_int_t)end->moves, "goal", end->reached_goal, "emulator",
-                                    game_timing_name(job->game)),
+                                    game_timing_name(command->job.game)),
                           STATUS_DONE, error);
     }
     printf("%zu frames in %zu move%s; the goal is %s\n", end->frames, end->moves, end->moves == 1 ? "" : "s",
            end->reached_goal ? "reached" : "not reached");
-    search_job_print_written(job, end->frames);
+    search_command_print_written(command, end->frames);
     return STATUS_DONE;
 }
 
 static Status run_moves(const Call *call, Error *error) {
-    SearchJob job;
+    SearchCommand command;
     ShotListEnd end = {0};
-    const bool ok = search_job_open(&job, call, call->words[0], error) &&
-                    shot_list_to_movie(call->words[1], &job.task, job.output, &end, error);
-    const Status status = ok ? print_result(&job, &end, error) : STATUS_BAD_INPUT;
-    search_job_close(&job);
+    const bool ok = search_command_open(&command, call, call->words[0], error) &&
+                    shot_list_to_movie(call->words[1], &command.job.task, command.job.output, &end, error);
+    const Status status = ok ? print_result(&command, &end, error) : STATUS_BAD_INPUT;
+    search_command_close(&command);
     return status;
 }
 

@@ -4,14 +4,15 @@
 #include "cli/search/moves_run.h"
 
 static Status run_search(const Call *call, Error *error) {
-    SearchJob job;
+    SearchCommand command;
     MovesJob moves = {0};
     Status status = STATUS_BAD_INPUT;
-    if (search_job_open(&job, call, call->words[0], error) && moves_job_run(&moves, &job, error)) {
-        status = moves_job_finish(&moves, &job, error);
+    if (search_command_open(&command, call, call->words[0], error) &&
+        moves_job_run(&moves, &command, error)) {
+        status = moves_job_finish(&moves, &command, error);
     }
     moves_job_close(&moves);
-    search_job_close(&job);
+    search_command_close(&command);
     return status;
 }
 

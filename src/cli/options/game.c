@@ -41,14 +41,7 @@ static bool read_overrides(const Call *call, RomOverrides *overrides, Error *err
     return read;
 }
 
-// The repeated options, which a request only points at.
-typedef struct {
-    const char **patches;
-    LibretroOption *core_options;
-    Buffer names;
-} Lists;
-
-static bool read_patches(const Call *call, Lists *lists, GameRequest *request, Error *error) {
+static bool read_patches(const Call *call, GameLists *lists, GameRequest *request, Error *error) {
     request->patches = lists->patches = memory_new(call->given_count + 1, sizeof *lists->patches, error);
     request->apply_patches = patch_file_apply;
     while (lists->patches &&
@@ -58,19 +51,14 @@ static bool read_patches(const Call *call, Lists *lists, GameRequest *request, E
     return lists->patches != NULL;
 }
 
-// The command line's options come after a profile's, and so win.
-static bool read_core(const Call *call, Lists *lists, LibretroRequest *request, Error *error) {
+static bool read_core(const Call *call, GameLists *lists, LibretroRequest *request, Error *error) {
     size_t given = 0;
     for (const char *text; (text = call_nth(call, "core-option", given)); given++) {
         buffer_append(&lists->names, text, strlen(text) + 1);
     }
-    LibretroOption *options = lists->core_options =
-        memory_new(request->option_count + given, sizeof *options, error);
+    LibretroOption *options = lists->core_options = memory_new(given, sizeof *options, error);
     if (!options || !buffer_ok(&lists->names, error)) {
         return false;
-    }
-    for (size_t i = 0; i < request->option_count; i++) {
-        options[i] = request->options[i];
     }
     request->options = options;
     for (char *name = (char *)lists->names.data; given-- > 0;) {
@@ -82,11 +70,8 @@ static bool read_core(const Call *call, Lists *lists, LibretroRequest *request, 
         options[request->option_count++] = (LibretroOption){name, equals + 1};
         name = equals + strlen(equals + 1) + 2;
     }
-    if (call_flag(call, "core")) {
-        request->core = call_text(call, "core");
-        request->beside = NULL;
-    }
-    return request->core || !call_flag(call, "core-option") || FAIL(error, "--core-option needs --core");
+    request->core = call_text(call, "core");
+    return true;
 }
 
 static bool read_movie_options(const Call *call, GameRequest *request, Error *error) {
@@ -102,22 +87,27 @@ static bool read_movie_options(const Call *call, GameRequest *request, Error *er
     request->blank_records = (size_t)blank_records;
     request->any_rom |= call_flag(call, "any-rom");
     request->prefix = call_text(call, "prefix");
-    return read && (request->movie || !request->prefix || FAIL(error, "--prefix needs a movie to follow it"));
+    return read;
+}
+
+bool call_game_request(const Call *call, GameRequest *request, GameLists *lists, Error *error) {
+    return read_patches(call, lists, request, error) && read_core(call, lists, &request->libretro, error) &&
+           read_overrides(call, &request->overrides, error) && read_movie_options(call, request, error);
+}
+
+void game_lists_free(GameLists *lists) {
+    free(lists->patches);
+    free(lists->core_options);
+    buffer_free(&lists->names);
 }
 
 Game *call_open_game(const Call *call, GameRequest request, Error *error) {
-    Lists lists = {0};
-    Game *game = NULL;
-    if (read_patches(call, &lists, &request, error) && read_core(call, &lists, &request.libretro, error) &&
-        read_overrides(call, &request.overrides, error) && read_movie_options(call, &request, error)) {
-        game = game_open(&request, error);
-    }
+    GameLists lists = {0};
+    Game *game = call_game_request(call, &request, &lists, error) ? game_open(&request, error) : NULL;
     if (game) {
         print_warnings(&game->warnings);
     }
-    free(lists.patches);
-    free(lists.core_options);
-    buffer_free(&lists.names);
+    game_lists_free(&lists);
     return game;
 }
 

@@ -8,6 +8,17 @@ enum { FRAMES_WITH_NO_MOVIE = 600 };
 
 extern const Option game_options[];
 
+// The repeated options, which a request only points at.
+typedef struct {
+    const char **patches;
+    LibretroOption *core_options;
+    Buffer names;
+} GameLists;
+
+// Adds the options to `request`. Start `lists` zeroed, and free it either way.
+bool call_game_request(const Call *call, GameRequest *request, GameLists *lists, Error *error);
+void game_lists_free(GameLists *lists);
+
 // Adds the options to `request`, whose paths the command has set, opens the game and prints its warnings.
 Game *call_open_game(const Call *call, GameRequest request, Error *error);
 

@@ -15,7 +15,7 @@ static const char *const rest_names[] = {
 
 // Frames are counted from power-on here.
 typedef struct {
-    SearchJob *job;
+    SearchCommand *command;
     const ImproveResult *result;
     size_t start;
     size_t before;
@@ -24,8 +24,8 @@ typedef struct {
 
 static bool confirm(void *context, Machine *machine, const Movie *movie, Error *error) {
     const Outcome *outcome = context;
-    SearchProblem problem = outcome->job->task.problem;
-    SearchResult claim = outcome->job->result;
+    SearchProblem problem = outcome->command->job.task.problem;
+    SearchResult claim = outcome->command->job.result;
     claim.end = SEARCH_FOUND;
     problem.reference =
         outcome->result->old_failure ? movie->inputs : NULL; // then it may fail as the old did
@@ -45,7 +45,7 @@ static void warn(const Outcome *outcome) {
             "found; give it more --time, or a later 'goal'",
             outcome->start + result->rest_detail);
     }
-    search_job_warn(outcome->job);
+    search_command_warn(outcome->command);
 }
 
 static void print_gains(const Outcome *outcome) {
@@ -56,7 +56,7 @@ static void print_gains(const Outcome *outcome) {
     for (const Gain *gain = result->gains; gain < result->gains + result->gain_count; gain++) {
         printf("%8d %9zu %10zu  %d", gain->gained, outcome->start + gain->frame - 1,
                outcome->start + gain->old_frame - 1, gain->x);
-        printf(outcome->job->profile->position_count > 1 ? ", %d\n" : "\n", gain->y);
+        printf(outcome->command->job.profile->position_count > 1 ? ", %d\n" : "\n", gain->y);
     }
 }
 
@@ -71,8 +71,8 @@ static void print_rest(const ImproveResult *result) {
 }
 
 static void print_outcome(const Outcome *outcome) {
-    const SearchJob *job = outcome->job;
-    const char *end = job->task.problem.coast > 0 ? "last input" : "goal";
+    const SearchCommand *command = outcome->command;
+    const char *end = command->job.task.problem.coast > 0 ? "last input" : "goal";
     if (outcome->after < outcome->before) {
         printf("%zu frames to the %s, down from %zu: %zu gained\n", outcome->after, end, outcome->before,
                outcome->before - outcome->after);
@@ -82,12 +82,12 @@ static void print_outcome(const Outcome *outcome) {
     }
     print_gains(outcome);
     print_rest(outcome->result);
-    search_job_print_effort(job);
-    search_job_print_written(job, outcome->result->frames);
+    search_command_print_effort(command);
+    search_command_print_written(command, outcome->result->frames);
 }
 
 static void add_fields(const Outcome *outcome) {
-    const SearchJob *job = outcome->job;
+    const SearchCommand *command = outcome->command;
     const ImproveResult *result = outcome->result;
     json_t *gains = json_array();
     for (const Gain *gain = result->gains; gain < result->gains + result->gain_count; gain++) {
@@ -97,18 +97,19 @@ static void add_fields(const Outcome *outcome) {
                                                gain->x, "y", gain->y));
     }
     json_object_update_new(
-        job->fields,
+        command->fields,
         json_pack("{sI sI si so ss sI si sb sI sI sf ss}", "before", (json_int_t)outcome->before, "after",
-                  (json_int_t)outcome->after, "coast", job->result.route.coast, "gains", gains, "rest",
-                  rest_names[result->rest], "length", (json_int_t)outcome->start + result->frames, "passes",
-                  result->passes, "interrupted", job->result.end == SEARCH_INTERRUPTED, "steps",
-                  (json_int_t)job->result.steps, "widest", (json_int_t)job->result.widest, "seconds",
-                  system_seconds() - job->began, "emulator", game_timing_name(job->game)));
+                  (json_int_t)outcome->after, "coast", command->job.result.route.coast, "gains", gains,
+                  "rest", rest_names[result->rest], "length", (json_int_t)outcome->start + result->frames,
+                  "passes", result->passes, "interrupted", command->job.result.end == SEARCH_INTERRUPTED,
+                  "steps", (json_int_t)command->job.result.steps, "widest",
+                  (json_int_t)command->job.result.widest, "seconds", system_seconds() - command->job.began,
+                  "emulator", game_timing_name(command->job.game)));
 }
 
 static bool write_report(const Outcome *outcome, Error *error) {
     const ImproveResult *result = outcome->result;
-    const Movie *whole = &outcome->job->whole;
+    const Movie *whole = &outcome->command->job.whole;
     const size_t frames = outcome->before + result->old_coast;
     Input *old = memory_new(frames, sizeof *old, error);
     ReportGain *gains = memory_new(result->gain_count, sizeof *gains, error);
@@ -123,36 +124,43 @@ static bool write_report(const Outcome *outcome, Error *error) {
                            .old = {old, frames},
                            .gains = gains,
                            .gain_count = result->gain_count};
-    const bool written = old && gains && search_job_report(outcome->job, report, error);
+    const bool written = old && gains && search_command_report(outcome->command, report, error);
     free(old);
     free(gains);
     return written;
 }
 
-Status improve_finish(SearchJob *job, ImproveResult *result, Error *error) {
-    if (!search_job_leads(job)) {
+Status improve_finish(SearchCommand *command, ImproveResult *result, Error *error) {
+    if (!job_leads(&command->job)) {
         return STATUS_DONE;
     }
-    job->result = result->search;
+    command->job.result = result->search;
     result->search = (SearchResult){0};
-    const size_t start = job->game->movie.frames;
-    Outcome outcome = {job, result, start, start + result->old_frames, start + job->result.route.frames};
-    const ResultRequest request = {job->output, result->inputs, result->frames,   NULL,
-                                   confirm,     &outcome,       job->task.machine};
-    if (!result_write(job->game, &request, error)) {
+    const size_t start = command->job.game->movie.frames;
+    Outcome outcome = {command, result, start, start + result->old_frames,
+                       start + command->job.result.route.frames};
+    const ResultRequest request = {.path = command->job.output,
+                                   .inputs = result->inputs,
+                                   .count = result->frames,
+                                   .comment = NULL,
+                                   .check = confirm,
+                                   .context = &outcome,
+                                   .played = command->job.task.machine};
+    if (!result_write(command->job.game, &request, error)) {
         return STATUS_BAD_INPUT;
     }
     warn(&outcome);
-    if (!job->call->json) {
+    if (!command->call->json) {
         print_outcome(&outcome);
     }
     add_fields(&outcome);
-    Status status = write_report(&outcome, error) ? search_job_verify(job, error) : STATUS_BAD_INPUT;
-    if (status == STATUS_DONE && job->result.end == SEARCH_INTERRUPTED) {
-        error_set(error, "it was interrupted, and %s is the best so far. %s", job->output,
-                  search_job_resume_advice(job));
+    Status status = write_report(&outcome, error) ? search_command_verify(command, error) : STATUS_BAD_INPUT;
+    if (status == STATUS_DONE && command->job.result.end == SEARCH_INTERRUPTED) {
+        error_set(error, "it was interrupted, and %s is the best so far. %s", command->job.output,
+                  search_command_resume_advice(command));
         status = STATUS_NO;
     }
-    return job->call->json && status != STATUS_BAD_INPUT ? print_json(json_incref(job->fields), status, error)
-                                                         : status;
+    return command->call->json && status != STATUS_BAD_INPUT
+               ? print_json(json_incref(command->fields), status, error)
+               : status;
 }

@@ -5,4 +5,4 @@
 
 // Writes the new movie, serves --report and --verify, and says what was gained where. The job takes over the
 // result's search.
-Status improve_finish(SearchJob *job, ImproveResult *result, Error *error);
+Status improve_finish(SearchCommand *command, ImproveResult *result, Error *error);

@@ -14,7 +14,7 @@ const Option moves_options[] = {
 };
 
 typedef struct {
-    SearchJob *job;
+    SearchCommand *command;
     const char *path;
     FILE *stream;
 } Log;
@@ -22,7 +22,7 @@ typedef struct {
 static void write_record(void *context, const char *line) {
     const Log *log = context;
     if (log->stream == stderr) {
-        search_job_clear_progress(log->job);
+        search_command_clear_progress(log->command);
     }
     fprintf(log->stream, "%s\n", line);
     fflush(log->stream);
@@ -33,7 +33,7 @@ static bool open_log(Log *log, Error *error) {
         log->stream = log->path ? stderr : NULL;
         return true;
     }
-    if (!search_job_check_output(log->job, log->path, error)) {
+    if (!search_command_check_output(log->command, log->path, error)) {
         return false;
     }
     log->stream = fopen(log->path, "a");
@@ -67,7 +67,7 @@ static void add_heat_map(MovesJob *moves, size_t index, const int32_t *values) {
 }
 
 // Puts the moves into the job's text, JSON and report.
-static bool describe_moves(MovesJob *moves, SearchJob *job, Error *error) {
+static bool describe_moves(MovesJob *moves, SearchCommand *command, Error *error) {
     const MovesResult *result = &moves->result;
     json_t *played = json_array();
     for (size_t i = 0; i < result->count; i++) {
@@ -85,53 +85,54 @@ static bool describe_moves(MovesJob *moves, SearchJob *job, Error *error) {
             add_heat_map(moves, i, values);
         }
     }
-    json_object_update_new(job->fields,
+    json_object_update_new(command->fields,
                            json_pack("{so si si sI sI}", "moves", played, "gain", result->gain, "width",
                                      result->width, "shots_tried", (json_int_t)result->effort.shots,
                                      "shot_frames", (json_int_t)result->effort.frames));
     if (result->greedy_frames > 0) {
-        json_object_set_new(job->fields, "greedy_frames", json_integer(result->greedy_frames));
+        json_object_set_new(command->fields, "greedy_frames", json_integer(result->greedy_frames));
     }
-    if (result->greedy_frames > job->result.route.frames) {
+    if (result->greedy_frames > command->job.result.route.frames) {
         buffer_format(&moves->details, "  %u frames shaved off the greedy choice's %u\n",
-                      result->greedy_frames - job->result.route.frames, result->greedy_frames);
+                      result->greedy_frames - command->job.result.route.frames, result->greedy_frames);
     }
-    job->details = buffer_text(&moves->details);
-    job->why = result->why.text[0] ? result->why.text : NULL;
-    job->report.heat_maps = moves->heat_maps;
-    job->report.heat_map_count = result->heat_map_count;
+    command->details = buffer_text(&moves->details);
+    command->why = result->why.text[0] ? result->why.text : NULL;
+    command->report.heat_maps = moves->heat_maps;
+    command->report.heat_map_count = result->heat_map_count;
     return buffer_ok(&moves->details, error);
 }
 
-bool moves_job_run(MovesJob *moves, SearchJob *job, Error *error) {
-    const Call *call = job->call;
-    if (!job->profile->moves) {
+bool moves_job_run(MovesJob *moves, SearchCommand *command, Error *error) {
+    const Call *call = command->call;
+    if (!command->job.profile->moves) {
         for (const Option *option = moves_options; option->name; option++) {
             if (call_flag(call, option->name)) {
                 return FAIL(error, "--%s is for a profile with 'moves', and %s has none", option->name,
-                            job->profile_path);
+                            command->job.request.profile);
             }
         }
-        return search_job_run(job, error);
+        return search_command_run(command, error);
     }
-    Log log = {job, call_text(call, "log"), NULL};
-    if (!search_job_check_output(job, call_text(call, "moves-out"), error) || !open_log(&log, error)) {
+    Log log = {command, call_text(call, "log"), NULL};
+    if (!search_command_check_output(command, call_text(call, "moves-out"), error) ||
+        !open_log(&log, error)) {
         return false;
     }
-    const MovesRequest request = {&job->task, log.stream ? write_record : NULL, &log,
+    const MovesRequest request = {&command->job.task, log.stream ? write_record : NULL, &log,
                                   call_flag(call, "report")};
-    const SearchOptions options = search_job_begin(job);
-    const bool ran = moves_search(&request, &options, &job->result, &moves->result, error);
-    search_job_clear_progress(job);
+    const SearchOptions options = search_command_begin(command);
+    const bool ran = moves_search(&request, &options, &command->job.result, &moves->result, error);
+    search_command_clear_progress(command);
     close_log(&log);
-    return ran && describe_moves(moves, job, error);
+    return ran && describe_moves(moves, command, error);
 }
 
-Status moves_job_finish(MovesJob *moves, SearchJob *job, Error *error) {
-    const char *list = call_text(job->call, "moves-out");
+Status moves_job_finish(MovesJob *moves, SearchCommand *command, Error *error) {
+    const char *list = call_text(command->call, "moves-out");
     const MovesResult *result = &moves->result;
-    const Status status = search_job_finish(job, error);
-    const bool wanted = list && status != STATUS_BAD_INPUT && search_job_keeps_route(job);
+    const Status status = search_command_finish(command, error);
+    const bool wanted = list && status != STATUS_BAD_INPUT && job_keeps_route(&command->job);
     return wanted && !shot_list_write(list, &result->parameters, result->shots, result->count, error)
                ? STATUS_BAD_INPUT
                : status;

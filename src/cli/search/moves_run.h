@@ -13,7 +13,8 @@ typedef struct {
     char titles[HEAT_MAP_LIMIT][16];
 } MovesJob;
 
-// In place of search_job_run and search_job_finish, for a profile of either kind. Start `moves` zeroed.
-bool moves_job_run(MovesJob *moves, SearchJob *job, Error *error);
-Status moves_job_finish(MovesJob *moves, SearchJob *job, Error *error);
+// In place of search_command_run and search_command_finish, for a profile of either kind. Start `moves`
+// zeroed.
+bool moves_job_run(MovesJob *moves, SearchCommand *command, Error *error);
+Status moves_job_finish(MovesJob *moves, SearchCommand *command, Error *error);
 void moves_job_close(MovesJob *moves);

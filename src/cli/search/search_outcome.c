@@ -10,7 +10,6 @@
 #include "cli/options/verify.h"
 #include "cli/search/search_run.h"
 #include "search/cluster.h"
-#include "search/learn/lab.h"
 
 static const char *const end_names[] = {
     [SEARCH_FOUND] = "found",
@@ -53,16 +52,17 @@ static const char *advice_for_dropped_states(const SearchJob *job) {
     return "The beam dropped states: raise 'width', guide it with 'stages', or try strategy = \"explore\".";
 }
 
-const char *search_job_resume_advice(const SearchJob *job) {
-    return job->options.checkpoint ? "Add --resume to go on." : "With --checkpoint DIR it could be resumed.";
+const char *search_command_resume_advice(const SearchCommand *command) {
+    return command->job.options.checkpoint ? "Add --resume to go on."
+                                           : "With --checkpoint DIR it could be resumed.";
 }
 
-static const char *advice(const SearchJob *job) {
-    const SearchResult *result = &job->result;
-    const bool exhaustive = job->task.problem.strategy == SEARCH_EXHAUSTIVE;
+static const char *advice(const SearchCommand *command) {
+    const SearchResult *result = &command->job.result;
+    const bool exhaustive = command->job.task.problem.strategy == SEARCH_EXHAUSTIVE;
     switch (result->end) {
     case SEARCH_INTERRUPTED:
-        return search_job_resume_advice(job);
+        return search_command_resume_advice(command);
     case SEARCH_OUT_OF_MEMORY:
         return exhaustive ? "Raise --memory, list fewer bytes in 'state', or use strategy = \"beam\"."
                           : "Raise --memory, or list fewer 'inputs'.";
@@ -73,7 +73,7 @@ static const char *advice(const SearchJob *job) {
         break;
     }
     if (result->dropped) {
-        return advice_for_dropped_states(job);
+        return advice_for_dropped_states(&command->job);
     }
     if (result->end == SEARCH_OUT_OF_FRAMES) {
         return "No route is that short with these inputs: raise it, or check the 'goal'.";
@@ -87,7 +87,10 @@ static const char *advice(const SearchJob *job) {
 static void describe_key(const SearchJob *job, Buffer *text) {
     const Profile *profile = job->profile;
     const AddressRanges *lists[] = {&profile->state, &profile->ignore};
-    buffer_append_text(text, profile->state.count > 0 ? "" : "all memory that the game can read back");
+    if (profile->state.count == 0) {
+        buffer_append_text(text, job->key.has_registers ? "all memory and registers"
+                                                        : "all memory that the game can read back");
+    }
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < lists[list]->count; i++) {
             const AddressRange range = lists[list]->items[i];
@@ -145,14 +148,15 @@ static json_t *key_fields(const SearchJob *job) {
     json_t *missing = json_array();
     for (uint32_t i = 0; i < audit->row_count; i++) {
         uint32_t address = 0;
-        const bool named = lab_address(job->task.machine, audit->rows[i], &address);
+        const bool named = machine_address(job->task.machine, audit->rows[i], &address);
         json_array_append_new(missing, named ? json_integer(address) : json_null());
     }
     return json_pack("{si si so}", "key_inferred_bytes", job->key.inferred_bytes, "key_pairs_checked",
                      audit->pairs, "key_misses", missing);
 }
 
-static void add_fields(const SearchJob *job, const char *key, bool written) {
+static void add_fields(const SearchCommand *command, const char *key, bool written) {
+    const SearchJob *job = &command->job;
     const SearchResult *result = &job->result;
     const Route *route = &result->route;
     const Cluster *cluster = job->options.cluster;
@@ -164,29 +168,32 @@ static void add_fields(const SearchJob *job, const char *key, bool written) {
         "state_bytes", result->state_bytes, "busy_lanes", busy_lanes(result), "lanes", result->lanes,
         "vectors", vectors_name(vectors_widest()), "threads", result->threads, "emulator",
         game_timing_name(job->game), "state_key", key, "written", written);
-    json_object_update_missing_new(job->fields, fields);
-    json_object_update_new(job->fields, key_fields(job));
+    json_object_update_missing_new(command->fields, fields);
+    json_object_update_new(command->fields, key_fields(&command->job));
     if (cluster) {
-        json_object_update_new(job->fields, json_pack("{si sI}", "ranks", cluster->ranks, "bytes_sent",
-                                                      (json_int_t)result->bytes_sent));
+        json_object_update_new(command->fields, json_pack("{si sI}", "ranks", cluster->ranks, "bytes_sent",
+                                                          (json_int_t)result->bytes_sent));
     }
 }
 
-void search_job_print_effort(const SearchJob *job) {
+void search_command_print_effort(const SearchCommand *command) {
+    const SearchJob *job = &command->job;
     printf("%llu steps in %.2f s, with up to %llu states a %s\n", (unsigned long long)job->result.steps,
            system_seconds() - job->began, (unsigned long long)job->result.widest,
            job->profile->moves ? "move" : "frame");
 }
 
-void search_job_print_written(const SearchJob *job, size_t frames) {
+void search_command_print_written(const SearchCommand *command, size_t frames) {
+    const SearchJob *job = &command->job;
     printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
            job->game->movie.frames + frames, game_timing_name(job->game));
 }
 
-static void print_outcome(const SearchJob *job, const char *route, const char *key, bool written) {
+static void print_outcome(const SearchCommand *command, const char *route, const char *key, bool written) {
+    const SearchJob *job = &command->job;
     const SearchResult *result = &job->result;
     puts(route);
-    fputs(job->details ? job->details : "", stdout);
+    fputs(command->details ? command->details : "", stdout);
     if (result->shortest) {
         Buffer inputs = {0};
         describe_inputs(job->profile, &inputs);
@@ -194,16 +201,20 @@ static void print_outcome(const SearchJob *job, const char *route, const char *k
         buffer_free(&inputs);
     } else if (job->key.would_be_shortest && job->key.audit.row_count == 0) {
         printf("  no state was dropped, but they were told apart by %s;\n"
-               "  strategy = \"exhaustive\" or --full-key can make that a proof\n",
-               key);
+               "  %s\n",
+               key,
+               job->task.machine->traits.registers.count > 0
+                   ? "strategy = \"exhaustive\" can make that a proof"
+                   : "the core does not show its registers, so that is no proof");
     }
-    search_job_print_effort(job);
+    search_command_print_effort(command);
     if (written) {
-        search_job_print_written(job, result->route.frames);
+        search_command_print_written(command, result->route.frames);
     }
 }
 
-void search_job_warn(const SearchJob *job) {
+void search_command_warn(const SearchCommand *command) {
+    const SearchJob *job = &command->job;
     const SearchResult *result = &job->result;
     if (job->options.resume && !result->resumed) {
         print_warning("%s held no checkpoint, so the search began afresh", job->options.checkpoint);
@@ -214,6 +225,9 @@ void search_job_warn(const SearchJob *job) {
     }
     if (result->interrupted && result->end == SEARCH_FOUND) {
         print_warning("the search was interrupted; this is the best route that it had found");
+    }
+    if (result->mishap.text[0] != '\0') {
+        print_warning("%s", result->mishap.text);
     }
     if (result->crash.text[0] != '\0') {
         print_warning("states on which the core died were dropped: %s", result->crash.text);
@@ -227,8 +241,9 @@ void search_job_warn(const SearchJob *job) {
     print_warnings(&job->game->warnings);
 }
 
-bool search_job_report(const SearchJob *job, Report report, Error *error) {
-    const char *path = call_text(job->call, "report");
+bool search_command_report(const SearchCommand *command, Report report, Error *error) {
+    const SearchJob *job = &command->job;
+    const char *path = call_text(command->call, "report");
     const SearchResult *result = &job->result;
     if (!path) {
         return true;
@@ -257,7 +272,7 @@ bool search_job_report(const SearchJob *job, Report report, Error *error) {
         report.route = (ReportRun){movie.inputs, movie.frames};
         report.first_frame = job->game->movie.frames;
     }
-    report.title = report.title ? report.title : path_name(job->profile_path);
+    report.title = report.title ? report.title : path_name(job->request.profile);
     report.spec = &job->game->spec;
     report.profile = job->profile;
     report.samples = samples;
@@ -267,61 +282,57 @@ bool search_job_report(const SearchJob *job, Report report, Error *error) {
     return made;
 }
 
-Status search_job_verify(const SearchJob *job, Error *error) {
-    if (!call_flag(job->call, "verify")) {
+Status search_command_verify(const SearchCommand *command, Error *error) {
+    if (!call_flag(command->call, "verify")) {
         return STATUS_DONE;
     }
     Movie movie;
-    if (!movie_read(&movie, job->output, error)) {
+    if (!movie_read(&movie, command->job.output, error)) {
         return STATUS_BAD_INPUT;
     }
-    const Status status = call_verify(job->call, job->game, &movie, job->fields, error);
+    const Status status = call_verify(command->call, command->job.game, &movie, command->fields, error);
     movie_free(&movie);
     return status;
 }
 
-bool search_job_keeps_route(const SearchJob *job) {
-    const SearchEnd end = job->result.end;
-    return end == SEARCH_FOUND || end == SEARCH_INTERRUPTED || call_flag(job->call, "keep-best");
-}
-
-static Status finish(SearchJob *job, const char *route, const char *key, Error *error) {
-    const SearchResult *result = &job->result;
-    const bool written = job->output && search_job_keeps_route(job);
-    if (written && !task_write(&job->task, result, job->output, NULL, error)) {
+static Status finish(SearchCommand *command, const char *route, const char *key, Error *error) {
+    const SearchResult *result = &command->job.result;
+    if (!job_write(&command->job, error)) {
         return STATUS_BAD_INPUT;
     }
-    search_job_warn(job);
-    if (!job->call->json) {
-        print_outcome(job, route, key, written && !job->output_is_scratch);
+    const bool written = command->job.written;
+    search_command_warn(command);
+    if (!command->call->json) {
+        print_outcome(command, route, key, written && !command->output_is_scratch);
     }
-    if (!search_job_report(job, job->report, error)) {
+    if (!search_command_report(command, command->report, error)) {
         return STATUS_BAD_INPUT;
     }
-    add_fields(job, key, written && !job->output_is_scratch);
-    Status status = written ? search_job_verify(job, error) : STATUS_DONE;
+    add_fields(command, key, written && !command->output_is_scratch);
+    Status status = written ? search_command_verify(command, error) : STATUS_DONE;
     if (status == STATUS_DONE && result->end != SEARCH_FOUND) {
         error_set(error, "the search ended after %u frames: %s. %s", result->depth, what_ended_it(result),
-                  advice(job));
-        if (job->why) {
-            error_set(error, "%s", job->why);
+                  advice(command));
+        if (command->why) {
+            error_set(error, "%s", command->why);
         }
         status = STATUS_NO;
     }
-    return job->call->json && status != STATUS_BAD_INPUT ? print_json(json_incref(job->fields), status, error)
-                                                         : status;
+    return command->call->json && status != STATUS_BAD_INPUT
+               ? print_json(json_incref(command->fields), status, error)
+               : status;
 }
 
-Status search_job_finish(SearchJob *job, Error *error) {
-    if (!search_job_leads(job)) {
+Status search_command_finish(SearchCommand *command, Error *error) {
+    if (!job_leads(&command->job)) {
         return STATUS_DONE;
     }
     Buffer route = {0};
     Buffer key = {0};
-    describe_route(job, &route);
-    describe_key(job, &key);
+    describe_route(&command->job, &route);
+    describe_key(&command->job, &key);
     const Status status = buffer_ok(&route, error) && buffer_ok(&key, error)
-                              ? finish(job, buffer_text(&route), buffer_text(&key), error)
+                              ? finish(command, buffer_text(&route), buffer_text(&key), error)
                               : STATUS_BAD_INPUT;
     buffer_free(&route);
     buffer_free(&key);

@@ -1,15 +1,9 @@
 #include "cli/search/search_run.h"
 
-#include <stdlib.h>
-
-#include "base/archive.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/memory.h"
-#include "base/random.h"
 #include "base/system.h"
 #include "base/threads.h"
-#include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/options/verify.h"
 #include "cli/outputs.h"
@@ -39,33 +33,29 @@ const Option search_options[] = {
 };
 
 static void show_progress(void *context, const SearchProgress *progress) {
-    SearchJob *job = context;
+    SearchCommand *command = context;
     const double now = system_seconds();
-    if (now < job->shown_at + PROGRESS_SECONDS) {
+    if (now < command->shown_at + PROGRESS_SECONDS) {
         return;
     }
-    const uint64_t earlier = progress->steps >= job->shown.steps ? job->shown.steps : 0;
+    const uint64_t earlier = progress->steps >= command->shown.steps ? command->shown.steps : 0;
     fprintf(stderr, "\rframe %u  %llu states  %.2f M steps/s  best score %d", progress->depth,
             (unsigned long long)progress->states,
-            (double)(progress->steps - earlier) / (now - job->shown_at) / 1e6, progress->score);
-    if (job->profile->stage_count > 1) {
-        fprintf(stderr, " in stage %u of %zu", progress->stage + 1, job->profile->stage_count);
+            (double)(progress->steps - earlier) / (now - command->shown_at) / 1e6, progress->score);
+    if (command->job.profile->stage_count > 1) {
+        fprintf(stderr, " in stage %u of %zu", progress->stage + 1, command->job.profile->stage_count);
     }
     fprintf(stderr, "  %llu MiB\033[K", (unsigned long long)(progress->memory >> 20) + 1);
-    job->shows_progress = true;
-    job->shown_at = now;
-    job->shown = *progress;
+    command->shows_progress = true;
+    command->shown_at = now;
+    command->shown = *progress;
 }
 
-void search_job_clear_progress(SearchJob *job) {
-    if (job->shows_progress) {
+void search_command_clear_progress(SearchCommand *command) {
+    if (command->shows_progress) {
         fputs("\r\033[K", stderr);
     }
-    job->shows_progress = false;
-}
-
-bool search_job_leads(const SearchJob *job) {
-    return !job->options.cluster || job->options.cluster->rank == 0;
+    command->shows_progress = false;
 }
 
 static bool read_limits(const Call *call, SearchOptions *options, Error *error) {
@@ -93,12 +83,12 @@ static bool read_limits(const Call *call, SearchOptions *options, Error *error) 
     return options->seconds > 0 || !call_flag(call, "time") || FAIL(error, "--time: it must be more than 0");
 }
 
-static bool read_options(SearchJob *job, Error *error) {
-    const Call *call = job->call;
-    SearchOptions *options = &job->options;
+static bool read_options(SearchCommand *command, SearchOptions *options, Error *error) {
+    const Call *call = command->call;
+    const bool leads = !options->cluster || options->cluster->rank == 0;
     options->interrupted = interrupt_seen;
-    options->watch = search_job_leads(job) && system_is_terminal(stderr) ? show_progress : NULL;
-    options->watch_context = job;
+    options->watch = leads && system_is_terminal(stderr) ? show_progress : NULL;
+    options->watch_context = command;
     options->checkpoint = call_text(call, "checkpoint");
     options->resume = call_flag(call, "resume");
     if (!options->checkpoint && (options->resume || call_flag(call, "checkpoint-every"))) {
@@ -111,153 +101,65 @@ static bool read_options(SearchJob *job, Error *error) {
            call_seconds(call, "checkpoint-every", &options->checkpoint_every, error);
 }
 
-static bool load_profile(SearchJob *job, Error *error) {
-    Symbols symbols = {0};
-    if (call_symbols(job->call, NULL, &symbols, error)) {
-        job->profile = profile_load(job->profile_path, &symbols, error);
-    }
-    symbols_free(&symbols);
-    if (job->profile) {
-        print_warnings(&job->profile->symbols.warnings);
-    }
-    return job->profile != NULL;
+bool search_command_check_output(const SearchCommand *command, const char *path, Error *error) {
+    return call_check_output(command->call, path, error) && job_check_output(&command->job, path, error);
 }
 
-static bool check_symbol_files(const Profile *profile, const char *output, Error *error) {
-    const ScriptValue *field = script_field(profile->root, "symbols");
-    const bool several = field && field->kind == SCRIPT_TABLE;
-    bool distinct = true;
-    for (size_t i = 0; distinct && field && i < (several ? field->count : 1); i++) {
-        char *path = NULL;
-        distinct = script_path(several ? &field->items[i] : field, &path, error) &&
-                   file_check_distinct(output, path, error);
-        free(path);
-    }
-    return distinct;
-}
-
-// An output may be neither a file on the command line nor one that the profile names. It finds out now, and
-// not after hours of searching, that a file cannot be written.
-bool search_job_check_output(const SearchJob *job, const char *path, Error *error) {
-    FileWriter writer = {0};
-    const bool usable =
-        call_check_output(job->call, path, error) && file_check_distinct(path, job->profile_path, error) &&
-        archive_check_distinct(path, job->profile->rom, error) &&
-        archive_check_distinct(path, job->profile->start, error) &&
-        check_symbol_files(job->profile, path, error) && (!path || file_begin(&writer, path, error));
-    file_abandon(&writer);
-    return usable;
-}
-
-// Puts the game of `path` in the place of the start movie's, if there is one, and cuts it to that length.
-static bool adopt_movie(SearchJob *job, GameRequest request, const char *path, Error *error) {
-    Game *start = job->game;
-    const size_t frames = start ? start->movie.frames : 0;
-    const char *start_path = request.movie;
-    request.movie = path;
-    job->game = call_open_game(job->call, request, error);
-    Movie *movie = job->game ? &job->game->movie : NULL;
-    const bool adopted = movie && movie_copy(&job->whole, movie, movie->frames, error) &&
-                         (frames <= movie->frames ||
-                          FAIL(error, "%s: it has %zu frames, fewer than the %zu of the start movie %s", path,
-                               movie->frames, frames, start_path));
-    if (adopted && frames > 0 && memcmp(movie->inputs, start->movie.inputs, frames * sizeof(Input)) != 0) {
-        print_warning("%s does not begin like %s; its own first %zu frames are kept", path, start_path,
-                      frames);
-    }
-    if (adopted) {
-        movie->frames = frames;
-    }
-    game_close(start);
-    return adopted;
-}
-
-static bool open_game(SearchJob *job, const char *movie, Error *error) {
-    const Call *call = job->call;
-    const Profile *profile = job->profile;
+static bool read_request(SearchCommand *command, JobRequest *request, Error *error) {
+    const Call *call = command->call;
     const char *report = call_text(call, "report");
-    size_t emulator = 0;
-    if (!script_choice(profile->emulator, emulator_names, EMULATOR_COUNT, &emulator, error)) {
+    int64_t width = 0;
+    request->game = (GameRequest){.rom = call_text(call, "rom"), .movie = call_text(call, "start")};
+    if (!call_require(call, "output", &request->game.output, error) ||
+        !ranks_join(&command->cluster, error)) {
         return false;
     }
-    const GameRequest request = {.rom = call_flag(call, "rom") ? call_text(call, "rom") : profile->rom,
-                                 .movie =
-                                     call_flag(call, "start") ? call_text(call, "start") : profile->start,
-                                 .output = job->output,
-                                 .libretro = profile->libretro,
-                                 .has_emulator = profile->emulator != NULL,
-                                 .emulator = (Emulator)emulator};
-    if (!request.rom) {
-        return SCRIPT_FAIL(profile->root, error, "there is no 'rom'; add that field, or give --rom");
+    request->options.cluster = command->cluster;
+    if (!read_options(command, &request->options, error) ||
+        !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) ||
+        !call_symbols(call, NULL, &command->symbols, error) ||
+        !call_game_request(call, &request->game, &command->lists, error)) {
+        return false;
     }
+    request->symbols = &command->symbols;
+    request->width = (uint32_t)width;
+    request->full_key = call_flag(call, "full-key");
+    request->keep_best = call_flag(call, "keep-best");
     if (report && !path_has_extension(report, ".html") && !path_has_extension(report, ".htm")) {
         return FAIL(error, "--report: %s does not end in .html", report);
     }
-    if (!search_job_check_output(job, job->output, error) || !search_job_check_output(job, report, error)) {
-        return false;
-    }
-    if (request.movie || !movie) {
-        job->game = call_open_game(call, request, error);
-        if (!job->game) {
-            return false;
-        }
-    }
-    return !movie || adopt_movie(job, request, movie, error);
+    return call_check_output(call, request->game.output, error);
 }
 
-bool search_job_open(SearchJob *job, const Call *call, const char *profile_path, Error *error) {
-    return search_job_open_movie(job, call, profile_path, NULL, error);
+bool search_command_open(SearchCommand *command, const Call *call, const char *profile_path, Error *error) {
+    return search_command_open_movie(command, call, profile_path, NULL, error);
 }
 
-bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile_path, const char *movie,
-                           Error *error) {
-    *job = (SearchJob){
-        .call = call, .profile_path = profile_path, .began = system_seconds(), .fields = json_object()};
-    job->shown_at = job->began;
-    int64_t width = 0;
-    if (!call_require(call, "output", &job->output, error) || !ranks_join(&job->options.cluster, error) ||
-        !read_options(job, error) || !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) ||
-        !load_profile(job, error) || !open_game(job, movie, error) ||
-        !workspace_open(&job->workspace, job->game, &job->options, error) ||
-        !task_open(&job->task, job->profile, &job->workspace, error)) {
-        return false;
-    }
-    job->options.pool = &job->workspace.pool;
-    SearchProblem *problem = &job->task.problem;
-    problem->width = width > 0 ? (uint32_t)width : problem->width;
-    problem->fingerprint += random_mix((uint64_t)width);
-    return true;
+bool search_command_open_movie(SearchCommand *command, const Call *call, const char *profile_path,
+                               const char *movie, Error *error) {
+    *command = (SearchCommand){.call = call, .fields = json_object(), .shown_at = system_seconds()};
+    JobRequest request = {.profile = profile_path, .whole = movie};
+    const bool opened = read_request(command, &request, error) && job_open(&command->job, &request, error);
+    print_warnings(&command->job.warnings);
+    return opened && search_command_check_output(command, call_text(call, "report"), error);
 }
 
-void search_job_close(SearchJob *job) {
-    search_result_free(&job->result);
-    task_close(&job->task);
-    game_close(job->workspace.game ? NULL : job->game);
-    workspace_close(&job->workspace);
-    movie_free(&job->whole);
-    profile_free(job->profile);
-    json_decref(job->fields);
-    ranks_leave(job->options.cluster);
+void search_command_close(SearchCommand *command) {
+    job_close(&command->job);
+    game_lists_free(&command->lists);
+    symbols_free(&command->symbols);
+    json_decref(command->fields);
+    ranks_leave(command->cluster);
 }
 
-SearchOptions search_job_begin(const SearchJob *job) {
-    // Replaying the result takes about as long as getting here did.
-    SearchOptions options = job->options;
-    if (options.seconds > 0) {
-        options.seconds =
-            MAX(options.seconds * 0.99 - 2 * (system_seconds() - job->began), options.seconds / 10);
-    }
+SearchOptions search_command_begin(const SearchCommand *command) {
     interrupt_catch();
-    return options;
+    return job_options_now(&command->job);
 }
 
-bool search_job_run(SearchJob *job, Error *error) {
-    if (!task_check(&job->task, error)) {
-        return false;
-    }
-    const SearchOptions options = search_job_begin(job);
-    const bool ran = keyed_search_run(&job->task, &options, !call_flag(job->call, "full-key"), &job->result,
-                                      &job->key, error);
-    search_job_clear_progress(job);
+bool search_command_run(SearchCommand *command, Error *error) {
+    interrupt_catch();
+    const bool ran = job_search(&command->job, error);
+    search_command_clear_progress(command);
     return ran;
 }

@@ -1,38 +1,32 @@
 // What the commands that search have in common: their options, the progress line, and the way from a result
 // to a movie, a report and a verdict.
 //
-//     SearchJob job;
+//     SearchCommand command;
 //     Status status = STATUS_BAD_INPUT;
-//     if (search_job_open(&job, call, profile_path, error) && search_job_run(&job, error)) {
-//         status = search_job_finish(&job, error);
+//     if (search_command_open(&command, call, profile_path, error) && search_command_run(&command, error)) {
+//         status = search_command_finish(&command, error);
 //     }
-//     search_job_close(&job);
+//     search_command_close(&command);
 #pragma once
 
 #include "cli/command.h"
+#include "cli/options/game.h"
 #include "report/report.h"
-#include "search/learn/keyed.h"
+#include "search/job.h"
 
 // Use them together with game_options and symbol_options.
 extern const Option search_options[];
 
 typedef struct {
     const Call *call;
-    const char *profile_path;
-    const char *output;
+    SearchJob job;
+    GameLists lists; // these three are for the job's request
+    Symbols symbols;
+    Cluster *cluster;
     bool output_is_scratch; // it is written only to be replayed
-    double began;
-    Profile *profile;
-    Game *game;
-    Workspace workspace;
-    Movie whole; // for search_job_open_movie: all of that movie
-    SearchTask task;
-    SearchOptions options;
-    SearchResult result;
-    KeyReport key;
-    json_t *fields; // printed with --json; a command may add its own
+    json_t *fields;         // printed with --json; a command may add its own
 
-    // A command may also set these before search_job_finish.
+    // A command may also set these before search_command_finish.
     const char *details; // lines that follow the route's
     const char *why;     // no route was found, in place of the usual reason and advice
     Report report;
@@ -40,42 +34,38 @@ typedef struct {
     bool shows_progress;
     double shown_at;
     SearchProgress shown;
-} SearchJob;
+} SearchCommand;
 
-// Reads the options, loads the profile, the ROM and the start movie, and plays that. Close the job either
+// Reads the options, loads the profile, the ROM and the start movie, and plays that. Close the command either
 // way.
-bool search_job_open(SearchJob *job, const Call *call, const char *profile_path, Error *error);
+bool search_command_open(SearchCommand *command, const Call *call, const char *profile_path, Error *error);
 // The same, but the game is that of `movie`, cut where the start movie ends.
-bool search_job_open_movie(SearchJob *job, const Call *call, const char *profile_path, const char *movie,
-                           Error *error);
-void search_job_close(SearchJob *job);
+bool search_command_open_movie(SearchCommand *command, const Call *call, const char *profile_path,
+                               const char *movie, Error *error);
+void search_command_close(SearchCommand *command);
 
-// Searches job->task.problem, into job->result. From here on Ctrl-C stops the search, not the program.
-bool search_job_run(SearchJob *job, Error *error);
+// Runs job_search. From here on Ctrl-C stops the search, not the program.
+bool search_command_run(SearchCommand *command, Error *error);
 
 // Writes the result, if it deserves that, serves --report and --verify, and prints the outcome.
-Status search_job_finish(SearchJob *job, Error *error);
+Status search_command_finish(SearchCommand *command, Error *error);
 
 // Parts of the above, for commands that go their own way.
 
 // The options to search with: the time that is left, and Ctrl-C caught from here on.
-SearchOptions search_job_begin(const SearchJob *job);
+SearchOptions search_command_begin(const SearchCommand *command);
 // Refuses a further output that is one of the job's inputs, or cannot be written. `path` may be NULL.
-bool search_job_check_output(const SearchJob *job, const char *path, Error *error);
-// False on the ranks that print and write nothing.
-bool search_job_leads(const SearchJob *job);
-// Whether the result is one to write.
-bool search_job_keeps_route(const SearchJob *job);
+bool search_command_check_output(const SearchCommand *command, const char *path, Error *error);
 // Takes the progress line off the terminal.
-void search_job_clear_progress(SearchJob *job);
+void search_command_clear_progress(SearchCommand *command);
 // Prints what the user should know about the search and the movie that was written.
-void search_job_warn(const SearchJob *job);
+void search_command_warn(const SearchCommand *command);
 // The last two lines of an outcome. `frames` are those of the output, after the start movie's.
-void search_job_print_effort(const SearchJob *job);
-void search_job_print_written(const SearchJob *job, size_t frames);
+void search_command_print_effort(const SearchCommand *command);
+void search_command_print_written(const SearchCommand *command, size_t frames);
 // What to tell a user who has interrupted the search.
-const char *search_job_resume_advice(const SearchJob *job);
+const char *search_command_resume_advice(const SearchCommand *command);
 // Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero.
-bool search_job_report(const SearchJob *job, Report report, Error *error);
+bool search_command_report(const SearchCommand *command, Report report, Error *error);
 // Serves --verify, for the movie that has been written. STATUS_NO is a desync.
-Status search_job_verify(const SearchJob *job, Error *error);
+Status search_command_verify(const SearchCommand *command, Error *error);

@@ -7,6 +7,7 @@
 
 #include "base/archive.h"
 #include "base/child.h"
+#include "base/disk.h"
 #include "base/file.h"
 #include "base/file_tree.h"
 #include "base/memory.h"
@@ -16,25 +17,9 @@ static_assert((int)LIBRETRO_USUAL_KEYS == (int)LIBRETRO_KEY_LIMIT, "the usual ke
 
 enum { USUAL_TIMEOUT = 10, ZIPPED_ROM_LIMIT = 64 << 20 };
 
-static char *resolve(const LibretroRequest *request, const char *path, Error *error) {
-    return path_beside(request->beside ? request->beside : "", path, error);
-}
-
-// Takes `path`, and keeps it if there is such a file.
-static bool try_core(LibretroSetup *setup, char *path) {
-    if (path && file_exists(path)) {
-        setup->core_path = path;
-        return true;
-    }
-    free(path);
-    return false;
-}
-
-static bool find_core(LibretroSetup *setup, const LibretroRequest *request, Error *error) {
-    if (strpbrk(request->core, "./\\")) {
-        setup->core_path = resolve(request, request->core, error);
-        return setup->core_path;
-    }
+// The file of this name in the first folder of installed cores that has one. With `same_as`, it must be that
+// very file. NULL if there is none.
+static char *find_installed(const char *name, const char *suffix, const char *same_as, Error *error) {
     const char *chosen = getenv("LIBRETRO_DIRECTORY");
     const char *home = getenv("HOME");
     const char *const folders[][2] = {{chosen, ""},
@@ -44,25 +29,50 @@ static bool find_core(LibretroSetup *setup, const LibretroRequest *request, Erro
                                       {"/usr/lib64/libretro", ""},
                                       {"/usr/lib/libretro", ""}};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (folders[i][0] && try_core(setup, memory_format(error, "%s%s/%s_libretro" LIBRARY_SUFFIX,
-                                                           folders[i][0], folders[i][1], request->core))) {
-            return true;
+        char *path = folders[i][0] && folders[i][0][0]
+                         ? memory_format(error, "%s%s/%s%s", folders[i][0], folders[i][1], name, suffix)
+                         : NULL;
+        if (path && file_exists(path) && (!same_as || disk_same_file(path, same_as))) {
+            return path;
         }
+        free(path);
     }
-    return FAIL(error,
-                "no libretro core called \"%s\" is installed; give the path of its file, or set "
-                "LIBRETRO_DIRECTORY to the folder that holds %s_libretro" LIBRARY_SUFFIX,
-                request->core, request->core);
+    return NULL;
 }
 
-static bool take_host_option(LibretroSetup *setup, const LibretroRequest *request, LibretroOption option,
-                             Error *error) {
+static bool find_core(LibretroSetup *setup, const LibretroRequest *request, Error *error) {
+    const char *core = request->core;
+    if (!strpbrk(core, "./\\")) {
+        setup->core_path = find_installed(core, "_libretro" LIBRARY_SUFFIX, NULL, error);
+        return setup->core_path ||
+               FAIL(error,
+                    "no libretro core called \"%s\" is installed; give its file with --core, or set "
+                    "LIBRETRO_DIRECTORY to the folder that holds %s_libretro" LIBRARY_SUFFIX,
+                    core, core);
+    }
+    char *path = path_beside(request->profile ? request->profile : "", core, error);
+    if (!path || !request->profile) {
+        setup->core_path = path;
+        return path != NULL;
+    }
+    setup->core_path = find_installed(path_name(path), "", path, error);
+    if (!setup->core_path) {
+        error_set(error,
+                  "%s: core: %s is not an installed core. A core is a program that runs with your rights; if "
+                  "you trust this one, add --core %s",
+                  request->profile, core, path);
+    }
+    free(path);
+    return setup->core_path != NULL;
+}
+
+static bool take_host_option(LibretroSetup *setup, LibretroOption option, Error *error) {
     if (strcmp(option.name, "host_system") == 0) {
         setup->system = libretro_system_named(option.value, error);
         return setup->system;
     }
     if (strcmp(option.name, "host_firmware") == 0) {
-        setup->firmware = resolve(request, option.value, error);
+        setup->firmware = memory_format(error, "%s", option.value);
         return setup->firmware;
     }
     if (strcmp(option.name, "host_timeout") == 0) {
@@ -101,7 +111,7 @@ static bool take_options(LibretroSetup *setup, const LibretroRequest *request, E
         if (strpbrk(option->name, "=\n") || strchr(option->value, '\n')) {
             taken = FAIL(error, "it must be one name and one value, on one line");
         } else if (strncmp(option->name, "host_", strlen("host_")) == 0) {
-            taken = take_host_option(setup, request, *option, error);
+            taken = take_host_option(setup, *option, error);
         } else {
             buffer_format(&lines, "%s=%s\n", option->name, option->value);
         }

@@ -11,9 +11,11 @@ typedef struct {
 
 // What the user asked for. Only `core` and `rom` are needed.
 typedef struct {
-    const char *core;   // a file, or the short name of an installed core, such as "gambatte"
-    const char *rom;    // ready to open
-    const char *beside; // relative paths in `core` and `options` start at this file's folder
+    const char *core; // a file, or the short name of an installed core, such as "gambatte"
+    const char *rom;  // ready to open
+    // The profile that names the core, if one does. It may come from a stranger, so the core must be
+    // installed.
+    const char *profile;
     // The core's own options, and those of the host: their names begin with "host_".
     // Of two with the same name, the later wins.
     const LibretroOption *options;

@@ -214,10 +214,11 @@ bool beam_save(Beam *beam, Error *error) {
     CheckpointWriter *writer = NULL;
     if (beam->cluster->rank == 0) {
         writer = checkpoint_begin(&name, error);
-        if (!writer) {
-            return false;
+        if (writer) {
+            write_summary(beam, writer);
+        } else {
+            search_note_unsaved(beam->result, error);
         }
-        write_summary(beam, writer);
     }
     const bool has_links = write_shares(beam, writer, portion_of_links, error);
     if (writer) {
@@ -229,7 +230,7 @@ bool beam_save(Beam *beam, Error *error) {
         return false;
     }
     if (writer && !checkpoint_commit(writer, error)) {
-        return false;
+        search_note_unsaved(beam->result, error);
     }
     const double began = beam->now;
     beam_read_clock(beam);

@@ -51,7 +51,9 @@ static bool run_passes(Beam *beam, Error *error) {
         Route route = {0};
         if ((!begun && !pass_begin(beam, error)) || !pass_run(beam, &end, &route, error)) {
             free(route.inputs);
-            return false;
+            // The other ranks would wait for this one for ever.
+            return beam->cluster->ranks == 1 && beam->result->route.inputs &&
+                   beam->result->end == SEARCH_FOUND && search_note_cut_short(beam->result, error);
         }
         keep_best(beam, end, route);
         more = plan_next(beam, end);

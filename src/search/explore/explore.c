@@ -243,7 +243,8 @@ static bool run_rounds(Explorer *explorer, SearchResult *result, Error *error) {
     find_best(explorer);
     for (bool over = is_over(explorer, &result->end); !over;) {
         if (!run_round(explorer, error)) {
-            return false;
+            result->end = SEARCH_FOUND;
+            return explorer->finish && search_note_cut_short(result, error);
         }
         report(explorer, result);
         over = is_over(explorer, &result->end);
@@ -251,7 +252,7 @@ static bool run_rounds(Explorer *explorer, SearchResult *result, Error *error) {
         if (explorer->options->checkpoint && (over || now >= clock.due)) {
             const CheckpointName name = explore_checkpoint(explorer->problem, explorer->options);
             if (!explore_save(&name, &explorer->record, &explorer->archive, explorer->finish, error)) {
-                return false;
+                search_note_unsaved(result, error);
             }
             checkpoint_schedule(&clock, now, system_seconds());
         }

@@ -1,0 +1,208 @@
+#include "search/job.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/archive.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/random.h"
+#include "base/system.h"
+#include "base/warnings.h"
+#include "search/cluster.h"
+
+static bool check_symbol_files(const Profile *profile, const char *output, Error *error) {
+    const ScriptValue *field = script_field(profile->root, "symbols");
+    const bool several = field && field->kind == SCRIPT_TABLE;
+    bool distinct = true;
+    for (size_t i = 0; distinct && field && i < (several ? field->count : 1); i++) {
+        char *path = NULL;
+        distinct = script_path(several ? &field->items[i] : field, &path, error) &&
+                   file_check_distinct(output, path, error);
+        free(path);
+    }
+    return distinct;
+}
+
+bool job_check_output(const SearchJob *job, const char *path, Error *error) {
+    return file_check_distinct(path, job->request.profile, error) &&
+           archive_check_distinct(path, job->profile->rom, error) &&
+           archive_check_distinct(path, job->profile->start, error) &&
+           check_symbol_files(job->profile, path, error) && output_check_writable(path, error);
+}
+
+static void take_warnings(SearchJob *job, Buffer *warnings) {
+    buffer_append(&job->warnings, warnings->data, warnings->size);
+    buffer_free(warnings);
+}
+
+static Game *open_game(SearchJob *job, const GameRequest *request, Error *error) {
+    Game *game = game_open(request, error);
+    if (game) {
+        take_warnings(job, &game->warnings);
+    }
+    return game;
+}
+
+// Opens the game of the whole movie, and cuts its movie to the length of the start movie.
+static Game *open_whole(SearchJob *job, GameRequest request, Error *error) {
+    const char *start_path = request.movie;
+    Game *start = start_path ? open_game(job, &request, error) : NULL;
+    const size_t frames = start ? start->movie.frames : 0;
+    request.movie = job->request.whole;
+    Game *game = start || !start_path ? open_game(job, &request, error) : NULL;
+    if (game && movie_copy(&job->whole, &game->movie, game->movie.frames, error) &&
+        (frames <= game->movie.frames ||
+         FAIL(error, "%s: it has %zu frames, fewer than the %zu of the start movie %s", request.movie,
+              game->movie.frames, frames, start_path))) {
+        if (frames > 0 && memcmp(game->movie.inputs, start->movie.inputs, frames * sizeof(Input)) != 0) {
+            warnings_add(&job->warnings, request.movie,
+                         "it does not begin like %s; its own first %zu frames are kept", start_path, frames);
+        }
+        game->movie.frames = frames;
+    } else {
+        game_close(game);
+        game = NULL;
+    }
+    game_close(start);
+    return game;
+}
+
+// The request's core wins over the profile's, and so do its core options, which come later. `options` has
+// room for both.
+static LibretroRequest choose_core(const Profile *profile, const LibretroRequest *given,
+                                   LibretroOption *options) {
+    LibretroRequest core = profile->libretro;
+    if (given->core) {
+        core.core = given->core;
+        core.profile = NULL;
+    }
+    core.options = options;
+    core.option_count = 0;
+    for (size_t i = 0; core.core && i < profile->libretro.option_count; i++) {
+        options[core.option_count++] = profile->libretro.options[i];
+    }
+    for (size_t i = 0; i < given->option_count; i++) {
+        options[core.option_count++] = given->options[i];
+    }
+    return core;
+}
+
+static bool load_game(SearchJob *job, Error *error) {
+    const Profile *profile = job->profile;
+    GameRequest request = job->request.game;
+    size_t emulator = 0;
+    if (!script_choice(profile->emulator, emulator_names, EMULATOR_COUNT, &emulator, error)) {
+        return false;
+    }
+    request.emulator = request.has_emulator ? request.emulator : (Emulator)emulator;
+    request.has_emulator |= profile->emulator != NULL;
+    request.rom = request.rom ? request.rom : profile->rom;
+    request.movie = request.movie ? request.movie : profile->start;
+    if (!request.rom) {
+        return SCRIPT_FAIL(profile->root, error, "there is no 'rom'; add that field, or give --rom");
+    }
+    LibretroOption *options =
+        memory_new(profile->libretro.option_count + request.libretro.option_count, sizeof *options, error);
+    if (options) {
+        request.libretro = choose_core(profile, &job->request.game.libretro, options);
+        job->game = job->request.whole ? open_whole(job, request, error) : open_game(job, &request, error);
+    }
+    free(options);
+    return job->game != NULL;
+}
+
+bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
+    *job = (SearchJob){.request = *request, .began = system_seconds(), .options = request->options};
+    job->options.memory = search_memory(&request->options);
+    job->output = memory_format(error, "%s", request->game.output);
+    job->profile = job->output ? profile_load(request->profile, request->symbols, error) : NULL;
+    if (!job->profile) {
+        return false;
+    }
+    take_warnings(job, &job->profile->symbols.warnings);
+    if (!job_check_output(job, job->output, error) || !load_game(job, error) ||
+        !workspace_open(&job->workspace, job->game, &job->options, error) ||
+        !task_open(&job->task, job->profile, &job->workspace, error)) {
+        return false;
+    }
+    job->options.pool = &job->workspace.pool;
+    SearchProblem *problem = &job->task.problem;
+    problem->width = request->width > 0 ? request->width : problem->width;
+    problem->fingerprint += random_mix(request->width);
+    return true;
+}
+
+void job_close(SearchJob *job) {
+    search_result_free(&job->result);
+    task_close(&job->task);
+    workspace_close(&job->workspace);
+    movie_free(&job->whole);
+    profile_free(job->profile);
+    buffer_free(&job->warnings);
+    free(job->output);
+    free(job->saved);
+}
+
+SearchOptions job_options_now(const SearchJob *job) {
+    // Replaying the result takes about as long as getting here did.
+    SearchOptions options = job->options;
+    if (options.seconds > 0) {
+        options.seconds =
+            MAX(options.seconds * 0.99 - 2 * (system_seconds() - job->began), options.seconds / 10);
+    }
+    return options;
+}
+
+bool job_search(SearchJob *job, Error *error) {
+    if (!task_check(&job->task, error)) {
+        return false;
+    }
+    const SearchOptions options = job_options_now(job);
+    return task_search(&job->task, &options, !job->request.full_key, &job->result, &job->key, error);
+}
+
+bool job_leads(const SearchJob *job) {
+    return !job->options.cluster || job->options.cluster->rank == 0;
+}
+
+bool job_keeps_route(const SearchJob *job) {
+    const SearchEnd end = job->result.end;
+    return end == SEARCH_FOUND || end == SEARCH_INTERRUPTED || job->request.keep_best || job->saved;
+}
+
+bool job_save(SearchJob *job, const SearchResult *so_far, Error *error) {
+    if (!job_leads(job)) {
+        return true;
+    }
+    char *path = job->saved ? job->saved : output_path(job->output, false, error);
+    const bool saved = path && task_write(&job->task, so_far, (TaskOutput){path, true, false}, error);
+    if (saved) {
+        job->saved = path;
+    } else if (!job->saved) {
+        free(path);
+    }
+    return saved;
+}
+
+bool job_write(SearchJob *job, Error *error) {
+    if (!job_leads(job) || !job_keeps_route(job)) {
+        return true;
+    }
+    const bool finished = job->result.end == SEARCH_FOUND;
+    char *path = job->saved && !finished ? memory_format(error, "%s", job->saved)
+                                         : output_path(job->output, finished, error);
+    if (!path) {
+        return false;
+    }
+    free(job->output);
+    job->output = path;
+    const bool replaces_saved = job->saved && strcmp(job->saved, path) == 0;
+    job->written = task_write(&job->task, &job->result, (TaskOutput){path, replaces_saved, true}, error);
+    if (job->written && job->saved && !replaces_saved) {
+        remove(job->saved);
+    }
+    return job->written;
+}
