@@ -136,6 +136,17 @@ static inline uint32_t vector_compress(uint32_t *out, VectorWords values, Vector
 
 #endif
 
+// As vector_any, and quicker, for a mask of words.
+static inline bool vector_any_word(VectorWords mask) {
+#if VECTOR_BYTES == 64
+    return _mm512_movepi32_mask((__m512i)mask) != 0;
+#elif VECTOR_BYTES == 32
+    return _mm256_movemask_ps((__m256)mask) != 0;
+#else
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
 static inline VectorWords vector_select(VectorWords mask, VectorWords then, VectorWords otherwise) {
 #if VECTOR_BYTES == 32
     return (VectorWords)_mm256_blendv_ps((__m256)otherwise, (__m256)then, (__m256)mask);

@@ -15,8 +15,8 @@ enum { FROM_BOTH, FROM_ROUTE, FROM_OLD };
 
 // Cell (row, column) pairs step `row` of the route with step `row + lowest + column` of the old one.
 typedef struct {
-    const Track *route;
-    const Track *old;
+    const ReportTrack *route;
+    const ReportTrack *old;
     size_t first;
     int64_t speed;
     int64_t stride;
@@ -25,9 +25,9 @@ typedef struct {
     int64_t lowest;
     int64_t columns;
     uint8_t *ways;
-} Warp;
+} TimeWarp;
 
-static void choose_band(Warp *warp) {
+static void choose_band(TimeWarp *warp) {
     do {
         warp->stride++;
         warp->rows = (int64_t)(warp->route->run.frames - warp->first - 1) / warp->stride + 1;
@@ -37,7 +37,7 @@ static void choose_band(Warp *warp) {
     } while (warp->rows * warp->columns > CELL_LIMIT);
 }
 
-static int64_t mismatch(const Warp *warp, int64_t row, int64_t old_row) {
+static int64_t mismatch(const TimeWarp *warp, int64_t row, int64_t old_row) {
     const size_t frame = warp->first + (size_t)(row * warp->stride);
     const size_t old_frame = warp->first + (size_t)(old_row * warp->stride);
     const int64_t apart =
@@ -47,7 +47,7 @@ static int64_t mismatch(const Warp *warp, int64_t row, int64_t old_row) {
 }
 
 // `costs` has a spare cell at each end, and turns from the row before into this one.
-static void fill_row(const Warp *warp, int64_t row, int64_t *costs) {
+static void fill_row(const TimeWarp *warp, int64_t row, int64_t *costs) {
     for (int64_t column = 0; column < warp->columns; column++) {
         const int64_t old_row = row + warp->lowest + column;
         if (old_row < 0 || old_row >= warp->old_rows) {
@@ -65,7 +65,7 @@ static void fill_row(const Warp *warp, int64_t row, int64_t *costs) {
     }
 }
 
-static void trace_back(const Warp *warp, int32_t *leads) {
+static void trace_back(const TimeWarp *warp, int32_t *leads) {
     const int64_t frames = (int64_t)(warp->route->run.frames - warp->first);
     int64_t column = warp->old_rows - warp->rows - warp->lowest;
     for (int64_t row = warp->rows - 1; row >= 0; row--) {
@@ -81,8 +81,9 @@ static void trace_back(const Warp *warp, int32_t *leads) {
     leads[frames - 1] = (int32_t)((int64_t)warp->old->run.frames - (int64_t)warp->route->run.frames);
 }
 
-bool align_tracks(const Track *route, const Track *old, size_t first, int32_t *leads, Error *error) {
-    Warp warp = {route, old, first, .speed = MAX(track_usual_speed(route, first), 1)};
+bool align_tracks(const ReportTrack *route, const ReportTrack *old, size_t first, int32_t *leads,
+                  Error *error) {
+    TimeWarp warp = {route, old, first, .speed = MAX(track_usual_speed(route, first), 1)};
     choose_band(&warp);
     warp.ways = memory_new((size_t)warp.rows, (size_t)warp.columns, error);
     int64_t *costs = warp.ways ? memory_new((size_t)warp.columns + 2, sizeof *costs, error) : NULL;

@@ -5,4 +5,5 @@
 
 // For each frame of `route` from `first` on, fills in how many frames later `old` was at the same point.
 // The two begin together at `first` and end together at their last frames, which both must have.
-bool align_tracks(const Track *route, const Track *old, size_t first, int32_t *leads, Error *error);
+bool align_tracks(const ReportTrack *route, const ReportTrack *old, size_t first, int32_t *leads,
+                  Error *error);

@@ -17,7 +17,7 @@ typedef struct {
     struct {
         uint16_t x, y;
     } corners[TWIN_LIMIT];
-} Twins;
+} EqualPatches;
 
 struct Camera {
     uint32_t width;
@@ -29,10 +29,10 @@ struct Camera {
     uint64_t *windows; // one for each column
     uint32_t voters;
     uint32_t old_voters;
-    Place last_move;
+    ReportPoint last_move;
     uint32_t twins_count;
-    uint16_t slots[1 << TABLE_BITS]; // 1 more than an index into `twins`
-    Twins twins[1 << (TABLE_BITS - 2)];
+    uint16_t slots[1 << TABLE_BITS]; // 1 more than an index into `groups`
+    EqualPatches groups[1 << (TABLE_BITS - 2)];
     uint16_t votes[SIDE][SIDE];
 };
 
@@ -72,38 +72,38 @@ static void find_edges(uint8_t *restrict edges, Picture picture) {
 
 static uint16_t *slot_of(Camera *camera, uint64_t edges) {
     size_t slot = edges * 0x9E3779B97F4A7C15U >> (64 - TABLE_BITS);
-    while (camera->slots[slot] != 0 && camera->twins[camera->slots[slot] - 1].edges != edges) {
+    while (camera->slots[slot] != 0 && camera->groups[camera->slots[slot] - 1].edges != edges) {
         slot = (slot + 1) % COUNT_OF(camera->slots);
     }
     return &camera->slots[slot];
 }
 
-static void enrol(Camera *camera, uint32_t x, uint32_t y) {
+static void add_patch(Camera *camera, uint32_t x, uint32_t y) {
     uint64_t edges = 0;
     for (size_t line = y + 1 - PATCH; line <= y; line++) {
         edges = edges << PATCH | camera->edges[line * camera->width + x];
     }
     uint16_t *slot = slot_of(camera, edges);
     if (__builtin_popcountll(edges) < LEAST_EDGES ||
-        (*slot == 0 && camera->twins_count == COUNT_OF(camera->twins))) {
+        (*slot == 0 && camera->twins_count == COUNT_OF(camera->groups))) {
         return;
     }
     if (*slot == 0) {
-        camera->twins[camera->twins_count++] = (Twins){.edges = edges};
+        camera->groups[camera->twins_count++] = (EqualPatches){.edges = edges};
         *slot = (uint16_t)camera->twins_count;
     }
-    Twins *twins = &camera->twins[*slot - 1];
-    if (twins->count < TWIN_LIMIT) {
-        twins->corners[twins->count].x = (uint16_t)x;
-        twins->corners[twins->count++].y = (uint16_t)y;
+    EqualPatches *groups = &camera->groups[*slot - 1];
+    if (groups->count < TWIN_LIMIT) {
+        groups->corners[groups->count].x = (uint16_t)x;
+        groups->corners[groups->count++].y = (uint16_t)y;
         camera->voters++;
     }
 }
 
-static void vote(Camera *camera, const Twins *twins, uint32_t old_x, uint32_t old_y) {
-    for (uint32_t i = 0; i < twins->count; i++) {
-        const uint32_t column = old_x - twins->corners[i].x + CAMERA_REACH;
-        const uint32_t row = old_y - twins->corners[i].y + CAMERA_REACH;
+static void vote(Camera *camera, const EqualPatches *groups, uint32_t old_x, uint32_t old_y) {
+    for (uint32_t i = 0; i < groups->count; i++) {
+        const uint32_t column = old_x - groups->corners[i].x + CAMERA_REACH;
+        const uint32_t row = old_y - groups->corners[i].y + CAMERA_REACH;
         if (column < SIDE && row < SIDE) {
             camera->votes[row][column]++;
         }
@@ -118,18 +118,19 @@ static void hold_vote(Camera *camera) {
             camera->windows[x] = edges;
             const uint16_t slot = edges != 0 && y >= PATCH ? *slot_of(camera, edges) : 0;
             if (slot != 0) {
-                vote(camera, &camera->twins[slot - 1], x, y);
+                vote(camera, &camera->groups[slot - 1], x, y);
             }
         }
     }
 }
 
 // The voters whose patches were within the old picture, had the camera moved so.
-static uint32_t voters_in_view(const Camera *camera, Place move) {
+static uint32_t voters_in_view(const Camera *camera, ReportPoint move) {
     uint32_t voters = 0;
-    for (const Twins *twins = camera->twins; twins < camera->twins + camera->twins_count; twins++) {
-        for (uint32_t i = 0; i < twins->count; i++) {
-            const Place old = {twins->corners[i].x + move.x, twins->corners[i].y + move.y};
+    for (const EqualPatches *groups = camera->groups; groups < camera->groups + camera->twins_count;
+         groups++) {
+        for (uint32_t i = 0; i < groups->count; i++) {
+            const ReportPoint old = {groups->corners[i].x + move.x, groups->corners[i].y + move.y};
             voters += old.x >= PATCH && old.x < (int32_t)camera->width && old.y >= PATCH &&
                       old.y < (int32_t)camera->height;
         }
@@ -139,12 +140,12 @@ static uint32_t voters_in_view(const Camera *camera, Place move) {
 
 // Of moves with equal votes, the one most like the last wins.
 static CameraMove count_votes(const Camera *camera) {
-    Place best = {0};
+    ReportPoint best = {0};
     uint32_t most = MAX(camera->votes[CAMERA_REACH][CAMERA_REACH], 1);
     for (int32_t row = 0; row < SIDE; row++) {
         for (int32_t column = 0; column < SIDE; column++) {
             const uint32_t votes = camera->votes[row][column];
-            const Place move = {column - CAMERA_REACH, row - CAMERA_REACH};
+            const ReportPoint move = {column - CAMERA_REACH, row - CAMERA_REACH};
             if (votes > most || (votes == most && place_distance(move, camera->last_move) <
                                                       place_distance(best, camera->last_move))) {
                 most = votes;
@@ -168,7 +169,7 @@ CameraMove camera_follow(Camera *camera, Picture picture) {
     memset(camera->slots, 0, sizeof camera->slots);
     for (uint32_t y = PATCH; y < camera->height; y += PATCH) {
         for (uint32_t x = PATCH; x < camera->width; x += PATCH) {
-            enrol(camera, x, y);
+            add_patch(camera, x, y);
         }
     }
     hold_vote(camera);

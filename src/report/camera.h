@@ -10,7 +10,7 @@ enum { CAMERA_REACH = 112 }; // the longest move that is looked for, along each 
 typedef struct Camera Camera;
 
 typedef struct {
-    Place move;
+    ReportPoint move;
     double agreement; // the share of the picture's details that moved so, from 0 to 1
 } CameraMove;
 

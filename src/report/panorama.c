@@ -9,21 +9,21 @@ enum { COLOUR = 0xFFFFFF, ONE_VOTE = 1 << 24, LEAD_LIMIT = 255 };
 
 #define CANVAS_BYTES ((size_t)WIDTH * HEIGHT * sizeof(uint32_t))
 
-static Panorama grown(Panorama panorama, Picture picture, Place corner) {
-    panorama.low = (Place){MIN(panorama.low.x, corner.x), MIN(panorama.low.y, corner.y)};
-    panorama.high = (Place){MAX(panorama.high.x, corner.x + (int32_t)picture.width),
-                            MAX(panorama.high.y, corner.y + (int32_t)picture.height)};
+static Panorama grown(Panorama panorama, Picture picture, ReportPoint corner) {
+    panorama.low = (ReportPoint){MIN(panorama.low.x, corner.x), MIN(panorama.low.y, corner.y)};
+    panorama.high = (ReportPoint){MAX(panorama.high.x, corner.x + (int32_t)picture.width),
+                                  MAX(panorama.high.y, corner.y + (int32_t)picture.height)};
     return panorama;
 }
 
-bool panorama_fits(const Panorama *panorama, Picture picture, Place corner) {
+bool panorama_fits(const Panorama *panorama, Picture picture, ReportPoint corner) {
     const Panorama after = grown(*panorama, picture, corner);
     return after.low.x >= -WIDTH / 2 && after.high.x <= WIDTH / 2 && after.low.y >= -HEIGHT / 2 &&
            after.high.y <= HEIGHT / 2 &&
            (after.high.x - after.low.x) * (after.high.y - after.low.y) <= AREA_LIMIT;
 }
 
-static uint32_t *cell_at(const Panorama *panorama, Place place) {
+static uint32_t *cell_at(const Panorama *panorama, ReportPoint place) {
     return panorama->cells + (size_t)(place.y + HEIGHT / 2) * WIDTH + (size_t)(place.x + WIDTH / 2);
 }
 
@@ -39,7 +39,7 @@ static void paint_line(uint32_t *restrict cells, const uint32_t *restrict colour
     }
 }
 
-bool panorama_paint(Panorama *panorama, Picture picture, Place corner, Error *error) {
+bool panorama_paint(Panorama *panorama, Picture picture, ReportPoint corner, Error *error) {
     if (!panorama->cells && !(panorama->cells = pages_new(CANVAS_BYTES, error))) {
         return false;
     }
@@ -50,7 +50,7 @@ bool panorama_paint(Panorama *panorama, Picture picture, Place corner, Error *er
     return true;
 }
 
-const uint32_t *panorama_line(const Panorama *panorama, Place place) {
+const uint32_t *panorama_line(const Panorama *panorama, ReportPoint place) {
     return cell_at(panorama, place);
 }
 

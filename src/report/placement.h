@@ -4,14 +4,14 @@
 
 #include "report/panorama.h"
 
-enum { GLIMPSE_LIMIT = 32 };
+enum { SCREENSHOT_LIMIT = 32 };
 
 // One screen of a scene.
 typedef struct {
     Picture picture;
-    Place camera;
-    Place player;
-} Glimpse;
+    ReportPoint camera;
+    ReportPoint player;
+} Screenshot;
 
 // In the panorama, the player is at position * scale + offset, plus the camera if `on_screen`.
 typedef struct {
@@ -23,6 +23,6 @@ typedef struct {
     bool found;
 } Placement;
 
-// The glimpses are of one size, and the panorama holds them all.
-bool placement_find(const Panorama *panorama, const Glimpse *glimpses, size_t count, Placement *placement,
-                    Error *error);
+// The screenshots are of one size, and the panorama holds them all.
+bool placement_find(const Panorama *panorama, const Screenshot *screenshots, size_t count,
+                    Placement *placement, Error *error);

@@ -83,7 +83,7 @@ static json_t *heat_map_value(const ReportHeatMap *map) {
             high = MAX(high, map->scores[i]);
         }
     }
-    Series levels = {0};
+    ReportSeries levels = {0};
     for (size_t i = 0; i < cells; i++) {
         const double share = high > low ? (map->scores[i] - low) / (high - low) : 1;
         series_add(&levels, isfinite(map->scores[i]) ? 1 + lround(share * (HEAT_LEVELS - 1)) : 0);
@@ -111,7 +111,7 @@ static const char *input_name(const Machine *machine, uint32_t bit) {
 
 // The frames at which a button goes down or up.
 static json_t *edges_value(ReportRun run, size_t first, uint32_t bit) {
-    Series edges = {0};
+    ReportSeries edges = {0};
     Input held = 0;
     for (size_t frame = first; frame <= run.frames; frame++) {
         const Input now = frame < run.frames ? run.inputs[frame] >> bit & 1 : 0;
@@ -123,12 +123,12 @@ static json_t *edges_value(ReportRun run, size_t first, uint32_t bit) {
     return series_take(&edges);
 }
 
-static json_t *run_value(const Track *track, size_t first, const Machine *machine) {
+static json_t *run_value(const ReportTrack *track, size_t first, const Machine *machine) {
     if (track->run.frames == 0) {
         return json_null();
     }
-    Series x = {0};
-    Series y = {0};
+    ReportSeries x = {0};
+    ReportSeries y = {0};
     Input used = 0;
     for (size_t frame = first; frame < track->run.frames; frame++) {
         series_add(&x, track->places[frame].x);
@@ -151,9 +151,9 @@ static json_t *run_value(const Track *track, size_t first, const Machine *machin
 typedef struct {
     size_t first;
     Machine *machine;
-    Track route;
-    Track old;
-    Series leads;
+    ReportTrack route;
+    ReportTrack old;
+    ReportSeries leads;
     json_t *scenes;
 } Replays;
 
@@ -179,7 +179,7 @@ static bool replay(const Report *report, Replays *replays, Error *error) {
     return track_record(&replays->route, report, report->route, error) &&
            track_record(&replays->old, report, report->old, error) && find_leads(replays, error) &&
            (replays->machine = replay_open(report->spec, error)) &&
-           scenes_film(report->spec, replays->machine, &replays->route, replays->first, replays->scenes,
+           scenes_find(report->spec, replays->machine, &replays->route, replays->first, replays->scenes,
                        error);
 }
 

@@ -9,7 +9,7 @@ static void write_number(Buffer *text, uint64_t number) {
 }
 
 // Bit 0 says that a count follows, and bit 1 is the sign.
-static void flush(Series *series) {
+static void flush(ReportSeries *series) {
     if (series->repeats > 0) {
         const uint64_t size = (uint64_t)(series->step < 0 ? -series->step : series->step);
         write_number(&series->text, size << 2 | (uint64_t)(series->step < 0) << 1 | (series->repeats > 1));
@@ -20,7 +20,7 @@ static void flush(Series *series) {
     series->repeats = 0;
 }
 
-void series_add(Series *series, int64_t value) {
+void series_add(ReportSeries *series, int64_t value) {
     if (value - series->last != series->step) {
         flush(series);
         series->step = value - series->last;
@@ -29,10 +29,10 @@ void series_add(Series *series, int64_t value) {
     series->last = value;
 }
 
-json_t *series_take(Series *series) {
+json_t *series_take(ReportSeries *series) {
     flush(series);
     json_t *string = series->text.failed ? NULL : json_string(buffer_text(&series->text));
     buffer_free(&series->text);
-    *series = (Series){0};
+    *series = (ReportSeries){0};
     return string;
 }

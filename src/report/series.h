@@ -14,8 +14,8 @@ typedef struct {
     int64_t last;
     int64_t step;
     uint64_t repeats;
-} Series;
+} ReportSeries;
 
-void series_add(Series *series, int64_t value);
+void series_add(ReportSeries *series, int64_t value);
 // Leaves the series empty. NULL when out of memory.
-json_t *series_take(Series *series);
+json_t *series_take(ReportSeries *series);

@@ -11,7 +11,7 @@ bool report_replay(ReportRun run, Machine *machine, FrameHook *hook, void *conte
 
 typedef struct {
     const Profile *profile;
-    Place *places;
+    ReportPoint *places;
 } Recorder;
 
 static bool record_place(void *context, Machine *machine, size_t frame, StepResult result, Error *error) {
@@ -21,13 +21,13 @@ static bool record_place(void *context, Machine *machine, size_t frame, StepResu
     const ExprValue values[PROFILE_SLOTS] = {[PROFILE_SLOT_FRAME] = {.all = (int32_t)frame}};
     const ExprContext now = {.machine = machine, .values = values};
     recorder->places[frame] =
-        (Place){expr_value(profile->position[0], &now),
-                profile->position_count > 1 ? expr_value(profile->position[1], &now) : 0};
+        (ReportPoint){expr_value(profile->position[0], &now),
+                      profile->position_count > 1 ? expr_value(profile->position[1], &now) : 0};
     return true;
 }
 
-bool track_record(Track *track, const Report *report, ReportRun run, Error *error) {
-    *track = (Track){run, memory_new(run.frames, sizeof(Place), error)};
+bool track_record(ReportTrack *track, const Report *report, ReportRun run, Error *error) {
+    *track = (ReportTrack){run, memory_new(run.frames, sizeof(ReportPoint), error)};
     if (!track->places || run.frames == 0 || !report->profile || report->profile->position_count == 0) {
         return track->places;
     }
@@ -38,17 +38,17 @@ bool track_record(Track *track, const Report *report, ReportRun run, Error *erro
     return recorded;
 }
 
-void track_free(Track *track) {
+void track_free(ReportTrack *track) {
     free(track->places);
-    *track = (Track){0};
+    *track = (ReportTrack){0};
 }
 
-int64_t place_distance(Place a, Place b) {
+int64_t place_distance(ReportPoint a, ReportPoint b) {
     return llabs((int64_t)a.x - b.x) + llabs((int64_t)a.y - b.y);
 }
 
 // To the nearest power of two above, which is near enough and needs no sorting.
-int64_t track_usual_speed(const Track *track, size_t first) {
+int64_t track_usual_speed(const ReportTrack *track, size_t first) {
     size_t moves_by_bits[64] = {0};
     size_t moves = 0;
     for (size_t frame = first + 1; frame < track->run.frames; frame++) {

@@ -7,23 +7,23 @@
 
 enum { BLOCK_SIZE = 16, CARTRIDGE_SIZE = 33 << 10 };
 
-static void try_block(const Image *image, const Section *section) {
+static void try_block(const ProgramImage *image, const ProgramSection *section) {
     const size_t within = section->size / 2;
     bool boundaries[BLOCK_SIZE];
     memset(boundaries, true, sizeof boundaries);
-    const Site site = {image, section, section->address + within, MIN(BLOCK_SIZE, section->size - within),
-                       boundaries};
+    const BlockSite site = {image, section, section->address + within,
+                            MIN(BLOCK_SIZE, section->size - within), boundaries};
     const Processor *processor = image->processor == PROCESSOR_6502 ? &m6502_processor : &x86_processor;
     const CodeLine line =
         processor->decode(image, image->file->data + section->offset + within, site.size, site.start);
     assert(line.length >= 1 && line.length <= site.size);
 
     Error error;
-    Survey survey = {0};
+    BlockReferences references = {0};
     uint64_t relocation = 0;
     image_find_relocation(image, site.start, site.start + site.size, &relocation);
-    processor->survey(&site, &survey, &error);
-    assert(!survey.entrance.kind || site_has_inside(&site, survey.entrance.to));
+    processor->references(&site, &references, &error);
+    assert(!references.jump.kind || site_has_inside(&site, references.jump.to));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         buffer_append(&file, data + ROM_HEADER_SIZE, size - ROM_HEADER_SIZE);
     }
     Error error;
-    Image image;
+    ProgramImage image;
     if (image_open(&image, &file, &error) && image.section_count > 0) {
         for (size_t i = 0; i < image.section_count; i++) {
             assert(image.sections[i].offset + image.sections[i].size <= file.size);

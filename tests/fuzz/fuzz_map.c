@@ -8,13 +8,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const uint32_t side = format >= MAP_NIBBLES ? 1 + (uint32_t)size % 3 : 0;
         const MapOptions options = {format, {0, side, side, 1 + (uint32_t)size % 5}, {"5"}, 1};
         Error error;
-        Map map;
+        TileMap map;
         Buffer drawing = {0};
-        Routines routines = {0};
+        PackRoutines routines = {0};
         if (map_parse(&map, &options, data, size, &error)) {
             assert(map.tiles.size == shape_tiles(map.shape) && map.losable <= map.chests);
             drawing_write_text(&map, &drawing);
-            routines_write(&routines, &map, (Scheme)(map.chests % SCHEME_COUNT), &error);
+            routines_write(&routines, &map, (PackScheme)(map.chests % SCHEME_COUNT), &error);
         }
         buffer_free(&routines.source);
         buffer_free(&drawing);

@@ -12,12 +12,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!codec) {
         return 0;
     }
-    const Selection defaults = selection_of_one(codec, NULL);
-    Cells cells;
+    const FieldSelection defaults = selection_of_one(codec, NULL);
+    PasswordCells cells;
     bool found = false;
     if (codec_unused_bits(codec) <= QUICK_UNUSED_BITS &&
         password_encode(codec, &defaults, &cells, &found, &error) && found) {
-        Decoded decoded;
+        DecodedPassword decoded;
         const bool entered =
             password_decode(codec, notation_write(codec, &cells, true).text, &decoded, &error);
         assert(entered && decoded.fault.text[0] == '\0');

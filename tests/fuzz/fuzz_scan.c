@@ -9,11 +9,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     Buffer input = {0};
     buffer_append(&input, data, size);
-    Chunk *chunk = memory_new(1, sizeof *chunk, &error);
+    ScanChunk *chunk = memory_new(1, sizeof *chunk, &error);
     SavedCodec *codec = saved_scan_codec_new(&error);
     assert(chunk && codec);
     chunk->size = PROCESS_PAGE;
-    Pattern pattern;
+    BytePattern pattern;
     if (pattern_parse(&pattern, buffer_text(&input), &error)) {
         for (uint32_t i = 0; i < pattern.test_count; i++) {
             chunk->bytes[7 + pattern.tests[i].at] = pattern.tests[i].value;

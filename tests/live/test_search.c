@@ -56,8 +56,8 @@ static void patterns_are_read_as_people_type_them(void **state) {
                                        "$00 $B0 ?? $1?", "\\x00\\xB0\\x??\\x1?", " 00-B0-**-1?\r\n"};
     static const char *const bad[] = {"", "?? ??", "0 B0", "GG", "00 B", "0x", "00 \xC3\xA9"};
     Error error;
-    Pattern clean;
-    Pattern pattern;
+    BytePattern clean;
+    BytePattern pattern;
     assert_ok(pattern_parse(&clean, "00 B0 ?? 1?", &error), error);
     for (size_t i = 0; i < COUNT_OF(same); i++) {
         assert_ok(pattern_parse(&pattern, same[i], &error), error);

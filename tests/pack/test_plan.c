@@ -40,8 +40,8 @@ static void losable_chests_are_listed_and_drawn(void **state) {
     (void)state;
     write_text("map.txt", SMALL_MAP);
     const char *out = shell(PLAN "map.txt --section 2 --picture map.png").out;
-    assert_contains(out,
-                    "can lose 2 chests, and up to 1 for one that is looted. As x,y:\n  level 0: 0,0 1,1\n");
+    assert_contains(
+        out, "can lose 2 chests, up to 1 when one is looted. They are at these x,y:\n  level 0: 0,0 1,1\n");
     assert_contains(out, "level 0       level 1\n!# .$         .. ..\n.! ..         .. $#\n");
     assert_memory_equal(read_bytes("map.png").data, "\x89PNG", 4);
     assert_contains(shell(PLAN "map.txt --section 1").out, "loses none");

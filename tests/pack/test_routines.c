@@ -22,9 +22,9 @@ enum {
 };
 
 typedef struct {
-    Map map;
-    Scheme scheme;
-    Routines routines;
+    TileMap map;
+    PackScheme scheme;
+    PackRoutines routines;
     Rom rom;
     Machine *machine;
     uint64_t first_cycle;
@@ -56,7 +56,7 @@ static void poke(const Dungeon *dungeon, uint32_t row, uint32_t value) {
 }
 
 // Returns A.
-static uint8_t call(Dungeon *dungeon, Routine routine, TilePlace place) {
+static uint8_t call(Dungeon *dungeon, PackRoutine routine, TilePlace place) {
     poke(dungeon, nes_machine_register_row(REGISTER_A), place.level);
     poke(dungeon, nes_machine_register_row(REGISTER_X), place.x);
     poke(dungeon, nes_machine_register_row(REGISTER_Y), place.y);
@@ -87,7 +87,7 @@ static void build_cartridge(Dungeon *dungeon) {
 }
 
 // `tiles` has a character for each tile, and C for a chest.
-static Dungeon *dungeon_open(Shape shape, const char *tiles, Scheme scheme) {
+static Dungeon *dungeon_open(MapShape shape, const char *tiles, PackScheme scheme) {
     Error error;
     Dungeon *dungeon = memory_new(1, sizeof *dungeon, &error);
     assert_present(dungeon);
@@ -121,7 +121,7 @@ static void dungeon_close(Dungeon *dungeon) {
     free(dungeon);
 }
 
-static bool share_a_section(Shape shape, uint32_t a, uint32_t b) {
+static bool share_a_section(MapShape shape, uint32_t a, uint32_t b) {
     const TilePlace first = shape_place(shape, a);
     const TilePlace second = shape_place(shape, b);
     return first.level == second.level && first.x / shape.section == second.x / shape.section &&
@@ -135,7 +135,7 @@ static void open_chest(Dungeon *dungeon, uint32_t tile) {
 
 // On leaving a level, the section scheme forgets which of a section's chests were opened.
 static void enter_level(Dungeon *dungeon, uint32_t level) {
-    const Shape shape = dungeon->map.shape;
+    const MapShape shape = dungeon->map.shape;
     const uint32_t first = dungeon->level * shape_level_tiles(shape);
     const uint32_t end = dungeon->scheme == SCHEME_SECTION ? first + shape_level_tiles(shape) : 0;
     for (uint32_t opened = first; opened < end; opened++) {
@@ -167,13 +167,13 @@ static void assert_state(const Dungeon *dungeon, const char *hex) {
     }
 }
 
-static Dungeon *play_vector(const json_t *row, Scheme scheme) {
+static Dungeon *play_vector(const json_t *row, PackScheme scheme) {
     char tiles[2048];
     memset(tiles, '.', sizeof tiles);
     for (Span rest = span_of(vector_text(row, "chests")); rest.length > 0;) {
         tiles[strtoul(span_cut(&rest, ',').start, NULL, 10)] = 'C';
     }
-    Dungeon *dungeon = dungeon_open((Shape){8, 16, 16, 4}, tiles, scheme);
+    Dungeon *dungeon = dungeon_open((MapShape){8, 16, 16, 4}, tiles, scheme);
     for (Span rest = span_of(vector_text(row, "events")); rest.length > 0;) {
         const char *event = span_cut(&rest, ' ').start;
         (event[0] == 'O' ? open_chest : enter_level)(dungeon, (uint32_t)strtoul(event + 1, NULL, 10));
@@ -216,7 +216,7 @@ static void play_matches_the_vectors(void **state) {
 
 // Visits every level three times, and on the second opens every chest that is left.
 static void play_at_random(Dungeon *dungeon, Random *random) {
-    const Shape shape = dungeon->map.shape;
+    const MapShape shape = dungeon->map.shape;
     for (uint32_t visit = 0; visit < 3 * shape.levels; visit++) {
         enter_level(dungeon, visit % shape.levels);
         for (uint32_t i = 0; i < shape_level_tiles(shape); i++) {
@@ -237,7 +237,7 @@ static void play_at_random(Dungeon *dungeon, Random *random) {
 static void routines_match_the_model_within_their_cycles(void **state) {
     (void)state;
     static const struct {
-        Shape shape;
+        MapShape shape;
         uint32_t percent; // of tiles that are chests
     } cases[] = {{{8, 16, 16, 4}, 21}, {{2, 16, 16, 8}, 100}, {{5, 13, 7, 3}, 30},  {{3, 5, 9, 1}, 50},
                  {{7, 40, 24, 5}, 2},  {{1, 256, 3, 2}, 10},  {{2, 1, 256, 7}, 10}, {{100, 2, 2, 2}, 40}};
@@ -247,10 +247,10 @@ static void routines_match_the_model_within_their_cycles(void **state) {
         for (size_t tile = 0; tile < MOST_TILES; tile++) {
             tiles[tile] = random_below(&random, 100) < cases[i / SCHEME_COUNT].percent ? 'C' : '.';
         }
-        Dungeon *dungeon = dungeon_open(cases[i / SCHEME_COUNT].shape, tiles, (Scheme)(i % SCHEME_COUNT));
+        Dungeon *dungeon = dungeon_open(cases[i / SCHEME_COUNT].shape, tiles, (PackScheme)(i % SCHEME_COUNT));
         play_at_random(dungeon, &random);
         // The bound holds for any placing, so it is a little high, but it must not be far off.
-        for (Routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+        for (PackRoutine routine = 0; routine < ROUTINE_COUNT; routine++) {
             assert_true(dungeon->slowest[routine] * 4 >= dungeon->routines.worst_cycles[routine] * 3);
         }
         dungeon_close(dungeon);

@@ -19,7 +19,7 @@ static Codec *open_codec(const char *game, const char *revision) {
 static PasswordList list_all(const Codec *codec) {
     Error error;
     PasswordList list;
-    const Selection all = selection_of_all(codec);
+    const FieldSelection all = selection_of_all(codec);
     assert_ok(password_list(codec, &all, 0, &list, &error), error);
     return list;
 }
@@ -34,7 +34,7 @@ static bool is_listed(const PasswordList *list, const char *text) {
 
 static bool is_valid(const Codec *codec, const char *text) {
     Error error;
-    Decoded decoded;
+    DecodedPassword decoded;
     assert_ok(password_decode(codec, text, &decoded, &error), error);
     return decoded.valid;
 }
@@ -200,10 +200,10 @@ static void assert_round_trips(const char *game, const char *revision) {
         for (size_t i = 0; i < codec->field_count; i++) {
             values.at[i] = (uint32_t)(random_next(&random) % ((uint64_t)codec->fields[i].max + 1));
         }
-        const Selection selection = selection_of_one(codec, &values);
+        const FieldSelection selection = selection_of_one(codec, &values);
         Error error;
-        Cells cells;
-        Decoded decoded;
+        PasswordCells cells;
+        DecodedPassword decoded;
         bool found = false;
         assert_ok(password_encode(codec, &selection, &cells, &found, &error), error);
         assert_ok(!found ||

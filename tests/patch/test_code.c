@@ -60,7 +60,7 @@ static void mistakes_are_refused(void **state) {
     assert_refused(2, "two hex digits", ASM PLACE " --expect B80");
     assert_refused(1, "end it at 0x485E27 or 0x485E2C", ASM "--at 0x485E20 --end 0x485E29");
     assert_refused(1, "begins inside the instruction at 0x485E25", ASM "--at 0x485E26 --end 0x485E2D");
-    assert_refused(2, "first byte not to touch", ASM "--at 0x485E20 --end 0x485E20");
+    assert_refused(2, "first address after the block", ASM "--at 0x485E20 --end 0x485E20");
     assert_refused(2, "has no bytes in the file", ASM "--at 0x400000 --end 0x400001");
     assert_refused(2, "past the end of .text", ASM "--at 0x4FFFFF --end 0x500001");
     assert_refused(2, "cannot name a value", ASM PLACE " -D 'a b=1'");
@@ -181,7 +181,7 @@ static void every_cut_executable_is_refused(void **state) {
         const Buffer whole = read_bytes(paths[i]);
         for (size_t size = 0; size < 0x400; size++) {
             Error error;
-            Image image;
+            ProgramImage image;
             Buffer cut = {0};
             buffer_append(&cut, whole.data, size);
             assert_false(image_open(&image, &cut, &error));

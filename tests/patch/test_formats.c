@@ -383,7 +383,7 @@ static void merging_finds_clashes(void **state) {
         Error error;
         Buffer files[] = {copy_of(BYTES("abcdef")), copy_of(span_of(cases[i].first)),
                           copy_of(span_of(cases[i].second))};
-        Merge merge = {.source = &files[0]};
+        PatchMerge merge = {.source = &files[0]};
         assert_ok(merge_add(&merge, &files[1], &error) && merge_add(&merge, &files[2], &error), error);
         assert_string_equal(buffer_text(&merge.merged), cases[i].merged);
         assert_int_equal(merge.clash_count, cases[i].clashes);

@@ -22,7 +22,7 @@ static const char *listing_of(const char *variant) {
     Error error;
     Recipe recipe;
     assert_ok(recipe_load(&recipe, "sonic-r", &error), error);
-    const Source source = strcmp(variant, "old") == 0 ? recipe.blocks[0].old : recipe.blocks[0].code;
+    const AsmSource source = strcmp(variant, "old") == 0 ? recipe.blocks[0].old : recipe.blocks[0].code;
     const char *text = format_text("%.*s", SPAN_ARGS(source.text));
     recipe_free(&recipe);
     for (size_t i = 0; i < COUNT_OF(changes); i++) {

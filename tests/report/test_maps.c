@@ -12,7 +12,7 @@
 enum { WIDTH = 160, HEIGHT = 120, TILE = 8, SPRITE = 12, SPRITE_COLOUR = 0xFF00FF, SHOTS = 24 };
 
 // A world of 40 kinds of tile, a third of it empty sky.
-static uint32_t scenery(uint64_t world, Place place) {
+static uint32_t scenery(uint64_t world, ReportPoint place) {
     const uint64_t x = (uint64_t)place.x + 4096;
     const uint64_t y = (uint64_t)place.y + 4096;
     const uint64_t tile = random_mix(world << 40 | x / TILE << 20 | y / TILE) % 60;
@@ -20,10 +20,10 @@ static uint32_t scenery(uint64_t world, Place place) {
                       : (uint32_t)(random_mix(tile << 8 | x % TILE / 2 << 4 | y % TILE / 2) % 3 * 0x304020);
 }
 
-static Picture photograph(uint32_t *pixels, uint64_t world, Place camera, Place sprite) {
+static Picture photograph(uint32_t *pixels, uint64_t world, ReportPoint camera, ReportPoint sprite) {
     for (int32_t y = 0; y < HEIGHT; y++) {
         for (int32_t x = 0; x < WIDTH; x++) {
-            const Place place = {camera.x + x, camera.y + y};
+            const ReportPoint place = {camera.x + x, camera.y + y};
             const bool covered = abs(place.x - sprite.x) < SPRITE / 2 && abs(place.y - sprite.y) < SPRITE / 2;
             pixels[y * WIDTH + x] = covered ? SPRITE_COLOUR : scenery(world, place);
         }
@@ -38,12 +38,13 @@ static void the_camera_is_followed_through_fades_and_not_through_cuts(void **sta
     Camera *camera = camera_new(WIDTH, HEIGHT, &error);
     assert_ok(camera, error);
     Random random = {7};
-    Place place = {0};
+    ReportPoint place = {0};
     camera_follow(camera, photograph(pixels, 1, place, place));
     for (uint32_t shot = 0; shot < 100; shot++) {
-        const Place move = {(int32_t)random_below(&random, 81) - 40, (int32_t)random_below(&random, 41) - 20};
-        place = (Place){place.x + move.x, place.y + move.y};
-        const Picture picture = photograph(pixels, 1, place, (Place){place.x + 80, place.y + 60});
+        const ReportPoint move = {(int32_t)random_below(&random, 81) - 40,
+                                  (int32_t)random_below(&random, 41) - 20};
+        place = (ReportPoint){place.x + move.x, place.y + move.y};
+        const Picture picture = photograph(pixels, 1, place, (ReportPoint){place.x + 80, place.y + 60});
         for (size_t i = 0; i < COUNT_OF(pixels); i++) {
             pixels[i] += shot;
         }
@@ -59,22 +60,22 @@ static void the_camera_is_followed_through_fades_and_not_through_cuts(void **sta
 static void check_placement(Placement truth, int32_t scroll) {
     static uint32_t pixels[SHOTS][WIDTH * HEIGHT];
     Error error;
-    Glimpse glimpses[SHOTS];
-    Place sprites[SHOTS];
+    Screenshot screenshots[SHOTS];
+    ReportPoint sprites[SHOTS];
     Panorama panorama = {0};
     for (int32_t i = 0; i < SHOTS; i++) {
-        const Place camera = {i * scroll, 0};
-        const Place shown = {20 + i * 5, 60 + (int32_t)(40 * sin(i * 0.7))};
-        sprites[i] = (Place){camera.x + shown.x, shown.y};
-        const Place kept = truth.on_screen ? shown : sprites[i];
-        glimpses[i] = (Glimpse){photograph(pixels[i], 1, camera, sprites[i]),
-                                camera,
-                                {(int32_t)((kept.x - truth.offset_x) / truth.scale_x),
-                                 (int32_t)((kept.y - truth.offset_y) / truth.scale_y)}};
-        assert_ok(panorama_paint(&panorama, glimpses[i].picture, camera, &error), error);
+        const ReportPoint camera = {i * scroll, 0};
+        const ReportPoint shown = {20 + i * 5, 60 + (int32_t)(40 * sin(i * 0.7))};
+        sprites[i] = (ReportPoint){camera.x + shown.x, shown.y};
+        const ReportPoint kept = truth.on_screen ? shown : sprites[i];
+        screenshots[i] = (Screenshot){photograph(pixels[i], 1, camera, sprites[i]),
+                                      camera,
+                                      {(int32_t)((kept.x - truth.offset_x) / truth.scale_x),
+                                       (int32_t)((kept.y - truth.offset_y) / truth.scale_y)}};
+        assert_ok(panorama_paint(&panorama, screenshots[i].picture, camera, &error), error);
     }
     Placement found;
-    assert_ok(placement_find(&panorama, glimpses, SHOTS, &found, &error), error);
+    assert_ok(placement_find(&panorama, screenshots, SHOTS, &found, &error), error);
     assert_true(found.found && found.on_screen == truth.on_screen && found.scale_y == truth.scale_y);
     assert_true(fabs(found.offset_x - truth.offset_x) <= 4 && fabs(found.offset_y - truth.offset_y) <= 4);
 
@@ -83,7 +84,7 @@ static void check_placement(Placement truth, int32_t scroll) {
     assert_int_equal(map.width, WIDTH + (SHOTS - 1) * scroll);
     for (int32_t y = 0; y < HEIGHT; y++) {
         for (int32_t x = WIDTH / 2; x < (int32_t)map.width - WIDTH / 2 + 1; x++) {
-            assert_int_equal(map.pixels[(size_t)y * map.width + (size_t)x], scenery(1, (Place){x, y}));
+            assert_int_equal(map.pixels[(size_t)y * map.width + (size_t)x], scenery(1, (ReportPoint){x, y}));
         }
     }
     panorama_free(&panorama);
@@ -100,22 +101,22 @@ static void the_player_is_found_in_any_units(void **state) {
 static void a_panorama_has_bounds(void **state) {
     (void)state;
     const Picture picture = {WIDTH, HEIGHT, NULL};
-    assert_true(panorama_fits(&(Panorama){0}, picture, (Place){8000, 0}));
-    assert_false(panorama_fits(&(Panorama){0}, picture, (Place){8100, 0}));
-    assert_false(panorama_fits(&(Panorama){0}, picture, (Place){0, -2049}));
-    assert_false(panorama_fits(&(Panorama){0}, picture, (Place){4000, 1500}));
+    assert_true(panorama_fits(&(Panorama){0}, picture, (ReportPoint){8000, 0}));
+    assert_false(panorama_fits(&(Panorama){0}, picture, (ReportPoint){8100, 0}));
+    assert_false(panorama_fits(&(Panorama){0}, picture, (ReportPoint){0, -2049}));
+    assert_false(panorama_fits(&(Panorama){0}, picture, (ReportPoint){4000, 1500}));
 }
 
 // Laps of a circle, on which the old run stands still for `pause` frames at a third and at two thirds.
-static Track laps(size_t frames, size_t pause) {
+static ReportTrack laps(size_t frames, size_t pause) {
     Error error;
-    Track track = {{memory_new(frames + 2 * pause, sizeof(Input), &error), frames + 2 * pause},
-                   memory_new(frames + 2 * pause, sizeof(Place), &error)};
+    ReportTrack track = {{memory_new(frames + 2 * pause, sizeof(Input), &error), frames + 2 * pause},
+                         memory_new(frames + 2 * pause, sizeof(ReportPoint), &error)};
     assert_ok(track.places && track.run.inputs, error);
     for (size_t frame = 0, at = 0; frame < frames; frame++) {
         for (size_t i = 0; i <= (frame == frames / 3 || frame == 2 * frames / 3 ? pause : 0); i++) {
-            track.places[at++] =
-                (Place){(int32_t)(900 * cos((double)frame / 50)), (int32_t)(900 * sin((double)frame / 50))};
+            track.places[at++] = (ReportPoint){(int32_t)(900 * cos((double)frame / 50)),
+                                               (int32_t)(900 * sin((double)frame / 50))};
         }
     }
     return track;
@@ -123,7 +124,7 @@ static Track laps(size_t frames, size_t pause) {
 
 static void check_leads(size_t frames, size_t pause, int32_t tolerance) {
     Error error;
-    Track tracks[] = {laps(frames, 0), laps(frames, pause)};
+    ReportTrack tracks[] = {laps(frames, 0), laps(frames, pause)};
     int32_t *leads = memory_new(frames + 2 * pause, sizeof *leads, &error);
     assert_ok(leads && align_tracks(&tracks[0], &tracks[1], 0, leads, &error), error);
     for (size_t part = 0; part < 3; part++) {

@@ -1,10 +1,10 @@
-// A search must give exactly the inputs for which a plain run of the scenario grants the wishes.
+// A search must give exactly the inputs for which a plain run of the scenario meets the conditions.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/expect.h"
-#include "workbench/rng/story.h"
+#include "workbench/rng/scenario_run.h"
 
 #define FIND "frameshave rng find prince-of-persia "
 
@@ -33,23 +33,24 @@ static Scenario load(const char *game, const char *fields, const char *events) {
 }
 
 static void search(const Scenario *scenario, FindOptions options, Results *results) {
-    Story story = {0};
-    Findings findings = {.visit = keep, .context = results};
+    ScenarioRun run = {0};
+    FindResults findings = {.visit = keep, .context = results};
     Error error;
     results->count = 0;
-    assert_ok(story_outline(&story, scenario, &error) && story_find(&story, &options, &findings, &error),
+    assert_ok(scenario_run_prepare_search(&run, scenario, &error) &&
+                  scenario_run_find(&run, &options, &findings, &error),
               error);
     assert_int_equal(findings.found, results->count);
-    story_free(&story);
+    scenario_run_free(&run);
 }
 
 static bool is_granted(const Scenario *scenario, const char *const *waits) {
-    Story story = {0};
+    ScenarioRun run = {0};
     Error error;
-    const bool played = story_play(&story, scenario, waits, &error);
+    const bool played = scenario_run_play(&run, scenario, waits, &error);
     assert_ok(played || strstr(error.text, "stuck"), error);
-    const bool granted = played && story_is_granted(&story);
-    story_free(&story);
+    const bool granted = played && scenario_run_is_met(&run);
+    scenario_run_free(&run);
     return granted;
 }
 
@@ -187,7 +188,7 @@ static void explains_what_is_wrong(void **state) {
     assert_says(2, "it needs version=1.0|1.4", FIND "start-up want=slot");
     assert_says(2, "it needs check=strike|", FIND "guard want=acts");
     assert_says(2, "'slot' has no value in this event", FIND "start-up version=1.0 potion want=slot");
-    assert_says(2, "depends on luck", FIND "sword frames=9 want.values=3");
+    assert_says(2, "depends on a draw", FIND "sword frames=9 want.values=3");
     assert_says(2, "nothing is wanted", FIND "potion");
     assert_says(2, "needs a starting state", FIND "wait frames=0..9 want=1");
     assert_says(2, "nothing to search for", FIND "potion want=1 --state 1");

@@ -19,8 +19,8 @@ static void check_recovers(Generator truth, uint32_t fewest, uint32_t most, bool
             states[frame] = generator_next(&truth, states[frame]);
         }
     }
-    const Samples samples = {states, FRAMES, FRAMES};
-    Identity identity;
+    const RngSamples samples = {states, FRAMES, FRAMES};
+    RngIdentity identity;
     Error error;
     assert_ok(identify_generator(&samples, 0, MOST_DRAWS, &identity, &error) && identity.found, error);
     for (size_t frame = 1; frame < FRAMES; frame++) {
@@ -61,9 +61,9 @@ static void finds_nothing_in_noise(void **state) {
         for (size_t i = 0; i < FRAMES; i++) {
             states[i] = random_next(&random) & bits_mask(bits);
         }
-        Identity identity;
+        RngIdentity identity;
         Error error;
-        assert_ok(identify_generator(&(Samples){states, FRAMES, FRAMES}, 0, MOST_DRAWS, &identity, &error),
+        assert_ok(identify_generator(&(RngSamples){states, FRAMES, FRAMES}, 0, MOST_DRAWS, &identity, &error),
                   error);
         assert_false(identity.found);
     }
@@ -126,16 +126,16 @@ static void watches_a_game_and_writes_its_generator(void **state) {
     assert_says(2, "game.nes", "frameshave rng identify game.nes --frames 60 --watch 'u16[$10]' -o game.nes");
 }
 
-static Identity identify_padded(const Generator *truth, uint32_t shift, uint64_t padding, uint32_t bits,
-                                Error *error) {
+static RngIdentity identify_padded(const Generator *truth, uint32_t shift, uint64_t padding, uint32_t bits,
+                                   Error *error) {
     uint64_t states[FRAMES];
     uint64_t value = 1;
     for (size_t i = 0; i < FRAMES; i++) {
         states[i] = value << shift | padding;
         value = generator_next(truth, generator_next(truth, value));
     }
-    Identity identity;
-    assert_ok(identify_generator(&(Samples){states, FRAMES, FRAMES}, bits, MOST_DRAWS, &identity, error),
+    RngIdentity identity;
+    assert_ok(identify_generator(&(RngSamples){states, FRAMES, FRAMES}, bits, MOST_DRAWS, &identity, error),
               *error);
     return identity;
 }
@@ -146,7 +146,7 @@ static void invents_no_wider_generator(void **state) {
     static const uint32_t widths[] = {0, 8, 9, 10, 12, 16, 32, 64};
     Error error;
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
-        const Identity identity = identify_padded(&truth, 0, 0, widths[i], &error);
+        const RngIdentity identity = identify_padded(&truth, 0, 0, widths[i], &error);
         assert_true(identity.found);
         assert_int_equal(identity.generator.bits, 8);
         assert_int_equal(identity.generator.taps, 0xCF);

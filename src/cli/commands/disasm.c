@@ -10,8 +10,9 @@
 
 static const Option options[] = {
     {"output", "FILE", "write the source here, not to standard output", 'o'},
-    {"guess", NULL, "also take unreached bytes that look like routines for code", 0},
-    {"range", "[BANK:]FIRST-LAST", "show only these addresses; or, from one address, its routine", 0},
+    {"guess", NULL, "also treat bytes as code when they look like a routine, though nothing calls them", 0},
+    {"range", "[BANK:]FIRST-LAST",
+     "show only these addresses; with one address, the routine that starts there", 0},
     {0},
 };
 

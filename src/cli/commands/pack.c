@@ -10,7 +10,7 @@
 
 enum { USUAL_SECTION = 4, LEVEL_LIMIT = 1 << 16, BUDGET_LIMIT = 1 << 30 };
 
-static bool read_shape(const Call *call, Shape *shape, Error *error) {
+static bool read_shape(const Call *call, MapShape *shape, Error *error) {
     int64_t levels = 0;
     int64_t width = 0;
     int64_t height = 0;
@@ -19,7 +19,7 @@ static bool read_shape(const Call *call, Shape *shape, Error *error) {
                       call_integer(call, "width", 1, PACK_SIDE_LIMIT, &width, error) &&
                       call_integer(call, "height", 1, PACK_SIDE_LIMIT, &height, error) &&
                       call_integer(call, "section", 1, PACK_SIDE_LIMIT, &section, error);
-    *shape = (Shape){(uint32_t)levels, (uint32_t)width, (uint32_t)height, (uint32_t)section};
+    *shape = (MapShape){(uint32_t)levels, (uint32_t)width, (uint32_t)height, (uint32_t)section};
     return read;
 }
 
@@ -29,7 +29,7 @@ static bool read_budget(const Call *call, uint64_t *budget, Error *error) {
            (*budget <= BUDGET_LIMIT || FAIL(error, "--budget: the limit is 1G"));
 }
 
-static bool read_map(const Call *call, Map *map, Error *error) {
+static bool read_map(const Call *call, TileMap *map, Error *error) {
     MapOptions options = {.chests = {"C"}};
     size_t format = map_format_of_path(call->words[0]);
     size_t kinds = 0;
@@ -48,7 +48,7 @@ static bool read_map(const Call *call, Map *map, Error *error) {
 }
 
 // Without a map there are only its numbers, and no tiles.
-static bool read_numbers(const Call *call, Map *map, Error *error) {
+static bool read_numbers(const Call *call, TileMap *map, Error *error) {
     int64_t items = -1;
     if (!read_shape(call, &map->shape, error) || !call_integer(call, "items", 0, UINT32_MAX, &items, error)) {
         return false;
@@ -64,7 +64,7 @@ static bool read_numbers(const Call *call, Map *map, Error *error) {
     return true;
 }
 
-static bool write_picture(const Call *call, const Map *map, Error *error) {
+static bool write_picture(const Call *call, const TileMap *map, Error *error) {
     const char *path = call_text(call, "picture");
     if (!path) {
         return true;
@@ -77,7 +77,7 @@ static bool write_picture(const Call *call, const Map *map, Error *error) {
     return written;
 }
 
-static json_t *plan_json(const Map *map, const PackPlan *plan) {
+static json_t *plan_json(const TileMap *map, const PackPlan *plan) {
     json_t *answer =
         json_pack("{sIsIsIsIsbsbsbsIss?}", "items", (json_int_t)map->chests, "per_tile_bytes",
                   (json_int_t)plan->bytes[SCHEME_TILE], "section_bytes",
@@ -101,12 +101,12 @@ static json_t *plan_json(const Map *map, const PackPlan *plan) {
     return answer;
 }
 
-static void print_losable(const Map *map) {
+static void print_losable(const TileMap *map) {
     if (map->losable == 0) {
         puts("\nNo section holds two chests, so the section scheme loses none on this map.");
         return;
     }
-    printf("\nThe section scheme can lose %u chests, and up to %u for one that is looted. As x,y:",
+    printf("\nThe section scheme can lose %u chests, up to %u when one is looted. They are at these x,y:",
            map->losable, map->worst_loss);
     uint32_t level = UINT32_MAX;
     for (uint32_t tile = 0; tile < map->tiles.size; tile++) {
@@ -121,17 +121,17 @@ static void print_losable(const Map *map) {
     putchar('\n');
 }
 
-static bool print_plan(const Map *map, const PackPlan *plan, uint64_t budget, Error *error) {
+static bool print_plan(const TileMap *map, const PackPlan *plan, uint64_t budget, Error *error) {
     static const char *const traits[SCHEME_COUNT] = {
-        "a bit a tile; exact",
+        "one bit for each tile; exact",
         "the current level's tiles, and every section; can lose chests that share a section",
-        "a bit a chest; exact"};
-    const Shape shape = map->shape;
+        "one bit for each chest; exact"};
+    const MapShape shape = map->shape;
     printf("%u chests in %u levels of %u x %u tiles; %" PRIu64 " bytes hold up to %" PRIu64
            " chests exactly.\n\n"
            "scheme    bytes  fits\n",
            map->chests, shape.levels, shape.width, shape.height, budget, plan->max_exact_chests);
-    for (Scheme scheme = 0; scheme < SCHEME_COUNT; scheme++) {
+    for (PackScheme scheme = 0; scheme < SCHEME_COUNT; scheme++) {
         printf("%-7s %7" PRIu64 "  %-4s  %s\n", scheme_names[scheme], plan->bytes[scheme],
                plan->fits[scheme] ? "yes" : "no", traits[scheme]);
     }
@@ -150,7 +150,7 @@ static bool print_plan(const Map *map, const PackPlan *plan, uint64_t budget, Er
     return printed;
 }
 
-static Status show_plan(const Call *call, const Map *map, uint64_t budget, Error *error) {
+static Status show_plan(const Call *call, const TileMap *map, uint64_t budget, Error *error) {
     const PackPlan plan = pack_plan(map->shape, map->chests, budget);
     const Status status = plan.recommended < SCHEME_COUNT ? STATUS_DONE : STATUS_NO;
     if (status == STATUS_NO) {
@@ -163,7 +163,7 @@ static Status show_plan(const Call *call, const Map *map, uint64_t budget, Error
 }
 
 static Status run_plan(const Call *call, Error *error) {
-    Map map = {0};
+    TileMap map = {0};
     uint64_t budget = 0;
     const bool read =
         read_budget(call, &budget, error) &&
@@ -176,11 +176,11 @@ static Status run_plan(const Call *call, Error *error) {
     return status;
 }
 
-static Status show_routines(const Call *call, const Routines *routines, Scheme scheme, Error *error) {
+static Status show_routines(const Call *call, const PackRoutines *routines, PackScheme scheme, Error *error) {
     const uint32_t rom_bytes = routines->code_bytes + routines->table_bytes;
     if (call->json) {
         json_t *cycles = json_object();
-        for (Routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+        for (PackRoutine routine = 0; routine < ROUTINE_COUNT; routine++) {
             json_object_set_new(cycles, routine_names[routine],
                                 json_integer(routines->worst_cycles[routine]));
         }
@@ -193,13 +193,14 @@ static Status show_routines(const Call *call, const Routines *routines, Scheme s
     printf("The %s scheme: %u bytes of RAM and %d of scratch; %u bytes of ROM, of which %u are tables.\n",
            scheme_names[scheme], routines->ram_bytes, ROUTINES_SCRATCH_BYTES, rom_bytes,
            routines->table_bytes);
-    for (Routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+    for (PackRoutine routine = 0; routine < ROUTINE_COUNT; routine++) {
         printf("  %-12s  at most %u cycles\n", routine_names[routine], routines->worst_cycles[routine]);
     }
     return STATUS_DONE;
 }
 
-static Status write_routines(const Call *call, const Map *map, Scheme scheme, uint64_t budget, Error *error) {
+static Status write_routines(const Call *call, const TileMap *map, PackScheme scheme, uint64_t budget,
+                             Error *error) {
     const PackPlan plan = pack_plan(map->shape, map->chests, budget);
     scheme = scheme < SCHEME_COUNT ? scheme : plan.recommended;
     if (scheme == SCHEME_COUNT || !plan.fits[scheme]) {
@@ -209,7 +210,7 @@ static Status write_routines(const Call *call, const Map *map, Scheme scheme, ui
     if (scheme == SCHEME_SECTION && map->losable > 0) {
         print_warning("the section scheme can lose %u of these chests; `pack plan` shows them", map->losable);
     }
-    Routines routines;
+    PackRoutines routines;
     const bool written = routines_write(&routines, map, scheme, error) &&
                          file_write_buffer(call_text(call, "output"), &routines.source, error);
     buffer_free(&routines.source);
@@ -217,7 +218,7 @@ static Status write_routines(const Call *call, const Map *map, Scheme scheme, ui
 }
 
 static Status run_code(const Call *call, Error *error) {
-    Map map = {0};
+    TileMap map = {0};
     const char *output = NULL;
     size_t scheme = SCHEME_COUNT;
     uint64_t budget = BUDGET_LIMIT;
@@ -226,7 +227,8 @@ static Status run_code(const Call *call, Error *error) {
         call_choice(call, "scheme", scheme_names, SCHEME_COUNT, &scheme, error) &&
         ((scheme < SCHEME_COUNT && !call_flag(call, "budget")) || read_budget(call, &budget, error)) &&
         read_map(call, &map, error);
-    const Status status = read ? write_routines(call, &map, (Scheme)scheme, budget, error) : STATUS_BAD_INPUT;
+    const Status status =
+        read ? write_routines(call, &map, (PackScheme)scheme, budget, error) : STATUS_BAD_INPUT;
     map_free(&map);
     return status;
 }

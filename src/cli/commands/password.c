@@ -16,7 +16,7 @@ static Status with_codec(const Call *call, CodecAction *action, Error *error) {
 }
 
 // A password with gaps may come as several words.
-static bool decode_words(const Call *call, const Codec *codec, Decoded *decoded, Error *error) {
+static bool decode_words(const Call *call, const Codec *codec, DecodedPassword *decoded, Error *error) {
     Buffer text = {0};
     for (size_t i = 1; i < call->word_count; i++) {
         buffer_format(&text, "%s%s", i > 1 ? " " : "", call->words[i]);
@@ -27,13 +27,13 @@ static bool decode_words(const Call *call, const Codec *codec, Decoded *decoded,
 }
 
 // Adds "valid_NAME" for each revision of the game.
-static bool judge_revisions(const Call *call, const Codec *codec, json_t *result, Error *error) {
+static bool check_revisions(const Call *call, const Codec *codec, json_t *result, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && codec->revisions && i < codec->revisions->count; i++) {
         const char *name = script_field(&codec->revisions->items[i], "name")->text;
         Codec *other = codec_load(call->words[0], name, error);
         char *key = memory_format(error, "valid_%s", name);
-        Decoded decoded;
+        DecodedPassword decoded;
         ok = other && key && decode_words(call, other, &decoded, error);
         json_object_set_new(result, key, ok ? json_boolean(decoded.valid) : NULL);
         if (ok && decoded.valid && !json_is_true(json_object_get(result, "valid"))) {
@@ -46,10 +46,10 @@ static bool judge_revisions(const Call *call, const Codec *codec, json_t *result
 }
 
 static Status decode(const Call *call, const Codec *codec, Error *error) {
-    Decoded decoded;
+    DecodedPassword decoded;
     json_t *result = NULL;
     if (!decode_words(call, codec, &decoded, error) || !(result = password_json(codec, &decoded, error)) ||
-        !judge_revisions(call, codec, result, error)) {
+        !check_revisions(call, codec, result, error)) {
         json_decref(result);
         return STATUS_BAD_INPUT;
     }
@@ -64,7 +64,7 @@ static Status decode(const Call *call, const Codec *codec, Error *error) {
 }
 
 static Status explain(const Call *call, const Codec *codec, Error *error) {
-    Decoded decoded;
+    DecodedPassword decoded;
     if (!decode_words(call, codec, &decoded, error)) {
         return STATUS_BAD_INPUT;
     }
@@ -76,15 +76,15 @@ static Status explain(const Call *call, const Codec *codec, Error *error) {
     return status;
 }
 
-static bool select_fields(const Call *call, const Codec *codec, bool fixed, Selection *selection,
+static bool select_fields(const Call *call, const Codec *codec, bool fixed, FieldSelection *selection,
                           Error *error) {
     const char *from = call_text(call, "from");
-    Decoded decoded;
+    DecodedPassword decoded;
     if (from && !password_decode(codec, from, &decoded, error)) {
         return FAIL_IN(error, "--from");
     }
     if (from && decoded.fault.text[0] != '\0') {
-        print_warning("--from: taking the raw fields of a password that fails its checks: %s",
+        print_warning("--from: this password is not valid, so its fields may make no sense: %s",
                       decoded.fault.text);
     }
     *selection =
@@ -97,8 +97,8 @@ static bool select_fields(const Call *call, const Codec *codec, bool fixed, Sele
 }
 
 static Status encode(const Call *call, const Codec *codec, Error *error) {
-    Selection selection;
-    Cells cells;
+    FieldSelection selection;
+    PasswordCells cells;
     bool found = false;
     if (!select_fields(call, codec, true, &selection, error) ||
         !password_encode(codec, &selection, &cells, &found, error)) {
@@ -118,7 +118,7 @@ static Status encode(const Call *call, const Codec *codec, Error *error) {
 static Status list(const Call *call, const Codec *codec, Error *error) {
     const char *condition = call_text(call, "where");
     Expr *where = condition ? expr_compile(codec->scope, condition, error) : NULL;
-    Selection selection;
+    FieldSelection selection;
     PasswordList found = {0};
     bool ok = (where || !condition || FAIL_IN(error, "--where")) &&
               select_fields(call, codec, call_flag(call, "defaults"), &selection, error);
@@ -168,7 +168,7 @@ static const Option revision_options[] = {
 static const Option from_options[] = {
     {"from", "PASSWORD", "take the fields that are not given from this password", 0}, {0}};
 static const Option list_options[] = {
-    {"defaults", NULL, "fix the fields that are not given at their defaults", 0},
+    {"defaults", NULL, "give the fields that you leave out their default values", 0},
     {"where", "EXPR", "keep the passwords whose fields pass this test", 0},
     {"fields", NULL, "show each password's fields", 0},
     {0}};
@@ -178,7 +178,7 @@ const Command password_commands[] = {
      .words = "GAME PASSWORD",
      .fewest_words = 2,
      .most_words = ANY_NUMBER,
-     .summary = "Check a password, and show what it holds and its equivalents",
+     .summary = "Check a password, and show its contents and the passwords that mean the same",
      .example = "frameshave password decode bubble-bobble JIAIJ",
      .options = {revision_options},
      .run = run_decode},
@@ -202,7 +202,7 @@ const Command password_commands[] = {
      .words = "GAME PASSWORD",
      .fewest_words = 2,
      .most_words = ANY_NUMBER,
-     .summary = "Show a password going through each layer of its codec",
+     .summary = "Show each step of decoding a password",
      .example = "frameshave password explain punch-out 005 737 5423",
      .options = {revision_options},
      .run = run_explain},

@@ -32,10 +32,10 @@ static PatchVerdict create(PatchJob *job, Error *error) {
     return patch_verdict(patch_job_read(job->call, job->call->words[1], &job->result, error));
 }
 
-static void list_clashes(PatchJob *job, const Merge *merge, const char *const *paths) {
+static void list_clashes(PatchJob *job, const PatchMerge *merge, const char *const *paths) {
     json_t *list = json_array();
     for (size_t i = 0; i < MIN(merge->clash_count, MERGE_CLASHES_KEPT); i++) {
-        const Clash *clash = &merge->clashes[i];
+        const PatchClash *clash = &merge->clashes[i];
         buffer_format(&job->notes.text, "clash at 0x%06zX, length %zu: %s and %s\n", clash->offset,
                       clash->length, paths[clash->first], paths[clash->second]);
         json_array_append_new(list, json_pack("{sIsIssss}", "offset", (json_int_t)clash->offset, "length",
@@ -51,7 +51,7 @@ static void list_clashes(PatchJob *job, const Merge *merge, const char *const *p
 
 static PatchVerdict merge_all(PatchJob *job, Error *error) {
     const char *const *paths = (const char *const *)job->call->words + 1;
-    Merge merge = {.source = &job->source};
+    PatchMerge merge = {.source = &job->source};
     PatchVerdict verdict = patch_file_merge(paths, job->call->word_count - 1,
                                             (PatchOptions){.lacks_nes_header = job->lacks_nes_header}, &merge,
                                             &job->notes, error);
@@ -59,8 +59,8 @@ static PatchVerdict merge_all(PatchJob *job, Error *error) {
         list_clashes(job, &merge, paths);
     }
     if (verdict == PATCH_DONE && merge.clash_count > 0 && !call_flag(job->call, "last-wins")) {
-        verdict = REFUSE(
-            error, "the patches clash, so nothing is written; --last-wins lets the later one have its way");
+        verdict = REFUSE(error, "the patches clash, so nothing is written; with --last-wins, the later patch "
+                                "is used where they clash");
     }
     job->result = merge.merged;
     merge.merged = (Buffer){0};
@@ -166,12 +166,12 @@ static const Option apply_options[] = {
     {"skip-header", "BYTES",
      "keep this many bytes at the start as they are, and patch what follows (default: found from the patch)",
      0},
-    {"nes-header", "HEX", "the patch is for a ROM with this 16-byte header: put it on first", 0},
+    {"nes-header", "HEX", "give the ROM this 16-byte NES header before patching", 0},
     {0},
 };
 
 static const Option merge_options[] = {
-    {"last-wins", NULL, "write the result in spite of clashes, as the later patch has it", 0},
+    {"last-wins", NULL, "where two patches change the same byte, use the later one", 0},
     {0},
 };
 

@@ -13,7 +13,7 @@ static bool read_address(const Call *call, const char *name, uint64_t *address, 
            (block_read_address(span_of(text), address, bank, error) || FAIL_IN(error, "--%s", name));
 }
 
-static bool read_place(const Call *call, Block *block, Error *error) {
+static bool read_place(const Call *call, CodeBlock *block, Error *error) {
     uint64_t end = 0;
     int32_t end_bank = ANY_BANK;
     if (!read_address(call, "at", &block->address, &block->bank, error) ||
@@ -23,20 +23,20 @@ static bool read_place(const Call *call, Block *block, Error *error) {
     block->size = (size_t)(end - block->address);
     return (end > block->address && end - block->address <= BLOCK_SIZE_LIMIT &&
             (end_bank == ANY_BANK || end_bank == block->bank)) ||
-           FAIL(
-               error,
-               "--end is the first byte not to touch; it must lie 1 to %d bytes after --at, in the same bank",
-               BLOCK_SIZE_LIMIT);
+           FAIL(error,
+                "--end is the first address after the block; it must lie 1 to %d bytes after --at, in the "
+                "same bank",
+                BLOCK_SIZE_LIMIT);
 }
 
-static bool read_defines(const Call *call, Block *block, Error *error) {
+static bool read_defines(const Call *call, CodeBlock *block, Error *error) {
     for (const char *text = NULL; (text = call_nth(call, "define", block->define_count));
          block->define_count++) {
         if (block->define_count == ASSEMBLY_DEFINE_LIMIT || !strchr(text, '=')) {
             return FAIL(error, "--define takes NAME=VALUE, up to %d times", ASSEMBLY_DEFINE_LIMIT);
         }
         Span value = span_of(text);
-        Define *define = &block->defines[block->define_count];
+        AsmDefine *define = &block->defines[block->define_count];
         define->name = span_trim(span_cut(&value, '='));
         if (!text_integer(value, -INT64_MAX, INT64_MAX, &define->value, error)) {
             return FAIL_IN(error, "--define %s", text);
@@ -45,7 +45,7 @@ static bool read_defines(const Call *call, Block *block, Error *error) {
     return true;
 }
 
-static PatchVerdict replace_block(PatchJob *job, const Block *block, Error *error) {
+static PatchVerdict replace_block(PatchJob *job, const CodeBlock *block, Error *error) {
     BlockResult result;
     const PatchVerdict verdict = block_replace(block, &job->result, &result, &job->notes.warnings, error);
     if (verdict == PATCH_DONE) {
@@ -67,14 +67,14 @@ static PatchVerdict replace_block(PatchJob *job, const Block *block, Error *erro
 static PatchVerdict assemble(PatchJob *job, Error *error) {
     const Call *call = job->call;
     const char *path = call->words[1];
-    Block block = {.expect = call_text(call, "expect"), .force = call_flag(call, "force")};
+    CodeBlock block = {.expect = call_text(call, "expect"), .force = call_flag(call, "force")};
     Buffer source = {0};
     PatchVerdict verdict = PATCH_BAD_INPUT;
     if (path_has_extension(path, ".lua")) {
-        error_set(error, "%s: a recipe names its own places; give it to `patch apply`", path);
+        error_set(error, "%s: a recipe holds its own addresses; give it to `patch apply`", path);
     } else if (read_place(call, &block, error) && read_defines(call, &block, error) &&
                file_read(path, ASSEMBLY_SOURCE_LIMIT, &source, error) && patch_job_begin_result(job, error)) {
-        block.code = (Source){{buffer_text(&source), source.size}, path, path};
+        block.code = (AsmSource){{buffer_text(&source), source.size}, path, path};
         verdict = replace_block(job, &block, error);
     }
     buffer_free(&source);
@@ -86,7 +86,7 @@ static Status run_asm(const Call *call, Error *error) {
 }
 
 // Prints the row, or with --json adds it to `rows`.
-static void show_place(const Call *call, const Section *section, size_t within, json_t *rows) {
+static void show_place(const Call *call, const ProgramSection *section, size_t within, json_t *rows) {
     const uint64_t address = section->address + within;
     const size_t offset = section->offset + within;
     if (!call->json) {
@@ -101,7 +101,7 @@ static void show_place(const Call *call, const Section *section, size_t within, 
     json_array_append_new(rows, row);
 }
 
-static bool show_places(const Call *call, const Image *image, json_t *rows, Error *error) {
+static bool show_places(const Call *call, const ProgramImage *image, json_t *rows, Error *error) {
     uint64_t address = 0;
     int32_t bank = ANY_BANK;
     int64_t offset = -1;
@@ -114,7 +114,7 @@ static bool show_places(const Call *call, const Image *image, json_t *rows, Erro
     if (by_address && offset >= 0) {
         return FAIL(error, "give an address or --offset, not both");
     }
-    for (const Section *section = image->sections; section < image->sections + image->section_count;
+    for (const ProgramSection *section = image->sections; section < image->sections + image->section_count;
          section++) {
         const uint64_t within = by_address    ? address - section->address
                                 : offset >= 0 ? (uint64_t)offset - section->offset
@@ -127,7 +127,7 @@ static bool show_places(const Call *call, const Image *image, json_t *rows, Erro
 }
 
 // The first place also stands at the top of the JSON, since there is seldom a second.
-static Status finish_where(const Call *call, const Image *image, json_t *rows, Error *error) {
+static Status finish_where(const Call *call, const ProgramImage *image, json_t *rows, Error *error) {
     const bool found = json_array_size(rows) > 0;
     if (!found) {
         error_set(error, "%s: %s", call->words[0],
@@ -146,7 +146,7 @@ static Status finish_where(const Call *call, const Image *image, json_t *rows, E
 
 static Status run_where(const Call *call, Error *error) {
     Buffer file = {0};
-    Image image = {0};
+    ProgramImage image = {0};
     json_t *rows = json_array();
     const bool shown = patch_job_read(call, call->words[0], &file, error) &&
                        (image_open(&image, &file, error) || FAIL_IN(error, "%s", call->words[0])) &&
@@ -160,10 +160,10 @@ static Status run_where(const Call *call, Error *error) {
 
 static const Option asm_options[] = {
     {"at", "ADDRESS", "where the block begins; BANK:ADDRESS for a switched bank of an NES ROM", 0},
-    {"end", "ADDRESS", "the first byte not to touch", 0},
+    {"end", "ADDRESS", "the first address after the block", 0},
     {"expect", "HEX", "the bytes that the block must begin with; ?? is any byte", 0},
     {"define", "NAME=VALUE", "a number for the code to use; may be repeated", 'D'},
-    {"force", NULL, "only warn if the block cuts an instruction or other code leads into it", 0},
+    {"force", NULL, "replace the block even if it splits an instruction, or other code jumps into it", 0},
     {0},
 };
 

@@ -14,11 +14,11 @@ enum { USUAL_LISTED = 40, SHOWN_FILTERS = 8 };
 
 static const Option filter_options[] = {
     {"filter", "'FRAME: EXPR'",
-     "keep addresses that pass at FRAME or FIRST..LAST, by new, old, delta, changes; may be repeated", 0},
+     "keep the addresses where EXPR is true at FRAME, as in '100: new == 3'; may be repeated", 0},
     {"type", "TYPE", "u8 (default), s8, u16, s16, u24, s24, u32 or s32; add 'be' for big-endian", 0},
     {"in", "RANGE", "look only here, as in '$0300-$07FF' or 'cartridge RAM'; may be repeated", 0},
     {"aligned", NULL, "look only at multiples of the type's size", 0},
-    {"saved", "FILE", "go on with the search in FILE, and keep this call's filters there", 0},
+    {"saved", "FILE", "continue the search in FILE, and save the new filters there", 0},
     {"undo", NULL, "first take back the last saved filter; may be repeated", 0},
     {"list", "N", "print at most N addresses (default 40; --json and --wch have all)", 0},
 
@@ -69,7 +69,8 @@ static bool read_asked(const RamJob *job, SavedSearch *asked, Error *error) {
         return false;
     }
     if (!saved_search_suits(asked, job->game)) {
-        print_warning("%s was made with another ROM or other inputs; its filters may no longer hold", saved);
+        print_warning("%s was made with another ROM or other inputs; its filters may no longer be right",
+                      saved);
     }
     for (size_t i = 0; call_nth(call, "undo", i); i++) {
         if (json_array_remove(asked->filters, json_array_size(asked->filters) - 1) != 0) {
@@ -121,7 +122,7 @@ static bool read_filters(const RamJob *job, Search *search, Error *error) {
         frames = MAX(frames, filter->last + 1);
     }
     saved_search_stamp(&search->asked, job->game, frames);
-    ram_note_coasting(job, MAX(frames, 1) - 1);
+    ram_warn_past_movie(job, MAX(frames, 1) - 1);
     return true;
 }
 
@@ -217,7 +218,7 @@ static Status explain_none(const Search *search, bool saved, Error *error) {
         filter++;
     }
     error_set(error, "no address passes filter %zu; %s, or try another --type", filter + 1,
-              saved ? "take the last filter back with --undo" : "loosen it");
+              saved ? "take the last filter back with --undo" : "make it less strict");
     return STATUS_NO;
 }
 

@@ -95,7 +95,7 @@ static Status run_period(const Call *call, Error *error) {
         return STATUS_BAD_INPUT;
     }
     const Orbit orbit = orbit_of(&generator, state);
-    Leap back;
+    RngJump back;
     Error reason;
     const bool reversible = generator_reverse(&generator, &back, &reason);
     if (call->json) {
@@ -120,34 +120,35 @@ static const Option draw_options[] = {{"max", "N", "each draw gives 0 to N (defa
                                       {"count", "N", "how many draws (default 1)", 'n'},
                                       {0}};
 
-const Command rng_commands[] = {{.name = "rng step",
-                                 .words = "GAME STATE",
-                                 .fewest_words = 2,
-                                 .most_words = 2,
-                                 .summary = "Step a generator forwards or backwards, by any amount",
-                                 .example = "frameshave rng step prince-of-persia 0x12345678 --count -1000",
-                                 .options = {step_options},
-                                 .run = run_step},
-                                {.name = "rng distance",
-                                 .words = "GAME FROM TO",
-                                 .fewest_words = 3,
-                                 .most_words = 3,
-                                 .summary = "Count the steps from one state to another",
-                                 .example = "frameshave rng distance prince-of-persia 0x12345678 0x342D28BA",
-                                 .run = run_distance},
-                                {.name = "rng draw",
-                                 .words = "GAME STATE",
-                                 .fewest_words = 2,
-                                 .most_words = 2,
-                                 .summary = "Show the next draws, each with the state after it",
-                                 .example = "frameshave rng draw prince-of-persia 1 --max 13 --count 8",
-                                 .options = {draw_options},
-                                 .run = run_draw},
-                                {.name = "rng period",
-                                 .words = "GAME [STATE]",
-                                 .fewest_words = 1,
-                                 .most_words = 2,
-                                 .summary = "Measure the cycle that a state (default 1) lies on",
-                                 .example = "frameshave rng period prince-of-persia",
-                                 .run = run_period},
-                                {0}};
+const Command rng_commands[] = {
+    {.name = "rng step",
+     .words = "GAME STATE",
+     .fewest_words = 2,
+     .most_words = 2,
+     .summary = "Step a generator forwards or backwards, by any amount",
+     .example = "frameshave rng step prince-of-persia 0x12345678 --count -1000",
+     .options = {step_options},
+     .run = run_step},
+    {.name = "rng distance",
+     .words = "GAME FROM TO",
+     .fewest_words = 3,
+     .most_words = 3,
+     .summary = "Count the steps from one state to another",
+     .example = "frameshave rng distance prince-of-persia 0x12345678 0x342D28BA",
+     .run = run_distance},
+    {.name = "rng draw",
+     .words = "GAME STATE",
+     .fewest_words = 2,
+     .most_words = 2,
+     .summary = "Show the next draws, each with the state after it",
+     .example = "frameshave rng draw prince-of-persia 1 --max 13 --count 8",
+     .options = {draw_options},
+     .run = run_draw},
+    {.name = "rng period",
+     .words = "GAME [STATE]",
+     .fewest_words = 1,
+     .most_words = 2,
+     .summary = "Count the steps until the states repeat, starting from STATE (default 1)",
+     .example = "frameshave rng period prince-of-persia",
+     .run = run_period},
+    {0}};

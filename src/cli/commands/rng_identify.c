@@ -10,7 +10,7 @@
 
 enum { DEFAULT_MOST_DRAWS = 1000, MOST_DRAWS_LIMIT = 100 * 1000 };
 
-static bool watch_movie(const Call *call, Samples *samples, Error *error) {
+static bool watch_movie(const Call *call, RngSamples *samples, Error *error) {
     if (call->word_count < 1 || call->word_count > 2 || call_nth(call, "watch", 2)) {
         return FAIL(
             error,
@@ -37,7 +37,7 @@ static bool watch_movie(const Call *call, Samples *samples, Error *error) {
     return ok;
 }
 
-static bool take_samples(const Call *call, Samples *samples, Error *error) {
+static bool take_samples(const Call *call, RngSamples *samples, Error *error) {
     const char *log = call_text(call, "log");
     const char *column = call_text(call, "column");
     if (log ? call->word_count > 0 : call->word_count == 0) {
@@ -74,7 +74,7 @@ static bool save_generator(const Call *call, const char *description, Error *err
     return ok;
 }
 
-static void print_draws(const Generator *generator, const Samples *samples, uint32_t most_draws,
+static void print_draws(const Generator *generator, const RngSamples *samples, uint32_t most_draws,
                         const char *unit) {
     printf("%-16s%-7sstate after\n", unit, "draws");
     int64_t draws = samples->count > 1 ? identify_draws(generator, samples, 1, most_draws) : 0;
@@ -92,7 +92,7 @@ static void print_draws(const Generator *generator, const Samples *samples, uint
     }
 }
 
-static Status report_json(const Identity *identity, const char *description, const Samples *samples,
+static Status report_json(const RngIdentity *identity, const char *description, const RngSamples *samples,
                           uint32_t most_draws, Error *error) {
     json_t *list = json_array();
     for (size_t i = 1; i < samples->count; i++) {
@@ -106,8 +106,8 @@ static Status report_json(const Identity *identity, const char *description, con
                       STATUS_DONE, error);
 }
 
-static Status report(const Call *call, const Identity *identity, const Samples *samples, uint32_t most_draws,
-                     Error *error) {
+static Status report(const Call *call, const RngIdentity *identity, const RngSamples *samples,
+                     uint32_t most_draws, Error *error) {
     Buffer description = {0};
     generator_describe(&identity->generator, &description);
     Status status = buffer_ok(&description, error) && save_generator(call, buffer_text(&description), error)
@@ -127,8 +127,8 @@ static Status report(const Call *call, const Identity *identity, const Samples *
 
 static Status run_identify(const Call *call, Error *error) {
     const char *game = call_text(call, "game");
-    Samples samples = {0};
-    Identity identity = {.found = true};
+    RngSamples samples = {0};
+    RngIdentity identity = {.found = true};
     int64_t bits = 0;
     int64_t most_draws = DEFAULT_MOST_DRAWS;
     Status status = STATUS_BAD_INPUT;
@@ -149,9 +149,10 @@ static Status run_identify(const Call *call, Error *error) {
 static const Option identify_options[] = {
     {"log", "FILE", "read the states from a list, or from a CSV log such as `scan` writes", 0},
     {"column", "NAME", "the log's column (default rng)", 0},
-    {"watch", "EXPR", "the state, watched through MOVIE; give it twice for 64 bits, high half first", 0},
+    {"watch", "EXPR",
+     "where the state is in RAM, such as 'u16[$10]'; give it twice for 64 bits, high half first", 0},
     {"frames", "N", "how many frames to watch (default: the movie's)", 0},
-    {"bits", "N", "the state's width (default: from the largest value)", 0},
+    {"bits", "N", "the most bits that the state can have (default: from the largest value)", 0},
     {"most-draws", "N", "the most draws that one frame may make (default 1000)", 0},
     {"game", "GAME", "do not guess: count the draws with this game's generator", 0},
     {"output", "FILE", "write the generator as a file that the other rng commands take", 'o'},
@@ -161,7 +162,7 @@ const Command rng_identify_commands[] = {
     {.name = "rng identify",
      .words = "STATE... | --log FILE | ROM [MOVIE] --watch EXPR",
      .most_words = ANY_NUMBER,
-     .summary = "Recover a generator from its states, and count each frame's draws",
+     .summary = "Work out a game's generator from its states, and count each frame's draws",
      .example =
          "frameshave rng identify 0x0001 0xB400 0x5A00 0x1680 0x05A0 0x02D0 0x005A 0x002D 0xB416 0x5A0B",
      .options = {identify_options, game_options, symbol_options},

@@ -4,7 +4,7 @@
 #include "base/system.h"
 #include "base/threads.h"
 #include "cli/command.h"
-#include "cli/workbench/rng_story_output.h"
+#include "cli/workbench/rng_scenario_output.h"
 
 enum { DEFAULT_LIMIT = 10 };
 
@@ -24,29 +24,28 @@ static bool open_scenario(const Call *call, Scenario *scenario, Error *error) {
            read_state(scenario, call_text(call, "finish"), "--finish", &scenario->finish, error);
 }
 
-static Status verdict(const Story *story, Error *error) {
-    return story_is_granted(story) ? STATUS_DONE
-                                   : (error_set(error, "not all that is wanted happens"), STATUS_NO);
+static Status verdict(const ScenarioRun *run, Error *error) {
+    return scenario_run_is_met(run) ? STATUS_DONE : (error_set(error, "a `want` is not met"), STATUS_NO);
 }
 
 static Status run_event(const Call *call, Error *error) {
     Scenario scenario = {0};
-    Story story = {0};
+    ScenarioRun run = {0};
     Status status = STATUS_BAD_INPUT;
     if (scenario_from_words(&scenario, call->words[0], call->words + 1, 1, error) &&
         scenario_add_words(&scenario, call->words + 3, call->word_count - 3, error) &&
         read_state(&scenario, call->words[2], "STATE", &scenario.start, error) &&
-        story_play(&story, &scenario, (const char *[]){NULL}, error) &&
-        (story.chapter_count == 1 ||
+        scenario_run_play(&run, &scenario, (const char *[]){NULL}, error) &&
+        (run.event_count == 1 ||
          FAIL(error, "write each key as key=value; `rng run` plays several events"))) {
-        status = verdict(&story, error);
+        status = verdict(&run, error);
         if (call->json) {
-            status = print_json(story_event_json(&story, 0), status, error);
+            status = print_json(scenario_run_event_json(&run, 0), status, error);
         } else {
-            story_print_event(&story, 0);
+            scenario_run_print_event(&run, 0);
         }
     }
-    story_free(&story);
+    scenario_run_free(&run);
     scenario_free(&scenario);
     return status;
 }
@@ -57,21 +56,21 @@ static Status run_run(const Call *call, Error *error) {
         waits[i] = call_nth(call, "wait", i);
     }
     Scenario scenario = {0};
-    Story story = {0};
+    ScenarioRun run = {0};
     Status status = STATUS_BAD_INPUT;
-    if (open_scenario(call, &scenario, error) && story_play(&story, &scenario, waits, error)) {
-        (call->json ? story_print_json : story_print)(&story, !call_flag(call, "brief"));
-        status = verdict(&story, error);
+    if (open_scenario(call, &scenario, error) && scenario_run_play(&run, &scenario, waits, error)) {
+        (call->json ? scenario_run_print_json : scenario_run_print)(&run, !call_flag(call, "brief"));
+        status = verdict(&run, error);
     }
-    story_free(&story);
+    scenario_run_free(&run);
     scenario_free(&scenario);
     return status;
 }
 
-static bool read_find_options(const Call *call, const Story *story, FindOptions *options, Findings *findings,
-                              Error *error) {
+static bool read_find_options(const Call *call, const ScenarioRun *run, FindOptions *options,
+                              FindResults *findings, Error *error) {
     static const char *const engines[FIND_ENGINES] = {"fastest", "portable", "scalar"};
-    const Scenario *scenario = story->scenario;
+    const Scenario *scenario = run->scenario;
     MaybeState first = {0};
     MaybeState last = {.value = (uint64_t)(scenario->rules->generator.size - 1)};
     int64_t threads = system_cores();
@@ -88,43 +87,45 @@ static bool read_find_options(const Call *call, const Story *story, FindOptions 
                   FAIL(error, "--from and --to are for a search with no state to start or finish on"));
 }
 
-static Status search(const Call *call, Story *story, Error *error) {
-    FindPrinter printer = {.story = story, .json = call->json};
-    Findings findings = {.visit = call_flag(call, "count") ? NULL : find_print_result, .context = &printer};
+static Status search(const Call *call, ScenarioRun *run, Error *error) {
+    FindPrinter printer = {.run = run, .json = call->json};
+    FindResults findings = {.visit = call_flag(call, "count") ? NULL : find_print_result,
+                            .context = &printer};
     FindOptions options;
     const double started = system_seconds();
-    if (!read_find_options(call, story, &options, &findings, error)) {
+    if (!read_find_options(call, run, &options, &findings, error)) {
         return STATUS_BAD_INPUT;
     }
-    const bool hopeless = story_is_hopeless(story, error);
-    if (!hopeless && !story_find(story, &options, &findings, error)) {
+    const bool impossible = scenario_run_is_impossible(run, error);
+    if (!impossible && !scenario_run_find(run, &options, &findings, error)) {
         return STATUS_BAD_INPUT;
     }
     find_print_end(&printer, &findings, system_seconds() - started);
-    if (findings.found == 0 && !hopeless) {
-        const bool all = findings.tried == story->scenario->rules->generator.size && story->wait_count == 0;
-        error_set(error, "%snone of the %" PRIu64 " %s gets all that is wanted",
-                  all ? "the wish is impossible: " : "", findings.tried,
-                  story->wait_count > 0           ? "waits"
-                  : story->scenario->finish.known ? "states that could lead there"
-                                                  : "starting states");
+    if (findings.found == 0 && !impossible) {
+        const bool all = findings.tried == run->scenario->rules->generator.size && run->wait_count == 0;
+        error_set(error, "%snone of the %" PRIu64 " %s meets every `want`", all ? "this is impossible: " : "",
+                  findings.tried,
+                  run->wait_count > 0           ? "waits"
+                  : run->scenario->finish.known ? "states that could lead there"
+                                                : "starting states");
     }
     return findings.found > 0 ? STATUS_DONE : STATUS_NO;
 }
 
 static Status run_find(const Call *call, Error *error) {
     Scenario scenario = {0};
-    Story story = {0};
-    const Status status = open_scenario(call, &scenario, error) && story_outline(&story, &scenario, error)
-                              ? search(call, &story, error)
-                              : STATUS_BAD_INPUT;
-    story_free(&story);
+    ScenarioRun run = {0};
+    const Status status =
+        open_scenario(call, &scenario, error) && scenario_run_prepare_search(&run, &scenario, error)
+            ? search(call, &run, error)
+            : STATUS_BAD_INPUT;
+    scenario_run_free(&run);
     scenario_free(&scenario);
     return status;
 }
 
 static Status run_events(const Call *call, Error *error) {
-    Rules *rules = rng_rules_load(call->words[0], error);
+    RngRules *rules = rng_rules_load(call->words[0], error);
     json_t *events = rules ? rules_json(rules, error) : NULL;
     rng_rules_free(rules);
     if (!events || call->json) {
@@ -139,7 +140,7 @@ static const Option state_options[] = {{"state", "STATE", "the state to start fr
                                        {"finish", "STATE", "the state that is wanted at the end", 0},
                                        {0}};
 static const Option run_options[] = {
-    {"wait", "N", "the number for the scenario's next range; repeat it for each", 0},
+    {"wait", "N", "the number to use for a range such as frames=0..600; give one for each range", 0},
     {"brief", NULL, "show the events and their results, but not each draw", 0},
     {0}};
 static const Option find_options[] = {
@@ -181,7 +182,7 @@ const Command rng_scenario_commands[] = {
      .words = SCENARIO_WORDS,
      .fewest_words = 1,
      .most_words = ANY_NUMBER,
-     .summary = "Find the starting states, or the shortest waits, that get what is wanted",
+     .summary = "Find the starting states, or the shortest waits, that give the luck you want",
      .example = "frameshave rng find prince-of-persia start-up version=1.4 want='slot == 0'",
      .options = {state_options, find_options},
      .run = run_find},

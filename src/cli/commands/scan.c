@@ -12,13 +12,14 @@ enum { USUAL_HITS = 20, USUAL_JSON_HITS = 10000 };
 static const Option search_options[] = {
     {"pattern", "BYTES", "find hex bytes, with ? for any digit: '00 B0 ?? 1?'", 0},
     {"value", "N", "find a number", 0},
-    {"filter", "EXPR", "keep the addresses where this holds of `new`, and of `old` from the call before", 0},
+    {"filter", "EXPR",
+     "keep the addresses where this is true; `new` is the value now, and `old` at the last scan", 0},
     {"type", "TYPE", "u8, s8, u16, s16, u24, s24, u32 or s32, with be for big-endian (default u8)", 0},
     {"align", "N", "only addresses that are multiples of 2, 4, 8, ... 64", 0},
     {"range", "LOW-HIGH", "only these addresses", 0},
-    {"state", "FILE", "keep the matches here, and narrow those that it already holds", 0},
-    {"restart", NULL, "forget what --state holds", 0},
-    {"undo", NULL, "take --state back by one call", 0},
+    {"state", "FILE", "save the matches here; a later scan with the same file tests only those", 0},
+    {"restart", NULL, "begin a new search in the --state file", 0},
+    {"undo", NULL, "go back to the matches before the last scan", 0},
     {0},
 };
 
@@ -26,7 +27,7 @@ typedef struct {
     SavedScan saved; // open if the call narrows it
     Process process;
     double wait;
-    Sieve sieve;
+    ScanCriteria criteria;
     FileWriter writer;
     ScanResult result;
 } Search;
@@ -51,7 +52,7 @@ static bool check_usage(const Call *call, Error *error) {
         return false;
     }
     if (call_flag(call, "undo") && (has_test(call) || call_flag(call, "restart"))) {
-        return FAIL(error, "--undo goes alone; scan again in the next call");
+        return FAIL(error, "give --undo with no other test, then scan again");
     }
     return hooked || has_test(call) || call_flag(call, "state") ||
            FAIL(error,
@@ -92,22 +93,22 @@ static bool open_process(Search *search, const Call *call, Error *error) {
     return process_open(&search->process, saved->process.id, error);
 }
 
-static bool read_sieve(Search *search, const Call *call, Error *error) {
-    Sieve *sieve = &search->sieve;
-    *sieve = sieve_new(search->saved.stream ? search->saved.type : EXPR_U8);
+static bool read_criteria(Search *search, const Call *call, Error *error) {
+    ScanCriteria *criteria = &search->criteria;
+    *criteria = criteria_new(search->saved.stream ? search->saved.type : EXPR_U8);
     const char *type = call_text(call, "type");
     const char *pattern = call_text(call, "pattern");
     const char *value = call_text(call, "value");
     const char *filter = call_text(call, "filter");
     const char *range = call_text(call, "range");
     const char *align = call_text(call, "align");
-    return (!type || expr_type_parse(span_of(type), &sieve->type, error) || FAIL_IN(error, "--type")) &&
-           (!pattern || sieve_set_pattern(sieve, pattern, error) || FAIL_IN(error, "--pattern")) &&
-           (!value || sieve_set_value(sieve, value, error) || FAIL_IN(error, "--value")) &&
-           (!filter || sieve_set_filter(sieve, filter, search->saved.stream != NULL, error) ||
+    return (!type || expr_type_parse(span_of(type), &criteria->type, error) || FAIL_IN(error, "--type")) &&
+           (!pattern || criteria_set_pattern(criteria, pattern, error) || FAIL_IN(error, "--pattern")) &&
+           (!value || criteria_set_value(criteria, value, error) || FAIL_IN(error, "--value")) &&
+           (!filter || criteria_set_filter(criteria, filter, search->saved.stream != NULL, error) ||
             FAIL_IN(error, "--filter")) &&
-           (!range || sieve_set_range(sieve, range, error) || FAIL_IN(error, "--range")) &&
-           (!align || sieve_set_alignment(sieve, align, error) || FAIL_IN(error, "--align"));
+           (!range || criteria_set_range(criteria, range, error) || FAIL_IN(error, "--range")) &&
+           (!align || criteria_set_alignment(criteria, align, error) || FAIL_IN(error, "--align"));
 }
 
 static bool run_pass(Search *search, const Call *call, Error *error) {
@@ -116,11 +117,11 @@ static bool run_pass(Search *search, const Call *call, Error *error) {
     const bool saves = path && (!search->saved.stream || has_test(call));
     int64_t limit = call->json ? USUAL_JSON_HITS : USUAL_HITS;
     if (!call_integer(call, "limit", 0, SCAN_HITS_LIMIT, &limit, error) ||
-        (saves && !saved_scan_begin(&search->writer, path, &search->process, search->sieve.type, error))) {
+        (saves && !saved_scan_begin(&search->writer, path, &search->process, search->criteria.type, error))) {
         return false;
     }
     const ScanRequest request = {.process = &search->process,
-                                 .sieve = &search->sieve,
+                                 .criteria = &search->criteria,
                                  .writable_only = !call_flag(call, "pattern") && !call_flag(call, "range"),
                                  .from = search->saved.stream ? &search->saved : NULL,
                                  .to = saves ? &search->writer : NULL,
@@ -142,7 +143,7 @@ static Status print_as_json(const Search *search, Status status, Error *error) {
     for (const ScanHit *hit = result->hits; hit < result->hits + result->hit_count; hit++) {
         json_t *place = json_string(scan_place(&result->map, hit->address).text);
         json_array_append_new(matches, json_integer((json_int_t)hit->address));
-        json_array_append_new(values, json_integer(expr_type_widen(search->sieve.type, hit->value)));
+        json_array_append_new(values, json_integer(expr_type_widen(search->criteria.type, hit->value)));
         json_array_append_new(places, place ? place : json_null());
     }
     return print_json(json_pack("{si so so so sI sI}", "pid", search->process.id, "matches", matches,
@@ -153,7 +154,7 @@ static Status print_as_json(const Search *search, Status status, Error *error) {
 
 static void print_as_text(const Search *search, const Call *call) {
     const ScanResult *result = &search->result;
-    const ExprType type = search->sieve.type;
+    const ExprType type = search->criteria.type;
     for (const ScanHit *hit = result->hits; hit < result->hits + result->hit_count; hit++) {
         const ScanPlace place = scan_place(&result->map, hit->address);
         printf("0x%012" PRIX64, hit->address);
@@ -195,12 +196,12 @@ static Status run_scan(const Call *call, Error *error) {
         return scan_hook(call, error);
     }
     Search search = {0};
-    const bool done = open_saved(&search, call, error) && read_sieve(&search, call, error) &&
+    const bool done = open_saved(&search, call, error) && read_criteria(&search, call, error) &&
                       open_process(&search, call, error) && run_pass(&search, call, error);
     const Status status = done ? report(&search, call, error) : STATUS_BAD_INPUT;
     scan_result_free(&search.result);
     file_abandon(&search.writer);
-    sieve_free(&search.sieve);
+    criteria_free(&search.criteria);
     saved_scan_close(&search.saved);
     return status;
 }

@@ -24,7 +24,7 @@ typedef struct {
     uint8_t *state;
     CallNames names;
     ExprScope *scope;
-    Settings settings;
+    SweepSettings settings;
     Expr *keep;
     Expr *shown[SWEEP_SHOWN_LIMIT];
     size_t shown_count;
@@ -92,7 +92,7 @@ static bool read_settings(Job *job, Error *error) {
         }
     }
     for (size_t i = 0; job->alphabet && i < job->settings.count; i++) {
-        const Setting *setting = &job->settings.items[i];
+        const SweepSetting *setting = &job->settings.items[i];
         if (setting->count > 1 && setting->count != strlen(job->alphabet)) {
             return FAIL(error,
                         "--alphabet has %zu letters, but %s takes %" PRIu64
@@ -128,7 +128,7 @@ static bool read_expressions(Job *job, Error *error) {
     return true;
 }
 
-static bool read_numbers(Job *job, Sweep *sweep, Error *error) {
+static bool read_numbers(Job *job, SweepRequest *sweep, Error *error) {
     static const char *const widths[] = {"1", "16", "32", "64"};
     int64_t cycles = USUAL_CYCLES;
     int64_t threads = system_cores();
@@ -238,7 +238,7 @@ static void show_progress(void *context, const SweepCounts *counts) {
     }
 }
 
-static Status report(const Job *job, const Sweep *sweep, const SweepCounts *counts, Error *error) {
+static Status report(const Job *job, const SweepRequest *sweep, const SweepCounts *counts, Error *error) {
     const Status status = counts->kept > 0 ? STATUS_DONE : STATUS_NO;
     error->text[0] = '\0';
     if (counts->stopped > 0) {
@@ -260,11 +260,11 @@ static Status report(const Job *job, const Sweep *sweep, const SweepCounts *coun
 }
 
 static Status sweep_job(Job *job, Error *error) {
-    Sweep sweep = {.settings = &job->settings,
-                   .shown = job->shown,
-                   .found = list_combination,
-                   .progress = show_progress,
-                   .context = job};
+    SweepRequest sweep = {.settings = &job->settings,
+                          .shown = job->shown,
+                          .found = list_combination,
+                          .progress = show_progress,
+                          .context = job};
     SweepCounts counts;
     if (!read_numbers(job, &sweep, error) || !reach_start(job, error) ||
         !call_names(job->call, &job->game->rom, &job->names, error) ||
@@ -300,13 +300,14 @@ static Status run_sweep(const Call *call, Error *error) {
 
 static const Option sweep_options[] = {
     {"call", "ADDRESS", "the routine, by address or label", 0},
-    {"set", "PLACE=VALUES", "what to vary, as in '$10=0..255', '$20-$23=0..9' or 'A=1,2,4'; may be repeated",
-     0},
-    {"keep", "EXPR", "the test after the call; it may use A, X, Y, carry, zero and start(...)", 0},
+    {"set", "PLACE=VALUES",
+     "the values to try, as in '$10=0..255', '$20-$23=0..9' or 'A=1,2,4'; may be repeated", 0},
+    {"keep", "EXPR",
+     "the test that must be true after the call; it may use A, X, Y, carry, zero and start(...)", 0},
     {"show", "EXPR", "a value to list after the call; may be repeated", 0},
     {"alphabet", "LETTERS", "list each combination as a word, with these letters for the values in order", 0},
     {"frame", "N", "start after this frame (default: the movie's end, or power-on without a movie)", 0},
-    {"cycles", "N", "stop and count a call that takes longer (default 100000)", 0},
+    {"cycles", "N", "give up on a call after this many CPU cycles (default 100000)", 0},
     {"list", "N", "list at most N; the rest are only counted (default 100000)", 0},
     {"csv", NULL, "list as CSV", 0},
     {"threads", "N", "how many cores to use (default: all)", 0},

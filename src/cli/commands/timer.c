@@ -153,7 +153,8 @@ static Status run_timer(const Call *call, Error *error) {
 
 static const Option timer_options[] = {
     {"frames", "N", "a run of N counted frames; repeat it to compare runs", 0},
-    {"less", "KIND=N", "N of the frames just given did not count; `timer GAME` lists the kinds", 0},
+    {"less", "KIND=N",
+     "subtract N frames of this kind from the --frames before it; `timer GAME` lists the kinds", 0},
     {"shown", "MM:SS", "the frames on which the hall of fame shows this text", 0},
     {0}};
 

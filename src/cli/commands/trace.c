@@ -11,11 +11,11 @@ enum { USUAL_LINES = 1000 };
 static const Option options[] = {
     {"from", "FRAME", "begin at this frame", 0},
     {"frames", "N", "end before frame N (default: the movie's end, or 600)", 0},
-    {"when", "EXPR", "show only the instructions for which this holds", 0},
-    {"start", "EXPR", "show nothing until this holds", 0},
-    {"stop", "EXPR", "end after the instruction for which this holds", 0},
+    {"when", "EXPR", "show only the instructions for which this is true", 0},
+    {"start", "EXPR", "show nothing until this is true", 0},
+    {"stop", "EXPR", "end after the instruction for which this is true", 0},
     {"before", "N", "also show this many instructions before each", 'B'},
-    {"after", "N", "and this many after it", 'A'},
+    {"after", "N", "also show this many instructions after each", 'A'},
     {"limit", "N", "end after showing this many (default 1000; 0 for no limit)", 0},
     {0},
 };
@@ -26,7 +26,7 @@ typedef struct {
     bool begun;
 } Printer;
 
-static InstructionText step_text(const CodeCall *code, const Step *step) {
+static InstructionText step_text(const CodeCall *code, const CodeStep *step) {
     const NesInstruction *cpu = &step->cpu;
     const uint16_t operand = instruction_operand(cpu->bytes, cpu->pc);
     // The banks may have changed since the step, but not the one that it ran in.
@@ -41,7 +41,7 @@ static InstructionText step_text(const CodeCall *code, const Step *step) {
     return code_names_instruction(&code->names, cpu->bytes, cpu->pc, target);
 }
 
-static bool print_line(void *context, const Step *step, const NesAccess *access, bool chosen, bool gap) {
+static bool print_line(void *context, const CodeStep *step, const NesAccess *access, bool chosen, bool gap) {
     const Printer *printer = context;
     const CodeCall *code = &printer->code;
     const NesInstruction *cpu = &step->cpu;
@@ -61,7 +61,7 @@ static bool print_line(void *context, const Step *step, const NesAccess *access,
 }
 
 // A trace may be far larger than memory, so the object is written a step at a time.
-static bool print_item(void *context, const Step *step, const NesAccess *access, bool chosen, bool gap) {
+static bool print_item(void *context, const CodeStep *step, const NesAccess *access, bool chosen, bool gap) {
     (void)gap;
     Printer *printer = context;
     const NesInstruction *cpu = &step->cpu;
@@ -81,8 +81,8 @@ static bool print_item(void *context, const Step *step, const NesAccess *access,
     return !ferror(stdout);
 }
 
-static bool read_condition(const CodeCall *code, const Call *call, const char *name, Condition **condition,
-                           Error *error) {
+static bool read_condition(const CodeCall *code, const Call *call, const char *name,
+                           StepCondition **condition, Error *error) {
     return condition_compile(condition, code->scope, call_text(call, name), code->map.banks.size, error) ||
            FAIL_IN(error, "--%s", name);
 }
@@ -144,7 +144,7 @@ const Command trace_commands[] = {
      .words = "ROM [MOVIE]",
      .fewest_words = 1,
      .most_words = 2,
-     .summary = "Show the instructions that a movie runs, on conditions",
+     .summary = "Show the instructions that a movie runs, or only those that meet a condition",
      .example =
          "frameshave trace demo.nes demo.fm2 --when 'address == $18 and write and value > 0' --before 5",
      .options = {options, symbol_options, game_options},

@@ -12,17 +12,17 @@ enum { EVENTS_LIMIT = 1000000, USUAL_EVENTS = 20, USUAL_JSON_EVENTS = 1000, USUA
 static const Option options[] = {
     {"kind", "KIND",
      "only read, write, modify, call or jump; may be repeated. A modify is also a read and a write", 0},
-    {"reach", "N", "the largest index to allow for in code that did not run (default 31; with --json, 255)",
-     0},
+    {"reach", "N",
+     "in code that did not run, assume that X and Y can be this large (default 31; with --json, 255)", 0},
     {"from", "FRAME", "watch the movie only from this frame on", 0},
-    {"when", "EXPR", "count only the accesses for which this holds, as in 'value == 3'", 0},
+    {"when", "EXPR", "count only the accesses for which this is true, as in 'value == 3'", 0},
     {"limit", "N", "list this many of the movie's accesses (default 20; with --json, 1000)", 0},
     {0},
 };
 
 typedef struct {
     CodeCall code;
-    Condition *condition;
+    StepCondition *condition;
     XrefRun *run;
 } XrefCall;
 

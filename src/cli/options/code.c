@@ -8,9 +8,9 @@
 #include "cli/outputs.h"
 
 const Option code_options[] = {
-    {"frames", "N", "replay this many frames; with no movie, with nothing held", 0},
+    {"frames", "N", "replay this many frames; with no movie, no button is pressed", 0},
     {"cdl", "FILE", "a code/data log of FCEUX or Mesen 2; may be repeated", 0},
-    {"cdl-out", "FILE", "write what the logs and the replay saw, in FCEUX's format", 0},
+    {"cdl-out", "FILE", "add what the logs and the replay found to this code/data log, in FCEUX's format", 0},
     {"entry", "[BANK:]ADDRESS", "also follow the code from here; may be repeated", 0},
     {0},
 };

@@ -9,7 +9,7 @@
 
 enum { EQUIVALENTS_LIMIT = 1000, EQUIVALENTS_PRINTED = 8 };
 
-static json_t *value_json(const Field *field, uint32_t value) {
+static json_t *value_json(const PasswordField *field, uint32_t value) {
     Buffer names = {0};
     const bool named = field->named && field_write_names(field, value, &names);
     json_t *result = named ? json_text(span_of(buffer_text(&names))) : json_integer(value);
@@ -17,7 +17,7 @@ static json_t *value_json(const Field *field, uint32_t value) {
     return result;
 }
 
-static json_t *values_json(const Codec *codec, const Decoded *decoded, size_t first, size_t count) {
+static json_t *values_json(const Codec *codec, const DecodedPassword *decoded, size_t first, size_t count) {
     json_t *object = json_object();
     for (size_t i = first; i < first + count; i++) {
         json_object_set_new(object, codec->fields[i].name,
@@ -26,7 +26,7 @@ static json_t *values_json(const Codec *codec, const Decoded *decoded, size_t fi
     return object;
 }
 
-static void print_value(const Field *field, uint32_t value) {
+static void print_value(const PasswordField *field, uint32_t value) {
     Buffer names = {0};
     if (!field_write_names(field, value, &names)) {
         printf("%u", value);
@@ -39,7 +39,7 @@ static void print_value(const Field *field, uint32_t value) {
 }
 
 // The fields, the cells that layers show, and the flags of the special passwords.
-static json_t *all_values_json(const Codec *codec, const Decoded *decoded) {
+static json_t *all_values_json(const Codec *codec, const DecodedPassword *decoded) {
     json_t *object = values_json(codec, decoded, 0, codec->field_count);
     for (size_t i = 0; i < codec->layer_count; i++) {
         char hex[2 * CELLS_LIMIT + 1] = "";
@@ -60,10 +60,11 @@ static json_t *all_values_json(const Codec *codec, const Decoded *decoded) {
     return object;
 }
 
-static bool add_equivalents(const Codec *codec, const Decoded *decoded, json_t *result, Error *error) {
-    const Selection same = selection_of_one(codec, &decoded->values);
+static bool add_equivalents(const Codec *codec, const DecodedPassword *decoded, json_t *result,
+                            Error *error) {
+    const FieldSelection same = selection_of_one(codec, &decoded->values);
     PasswordList list = {0};
-    Cells canonical;
+    PasswordCells canonical;
     bool found = false;
     // A codec with too many ways to try gets no equivalents, but is still decoded.
     found = password_encode(codec, &same, &canonical, &found, error) && found;
@@ -81,7 +82,7 @@ static bool add_equivalents(const Codec *codec, const Decoded *decoded, json_t *
     return ok;
 }
 
-static const char *note_of(const Decoded *decoded) {
+static const char *note_of(const DecodedPassword *decoded) {
     return decoded->special ? script_field(decoded->special, "note")->text : "";
 }
 
@@ -90,7 +91,7 @@ static json_t *text_if_any(const char *text) {
     return text[0] ? json_text(span_of(text)) : NULL;
 }
 
-json_t *password_json(const Codec *codec, const Decoded *decoded, Error *error) {
+json_t *password_json(const Codec *codec, const DecodedPassword *decoded, Error *error) {
     const bool sound = decoded->fault.text[0] == '\0';
     json_t *result = json_pack(
         "{ss sb sb so* so* so* so}", "password", notation_write(codec, decoded->stages, false).text, "valid",
@@ -106,7 +107,7 @@ json_t *password_json(const Codec *codec, const Decoded *decoded, Error *error) 
     return result;
 }
 
-static void print_verdict(const Decoded *decoded) {
+static void print_verdict(const DecodedPassword *decoded) {
     if (decoded->valid) {
         puts("valid");
     } else {
@@ -117,7 +118,7 @@ static void print_verdict(const Decoded *decoded) {
     }
 }
 
-void password_print(const Codec *codec, const Decoded *decoded, const json_t *result) {
+void password_print(const Codec *codec, const DecodedPassword *decoded, const json_t *result) {
     printf("%s: ", notation_write(codec, decoded->stages, true).text);
     print_verdict(decoded);
     for (size_t i = 0; decoded->valid && i < codec->field_count; i++) {
@@ -146,10 +147,10 @@ static const char *stage_name(const Codec *codec, size_t stage) {
 }
 
 // The last layer only drops what is left, so it is not shown.
-json_t *password_layers_json(const Codec *codec, const Decoded *decoded) {
+json_t *password_layers_json(const Codec *codec, const DecodedPassword *decoded) {
     json_t *layers = json_array();
     for (size_t stage = 0; stage < codec->layer_count; stage++) {
-        const Layer *layer = stage > 0 ? &codec->layers[stage - 1] : NULL;
+        const CodecLayer *layer = stage > 0 ? &codec->layers[stage - 1] : NULL;
         json_t *cells = json_array();
         for (uint32_t cell = 0; cell < codec->shapes[stage].count; cell++) {
             json_array_append_new(cells, json_integer(decoded->stages[stage].at[cell]));
@@ -163,7 +164,7 @@ json_t *password_layers_json(const Codec *codec, const Decoded *decoded) {
                      "layers", layers, "fields", all_values_json(codec, decoded));
 }
 
-static void print_layer_fields(const Codec *codec, const Decoded *decoded, size_t first, size_t end) {
+static void print_layer_fields(const Codec *codec, const DecodedPassword *decoded, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         printf("%12s%s = ", "", codec->fields[i].name);
         print_value(&codec->fields[i], decoded->values.at[i]);
@@ -171,11 +172,11 @@ static void print_layer_fields(const Codec *codec, const Decoded *decoded, size_
     }
 }
 
-void password_print_layers(const Codec *codec, const Decoded *decoded) {
+void password_print_layers(const Codec *codec, const DecodedPassword *decoded) {
     printf("%-12s%s\n", "password", notation_write(codec, decoded->stages, true).text);
     size_t printed = 0;
     for (size_t stage = 0; stage < codec->layer_count; stage++) {
-        const Shape *shape = &codec->shapes[stage];
+        const CellShape *shape = &codec->shapes[stage];
         printf("%-11s", stage_name(codec, stage));
         for (uint32_t cell = 0; cell < shape->count; cell++) {
             if (shape->masks[cell] == 0) {
@@ -195,7 +196,7 @@ void password_print_layers(const Codec *codec, const Decoded *decoded) {
     print_verdict(decoded);
 }
 
-static json_t *names_json(const Field *field) {
+static json_t *names_json(const PasswordField *field) {
     json_t *names = json_array();
     for (size_t i = 0; field->flags && i < field->flags->count; i++) {
         json_array_append_new(names, json_text(span_of(field->flags->items[i].text)));
@@ -208,7 +209,7 @@ static json_t *names_json(const Field *field) {
 
 json_t *password_fields_json(const Codec *codec) {
     json_t *fields = json_object();
-    for (const Field *field = codec->fields; field < codec->fields + codec->field_count; field++) {
+    for (const PasswordField *field = codec->fields; field < codec->fields + codec->field_count; field++) {
         json_object_set_new(fields, field->name,
                             json_pack("{sb sI sI so}", "free", field->role == FIELD_FREE, "max",
                                       (json_int_t)field->max, "default", (json_int_t)field->preset, "names",
@@ -218,7 +219,7 @@ json_t *password_fields_json(const Codec *codec) {
 }
 
 void password_print_fields(const Codec *codec) {
-    for (const Field *field = codec->fields; field < codec->fields + codec->field_count; field++) {
+    for (const PasswordField *field = codec->fields; field < codec->fields + codec->field_count; field++) {
         printf("%-18s", field->name);
         if (field->role == FIELD_FREE) {
             printf("0..%u, default %u", field->max, field->preset);
@@ -239,7 +240,7 @@ void password_print_fields(const Codec *codec) {
 }
 
 static void print_entry(const Codec *codec, const char *password, bool with_fields, bool json) {
-    Decoded decoded;
+    DecodedPassword decoded;
     Error unused; // a listed password can be entered
     with_fields = with_fields && password_decode(codec, password, &decoded, &unused);
     if (json) {

@@ -6,12 +6,12 @@
 #include "workbench/password/decode.h"
 #include "workbench/password/encode.h"
 
-json_t *password_json(const Codec *codec, const Decoded *decoded, Error *error);
+json_t *password_json(const Codec *codec, const DecodedPassword *decoded, Error *error);
 // `result` is what password_json gave.
-void password_print(const Codec *codec, const Decoded *decoded, const json_t *result);
+void password_print(const Codec *codec, const DecodedPassword *decoded, const json_t *result);
 
-json_t *password_layers_json(const Codec *codec, const Decoded *decoded);
-void password_print_layers(const Codec *codec, const Decoded *decoded);
+json_t *password_layers_json(const Codec *codec, const DecodedPassword *decoded);
+void password_print_layers(const Codec *codec, const DecodedPassword *decoded);
 
 json_t *password_fields_json(const Codec *codec);
 void password_print_fields(const Codec *codec);

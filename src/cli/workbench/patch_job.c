@@ -104,7 +104,7 @@ static PatchVerdict write_copy(PatchJob *job, Error *error) {
 static PatchVerdict write_result(PatchJob *job, Error *error) {
     const PatchVerdict verdict = job->writes_patch ? write_patch(job, error) : write_copy(job, error);
     if (verdict == PATCH_DONE) {
-        const Fingerprint result = patch_fingerprint(job->result.data, job->result.size);
+        const PatchFingerprint result = patch_fingerprint(job->result.data, job->result.size);
         json_object_set_new(job->fields, "size", json_integer((json_int_t)result.size));
         json_object_set_new(job->fields, "crc32", patch_job_crc(result.crc));
         buffer_format(&job->notes.text, "%" PRIu64 " bytes with CRC32 %08X\n", result.size, result.crc);

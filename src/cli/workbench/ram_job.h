@@ -16,4 +16,4 @@ Status ram_watch(RamJob *job, Error *error);
 // Writes the file of --wch.
 bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error);
 // Says so if a frame lies past the movie's end.
-void ram_note_coasting(const RamJob *job, size_t frame);
+void ram_warn_past_movie(const RamJob *job, size_t frame);

@@ -17,7 +17,7 @@ bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error) {
     return written;
 }
 
-void ram_note_coasting(const RamJob *job, size_t frame) {
+void ram_warn_past_movie(const RamJob *job, size_t frame) {
     const size_t frames = job->game->movie.frames;
     if (frames > 0 && frame >= frames) {
         print_warning("the movie ends at frame %zu; from there to frame %zu no button is held", frames - 1,
@@ -57,7 +57,7 @@ static bool record(const RamJob *job, Watches *watches, Error *error) {
     if (!call_integer(job->call, "to", 0, MOVIE_FRAME_LIMIT - 1, &last, error)) {
         return false;
     }
-    ram_note_coasting(job, (size_t)last);
+    ram_warn_past_movie(job, (size_t)last);
     return call_integer(job->call, "from", 0, last, &first, error) &&
            watches_record(watches, job->machine, &job->game->movie, (size_t)first, (size_t)last, error);
 }
@@ -70,9 +70,9 @@ static bool write_list(const RamJob *job, const Watches *watches, Error *error) 
                                .rom_offset = SYMBOL_NOWHERE,
                                .size = watch->type.size,
                                .type = watch->type};
-        ok = watch->plain ? symbols_add(&list, symbol, span_of(watch->name), span_of(""), error)
-                          : FAIL(error, "--wch: '%s' is worked out, and a .wch file holds only addresses",
-                                 watch->name);
+        ok = watch->plain
+                 ? symbols_add(&list, symbol, span_of(watch->name), span_of(""), error)
+                 : FAIL(error, "--wch: '%s' is a formula, and a .wch file holds only addresses", watch->name);
     }
     ok = ok && ram_write_wch(job, &list, error);
     symbols_free(&list);

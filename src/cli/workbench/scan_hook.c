@@ -16,12 +16,12 @@
 enum { MATCHES_DESCRIBED = 8, COLUMN_WIDTH = 10 };
 
 const Option scan_hook_options[] = {
-    {"game", "GAME", "read the values of a hook: prince-of-persia, or your own hook file", 0},
+    {"game", "GAME", "read a game's variables: prince-of-persia, or your own hook file", 0},
     {"match", "N", "where its pattern is found several times, take the Nth, from 1", 0},
-    {"show", "EXPR", "add a value worked out from the others; may be repeated", 0},
+    {"show", "EXPR", "add a column with this value; may be repeated", 0},
     {"watch", NULL, "print a row for each change, until Ctrl-C", 'w'},
     {"csv", "FILE", "log a row for each change", 0},
-    {"when", "EXPR", "keep only the rows for which this holds", 0},
+    {"when", "EXPR", "keep only the rows for which this is true", 0},
     {"every", "TIME", "look this often (default 2ms)", 0},
     {"time", "TIME", "stop watching after this long", 0},
     {0},
@@ -32,7 +32,7 @@ typedef struct {
     Hook *hook;
     Expr *condition;
     Process process;
-    Probe probe;
+    HookProbe probe;
     Monitor monitor;
     FileWriter log;
     bool prints;
@@ -88,7 +88,7 @@ static Status refuse_several(Session *session, const ProbeMatches *matches, Erro
               " times; choose one with --match",
               session->process.id, matches->count);
     for (size_t i = 0; i < MIN(matches->count, MATCHES_DESCRIBED); i++) {
-        Sample sample;
+        HookSample sample;
         Error unused;
         session->probe.address = matches->addresses[i];
         const bool valid = probe_read(&session->probe, &sample, &unused) && sample.valid;
@@ -109,7 +109,7 @@ static Status find_hook(Session *session, const Call *call, Error *error) {
     if (!probe_await(session->hook, &session->process, (uint64_t)match, wait, &matches, error)) {
         return STATUS_BAD_INPUT;
     }
-    session->probe = (Probe){session->hook, &session->process, 0};
+    session->probe = (HookProbe){session->hook, &session->process, 0};
     if (matches.count == 0) {
         error_set(error,
                   "no match: the hook of %s is not in process %" PRId32
@@ -202,7 +202,7 @@ static Status print_summary(const Session *session, Status status, Error *error)
 }
 
 static Status watch(Session *session, const Call *call, Error *error) {
-    json_t *blank = monitor_row(session->hook, &(Sample){0}, &(MonitorHistory){0});
+    json_t *blank = monitor_row(session->hook, &(HookSample){0}, &(MonitorHistory){0});
     write_lines(session, "seconds", blank, true);
     json_decref(blank);
     session->monitor.show = show_row;
@@ -219,7 +219,7 @@ static Status watch(Session *session, const Call *call, Error *error) {
 }
 
 static Status read_once(Session *session, const Call *call, Error *error) {
-    Sample sample;
+    HookSample sample;
     if (!probe_read(&session->probe, &sample, error)) {
         return STATUS_BAD_INPUT;
     }

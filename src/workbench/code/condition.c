@@ -1,5 +1,5 @@
 // A movie runs hundreds of millions of instructions, and most of them repeat what the condition looks at.
-// So verdicts are remembered by the values that they came from.
+// So results are remembered by the values that they came from.
 #include "workbench/code/condition.h"
 
 #include <stdlib.h>
@@ -11,16 +11,16 @@ enum { FRAME, BANK, PC, OPCODE, A, X, Y, P, S, ADDRESS, VALUE, WRITE, SLOTS };
 static const char *const slot_names[SLOTS] = {"frame", "bank", "pc", "opcode",  "a",     "x",
                                               "y",     "p",    "s",  "address", "value", "write"};
 
-enum { MOST_BYTES = 8, VERDICT_BITS = 12 };
+enum { MOST_BYTES = 8, CACHE_BITS = 12 };
 
 typedef struct {
     bool known;
     bool holds;
     uint64_t bytes;
     int32_t values[SLOTS];
-} Verdict;
+} CachedResult;
 
-struct Condition {
+struct StepCondition {
     Expr *expr;
     uint32_t bank_size;
     uint8_t used[SLOTS];
@@ -28,12 +28,12 @@ struct Condition {
     bool uses_access;
     uint32_t addresses[MOST_BYTES]; // the memory that it reads
     uint32_t address_count;
-    bool too_wide; // it reads more memory than a verdict can hold
-    Verdict verdicts[1 << VERDICT_BITS];
+    bool too_wide; // it reads more memory than a result can hold
+    CachedResult cache[1 << CACHE_BITS];
 };
 
 static void note_read(void *context, uint32_t address) {
-    Condition *condition = context;
+    StepCondition *condition = context;
     condition->too_wide |= condition->address_count == MOST_BYTES;
     if (!condition->too_wide) {
         condition->addresses[condition->address_count++] = address;
@@ -51,14 +51,14 @@ static Expr *compile(const ExprScope *outer, const char *text, Error *error) {
     return expr;
 }
 
-bool condition_compile(Condition **condition, const ExprScope *outer, const char *text, uint32_t bank_size,
-                       Error *error) {
+bool condition_compile(StepCondition **condition, const ExprScope *outer, const char *text,
+                       uint32_t bank_size, Error *error) {
     *condition = NULL;
     if (!text) {
         return true;
     }
     Expr *expr = compile(outer, text, error);
-    Condition *made = expr ? memory_new(1, sizeof *made, error) : NULL;
+    StepCondition *made = expr ? memory_new(1, sizeof *made, error) : NULL;
     if (!made) {
         expr_free(expr);
         return false;
@@ -78,14 +78,14 @@ bool condition_compile(Condition **condition, const ExprScope *outer, const char
     return true;
 }
 
-void condition_free(Condition *condition) {
+void condition_free(StepCondition *condition) {
     if (condition) {
         expr_free(condition->expr);
         free(condition);
     }
 }
 
-bool condition_ignores_data(const Condition *condition) {
+bool condition_ignores_data(const StepCondition *condition) {
     if (!condition) {
         return true;
     }
@@ -97,7 +97,7 @@ bool condition_ignores_data(const Condition *condition) {
     return !uses_data;
 }
 
-static inline int32_t slot_value(const Condition *condition, uint32_t slot, const Step *step,
+static inline int32_t slot_value(const StepCondition *condition, uint32_t slot, const CodeStep *step,
                                  const NesAccess *access) {
     const NesInstruction *cpu = &step->cpu;
     switch (slot) {
@@ -120,7 +120,7 @@ static inline int32_t slot_value(const Condition *condition, uint32_t slot, cons
     }
 }
 
-static bool evaluate(const Condition *condition, const Step *step, const int32_t *values) {
+static bool evaluate(const StepCondition *condition, const CodeStep *step, const int32_t *values) {
     ExprValue slots[SLOTS];
     for (uint32_t i = 0; i < condition->used_count; i++) {
         slots[condition->used[i]] = (ExprValue){.all = values[i]};
@@ -128,7 +128,7 @@ static bool evaluate(const Condition *condition, const Step *step, const int32_t
     return expr_value(condition->expr, &(ExprContext){.machine = step->machine, .values = slots}) != 0;
 }
 
-bool condition_holds(Condition *condition, const Step *step, const NesAccess *access) {
+bool condition_holds(StepCondition *condition, const CodeStep *step, const NesAccess *access) {
     if (!condition) {
         return true;
     }
@@ -142,21 +142,21 @@ bool condition_holds(Condition *condition, const Step *step, const NesAccess *ac
         values[i] = slot_value(condition, condition->used[i], step, access);
         hash = hash * 65599 + (uint32_t)values[i];
     }
-    Verdict *verdict = &condition->verdicts[hash * 0x9E3779B97F4A7C15U >> (64 - VERDICT_BITS)];
-    bool same = verdict->known && verdict->bytes == bytes;
+    CachedResult *cached = &condition->cache[hash * 0x9E3779B97F4A7C15U >> (64 - CACHE_BITS)];
+    bool same = cached->known && cached->bytes == bytes;
     for (uint32_t i = 0; i < condition->used_count; i++) {
-        same &= verdict->values[i] == values[i];
-        verdict->values[i] = values[i];
+        same &= cached->values[i] == values[i];
+        cached->values[i] = values[i];
     }
     if (!same) {
-        verdict->known = !condition->too_wide;
-        verdict->bytes = bytes;
-        verdict->holds = evaluate(condition, step, values);
+        cached->known = !condition->too_wide;
+        cached->bytes = bytes;
+        cached->holds = evaluate(condition, step, values);
     }
-    return verdict->holds;
+    return cached->holds;
 }
 
-bool condition_holds_for_step(Condition *condition, const Step *step, const NesAccess **access) {
+bool condition_holds_for_step(StepCondition *condition, const CodeStep *step, const NesAccess **access) {
     *access = step_last_access(step);
     if (condition_holds(condition, step, *access)) {
         return true;

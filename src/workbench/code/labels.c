@@ -5,7 +5,7 @@
 
 enum { LONGEST_LABEL = 90 };
 
-static bool looks_made_up(const char *name) {
+static bool looks_generated(const char *name) {
     static const char digits[] = "0123456789ABCDEF";
     const char *rest = name + (name[0] == 'B' ? strspn(name, digits) : name[0] == 'L' ? 1 : 0);
     return rest > name && rest[0] == '_' && strspn(rest + 1, digits) == 4 && rest[5] == '\0';
@@ -20,7 +20,7 @@ static bool is_reserved(const char *name) {
     }
     // Registers, address-size prefixes, and the one symbol that the listing gives the linker.
     return (word.length == 1 && strchr("axyzfsAXYZFS", name[0])) || strcmp(name, "__STACKSIZE__") == 0 ||
-           looks_made_up(name);
+           looks_generated(name);
 }
 
 CodeName label_of_symbol(const CodeNames *names, const Symbol *symbol) {
@@ -33,7 +33,7 @@ CodeName label_of_symbol(const CodeNames *names, const Symbol *symbol) {
     length = (size_t)snprintf(label.text, sizeof label.text, "%.*s_%td", LONGEST_LABEL, symbol->name,
                               symbol - names->symbols->items);
     while (length < LONGEST_LABEL &&
-           (symbols_find(names->symbols, label.text) || looks_made_up(label.text))) {
+           (symbols_find(names->symbols, label.text) || looks_generated(label.text))) {
         label.text[length++] = '_';
         label.text[length] = '\0';
     }

@@ -94,7 +94,7 @@ bool code_log_save(const CodeLog *log, const char *path, Error *error) {
     return saved;
 }
 
-void code_log_step(CodeLog *log, const Step *step) {
+void code_log_step(CodeLog *log, const CodeStep *step) {
     const NesInstruction *cpu = &step->cpu;
     const Mode mode = opcodes[cpu->bytes[0]].mode;
     const uint32_t start = LOG_START | (log->after_indirect_jump ? LOG_INDIRECT_CODE : 0);
@@ -115,11 +115,11 @@ void code_log_step(CodeLog *log, const Step *step) {
     }
 }
 
-static bool take_step(void *log, const Step *step) {
+static bool take_step(void *log, const CodeStep *step) {
     code_log_step(log, step);
     return true;
 }
 
 bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error) {
-    return steps_run(game, &(StepRun){.end_frame = frames, .take = take_step, .context = log}, error);
+    return steps_run(game, &(CodeStepRun){.end_frame = frames, .take = take_step, .context = log}, error);
 }

@@ -40,6 +40,6 @@ bool code_log_load(CodeLog *log, const char *path, bool *foreign, Error *error);
 // In FCEUX's format, which Mesen reads too.
 bool code_log_save(const CodeLog *log, const char *path, Error *error);
 
-void code_log_step(CodeLog *log, const Step *step);
+void code_log_step(CodeLog *log, const CodeStep *step);
 // Logs the first `frames` frames of the game's movie.
 bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error);

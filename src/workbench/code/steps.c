@@ -5,8 +5,8 @@
 #include "movie/replay.h"
 
 typedef struct {
-    const StepRun *run;
-    Step step;
+    const CodeStepRun *run;
+    CodeStep step;
     bool pending; // the step has begun, and is not yet handed over
     bool ended;
     uint32_t expected; // accesses; any more belong to an interrupt
@@ -70,7 +70,7 @@ static bool on_pass(void *context, const WaitLoop *loop) {
     return stepper->run->wants_pass(stepper->run->context, loop) || !repeated;
 }
 
-bool steps_run(const Game *game, const StepRun *run, Error *error) {
+bool steps_run(const Game *game, const CodeStepRun *run, Error *error) {
     Machine *machine = replay_open(&game->spec, error);
     if (!machine) {
         return false;
@@ -95,7 +95,7 @@ bool steps_run(const Game *game, const StepRun *run, Error *error) {
     return true;
 }
 
-const NesAccess *step_operand(const Step *step) {
+const NesAccess *step_operand(const CodeStep *step) {
     const bool addresses =
         step->access_count > 0 && opcode_access(&opcodes[step->cpu.bytes[0]]) != ACCESS_NONE;
     return addresses ? &step->accesses[step->access_count - 1] : NULL;

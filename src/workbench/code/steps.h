@@ -13,25 +13,25 @@ typedef struct {
     NesAccess accesses[STEP_ACCESSES]; // a pointer's bytes come first; those of an interrupt are left out
     uint32_t access_count;
     const Machine *machine;
-} Step;
+} CodeStep;
 
 typedef struct {
     size_t first_frame; // those before it run unwatched, at full speed
     size_t end_frame;
-    bool (*take)(void *context, const Step *step); // false ends the replay
+    bool (*take)(void *context, const CodeStep *step); // false ends the replay
     // Most of a frame is a wait loop, whose passes are skipped once one whole pass has been taken. This, if
     // set, is asked after each pass whether the steps taken since it was last asked make the rest matter.
     bool (*wants_pass)(void *context, const WaitLoop *loop);
     void *context;
-} StepRun;
+} CodeStepRun;
 
-bool steps_run(const Game *game, const StepRun *run, Error *error);
+bool steps_run(const Game *game, const CodeStepRun *run, Error *error);
 
 // The access to the memory that the instruction addresses; the write, if it modifies. NULL if there is none.
-const NesAccess *step_operand(const Step *step);
+const NesAccess *step_operand(const CodeStep *step);
 
 // The operand, or the last byte pushed or pulled. NULL if there is none.
-static inline const NesAccess *step_last_access(const Step *step) {
+static inline const NesAccess *step_last_access(const CodeStep *step) {
     return step->access_count > 0 ? &step->accesses[step->access_count - 1] : NULL;
 }
 

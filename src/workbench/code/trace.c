@@ -6,8 +6,8 @@
 
 typedef struct {
     const Trace *trace;
-    Step *recent;    // a ring of the last `before` steps that were not shown
-    uint64_t hidden; // steps since the last one shown
+    CodeStep *recent; // a ring of the last `before` steps that were not shown
+    uint64_t hidden;  // steps since the last one shown
     uint32_t after_left;
     uint64_t chosen;
     bool started;
@@ -15,12 +15,12 @@ typedef struct {
     bool eventful; // it has started, or shown a step, since the last pass of a wait loop
 } Tracer;
 
-static bool show(Tracer *tracer, const Step *step, const NesAccess *access, bool chosen) {
+static bool show(Tracer *tracer, const CodeStep *step, const NesAccess *access, bool chosen) {
     const Trace *trace = tracer->trace;
     const uint64_t first = tracer->hidden - MIN(tracer->hidden, trace->before);
     bool gap = first > 0 && tracer->chosen > 0;
     for (uint64_t i = first; i < tracer->hidden; i++, gap = false) {
-        const Step *earlier = &tracer->recent[i % trace->before];
+        const CodeStep *earlier = &tracer->recent[i % trace->before];
         trace->show(trace->context, earlier, step_last_access(earlier), false, gap);
     }
     tracer->hidden = 0;
@@ -28,7 +28,7 @@ static bool show(Tracer *tracer, const Step *step, const NesAccess *access, bool
     return trace->show(trace->context, step, access, chosen, gap);
 }
 
-static bool take(void *context, const Step *step) {
+static bool take(void *context, const CodeStep *step) {
     Tracer *tracer = context;
     const Trace *trace = tracer->trace;
     const NesAccess *access = step_last_access(step);
@@ -70,7 +70,8 @@ bool trace_run(const Game *game, const Trace *trace, uint64_t *chosen, Error *er
                           condition_ignores_data(trace->stop);
     const bool ran =
         tracer.recent &&
-        steps_run(game, &(StepRun){trace->first_frame, trace->end_frame, take, wants_pass, &tracer}, error);
+        steps_run(game, &(CodeStepRun){trace->first_frame, trace->end_frame, take, wants_pass, &tracer},
+                  error);
     free(tracer.recent);
     *chosen = tracer.chosen;
     return ran;

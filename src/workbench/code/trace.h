@@ -9,15 +9,15 @@ enum { TRACE_BEFORE_LIMIT = 100000 };
 typedef struct {
     size_t first_frame;
     size_t end_frame;
-    Condition *start; // nothing is shown until it holds
-    Condition *when;
-    Condition *stop; // the step for which it holds is the last
-    uint32_t before; // steps to show ahead of each chosen one...
-    uint32_t after;  // ...and behind it
-    uint64_t most;   // steps to choose
+    StepCondition *start; // nothing is shown until it holds
+    StepCondition *when;
+    StepCondition *stop; // the step for which it holds is the last
+    uint32_t before;     // steps to show ahead of each chosen one...
+    uint32_t after;      // ...and behind it
+    uint64_t most;       // steps to choose
     // `access` is the one to show with the step, or NULL. `gap` tells that steps have been left out since the
     // last one shown. False ends the trace.
-    bool (*show)(void *context, const Step *step, const NesAccess *access, bool chosen, bool gap);
+    bool (*show)(void *context, const CodeStep *step, const NesAccess *access, bool chosen, bool gap);
     void *context;
 } Trace;
 

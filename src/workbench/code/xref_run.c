@@ -11,7 +11,7 @@ static size_t count_slots(const Rom *rom) {
     return (ADDRESS_END + (size_t)rom->prg_size) * XREF_KINDS;
 }
 
-XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, Condition *condition, size_t most_events,
+XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, StepCondition *condition, size_t most_events,
                       Error *error) {
     XrefRun *run = memory_new(1, sizeof *run, error);
     if (!run) {
@@ -41,7 +41,7 @@ void xref_run_free(XrefRun *run) {
     }
 }
 
-static bool record(XrefRun *run, const Step *step, const NesAccess *access, XrefKind kind, XrefWay way) {
+static bool record(XrefRun *run, const CodeStep *step, const NesAccess *access, XrefKind kind, XrefWay way) {
     const bool jumps = kind >= XREF_CALL;
     const int32_t offset =
         jumps ? nes_machine_rom_offset(step->machine, 0, access->address) : access->rom_offset;
@@ -79,7 +79,7 @@ static XrefWay way_of(Mode mode) {
     return mode == MODE_ZERO_PAGE || mode == MODE_ABSOLUTE ? XREF_DIRECT : XREF_INDEXED;
 }
 
-static bool record_access(XrefRun *run, const Step *step, uint32_t index) {
+static bool record_access(XrefRun *run, const CodeStep *step, uint32_t index) {
     const NesAccess *access = &step->accesses[index];
     const Opcode *opcode = &opcodes[step->cpu.bytes[0]];
     if (access->stack) {
@@ -99,7 +99,7 @@ static bool is_taken(const NesInstruction *cpu) {
     return ((cpu->p & flags[cpu->bytes[0] >> 6]) != 0) == (cpu->bytes[0] >> 5 & 1);
 }
 
-static bool record_jump(XrefRun *run, const Step *step) {
+static bool record_jump(XrefRun *run, const CodeStep *step) {
     const NesInstruction *cpu = &step->cpu;
     const Opcode *opcode = &opcodes[cpu->bytes[0]];
     if (opcode->operation != OP_JSR && opcode->operation != OP_JMP &&
@@ -115,7 +115,7 @@ static bool record_jump(XrefRun *run, const Step *step) {
                   indirect ? XREF_INDIRECT : XREF_DIRECT);
 }
 
-static bool take_step(void *context, const Step *step) {
+static bool take_step(void *context, const CodeStep *step) {
     XrefRun *run = context;
     code_log_step(run->log, step);
     for (uint32_t i = 0; i < step->access_count; i++) {
@@ -135,6 +135,6 @@ static bool wants_pass(void *context, const WaitLoop *loop) {
 
 bool xref_run_replay(XrefRun *run, const Game *game, CodeLog *log, size_t first, size_t end, Error *error) {
     run->log = log;
-    return steps_run(game, &(StepRun){first, end, take_step, wants_pass, run}, error) &&
+    return steps_run(game, &(CodeStepRun){first, end, take_step, wants_pass, run}, error) &&
            (!run->failed || FAIL(error, "%s", run->error.text));
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     XrefQuery query;
-    Condition *condition;
+    StepCondition *condition;
     size_t most_events;
 
     Xrefs refs;
@@ -29,7 +29,7 @@ typedef struct {
 } XrefRun;
 
 // `condition` may be NULL, and stays the caller's.
-XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, Condition *condition, size_t most_events,
+XrefRun *xref_run_new(const Rom *rom, const XrefQuery *query, StepCondition *condition, size_t most_events,
                       Error *error);
 void xref_run_free(XrefRun *run);
 

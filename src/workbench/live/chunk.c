@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-bool chunk_read(Chunk *chunk, const Process *process, uint32_t first, uint32_t end, uint64_t *total,
+bool chunk_read(ScanChunk *chunk, const Process *process, uint32_t first, uint32_t end, uint64_t *total,
                 Error *error) {
     memset(chunk->unread, 0, sizeof chunk->unread);
     const uint32_t stop = end + PATTERN_LIMIT;
@@ -25,7 +25,7 @@ bool chunk_read(Chunk *chunk, const Process *process, uint32_t first, uint32_t e
     return true;
 }
 
-void chunk_drop(Chunk *chunk, uint32_t first, uint32_t end) {
+void chunk_drop(ScanChunk *chunk, uint32_t first, uint32_t end) {
     for (uint32_t at = first; at < MIN(end, chunk->size);) {
         const uint32_t count = MIN(MARK_BITS - at % MARK_BITS, end - at);
         chunk->marks[at / MARK_BITS] &= ~(UINT64_MAX >> (MARK_BITS - count) << at % MARK_BITS);
@@ -33,7 +33,7 @@ void chunk_drop(Chunk *chunk, uint32_t first, uint32_t end) {
     }
 }
 
-void chunk_drop_unread(Chunk *chunk, uint32_t length) {
+void chunk_drop_unread(ScanChunk *chunk, uint32_t length) {
     for (uint32_t start = 0; start <= chunk->size; start += PROCESS_PAGE) {
         if (chunk->unread[start / PROCESS_PAGE]) {
             chunk_drop(chunk, start - MIN(start, length - 1), start + PROCESS_PAGE);
@@ -41,7 +41,7 @@ void chunk_drop_unread(Chunk *chunk, uint32_t length) {
     }
 }
 
-uint64_t chunk_count(const Chunk *chunk) {
+uint64_t chunk_count(const ScanChunk *chunk) {
     uint64_t count = 0;
     for (uint32_t word = 0; word < chunk_words(chunk); word++) {
         if (chunk->marks[word] != 0) {

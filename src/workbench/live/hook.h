@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Script *script;
     const char *module; // if not NULL, the hook is where this is loaded, and there is no pattern
-    Pattern pattern;
+    BytePattern pattern;
     bool has_guest; // pointers are the addresses of an emulated machine...
     int64_t guest;  // ...whose address 0 is this far from the hook
     HookType pointer;

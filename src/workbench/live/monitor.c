@@ -8,24 +8,24 @@
 // A state that is further on than this was set afresh, or restored from a saved game.
 enum { MOST_DRAWS = 100000 };
 
-static json_t *reading_json(const HookValue *value, Reading reading) {
+static json_t *reading_json(const HookValue *value, HookReading reading) {
     if (!reading.known) {
         return json_null();
     }
     return value->type.is_real ? json_real(reading.real) : json_integer(reading.integer);
 }
 
-static bool timer_frame(const Hook *hook, const Sample *sample, int64_t *frame) {
-    const Reading minutes = sample->readings[hook->timer_minutes];
-    const Reading ticks = sample->readings[hook->timer_ticks];
+static bool timer_frame(const Hook *hook, const HookSample *sample, int64_t *frame) {
+    const HookReading minutes = sample->readings[hook->timer_minutes];
+    const HookReading ticks = sample->readings[hook->timer_ticks];
     Error unused;
     return minutes.known && ticks.known &&
            timer_frames(&hook->timer, (TimerReading){minutes.integer, ticks.integer}, frame, &unused);
 }
 
 // Since the row before; -1 if that cannot be told.
-static int64_t count_draws(const Hook *hook, const Sample *sample, MonitorHistory *history) {
-    const Reading reading = sample->readings[hook->rng_state];
+static int64_t count_draws(const Hook *hook, const HookSample *sample, MonitorHistory *history) {
+    const HookReading reading = sample->readings[hook->rng_state];
     const uint64_t state = (uint64_t)reading.integer & bits_mask(hook->generator.bits);
     const int64_t draws = history->has_state && reading.known
                               ? orbit_walk(&hook->generator, history->state, state, MOST_DRAWS)
@@ -50,7 +50,7 @@ static json_t *draws_per_frame(MonitorHistory *history, bool has_frame, int64_t 
     return rate;
 }
 
-json_t *monitor_row(const Hook *hook, const Sample *sample, MonitorHistory *history) {
+json_t *monitor_row(const Hook *hook, const HookSample *sample, MonitorHistory *history) {
     json_t *row = json_object();
     for (size_t i = 0; i < hook->value_count; i++) {
         json_object_set_new(row, hook->values[i].name, reading_json(&hook->values[i], sample->readings[i]));
@@ -75,9 +75,9 @@ json_t *monitor_row(const Hook *hook, const Sample *sample, MonitorHistory *hist
 
 // The game runs on while it is read, so a sample can catch it in the middle of a frame. Reads until two in a
 // row agree, or until it is plain that the values never rest.
-static bool read_at_rest(const Monitor *monitor, Sample *sample, Error *error) {
+static bool read_until_stable(const Monitor *monitor, HookSample *sample, Error *error) {
     enum { TRIES = 4 };
-    Sample earlier;
+    HookSample earlier;
     for (int i = 0; i < TRIES; i++) {
         earlier = *sample;
         interrupt_sleep(MIN(monitor->interval, 0.001) / 2);
@@ -95,22 +95,22 @@ typedef struct {
     double start;
     bool begun;
     bool ended;
-    Sample last;
+    HookSample last;
     MonitorHistory history;
     uint64_t rows;
 } Progress;
 
 static bool look(const Monitor *monitor, Progress *progress, Error *error) {
-    const Probe *probe = monitor->probe;
-    Sample sample = {0};
+    const HookProbe *probe = monitor->probe;
+    HookSample sample = {0};
     if (!probe_read(probe, &sample, error)) {
         return false;
     }
     if (progress->begun && probe_same(probe, &sample, &progress->last)) {
         return true;
     }
-    Reading wanted = {.integer = 1};
-    if (!read_at_rest(monitor, &sample, error) ||
+    HookReading wanted = {.integer = 1};
+    if (!read_until_stable(monitor, &sample, error) ||
         (monitor->condition && !probe_evaluate(probe, &sample, monitor->condition, &wanted, error))) {
         return false;
     }

@@ -17,10 +17,10 @@ typedef struct {
 
 // An object with the same keys in the same order for every sample; null where there is no answer.
 // Without a history, the draws are left out.
-json_t *monitor_row(const Hook *hook, const Sample *sample, MonitorHistory *history);
+json_t *monitor_row(const Hook *hook, const HookSample *sample, MonitorHistory *history);
 
 typedef struct {
-    const Probe *probe;
+    const HookProbe *probe;
     const Expr *condition; // rows for which it is 0 are left out; may be NULL
     double interval;       // between looks
     double seconds;        // in all

@@ -10,13 +10,13 @@ typedef uint64_t Halves __attribute__((vector_size(16)));
 enum { PARTS = PATTERN_STRIDE / sizeof(Bytes) };
 
 // Memory is mostly $00 and $FF, so those bytes tell least.
-static bool is_telling(uint8_t value, uint8_t mask) {
+static bool is_rare_byte(uint8_t value, uint8_t mask) {
     return mask == 0xFF && value != 0x00 && value != 0xFF;
 }
 
-static void add_byte(Pattern *pattern, uint8_t value, uint8_t mask) {
+static void add_byte(BytePattern *pattern, uint8_t value, uint8_t mask) {
     if (mask != 0) {
-        const uint32_t place = is_telling(value, mask) ? 0 : pattern->test_count;
+        const uint32_t place = is_rare_byte(value, mask) ? 0 : pattern->test_count;
         memmove(pattern->tests + place + 1, pattern->tests + place,
                 (pattern->test_count++ - place) * sizeof pattern->tests[0]);
         pattern->tests[place].at = pattern->length;
@@ -26,14 +26,14 @@ static void add_byte(Pattern *pattern, uint8_t value, uint8_t mask) {
     pattern->length++;
 }
 
-void pattern_of_bytes(Pattern *pattern, const uint8_t *bytes, uint32_t length) {
-    *pattern = (Pattern){0};
+void pattern_of_bytes(BytePattern *pattern, const uint8_t *bytes, uint32_t length) {
+    *pattern = (BytePattern){0};
     for (uint32_t i = 0; i < length; i++) {
         add_byte(pattern, bytes[i], 0xFF);
     }
 }
 
-static bool add_word(Pattern *pattern, Span word, Error *error) {
+static bool add_word(BytePattern *pattern, Span word, Error *error) {
     const size_t prefix = strncasecmp(word.start, "0x", 2) == 0 ? 2 : strchr("$x", word.start[0]) ? 1 : 0;
     const bool lone_wildcard = word.length == 1 && strchr("?*", word.start[0]);
     const Span digits = lone_wildcard ? span_of("??") : (Span){word.start + prefix, word.length - prefix};
@@ -61,9 +61,9 @@ static bool add_word(Pattern *pattern, Span word, Error *error) {
     return true;
 }
 
-bool pattern_parse(Pattern *pattern, const char *text, Error *error) {
+bool pattern_parse(BytePattern *pattern, const char *text, Error *error) {
     static const char separators[] = " \t\r\n,:-\\";
-    *pattern = (Pattern){0};
+    *pattern = (BytePattern){0};
     for (text += strspn(text, separators); *text != '\0'; text += strspn(text, separators)) {
         const Span word = {text, strcspn(text, separators)};
         if (!add_word(pattern, word, error)) {
@@ -94,7 +94,7 @@ static inline bool any_alive(const Bytes alive[PARTS]) {
     return (all[0] | all[1]) != 0;
 }
 
-void pattern_mark(const Pattern *pattern, const uint8_t *bytes, size_t words, uint64_t *marks) {
+void pattern_mark(const BytePattern *pattern, const uint8_t *bytes, size_t words, uint64_t *marks) {
     // Two tests without a branch between them rule out nearly every stride, even of random bytes.
     const __auto_type first = pattern->tests[0];
     const __auto_type second = pattern->tests[pattern->test_count > 1 ? 1 : 0];

@@ -28,12 +28,12 @@ static bool find_hook(const Hook *hook, const Process *process, ProbeMatches *ma
     if (hook->module) {
         return find_module(hook->module, process, matches, error);
     }
-    Sieve sieve = sieve_new(EXPR_U8);
-    sieve.has_pattern = true;
-    sieve.pattern = hook->pattern;
+    ScanCriteria criteria = criteria_new(EXPR_U8);
+    criteria.has_pattern = true;
+    criteria.pattern = hook->pattern;
     ScanResult result;
     const bool scanned =
-        scan_run(&(ScanRequest){process, &sieve, .most_hits = PROBE_MATCHES_LISTED}, &result, error);
+        scan_run(&(ScanRequest){process, &criteria, .most_hits = PROBE_MATCHES_LISTED}, &result, error);
     matches->count = result.count;
     for (size_t i = 0; i < result.hit_count; i++) {
         matches->addresses[i] = result.hits[i].address;
@@ -53,13 +53,13 @@ bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, doub
     return false;
 }
 
-static Reading decode(HookType type, const uint8_t *bytes) {
+static HookReading decode(HookType type, const uint8_t *bytes) {
     const ExprType layout = type.layout;
     assert(layout.size >= 1 && layout.size <= sizeof(uint64_t));
     const uint64_t bits = (layout.big_endian ? bytes_big : bytes_little)(bytes, layout.size);
     if (!type.is_real) {
-        return (Reading){.known = true,
-                         .integer = layout.is_signed ? bytes_signed(bits, layout.size) : (int64_t)bits};
+        return (HookReading){.known = true,
+                             .integer = layout.is_signed ? bytes_signed(bits, layout.size) : (int64_t)bits};
     }
     const union {
         uint64_t bits;
@@ -67,25 +67,26 @@ static Reading decode(HookType type, const uint8_t *bytes) {
         double wide;
     } number = {bits};
     const double real = layout.size == sizeof(float) ? number.narrow : number.wide;
-    return (Reading){isfinite(real), (int64_t)fmax(INT32_MIN, fmin(floor(real), INT32_MAX)),
-                     isfinite(real) ? real : 0};
+    return (HookReading){isfinite(real), (int64_t)fmax(INT32_MIN, fmin(floor(real), INT32_MAX)),
+                         isfinite(real) ? real : 0};
 }
 
-static bool read_at(const Probe *probe, uint64_t address, HookType type, Reading *reading, Error *error) {
+static bool read_at(const HookProbe *probe, uint64_t address, HookType type, HookReading *reading,
+                    Error *error) {
     uint8_t bytes[sizeof(uint64_t)];
     size_t got = 0;
     if (!process_read(probe->process, address, bytes, type.layout.size, &got, error)) {
         return false;
     }
-    *reading = got > 0 && got == type.layout.size ? decode(type, bytes) : (Reading){0};
+    *reading = got > 0 && got == type.layout.size ? decode(type, bytes) : (HookReading){0};
     return true;
 }
 
-static uint64_t guest_start(const Probe *probe) {
+static uint64_t guest_start(const HookProbe *probe) {
     return probe->address + (uint64_t)probe->hook->guest;
 }
 
-static bool read_value(const Probe *probe, const HookValue *value, Reading *reading, Error *error) {
+static bool read_value(const HookProbe *probe, const HookValue *value, HookReading *reading, Error *error) {
     uint64_t address = probe->address + (uint64_t)value->offset;
     for (size_t i = 0; i < value->path_length; i++) {
         if (!read_at(probe, address, probe->hook->pointer, reading, error)) {
@@ -101,7 +102,7 @@ static bool read_value(const Probe *probe, const HookValue *value, Reading *read
 }
 
 typedef struct {
-    const Probe *probe;
+    const HookProbe *probe;
     bool known;
     bool failed;
     Error *error;
@@ -109,14 +110,14 @@ typedef struct {
 
 static uint8_t read_guest(void *context, uint32_t address) {
     GuestReader *reader = context;
-    Reading byte = {0};
+    HookReading byte = {0};
     reader->failed |= !read_at(reader->probe, guest_start(reader->probe) + address,
                                (HookType){EXPR_U8, false}, &byte, reader->error);
     reader->known &= byte.known;
     return (uint8_t)byte.integer;
 }
 
-bool probe_evaluate(const Probe *probe, const Sample *sample, const Expr *expr, Reading *reading,
+bool probe_evaluate(const HookProbe *probe, const HookSample *sample, const Expr *expr, HookReading *reading,
                     Error *error) {
     GuestReader reader = {probe, .known = true, .error = error};
     ExprValue values[HOOK_VALUES_LIMIT];
@@ -126,23 +127,23 @@ bool probe_evaluate(const Probe *probe, const Sample *sample, const Expr *expr, 
     }
     const int64_t value =
         expr_lane_number(expr, &(ExprContext){.read = read_guest, .reader = &reader, .values = values}, 0);
-    *reading = (Reading){.known = reader.known, .integer = reader.known ? value : 0};
+    *reading = (HookReading){.known = reader.known, .integer = reader.known ? value : 0};
     return !reader.failed;
 }
 
-bool probe_read(const Probe *probe, Sample *sample, Error *error) {
+bool probe_read(const HookProbe *probe, HookSample *sample, Error *error) {
     const Hook *hook = probe->hook;
     sample->valid = true;
     for (size_t i = 0; i < hook->value_count; i++) {
         const HookValue *value = &hook->values[i];
-        Reading *reading = &sample->readings[i];
+        HookReading *reading = &sample->readings[i];
         if (!(value->formula ? probe_evaluate(probe, sample, value->formula, reading, error)
                              : read_value(probe, value, reading, error))) {
             return false;
         }
         sample->valid &= reading->known;
     }
-    Reading verdict = {.integer = 1};
+    HookReading verdict = {.integer = 1};
     if (hook->valid && !probe_evaluate(probe, sample, hook->valid, &verdict, error)) {
         return false;
     }
@@ -150,10 +151,10 @@ bool probe_read(const Probe *probe, Sample *sample, Error *error) {
     return true;
 }
 
-bool probe_same(const Probe *probe, const Sample *a, const Sample *b) {
+bool probe_same(const HookProbe *probe, const HookSample *a, const HookSample *b) {
     for (size_t i = 0; i < probe->hook->value_count; i++) {
-        const Reading x = a->readings[i];
-        const Reading y = b->readings[i];
+        const HookReading x = a->readings[i];
+        const HookReading y = b->readings[i];
         if (x.known != y.known || x.integer != y.integer || x.real != y.real) {
             return false;
         }

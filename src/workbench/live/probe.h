@@ -10,18 +10,18 @@ typedef struct {
     const Hook *hook;
     const Process *process;
     uint64_t address;
-} Probe;
+} HookProbe;
 
 typedef struct {
     bool known; // false if the memory could not be read
     int64_t integer;
     double real;
-} Reading;
+} HookReading;
 
 typedef struct {
-    Reading readings[HOOK_VALUES_LIMIT];
+    HookReading readings[HOOK_VALUES_LIMIT];
     bool valid; // all are known, and pass the hook's test
-} Sample;
+} HookSample;
 
 typedef struct {
     uint64_t count;
@@ -32,8 +32,8 @@ typedef struct {
 bool probe_await(const Hook *hook, const Process *process, uint64_t wanted, double seconds,
                  ProbeMatches *matches, Error *error);
 
-bool probe_read(const Probe *probe, Sample *sample, Error *error);
+bool probe_read(const HookProbe *probe, HookSample *sample, Error *error);
 // An expression in the hook's scope, on the sample's values. `reading` is unknown if any byte was.
-bool probe_evaluate(const Probe *probe, const Sample *sample, const Expr *expr, Reading *reading,
+bool probe_evaluate(const HookProbe *probe, const HookSample *sample, const Expr *expr, HookReading *reading,
                     Error *error);
-bool probe_same(const Probe *probe, const Sample *a, const Sample *b);
+bool probe_same(const HookProbe *probe, const HookSample *a, const HookSample *b);

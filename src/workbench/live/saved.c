@@ -157,7 +157,7 @@ void saved_scan_codec_free(SavedCodec *codec) {
 }
 
 // A bit for each of 64 bytes that a candidate covers. `word` may be the one after the last.
-static uint64_t covered(const Chunk *chunk, uint32_t word) {
+static uint64_t covered(const ScanChunk *chunk, uint32_t word) {
     const uint64_t marks = word < chunk_words(chunk) ? chunk->marks[word] : 0;
     const uint64_t before = word > 0 ? chunk->marks[word - 1] : 0;
     uint64_t cover = marks;
@@ -167,7 +167,7 @@ static uint64_t covered(const Chunk *chunk, uint32_t word) {
     return cover;
 }
 
-bool saved_scan_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *error) {
+bool saved_scan_pack(SavedCodec *codec, const ScanChunk *chunk, Buffer *packed, Error *error) {
     size_t size = chunk->size / 8;
     memcpy(codec->plain, chunk->marks, size);
     for (uint32_t word = 0; word <= chunk_words(chunk); word++) {
@@ -192,7 +192,8 @@ bool saved_scan_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Erro
     return buffer_ok(packed, error);
 }
 
-bool saved_scan_unpack(SavedCodec *codec, const Buffer *packed, Chunk *chunk, uint8_t *old, Error *error) {
+bool saved_scan_unpack(SavedCodec *codec, const Buffer *packed, ScanChunk *chunk, uint8_t *old,
+                       Error *error) {
     const size_t size =
         ZSTD_decompressDCtx(codec->unpacker, codec->plain, sizeof codec->plain, packed->data, packed->size);
     size_t used = chunk->size / 8;

@@ -41,6 +41,6 @@ typedef struct SavedCodec SavedCodec;
 
 SavedCodec *saved_scan_codec_new(Error *error);
 void saved_scan_codec_free(SavedCodec *codec);
-bool saved_scan_pack(SavedCodec *codec, const Chunk *chunk, Buffer *packed, Error *error);
+bool saved_scan_pack(SavedCodec *codec, const ScanChunk *chunk, Buffer *packed, Error *error);
 // Fills the chunk's marks, and the candidates' bytes in `old`. The chunk's size must be set.
-bool saved_scan_unpack(SavedCodec *codec, const Buffer *packed, Chunk *chunk, uint8_t *old, Error *error);
+bool saved_scan_unpack(SavedCodec *codec, const Buffer *packed, ScanChunk *chunk, uint8_t *old, Error *error);

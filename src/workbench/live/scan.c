@@ -18,16 +18,16 @@ typedef struct {
     SavedRecord record;
     uint64_t count;
     Buffer hits;
-} Task;
+} ChunkTask;
 
 typedef struct {
-    Chunk chunk;
+    ScanChunk chunk;
     uint8_t old[CHUNK_SIZE + PATTERN_LIMIT];
     SavedCodec *codec;
     uint64_t bytes_read;
     bool failed;
     Error error;
-} Desk;
+} ScanWorker;
 
 typedef struct {
     const ScanRequest *request;
@@ -35,18 +35,18 @@ typedef struct {
     size_t region;    // in a first pass, the next chunk is in this region...
     uint64_t address; // ...at or after this address
     bool ended;
-    Task tasks[ROUND_TASKS];
+    ChunkTask tasks[ROUND_TASKS];
     size_t task_count;
     atomic_size_t next_task;
-    Desk desks[MOST_THREADS];
-} Pass;
+    ScanWorker workers[MOST_THREADS];
+} ScanPass;
 
 // The whole pages of a region that the request covers.
 static bool clip_region(const ScanRequest *request, const ProcessRegion *region, uint64_t *start,
                         uint64_t *end) {
-    const Sieve *sieve = request->sieve;
-    *start = MAX(region->start, sieve->low - sieve->low % PROCESS_PAGE);
-    *end = MIN(region->end, sieve->high - sieve->high % PROCESS_PAGE + PROCESS_PAGE);
+    const ScanCriteria *criteria = request->criteria;
+    *start = MAX(region->start, criteria->low - criteria->low % PROCESS_PAGE);
+    *end = MIN(region->end, criteria->high - criteria->high % PROCESS_PAGE + PROCESS_PAGE);
     return *start < *end && (region->writable || !request->writable_only);
 }
 
@@ -64,7 +64,7 @@ static bool check_size(const ScanRequest *request, const ProcessMap *map, Error 
                 request->process->id, total >> 30, SCAN_LIMIT_GIB);
 }
 
-static void next_from_map(Pass *pass, SavedRecord *record) {
+static void next_from_map(ScanPass *pass, SavedRecord *record) {
     const ProcessMap *map = &pass->result->map;
     for (record->size = 0; pass->region < map->count; pass->region++) {
         uint64_t start = 0;
@@ -78,7 +78,7 @@ static void next_from_map(Pass *pass, SavedRecord *record) {
     }
 }
 
-static bool plan_round(Pass *pass, Error *error) {
+static bool plan_round(ScanPass *pass, Error *error) {
     SavedScan *from = pass->request->from;
     for (pass->task_count = 0; pass->task_count < ROUND_TASKS && !pass->ended;) {
         SavedRecord *record = &pass->tasks[pass->task_count].record;
@@ -94,15 +94,15 @@ static bool plan_round(Pass *pass, Error *error) {
     return true;
 }
 
-static bool load_chunk(const ScanRequest *request, const SavedRecord *record, Desk *desk) {
-    Chunk *chunk = &desk->chunk;
+static bool load_chunk(const ScanRequest *request, const SavedRecord *record, ScanWorker *own) {
+    ScanChunk *chunk = &own->chunk;
     chunk->address = record->address;
     chunk->size = record->size;
     uint32_t first = 0;
     uint32_t end = chunk_words(chunk);
     if (request->from) {
-        if (!saved_scan_unpack(desk->codec, &record->packed, chunk, desk->old, &desk->error)) {
-            return FAIL_IN(&desk->error, "%s", request->from->path);
+        if (!saved_scan_unpack(own->codec, &record->packed, chunk, own->old, &own->error)) {
+            return FAIL_IN(&own->error, "%s", request->from->path);
         }
         while (first < end && chunk->marks[first] == 0) {
             first++;
@@ -111,57 +111,57 @@ static bool load_chunk(const ScanRequest *request, const SavedRecord *record, De
             end--;
         }
     }
-    return chunk_read(chunk, request->process, first * MARK_BITS, end * MARK_BITS, &desk->bytes_read,
-                      &desk->error);
+    return chunk_read(chunk, request->process, first * MARK_BITS, end * MARK_BITS, &own->bytes_read,
+                      &own->error);
 }
 
-static void list_hits(const Pass *pass, const Desk *desk, Buffer *hits) {
-    const ExprType type = pass->request->sieve->type;
-    const Chunk *chunk = &desk->chunk;
+static void list_hits(const ScanPass *pass, const ScanWorker *own, Buffer *hits) {
+    const ExprType type = pass->request->criteria->type;
+    const ScanChunk *chunk = &own->chunk;
     size_t room = pass->request->most_hits - pass->result->hit_count;
     for (uint32_t word = 0; word < chunk_words(chunk) && room > 0; word++) {
         for (uint64_t marks = chunk->marks[word]; marks != 0 && room > 0; marks &= marks - 1, room--) {
             const uint32_t offset = word * MARK_BITS + (uint32_t)__builtin_ctzll(marks);
             const ScanHit hit = {chunk->address + offset, expr_type_decode(type, chunk->bytes + offset),
-                                 expr_type_decode(type, desk->old + offset)};
+                                 expr_type_decode(type, own->old + offset)};
             buffer_append(hits, &hit, sizeof hit);
         }
     }
 }
 
-static bool run_task(const Pass *pass, Task *task, Desk *desk) {
+static bool run_task(const ScanPass *pass, ChunkTask *task, ScanWorker *own) {
     const ScanRequest *request = pass->request;
-    if (!load_chunk(request, &task->record, desk)) {
+    if (!load_chunk(request, &task->record, own)) {
         return false;
     }
-    sieve_apply(request->sieve, &desk->chunk, request->from ? desk->old : NULL);
-    task->count = chunk_count(&desk->chunk);
+    criteria_apply(request->criteria, &own->chunk, request->from ? own->old : NULL);
+    task->count = chunk_count(&own->chunk);
     buffer_truncate(&task->hits, 0);
     if (task->count == 0) {
         return true;
     }
-    list_hits(pass, desk, &task->hits);
-    return buffer_ok(&task->hits, &desk->error) &&
-           (!request->to || saved_scan_pack(desk->codec, &desk->chunk, &task->record.packed, &desk->error));
+    list_hits(pass, own, &task->hits);
+    return buffer_ok(&task->hits, &own->error) &&
+           (!request->to || saved_scan_pack(own->codec, &own->chunk, &task->record.packed, &own->error));
 }
 
 static void work(void *context, uint32_t worker) {
-    Pass *pass = context;
-    Desk *desk = &pass->desks[worker];
-    for (size_t i = pass->next_task++; i < pass->task_count && !desk->failed; i = pass->next_task++) {
-        desk->failed = !run_task(pass, &pass->tasks[i], desk);
+    ScanPass *pass = context;
+    ScanWorker *own = &pass->workers[worker];
+    for (size_t i = pass->next_task++; i < pass->task_count && !own->failed; i = pass->next_task++) {
+        own->failed = !run_task(pass, &pass->tasks[i], own);
     }
 }
 
-static bool collect_round(Pass *pass, Error *error) {
+static bool collect_round(ScanPass *pass, Error *error) {
     ScanResult *result = pass->result;
     for (size_t i = 0; i < MOST_THREADS; i++) {
-        if (pass->desks[i].failed) {
-            *error = pass->desks[i].error;
+        if (pass->workers[i].failed) {
+            *error = pass->workers[i].error;
             return false;
         }
     }
-    for (const Task *task = pass->tasks; task < pass->tasks + pass->task_count; task++) {
+    for (const ChunkTask *task = pass->tasks; task < pass->tasks + pass->task_count; task++) {
         const size_t taken =
             MIN(task->hits.size / sizeof(ScanHit), pass->request->most_hits - result->hit_count);
         memcpy(result->hits + result->hit_count, buffer_text(&task->hits), taken * sizeof(ScanHit));
@@ -174,27 +174,27 @@ static bool collect_round(Pass *pass, Error *error) {
     return true;
 }
 
-static bool run_rounds(Pass *pass, Error *error) {
-    const uint32_t threads = MIN(system_cores(), MOST_THREADS);
-    for (uint32_t i = 0; i < threads; i++) {
-        pass->desks[i].codec = saved_scan_codec_new(error);
-        if (!pass->desks[i].codec) {
+static bool run_rounds(ScanPass *pass, Error *error) {
+    const uint32_t count = MIN(system_cores(), MOST_THREADS);
+    for (uint32_t i = 0; i < count; i++) {
+        pass->workers[i].codec = saved_scan_codec_new(error);
+        if (!pass->workers[i].codec) {
             return false;
         }
     }
-    Threads *workers = threads_start(threads, error);
-    if (!workers) {
+    Threads *threads = threads_start(count, error);
+    if (!threads) {
         return false;
     }
     bool going = true;
     while (going && !pass->ended) {
         going = plan_round(pass, error);
         if (going) {
-            threads_run(workers, work, pass);
+            threads_run(threads, work, pass);
             going = collect_round(pass, error);
         }
     }
-    threads_stop(workers);
+    threads_stop(threads);
     return going;
 }
 
@@ -204,7 +204,7 @@ bool scan_run(const ScanRequest *request, ScanResult *result, Error *error) {
         (!request->from && !check_size(request, &result->map, error))) {
         return false;
     }
-    Pass *pass = memory_new(1, sizeof *pass, error);
+    ScanPass *pass = memory_new(1, sizeof *pass, error);
     if (!pass) {
         return false;
     }
@@ -216,8 +216,8 @@ bool scan_run(const ScanRequest *request, ScanResult *result, Error *error) {
         buffer_free(&pass->tasks[i].hits);
     }
     for (size_t i = 0; i < MOST_THREADS; i++) {
-        result->bytes_read += pass->desks[i].bytes_read;
-        saved_scan_codec_free(pass->desks[i].codec);
+        result->bytes_read += pass->workers[i].bytes_read;
+        saved_scan_codec_free(pass->workers[i].codec);
     }
     free(pass);
     return done;

@@ -2,14 +2,14 @@
 // Memory use is the same whatever the size of the process and the number of candidates.
 #pragma once
 
+#include "workbench/live/criteria.h"
 #include "workbench/live/saved.h"
-#include "workbench/live/sieve.h"
 
 enum { SCAN_LIMIT_GIB = 256, SCAN_HITS_LIMIT = 100000 };
 
 typedef struct {
     const Process *process;
-    const Sieve *sieve;
+    const ScanCriteria *criteria;
     bool writable_only;
     SavedScan *from;  // NULL for a first pass
     FileWriter *to;   // begun by saved_scan_begin; may be NULL

@@ -15,8 +15,8 @@ enum {
     LOSABLE = 0xE0401C
 };
 
-static void write_row(const Map *map, uint32_t level, uint32_t y, Buffer *text) {
-    const Shape shape = map->shape;
+static void write_row(const TileMap *map, uint32_t level, uint32_t y, Buffer *text) {
+    const MapShape shape = map->shape;
     const uint8_t *tiles = map->tiles.data + ((size_t)level * shape.height + y) * shape.width;
     for (uint32_t x = 0; x < shape.width; x += shape.section) {
         buffer_append_text(text, x > 0 ? " " : "");
@@ -24,8 +24,8 @@ static void write_row(const Map *map, uint32_t level, uint32_t y, Buffer *text) 
     }
 }
 
-void drawing_write_text(const Map *map, Buffer *text) {
-    const Shape shape = map->shape;
+void drawing_write_text(const TileMap *map, Buffer *text) {
+    const MapShape shape = map->shape;
     const uint32_t width = shape.width + (shape.width - 1) / shape.section;
     const uint32_t pitch = MAX(width + TEXT_GAP, NARROWEST_LEVEL);
     const uint32_t across = MAX(TEXT_COLUMNS / pitch, 1);
@@ -47,8 +47,8 @@ void drawing_write_text(const Map *map, Buffer *text) {
 }
 
 // `x` and `y` count pixels from the level's corner.
-static uint32_t colour_at(const Map *map, uint32_t level, uint32_t x, uint32_t y, uint32_t scale) {
-    const Shape shape = map->shape;
+static uint32_t colour_at(const TileMap *map, uint32_t level, uint32_t x, uint32_t y, uint32_t scale) {
+    const MapShape shape = map->shape;
     const uint32_t right = shape.width * scale;
     const uint32_t bottom = shape.height * scale;
     if (level >= shape.levels || x > right || y > bottom) {
@@ -65,8 +65,8 @@ static uint32_t colour_at(const Map *map, uint32_t level, uint32_t x, uint32_t y
     return tile == TILE_LOSABLE ? LOSABLE : tile == TILE_CHEST ? SAFE : tile == '.' ? FLOOR : WALL;
 }
 
-uint32_t *drawing_paint(const Map *map, Picture *picture, Error *error) {
-    const Shape shape = map->shape;
+uint32_t *drawing_paint(const TileMap *map, Picture *picture, Error *error) {
+    const MapShape shape = map->shape;
     const uint32_t across = (uint32_t)ceil(sqrt(shape.levels));
     const uint64_t columns = (uint64_t)across * (shape.width + 1);
     const uint64_t rows = pack_divide_up(shape.levels, across) * (shape.height + 1);

@@ -14,7 +14,7 @@ const char *const map_format_names[MAP_FORMAT_COUNT] = {"text", "csv", "nibbles"
 
 typedef struct {
     const MapOptions *options;
-    Map *map;
+    TileMap *map;
     bool numbered; // the chests are given as numbers, so every tile must be one
     int64_t chest_numbers[MAP_CHEST_KINDS];
     uint32_t rows;       // in all levels so far
@@ -72,7 +72,7 @@ static bool add_tile(const Reader *reader, Span *rest, Error *error) {
 
 // Editors add and strip blanks at the end of a line, so only a stated width pads a short row.
 static bool add_row(Reader *reader, Span line, Error *error) {
-    Map *map = reader->map;
+    TileMap *map = reader->map;
     uint32_t length = 0;
     for (; line.length > 0 && length <= PACK_SIDE_LIMIT; length++) {
         if (!add_tile(reader, &line, error)) {
@@ -96,7 +96,7 @@ static bool add_row(Reader *reader, Span line, Error *error) {
 }
 
 static bool end_level(Reader *reader, Error *error) {
-    Shape *shape = &reader->map->shape;
+    MapShape *shape = &reader->map->shape;
     const uint32_t rows = reader->level_rows;
     reader->level_rows = 0;
     if (rows == 0 || reader->options->shape.height > 0) {
@@ -141,7 +141,7 @@ static bool read_rows(Reader *reader, const uint8_t *bytes, size_t size, Error *
         return false;
     }
     if (size > 0 && memchr(bytes, 0, size)) {
-        return FAIL(error, "this is not text; for two tiles a byte, give --format nibbles");
+        return FAIL(error, "this is not text; if each byte holds two tiles, give --format nibbles");
     }
     bool read = true;
     for (Span line; read && lines_next(&lines, &line);) {
@@ -150,7 +150,7 @@ static bool read_rows(Reader *reader, const uint8_t *bytes, size_t size, Error *
     if (!read || !end_level(reader, error)) {
         return FAIL_IN(error, "line %zu", lines.number);
     }
-    Shape *shape = &reader->map->shape;
+    MapShape *shape = &reader->map->shape;
     if (reader->options->shape.height == 0 && shape->levels > 1 && shape->height == reader->rows) {
         shape->height = (uint32_t)pack_divide_up(reader->rows, shape->levels); // stacked, with no blank lines
     }
@@ -158,9 +158,10 @@ static bool read_rows(Reader *reader, const uint8_t *bytes, size_t size, Error *
 }
 
 static bool read_nibbles(const Reader *reader, const uint8_t *bytes, size_t size, Error *error) {
-    Map *map = reader->map;
+    TileMap *map = reader->map;
     if (!reader->numbered || map->shape.width == 0 || map->shape.height == 0) {
-        return FAIL(error, "a map of two tiles a byte needs --width, --height and a number for --chest");
+        return FAIL(error,
+                    "a map with two tiles in each byte needs --width, --height and a number for --chest");
     }
     if (size > PACK_TILE_LIMIT / 2) {
         return FAIL(error, "the limit is %d tiles", PACK_TILE_LIMIT);
@@ -174,8 +175,8 @@ static bool read_nibbles(const Reader *reader, const uint8_t *bytes, size_t size
     return true;
 }
 
-static bool count_levels(Map *map, Error *error) {
-    Shape *shape = &map->shape;
+static bool count_levels(TileMap *map, Error *error) {
+    MapShape *shape = &map->shape;
     if (map->tiles.size == 0) {
         return FAIL(error, "the map has no tiles");
     }
@@ -190,8 +191,8 @@ static bool count_levels(Map *map, Error *error) {
     return true;
 }
 
-static bool mark_losable(Map *map, Error *error) {
-    const Shape shape = map->shape;
+static bool mark_losable(TileMap *map, Error *error) {
+    const MapShape shape = map->shape;
     uint32_t *counts = memory_new(shape_level_sections(shape), sizeof *counts, error);
     if (!counts) {
         return false;
@@ -220,8 +221,8 @@ static bool mark_losable(Map *map, Error *error) {
     return true;
 }
 
-bool map_parse(Map *map, const MapOptions *options, const uint8_t *bytes, size_t size, Error *error) {
-    *map = (Map){.shape = options->shape};
+bool map_parse(TileMap *map, const MapOptions *options, const uint8_t *bytes, size_t size, Error *error) {
+    *map = (TileMap){.shape = options->shape};
     Reader reader = {.options = options, .map = map, .numbered = options->format != MAP_TEXT};
     for (size_t i = 0; i < options->chest_kinds && reader.numbered; i++) {
         Error not_a_number;
@@ -235,8 +236,8 @@ bool map_parse(Map *map, const MapOptions *options, const uint8_t *bytes, size_t
             FAIL(error, "no tile is '%s'; name the chest's tile with --chest", options->chests[0]));
 }
 
-bool map_load(Map *map, const MapOptions *options, const char *path, Error *error) {
-    *map = (Map){0};
+bool map_load(TileMap *map, const MapOptions *options, const char *path, Error *error) {
+    *map = (TileMap){0};
     Buffer contents = {0};
     const bool loaded =
         file_read(path, MAP_FILE_LIMIT, &contents, error) &&
@@ -245,6 +246,6 @@ bool map_load(Map *map, const MapOptions *options, const char *path, Error *erro
     return loaded;
 }
 
-void map_free(Map *map) {
+void map_free(TileMap *map) {
     buffer_free(&map->tiles);
 }

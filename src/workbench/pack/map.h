@@ -15,26 +15,26 @@ extern const char *const map_format_names[MAP_FORMAT_COUNT];
 
 typedef struct {
     MapFormat format;
-    Shape shape;                         // 0 where the file is to tell; the section's side is needed
+    MapShape shape;                      // 0 where the file is to tell; the section's side is needed
     const char *chests[MAP_CHEST_KINDS]; // the tiles that are chests, as the file writes them
     size_t chest_kinds;
 } MapOptions;
 
 typedef struct {
-    Shape shape;
+    MapShape shape;
     Buffer tiles;
     uint32_t chests;
     // Chests that share a section. Loot one, leave the level, and the section scheme takes the others away.
     uint32_t losable;
     uint32_t worst_loss; // by looting one chest
-} Map;
+} TileMap;
 
-static inline bool map_has_chest(const Map *map, size_t tile) {
+static inline bool map_has_chest(const TileMap *map, size_t tile) {
     return map->tiles.data[tile] == TILE_CHEST || map->tiles.data[tile] == TILE_LOSABLE;
 }
 
 MapFormat map_format_of_path(const char *path);
 // The caller frees the map whether or not these succeed.
-bool map_parse(Map *map, const MapOptions *options, const uint8_t *bytes, size_t size, Error *error);
-bool map_load(Map *map, const MapOptions *options, const char *path, Error *error);
-void map_free(Map *map);
+bool map_parse(TileMap *map, const MapOptions *options, const uint8_t *bytes, size_t size, Error *error);
+bool map_load(TileMap *map, const MapOptions *options, const char *path, Error *error);
+void map_free(TileMap *map);

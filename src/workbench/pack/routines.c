@@ -11,7 +11,7 @@
 const char *const routine_names[ROUTINE_COUNT] = {"chests_reset", "chests_enter", "chests_test",
                                                   "chests_loot"};
 
-static void write_point(Writer *writer) {
+static void write_point(RoutineWriter *writer) {
     emitter_routine(&writer->emitter, "chests_point",
                     "For the bit numbered chests_bit: its byte is (chests_pointer),y and its mask is A.");
     WRITE("lda z:chests_bit");
@@ -40,7 +40,7 @@ static void write_point(Writer *writer) {
 
 // The high byte of a tile's number picks a page of 256 tiles, and a table gives the rank of that page's
 // first chest. The low byte is then looked for among the page's chests.
-static void turn_tile_into_rank(Writer *writer) {
+static void turn_tile_into_rank(RoutineWriter *writer) {
     const uint32_t tiles = (uint32_t)shape_tiles(writer->shape);
     const uint32_t pages = (uint32_t)pack_divide_up(tiles, PAGE);
     uint32_t ranks[TILE_LIMIT / PAGE + 1] = {0};
@@ -82,8 +82,8 @@ static void turn_tile_into_rank(Writer *writer) {
     WRITE("sta z:chests_bit+1 ; the chest's rank");
 }
 
-static void write_locate(Writer *writer) {
-    const Shape shape = writer->shape;
+static void write_locate(RoutineWriter *writer) {
+    const MapShape shape = writer->shape;
     emitter_routine(&writer->emitter, "chests_locate", "The same, for level A, column X and row Y.");
     WRITE("stx z:chests_bit");
     WRITE("ldx #0");
@@ -107,7 +107,7 @@ static void write_locate(Writer *writer) {
     }
 }
 
-static void write_reset(Writer *writer) {
+static void write_reset(RoutineWriter *writer) {
     const uint32_t bytes = (uint32_t)pack_bytes(writer->shape, writer->map->chests, writer->scheme);
     WRITE("lda #0");
     if (bytes >= PAGE) {
@@ -128,12 +128,12 @@ static void write_reset(Writer *writer) {
     }
 }
 
-static void write_test(Writer *writer) {
+static void write_test(RoutineWriter *writer) {
     emitter_call(&writer->emitter, "chests_locate", writer->locate_cycles);
     WRITE("and (chests_pointer),y");
 }
 
-static void write_loot(Writer *writer) {
+static void write_loot(RoutineWriter *writer) {
     static const char *const saves[] = {"pha", "txa", "pha", "tya", "pha"};
     for (size_t i = 0; i < COUNT_OF(saves) && writer->scheme == SCHEME_SECTION; i++) {
         WRITE("%s", saves[i]);
@@ -150,9 +150,9 @@ static void write_loot(Writer *writer) {
     }
 }
 
-static void write_routines(Writer *writer, Routines *routines) {
+static void write_routines(RoutineWriter *writer, PackRoutines *routines) {
     static const struct {
-        void (*write)(Writer *writer);
+        void (*write)(RoutineWriter *writer);
         const char *comment;
     } parts[ROUTINE_COUNT] = {
         {write_reset, "Forgets all looting. Call it when a game begins."},
@@ -162,7 +162,7 @@ static void write_routines(Writer *writer, Routines *routines) {
     };
     write_point(writer);
     write_locate(writer);
-    for (Routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+    for (PackRoutine routine = 0; routine < ROUTINE_COUNT; routine++) {
         emitter_routine(&writer->emitter, routine_names[routine], parts[routine].comment);
         parts[routine].write(writer);
         WRITE("rts");
@@ -172,7 +172,7 @@ static void write_routines(Writer *writer, Routines *routines) {
     routines->table_bytes = writer->emitter.table_bytes;
 }
 
-static void write_source(const Writer *writer, Routines *routines) {
+static void write_source(const RoutineWriter *writer, PackRoutines *routines) {
     Buffer *source = &routines->source;
     buffer_format(
         source,
@@ -183,7 +183,7 @@ static void write_source(const Writer *writer, Routines *routines) {
         scheme_names[writer->scheme], writer->map->chests, writer->shape.levels, writer->shape.width,
         writer->shape.height, routines->ram_bytes, routines->code_bytes, routines->table_bytes,
         ROUTINES_SCRATCH_BYTES);
-    for (Routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+    for (PackRoutine routine = 0; routine < ROUTINE_COUNT; routine++) {
         buffer_format(source, ";   %-12s %u\n", routine_names[routine], routines->worst_cycles[routine]);
     }
     buffer_format(source,
@@ -199,7 +199,7 @@ static void write_source(const Writer *writer, Routines *routines) {
     buffer_append(source, writer->emitter.tables.data, writer->emitter.tables.size);
 }
 
-static bool check_size(Shape shape, Scheme scheme, uint64_t ram_bytes, Error *error) {
+static bool check_size(MapShape shape, PackScheme scheme, uint64_t ram_bytes, Error *error) {
     if (MAX(shape.levels, MAX(shape.width, shape.height)) > PAGE || shape_tiles(shape) >= TILE_LIMIT) {
         return FAIL(error, "the routines take at most %d levels, columns and rows, and %d tiles in all", PAGE,
                     TILE_LIMIT - 1);
@@ -208,18 +208,18 @@ static bool check_size(Shape shape, Scheme scheme, uint64_t ram_bytes, Error *er
            FAIL(error, "the section scheme's routines keep at most %d bytes; try --scheme rank", PAGE);
 }
 
-bool routines_write(Routines *routines, const Map *map, Scheme scheme, Error *error) {
-    const Shape shape = map->shape;
-    *routines = (Routines){.ram_bytes = (uint32_t)pack_bytes(shape, map->chests, scheme)};
+bool routines_write(PackRoutines *routines, const TileMap *map, PackScheme scheme, Error *error) {
+    const MapShape shape = map->shape;
+    *routines = (PackRoutines){.ram_bytes = (uint32_t)pack_bytes(shape, map->chests, scheme)};
     if (!check_size(shape, scheme, routines->ram_bytes, error)) {
         return false;
     }
-    Writer writer = {.map = map,
-                     .shape = shape,
-                     .scheme = scheme,
-                     .level_bytes = (uint32_t)pack_divide_up(shape_level_tiles(shape), 8),
-                     .section_bytes = (uint32_t)pack_divide_up(shape_level_sections(shape), 8),
-                     .values = memory_new(TILE_LIMIT, sizeof *writer.values, error)};
+    RoutineWriter writer = {.map = map,
+                            .shape = shape,
+                            .scheme = scheme,
+                            .level_bytes = (uint32_t)pack_divide_up(shape_level_tiles(shape), 8),
+                            .section_bytes = (uint32_t)pack_divide_up(shape_level_sections(shape), 8),
+                            .values = memory_new(TILE_LIMIT, sizeof *writer.values, error)};
     if (!writer.values) {
         return false;
     }

@@ -5,7 +5,7 @@
 
 enum { ROUTINES_SCRATCH_BYTES = 4 };
 
-typedef enum { ROUTINE_RESET, ROUTINE_ENTER, ROUTINE_TEST, ROUTINE_LOOT, ROUTINE_COUNT } Routine;
+typedef enum { ROUTINE_RESET, ROUTINE_ENTER, ROUTINE_TEST, ROUTINE_LOOT, ROUTINE_COUNT } PackRoutine;
 
 extern const char *const routine_names[ROUTINE_COUNT];
 
@@ -15,7 +15,7 @@ typedef struct {
     uint32_t code_bytes;
     uint32_t table_bytes;
     uint32_t worst_cycles[ROUTINE_COUNT]; // from the first instruction to the end of the return
-} Routines;
+} PackRoutines;
 
 // The caller frees `source` whether or not this succeeds.
-bool routines_write(Routines *routines, const Map *map, Scheme scheme, Error *error);
+bool routines_write(PackRoutines *routines, const TileMap *map, PackScheme scheme, Error *error);

@@ -5,7 +5,7 @@
 #include "workbench/pack/writer.h"
 
 // The eight tiles of a byte lie in a few sections. Returns which tiles of the byte lie in its `nth` one.
-static uint32_t tiles_in_nth_section(Shape shape, uint32_t byte, uint32_t nth, uint32_t *section) {
+static uint32_t tiles_in_nth_section(MapShape shape, uint32_t byte, uint32_t nth, uint32_t *section) {
     uint32_t seen = 0;
     uint32_t mask = 0;
     for (uint32_t round = 0; round <= nth; round++, seen |= mask) {
@@ -23,7 +23,7 @@ static uint32_t tiles_in_nth_section(Shape shape, uint32_t byte, uint32_t nth, u
 
 // Adds to chests_bit+1 the tiles of byte Y that lie in its `nth` section, if that is marked. False, and
 // writes nothing, if no byte has so many sections.
-static bool gather_section(Writer *writer, uint32_t nth) {
+static bool gather_section(RoutineWriter *writer, uint32_t nth) {
     uint32_t places[PAGE];
     uint32_t masks[PAGE];
     uint32_t any = 0;
@@ -56,7 +56,7 @@ static bool gather_section(Writer *writer, uint32_t nth) {
     return true;
 }
 
-static void write_chest_bitmaps(Writer *writer) {
+static void write_chest_bitmaps(RoutineWriter *writer) {
     const uint32_t tiles = shape_level_tiles(writer->shape);
     const uint32_t size = writer->shape.levels * writer->level_bytes;
     memset(writer->values, 0, size * sizeof *writer->values);
@@ -68,7 +68,7 @@ static void write_chest_bitmaps(Writer *writer) {
     writer_table(writer, "chests_bitmaps", "", size, 0);
 }
 
-void section_write_enter(Writer *writer) {
+void section_write_enter(RoutineWriter *writer) {
     if (writer->scheme != SCHEME_SECTION) {
         return;
     }
@@ -97,8 +97,8 @@ void section_write_enter(Writer *writer) {
     emitter_label(&writer->emitter, "@done");
 }
 
-void section_write_mark(Writer *writer) {
-    const Shape shape = writer->shape;
+void section_write_mark(RoutineWriter *writer) {
+    const MapShape shape = writer->shape;
     for (uint32_t x = 0; x < shape.width; x++) {
         writer->values[x] = shape_section_at(shape, x, 0);
     }

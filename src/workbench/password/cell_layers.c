@@ -1,7 +1,8 @@
 // The layers that work on whole cells. Each has at most one way back.
 #include "workbench/password/layer.h"
 
-static bool visit_if_possible(const Layer *layer, const Cells *cells, CellsVisitor *visit, void *context) {
+static bool visit_if_possible(const CodecLayer *layer, const PasswordCells *cells, CellsVisitor *visit,
+                              void *context) {
     for (uint32_t cell = 0; cell < layer->before->count; cell++) {
         if (!layer->before->possible[cell][cells->at[cell]]) {
             return true;
@@ -10,25 +11,25 @@ static bool visit_if_possible(const Layer *layer, const Cells *cells, CellsVisit
     return visit(context, cells);
 }
 
-static bool read_chain(Codec *codec, Layer *layer, const ScriptValue *table, Error *error) {
+static bool read_chain(Codec *codec, CodecLayer *layer, const ScriptValue *table, Error *error) {
     (void)codec, (void)table, (void)error;
-    for (Shape *after = layer->after; after->count < layer->before->count; after->count++) {
+    for (CellShape *after = layer->after; after->count < layer->before->count; after->count++) {
         shape_allow_bits(after, after->count, (1U << layer->before->width) - 1);
     }
     return true;
 }
 
-static void decode_chain(const Layer *layer, Passage *passage, Cells *cells) {
-    (void)passage;
+static void decode_chain(const CodecLayer *layer, CodecProgress *progress, PasswordCells *cells) {
+    (void)progress;
     for (uint32_t cell = layer->before->count; cell-- > 1;) {
         cells->at[cell] ^= cells->at[cell - 1];
     }
 }
 
-static bool encode_chain(const Layer *layer, Passage *passage, const Cells *cells, CellsVisitor *visit,
-                         void *context) {
-    (void)passage;
-    Cells before = *cells;
+static bool encode_chain(const CodecLayer *layer, CodecProgress *progress, const PasswordCells *cells,
+                         CellsVisitor *visit, void *context) {
+    (void)progress;
+    PasswordCells before = *cells;
     for (uint32_t cell = 1; cell < layer->before->count; cell++) {
         before.at[cell] ^= before.at[cell - 1];
     }
@@ -37,14 +38,14 @@ static bool encode_chain(const Layer *layer, Passage *passage, const Cells *cell
 
 const LayerKind xor_chain_layer = {"xor_chain", LAYER_KEYS(NULL), read_chain, decode_chain, encode_chain};
 
-static uint8_t without_key(const Layer *layer, uint32_t cell, uint32_t value) {
+static uint8_t without_key(const CodecLayer *layer, uint32_t cell, uint32_t value) {
     const uint32_t key = layer->key.at[cell];
     return (uint8_t)(layer->by_xor ? value ^ key : (value + layer->modulo - key) % layer->modulo);
 }
 
-static bool read_key(Codec *codec, Layer *layer, const ScriptValue *table, Error *error) {
+static bool read_key(Codec *codec, CodecLayer *layer, const ScriptValue *table, Error *error) {
     (void)codec;
-    const Shape *before = layer->before;
+    const CellShape *before = layer->before;
     const ScriptValue *list = script_field(table, "key");
     layer->modulo = 1U << before->width;
     bool ok = script_require(table, "key", error) && script_check_list(list, 1, before->count, error) &&
@@ -66,17 +67,17 @@ static bool read_key(Codec *codec, Layer *layer, const ScriptValue *table, Error
     return ok;
 }
 
-static void decode_key(const Layer *layer, Passage *passage, Cells *cells) {
-    (void)passage;
+static void decode_key(const CodecLayer *layer, CodecProgress *progress, PasswordCells *cells) {
+    (void)progress;
     for (uint32_t cell = 0; cell < layer->before->count; cell++) {
         cells->at[cell] = without_key(layer, cell, cells->at[cell]);
     }
 }
 
-static bool encode_key(const Layer *layer, Passage *passage, const Cells *cells, CellsVisitor *visit,
-                       void *context) {
-    (void)passage;
-    Cells before = {0};
+static bool encode_key(const CodecLayer *layer, CodecProgress *progress, const PasswordCells *cells,
+                       CellsVisitor *visit, void *context) {
+    (void)progress;
+    PasswordCells before = {0};
     for (uint32_t cell = 0; cell < layer->before->count; cell++) {
         const uint32_t sum = (uint32_t)cells->at[cell] + layer->key.at[cell];
         before.at[cell] = (uint8_t)(layer->by_xor          ? cells->at[cell] ^ layer->key.at[cell]
@@ -89,8 +90,8 @@ static bool encode_key(const Layer *layer, Passage *passage, const Cells *cells,
 const LayerKind add_key_layer = {"add_key", LAYER_KEYS("key", "modulo", "xor", NULL), read_key, decode_key,
                                  encode_key};
 
-static bool read_group(Layer *layer, const ScriptValue *source, bool *taken, Error *error) {
-    Pieces pieces;
+static bool read_group(CodecLayer *layer, const ScriptValue *source, bool *taken, Error *error) {
+    BitPieces pieces;
     if (!shape_read_pieces(layer->before, source, &pieces, error)) {
         return false;
     }
@@ -109,7 +110,7 @@ static bool read_group(Layer *layer, const ScriptValue *source, bool *taken, Err
     return true;
 }
 
-static bool read_one_hot(Codec *codec, Layer *layer, const ScriptValue *table, Error *error) {
+static bool read_one_hot(Codec *codec, CodecLayer *layer, const ScriptValue *table, Error *error) {
     (void)codec;
     const ScriptValue *list = script_field(table, "groups");
     bool taken[CELLS_LIMIT] = {0};
@@ -117,7 +118,7 @@ static bool read_one_hot(Codec *codec, Layer *layer, const ScriptValue *table, E
     for (size_t i = 0; ok && i < list->count; i++) {
         ok = read_group(layer, &list->items[i], taken, error);
     }
-    Shape *after = layer->after;
+    CellShape *after = layer->after;
     after->count = layer->groups;
     for (uint32_t cell = 0; cell < layer->before->count; cell++) {
         if (!taken[cell]) {
@@ -128,9 +129,9 @@ static bool read_one_hot(Codec *codec, Layer *layer, const ScriptValue *table, E
     return ok;
 }
 
-static void decode_one_hot(const Layer *layer, Passage *passage, Cells *cells) {
-    Cells after = {0};
-    Cells hits = {0};
+static void decode_one_hot(const CodecLayer *layer, CodecProgress *progress, PasswordCells *cells) {
+    PasswordCells after = {0};
+    PasswordCells hits = {0};
     for (uint32_t cell = 0; cell < layer->before->count; cell++) {
         const uint8_t place = layer->places.at[cell];
         if (cells->at[cell]) {
@@ -140,17 +141,17 @@ static void decode_one_hot(const Layer *layer, Passage *passage, Cells *cells) {
     }
     for (uint32_t group = 0; group < layer->groups; group++) {
         if (hits.at[group] != 1) {
-            passage_fault(passage, "group %u of layer %td has %u cells set, not one", group + 1,
-                          layer - passage->codec->layers + 1, hits.at[group]);
+            progress_fault(progress, "group %u of layer %td has %u cells set, not one", group + 1,
+                           layer - progress->codec->layers + 1, hits.at[group]);
         }
     }
     *cells = after;
 }
 
-static bool encode_one_hot(const Layer *layer, Passage *passage, const Cells *cells, CellsVisitor *visit,
-                           void *context) {
-    (void)passage;
-    Cells before = {0};
+static bool encode_one_hot(const CodecLayer *layer, CodecProgress *progress, const PasswordCells *cells,
+                           CellsVisitor *visit, void *context) {
+    (void)progress;
+    PasswordCells before = {0};
     for (uint32_t cell = 0; cell < layer->before->count; cell++) {
         const uint8_t place = layer->places.at[cell];
         before.at[cell] =

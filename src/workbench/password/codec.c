@@ -60,7 +60,7 @@ static bool read_rules(Codec *codec, const ScriptValue *list, Error *error) {
     bool ok = script_check_list(list, 0, RULES_LIMIT, error);
     for (size_t i = 0; ok && list && i < list->count; i++) {
         const ScriptValue *item = &list->items[i];
-        Rule *rule = &codec->rules[codec->rule_count++];
+        CodecRule *rule = &codec->rules[codec->rule_count++];
         ok = script_check_fields(item, known, error) && script_require(item, "test", error) &&
              script_require(item, "message", error) &&
              script_text(script_field(item, "message"), &rule->message, error) &&
@@ -149,7 +149,7 @@ void codec_free(Codec *codec) {
 }
 
 int codec_unused_bits(const Codec *codec) {
-    const Shape *left = &codec->shapes[codec->layer_count - 1];
+    const CellShape *left = &codec->shapes[codec->layer_count - 1];
     int count = 0;
     for (uint32_t cell = 0; cell < left->count; cell++) {
         count += __builtin_popcount(left->masks[cell]);
@@ -165,7 +165,7 @@ uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues 
     return (uint32_t)expr_value(expr, &(ExprContext){.values = slots});
 }
 
-const Field *codec_checksum_in(const Codec *codec, const Expr *expr) {
+const PasswordField *codec_checksum_in(const Codec *codec, const Expr *expr) {
     for (uint32_t i = 0; expr && i < codec->field_count; i++) {
         if (codec->fields[i].role == FIELD_CHECKSUM && expr_uses_slot(expr, i)) {
             return &codec->fields[i];

@@ -12,7 +12,7 @@ enum { RULES_LIMIT = 32, PASSWORD_TEXT_SIZE = 4 * CELLS_LIMIT };
 
 typedef struct {
     uint8_t at[CELLS_LIMIT];
-} Cells;
+} PasswordCells;
 
 // What the cells can hold between two layers.
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     uint32_t width; // bits in a whole cell
     uint8_t masks[CELLS_LIMIT];
     bool possible[CELLS_LIMIT][CELL_VALUES];
-} Shape;
+} CellShape;
 
 typedef enum {
     FIELD_FREE,     // stored, and the user's to choose
@@ -41,7 +41,7 @@ typedef struct {
     bool named;                // its JSON is its flags or its label, not its number
     const ScriptValue *flags;  // a name for each bit, or NULL
     const ScriptValue *labels; // name = value, or NULL
-} Field;
+} PasswordField;
 
 typedef struct {
     uint32_t at[FIELDS_LIMIT];
@@ -60,9 +60,9 @@ typedef struct {
 typedef struct {
     Expr *test;
     const char *message;
-} Rule;
+} CodecRule;
 
-typedef struct Layer Layer;
+typedef struct CodecLayer CodecLayer;
 
 typedef struct {
     Script *script;
@@ -70,13 +70,13 @@ typedef struct {
     const ScriptValue *revisions; // likewise
     const ScriptValue *specials;
     Notation notation;
-    Shape *shapes; // one before each layer, and one after the last
-    Layer *layers;
+    CellShape *shapes; // one before each layer, and one after the last
+    CodecLayer *layers;
     size_t layer_count;
-    Field fields[FIELDS_LIMIT];
+    PasswordField fields[FIELDS_LIMIT];
     size_t field_count;
     ExprScope *scope; // slot n is field n
-    Rule rules[RULES_LIMIT];
+    CodecRule rules[RULES_LIMIT];
     size_t rule_count;
 } Codec;
 
@@ -92,6 +92,6 @@ int codec_unused_bits(const Codec *codec);
 // Runs an expression of the codec's scope.
 uint32_t codec_evaluate(const Codec *codec, const Expr *expr, const FieldValues *values);
 // A checksum that the expression uses; NULL if there is none, or no expression.
-const Field *codec_checksum_in(const Codec *codec, const Expr *expr);
+const PasswordField *codec_checksum_in(const Codec *codec, const Expr *expr);
 // The message of the first rule that the values break, or NULL.
 const char *codec_broken_rule(const Codec *codec, const FieldValues *values);

@@ -5,25 +5,25 @@
 #include "workbench/password/layer.h"
 #include "workbench/password/notation.h"
 
-static void check_formulas(const Codec *codec, Passage *passage) {
+static void check_formulas(const Codec *codec, CodecProgress *progress) {
     for (size_t i = 0; i < codec->field_count; i++) {
-        const Field *field = &codec->fields[i];
-        uint32_t *value = &passage->values.at[i];
+        const PasswordField *field = &codec->fields[i];
+        uint32_t *value = &progress->values.at[i];
         const uint32_t result =
-            field->formula ? codec_evaluate(codec, field->formula, &passage->values) : *value;
+            field->formula ? codec_evaluate(codec, field->formula, &progress->values) : *value;
         if (field->role == FIELD_DERIVED) {
             *value = result;
         } else if (*value != result) {
-            passage_fault(passage, "%s is %u, but should be %u", field->name, *value, result);
+            progress_fault(progress, "%s is %u, but should be %u", field->name, *value, result);
         }
     }
-    const char *broken = codec_broken_rule(codec, &passage->values);
+    const char *broken = codec_broken_rule(codec, &progress->values);
     if (broken) {
-        passage_fault(passage, "%s", broken);
+        progress_fault(progress, "%s", broken);
     }
 }
 
-static const ScriptValue *find_special(const Codec *codec, const Cells *cells) {
+static const ScriptValue *find_special(const Codec *codec, const PasswordCells *cells) {
     const PasswordText written = notation_write(codec, cells, false);
     for (size_t i = 0; codec->specials && i < codec->specials->count; i++) {
         const ScriptValue *start = script_field(&codec->specials->items[i], "starts");
@@ -34,21 +34,21 @@ static const ScriptValue *find_special(const Codec *codec, const Cells *cells) {
     return NULL;
 }
 
-bool password_decode(const Codec *codec, const char *text, Decoded *decoded, Error *error) {
+bool password_decode(const Codec *codec, const char *text, DecodedPassword *decoded, Error *error) {
     if (!notation_parse(codec, text, decoded->stages, error)) {
         return false;
     }
     decoded->fault.text[0] = '\0';
-    Passage passage = {.codec = codec, .fault = &decoded->fault};
+    CodecProgress progress = {.codec = codec, .fault = &decoded->fault};
     if (!notation_is_whole(codec, decoded->stages)) {
-        passage_fault(&passage, "it does not have exactly %u dots", codec->notation.dots);
+        progress_fault(&progress, "it does not have exactly %u dots", codec->notation.dots);
     }
     for (size_t i = 0; i < codec->layer_count; i++) {
         decoded->stages[i + 1] = decoded->stages[i];
-        codec->layers[i].kind->decode(&codec->layers[i], &passage, &decoded->stages[i + 1]);
+        codec->layers[i].kind->decode(&codec->layers[i], &progress, &decoded->stages[i + 1]);
     }
-    check_formulas(codec, &passage);
-    decoded->values = passage.values;
+    check_formulas(codec, &progress);
+    decoded->values = progress.values;
     decoded->special = find_special(codec, decoded->stages);
     const ScriptValue *accepted = script_field(decoded->special, "valid");
     decoded->valid = accepted ? accepted->integer != 0 : decoded->fault.text[0] == '\0';

@@ -13,16 +13,16 @@
 // A codec that drops many bits can have far more dead ends than passwords.
 enum { VISITS_LIMIT = 16 * LIST_LIMIT, ENCODE_VISITS_LIMIT = LIST_LIMIT };
 
-Selection selection_of_all(const Codec *codec) {
-    Selection selection = {0};
+FieldSelection selection_of_all(const Codec *codec) {
+    FieldSelection selection = {0};
     for (size_t i = 0; i < codec->field_count; i++) {
         selection.high.at[i] = codec->fields[i].max;
     }
     return selection;
 }
 
-Selection selection_of_one(const Codec *codec, const FieldValues *values) {
-    Selection selection = selection_of_all(codec);
+FieldSelection selection_of_one(const Codec *codec, const FieldValues *values) {
+    FieldSelection selection = selection_of_all(codec);
     for (size_t i = 0; i < codec->field_count; i++) {
         if (codec->fields[i].role == FIELD_FREE) {
             selection.low.at[i] = selection.high.at[i] = values ? values->at[i] : codec->fields[i].preset;
@@ -31,7 +31,7 @@ Selection selection_of_one(const Codec *codec, const FieldValues *values) {
     return selection;
 }
 
-bool selection_narrow(const Codec *codec, Selection *selection, Span setting, Error *error) {
+bool selection_narrow(const Codec *codec, FieldSelection *selection, Span setting, Error *error) {
     size_t i = 0;
     if (!memchr(setting.start, '=', setting.length)) {
         return FAIL(error, "write '%.*s' as field=value", SPAN_ARGS(setting));
@@ -39,7 +39,7 @@ bool selection_narrow(const Codec *codec, Selection *selection, Span setting, Er
     if (!field_find(codec, span_trim(span_cut(&setting, '=')), &i, error)) {
         return false;
     }
-    const Field *field = &codec->fields[i];
+    const PasswordField *field = &codec->fields[i];
     uint32_t *low = &selection->low.at[i];
     uint32_t *high = &selection->high.at[i];
     if (span_is(span_trim(setting), "any")) {
@@ -56,106 +56,107 @@ bool selection_narrow(const Codec *codec, Selection *selection, Span setting, Er
     return *low <= *high || FAIL(error, "%s: the range %.*s runs backwards", field->name, SPAN_ARGS(setting));
 }
 
-typedef struct Climb Climb;
+typedef struct Encoding Encoding;
 
-// The place of a climb between two layers.
+// How far an encoding has come: it works from the last layer to the first.
 typedef struct {
-    Climb *climb;
+    Encoding *encoding;
     size_t layer;
-} Rung;
+} EncodingLevel;
 
-struct Climb {
-    Passage passage;
-    const Selection *selection;
-    Rung rungs[LAYERS_LIMIT + 1];
-    bool tests_checksum;  // so the condition and the rules must wait for the top of the climb
-    const char *obstacle; // why the last values were turned down
+struct Encoding {
+    CodecProgress progress;
+    const FieldSelection *selection;
+    EncodingLevel levels[LAYERS_LIMIT + 1];
+    bool tests_checksum; // so the condition and the rules must wait until every layer is done
+    const char *refusal; // why the last values were turned down
     CellsVisitor *found;
     void *context;
 };
 
-static bool is_selected(const Climb *climb, size_t field) {
-    const uint32_t value = climb->passage.values.at[field];
-    return value >= climb->selection->low.at[field] && value <= climb->selection->high.at[field];
+static bool is_selected(const Encoding *encoding, size_t field) {
+    const uint32_t value = encoding->progress.values.at[field];
+    return value >= encoding->selection->low.at[field] && value <= encoding->selection->high.at[field];
 }
 
-static bool passes_tests(Climb *climb) {
-    const Codec *codec = climb->passage.codec;
-    const Expr *where = climb->selection->where;
-    climb->obstacle = where && !codec_evaluate(codec, where, &climb->passage.values)
-                          ? "the condition is false"
-                          : codec_broken_rule(codec, &climb->passage.values);
-    return !climb->obstacle;
+static bool passes_tests(Encoding *encoding) {
+    const Codec *codec = encoding->progress.codec;
+    const Expr *where = encoding->selection->where;
+    encoding->refusal = where && !codec_evaluate(codec, where, &encoding->progress.values)
+                            ? "the condition is false"
+                            : codec_broken_rule(codec, &encoding->progress.values);
+    return !encoding->refusal;
 }
 
-static bool climb_on(void *context, const Cells *cells) {
-    const Rung *rung = context;
-    Climb *climb = rung->climb;
-    const Codec *codec = climb->passage.codec;
-    if (climb->passage.tries_left == 0 || --climb->passage.tries_left == 0) {
+static bool encode_next_layer(void *context, const PasswordCells *cells) {
+    const EncodingLevel *level = context;
+    Encoding *encoding = level->encoding;
+    const Codec *codec = encoding->progress.codec;
+    if (encoding->progress.tries_left == 0 || --encoding->progress.tries_left == 0) {
         return false;
     }
-    const Layer *below = &codec->layers[rung->layer];
-    if (rung->layer < codec->layer_count && below->kind == &checksum_layer &&
-        !is_selected(climb, below->first_field)) {
+    const CodecLayer *below = &codec->layers[level->layer];
+    if (level->layer < codec->layer_count && below->kind == &checksum_layer &&
+        !is_selected(encoding, below->first_field)) {
         return true;
     }
-    if (rung->layer == 0) {
-        const bool valid = notation_is_whole(codec, cells) && (!climb->tests_checksum || passes_tests(climb));
-        return !valid || climb->found(climb->context, cells);
+    if (level->layer == 0) {
+        const bool valid =
+            notation_is_whole(codec, cells) && (!encoding->tests_checksum || passes_tests(encoding));
+        return !valid || encoding->found(encoding->context, cells);
     }
-    return below[-1].kind->encode(below - 1, &climb->passage, cells, climb_on,
-                                  &climb->rungs[rung->layer - 1]);
+    return below[-1].kind->encode(below - 1, &encoding->progress, cells, encode_next_layer,
+                                  &encoding->levels[level->layer - 1]);
 }
 
-static void climb_start(Climb *climb, const Codec *codec, const Selection *selection, CellsVisitor *found,
-                        void *context) {
-    *climb = (Climb){.passage = {.codec = codec, .values = selection->low, .tries_left = VISITS_LIMIT},
-                     .selection = selection,
-                     .tests_checksum = codec_checksum_in(codec, selection->where),
-                     .found = found,
-                     .context = context};
+static void encoding_begin(Encoding *encoding, const Codec *codec, const FieldSelection *selection,
+                           CellsVisitor *found, void *context) {
+    *encoding = (Encoding){.progress = {.codec = codec, .values = selection->low, .tries_left = VISITS_LIMIT},
+                           .selection = selection,
+                           .tests_checksum = codec_checksum_in(codec, selection->where),
+                           .found = found,
+                           .context = context};
     for (size_t i = 0; i <= codec->layer_count; i++) {
-        climb->rungs[i] = (Rung){climb, i};
+        encoding->levels[i] = (EncodingLevel){encoding, i};
     }
     for (size_t i = 0; i < codec->rule_count; i++) {
-        climb->tests_checksum |= codec_checksum_in(codec, codec->rules[i].test) != NULL;
+        encoding->tests_checksum |= codec_checksum_in(codec, codec->rules[i].test) != NULL;
     }
 }
 
 // Works out the formulas from the free fields. False if no password can hold the values.
-static bool settle_fields(Climb *climb) {
-    const Codec *codec = climb->passage.codec;
-    FieldValues *values = &climb->passage.values;
+static bool compute_bound_fields(Encoding *encoding) {
+    const Codec *codec = encoding->progress.codec;
+    FieldValues *values = &encoding->progress.values;
     for (size_t i = 0; i < codec->field_count; i++) {
-        const Field *field = &codec->fields[i];
+        const PasswordField *field = &codec->fields[i];
         values->at[i] = field->formula ? codec_evaluate(codec, field->formula, values) : values->at[i];
-        climb->passage.bits.at[i] = field_to_bits(field, values->at[i]);
-        if (field->role != FIELD_CHECKSUM && (!is_selected(climb, i) || values->at[i] > field->max ||
-                                              climb->passage.bits.at[i] & ~field->mask)) {
-            climb->obstacle = field->role == FIELD_FREE
-                                  ? "one is larger than the game accepts, or has a bit that is not stored"
-                                  : "they disagree with a field that is worked out from them";
+        encoding->progress.bits.at[i] = field_to_bits(field, values->at[i]);
+        if (field->role != FIELD_CHECKSUM && (!is_selected(encoding, i) || values->at[i] > field->max ||
+                                              encoding->progress.bits.at[i] & ~field->mask)) {
+            encoding->refusal = field->role == FIELD_FREE
+                                    ? "one is larger than the game accepts, or has a bit that is not stored"
+                                    : "they disagree with a field that is worked out from them";
             return false;
         }
     }
-    return climb->tests_checksum || passes_tests(climb);
+    return encoding->tests_checksum || passes_tests(encoding);
 }
 
-static bool climb_up(Climb *climb, bool all) {
-    climb->passage.all = all;
-    return climb_on(&climb->rungs[climb->passage.codec->layer_count], &(Cells){0});
+static bool encode_layers(Encoding *encoding, bool all) {
+    encoding->progress.all = all;
+    return encode_next_layer(&encoding->levels[encoding->progress.codec->layer_count], &(PasswordCells){0});
 }
 
-static bool keep_first(void *context, const Cells *cells) {
-    *(Cells *)context = *cells;
+static bool keep_first(void *context, const PasswordCells *cells) {
+    *(PasswordCells *)context = *cells;
     return false;
 }
 
-bool password_encode(const Codec *codec, const Selection *selection, Cells *cells, bool *found,
+bool password_encode(const Codec *codec, const FieldSelection *selection, PasswordCells *cells, bool *found,
                      Error *error) {
     for (size_t i = 0; i < codec->field_count; i++) {
-        const Field *field = &codec->fields[i];
+        const PasswordField *field = &codec->fields[i];
         const uint32_t spread = selection->high.at[i] - selection->low.at[i];
         if (spread != (field->role == FIELD_FREE ? 0 : field->max)) {
             return FAIL(error,
@@ -165,18 +166,20 @@ bool password_encode(const Codec *codec, const Selection *selection, Cells *cell
                         field->name);
         }
     }
-    Climb climb;
-    climb_start(&climb, codec, selection, keep_first, cells);
-    climb.passage.tries_left = ENCODE_VISITS_LIMIT;
-    *found = settle_fields(&climb) && (!climb_up(&climb, false) || !climb_up(&climb, true));
-    if (climb.passage.tries_left == 0) {
+    Encoding encoding;
+    encoding_begin(&encoding, codec, selection, keep_first, cells);
+    encoding.progress.tries_left = ENCODE_VISITS_LIMIT;
+    *found = compute_bound_fields(&encoding) &&
+             (!encode_layers(&encoding, false) || !encode_layers(&encoding, true));
+    if (encoding.progress.tries_left == 0) {
         return FAIL(error,
-                    "no password with these fields turned up in %d tries; give the unused bits a field",
+                    "no password with these fields was found in %d tries; in the codec, put the unused bits "
+                    "in a field",
                     ENCODE_VISITS_LIMIT);
     }
     if (!*found) {
         error_set(error, "no password has these fields: %s",
-                  climb.obstacle ? climb.obstacle : "the game has no symbols that spell them");
+                  encoding.refusal ? encoding.refusal : "the game has no symbols that spell them");
     }
     return true;
 }
@@ -187,7 +190,7 @@ typedef struct {
     size_t most;
 } Collector;
 
-static bool collect(void *context, const Cells *cells) {
+static bool collect(void *context, const PasswordCells *cells) {
     const Collector *collector = context;
     PasswordList *list = collector->list;
     list->more = list->count == collector->most;
@@ -199,7 +202,7 @@ static bool collect(void *context, const Cells *cells) {
     return text != NULL;
 }
 
-static bool next_values(const Codec *codec, const Selection *selection, FieldValues *values) {
+static bool next_values(const Codec *codec, const FieldSelection *selection, FieldValues *values) {
     for (size_t i = codec->field_count; i-- > 0;) {
         if (codec->fields[i].role != FIELD_FREE) {
             continue;
@@ -213,7 +216,7 @@ static bool next_values(const Codec *codec, const Selection *selection, FieldVal
     return false;
 }
 
-static bool check_size(const Codec *codec, const Selection *selection, Error *error) {
+static bool check_size(const Codec *codec, const FieldSelection *selection, Error *error) {
     NameList open = {0};
     double size = 1;
     for (size_t i = 0; i < codec->field_count; i++) {
@@ -243,7 +246,7 @@ static int compare_texts(const void *left, const void *right) {
     return strcmp(left, right);
 }
 
-bool password_list(const Codec *codec, const Selection *selection, size_t most, PasswordList *list,
+bool password_list(const Codec *codec, const FieldSelection *selection, size_t most, PasswordList *list,
                    Error *error) {
     const Notation *notation = &codec->notation;
     const size_t symbols = notation->dots > 0 ? notation->dots : codec->shapes[0].count;
@@ -252,12 +255,12 @@ bool password_list(const Codec *codec, const Selection *selection, size_t most, 
         return false;
     }
     Collector collector = {codec, list, most > 0 ? most : LIST_LIMIT};
-    Climb climb;
-    climb_start(&climb, codec, selection, collect, &collector);
-    while ((!settle_fields(&climb) || climb_up(&climb, true)) &&
-           next_values(codec, selection, &climb.passage.values)) {
+    Encoding encoding;
+    encoding_begin(&encoding, codec, selection, collect, &collector);
+    while ((!compute_bound_fields(&encoding) || encode_layers(&encoding, true)) &&
+           next_values(codec, selection, &encoding.progress.values)) {
     }
-    list->more = list->more || climb.passage.tries_left == 0;
+    list->more = list->more || encoding.progress.tries_left == 0;
     if (list->more && most == 0) {
         return FAIL(error,
                     "the list is too long: it takes at most %d passwords; fix more fields with field=value",

@@ -10,18 +10,19 @@ typedef struct {
     FieldValues low;
     FieldValues high;
     const Expr *where; // may be NULL
-} Selection;
+} FieldSelection;
 
-Selection selection_of_all(const Codec *codec);
+FieldSelection selection_of_all(const Codec *codec);
 // Fixes the fields that are the user's to choose: at `values`, or at their defaults if that is NULL.
-Selection selection_of_one(const Codec *codec, const FieldValues *values);
+FieldSelection selection_of_one(const Codec *codec, const FieldValues *values);
 // Applies "name=value", "name=low..high" or "name=any".
-bool selection_narrow(const Codec *codec, Selection *selection, Span setting, Error *error);
+bool selection_narrow(const Codec *codec, FieldSelection *selection, Span setting, Error *error);
 
 // Every field that is the user's to choose must be fixed. Where the game's own encoder cannot write the
 // fields, this gives the first password that decodes to them. If there is none, `found` is false and the
 // error says why. It fails if there are too many ways to try.
-bool password_encode(const Codec *codec, const Selection *selection, Cells *cells, bool *found, Error *error);
+bool password_encode(const Codec *codec, const FieldSelection *selection, PasswordCells *cells, bool *found,
+                     Error *error);
 
 // Sorted, without gaps. Each is padded with NULs to `stride` bytes.
 typedef struct {
@@ -37,5 +38,5 @@ static inline const char *password_list_at(const PasswordList *list, size_t inde
 
 // Stops after `most` passwords, unless that is 0; then more than LIST_LIMIT are refused. The caller frees
 // `list->texts` either way.
-bool password_list(const Codec *codec, const Selection *selection, size_t most, PasswordList *list,
+bool password_list(const Codec *codec, const FieldSelection *selection, size_t most, PasswordList *list,
                    Error *error);

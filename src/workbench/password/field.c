@@ -7,7 +7,8 @@
 
 enum { FIELD_BITS = 32 };
 
-Field *field_add(Codec *codec, const ScriptValue *table, const char *name, FieldRole role, Error *error) {
+PasswordField *field_add(Codec *codec, const ScriptValue *table, const char *name, FieldRole role,
+                         Error *error) {
     if (codec->field_count == FIELDS_LIMIT) {
         error_set(error, "a codec has at most %d fields", FIELDS_LIMIT);
     } else if (script_field(table, "name") && !script_text(script_field(table, "name"), &name, error)) {
@@ -15,15 +16,16 @@ Field *field_add(Codec *codec, const ScriptValue *table, const char *name, Field
     } else if (!name) {
         error_set(error, "a field needs a 'name'");
     } else if (expr_scope_add_value(codec->scope, name, error)) {
-        Field *field = &codec->fields[codec->field_count++];
-        *field = (Field){.name = name, .source = table, .role = role, .mask = UINT32_MAX, .max = UINT32_MAX};
+        PasswordField *field = &codec->fields[codec->field_count++];
+        *field = (PasswordField){
+            .name = name, .source = table, .role = role, .mask = UINT32_MAX, .max = UINT32_MAX};
         return field;
     }
     script_locate(table, error);
     return NULL;
 }
 
-static bool check_names(const Field *field, Error *error) {
+static bool check_names(const PasswordField *field, Error *error) {
     bool ok = script_check_list(field->flags, 1, FIELD_BITS, error) && script_check_map(field->labels, error);
     for (size_t i = 0; ok && field->flags && i < field->flags->count; i++) {
         const char *name = NULL;
@@ -37,7 +39,7 @@ static bool check_names(const Field *field, Error *error) {
     return ok;
 }
 
-bool field_read_details(Field *field, Error *error) {
+bool field_read_details(PasswordField *field, Error *error) {
     const ScriptValue *table = field->source;
     field->flags = script_field(table, "flags");
     field->labels = script_field(table, "labels");
@@ -52,9 +54,9 @@ bool field_read_details(Field *field, Error *error) {
 }
 
 // Formulas run in the order of their fields, and before any checksum when encoding.
-static bool check_order(const Codec *codec, const Field *field, Error *error) {
+static bool check_order(const Codec *codec, const PasswordField *field, Error *error) {
     for (uint32_t i = 0; field->formula && i < codec->field_count; i++) {
-        const Field *used = &codec->fields[i];
+        const PasswordField *used = &codec->fields[i];
         const bool ready = used->role == FIELD_FREE || (used < field && used->role != FIELD_CHECKSUM);
         if (!ready && expr_uses_slot(field->formula, i)) {
             return SCRIPT_FAIL(field->source, error, "its formula uses '%s', which is worked out later",
@@ -74,11 +76,11 @@ bool fields_finish(Codec *codec, const ScriptValue *derived, Error *error) {
     bool ok = script_check_list(derived, 0, FIELDS_LIMIT, error);
     for (size_t i = 0; ok && derived && i < derived->count; i++) {
         const ScriptValue *item = &derived->items[i];
-        Field *field = NULL;
+        PasswordField *field = NULL;
         ok = script_check_fields(item, known, error) && script_require(item, "equals", error) &&
              (field = field_add(codec, item, NULL, FIELD_DERIVED, error)) && field_read_details(field, error);
     }
-    for (Field *field = codec->fields; ok && field < codec->fields + codec->field_count; field++) {
+    for (PasswordField *field = codec->fields; ok && field < codec->fields + codec->field_count; field++) {
         ok = script_expr(script_field(field->source, "equals"), codec->scope, &field->formula, error) &&
              check_order(codec, field, error);
     }
@@ -100,7 +102,7 @@ bool field_find(const Codec *codec, Span name, size_t *index, Error *error) {
     return FAIL(error, "there is no field '%.*s'; `password fields` lists them", SPAN_ARGS(name));
 }
 
-uint32_t field_to_bits(const Field *field, uint32_t value) {
+uint32_t field_to_bits(const PasswordField *field, uint32_t value) {
     uint32_t bits = field->decimal ? 0 : value;
     for (uint32_t shift = 0; field->decimal && shift < FIELD_BITS; shift += 4, value /= 10) {
         bits |= value % 10 << shift;
@@ -109,7 +111,7 @@ uint32_t field_to_bits(const Field *field, uint32_t value) {
 }
 
 // A digit above 9 counts as 9, which gives the largest value for a mask.
-bool field_from_bits(const Field *field, uint32_t bits, uint32_t *value) {
+bool field_from_bits(const PasswordField *field, uint32_t bits, uint32_t *value) {
     bool clean = true;
     *value = field->decimal ? 0 : bits;
     for (uint32_t worth = 1; field->decimal && bits != 0; bits >>= 4, worth *= 10) {
@@ -119,7 +121,7 @@ bool field_from_bits(const Field *field, uint32_t bits, uint32_t *value) {
     return clean;
 }
 
-static bool parse_flags(const Field *field, Span text, uint32_t *value, Error *error) {
+static bool parse_flags(const PasswordField *field, Span text, uint32_t *value, Error *error) {
     *value = span_is(text, "all") ? field->max : 0;
     if (span_is(text, "all") || span_is(text, "none") || span_is(text, "-")) {
         return true;
@@ -143,7 +145,7 @@ static bool parse_flags(const Field *field, Span text, uint32_t *value, Error *e
     return true;
 }
 
-bool field_parse(const Field *field, Span text, uint32_t *value, Error *error) {
+bool field_parse(const PasswordField *field, Span text, uint32_t *value, Error *error) {
     text = span_trim(text);
     for (size_t i = 0; field->labels && i < field->labels->field_count; i++) {
         if (span_is(text, field->labels->fields[i].name)) {
@@ -162,7 +164,7 @@ bool field_parse(const Field *field, Span text, uint32_t *value, Error *error) {
                   FAIL(error, "%s, or one of the names that `password fields` lists", error->text));
 }
 
-bool field_write_names(const Field *field, uint32_t value, Buffer *text) {
+bool field_write_names(const PasswordField *field, uint32_t value, Buffer *text) {
     for (size_t i = 0; field->labels && i < field->labels->field_count; i++) {
         if (field->labels->fields[i].integer == value) {
             buffer_append_text(text, field->labels->fields[i].name);

@@ -8,7 +8,7 @@ static const LayerKind *const kinds[] = {&xor_chain_layer, &add_key_layer, &one_
                                          &rotate_layer,    &fields_layer,  &checksum_layer};
 
 static bool add(Codec *codec, const LayerKind *kind, const ScriptValue *table, Error *error) {
-    Layer *layer = &codec->layers[codec->layer_count];
+    CodecLayer *layer = &codec->layers[codec->layer_count];
     layer->kind = kind;
     layer->before = &codec->shapes[codec->layer_count++];
     layer->after = &codec->shapes[codec->layer_count];
@@ -24,7 +24,7 @@ bool layer_add(Codec *codec, const ScriptValue *table, Error *error) {
         names[i] = kinds[i]->name;
     }
     size_t kind = 0;
-    Layer *layer = &codec->layers[codec->layer_count];
+    CodecLayer *layer = &codec->layers[codec->layer_count];
     if (!script_require(table, "kind", error) ||
         !script_choice(script_field(table, "kind"), names, COUNT_OF(kinds), &kind, error) ||
         !script_check_fields(table, kinds[kind]->keys, error) || !add(codec, kinds[kind], table, error)) {
@@ -40,16 +40,16 @@ bool layer_add_last(Codec *codec, Error *error) {
     return add(codec, &unused_layer, NULL, error);
 }
 
-void layer_free(Layer *layer) {
-    free(layer->wirings);
+void layer_free(CodecLayer *layer) {
+    free(layer->mappings);
     expr_free(layer->operand);
 }
 
-void passage_fault(Passage *passage, const char *format, ...) {
-    if (passage->fault->text[0] == '\0') {
+void progress_fault(CodecProgress *progress, const char *format, ...) {
+    if (progress->fault->text[0] == '\0') {
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(passage->fault->text, sizeof passage->fault->text, format, arguments);
+        vsnprintf(progress->fault->text, sizeof progress->fault->text, format, arguments);
         va_end(arguments);
     }
 }

@@ -56,7 +56,7 @@ static void fold_case(Notation *notation) {
     }
 }
 
-static bool read_groups(const ScriptValue *list, Notation *notation, Shape *shape, Error *error) {
+static bool read_groups(const ScriptValue *list, Notation *notation, CellShape *shape, Error *error) {
     bool ok = script_check_list(list, 1, CELLS_LIMIT, error);
     for (size_t i = 0; ok && i < list->count; i++) {
         int64_t size = 0;
@@ -71,7 +71,7 @@ static bool read_groups(const ScriptValue *list, Notation *notation, Shape *shap
     return ok;
 }
 
-static bool read_alphabet(const ScriptValue *table, Notation *notation, Shape *shape, Error *error) {
+static bool read_alphabet(const ScriptValue *table, Notation *notation, CellShape *shape, Error *error) {
     static const char *const known[] = {"symbols", "groups", "also", "blank", NULL};
     const ScriptValue *source = script_field(table, "blank");
     const char *blank = "";
@@ -94,7 +94,7 @@ static bool read_alphabet(const ScriptValue *table, Notation *notation, Shape *s
            SCRIPT_FAIL(source, error, "it must be one of the symbols");
 }
 
-static bool read_grid(const ScriptValue *table, Notation *notation, Shape *shape, Error *error) {
+static bool read_grid(const ScriptValue *table, Notation *notation, CellShape *shape, Error *error) {
     static const char *const known[] = {"rows", "columns", "dots", NULL};
     uint32_t rows = 1;
     if (!script_check_fields(table, known, error) || !script_require(table, "rows", error) ||
@@ -113,7 +113,7 @@ static bool read_grid(const ScriptValue *table, Notation *notation, Shape *shape
     return true;
 }
 
-bool notation_read(const ScriptValue *root, Notation *notation, Shape *shape, Error *error) {
+bool notation_read(const ScriptValue *root, Notation *notation, CellShape *shape, Error *error) {
     const ScriptValue *alphabet = script_field(root, "alphabet");
     const ScriptValue *grid = script_field(root, "grid");
     memset(notation->values, -1, sizeof notation->values);
@@ -138,7 +138,7 @@ static const char *skip_separators(const Notation *notation, const char *text) {
     return text;
 }
 
-static bool parse_dots(const Notation *notation, uint32_t count, const char *text, Cells *cells,
+static bool parse_dots(const Notation *notation, uint32_t count, const char *text, PasswordCells *cells,
                        Error *error) {
     const uint32_t rows = count / notation->columns;
     for (text = skip_separators(notation, text); *text; text = skip_separators(notation, text + 1)) {
@@ -156,7 +156,7 @@ static bool parse_dots(const Notation *notation, uint32_t count, const char *tex
 }
 
 // Reads text that has one character for each symbol, with or without the gaps, and spaces for blanks.
-static bool parse_in_place(const Notation *notation, uint32_t count, const char *text, Cells *cells) {
+static bool parse_in_place(const Notation *notation, uint32_t count, const char *text, PasswordCells *cells) {
     const bool gaps = strlen(text) > count;
     for (uint32_t cell = 0; cell < count; cell++, text++) {
         if (gaps && notation->gap_before[cell] && *text++ != ' ') {
@@ -182,10 +182,10 @@ static bool refuse_symbol(const Notation *notation, const char *at, uint32_t pla
     return false;
 }
 
-bool notation_parse(const Codec *codec, const char *text, Cells *cells, Error *error) {
+bool notation_parse(const Codec *codec, const char *text, PasswordCells *cells, Error *error) {
     const Notation *notation = &codec->notation;
     const uint32_t count = codec->shapes[0].count;
-    *cells = (Cells){0};
+    *cells = (PasswordCells){0};
     if (notation->columns > 0) {
         return parse_dots(notation, count, text, cells, error);
     }
@@ -203,7 +203,7 @@ bool notation_parse(const Codec *codec, const char *text, Cells *cells, Error *e
     return notation->blank ? FAIL(error, "%s; write a blank as %c", error->text, notation->blank) : false;
 }
 
-bool notation_is_whole(const Codec *codec, const Cells *cells) {
+bool notation_is_whole(const Codec *codec, const PasswordCells *cells) {
     uint32_t dots = 0;
     for (uint32_t cell = 0; codec->notation.dots > 0 && cell < codec->shapes[0].count; cell++) {
         dots += cells->at[cell];
@@ -211,7 +211,7 @@ bool notation_is_whole(const Codec *codec, const Cells *cells) {
     return dots == codec->notation.dots;
 }
 
-PasswordText notation_write(const Codec *codec, const Cells *cells, bool gaps) {
+PasswordText notation_write(const Codec *codec, const PasswordCells *cells, bool gaps) {
     const Notation *notation = &codec->notation;
     PasswordText result;
     char *next = result.text;

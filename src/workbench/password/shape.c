@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void shape_allow(Shape *shape, uint32_t cell, uint32_t value) {
+void shape_allow(CellShape *shape, uint32_t cell, uint32_t value) {
     shape->possible[cell][value] = true;
     shape->masks[cell] |= (uint8_t)value;
     while (value >> shape->width != 0) {
@@ -10,7 +10,7 @@ void shape_allow(Shape *shape, uint32_t cell, uint32_t value) {
     }
 }
 
-void shape_allow_bits(Shape *shape, uint32_t cell, uint32_t mask) {
+void shape_allow_bits(CellShape *shape, uint32_t cell, uint32_t mask) {
     for (uint32_t value = 0; value <= mask; value++) {
         shape_allow(shape, cell, value & mask);
     }
@@ -24,7 +24,8 @@ static bool parse_range(Span text, int64_t limit, int64_t *low, int64_t *high, E
            text_integer(pair ? text : first, *low, limit - 1, high, error);
 }
 
-static bool parse_word(const Shape *shape, Span word, int64_t *position, Pieces *pieces, Error *error) {
+static bool parse_word(const CellShape *shape, Span word, int64_t *position, BitPieces *pieces,
+                       Error *error) {
     Span bits = span_cut(&word, '@');
     const Span cells = span_cut(&bits, '.');
     int64_t first = 0;
@@ -41,12 +42,12 @@ static bool parse_word(const Shape *shape, Span word, int64_t *position, Pieces 
             return FAIL(error, "there are more than %d pieces", PIECES_LIMIT);
         }
         pieces->at[pieces->count++] =
-            (Piece){(uint8_t)cell, (uint8_t)low, (uint8_t)(high - low + 1), (uint32_t)*position};
+            (BitPiece){(uint8_t)cell, (uint8_t)low, (uint8_t)(high - low + 1), (uint32_t)*position};
     }
     return true;
 }
 
-bool shape_read_pieces(const Shape *shape, const ScriptValue *source, Pieces *pieces, Error *error) {
+bool shape_read_pieces(const CellShape *shape, const ScriptValue *source, BitPieces *pieces, Error *error) {
     const char *text = "";
     int64_t position = 0;
     pieces->count = 0;

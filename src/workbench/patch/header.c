@@ -52,7 +52,7 @@ static bool replace_start(Buffer *file, size_t old_size, const void *bytes, size
     return true;
 }
 
-static Fingerprint fingerprint_behind(const Buffer *file, size_t header) {
+static PatchFingerprint fingerprint_behind(const Buffer *file, size_t header) {
     return patch_fingerprint(file->data + header, file->size - header);
 }
 
@@ -62,7 +62,7 @@ bool header_remove(HeaderChange *change, Buffer *file, size_t size, Error *error
 }
 
 static void fit_nes_header(Buffer *file, uint32_t wanted_crc, Buffer *note) {
-    const Fingerprint body = fingerprint_behind(file, ROM_HEADER_SIZE);
+    const PatchFingerprint body = fingerprint_behind(file, ROM_HEADER_SIZE);
     const uint32_t own = patch_fingerprint(file->data, ROM_HEADER_SIZE).crc;
     for (uint32_t variant = 0; variant < HEADER_VARIANTS; variant++) {
         uint8_t header[ROM_HEADER_SIZE];
@@ -77,7 +77,8 @@ static void fit_nes_header(Buffer *file, uint32_t wanted_crc, Buffer *note) {
     }
 }
 
-bool header_fit_checksum(HeaderChange *change, Buffer *file, Fingerprint wanted, Buffer *note, Error *error) {
+bool header_fit_checksum(HeaderChange *change, Buffer *file, PatchFingerprint wanted, Buffer *note,
+                         Error *error) {
     const uint64_t extra = file->size - wanted.size;
     if (extra == 0 && has_nes_header(file)) {
         fit_nes_header(file, wanted.crc, note);
@@ -136,7 +137,7 @@ bool header_set_nes(Buffer *file, const char *hex, Error *error) {
     return set;
 }
 
-void header_explain_mismatch(const Buffer *file, Fingerprint found, Fingerprint wanted,
+void header_explain_mismatch(const Buffer *file, PatchFingerprint found, PatchFingerprint wanted,
                              const char *known_cause, Error *error) {
     error_set(error,
               "the patch is for a file of %" PRIu64 " bytes with CRC32 %08X, and this one has %" PRIu64

@@ -12,7 +12,8 @@ typedef struct {
 bool header_remove(HeaderChange *change, Buffer *file, size_t size, Error *error);
 // For BPS and UPS: changes the header only where the checksum then proves the file to be `wanted`. Both of
 // these say in `note` what they did, if anything.
-bool header_fit_checksum(HeaderChange *change, Buffer *file, Fingerprint wanted, Buffer *note, Error *error);
+bool header_fit_checksum(HeaderChange *change, Buffer *file, PatchFingerprint wanted, Buffer *note,
+                         Error *error);
 // For IPS, which has no checksum. Patches for the NES count the header, unless their records show otherwise.
 bool header_fit_ips(HeaderChange *change, Buffer *file, const Patch *patch, Buffer *note, Error *error);
 // Frees the change.
@@ -24,5 +25,5 @@ bool header_is_missing(const char *name, const Buffer *file);
 bool header_set_nes(Buffer *file, const char *hex, Error *error);
 
 // Gives both checksums and a cause: `known_cause`, or if that is NULL, any that can be found.
-void header_explain_mismatch(const Buffer *file, Fingerprint found, Fingerprint wanted,
+void header_explain_mismatch(const Buffer *file, PatchFingerprint found, PatchFingerprint wanted,
                              const char *known_cause, Error *error);

@@ -4,13 +4,13 @@
 #include "workbench/patch/bytes.h"
 
 // Clashing bytes next to each other make one clash.
-static void note_clash(Merge *merge, size_t offset, uint32_t owner) {
-    Clash *clash = &merge->latest;
+static void note_clash(PatchMerge *merge, size_t offset, uint32_t owner) {
+    PatchClash *clash = &merge->latest;
     if (merge->clash_count > 0 && clash->offset + clash->length == offset && clash->first == owner - 1 &&
         clash->second == merge->count) {
         clash->length++;
     } else {
-        *clash = (Clash){offset, 1, owner - 1, merge->count};
+        *clash = (PatchClash){offset, 1, owner - 1, merge->count};
         merge->clash_count++;
     }
     if (merge->clash_count <= MERGE_CLASHES_KEPT) {
@@ -18,25 +18,25 @@ static void note_clash(Merge *merge, size_t offset, uint32_t owner) {
     }
 }
 
-static bool resize(Merge *merge, size_t size, Error *error) {
+static bool resize(PatchMerge *merge, size_t size, Error *error) {
     return bytes_resize(&merge->merged, size, error) && bytes_resize(&merge->owners, size, error);
 }
 
 // Every byte past the end of the source is a change, whatever its value.
-static size_t next_change(const Merge *merge, const Buffer *patched, size_t offset) {
+static size_t next_change(const PatchMerge *merge, const Buffer *patched, size_t offset) {
     const size_t common = MIN(merge->source->size, patched->size);
     return offset < common ? bytes_next_change(merge->source, patched, offset, common) : offset;
 }
 
 // Brings back the source's bytes, for a patch that changes something behind an earlier cut.
-static bool undo_cut(Merge *merge, Error *error) {
+static bool undo_cut(PatchMerge *merge, Error *error) {
     const size_t cut = merge->merged.size;
     buffer_append(&merge->merged, merge->source->data + cut, merge->source->size - cut);
     merge->cutter = 0;
     return buffer_ok(&merge->merged, error) && bytes_resize(&merge->owners, merge->source->size, error);
 }
 
-static bool take_changes(Merge *merge, const Buffer *patched, Error *error) {
+static bool take_changes(PatchMerge *merge, const Buffer *patched, Error *error) {
     const uint32_t cutter = merge->cutter;
     const size_t cut = cutter ? merge->merged.size : SIZE_MAX;
     if (cutter && next_change(merge, patched, cut) < patched->size && !undo_cut(merge, error)) {
@@ -58,7 +58,7 @@ static bool take_changes(Merge *merge, const Buffer *patched, Error *error) {
     return true;
 }
 
-static bool take_cut(Merge *merge, size_t size, Error *error) {
+static bool take_cut(PatchMerge *merge, size_t size, Error *error) {
     if (size >= MIN(merge->source->size, merge->merged.size)) {
         return true;
     }
@@ -71,7 +71,7 @@ static bool take_cut(Merge *merge, size_t size, Error *error) {
     return resize(merge, size, error);
 }
 
-bool merge_add(Merge *merge, const Buffer *patched, Error *error) {
+bool merge_add(PatchMerge *merge, const Buffer *patched, Error *error) {
     if (merge->count == MERGE_LIMIT) {
         return FAIL(error, "no more than %d patches can be merged at once", MERGE_LIMIT);
     }
@@ -84,7 +84,7 @@ bool merge_add(Merge *merge, const Buffer *patched, Error *error) {
     return added;
 }
 
-void merge_free(Merge *merge) {
+void merge_free(PatchMerge *merge) {
     buffer_free(&merge->merged);
     buffer_free(&merge->owners);
 }

@@ -11,9 +11,9 @@ typedef struct {
     size_t length;
     uint32_t first; // the two patches, counted from 0 in the order that they were added
     uint32_t second;
-} Clash;
+} PatchClash;
 
-// Start with a zeroed Merge and `source`.
+// Start with a zeroed PatchMerge and `source`.
 typedef struct {
     const Buffer *source;
     Buffer merged; // at a clash, the later patch has its way
@@ -21,9 +21,9 @@ typedef struct {
     uint32_t count;
     uint32_t cutter; // 1 + the patch that made `merged` shorter than the source, or 0
     size_t clash_count;
-    Clash latest;
-    Clash clashes[MERGE_CLASHES_KEPT]; // the first ones
-} Merge;
+    PatchClash latest;
+    PatchClash clashes[MERGE_CLASHES_KEPT]; // the first ones
+} PatchMerge;
 
-bool merge_add(Merge *merge, const Buffer *patched, Error *error);
-void merge_free(Merge *merge);
+bool merge_add(PatchMerge *merge, const Buffer *patched, Error *error);
+void merge_free(PatchMerge *merge);

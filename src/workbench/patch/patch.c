@@ -10,11 +10,11 @@
 
 const char *const patch_format_names[PATCH_FORMAT_COUNT] = {"IPS", "IPS32", "BPS", "UPS"};
 
-static const Format *const formats[PATCH_FORMAT_COUNT] = {&ips_format, &ips32_format, &bps_format,
-                                                          &ups_format};
+static const PatchFormatOps *const formats[PATCH_FORMAT_COUNT] = {&ips_format, &ips32_format, &bps_format,
+                                                                  &ups_format};
 
-Fingerprint patch_fingerprint(const uint8_t *bytes, size_t size) {
-    return (Fingerprint){size, (uint32_t)crc32_z(0, bytes, size)};
+PatchFingerprint patch_fingerprint(const uint8_t *bytes, size_t size) {
+    return (PatchFingerprint){size, (uint32_t)crc32_z(0, bytes, size)};
 }
 
 bool patch_format_of_path(const char *path, PatchFormat *format) {
@@ -51,12 +51,12 @@ static bool check_growth(uint64_t from, uint64_t to, Error *error) {
                 to, PATCH_FILE_LIMIT >> 20, PATCH_GROWTH_LIMIT >> 20);
 }
 
-static bool has_fingerprint(Fingerprint found, Fingerprint wanted) {
+static bool has_fingerprint(PatchFingerprint found, PatchFingerprint wanted) {
     return found.size == wanted.size && found.crc == wanted.crc;
 }
 
 static PatchVerdict apply_checked(const Patch *patch, Buffer *file, const char *if_target, Error *error) {
-    const Fingerprint found = patch_fingerprint(file->data, file->size);
+    const PatchFingerprint found = patch_fingerprint(file->data, file->size);
     const bool fits = has_fingerprint(found, patch->source);
     // Damage is told before a wrong file, and before a small patch can cost much memory.
     if ((!fits || patch->target.size > 2 * found.size) && !patch_check(patch, &(uint64_t){0}, error)) {

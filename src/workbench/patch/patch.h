@@ -27,7 +27,7 @@ static inline PatchVerdict patch_verdict(bool sound) {
 typedef struct {
     uint64_t size;
     uint32_t crc;
-} Fingerprint;
+} PatchFingerprint;
 
 // It points into the bytes that it was parsed from.
 typedef struct {
@@ -36,8 +36,8 @@ typedef struct {
     const uint8_t *body_end;
     Span metadata;
     // BPS and UPS
-    Fingerprint source;
-    Fingerprint target;
+    PatchFingerprint source;
+    PatchFingerprint target;
     // IPS and IPS32
     uint64_t records;
     uint64_t start; // the lowest offset of any record
@@ -51,7 +51,7 @@ static inline bool patch_has_checksums(const Patch *patch) {
     return patch->format == PATCH_BPS || patch->format == PATCH_UPS;
 }
 
-Fingerprint patch_fingerprint(const uint8_t *bytes, size_t size);
+PatchFingerprint patch_fingerprint(const uint8_t *bytes, size_t size);
 // Whether the extension of `path` names a format.
 bool patch_format_of_path(const char *path, PatchFormat *format);
 

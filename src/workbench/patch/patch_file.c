@@ -36,7 +36,7 @@ static void warn_of_ips(const char *path, const Patch *patch, size_t source_size
 static bool fit_header(const char *path, const Patch *patch, PatchOptions options, Buffer *file,
                        HeaderChange *change, Buffer *warnings, Error *error) {
     Buffer note = {0};
-    const Fingerprint wanted = options.backwards ? patch->target : patch->source;
+    const PatchFingerprint wanted = options.backwards ? patch->target : patch->source;
     const bool fitted = patch_has_checksums(patch)
                             ? header_fit_checksum(change, file, wanted, &note, error)
                             : !options.lacks_nes_header || header_fit_ips(change, file, patch, &note, error);
@@ -94,7 +94,7 @@ void patch_notes_free(PatchNotes *notes) {
     buffer_free(&notes->warnings);
 }
 
-PatchVerdict patch_file_merge(const char *const *paths, size_t count, PatchOptions options, Merge *merge,
+PatchVerdict patch_file_merge(const char *const *paths, size_t count, PatchOptions options, PatchMerge *merge,
                               PatchNotes *notes, Error *error) {
     PatchVerdict verdict = PATCH_DONE;
     for (size_t i = 0; i < count && verdict == PATCH_DONE; i++) {
@@ -114,9 +114,9 @@ bool patch_file_apply(const char *const *paths, size_t count, Buffer *file, Buff
     if (count == 0) {
         return true;
     }
-    Merge merge = {.source = file};
+    PatchMerge merge = {.source = file};
     PatchNotes notes = {0};
-    const Clash *clash = merge.clashes;
+    const PatchClash *clash = merge.clashes;
     const bool merged =
         patch_file_merge(paths, count, (PatchOptions){0}, &merge, &notes, error) == PATCH_DONE &&
         (merge.clash_count == 0 ||

@@ -28,7 +28,7 @@ PatchVerdict patch_file_run(const char *path, PatchOptions options, Buffer *file
                             Error *error);
 
 // Applies each patch to merge->source, and adds the result to the merge. Clashes are not a failure here.
-PatchVerdict patch_file_merge(const char *const *paths, size_t count, PatchOptions options, Merge *merge,
+PatchVerdict patch_file_merge(const char *const *paths, size_t count, PatchOptions options, PatchMerge *merge,
                               PatchNotes *notes, Error *error);
 
 // Turns `file` into the patched file. Several patches are merged, and a clash is refused. With no patch,

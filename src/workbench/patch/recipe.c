@@ -11,11 +11,11 @@ bool recipe_is_named(const char *name) {
     return path_has_extension(name, ".lua") || script_game_is_shipped(name, RECIPE_FILE);
 }
 
-static bool read_value(const ScriptValue *value, size_t block_size, Define *define, Reading *reading,
+static bool read_value(const ScriptValue *value, size_t block_size, AsmDefine *define, OldOperand *operand,
                        Error *error) {
     static const char *const known[] = {"offset", "type", "add", NULL};
     const int64_t range = INT64_MAX / 2; // what is read can be added without overflow
-    *define = (Define){span_of(value->name), 0};
+    *define = (AsmDefine){span_of(value->name), 0};
     if (value->kind != SCRIPT_TABLE) {
         return script_integer(value, -range, range, &define->value, error);
     }
@@ -23,14 +23,14 @@ static bool read_value(const ScriptValue *value, size_t block_size, Define *defi
     const char *type_name = "";
     return script_check_fields(value, known, error) && script_require(value, "offset", error) &&
            script_require(value, "type", error) && script_text(type, &type_name, error) &&
-           (expr_type_parse(span_of(type_name), &reading->type, error) || SCRIPT_FAIL_IN(type, error)) &&
-           (reading->type.size <= block_size || SCRIPT_FAIL(type, error, "it is wider than the block")) &&
-           script_unsigned(script_field(value, "offset"), 0, (uint32_t)block_size - reading->type.size,
-                           &reading->offset, error) &&
+           (expr_type_parse(span_of(type_name), &operand->type, error) || SCRIPT_FAIL_IN(type, error)) &&
+           (operand->type.size <= block_size || SCRIPT_FAIL(type, error, "it is wider than the block")) &&
+           script_unsigned(script_field(value, "offset"), 0, (uint32_t)block_size - operand->type.size,
+                           &operand->offset, error) &&
            script_integer(script_field(value, "add"), -range, range, &define->value, error);
 }
 
-static bool read_values(const ScriptValue *values, Block *block, Error *error) {
+static bool read_values(const ScriptValue *values, CodeBlock *block, Error *error) {
     if (!script_check_map(values, error)) {
         return false;
     }
@@ -39,22 +39,23 @@ static bool read_values(const ScriptValue *values, Block *block, Error *error) {
         return SCRIPT_FAIL(values, error, "the limit is %d values", ASSEMBLY_DEFINE_LIMIT);
     }
     for (size_t i = 0; i < block->define_count; i++) {
-        if (!read_value(&values->fields[i], block->size, &block->defines[i], &block->readings[i], error)) {
+        if (!read_value(&values->fields[i], block->size, &block->defines[i], &block->old_operands[i],
+                        error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool read_source(const ScriptValue *table, const char *name, Source *source, Error *error) {
+static bool read_source(const ScriptValue *table, const char *name, AsmSource *source, Error *error) {
     const char *text = "";
     const char *path = script_name(table->script);
     const bool read = script_text(script_field(table, name), &text, error);
-    *source = (Source){span_of(text), name, file_exists(path) ? path : NULL};
+    *source = (AsmSource){span_of(text), name, file_exists(path) ? path : NULL};
     return read;
 }
 
-static bool read_block(const ScriptValue *table, Block *block, Error *error) {
+static bool read_block(const ScriptValue *table, CodeBlock *block, Error *error) {
     static const char *const known[] = {"at",  "bank", "size",  "expect", "values",
                                         "old", "code", "force", NULL};
     int64_t address = 0;
@@ -66,7 +67,7 @@ static bool read_block(const ScriptValue *table, Block *block, Error *error) {
                         script_integer(script_field(table, "at"), 0, INT64_MAX, &address, error) &&
                         script_integer(script_field(table, "bank"), 0, INT16_MAX, &bank, error) &&
                         script_integer(script_field(table, "size"), 1, BLOCK_SIZE_LIMIT, &size, error);
-    *block = (Block){.address = (uint64_t)address, .bank = (int32_t)bank, .size = (size_t)size};
+    *block = (CodeBlock){.address = (uint64_t)address, .bank = (int32_t)bank, .size = (size_t)size};
     return placed && script_text(script_field(table, "expect"), &block->expect, error) &&
            script_boolean(script_field(table, "force"), &block->force, error) &&
            read_values(script_field(table, "values"), block, error) &&

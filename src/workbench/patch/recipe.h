@@ -10,7 +10,7 @@ typedef struct {
     Script *script;
     const char *name; // both "" if the recipe gives none
     const char *notes;
-    Block *blocks;
+    CodeBlock *blocks;
     size_t block_count;
 } Recipe;
 

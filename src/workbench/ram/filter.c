@@ -40,7 +40,7 @@ bool ram_filter_parse(const char *text, const ExprScope *scope, size_t movie_fra
     filter->stretch = span_split_range(span_cut(&test, ':'), &first, &last);
     if (!read_frame(first, movie_frames, &filter->first, error) ||
         !read_frame(last, movie_frames, &filter->last, error)) {
-        return FAIL(error, "%s; a stretch of frames is written FIRST..LAST", error->text);
+        return FAIL(error, "%s; a range of frames is written FIRST..LAST", error->text);
     }
     if (filter->last < filter->first) {
         return FAIL(error, "its frames end before they begin");

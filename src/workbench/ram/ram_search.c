@@ -24,13 +24,13 @@ typedef struct {
     Candidate *candidate;
     uint32_t place;
     int32_t settled; // its count of changes when it passed while standing still, as most of RAM does
-} Open;
+} OpenCandidate;
 
 // RAM after a frame.
 typedef struct {
     uint8_t *image;
     int32_t *changes; // by place; NULL unless it is asked for
-} Moment;
+} Snapshot;
 
 typedef struct {
     const RamQuery *query;
@@ -38,13 +38,13 @@ typedef struct {
     size_t size;
     Candidate *candidates;
     size_t count;
-    Moment *moments; // the last frame of each filter
+    Snapshot *snapshots; // the last frame of each filter
     uint8_t *power_on;
     uint8_t *before; // the frame before `now`
-    Moment now;      // kept up, with its changes, only if some filter needs every frame
+    Snapshot now;    // kept up, with its changes, only if some filter needs every frame
 
     // The open candidates of one filter, so that a long stretch gets cheaper as it goes.
-    Open *open;
+    OpenCandidate *open;
     size_t open_count;
     size_t open_filter;
     bool open_settles;
@@ -68,7 +68,7 @@ static void open_filter(Search *search, size_t filter) {
         search->open_settles = can_settle(&search->query->filters[filter]);
         search->open_count = 0;
         for (Candidate *each = search->candidates; each < search->candidates + search->count; each++) {
-            search->open[search->open_count] = (Open){each, each->place, UNSETTLED};
+            search->open[search->open_count] = (OpenCandidate){each, each->place, UNSETTLED};
             search->open_count += each->failed > filter;
         }
     }
@@ -81,8 +81,8 @@ static int32_t wrapped_difference(ExprType type, int32_t now, int32_t old) {
 }
 
 // Tests up to LANES_LIMIT candidates against the open filter. False if any has failed.
-static bool test_lanes(const Search *search, Open *const *due, uint32_t count, size_t frame, Moment now,
-                       const uint8_t *old) {
+static bool test_lanes(const Search *search, OpenCandidate *const *due, uint32_t count, size_t frame,
+                       Snapshot now, const uint8_t *old) {
     const ExprType type = search->query->type;
     int32_t lanes[SLOT_FRAME][LANES_LIMIT];
     ExprValue values[FILTER_SLOTS] = {[SLOT_FRAME] = {.all = (int32_t)frame}};
@@ -121,13 +121,13 @@ static void close_failed(Search *search) {
     search->open_count = kept;
 }
 
-static void apply_filter(Search *search, size_t filter, size_t frame, Moment now, const uint8_t *old) {
+static void apply_filter(Search *search, size_t filter, size_t frame, Snapshot now, const uint8_t *old) {
     open_filter(search, filter);
     const int32_t *changes = search->open_settles ? now.changes : NULL;
-    const Open *end = search->open + search->open_count;
+    const OpenCandidate *end = search->open + search->open_count;
     bool all_passed = true;
-    for (Open *next = search->open; next < end;) {
-        Open *due[LANES_LIMIT];
+    for (OpenCandidate *next = search->open; next < end;) {
+        OpenCandidate *due[LANES_LIMIT];
         uint32_t count = 0;
         for (; next < end && count < LANES_LIMIT; next++) {
             if (!changes || changes[next->place] != next->settled) {
@@ -172,18 +172,18 @@ static bool on_frame(void *context, Machine *machine, size_t frame, StepResult r
         count_changes(search);
     }
     for (size_t i = 0; i < search->query->filter_count; i++) {
-        const Moment moment = search->moments[i];
+        const Snapshot snapshot = search->snapshots[i];
         if (frame == filters[i].last) {
-            ram_image_take(machine, moment.image);
+            ram_image_take(machine, snapshot.image);
         }
-        if (frame == filters[i].last && moment.changes && search->now.changes) {
-            memcpy(moment.changes, search->now.changes, search->size * sizeof *moment.changes);
+        if (frame == filters[i].last && snapshot.changes && search->now.changes) {
+            memcpy(snapshot.changes, search->now.changes, search->size * sizeof *snapshot.changes);
         }
         const size_t previous = i > 0 ? i - 1 : 0;
         if (filters[i].stretch && frame >= filters[i].first && frame <= filters[i].last) {
             apply_filter(search, i, frame, search->now, search->before);
         } else if (!filters[i].stretch && frame == MAX(filters[i].last, filters[previous].last)) {
-            apply_filter(search, i, filters[i].last, moment, search->moments[previous].image);
+            apply_filter(search, i, filters[i].last, snapshot, search->snapshots[previous].image);
         }
     }
     return true;
@@ -218,10 +218,10 @@ static void list_candidates(Search *search) {
     qsort(search->candidates, search->count, sizeof *search->candidates, compare_addresses);
 }
 
-static bool make_moment(Moment *moment, size_t size, bool with_changes, Error *error) {
-    moment->image = memory_new(size, 1, error);
-    moment->changes = with_changes ? memory_new(size, sizeof *moment->changes, error) : NULL;
-    return moment->image && (moment->changes || !with_changes);
+static bool make_snapshot(Snapshot *snapshot, size_t size, bool with_changes, Error *error) {
+    snapshot->image = memory_new(size, 1, error);
+    snapshot->changes = with_changes ? memory_new(size, sizeof *snapshot->changes, error) : NULL;
+    return snapshot->image && (snapshot->changes || !with_changes);
 }
 
 static bool begin_search(Search *search, Error *error) {
@@ -233,17 +233,17 @@ static bool begin_search(Search *search, Error *error) {
     }
     search->candidates = memory_new(size, sizeof *search->candidates, error);
     search->open = memory_new(size, sizeof *search->open, error);
-    search->moments = memory_new(query->filter_count, sizeof *search->moments, error);
+    search->snapshots = memory_new(query->filter_count, sizeof *search->snapshots, error);
     search->power_on = memory_new(size, 1, error);
     search->before = memory_new(size, 1, error);
-    bool ok = search->candidates && search->open && search->moments && search->power_on && search->before;
+    bool ok = search->candidates && search->open && search->snapshots && search->power_on && search->before;
     bool counting = false;
     for (size_t i = 0; ok && i < query->filter_count; i++) {
         const bool counts = expr_uses_slot(query->filters[i].test, SLOT_CHANGES);
         counting |= counts || query->filters[i].stretch;
-        ok = make_moment(&search->moments[i], size, counts, error);
+        ok = make_snapshot(&search->snapshots[i], size, counts, error);
     }
-    if (!ok || !make_moment(&search->now, size, counting, error)) {
+    if (!ok || !make_snapshot(&search->now, size, counting, error)) {
         return false;
     }
     ram_image_take(search->machine, search->power_on);
@@ -253,13 +253,13 @@ static bool begin_search(Search *search, Error *error) {
 }
 
 static void end_search(const Search *search) {
-    for (size_t i = 0; search->moments && i < search->query->filter_count; i++) {
-        free(search->moments[i].image);
-        free(search->moments[i].changes);
+    for (size_t i = 0; search->snapshots && i < search->query->filter_count; i++) {
+        free(search->snapshots[i].image);
+        free(search->snapshots[i].changes);
     }
     free(search->candidates);
     free(search->open);
-    free(search->moments);
+    free(search->snapshots);
     free(search->power_on);
     free(search->before);
     free(search->now.image);
@@ -273,7 +273,7 @@ static void drop_unused_areas(Search *search) {
         const size_t size = search->machine->areas[area].size;
         bool used = false;
         for (size_t i = 0; i < search->query->filter_count; i++) {
-            used |= memcmp(search->moments[i].image + place, search->power_on + place, size) != 0;
+            used |= memcmp(search->snapshots[i].image + place, search->power_on + place, size) != 0;
         }
         size_t kept = 0;
         for (size_t i = 0; i < search->count; i++) {
@@ -311,7 +311,7 @@ static bool collect(const Search *search, RamResult *result, Error *error) {
         }
         for (size_t i = 0; i < filters; i++) {
             result->values[result->count * filters + i] =
-                expr_type_decode(search->query->type, search->moments[i].image + found->place);
+                expr_type_decode(search->query->type, search->snapshots[i].image + found->place);
         }
         result->addresses[result->count++] = found->address;
     }

@@ -13,7 +13,7 @@ uint32_t evidence_reach(const Generator *generator, uint32_t most_draws) {
 
 // A wide generator can mimic a narrow one, by passing through its states now and then. It shows in bits that
 // stand still for longer than luck explains. The low bits of an LCG may do so by nature.
-static bool is_too_wide(const Evidence *evidence, const Generator *guess) {
+static bool is_too_wide(const RngEvidence *evidence, const Generator *guess) {
     const uint32_t moving = guess->kind == GENERATOR_LCG ? bits_needed(evidence->varying)
                                                          : (uint32_t)__builtin_popcountll(evidence->varying);
     const uint32_t still = guess->bits - MIN(moving, guess->bits);
@@ -21,7 +21,7 @@ static bool is_too_wide(const Evidence *evidence, const Generator *guess) {
 }
 
 // Each change is written as its number of draws, at the price of how rare that number is so far.
-void evidence_weigh(Evidence *evidence, const Generator *guess, uint32_t guess_bits) {
+void evidence_weigh(RngEvidence *evidence, const Generator *guess, uint32_t guess_bits) {
     const uint32_t reach = evidence_reach(guess, evidence->most_draws);
     int64_t gaps[CHANGES_LIMIT];
     size_t hits = 0;

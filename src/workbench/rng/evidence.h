@@ -9,10 +9,10 @@ enum { CHANGES_LIMIT = 256 };
 
 typedef struct {
     uint64_t from, to;
-} Change;
+} RngChange;
 
 typedef struct {
-    Change
+    RngChange
         changes[CHANGES_LIMIT]; // all different, latest first, since a game's start-up is the least regular
     size_t count;
     uint64_t largest; // of all the states
@@ -21,16 +21,16 @@ typedef struct {
     bool found;
     Generator best;
     double best_worth;
-} Evidence;
+} RngEvidence;
 
 // The longest gap that is believed. A small generator gets anywhere in a few hundred steps.
 uint32_t evidence_reach(const Generator *generator, uint32_t most_draws);
 // Keeps the guess if it is convincing and the best so far. `guess_bits` is 0 for a known game's generator.
-void evidence_weigh(Evidence *evidence, const Generator *guess, uint32_t guess_bits);
+void evidence_weigh(RngEvidence *evidence, const Generator *guess, uint32_t guess_bits);
 
 // Each of these weighs the guesses of its kind that the changes suggest.
-void guess_lcg(Evidence *evidence, Wide modulus);
-void guess_lcg_modulus(Evidence *evidence);
-void guess_register(Evidence *evidence, uint32_t bits);
-void guess_every_register(Evidence *evidence, uint32_t bits);
-void guess_linear(Evidence *evidence, uint32_t bits);
+void guess_lcg(RngEvidence *evidence, Wide modulus);
+void guess_lcg_modulus(RngEvidence *evidence);
+void guess_register(RngEvidence *evidence, uint32_t bits);
+void guess_every_register(RngEvidence *evidence, uint32_t bits);
+void guess_linear(RngEvidence *evidence, uint32_t bits);

@@ -5,31 +5,31 @@
 
 enum { WAIT_COMBINATIONS_LIMIT = 1 << 26 };
 
-bool findings_add(Findings *findings, const uint64_t *inputs, size_t count) {
+bool findings_add(FindResults *findings, const uint64_t *inputs, size_t count) {
     findings->found++;
     findings->stopped = (findings->visit && !findings->visit(findings->context, inputs, count)) ||
                         findings->found == findings->limit;
     return !findings->stopped;
 }
 
-static void try_candidate(const Plan *plan, uint64_t *values, const uint64_t *inputs, size_t count,
-                          Findings *findings) {
+static void try_candidate(const RngPlan *plan, uint64_t *values, const uint64_t *inputs, size_t count,
+                          FindResults *findings) {
     findings->tried++;
     if (rng_plan_passes(plan, values, inputs)) {
         findings_add(findings, inputs, count);
     }
 }
 
-bool find_before(const Plan *plan, uint64_t finish, uint32_t fewest, uint32_t most, Findings *findings,
+bool find_before(const RngPlan *plan, uint64_t finish, uint32_t fewest, uint32_t most, FindResults *findings,
                  Error *error) {
     const Generator *generator = &plan->graph->generator;
-    Leap back;
+    RngJump back;
     uint64_t *values = generator_reverse(generator, &back, error) ? rng_plan_values(plan, error) : NULL;
     if (!values) {
         return false;
     }
-    const Leap leap = generator_repeat(generator, &back, fewest);
-    const uint64_t nearest = generator_apply(generator, &leap, finish);
+    const RngJump jump = generator_repeat(generator, &back, fewest);
+    const uint64_t nearest = generator_apply(generator, &jump, finish);
     uint64_t state = nearest;
     do {
         try_candidate(plan, values, &state, 1, findings);
@@ -40,13 +40,13 @@ bool find_before(const Plan *plan, uint64_t finish, uint32_t fewest, uint32_t mo
 }
 
 typedef struct {
-    const Plan *plan;
+    const RngPlan *plan;
     const WaitRange *ranges;
     size_t count;
     uint64_t *values;
     uint64_t waits[FIND_WAITS_LIMIT];
     int64_t room[FIND_WAITS_LIMIT + 1]; // how far the waits from each one on can grow together
-    Findings *findings;
+    FindResults *findings;
 } WaitSearch;
 
 // Shares `extra` frames among the waits from `index` on.
@@ -64,7 +64,8 @@ static void share_out(WaitSearch *search, size_t index, int64_t extra) {
     }
 }
 
-bool find_waits(const Plan *plan, const WaitRange *ranges, size_t count, Findings *findings, Error *error) {
+bool find_waits(const RngPlan *plan, const WaitRange *ranges, size_t count, FindResults *findings,
+                Error *error) {
     WaitSearch search = {.plan = plan, .ranges = ranges, .count = count, .findings = findings};
     double combinations = 1;
     for (size_t i = count; i-- > 0;) {

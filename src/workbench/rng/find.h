@@ -1,4 +1,4 @@
-// Searches for the inputs that make a wish come true. Results stream out in a fixed order, whatever the
+// Searches for the inputs that make a condition come true. Results stream out in a fixed order, whatever the
 // number of threads, and in bounded memory.
 #pragma once
 
@@ -16,16 +16,16 @@ typedef struct {
     uint64_t found;
     uint64_t tried;
     bool stopped; // before the end
-} Findings;
+} FindResults;
 
 typedef enum { FIND_FASTEST, FIND_PORTABLE, FIND_SCALAR, FIND_ENGINES } FindEngine;
 
 // Tries the starting states from `first` to `last`, in ascending order.
-bool find_states(const Plan *plan, uint64_t first, uint64_t last, uint32_t threads, FindEngine engine,
-                 Findings *findings, Error *error);
+bool find_states(const RngPlan *plan, uint64_t first, uint64_t last, uint32_t threads, FindEngine engine,
+                 FindResults *findings, Error *error);
 
 // Tries the states that lie `fewest` to `most` steps before `finish`, nearest first.
-bool find_before(const Plan *plan, uint64_t finish, uint32_t fewest, uint32_t most, Findings *findings,
+bool find_before(const RngPlan *plan, uint64_t finish, uint32_t fewest, uint32_t most, FindResults *findings,
                  Error *error);
 
 typedef struct {
@@ -33,7 +33,8 @@ typedef struct {
 } WaitRange;
 
 // Tries waits by their total, shortest first. Among equal totals, the earlier waits are shortest first.
-bool find_waits(const Plan *plan, const WaitRange *ranges, size_t count, Findings *findings, Error *error);
+bool find_waits(const RngPlan *plan, const WaitRange *ranges, size_t count, FindResults *findings,
+                Error *error);
 
 // Reports a result. False once the search should end.
-bool findings_add(Findings *findings, const uint64_t *inputs, size_t count);
+bool findings_add(FindResults *findings, const uint64_t *inputs, size_t count);

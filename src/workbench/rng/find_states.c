@@ -20,12 +20,12 @@ enum {
 typedef struct {
     RngBatch batch;
     uint64_t *values;
-} Workplace;
+} FindWorker;
 
 typedef struct {
-    const Plan *plan;
+    const RngPlan *plan;
     RngKernel *kernel; // NULL to take one state at a time
-    Workplace *places;
+    FindWorker *places;
     uint64_t *marks; // NULL if only the count is wanted
     uint64_t first;  // of this round
     uint32_t length;
@@ -40,7 +40,7 @@ static uint32_t mark(const Search *search, uint64_t offset) {
     return 1;
 }
 
-static uint32_t try_block(const Search *search, const Workplace *place, uint32_t offset) {
+static uint32_t try_block(const Search *search, const FindWorker *place, uint32_t offset) {
     const uint32_t length = MIN(place->batch.block, search->length - offset);
     const bool whole = search->kernel && length == place->batch.block;
     const int32_t kept =
@@ -62,7 +62,7 @@ static uint32_t try_block(const Search *search, const Workplace *place, uint32_t
 
 static void work(void *context, uint32_t worker) {
     Search *search = context;
-    const Workplace *place = &search->places[worker];
+    const FindWorker *place = &search->places[worker];
     uint32_t found = 0;
     for (uint32_t start = 0; (start = atomic_fetch_add(&search->next, CHUNK)) < search->length;) {
         for (uint32_t offset = start; offset < MIN(start + CHUNK, search->length);
@@ -73,7 +73,7 @@ static void work(void *context, uint32_t worker) {
     atomic_fetch_add(&search->found, found);
 }
 
-static void report_round(Search *search, Findings *findings) {
+static void report_round(Search *search, FindResults *findings) {
     uint32_t left = atomic_load(&search->found);
     findings->tried += search->length;
     findings->found += search->marks ? 0 : left;
@@ -88,8 +88,8 @@ static void report_round(Search *search, Findings *findings) {
     }
 }
 
-static bool open_workplace(const Search *search, Workplace *place, Error *error) {
-    const Plan *plan = search->plan;
+static bool open_worker(const Search *search, FindWorker *place, Error *error) {
+    const RngPlan *plan = search->plan;
     RngBatch *batch = &place->batch;
     *batch = (RngBatch){.plan = plan, .block = RNG_BLOCK_LIMIT};
     while (batch->block > RNG_WIDEST_VECTOR &&
@@ -111,7 +111,7 @@ static bool open_workplace(const Search *search, Workplace *place, Error *error)
     return true;
 }
 
-static void close_workplace(Workplace *place) {
+static void close_worker(FindWorker *place) {
     if (place->batch.states) {
         pages_free(place->batch.states,
                    (place->batch.plan->count + 1) * place->batch.block * sizeof(uint32_t));
@@ -126,7 +126,7 @@ static RngKernel *choose_kernel(const Generator *generator, FindEngine engine) {
     return engine == FIND_FASTEST ? rng_kernel_fastest() : rng_kernel_portable;
 }
 
-static void run_rounds(Search *search, Threads *workers, uint64_t left, Findings *findings) {
+static void run_rounds(Search *search, Threads *workers, uint64_t left, FindResults *findings) {
     for (uint32_t length = CHUNK; left > 0 && !findings->stopped; length = MIN(2 * length, LONGEST_ROUND)) {
         search->length = (uint32_t)MIN(length, left);
         atomic_store(&search->next, 0);
@@ -138,8 +138,8 @@ static void run_rounds(Search *search, Threads *workers, uint64_t left, Findings
     }
 }
 
-bool find_states(const Plan *plan, uint64_t first, uint64_t last, uint32_t threads, FindEngine engine,
-                 Findings *findings, Error *error) {
+bool find_states(const RngPlan *plan, uint64_t first, uint64_t last, uint32_t threads, FindEngine engine,
+                 FindResults *findings, Error *error) {
     if (first > last || bits_needed(last - first) > SEARCH_BITS_LIMIT) {
         return FAIL(error, "a search takes 1 to 2^%d states; give a range of them with --from and --to",
                     SEARCH_BITS_LIMIT);
@@ -150,7 +150,7 @@ bool find_states(const Plan *plan, uint64_t first, uint64_t last, uint32_t threa
         (search.places = memory_new(threads, sizeof *search.places, error)) &&
         (!ordered || (search.marks = memory_new(LONGEST_ROUND / WORD_BITS, sizeof *search.marks, error)));
     for (uint32_t i = 0; ok && i < threads; i++) {
-        ok = open_workplace(&search, &search.places[i], error);
+        ok = open_worker(&search, &search.places[i], error);
     }
     Threads *workers = ok ? threads_start(threads, error) : NULL;
     ok = workers != NULL;
@@ -159,7 +159,7 @@ bool find_states(const Plan *plan, uint64_t first, uint64_t last, uint32_t threa
         threads_stop(workers);
     }
     for (uint32_t i = 0; search.places && i < threads; i++) {
-        close_workplace(&search.places[i]);
+        close_worker(&search.places[i]);
     }
     free(search.places);
     free(search.marks);

@@ -21,7 +21,7 @@ Generator generator_lcg(uint64_t multiplier, uint64_t increment, Wide modulus) {
                        .output_bits = bits};
 }
 
-Generator generator_linear(uint32_t bits, const Leap *step) {
+Generator generator_linear(uint32_t bits, const RngJump *step) {
     return (Generator){
         .kind = GENERATOR_LINEAR, .bits = bits, .size = (Wide)1 << bits, .step = *step, .output_bits = bits};
 }
@@ -31,7 +31,7 @@ Generator generator_shift_register(GeneratorKind kind, uint32_t bits, uint64_t t
     const uint64_t top = (uint64_t)1 << (bits - 1);
     const uint64_t watched = kind == GENERATOR_FIBONACCI ? taps : left ? top : 1;
     const uint64_t flipped = kind == GENERATOR_GALOIS ? taps : left ? 1 : top;
-    Leap step = {.constant = inverted ? flipped : 0};
+    RngJump step = {.constant = inverted ? flipped : 0};
     for (uint32_t i = 0; i < bits; i++) {
         const uint64_t bit = (uint64_t)1 << i;
         step.columns[i] = ((left ? bit << 1 : bit >> 1) & bits_mask(bits)) ^ (bit & watched ? flipped : 0);
@@ -45,7 +45,7 @@ Generator generator_shift_register(GeneratorKind kind, uint32_t bits, uint64_t t
 }
 
 Generator generator_xorshift(uint32_t bits, const int32_t *shifts, size_t count) {
-    Leap step = {0};
+    RngJump step = {0};
     for (uint32_t i = 0; i < bits; i++) {
         uint64_t column = (uint64_t)1 << i;
         for (size_t n = 0; n < count; n++) {
@@ -58,8 +58,8 @@ Generator generator_xorshift(uint32_t bits, const int32_t *shifts, size_t count)
     return generator;
 }
 
-Leap generator_join(const Generator *generator, const Leap *first, const Leap *second) {
-    Leap joined = {.constant = generator_apply(generator, second, first->constant)};
+RngJump generator_join(const Generator *generator, const RngJump *first, const RngJump *second) {
+    RngJump joined = {.constant = generator_apply(generator, second, first->constant)};
     if (generator->kind == GENERATOR_LCG) {
         joined.columns[0] = residue_affine(first->columns[0], second->columns[0], 0, generator->size);
         return joined;
@@ -70,23 +70,23 @@ Leap generator_join(const Generator *generator, const Leap *first, const Leap *s
     return joined;
 }
 
-Leap generator_repeat(const Generator *generator, const Leap *leap, Wide count) {
-    Leap result = {0};
+RngJump generator_repeat(const Generator *generator, const RngJump *jump, Wide count) {
+    RngJump result = {0};
     for (uint32_t i = 0; i < generator->bits; i++) {
         result.columns[i] = (uint64_t)1 << i;
     }
-    for (Leap square = *leap; count != 0; count >>= 1) {
+    for (RngJump square = *jump; count != 0; count >>= 1) {
         result = count & 1 ? generator_join(generator, &result, &square) : result;
         square = generator_join(generator, &square, &square);
     }
     return result;
 }
 
-static bool reverse_bits(const Generator *generator, const Leap *leap, Leap *reversed, Error *error) {
+static bool reverse_bits(const Generator *generator, const RngJump *jump, RngJump *reversed, Error *error) {
     Basis basis = {0};
     for (uint32_t i = 0; i < generator->bits; i++) {
         uint64_t tag = (uint64_t)1 << i;
-        if (!basis_add(&basis, leap->columns[i], &tag)) {
+        if (!basis_add(&basis, jump->columns[i], &tag)) {
             return FAIL(error, "this generator cannot be reversed: states %s and %s lead to the same state",
                         generator_state_text(generator, 0).text, generator_state_text(generator, tag).text);
         }
@@ -94,34 +94,34 @@ static bool reverse_bits(const Generator *generator, const Leap *leap, Leap *rev
     for (uint32_t i = 0; i < generator->bits; i++) {
         basis_reduce(&basis, (uint64_t)1 << i, &reversed->columns[i]);
     }
-    basis_reduce(&basis, leap->constant, &reversed->constant);
+    basis_reduce(&basis, jump->constant, &reversed->constant);
     return true;
 }
 
-bool generator_reverse(const Generator *generator, Leap *reversed, Error *error) {
-    const Leap *leap = &generator->step;
-    *reversed = (Leap){0};
+bool generator_reverse(const Generator *generator, RngJump *reversed, Error *error) {
+    const RngJump *jump = &generator->step;
+    *reversed = (RngJump){0};
     if (generator->kind != GENERATOR_LCG) {
-        return reverse_bits(generator, leap, reversed, error);
+        return reverse_bits(generator, jump, reversed, error);
     }
-    if (!residue_inverse(leap->columns[0], generator->size, &reversed->columns[0])) {
+    if (!residue_inverse(jump->columns[0], generator->size, &reversed->columns[0])) {
         return FAIL(error,
                     "this generator cannot be reversed: its multiplier and modulus share the factor %s, so "
                     "several states lead to the same state",
-                    wide_text(wide_gcd(generator->size, leap->columns[0])).text);
+                    wide_text(wide_gcd(generator->size, jump->columns[0])).text);
     }
-    const uint64_t negated = residue_minus(0, leap->constant, generator->size);
+    const uint64_t negated = residue_minus(0, jump->constant, generator->size);
     reversed->constant = residue_affine(negated, reversed->columns[0], 0, generator->size);
     return true;
 }
 
 bool generator_jump(const Generator *generator, uint64_t *state, __int128 count, Error *error) {
-    Leap step = generator->step;
+    RngJump step = generator->step;
     if (count < 0 && !generator_reverse(generator, &step, error)) {
         return false;
     }
-    const Leap leap = generator_repeat(generator, &step, (Wide)(count < 0 ? -count : count));
-    *state = generator_apply(generator, &leap, *state);
+    const RngJump jump = generator_repeat(generator, &step, (Wide)(count < 0 ? -count : count));
+    *state = generator_apply(generator, &jump, *state);
     return true;
 }
 

@@ -22,13 +22,13 @@ extern const char *const generator_kind_names[GENERATOR_KINDS];
 typedef struct {
     uint64_t constant;
     uint64_t columns[WORD_BITS];
-} Leap;
+} RngJump;
 
 typedef struct {
     GeneratorKind kind;
     uint32_t bits;
     Wide size; // states are 0 to size - 1; an LCG's modulus
-    Leap step;
+    RngJump step;
     // Shift registers only.
     uint64_t taps;
     bool left;
@@ -45,15 +45,15 @@ Generator generator_shift_register(GeneratorKind kind, uint32_t bits, uint64_t t
                                    bool inverted);
 // Each shift is `state ^= state << n`, or `state ^= state >> -n`.
 Generator generator_xorshift(uint32_t bits, const int32_t *shifts, size_t count);
-Generator generator_linear(uint32_t bits, const Leap *step);
+Generator generator_linear(uint32_t bits, const RngJump *step);
 
-static inline uint64_t generator_apply(const Generator *generator, const Leap *leap, uint64_t state) {
+static inline uint64_t generator_apply(const Generator *generator, const RngJump *jump, uint64_t state) {
     if (generator->kind == GENERATOR_LCG) {
-        return residue_affine(state, leap->columns[0], leap->constant, generator->size);
+        return residue_affine(state, jump->columns[0], jump->constant, generator->size);
     }
-    uint64_t result = leap->constant;
+    uint64_t result = jump->constant;
     for (; state != 0; state &= state - 1) {
-        result ^= leap->columns[__builtin_ctzll(state)];
+        result ^= jump->columns[__builtin_ctzll(state)];
     }
     return result;
 }
@@ -70,10 +70,10 @@ static inline uint32_t generator_value(const Generator *generator, uint64_t stat
 }
 
 // `first`, then `second`.
-Leap generator_join(const Generator *generator, const Leap *first, const Leap *second);
-Leap generator_repeat(const Generator *generator, const Leap *leap, Wide count);
+RngJump generator_join(const Generator *generator, const RngJump *first, const RngJump *second);
+RngJump generator_repeat(const Generator *generator, const RngJump *jump, Wide count);
 // One step back. Fails if two states share a successor.
-bool generator_reverse(const Generator *generator, Leap *reversed, Error *error);
+bool generator_reverse(const Generator *generator, RngJump *reversed, Error *error);
 
 // Backwards if `count` is negative.
 bool generator_jump(const Generator *generator, uint64_t *state, __int128 count, Error *error);

@@ -120,7 +120,7 @@ static bool read_step(const ScriptValue *table, Generator *generator, Error *err
     if (kind == GENERATOR_LCG) {
         return read_lcg(table, (uint32_t)bits, generator, error);
     }
-    *generator = generator_linear((uint32_t)bits, &(Leap){0});
+    *generator = generator_linear((uint32_t)bits, &(RngJump){0});
     return script_require(table, "bits", error) &&
            (kind == GENERATOR_XORSHIFT ? read_xorshift(table, generator, error)
             : kind == GENERATOR_LINEAR ? read_linear(table, generator, error)

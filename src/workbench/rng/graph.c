@@ -13,7 +13,7 @@ typedef struct {
 
 static const Range any_number = {INT32_MIN, INT32_MAX};
 
-static Range range_of(const Graph *graph, Term term) {
+static Range range_of(const RngGraph *graph, Term term) {
     return (Range){graph->nodes[term].low, graph->nodes[term].high};
 }
 
@@ -25,14 +25,14 @@ static bool never_zero(Range range) {
     return range.low > 0 || range.high < 0;
 }
 
-static bool has_room(Graph *graph, size_t count) {
+static bool has_room(RngGraph *graph, size_t count) {
     return graph->failure.text[0] == '\0' &&
            (count <= GRAPH_NODES_LIMIT ||
             FAIL(&graph->failure, "the scenario is too long: it takes more than %d operations",
                  GRAPH_NODES_LIMIT));
 }
 
-static Term add(Graph *graph, Node node, Range range) {
+static Term add(RngGraph *graph, RngNode node, Range range) {
     if (!has_room(graph, graph->count + 1) ||
         !memory_reserve(&graph->nodes, &graph->capacity, graph->count + 1, sizeof node, &graph->failure)) {
         return 0;
@@ -48,51 +48,51 @@ static Term add(Graph *graph, Node node, Range range) {
     return (Term)graph->count++;
 }
 
-Term graph_constant(Graph *graph, uint64_t number) {
+Term graph_constant(RngGraph *graph, uint64_t number) {
     if (number < MIN(SMALL_CONSTANTS, graph->count)) {
         return (Term)number;
     }
-    return add(graph, (Node){.kind = NODE_CONSTANT, .number = number},
+    return add(graph, (RngNode){.kind = NODE_CONSTANT, .number = number},
                (Range){(int32_t)number, (int32_t)number});
 }
 
-void graph_open(Graph *graph, const Generator *generator) {
-    *graph = (Graph){.generator = *generator};
+void graph_open(RngGraph *graph, const Generator *generator) {
+    *graph = (RngGraph){.generator = *generator};
     for (uint32_t number = 0; number < SMALL_CONSTANTS; number++) {
         graph_constant(graph, number);
     }
 }
 
-void graph_close(Graph *graph) {
+void graph_close(RngGraph *graph) {
     free(graph->nodes);
     free(graph->items);
 }
 
-bool graph_ok(const Graph *graph, Error *error) {
+bool graph_ok(const RngGraph *graph, Error *error) {
     return graph->failure.text[0] == '\0' || FAIL(error, "%s", graph->failure.text);
 }
 
-Term graph_input(Graph *graph, uint32_t index, int32_t low, int32_t high) {
-    return add(graph, (Node){.kind = NODE_INPUT, .number = index}, (Range){low, high});
+Term graph_input(RngGraph *graph, uint32_t index, int32_t low, int32_t high) {
+    return add(graph, (RngNode){.kind = NODE_INPUT, .number = index}, (Range){low, high});
 }
 
-Term graph_step(Graph *graph, Term state) {
-    const Node node = graph->nodes[state];
+Term graph_step(RngGraph *graph, Term state) {
+    const RngNode node = graph->nodes[state];
     if (node.kind == NODE_CONSTANT) {
         return graph_constant(graph, generator_next(&graph->generator, node.number));
     }
     const bool merges = node.kind == NODE_ADVANCE;
     return add(
         graph,
-        (Node){.kind = NODE_ADVANCE, .a = merges ? node.a : state, .number = merges ? node.number + 1 : 1},
+        (RngNode){.kind = NODE_ADVANCE, .a = merges ? node.a : state, .number = merges ? node.number + 1 : 1},
         any_number);
 }
 
-Term graph_value(Graph *graph, Term state, uint32_t max) {
+Term graph_value(RngGraph *graph, Term state, uint32_t max) {
     if (max == 0 || graph_is_constant(graph, state)) {
         return graph_constant(graph, generator_value(&graph->generator, graph->nodes[state].number, max));
     }
-    return add(graph, (Node){.kind = NODE_VALUE, .a = state, .number = max}, (Range){0, max});
+    return add(graph, (RngNode){.kind = NODE_VALUE, .a = state, .number = max}, (Range){0, max});
 }
 
 // For operands that are never negative.
@@ -145,17 +145,17 @@ static Range binary_range(ExprOperator op, Range a, Range b) {
 }
 
 // Whether `pick` chooses among constants, none of which is `constant`.
-static bool never_picks(const Graph *graph, Term pick, Term constant) {
-    const Node *node = &graph->nodes[pick];
+static bool never_picks(const RngGraph *graph, Term pick, Term constant) {
+    const RngNode *node = &graph->nodes[pick];
     bool never = node->kind == NODE_PICK && constant != 0 && graph_is_constant(graph, constant);
     for (size_t i = 0; never && i < node->number; i++) {
-        const Node *item = &graph->nodes[graph->items[node->first + i]];
+        const RngNode *item = &graph->nodes[graph->items[node->first + i]];
         never = item->kind == NODE_CONSTANT && item->number != graph->nodes[constant].number;
     }
     return never;
 }
 
-Term graph_binary(Graph *graph, ExprOperator op, Term a, Term b) {
+Term graph_binary(RngGraph *graph, ExprOperator op, Term a, Term b) {
     if (graph_is_constant(graph, a) && graph_is_constant(graph, b)) {
         return graph_constant(graph, graph_apply(op, graph->nodes[a].number, graph->nodes[b].number));
     }
@@ -171,18 +171,18 @@ Term graph_binary(Graph *graph, ExprOperator op, Term a, Term b) {
     if (range.low == range.high) {
         return graph_constant(graph, (uint32_t)range.low);
     }
-    return add(graph, (Node){.kind = NODE_BINARY, .op = (uint8_t)op, .a = a, .b = b}, range);
+    return add(graph, (RngNode){.kind = NODE_BINARY, .op = (uint8_t)op, .a = a, .b = b}, range);
 }
 
-Term graph_if(Graph *graph, Term test, Term then, Term otherwise) {
+Term graph_if(RngGraph *graph, Term test, Term then, Term otherwise) {
     if (test == 0 || then == otherwise || never_zero(range_of(graph, test))) {
         return test == 0 ? otherwise : then;
     }
-    return add(graph, (Node){.kind = NODE_IF, .a = test, .b = then, .c = otherwise},
+    return add(graph, (RngNode){.kind = NODE_IF, .a = test, .b = then, .c = otherwise},
                range_union(range_of(graph, then), range_of(graph, otherwise)));
 }
 
-Term graph_pick(Graph *graph, Term index, const Term *items, size_t count) {
+Term graph_pick(RngGraph *graph, Term index, const Term *items, size_t count) {
     const Range indexes = range_of(graph, index);
     if (count == 0 || graph_is_constant(graph, index)) {
         return (uint64_t)indexes.low < count ? items[indexes.low] : 0;
@@ -192,7 +192,7 @@ Term graph_pick(Graph *graph, Term index, const Term *items, size_t count) {
         !memory_reserve(&graph->items, &graph->item_capacity, needed, sizeof *items, &graph->failure)) {
         return 0;
     }
-    Node node = {.kind = NODE_PICK, .a = index, .first = (uint32_t)graph->item_count, .number = count};
+    RngNode node = {.kind = NODE_PICK, .a = index, .first = (uint32_t)graph->item_count, .number = count};
     Range range = range_of(graph, indexes.low < 0 || (size_t)indexes.high >= count ? 0 : items[0]);
     for (size_t i = 0; i < count; i++) {
         graph->items[graph->item_count++] = items[i];
@@ -202,52 +202,53 @@ Term graph_pick(Graph *graph, Term index, const Term *items, size_t count) {
     return add(graph, node, range);
 }
 
-static size_t deck_index(Graph *graph, const Deck *deck) {
-    for (size_t i = 0; i < graph->deck_count; i++) {
-        if (memcmp(&graph->decks[i], deck, sizeof *deck) == 0) {
+static size_t pool_index(RngGraph *graph, const DrawPool *pool) {
+    for (size_t i = 0; i < graph->pool_count; i++) {
+        if (memcmp(&graph->pools[i], pool, sizeof *pool) == 0) {
             return i;
         }
     }
-    if (graph->deck_count == GRAPH_DECKS_LIMIT) {
-        error_set(&graph->failure, "a scenario deals from at most %d different tables", GRAPH_DECKS_LIMIT);
+    if (graph->pool_count == GRAPH_POOLS_LIMIT) {
+        error_set(&graph->failure, "a scenario deals from at most %d different tables", GRAPH_POOLS_LIMIT);
         return 0;
     }
-    graph->decks[graph->deck_count] = *deck;
-    return graph->deck_count++;
+    graph->pools[graph->pool_count] = *pool;
+    return graph->pool_count++;
 }
 
-static DealTerms deal_now(Graph *graph, const Deck *deck, uint64_t state, uint32_t seen, uint32_t count) {
+static DealTerms deal_now(RngGraph *graph, const DrawPool *pool, uint64_t state, uint32_t seen,
+                          uint32_t count) {
     Deal deal = {.state = state, .seen = seen};
     while (deal_goes_on(&deal, count)) {
-        deal_draw(&graph->generator, deck, &deal);
+        deal_draw(&graph->generator, pool, &deal);
     }
     if (deal.dealt < count) {
         error_set(&graph->failure, "the generator is stuck: %d draws from state %s give nothing new",
                   DEAL_DRAWS_LIMIT, generator_state_text(&graph->generator, state).text);
     }
-    return (DealTerms){deal.card, graph_constant(graph, deal.state), graph_constant(graph, deal.draws)};
+    return (DealTerms){deal.entry, graph_constant(graph, deal.state), graph_constant(graph, deal.draws)};
 }
 
-DealTerms graph_deal(Graph *graph, const Deck *deck, Term state, Term seen, Term count) {
+DealTerms graph_deal(RngGraph *graph, const DrawPool *pool, Term state, Term seen, Term count) {
     if (seen == 0 && count == 1) {
         const Term next = graph_step(graph, state);
-        return (DealTerms){graph_value(graph, next, deck->max), next, 1};
+        return (DealTerms){graph_value(graph, next, pool->max), next, 1};
     }
-    const Node *nodes = graph->nodes;
+    const RngNode *nodes = graph->nodes;
     const Range counts = range_of(graph, count);
     if (graph_is_constant(graph, state) && graph_is_constant(graph, seen) &&
         graph_is_constant(graph, count)) {
-        return deal_now(graph, deck, nodes[state].number, (uint32_t)nodes[seen].number, (uint32_t)counts.low);
+        return deal_now(graph, pool, nodes[state].number, (uint32_t)nodes[seen].number, (uint32_t)counts.low);
     }
-    const Node node = {.kind = NODE_DEAL,
-                       .a = state,
-                       .b = seen,
-                       .c = count,
-                       .number = deck_index(graph, deck),
-                       .cost = DEAL_COST_A_CARD * (uint32_t)counts.high};
-    DealTerms terms = {.card = add(graph, node, (Range){0, deck->max})};
-    terms.state = add(graph, (Node){.kind = NODE_DEAL_PART, .a = terms.card}, any_number);
-    terms.draws =
-        add(graph, (Node){.kind = NODE_DEAL_PART, .a = terms.card}, (Range){counts.low, DEAL_DRAWS_LIMIT});
+    const RngNode node = {.kind = NODE_DEAL,
+                          .a = state,
+                          .b = seen,
+                          .c = count,
+                          .number = pool_index(graph, pool),
+                          .cost = DEAL_COST_A_CARD * (uint32_t)counts.high};
+    DealTerms terms = {.entry = add(graph, node, (Range){0, pool->max})};
+    terms.state = add(graph, (RngNode){.kind = NODE_DEAL_PART, .a = terms.entry}, any_number);
+    terms.draws = add(graph, (RngNode){.kind = NODE_DEAL_PART, .a = terms.entry},
+                      (Range){counts.low, DEAL_DRAWS_LIMIT});
     return terms;
 }

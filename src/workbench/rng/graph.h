@@ -7,9 +7,9 @@
 #pragma once
 
 #include "expr/tree.h"
-#include "workbench/rng/deck.h"
+#include "workbench/rng/deal.h"
 
-enum { GRAPH_NODES_LIMIT = 1 << 22, GRAPH_DECKS_LIMIT = 32 };
+enum { GRAPH_NODES_LIMIT = 1 << 22, GRAPH_POOLS_LIMIT = 32 };
 
 // A node's index. Each small constant is its own index.
 typedef uint32_t Term;
@@ -22,41 +22,41 @@ typedef enum {
     NODE_BINARY,    // a op b
     NODE_IF,        // b where a is not 0, else c
     NODE_PICK,      // items[first + a] if 0 <= a < number, else 0
-    NODE_DEAL,      // the last of c cards from deck `number`, from state a with the faces b already seen
+    NODE_DEAL,      // the last of c entries from pool `number`, from state a with the values b already seen
     NODE_DEAL_PART, // the two nodes after deal a: its state and its number of draws
-} NodeKind;
+} RngNodeKind;
 
 typedef struct {
     uint64_t number;
     Term a, b, c; // 0 where there is none
     uint32_t first;
     int32_t low, high;
-    uint32_t cost; // of its dearest chain of operands
+    uint32_t cost; // of its costliest chain of operands
     uint8_t kind;
     uint8_t op;
-} Node;
+} RngNode;
 
 // Running out of room is sticky: terms become 0, and graph_ok() tells.
 typedef struct {
     Generator generator;
-    Node *nodes;
+    RngNode *nodes;
     size_t count, capacity;
     Term *items;
     size_t item_count, item_capacity;
-    Deck decks[GRAPH_DECKS_LIMIT];
-    size_t deck_count;
+    DrawPool pools[GRAPH_POOLS_LIMIT];
+    size_t pool_count;
     Error failure;
-} Graph;
+} RngGraph;
 
 typedef struct {
-    Term card, state, draws;
+    Term entry, state, draws;
 } DealTerms;
 
-void graph_open(Graph *graph, const Generator *generator);
-void graph_close(Graph *graph);
-bool graph_ok(const Graph *graph, Error *error);
+void graph_open(RngGraph *graph, const Generator *generator);
+void graph_close(RngGraph *graph);
+bool graph_ok(const RngGraph *graph, Error *error);
 
-static inline bool graph_is_constant(const Graph *graph, Term term) {
+static inline bool graph_is_constant(const RngGraph *graph, Term term) {
     return graph->nodes[term].kind == NODE_CONSTANT;
 }
 
@@ -67,12 +67,12 @@ static inline uint32_t graph_apply(ExprOperator op, uint64_t a, uint64_t b) {
                                 : (uint32_t)expr_apply(op, (int32_t)a, (int32_t)b);
 }
 
-Term graph_constant(Graph *graph, uint64_t number);
-Term graph_input(Graph *graph, uint32_t index, int32_t low, int32_t high);
-Term graph_step(Graph *graph, Term state);
-Term graph_value(Graph *graph, Term state, uint32_t max);
-Term graph_binary(Graph *graph, ExprOperator op, Term a, Term b);
-Term graph_if(Graph *graph, Term test, Term then, Term otherwise);
-Term graph_pick(Graph *graph, Term index, const Term *items, size_t count);
+Term graph_constant(RngGraph *graph, uint64_t number);
+Term graph_input(RngGraph *graph, uint32_t index, int32_t low, int32_t high);
+Term graph_step(RngGraph *graph, Term state);
+Term graph_value(RngGraph *graph, Term state, uint32_t max);
+Term graph_binary(RngGraph *graph, ExprOperator op, Term a, Term b);
+Term graph_if(RngGraph *graph, Term test, Term then, Term otherwise);
+Term graph_pick(RngGraph *graph, Term index, const Term *items, size_t count);
 // `count` must be at least 1.
-DealTerms graph_deal(Graph *graph, const Deck *deck, Term state, Term seen, Term count);
+DealTerms graph_deal(RngGraph *graph, const DrawPool *pool, Term state, Term seen, Term count);

@@ -23,7 +23,7 @@ static void pool_add(Pool *pool, const Generator *map) {
 }
 
 // Where the two changes allow several multipliers, this is the smallest.
-static Generator map_through(Change a, Change b, Wide modulus) {
+static Generator map_through(RngChange a, RngChange b, Wide modulus) {
     const uint64_t run = residue_minus(a.from, b.from, modulus);
     const Wide common = wide_gcd(modulus, run);
     uint64_t inverse = 0;
@@ -35,8 +35,8 @@ static Generator map_through(Change a, Change b, Wide modulus) {
 }
 
 // Each change gives the map through it that explains the most others.
-static void find_maps(const Evidence *evidence, Wide modulus, Pool *pool) {
-    const Change *changes = evidence->changes;
+static void find_maps(const RngEvidence *evidence, Wide modulus, Pool *pool) {
+    const RngChange *changes = evidence->changes;
     for (size_t i = 0; i < MIN(evidence->count, PAIRED_CHANGES); i++) {
         Generator best = {0};
         size_t most = VOTES_NEEDED - 1;
@@ -57,7 +57,7 @@ static void find_maps(const Evidence *evidence, Wide modulus, Pool *pool) {
 
 static void add_quotient(Pool *pool, const Generator *map, const Generator *divisor) {
     Generator quotient = *map;
-    Leap back;
+    RngJump back;
     Error unused;
     if (generator_reverse(divisor, &back, &unused)) {
         quotient.step = generator_join(map, &map->step, &back);
@@ -65,7 +65,7 @@ static void add_quotient(Pool *pool, const Generator *map, const Generator *divi
     }
 }
 
-void guess_lcg(Evidence *evidence, Wide modulus) {
+void guess_lcg(RngEvidence *evidence, Wide modulus) {
     Pool pool = {0};
     find_maps(evidence, modulus, &pool);
     for (size_t i = 0; i < pool.count; i++) {
@@ -78,7 +78,7 @@ void guess_lcg(Evidence *evidence, Wide modulus) {
 }
 
 // A multiple of the modulus, if the three changes took the same number of draws.
-static Wide determinant(Change a, Change b, Change c) {
+static Wide determinant(RngChange a, RngChange b, RngChange c) {
     const __int128 value = ((__int128)b.from - a.from) * ((__int128)c.to - a.to) -
                            ((__int128)c.from - a.from) * ((__int128)b.to - a.to);
     return (Wide)(value < 0 ? -value : value);
@@ -94,9 +94,9 @@ static Wide modulus_within(Wide multiple, uint64_t largest) {
     return 0;
 }
 
-void guess_lcg_modulus(Evidence *evidence) {
+void guess_lcg_modulus(RngEvidence *evidence) {
     enum { TRIES_LIMIT = 8 };
-    const Change *changes = evidence->changes;
+    const RngChange *changes = evidence->changes;
     const size_t count = evidence->largest >> 62 ? 0 : MIN(evidence->count, MODULUS_CHANGES);
     size_t tries = 0;
     // Each choice of four changes, as a number with four bits set.
@@ -104,7 +104,7 @@ void guess_lcg_modulus(Evidence *evidence) {
         if (__builtin_popcount(choice) != 4) {
             continue;
         }
-        Change four[4];
+        RngChange four[4];
         for (uint32_t i = 0, left = choice; i < COUNT_OF(four); i++, left &= left - 1) {
             four[i] = changes[__builtin_ctz(left)];
         }

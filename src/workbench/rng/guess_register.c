@@ -11,7 +11,7 @@ enum {
     EVERY_REGISTER_REACH = 32
 };
 
-static uint64_t facing(uint64_t value, uint32_t bits, bool left) {
+static uint64_t as_left_shift(uint64_t value, uint32_t bits, bool left) {
     uint64_t mirrored = 0;
     for (uint32_t bit = 0; !left && bit < bits; bit++) {
         mirrored = mirrored << 1 | (value >> bit & 1);
@@ -19,21 +19,21 @@ static uint64_t facing(uint64_t value, uint32_t bits, bool left) {
     return left ? value : mirrored;
 }
 
-static Change change_facing(Change change, uint32_t bits, bool left) {
-    return (Change){facing(change.from, bits, left), facing(change.to, bits, left)};
+static RngChange change_as_left_shift(RngChange change, uint32_t bits, bool left) {
+    return (RngChange){as_left_shift(change.from, bits, left), as_left_shift(change.to, bits, left)};
 }
 
-static void weigh_register(Evidence *evidence, GeneratorKind kind, uint32_t bits, uint64_t taps, bool left,
+static void weigh_register(RngEvidence *evidence, GeneratorKind kind, uint32_t bits, uint64_t taps, bool left,
                            bool inverted) {
     const Generator guess = generator_shift_register(kind, bits, taps, left, inverted);
     evidence_weigh(evidence, &guess, bits + KIND_BITS);
 }
 
 // Where the old state is still visible in the new one, each bit that came in is an equation for the taps.
-static uint64_t solve_fibonacci(const Evidence *evidence, uint32_t bits, bool left, bool inverted) {
+static uint64_t solve_fibonacci(const RngEvidence *evidence, uint32_t bits, bool left, bool inverted) {
     Basis equations = {0};
     for (size_t i = 0; i < evidence->count; i++) {
-        Change change = change_facing(evidence->changes[i], bits, left);
+        RngChange change = change_as_left_shift(evidence->changes[i], bits, left);
         uint32_t shift = 1;
         while (shift <= bits / 2 && change.to >> shift != (change.from & bits_mask(bits - shift))) {
             shift++;
@@ -49,11 +49,11 @@ static uint64_t solve_fibonacci(const Evidence *evidence, uint32_t bits, bool le
     for (uint32_t bit = 0; bit < bits; bit++) {
         taps |= (equations.tags[bit] ^ (uint64_t)__builtin_parityll(equations.vectors[bit] & taps)) << bit;
     }
-    return facing(taps, bits, left);
+    return as_left_shift(taps, bits, left);
 }
 
 // What the shift alone does not explain is the carry-less product of the taps and the bits that went out.
-static void guess_galois(Evidence *evidence, Change change, uint32_t bits, bool left) {
+static void guess_galois(RngEvidence *evidence, RngChange change, uint32_t bits, bool left) {
     for (uint32_t shift = 1; shift <= MIN(GALOIS_SHIFTS, bits / 2); shift++) {
         const uint64_t out = change.from >> (bits - shift);
         uint64_t rest = change.to ^ change.from << shift;
@@ -63,14 +63,14 @@ static void guess_galois(Evidence *evidence, Change change, uint32_t bits, bool 
             rest ^= rest >> bit & 1 ? out << bit : 0;
         }
         if (out & 1) {
-            weigh_register(evidence, GENERATOR_GALOIS, bits, facing(taps, bits, left), left, false);
+            weigh_register(evidence, GENERATOR_GALOIS, bits, as_left_shift(taps, bits, left), left, false);
         } else if (out == 0 && shift == 1) {
-            weigh_register(evidence, GENERATOR_GALOIS, bits, facing(taps, bits, left), left, true);
+            weigh_register(evidence, GENERATOR_GALOIS, bits, as_left_shift(taps, bits, left), left, true);
         }
     }
 }
 
-void guess_register(Evidence *evidence, uint32_t bits) {
+void guess_register(RngEvidence *evidence, uint32_t bits) {
     for (int way = 0; way < 2; way++) {
         const bool left = way == 1;
         for (int inverted = 0; inverted < 2; inverted++) {
@@ -78,15 +78,15 @@ void guess_register(Evidence *evidence, uint32_t bits) {
                            solve_fibonacci(evidence, bits, left, inverted), left, inverted);
         }
         for (size_t i = 0; i < MIN(evidence->count, GALOIS_CHANGES); i++) {
-            guess_galois(evidence, change_facing(evidence->changes[i], bits, left), bits, left);
+            guess_galois(evidence, change_as_left_shift(evidence->changes[i], bits, left), bits, left);
         }
     }
 }
 
 // A small register may be shifted right through between two looks, but there are few enough to try them all.
-void guess_every_register(Evidence *evidence, uint32_t bits) {
-    const Change first = evidence->changes[0];
-    const Change other = evidence->changes[evidence->count / 2];
+void guess_every_register(RngEvidence *evidence, uint32_t bits) {
+    const RngChange first = evidence->changes[0];
+    const RngChange other = evidence->changes[evidence->count / 2];
     for (uint32_t code = 0; bits <= EVERY_REGISTER_BITS && code < 1U << (bits + KIND_BITS); code++) {
         const Generator guess = generator_shift_register(code & 1 ? GENERATOR_GALOIS : GENERATOR_FIBONACCI,
                                                          bits, code >> KIND_BITS, code & 2, code & 4);
@@ -98,15 +98,15 @@ void guess_every_register(Evidence *evidence, uint32_t bits) {
 }
 
 // Any map of bits, such as a xorshift, if every frame makes the same number of draws.
-void guess_linear(Evidence *evidence, uint32_t bits) {
-    const Change origin = evidence->changes[0];
+void guess_linear(RngEvidence *evidence, uint32_t bits) {
+    const RngChange origin = evidence->changes[0];
     Basis basis = {0};
     uint32_t rank = 0;
     for (size_t i = 1; i < evidence->count; i++) {
         uint64_t image = evidence->changes[i].to ^ origin.to;
         rank += basis_add(&basis, evidence->changes[i].from ^ origin.from, &image);
     }
-    Leap step = {.constant = origin.to};
+    RngJump step = {.constant = origin.to};
     for (uint32_t bit = 0; bit < bits; bit++) {
         basis.vectors[bit] =
             basis.vectors[bit] ? basis.vectors[bit] : (uint64_t)1 << bit; // never seen to vary

@@ -8,14 +8,14 @@
 #include "workbench/rng/generator_file.h"
 #include "workbench/rng/orbit.h"
 
-static void gather_changes(const Samples *samples, Evidence *evidence) {
+static void gather_changes(const RngSamples *samples, RngEvidence *evidence) {
     for (size_t i = samples->count; i-- > 1 && evidence->count < CHANGES_LIMIT;) {
-        const Change change = {samples->at[i - 1], samples->at[i]};
-        bool dull = change.from == change.to;
-        for (size_t n = 0; !dull && n < evidence->count; n++) {
-            dull = evidence->changes[n].from == change.from && evidence->changes[n].to == change.to;
+        const RngChange change = {samples->at[i - 1], samples->at[i]};
+        bool adds_nothing = change.from == change.to;
+        for (size_t n = 0; !adds_nothing && n < evidence->count; n++) {
+            adds_nothing = evidence->changes[n].from == change.from && evidence->changes[n].to == change.to;
         }
-        if (!dull) {
+        if (!adds_nothing) {
             evidence->changes[evidence->count++] = change;
             evidence->largest = MAX(evidence->largest, MAX(change.from, change.to));
             evidence->varying |= change.from ^ change.to;
@@ -23,7 +23,7 @@ static void gather_changes(const Samples *samples, Evidence *evidence) {
     }
 }
 
-static bool try_shipped(Evidence *evidence, Identity *identity, Error *error) {
+static bool try_shipped(RngEvidence *evidence, RngIdentity *identity, Error *error) {
     for (const ShippedFile *file = shipped_files; file->name && !evidence->found; file++) {
         Span rest = span_of(file->name);
         const Span folder = span_cut(&rest, '/');
@@ -43,7 +43,7 @@ static bool try_shipped(Evidence *evidence, Identity *identity, Error *error) {
 }
 
 // The cheap and the plain kinds go first.
-static void try_width(Evidence *evidence, uint32_t bits) {
+static void try_width(RngEvidence *evidence, uint32_t bits) {
     guess_lcg(evidence, (Wide)1 << bits);
     guess_register(evidence, bits);
     if (!evidence->found) {
@@ -58,8 +58,8 @@ static void try_width(Evidence *evidence, uint32_t bits) {
 }
 
 // The width that the user names is one more to try, and must do better than the values' own.
-static void try_widths(Evidence *evidence, uint32_t seen, uint32_t named) {
-    Evidence as_named = *evidence;
+static void try_widths(RngEvidence *evidence, uint32_t seen, uint32_t named) {
+    RngEvidence as_named = *evidence;
     try_width(evidence, seen);
     if (!evidence->found && seen % 8 != 0) {
         try_width(evidence, seen + 8 - seen % 8);
@@ -72,7 +72,7 @@ static void try_widths(Evidence *evidence, uint32_t seen, uint32_t named) {
     }
 }
 
-static void explain_none(const Evidence *evidence, uint32_t seen, Error *error) {
+static void explain_none(const RngEvidence *evidence, uint32_t seen, Error *error) {
     for (uint32_t bit = 0; bit < seen; bit += 8) {
         if ((evidence->varying >> bit & UINT8_MAX) == 0) {
             error_set(
@@ -89,10 +89,10 @@ static void explain_none(const Evidence *evidence, uint32_t seen, Error *error) 
               evidence->count);
 }
 
-bool identify_generator(const Samples *samples, uint32_t bits, uint32_t most_draws, Identity *identity,
+bool identify_generator(const RngSamples *samples, uint32_t bits, uint32_t most_draws, RngIdentity *identity,
                         Error *error) {
-    Evidence evidence = {.most_draws = most_draws};
-    *identity = (Identity){0};
+    RngEvidence evidence = {.most_draws = most_draws};
+    *identity = (RngIdentity){0};
     gather_changes(samples, &evidence);
     const uint32_t seen = bits_needed(evidence.largest);
     if (bits > 0 && seen > bits) {
@@ -116,7 +116,7 @@ bool identify_generator(const Samples *samples, uint32_t bits, uint32_t most_dra
     return true;
 }
 
-int64_t identify_draws(const Generator *generator, const Samples *samples, size_t index,
+int64_t identify_draws(const Generator *generator, const RngSamples *samples, size_t index,
                        uint32_t most_draws) {
     const uint64_t from = samples->at[index - 1];
     const uint64_t to = samples->at[index];

@@ -6,14 +6,14 @@
 
 enum { CHOICES_LIMIT = 256 };
 
-bool key_read(const ScriptValue *source, Key *key, Error *error) {
+bool key_read(const ScriptValue *source, EventKey *key, Error *error) {
     static const char *const known[] = {"min", "max", "default", "choices", "list", "into", NULL};
-    *key = (Key){.source = source,
-                 .name = source->name,
-                 .variable = source->name,
-                 .high = INT32_MAX,
-                 .choices = script_field(source, "choices"),
-                 .has_default = script_field(source, "default") != NULL};
+    *key = (EventKey){.source = source,
+                      .name = source->name,
+                      .variable = source->name,
+                      .high = INT32_MAX,
+                      .choices = script_field(source, "choices"),
+                      .has_default = script_field(source, "default") != NULL};
     bool ok = script_check_fields(source, known, error) &&
               script_integer(script_field(source, "min"), INT32_MIN, INT32_MAX, &key->low, error) &&
               script_integer(script_field(source, "max"), key->low, INT32_MAX, &key->high, error) &&
@@ -37,7 +37,7 @@ static bool is_choice(Span text, const char *choice) {
     return span_is(text, choice) || (equal && text.length > 0 && *ends[0] == '\0' && *ends[1] == '\0');
 }
 
-static bool end_with_form(const Key *key, Error *error) {
+static bool end_with_form(const EventKey *key, Error *error) {
     Buffer form = {0};
     key_describe(key, &form);
     error_set(error, "%s %s", error->text, buffer_text(&form));
@@ -45,7 +45,7 @@ static bool end_with_form(const Key *key, Error *error) {
     return false;
 }
 
-bool key_parse(const Key *key, Span text, int64_t *value, Error *error) {
+bool key_parse(const EventKey *key, Span text, int64_t *value, Error *error) {
     text = span_trim(text);
     if (!key->choices) {
         *value = span_is(text, "true") || span_is(text, "yes");
@@ -63,12 +63,12 @@ bool key_parse(const Key *key, Span text, int64_t *value, Error *error) {
     return end_with_form(key, error);
 }
 
-bool key_fail_missing(const Key *key, Error *error) {
+bool key_fail_missing(const EventKey *key, Error *error) {
     error_set(error, "it needs");
     return end_with_form(key, error);
 }
 
-void key_describe(const Key *key, Buffer *text) {
+void key_describe(const EventKey *key, Buffer *text) {
     buffer_format(text, "%s=", key->name);
     for (size_t i = 0; key->choices && i < key->choices->count; i++) {
         buffer_format(text, "%s%s", i > 0 ? "|" : "", key->choices->items[i].text);

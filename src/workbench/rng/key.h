@@ -14,12 +14,12 @@ typedef struct {
     bool has_default;
     int64_t preset; // may lie outside the range, to mean "not given"
     bool list;
-} Key;
+} EventKey;
 
-bool key_read(const ScriptValue *source, Key *key, Error *error);
+bool key_read(const ScriptValue *source, EventKey *key, Error *error);
 // One value: a choice, a number, or true or false.
-bool key_parse(const Key *key, Span text, int64_t *value, Error *error);
+bool key_parse(const EventKey *key, Span text, int64_t *value, Error *error);
 // False, with a message that says how to give the key.
-bool key_fail_missing(const Key *key, Error *error);
+bool key_fail_missing(const EventKey *key, Error *error);
 // As in "skill=0..11" or "check=block|strike".
-void key_describe(const Key *key, Buffer *text);
+void key_describe(const EventKey *key, Buffer *text);

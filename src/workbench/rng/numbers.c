@@ -19,10 +19,10 @@ Wide wide_gcd(Wide a, Wide b) {
 bool residue_inverse(uint64_t value, Wide modulus, uint64_t *inverse) {
     __int128 rest[2] = {(__int128)modulus, value};
     __int128 factor[2] = {0, 1};
-    for (int turn = 0; rest[0] != 0 && rest[1] != 0; turn ^= 1) {
-        const __int128 quotient = rest[turn] / rest[!turn];
-        rest[turn] -= quotient * rest[!turn];
-        factor[turn] -= quotient * factor[!turn];
+    for (int iteration = 0; rest[0] != 0 && rest[1] != 0; iteration ^= 1) {
+        const __int128 quotient = rest[iteration] / rest[!iteration];
+        rest[iteration] -= quotient * rest[!iteration];
+        factor[iteration] -= quotient * factor[!iteration];
     }
     const int last = rest[0] == 0;
     *inverse = (uint64_t)(factor[last] < 0 ? factor[last] + (__int128)modulus : factor[last]);

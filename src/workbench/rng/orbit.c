@@ -127,15 +127,15 @@ static Wide order_of(const Group *group, Factors *factors) {
 }
 
 static uint64_t after(const Generator *generator, uint64_t state, Wide steps) {
-    const Leap leap = generator_repeat(generator, &generator->step, steps);
-    return generator_apply(generator, &leap, state);
+    const RngJump jump = generator_repeat(generator, &generator->step, steps);
+    return generator_apply(generator, &jump, state);
 }
 
 Orbit orbit_of(const Generator *generator, uint64_t state) {
     const Group group = group_at(generator, after(generator, state, LONGEST_TAIL));
     Factors factors;
     Orbit orbit = {.period = order_of(&group, &factors)};
-    const Leap lap = generator_repeat(generator, &generator->step, orbit.period);
+    const RngJump lap = generator_repeat(generator, &generator->step, orbit.period);
     for (; generator_apply(generator, &lap, state) != state; orbit.tail++) {
         state = generator_next(generator, state);
     }
@@ -191,8 +191,10 @@ static bool logarithm(const Group *group, uint64_t target, Wide *exponent, Error
         const uint64_t prime = factors.primes[i];
         for (uint32_t n = 0; n < factors.powers[i]; n++, place *= prime) {
             if (bits_needed(prime) > LARGEST_PRIME_BITS) {
-                return FAIL(error, "the period has the prime factor %s, and distances need all below 2^%d",
-                            wide_text(prime).text, LARGEST_PRIME_BITS);
+                return FAIL(
+                    error,
+                    "cannot count the steps: the period has the prime factor %s, and the limit is 2^%d",
+                    wide_text(prime).text, LARGEST_PRIME_BITS);
             }
             const uint64_t rest = combine(group, target, power(group, group->one, order - *exponent));
             uint64_t digit = 0;

@@ -15,7 +15,7 @@ typedef struct {
     size_t count, capacity;
 } Tests;
 
-static bool add_test(Tests *tests, const Graph *graph, Term term, Error *error) {
+static bool add_test(Tests *tests, const RngGraph *graph, Term term, Error *error) {
     if (!memory_reserve(&tests->at, &tests->capacity, tests->count + 1, sizeof *tests->at, error)) {
         return false;
     }
@@ -24,9 +24,9 @@ static bool add_test(Tests *tests, const Graph *graph, Term term, Error *error) 
 }
 
 // Finds two tests that both hold exactly when this one does: of `a and b`, `not (a or b)` or `a + b == 0`.
-static bool split(Graph *graph, Term term, Term *parts) {
-    const Node node = graph->nodes[term];
-    const Node inner = graph->nodes[node.a];
+static bool split(RngGraph *graph, Term term, Term *parts) {
+    const RngNode node = graph->nodes[term];
+    const RngNode inner = graph->nodes[node.a];
     if (node.kind == NODE_BINARY && node.op == EXPR_AND) {
         parts[0] = node.a;
         parts[1] = node.b;
@@ -50,9 +50,9 @@ static int compare_tests(const void *left, const void *right) {
 }
 
 // The last stage takes all the tests that get none of their own.
-static bool choose_stages(Plan *plan, Graph *graph, Term wish, Error *error) {
+static bool choose_stages(RngPlan *plan, RngGraph *graph, Term condition, Error *error) {
     Tests tests = {0};
-    bool ok = add_test(&tests, graph, wish, error);
+    bool ok = add_test(&tests, graph, condition, error);
     for (size_t i = 0; ok && i < tests.count && tests.count < graph->count;) {
         Term parts[2];
         if (split(graph, tests.at[i].term, parts)) {
@@ -67,7 +67,7 @@ static bool choose_stages(Plan *plan, Graph *graph, Term wish, Error *error) {
         plan->stage_count = MIN(tests.count, PLAN_STAGES_LIMIT);
     }
     for (size_t i = 0; ok && i < tests.count; i++) {
-        Stage *stage = &plan->stages[MIN(i, PLAN_STAGES_LIMIT - 1)];
+        RngPlanStage *stage = &plan->stages[MIN(i, PLAN_STAGES_LIMIT - 1)];
         stage->test =
             graph_binary(graph, EXPR_AND, i < PLAN_STAGES_LIMIT ? 1 : stage->test, tests.at[i].term);
     }
@@ -76,13 +76,13 @@ static bool choose_stages(Plan *plan, Graph *graph, Term wish, Error *error) {
 }
 
 // Bit n of a node's mark is set if stage n needs it.
-static void mark_needs(const Plan *plan, uint32_t *marks) {
-    const Graph *graph = plan->graph;
+static void mark_needs(const RngPlan *plan, uint32_t *marks) {
+    const RngGraph *graph = plan->graph;
     for (size_t i = 0; i < plan->stage_count; i++) {
         marks[plan->stages[i].test] |= 1U << i;
     }
     for (size_t term = graph->count; term-- > 0;) {
-        const Node *node = &graph->nodes[term];
+        const RngNode *node = &graph->nodes[term];
         marks[node->a] |= marks[term];
         marks[node->b] |= marks[term];
         marks[node->c] |= marks[term];
@@ -96,8 +96,8 @@ static void mark_needs(const Plan *plan, uint32_t *marks) {
     }
 }
 
-static bool make_room(Plan *plan, const uint32_t *marks, Error *error) {
-    const Graph *graph = plan->graph;
+static bool make_room(RngPlan *plan, const uint32_t *marks, Error *error) {
+    const RngGraph *graph = plan->graph;
     size_t live = 0;
     size_t advances = 0;
     for (size_t term = 0; term < graph->count; term++) {
@@ -107,23 +107,23 @@ static bool make_room(Plan *plan, const uint32_t *marks, Error *error) {
     }
     bool ok = (plan->nodes = memory_new(live, sizeof *plan->nodes, error)) &&
               (plan->items = memory_new(graph->item_count, sizeof *plan->items, error)) &&
-              (plan->leaps = memory_new(advances + 1, sizeof *plan->leaps, error));
+              (plan->jumps = memory_new(advances + 1, sizeof *plan->jumps, error));
     for (size_t i = 0; ok && i < plan->stage_count; i++) {
         ok = (plan->stages[i].terms = memory_new(live, sizeof(Term), error)) != NULL;
     }
     return ok;
 }
 
-static void copy_live_nodes(Plan *plan, const uint32_t *marks, Term *places) {
-    const Graph *graph = plan->graph;
+static void copy_live_nodes(RngPlan *plan, const uint32_t *marks, Term *places) {
+    const RngGraph *graph = plan->graph;
     const Generator *generator = &graph->generator;
-    uint32_t leap_count = 1;
-    plan->leaps[0] = generator->step;
+    uint32_t jump_count = 1;
+    plan->jumps[0] = generator->step;
     for (size_t term = 0; term < graph->count; term++) {
         if (marks[term] == 0) {
             continue;
         }
-        Node *node = &plan->nodes[plan->count];
+        RngNode *node = &plan->nodes[plan->count];
         *node = graph->nodes[term];
         node->a = places[node->a];
         node->b = places[node->b];
@@ -132,13 +132,13 @@ static void copy_live_nodes(Plan *plan, const uint32_t *marks, Term *places) {
             plan->items[node->first + i] = places[graph->items[node->first + i]];
         }
         if (node->kind == NODE_ADVANCE && node->number > 1) {
-            node->first = leap_count++;
-            plan->leaps[node->first] = generator_repeat(generator, &generator->step, node->number);
+            node->first = jump_count++;
+            plan->jumps[node->first] = generator_repeat(generator, &generator->step, node->number);
         }
         places[term] = (Term)plan->count++;
         for (uint32_t left = node->kind == NODE_CONSTANT || node->kind == NODE_DEAL_PART ? 0 : marks[term];
              left != 0; left &= left - 1) {
-            Stage *stage = &plan->stages[__builtin_ctz(left)];
+            RngPlanStage *stage = &plan->stages[__builtin_ctz(left)];
             stage->terms[stage->count++] = places[term];
         }
     }
@@ -147,10 +147,11 @@ static void copy_live_nodes(Plan *plan, const uint32_t *marks, Term *places) {
     }
 }
 
-bool rng_plan_make(Plan *plan, Graph *graph, Term wish, Error *error) {
-    *plan = (Plan){.graph = graph};
-    uint32_t *marks =
-        choose_stages(plan, graph, wish, error) ? memory_new(2 * graph->count, sizeof *marks, error) : NULL;
+bool rng_plan_make(RngPlan *plan, RngGraph *graph, Term condition, Error *error) {
+    *plan = (RngPlan){.graph = graph};
+    uint32_t *marks = choose_stages(plan, graph, condition, error)
+                          ? memory_new(2 * graph->count, sizeof *marks, error)
+                          : NULL;
     if (!marks) {
         return false;
     }
@@ -163,16 +164,16 @@ bool rng_plan_make(Plan *plan, Graph *graph, Term wish, Error *error) {
     return ok;
 }
 
-void rng_plan_free(Plan *plan) {
+void rng_plan_free(RngPlan *plan) {
     for (size_t i = 0; i < plan->stage_count; i++) {
         free(plan->stages[i].terms);
     }
     free(plan->nodes);
     free(plan->items);
-    free(plan->leaps);
+    free(plan->jumps);
 }
 
-uint64_t *rng_plan_values(const Plan *plan, Error *error) {
+uint64_t *rng_plan_values(const RngPlan *plan, Error *error) {
     uint64_t *values = memory_new(plan->count, sizeof *values, error);
     for (size_t term = 0; values && term < plan->count; term++) {
         values[term] = plan->nodes[term].number;
@@ -180,29 +181,29 @@ uint64_t *rng_plan_values(const Plan *plan, Error *error) {
     return values;
 }
 
-static bool run_deal(const Plan *plan, uint64_t *values, Term term) {
-    const Node *node = &plan->nodes[term];
+static bool run_deal(const RngPlan *plan, uint64_t *values, Term term) {
+    const RngNode *node = &plan->nodes[term];
     Deal deal = {.state = values[node->a], .seen = (uint32_t)values[node->b]};
     while (deal_goes_on(&deal, (uint32_t)values[node->c])) {
-        deal_draw(&plan->graph->generator, &plan->graph->decks[node->number], &deal);
+        deal_draw(&plan->graph->generator, &plan->graph->pools[node->number], &deal);
     }
-    values[term] = deal.card;
+    values[term] = deal.entry;
     values[term + 1] = deal.state;
     values[term + 2] = deal.draws;
     return deal.dealt == values[node->c];
 }
 
 // False if the generator is stuck, which the game would be too.
-static bool run_node(const Plan *plan, uint64_t *values, const uint64_t *inputs, Term term) {
+static bool run_node(const RngPlan *plan, uint64_t *values, const uint64_t *inputs, Term term) {
     const Generator *generator = &plan->graph->generator;
-    const Node *node = &plan->nodes[term];
+    const RngNode *node = &plan->nodes[term];
     const uint64_t a = values[node->a];
     switch (node->kind) {
     case NODE_INPUT:
         values[term] = inputs[node->number];
         return true;
     case NODE_ADVANCE:
-        values[term] = generator_apply(generator, &plan->leaps[node->first], a);
+        values[term] = generator_apply(generator, &plan->jumps[node->first], a);
         return true;
     case NODE_VALUE:
         values[term] = generator_value(generator, a, (uint32_t)node->number);
@@ -221,8 +222,8 @@ static bool run_node(const Plan *plan, uint64_t *values, const uint64_t *inputs,
     }
 }
 
-bool rng_plan_passes(const Plan *plan, uint64_t *values, const uint64_t *inputs) {
-    for (const Stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
+bool rng_plan_passes(const RngPlan *plan, uint64_t *values, const uint64_t *inputs) {
+    for (const RngPlanStage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         for (size_t i = 0; i < stage->count; i++) {
             if (!run_node(plan, values, inputs, stage->terms[i])) {
                 return false;

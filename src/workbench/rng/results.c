@@ -57,7 +57,7 @@ const char *rng_result_name(const ScriptValue *result) {
     return result_of(result).name;
 }
 
-static const Variable *variable_of(const Runner *runner, const Result *result) {
+static const RngVariable *variable_of(const EventRunner *runner, const Result *result) {
     for (uint32_t i = 0; i < runner->rules->variable_count; i++) {
         if (strcmp(runner->rules->names[i], result->variable) == 0 &&
             runner->variables[i].holds != HOLDS_NOTHING) {
@@ -74,7 +74,7 @@ static json_t *item_json(const Result *result, int32_t value) {
     return result->form == FORM_TRUTH ? json_boolean(value) : json_integer(value);
 }
 
-static json_t *value_json(const Graph *graph, const Result *result, const Variable *variable) {
+static json_t *value_json(const RngGraph *graph, const Result *result, const RngVariable *variable) {
     if (result->form == FORM_TEXT) {
         Buffer text = {0};
         for (size_t i = 0; i < variable->count; i++) {
@@ -95,11 +95,11 @@ static json_t *value_json(const Graph *graph, const Result *result, const Variab
     return array;
 }
 
-json_t *results_json(const Runner *runner, const ScriptValue *list) {
+json_t *results_json(const EventRunner *runner, const ScriptValue *list) {
     json_t *object = json_object();
     for (size_t i = 0; list && i < list->count; i++) {
         const Result result = result_of(&list->items[i]);
-        const Variable *variable = variable_of(runner, &result);
+        const RngVariable *variable = variable_of(runner, &result);
         if (variable) {
             json_object_set_new(object, result.name, value_json(&runner->graph, &result, variable));
         }
@@ -107,12 +107,12 @@ json_t *results_json(const Runner *runner, const ScriptValue *list) {
     return object;
 }
 
-static Term equals(Graph *graph, Term term, int64_t value) {
+static Term equals(RngGraph *graph, Term term, int64_t value) {
     return graph_binary(graph, EXPR_EQUAL, term, graph_constant(graph, (uint32_t)value));
 }
 
 // Takes the pattern's next item, and gives the test of `term` against it.
-static bool match_item(Graph *graph, const Result *result, Span *pattern, Term term, Term *test,
+static bool match_item(RngGraph *graph, const Result *result, Span *pattern, Term term, Term *test,
                        Error *error) {
     if (result->form == FORM_TEXT) {
         const int letter = (uint8_t)pattern->start[0];
@@ -123,10 +123,10 @@ static bool match_item(Graph *graph, const Result *result, Span *pattern, Term t
         return true;
     }
     const bool truth = result->form == FORM_TRUTH;
-    const Key key = {.name = result->name,
-                     .choices = result->names,
-                     .low = truth ? 0 : INT32_MIN,
-                     .high = truth ? 1 : INT32_MAX};
+    const EventKey key = {.name = result->name,
+                          .choices = result->names,
+                          .low = truth ? 0 : INT32_MIN,
+                          .high = truth ? 1 : INT32_MAX};
     const Span item = span_trim(span_cut(pattern, ','));
     int64_t value = 0;
     const bool ok = span_is(item, "?") || key_parse(&key, item, &value, error);
@@ -136,7 +136,7 @@ static bool match_item(Graph *graph, const Result *result, Span *pattern, Term t
     return ok;
 }
 
-static bool find_result(const Runner *runner, const ScriptValue *list, const char *name, Result *result,
+static bool find_result(const EventRunner *runner, const ScriptValue *list, const char *name, Result *result,
                         Error *error) {
     NameList names = {0};
     for (size_t i = 0; list && i < list->count; i++) {
@@ -151,16 +151,17 @@ static bool find_result(const Runner *runner, const ScriptValue *list, const cha
     return FAIL(error, "there is no result '%s'; it has %s", name, names_text(&names));
 }
 
-bool results_match(Runner *runner, const ScriptValue *list, const char *name, const char *pattern, Term *term,
-                   Error *error) {
+bool results_match(EventRunner *runner, const ScriptValue *list, const char *name, const char *pattern,
+                   Term *term, Error *error) {
     Result result;
     if (!find_result(runner, list, name, &result, error)) {
         return false;
     }
-    const Variable *variable = variable_of(runner, &result);
+    const RngVariable *variable = variable_of(runner, &result);
     if (variable->holds == HOLDS_UNEVEN_LIST) {
         return FAIL(error,
-                    "the length of '%s' depends on luck or on a wait; wish for one of the event's numbers",
+                    "'%s' is a list whose length depends on a draw or a range, so `want` cannot test it; "
+                    "test one of the event's numbers",
                     name);
     }
     Span rest = span_trim(span_of(pattern));

@@ -27,7 +27,7 @@ static const char *const *const step_fields[STEP_KINDS] = {
     [STEP_BLOCK] = (const char *const[]){"steps", "when", NULL},
 };
 
-bool rng_rules_variable(Rules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
+bool rng_rules_variable(RngRules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
                         Error *error) {
     for (*variable = 0; *variable < rules->variable_count; ++*variable) {
         if (strcmp(rules->names[*variable], name) == 0) {
@@ -47,13 +47,13 @@ bool rng_rules_variable(Rules *rules, const char *name, const ScriptValue *place
     return true;
 }
 
-static bool read_variable(Rules *rules, const ScriptValue *source, uint32_t *variable, Error *error) {
+static bool read_variable(RngRules *rules, const ScriptValue *source, uint32_t *variable, Error *error) {
     const char *name = NULL;
     return !source ||
            (script_text(source, &name, error) && rng_rules_variable(rules, name, source, variable, error));
 }
 
-static bool read_place(Rules *rules, Step *step, Error *error) {
+static bool read_place(RngRules *rules, EventStep *step, Error *error) {
     const ScriptValue *from = script_field(step->source, "from");
     const ScriptValue *at = script_field(step->source, "at");
     const bool reads = step->kind == STEP_GET || step->kind == STEP_DEAL || step->kind == STEP_EACH;
@@ -75,7 +75,7 @@ static bool read_place(Rules *rules, Step *step, Error *error) {
 }
 
 // What the step's first field holds.
-static bool read_head(Rules *rules, Step *step, Error *error) {
+static bool read_head(RngRules *rules, EventStep *step, Error *error) {
     const ScriptValue *head = script_field(step->source, step_fields[step->kind][0]);
     switch (step->kind) {
     case STEP_SET:
@@ -99,9 +99,9 @@ static bool read_head(Rules *rules, Step *step, Error *error) {
     }
 }
 
-static bool read_step(Rules *rules, const ScriptValue *source, Step *step, Error *error);
+static bool read_step(RngRules *rules, const ScriptValue *source, EventStep *step, Error *error);
 
-static bool read_steps(Rules *rules, const ScriptValue *list, Step *parent, Error *error) {
+static bool read_steps(RngRules *rules, const ScriptValue *list, EventStep *parent, Error *error) {
     if (!list || !script_check_list(list, 0, STEPS_LIMIT, error)) {
         return !list;
     }
@@ -113,8 +113,8 @@ static bool read_steps(Rules *rules, const ScriptValue *list, Step *parent, Erro
     return ok;
 }
 
-static bool read_step(Rules *rules, const ScriptValue *source, Step *step, Error *error) {
-    *step = (Step){.source = source, .label = "draw"};
+static bool read_step(RngRules *rules, const ScriptValue *source, EventStep *step, Error *error) {
+    *step = (EventStep){.source = source, .label = "draw"};
     while (!script_field(source, step_fields[step->kind][0])) {
         if (++step->kind == STEP_KINDS) {
             return SCRIPT_FAIL(
@@ -139,7 +139,7 @@ static bool read_step(Rules *rules, const ScriptValue *source, Step *step, Error
                               "only draws change 'state' and 'draws', and only 'set' changes 'frame'"));
 }
 
-static void free_step(Step *step) {
+static void free_step(EventStep *step) {
     for (size_t i = 0; i < step->step_count; i++) {
         free_step(&step->steps[i]);
     }
@@ -152,10 +152,10 @@ static void free_step(Step *step) {
     free(step->steps);
 }
 
-static bool declare_keys(Rules *rules, const ScriptValue *keys, Error *error) {
+static bool declare_keys(RngRules *rules, const ScriptValue *keys, Error *error) {
     bool ok = script_check_map(keys, error);
     for (size_t i = 0; ok && keys && i < keys->field_count; i++) {
-        Key key;
+        EventKey key;
         uint32_t variable = 0;
         ok = key_read(&keys->fields[i], &key, error) &&
              rng_rules_variable(rules, key.variable, key.source, &variable, error) &&
@@ -175,7 +175,7 @@ bool rng_rules_same_name(const char *a, const char *b) {
     return *a == *b;
 }
 
-static Event *find_event(const Rules *rules, const char *name) {
+static RngEvent *find_event(const RngRules *rules, const char *name) {
     for (size_t i = 0; i < rules->event_count; i++) {
         if (rng_rules_same_name(rules->events[i].name, name)) {
             return &rules->events[i];
@@ -184,8 +184,8 @@ static Event *find_event(const Rules *rules, const char *name) {
     return NULL;
 }
 
-const Event *rng_rules_event(Rules *rules, const char *name, Error *error) {
-    Event *event = find_event(rules, name);
+const RngEvent *rng_rules_event(RngRules *rules, const char *name, Error *error) {
+    RngEvent *event = find_event(rules, name);
     if (!event) {
         NameList events = {0};
         for (size_t i = 0; i < rules->event_count; i++) {
@@ -197,7 +197,7 @@ const Event *rng_rules_event(Rules *rules, const char *name, Error *error) {
     if (event->body.source) {
         return event;
     }
-    event->body = (Step){.kind = STEP_BLOCK, .source = event->source};
+    event->body = (EventStep){.kind = STEP_BLOCK, .source = event->source};
     return declare_keys(rules, script_field(event->source, "keys"), error) &&
                    read_steps(rules, script_field(event->source, "steps"), &event->body, error) &&
                    results_check(script_field(event->source, "results"), error)
@@ -206,11 +206,11 @@ const Event *rng_rules_event(Rules *rules, const char *name, Error *error) {
 }
 
 // A name that is there already keeps its event.
-static bool list_events(Rules *rules, const ScriptValue *table, Error *error) {
+static bool list_events(RngRules *rules, const ScriptValue *table, Error *error) {
     static const char *const known[] = {"help", "keys", "steps", "results", NULL};
     bool ok = script_check_map(table, error);
     for (size_t i = 0; ok && table && i < table->field_count; i++) {
-        Event event = {.name = table->fields[i].name, .source = &table->fields[i], .help = ""};
+        RngEvent event = {.name = table->fields[i].name, .source = &table->fields[i], .help = ""};
         ok = script_check_fields(event.source, known, error) &&
              script_text(script_field(event.source, "help"), &event.help, error) &&
              (rules->event_count < EVENTS_LIMIT ||
@@ -222,7 +222,7 @@ static bool list_events(Rules *rules, const ScriptValue *table, Error *error) {
     return ok;
 }
 
-static bool declare_kept(Rules *rules, const ScriptValue *root, Error *error) {
+static bool declare_kept(RngRules *rules, const ScriptValue *root, Error *error) {
     static const char *const built_in[] = {"_", "state", "draws", "frame"};
     const ScriptValue *memory = script_field(root, "memory");
     uint32_t variable = 0;
@@ -239,9 +239,9 @@ static bool declare_kept(Rules *rules, const ScriptValue *root, Error *error) {
     return ok;
 }
 
-Rules *rng_rules_from_script(Script *script, Error *error) {
+RngRules *rng_rules_from_script(Script *script, Error *error) {
     const ShippedFile *general = shipped_find("workbench/rng/assets/events.lua");
-    Rules *rules = script ? memory_new(1, sizeof *rules, error) : NULL;
+    RngRules *rules = script ? memory_new(1, sizeof *rules, error) : NULL;
     if (!rules) {
         script_free(script);
         return NULL;
@@ -261,11 +261,11 @@ Rules *rng_rules_from_script(Script *script, Error *error) {
     return NULL;
 }
 
-Rules *rng_rules_load(const char *game, Error *error) {
+RngRules *rng_rules_load(const char *game, Error *error) {
     return rng_rules_from_script(script_load_game(game, "rng.lua", error), error);
 }
 
-void rng_rules_free(Rules *rules) {
+void rng_rules_free(RngRules *rules) {
     if (!rules) {
         return;
     }

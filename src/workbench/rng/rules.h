@@ -21,11 +21,11 @@ typedef enum {
     STEP_FAIL,
     STEP_BLOCK,
     STEP_KINDS
-} StepKind;
+} EventStepKind;
 
-typedef struct Step Step;
-struct Step {
-    StepKind kind;
+typedef struct EventStep EventStep;
+struct EventStep {
+    EventStepKind kind;
     const ScriptValue *source;
     Expr *when;
     Expr *operand; // the value, the top of a draw, or a count
@@ -37,7 +37,7 @@ struct Step {
     uint32_t list;            // what it reads from: a list variable...
     const ScriptValue *table; // ...or a table in the file
     const char *label;        // who draws, or why it fails
-    Step *steps;
+    EventStep *steps;
     size_t step_count;
 };
 
@@ -45,32 +45,32 @@ typedef struct {
     const char *name;
     const ScriptValue *source;
     const char *help;
-    Step body;
-} Event;
+    EventStep body;
+} RngEvent;
 
 typedef struct {
     Script *script;
     Script *general; // the events that every generator has
     Generator generator;
     const ScriptValue *settings;
-    Event *events;
+    RngEvent *events;
     size_t event_count;
     ExprScope *scope;
     const char *names[VARIABLES_LIMIT];
     uint32_t variable_count;
     uint32_t kept_count; // the first variables last from one event to the next
-} Rules;
+} RngRules;
 
 // `game` is a shipped game's name or the path of a file.
-Rules *rng_rules_load(const char *game, Error *error);
+RngRules *rng_rules_load(const char *game, Error *error);
 // Takes the script over. A NULL one, which has failed to load, gives NULL.
-Rules *rng_rules_from_script(Script *script, Error *error);
-void rng_rules_free(Rules *rules);
+RngRules *rng_rules_from_script(Script *script, Error *error);
+void rng_rules_free(RngRules *rules);
 
 // Names ignore letter case, and take '-', '_' and ' ' as the same.
 bool rng_rules_same_name(const char *a, const char *b);
 // Compiles the event the first time that it is asked for.
-const Event *rng_rules_event(Rules *rules, const char *name, Error *error);
+const RngEvent *rng_rules_event(RngRules *rules, const char *name, Error *error);
 // The variable's number, which is made if the name is new. `place` is for messages.
-bool rng_rules_variable(Rules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
+bool rng_rules_variable(RngRules *rules, const char *name, const ScriptValue *place, uint32_t *variable,
                         Error *error);

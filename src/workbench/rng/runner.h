@@ -7,16 +7,16 @@
 
 enum { RUNNER_WORK_LIMIT = 1 << 27 };
 
-typedef enum { HOLDS_NOTHING, HOLDS_NUMBER, HOLDS_LIST, HOLDS_UNEVEN_LIST } Holding;
+typedef enum { HOLDS_NOTHING, HOLDS_NUMBER, HOLDS_LIST, HOLDS_UNEVEN_LIST } VariableKind;
 
 typedef struct {
-    Holding holds; // an uneven list's length depends on luck or on a wait
-    Term *terms;   // a number has one
+    VariableKind holds; // an uneven list's length depends on luck or on a wait
+    Term *terms;        // a number has one
     size_t count, capacity;
-    bool dealt; // the list is a whole deal from this deck and state
-    Deck deck;
+    bool dealt; // the list is a whole deal from this pool and state
+    DrawPool pool;
     Term dealt_from;
-} Variable;
+} RngVariable;
 
 typedef struct {
     uint64_t state; // after the draw
@@ -25,45 +25,45 @@ typedef struct {
     uint32_t max;
     uint32_t value;
     bool repeat; // it was thrown away and drawn again
-} Draw;
+} RngDraw;
 
-// A term of a variable, after each turn of a loop of unknown length.
+// A term of a variable, after each iteration of a loop of unknown length.
 typedef struct {
     uint32_t variable;
     size_t index;
     Term *history;
-} Trail;
+} LoopHistory;
 
 typedef struct {
-    Rules *rules;
-    Graph graph;
-    Variable variables[VARIABLES_LIMIT];
+    RngRules *rules;
+    RngGraph graph;
+    RngVariable variables[VARIABLES_LIMIT];
     uint64_t work;
     uint64_t unlikely_draws; // the part of the most draws possible that takes absurd runs of repeats
     bool logging;            // only with a known state and no waits
-    Draw *draws;
+    RngDraw *draws;
     size_t draw_count, draw_capacity;
     // While in a loop of unknown length.
-    size_t turn, turn_count;
-    Trail *trails;
-    size_t trail_count, trail_capacity;
-} Runner;
+    size_t iteration, iteration_count;
+    LoopHistory *histories;
+    size_t history_count, history_capacity;
+} EventRunner;
 
-void runner_close(Runner *runner);
+void runner_close(EventRunner *runner);
 
-bool runner_set(Runner *runner, uint32_t variable, Term term, Error *error);
-void runner_clear(Runner *runner, uint32_t variable, Holding holds);
-bool runner_append(Runner *runner, uint32_t variable, Term term, Error *error);
+bool runner_set(EventRunner *runner, uint32_t variable, Term term, Error *error);
+void runner_clear(EventRunner *runner, uint32_t variable, VariableKind holds);
+bool runner_append(EventRunner *runner, uint32_t variable, Term term, Error *error);
 
-static inline Term runner_get(const Runner *runner, uint32_t variable) {
+static inline Term runner_get(const EventRunner *runner, uint32_t variable) {
     return runner->variables[variable].terms[0];
 }
 
-static inline bool runner_count_work(Runner *runner, Error *error) {
+static inline bool runner_count_work(EventRunner *runner, Error *error) {
     return ++runner->work <= RUNNER_WORK_LIMIT ||
            FAIL(error, "the scenario is too long: it takes more than %d calculations", RUNNER_WORK_LIMIT);
 }
 
 // Turns an expression over the variables into a term.
-bool runner_translate(Runner *runner, const Expr *expr, Term *term, Error *error);
-bool runner_run(Runner *runner, const Event *event, Error *error);
+bool runner_translate(EventRunner *runner, const Expr *expr, Term *term, Error *error);
+bool runner_run(EventRunner *runner, const RngEvent *event, Error *error);

@@ -8,7 +8,7 @@
 
 enum { LOG_SIZE_LIMIT = 1 << 30 };
 
-static bool add(Samples *samples, uint64_t value, Error *error) {
+static bool add(RngSamples *samples, uint64_t value, Error *error) {
     if (samples->count == SAMPLES_LIMIT) {
         return FAIL(error, "there are more than %d values", SAMPLES_LIMIT);
     }
@@ -19,7 +19,7 @@ static bool add(Samples *samples, uint64_t value, Error *error) {
     return true;
 }
 
-static bool add_text(Samples *samples, Span text, Error *error) {
+static bool add_text(RngSamples *samples, Span text, Error *error) {
     __int128 value = 0;
     return generator_parse_count(csv_whole(text), &value, error) &&
            ((value >= INT32_MIN && value <= UINT64_MAX) ||
@@ -27,7 +27,7 @@ static bool add_text(Samples *samples, Span text, Error *error) {
            add(samples, value < 0 ? (uint32_t)value : (uint64_t)value, error);
 }
 
-bool rng_samples_parse(Samples *samples, Span text, Error *error) {
+bool rng_samples_parse(RngSamples *samples, Span text, Error *error) {
     bool ok = true;
     while (ok && text.length > 0) {
         const Span cell = csv_cut(&text, ",; \t");
@@ -58,7 +58,8 @@ static Column find_column(Lines *lines, const char *name) {
 }
 
 // Several numbers on each of several lines could be a list, or a table that has lost its header.
-static bool read_list_line(Samples *samples, Span line, const char *name, size_t *lines_read, Error *error) {
+static bool read_list_line(RngSamples *samples, Span line, const char *name, size_t *lines_read,
+                           Error *error) {
     const size_t before = samples->count;
     if (!rng_samples_parse(samples, line, error)) {
         return before > 0
@@ -71,7 +72,7 @@ static bool read_list_line(Samples *samples, Span line, const char *name, size_t
            FAIL(error, "this looks like a table; give it a header line that names the column '%s'", name);
 }
 
-static bool read_log(Samples *samples, const char *path, Lines lines, const char *name, Error *error) {
+static bool read_log(RngSamples *samples, const char *path, Lines lines, const char *name, Error *error) {
     Lines rows = lines;
     const Column column = find_column(&rows, name);
     size_t lines_read = 0;
@@ -94,7 +95,7 @@ static bool read_log(Samples *samples, const char *path, Lines lines, const char
     return samples->count > 0 || FAIL(error, "%s: it holds no states", path);
 }
 
-bool rng_samples_load(Samples *samples, const char *path, const char *column, Error *error) {
+bool rng_samples_load(RngSamples *samples, const char *path, const char *column, Error *error) {
     Buffer contents = {0};
     Lines lines;
     const bool ok = file_read(path, LOG_SIZE_LIMIT, &contents, error) &&
@@ -105,7 +106,7 @@ bool rng_samples_load(Samples *samples, const char *path, const char *column, Er
 }
 
 typedef struct {
-    Samples *samples;
+    RngSamples *samples;
     const Expr *high, *low;
 } Watch;
 
@@ -117,8 +118,8 @@ static bool take_sample(void *context, Machine *machine, size_t frame, StepResul
     return add(watch->samples, high << 32 | (uint32_t)expr_value(watch->low, &now), error);
 }
 
-bool rng_samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
-                       Error *error) {
+bool rng_samples_watch(RngSamples *samples, const Game *game, size_t frames, const Expr *high,
+                       const Expr *low, Error *error) {
     Machine *machine = replay_open(&game->spec, error);
     if (!machine) {
         return false;

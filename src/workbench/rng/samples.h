@@ -7,16 +7,16 @@
 
 enum { SAMPLES_LIMIT = 1 << 24 };
 
-// A zeroed Samples is empty. The caller frees `at`.
+// A zeroed RngSamples is empty. The caller frees `at`.
 typedef struct {
     uint64_t *at;
     size_t count, capacity;
-} Samples;
+} RngSamples;
 
 // Takes numbers with blanks or commas between them. A negative one is a 32-bit state that was read as signed.
-bool rng_samples_parse(Samples *samples, Span text, Error *error);
+bool rng_samples_parse(RngSamples *samples, Span text, Error *error);
 // A list of numbers, or the `column` of a table with a header line, parted by commas, semicolons or tabs.
-bool rng_samples_load(Samples *samples, const char *path, const char *column, Error *error);
+bool rng_samples_load(RngSamples *samples, const char *path, const char *column, Error *error);
 // One sample after each frame. `high`, which may be NULL, gives the bits above the low 32.
-bool rng_samples_watch(Samples *samples, const Game *game, size_t frames, const Expr *high, const Expr *low,
-                       Error *error);
+bool rng_samples_watch(RngSamples *samples, const Game *game, size_t frames, const Expr *high,
+                       const Expr *low, Error *error);

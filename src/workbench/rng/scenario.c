@@ -12,13 +12,13 @@ enum { EVENTS_LIMIT = 100 * 1000 };
 // `value` is NULL for an event.
 static bool add_word(Scenario *scenario, const char *prefix, Span name, const char *value,
                      const ScriptValue *place, Error *error) {
-    if (!memory_reserve(&scenario->words, &scenario->word_capacity, scenario->word_count + 1, sizeof(Word),
-                        error)) {
+    if (!memory_reserve(&scenario->words, &scenario->word_capacity, scenario->word_count + 1,
+                        sizeof(ScenarioWord), error)) {
         return false;
     }
-    Word *word = &scenario->words[scenario->word_count++];
-    *word = (Word){memory_format(error, "%s%.*s", prefix, SPAN_ARGS(name)),
-                   value ? memory_format(error, "%s", value) : NULL, place};
+    ScenarioWord *word = &scenario->words[scenario->word_count++];
+    *word = (ScenarioWord){memory_format(error, "%s%.*s", prefix, SPAN_ARGS(name)),
+                           value ? memory_format(error, "%s", value) : NULL, place};
     return word->name && (word->value || !value);
 }
 
@@ -48,7 +48,7 @@ static bool add_value(Scenario *scenario, const char *prefix, const char *name, 
     return ok;
 }
 
-static bool add_wishes(Scenario *scenario, const ScriptValue *want, Error *error) {
+static bool add_conditions(Scenario *scenario, const ScriptValue *want, Error *error) {
     bool ok = want->kind == SCRIPT_TABLE || add_value(scenario, "", "want", want, error);
     for (size_t i = 0; ok && i < want->count; i++) {
         ok = add_value(scenario, "", "want", &want->items[i], error);
@@ -67,7 +67,7 @@ static bool add_event(Scenario *scenario, const ScriptValue *event, Error *error
     bool ok = add_word(scenario, "", span_of(name->text), NULL, event, error);
     for (size_t i = 0; ok && i < event->field_count; i++) {
         const ScriptValue *field = &event->fields[i];
-        ok = strcmp(field->name, "want") == 0 ? add_wishes(scenario, field, error)
+        ok = strcmp(field->name, "want") == 0 ? add_conditions(scenario, field, error)
                                               : add_value(scenario, "", field->name, field, error);
     }
     return ok;

@@ -9,7 +9,7 @@ typedef struct {
     char *name;
     char *value;              // NULL for an event
     const ScriptValue *place; // NULL on a command line
-} Word;
+} ScenarioWord;
 
 typedef struct {
     bool known;
@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     Script *script;
-    Rules *rules;
-    Word *words;
+    RngRules *rules;
+    ScenarioWord *words;
     size_t word_count, word_capacity;
     MaybeState start;
     MaybeState finish;

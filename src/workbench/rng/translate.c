@@ -4,7 +4,7 @@
 #include "workbench/rng/runner.h"
 
 typedef struct {
-    Runner *runner;
+    EventRunner *runner;
     const Expr *expr;
     int32_t indexes[EXPR_LOOP_DEPTH_LIMIT];
     Error *error;
@@ -12,18 +12,18 @@ typedef struct {
 
 static bool translate(Translation *task, uint32_t at, Term *term);
 
-static bool read_variable(const Runner *runner, uint32_t slot, Term *term, Error *error) {
+static bool read_variable(const EventRunner *runner, uint32_t slot, Term *term, Error *error) {
     const char *name = runner->rules->names[slot];
-    const Holding holds = runner->variables[slot].holds;
+    const VariableKind holds = runner->variables[slot].holds;
     const ScriptValue *setting = script_field(runner->rules->settings, name);
-    Key key;
+    EventKey key;
     if (holds == HOLDS_NUMBER) {
         *term = runner_get(runner, slot);
         return true;
     }
     if (holds != HOLDS_NOTHING) {
-        return FAIL(error, "'%s' is a list, not a number; wish for it with a pattern, as in want.%s=...",
-                    name, name);
+        return FAIL(error, "'%s' is a list, not a number; test it with a pattern, as in want.%s=...", name,
+                    name);
     }
     if (!setting || !key_read(setting, &key, error)) {
         return FAIL(error, "'%s' has no value in this event", name);
@@ -32,7 +32,7 @@ static bool read_variable(const Runner *runner, uint32_t slot, Term *term, Error
 }
 
 static bool translate_binary(Translation *task, const ExprNode *node, Term *term) {
-    Graph *graph = &task->runner->graph;
+    RngGraph *graph = &task->runner->graph;
     Term a = 0;
     Term b = 0;
     if (!translate(task, node->a, &a)) {
@@ -46,7 +46,7 @@ static bool translate_binary(Translation *task, const ExprNode *node, Term *term
 }
 
 static bool translate_if(Translation *task, const ExprNode *node, Term *term) {
-    Graph *graph = &task->runner->graph;
+    RngGraph *graph = &task->runner->graph;
     Term parts[3] = {0};
     const bool ok =
         translate(task, node->a, &parts[0]) && (parts[0] == 0 || translate(task, node->b, &parts[1])) &&
@@ -56,16 +56,16 @@ static bool translate_if(Translation *task, const ExprNode *node, Term *term) {
 }
 
 static bool translate_loop(Translation *task, const ExprNode *node, Term *term) {
-    Graph *graph = &task->runner->graph;
-    Term turns = 0;
-    bool ok = translate(task, node->a, &turns);
+    RngGraph *graph = &task->runner->graph;
+    Term iterations = 0;
+    bool ok = translate(task, node->a, &iterations);
     *term = graph_constant(graph, (uint32_t)node->number);
-    for (int32_t i = 0; ok && (uint32_t)i < node->count && i < graph->nodes[turns].high; i++) {
+    for (int32_t i = 0; ok && (uint32_t)i < node->count && i < graph->nodes[iterations].high; i++) {
         Term body = 0;
         Term where = 0;
         task->indexes[node->depth] = i;
         ok = translate(task, node->b, &body) && translate(task, node->c, &where);
-        const Term running = graph_binary(graph, EXPR_LESS, graph_constant(graph, (uint32_t)i), turns);
+        const Term running = graph_binary(graph, EXPR_LESS, graph_constant(graph, (uint32_t)i), iterations);
         *term = graph_if(graph, graph_binary(graph, EXPR_AND, running, where),
                          graph_binary(graph, node->op, *term, body), *term);
     }
@@ -98,6 +98,6 @@ static bool translate(Translation *task, uint32_t at, Term *term) {
     }
 }
 
-bool runner_translate(Runner *runner, const Expr *expr, Term *term, Error *error) {
+bool runner_translate(EventRunner *runner, const Expr *expr, Term *term, Error *error) {
     return translate(&(Translation){.runner = runner, .expr = expr, .error = error}, expr->root, term);
 }

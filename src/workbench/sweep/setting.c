@@ -12,7 +12,7 @@ enum { COMBINATION_BITS = 40 };
 const char *const sweep_register_names[] = {
     [REGISTER_A] = "A", [REGISTER_X] = "X", [REGISTER_Y] = "Y", [REGISTER_P] = "P", [REGISTER_S] = "S"};
 
-static bool read_run(Span text, Setting *setting, size_t run, Error *error) {
+static bool read_run(Span text, SweepSetting *setting, size_t run, Error *error) {
     // Either sign is taken for either type: -1 is $FF.
     const int64_t span = (int64_t)1 << (8 * setting->type.size);
     Span low;
@@ -34,7 +34,7 @@ static bool read_run(Span text, Setting *setting, size_t run, Error *error) {
     return true;
 }
 
-static bool read_values(Span list, Setting *setting, Error *error) {
+static bool read_values(Span list, SweepSetting *setting, Error *error) {
     size_t run = 0;
     do {
         if (run == SETTING_RUN_LIMIT) {
@@ -47,8 +47,8 @@ static bool read_values(Span list, Setting *setting, Error *error) {
     return true;
 }
 
-static bool append(Settings *settings, const Setting *setting, Error *error) {
-    for (const Setting *other = settings->items; other < settings->items + settings->count; other++) {
+static bool append(SweepSettings *settings, const SweepSetting *setting, Error *error) {
+    for (const SweepSetting *other = settings->items; other < settings->items + settings->count; other++) {
         for (uint32_t pair = 0; pair < (uint32_t)other->type.size * setting->type.size; pair++) {
             if (other->rows[pair % other->type.size] == setting->rows[pair / other->type.size]) {
                 return FAIL(error, "it is already set, as %s", other->name);
@@ -62,7 +62,7 @@ static bool append(Settings *settings, const Setting *setting, Error *error) {
     return true;
 }
 
-static bool place_in_memory(Setting *setting, uint32_t address, const Machine *machine, Error *error) {
+static bool place_in_memory(SweepSetting *setting, uint32_t address, const Machine *machine, Error *error) {
     const ExprType type = setting->type;
     for (uint32_t i = 0; i < type.size; i++) {
         const int32_t row = machine_row(machine, address + i);
@@ -103,14 +103,14 @@ static bool read_place(Span place, const ExprScope *symbols, ExprType *type, uin
     return found;
 }
 
-bool settings_add(Settings *settings, const char *text, const ExprScope *symbols, const Machine *machine,
+bool settings_add(SweepSettings *settings, const char *text, const ExprScope *symbols, const Machine *machine,
                   Error *error) {
     Span values = span_of(text);
     const Span place = span_trim(span_cut(&values, '='));
     if (place.length == 0 || values.length == 0) {
         return FAIL(error, "write it as '$10=0..255', in single quotes so that the shell leaves the $ alone");
     }
-    Setting setting = {.type = EXPR_U8};
+    SweepSetting setting = {.type = EXPR_U8};
     snprintf(setting.name, sizeof setting.name, "%.*s", SPAN_ARGS(place));
     if (!scope_find(symbols, place) && find_register(place, &setting.rows[0])) {
         return read_values(values, &setting, error) && append(settings, &setting, error);
@@ -129,19 +129,19 @@ bool settings_add(Settings *settings, const char *text, const ExprScope *symbols
     return ok;
 }
 
-bool settings_combinations(const Settings *settings, uint64_t *count, Error *error) {
+bool settings_combinations(const SweepSettings *settings, uint64_t *count, Error *error) {
     *count = 1;
     for (size_t i = 0; i < settings->count; i++) {
         if (__builtin_mul_overflow(*count, settings->items[i].count, count) ||
             *count > (uint64_t)1 << COMBINATION_BITS) {
-            return FAIL(error, "there are more than 2^%d combinations; fix some of the values",
+            return FAIL(error, "there are more than 2^%d combinations; give some places fewer values",
                         COMBINATION_BITS);
         }
     }
     return true;
 }
 
-void settings_places(const Settings *settings, uint64_t combination, uint64_t *places) {
+void settings_places(const SweepSettings *settings, uint64_t combination, uint64_t *places) {
     for (size_t i = settings->count; i-- > 0;) {
         places[i] = combination % settings->items[i].count;
         combination /= settings->items[i].count;

@@ -18,23 +18,23 @@ typedef struct {
         uint64_t count;
     } runs[SETTING_RUN_LIMIT];
     uint64_t count;
-} Setting;
+} SweepSetting;
 
 // The first varies slowest. A zeroed set has one combination, which sets nothing.
 typedef struct {
-    Setting items[SETTING_LIMIT];
+    SweepSetting items[SETTING_LIMIT];
     size_t count;
-} Settings;
+} SweepSettings;
 
 // A range of addresses adds one setting for each byte. `machine` is an NES core.
-bool settings_add(Settings *settings, const char *text, const ExprScope *symbols, const Machine *machine,
+bool settings_add(SweepSettings *settings, const char *text, const ExprScope *symbols, const Machine *machine,
                   Error *error);
 // Refuses more than a sweep could ever finish.
-bool settings_combinations(const Settings *settings, uint64_t *count, Error *error);
+bool settings_combinations(const SweepSettings *settings, uint64_t *count, Error *error);
 // Each setting's place among its own values, in a combination.
-void settings_places(const Settings *settings, uint64_t combination, uint64_t *places);
+void settings_places(const SweepSettings *settings, uint64_t combination, uint64_t *places);
 
-static inline int64_t setting_value(const Setting *setting, uint64_t place) {
+static inline int64_t setting_value(const SweepSetting *setting, uint64_t place) {
     size_t run = 0;
     for (; place >= setting->runs[run].count; run++) {
         place -= setting->runs[run].count;

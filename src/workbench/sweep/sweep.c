@@ -41,7 +41,7 @@ ExprScope *sweep_scope(const ExprScope *symbols, Error *error) {
 typedef enum { CALL_DROPPED, CALL_KEPT, CALL_STOPPED } CallOutcome;
 
 typedef struct {
-    const Sweep *sweep;
+    const SweepRequest *sweep;
     WorkerPool pool;
     uint8_t *starts; // for start(...): each lane's state before its call, worker by worker
     bool listing;
@@ -54,8 +54,9 @@ typedef struct {
 } Sweeper;
 
 // Gives the lanes the next combinations after `places`, which it advances like an odometer.
-static void set_lanes(const Settings *settings, const Batch batch, uint8_t *starts, uint64_t *places) {
-    for (const Setting *setting = settings->items; setting < settings->items + settings->count; setting++) {
+static void set_lanes(const SweepSettings *settings, const Batch batch, uint8_t *starts, uint64_t *places) {
+    for (const SweepSetting *setting = settings->items; setting < settings->items + settings->count;
+         setting++) {
         for (uint32_t byte = 0; byte < setting->type.size; byte++) {
             batch_touch(&batch, setting->rows[byte]);
         }
@@ -64,7 +65,7 @@ static void set_lanes(const Settings *settings, const Batch batch, uint8_t *star
         uint8_t *start = starts + (size_t)lane * batch.size;
         bool carry = true;
         for (size_t i = settings->count; i-- > 0;) {
-            const Setting *setting = &settings->items[i];
+            const SweepSetting *setting = &settings->items[i];
             uint64_t value = (uint64_t)setting_value(setting, places[i]);
             for (uint32_t byte = 0; byte < setting->type.size; byte++, value >>= 8) {
                 start[setting->rows[byte]] = batch_row(&batch, setting->rows[byte])[lane] = (uint8_t)value;
@@ -79,7 +80,7 @@ static void set_lanes(const Settings *settings, const Batch batch, uint8_t *star
 
 static void evaluate_lanes(const Sweeper *sweeper, ExprContext context, uint32_t at, LaneSet active,
                            LaneSet returned) {
-    const Sweep *sweep = sweeper->sweep;
+    const SweepRequest *sweep = sweeper->sweep;
     const Batch *batch = &context.machine->batch;
     int32_t registers[SWEEP_REGISTERS][LANES_LIMIT];
     ExprValue values[SWEEP_REGISTERS];
@@ -105,7 +106,7 @@ static void evaluate_lanes(const Sweeper *sweeper, ExprContext context, uint32_t
 
 static bool run_pieces(void *context, Worker *worker) {
     Sweeper *sweeper = context;
-    const Sweep *sweep = sweeper->sweep;
+    const SweepRequest *sweep = sweeper->sweep;
     Batch *batch = &worker->machine->batch;
     uint8_t *starts = sweeper->starts + (size_t)worker->number * batch->lanes * batch->size;
     const uint8_t *lane_starts[LANES_LIMIT];
@@ -129,7 +130,7 @@ static bool run_pieces(void *context, Worker *worker) {
 }
 
 static void read_round(Sweeper *sweeper, SweepCounts *counts) {
-    const Sweep *sweep = sweeper->sweep;
+    const SweepRequest *sweep = sweeper->sweep;
     for (uint32_t i = 0; i < sweeper->count; i++) {
         counts->stopped += sweeper->outcomes[i] == CALL_STOPPED;
         counts->kept += sweeper->outcomes[i] == CALL_KEPT;
@@ -142,7 +143,7 @@ static void read_round(Sweeper *sweeper, SweepCounts *counts) {
 }
 
 static bool run_rounds(Sweeper *sweeper, SweepCounts *counts, Error *error) {
-    const Sweep *sweep = sweeper->sweep;
+    const SweepRequest *sweep = sweeper->sweep;
     WorkerPool *pool = &sweeper->pool;
     const uint32_t round = pool->count * PIECES_PER_THREAD * PIECE;
     sweeper->starts = memory_new((size_t)pool->count * pool->lanes, pool->state_size, error);
@@ -165,7 +166,7 @@ static bool run_rounds(Sweeper *sweeper, SweepCounts *counts, Error *error) {
     return true;
 }
 
-bool sweep_run(const Sweep *sweep, SweepCounts *counts, Error *error) {
+bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error) {
     *counts = (SweepCounts){0};
     if (!settings_combinations(sweep->settings, &counts->combinations, error)) {
         return false;

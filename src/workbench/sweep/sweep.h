@@ -19,7 +19,7 @@ typedef struct {
     const uint8_t *state;    // that each call starts from
     uint16_t routine;
     uint64_t cycle_limit;
-    const Settings *settings;
+    const SweepSettings *settings;
     const Expr *keep; // NULL keeps every call that returns. Expressions come from a sweep_scope()
     Expr *const *shown;
     size_t shown_count;
@@ -30,9 +30,9 @@ typedef struct {
     bool (*found)(void *context, uint64_t combination, const int64_t *shown);
     void (*progress)(void *context, const SweepCounts *counts);
     void *context;
-} Sweep;
+} SweepRequest;
 
 // Adds the registers and flags after the call, and start(...) for memory as it was set.
 ExprScope *sweep_scope(const ExprScope *symbols, Error *error);
 
-bool sweep_run(const Sweep *sweep, SweepCounts *counts, Error *error);
+bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error);

@@ -62,7 +62,7 @@ static bool check_short_jumps(const Assembly *assembly, Buffer *code, Error *err
 
 // The assemblers take neither a BOM nor every line ending.
 static bool write_source(const Job *job, Error *error) {
-    const Source *source = &job->assembly->source;
+    const AsmSource *source = &job->assembly->source;
     Lines lines;
     if (!lines_open(&lines, source->text.start, source->text.length, error)) {
         return FAIL_IN(error, "%s", source->name);

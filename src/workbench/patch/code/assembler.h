@@ -9,13 +9,13 @@ enum { ASSEMBLY_DEFINE_LIMIT = 64, ASSEMBLY_SOURCE_LIMIT = 4 << 20 };
 typedef struct {
     Span name;
     int64_t value;
-} Define;
+} AsmDefine;
 
 typedef struct {
     ProcessorKind processor;
     uint64_t origin;
-    Source source;
-    const Define *defines;
+    AsmSource source;
+    const AsmDefine *defines;
     size_t define_count;
 } Assembly;
 

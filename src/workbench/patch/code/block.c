@@ -11,15 +11,15 @@
 #include "workbench/patch/code/comparison.h"
 
 typedef struct {
-    const Block *block;
+    const CodeBlock *block;
     Buffer *file;
     BlockResult *result;
     Buffer *warnings;
-    Image image;
+    ProgramImage image;
     const Processor *processor;
-    Site site;
+    BlockSite site;
     uint8_t *bytes; // of the block, in the file
-    Define defines[ASSEMBLY_DEFINE_LIMIT];
+    AsmDefine defines[ASSEMBLY_DEFINE_LIMIT];
     bool *boundaries;
     CodeLines old;
     CodeLines new;
@@ -40,13 +40,13 @@ bool block_read_address(Span text, uint64_t *address, int32_t *bank, Error *erro
 }
 
 static PatchVerdict find_site(Work *work, Error *error) {
-    const Block *block = work->block;
+    const CodeBlock *block = work->block;
     if (!image_open(&work->image, work->file, error) ||
         !(work->image.processor != PROCESSOR_OTHER ||
           FAIL(error, "the code in this file is not x86 or 6502"))) {
         return PATCH_BAD_INPUT;
     }
-    const Section *section = image_locate(&work->image, block->address, block->bank, error);
+    const ProgramSection *section = image_locate(&work->image, block->address, block->bank, error);
     if (!section) {
         return PATCH_BAD_INPUT;
     }
@@ -58,7 +58,7 @@ static PatchVerdict find_site(Work *work, Error *error) {
     work->result->offset = section_offset(section, block->address);
     work->bytes = work->file->data + work->result->offset;
     work->boundaries = memory_new(block->size, sizeof *work->boundaries, error);
-    work->site = (Site){&work->image, section, block->address, block->size, work->boundaries};
+    work->site = (BlockSite){&work->image, section, block->address, block->size, work->boundaries};
     return patch_verdict(work->boundaries != NULL);
 }
 
@@ -95,12 +95,12 @@ static PatchVerdict check_expected(Work *work, Error *error) {
 static PatchVerdict read_values(Work *work, Error *error) {
     (void)error;
     for (size_t i = 0; i < work->block->define_count; i++) {
-        const Reading reading = work->block->readings[i];
-        Define *define = &work->defines[i];
+        const OldOperand operand = work->block->old_operands[i];
+        AsmDefine *define = &work->defines[i];
         *define = work->block->defines[i];
-        if (reading.type.size > 0) {
+        if (operand.type.size > 0) {
             define->value +=
-                expr_type_widen(reading.type, expr_type_decode(reading.type, work->bytes + reading.offset));
+                expr_type_widen(operand.type, expr_type_decode(operand.type, work->bytes + operand.offset));
             buffer_format(&work->result->text, "%.*s = %s0x%" PRIX64 ", from the old bytes\n",
                           SPAN_ARGS(define->name), define->value < 0 ? "-" : "",
                           (uint64_t)llabs(define->value));
@@ -109,7 +109,7 @@ static PatchVerdict read_values(Work *work, Error *error) {
     return PATCH_DONE;
 }
 
-static bool assemble(const Work *work, Source source, Buffer *code, Error *error) {
+static bool assemble(const Work *work, AsmSource source, Buffer *code, Error *error) {
     const Assembly assembly = {work->image.processor, work->block->address, source, work->defines,
                                work->block->define_count};
     return assembler_run(&assembly, code, work->warnings, error);
@@ -141,7 +141,7 @@ static bool decode_lines(const Work *work, const uint8_t *bytes, size_t size, si
 }
 
 static PatchVerdict decode_old(Work *work, Error *error) {
-    const Site *site = &work->site;
+    const BlockSite *site = &work->site;
     const size_t readable = site->section->offset + site->section->size - work->result->offset;
     const bool decoded = decode_lines(work, work->bytes, site->size, readable, &work->old, error);
     for (size_t i = 0; i < work->old.count; i++) {
@@ -161,11 +161,12 @@ static PatchVerdict check_relocations(Work *work, Error *error) {
     return PATCH_DONE;
 }
 
-static bool stands_alone(const Work *work, const Survey *survey, Error *error) {
+static bool stands_alone(const Work *work, const BlockReferences *references, Error *error) {
     const CodeLine *last = &work->old.lines[work->old.count - 1];
-    const Entrance *entrance = &survey->entrance;
-    if (survey->straddler != 0) {
-        return FAIL(error, "the block begins inside the instruction at 0x%" PRIX64, survey->straddler);
+    const JumpIntoBlock *jump = &references->jump;
+    if (references->cut_instruction != 0) {
+        return FAIL(error, "the block begins inside the instruction at 0x%" PRIX64,
+                    references->cut_instruction);
     }
     if (last->address + last->length > work->site.start + work->site.size) {
         return FAIL(error,
@@ -173,23 +174,23 @@ static bool stands_alone(const Work *work, const Survey *survey, Error *error) {
                     last->text, last->address, last->address + last->length);
     }
     char bank[24] = "";
-    if (entrance->bank != ANY_BANK) {
-        snprintf(bank, sizeof bank, " in bank %d", entrance->bank);
+    if (jump->bank != ANY_BANK) {
+        snprintf(bank, sizeof bank, " in bank %d", jump->bank);
     }
-    return !entrance->kind || FAIL(error,
-                                   "other code jumps into the block: the %s at 0x%" PRIX64
-                                   "%s leads to 0x%" PRIX64 "; end the block there, or begin it there",
-                                   entrance->kind, entrance->from, bank, entrance->to);
+    return !jump->kind || FAIL(error,
+                               "other code jumps into the block: the %s at 0x%" PRIX64
+                               "%s leads to 0x%" PRIX64 "; end the block there, or begin it there",
+                               jump->kind, jump->from, bank, jump->to);
 }
 
 // These checks rest on reading bytes as code, which can be mistaken, so they can be overruled.
 static PatchVerdict check_surroundings(Work *work, Error *error) {
-    Survey survey = {0};
+    BlockReferences references = {0};
     Error fault;
-    if (!work->processor->survey(&work->site, &survey, error)) {
+    if (!work->processor->references(&work->site, &references, error)) {
         return PATCH_BAD_INPUT;
     }
-    if (stands_alone(work, &survey, &fault)) {
+    if (stands_alone(work, &references, &fault)) {
         return PATCH_DONE;
     }
     if (!work->block->force) {
@@ -239,7 +240,7 @@ static PatchVerdict write_new(Work *work, Error *error) {
     return PATCH_DONE;
 }
 
-PatchVerdict block_replace(const Block *block, Buffer *file, BlockResult *result, Buffer *warnings,
+PatchVerdict block_replace(const CodeBlock *block, Buffer *file, BlockResult *result, Buffer *warnings,
                            Error *error) {
     static PatchVerdict (*const steps[])(Work *, Error *) = {
         find_site,         check_expected,     read_values,  check_old_source, decode_old,

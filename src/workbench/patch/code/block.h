@@ -10,21 +10,21 @@ enum { BLOCK_SIZE_LIMIT = 1 << 16 };
 // Where a number that the code needs is to be found among the old bytes.
 typedef struct {
     uint32_t offset; // from the start of the block
-    ExprType type;   // of size 0 for a plain number, which is all in its Define
-} Reading;
+    ExprType type;   // of size 0 for a plain number, which is all in its AsmDefine
+} OldOperand;
 
 typedef struct {
     uint64_t address;
     int32_t bank; // or ANY_BANK
     size_t size;
-    Source code;
+    AsmSource code;
     const char *expect; // hex that the block must begin with, ?? for any byte; may be NULL
-    Source old;         // if it has text, the block must be what this assembles to
-    Define defines[ASSEMBLY_DEFINE_LIMIT];
-    Reading readings[ASSEMBLY_DEFINE_LIMIT]; // what each finds is added to its Define
+    AsmSource old;      // if it has text, the block must be what this assembles to
+    AsmDefine defines[ASSEMBLY_DEFINE_LIMIT];
+    OldOperand old_operands[ASSEMBLY_DEFINE_LIMIT]; // what each finds is added to its AsmDefine
     size_t define_count;
     bool force; // only warn of a cut instruction or of a way in, as for a block of data
-} Block;
+} CodeBlock;
 
 typedef struct {
     size_t offset;
@@ -37,5 +37,5 @@ typedef struct {
 bool block_read_address(Span text, uint64_t *address, int32_t *bank, Error *error);
 
 // Changes `file` only if all is well. The caller frees result->text in any case.
-PatchVerdict block_replace(const Block *block, Buffer *file, BlockResult *result, Buffer *warnings,
+PatchVerdict block_replace(const CodeBlock *block, Buffer *file, BlockResult *result, Buffer *warnings,
                            Error *error);

@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct {
-    Image *image;
+    ProgramImage *image;
     size_t word;
     bool big_endian;
 } Reader;
@@ -33,19 +33,19 @@ static uint64_t field(const Reader *reader, uint64_t offset, size_t width) {
     return reader->big_endian ? bytes_big(bytes, width) : bytes_little(bytes, width);
 }
 
-static Section read_segment(const Reader *reader, uint64_t header, size_t number) {
+static ProgramSection read_segment(const Reader *reader, uint64_t header, size_t number) {
     const size_t word = reader->word;
-    Section segment = {.offset = (size_t)field(reader, header + word, word),
-                       .address = field(reader, header + 2 * word, word),
-                       .size = (size_t)field(reader, header + 4 * word, word),
-                       .bank = ANY_BANK,
-                       .code = field(reader, header + (word == 8 ? 4 : 24), 4) & 1};
+    ProgramSection segment = {.offset = (size_t)field(reader, header + word, word),
+                              .address = field(reader, header + 2 * word, word),
+                              .size = (size_t)field(reader, header + 4 * word, word),
+                              .bank = ANY_BANK,
+                              .code = field(reader, header + (word == 8 ? 4 : 24), 4) & 1};
     snprintf(segment.name, sizeof segment.name, "segment %u", (uint16_t)number);
     return segment;
 }
 
-static bool read_relocations(const Reader *reader, const Section *dynamic, Error *error) {
-    Image *image = reader->image;
+static bool read_relocations(const Reader *reader, const ProgramSection *dynamic, Error *error) {
+    ProgramImage *image = reader->image;
     if (!image_has(image, dynamic->offset, dynamic->size)) {
         return FAIL(error, "the file is cut short or damaged: its dynamic segment lies past its end");
     }
@@ -80,10 +80,10 @@ static bool read_segments(const Reader *reader, Error *error) {
         return FAIL(error, "the ELF header is cut short, or has more than %d segments",
                     EXECUTABLE_SECTION_LIMIT);
     }
-    Section dynamic = {0};
+    ProgramSection dynamic = {0};
     for (size_t i = 0; i < count; i++) {
         const uint64_t type = field(reader, table + i * entry_size, 4);
-        const Section segment = read_segment(reader, table + i * entry_size, i);
+        const ProgramSection segment = read_segment(reader, table + i * entry_size, i);
         if (type == SEGMENT_DYNAMIC) {
             dynamic = segment;
         } else if (type == SEGMENT_LOAD && !image_add_section(reader->image, &segment, error)) {
@@ -93,7 +93,7 @@ static bool read_segments(const Reader *reader, Error *error) {
     return read_relocations(reader, &dynamic, error);
 }
 
-bool image_read_elf(Image *image, Error *error) {
+bool image_read_elf(ProgramImage *image, Error *error) {
     enum { LONGEST_HEADER = 64 };
     const uint8_t *file = image->file->data;
     if (!image_has(image, 0, LONGEST_HEADER) || (file[4] != 1 && file[4] != 2)) {

@@ -12,7 +12,7 @@ enum { OVERLAP_LIMIT = 8 };
 
 const char *const image_kind_names[IMAGE_NES + 1] = {"PE", "ELF", "NES"};
 
-bool image_add_section(Image *image, const Section *section, Error *error) {
+bool image_add_section(ProgramImage *image, const ProgramSection *section, Error *error) {
     if (section->size == 0) {
         return true;
     }
@@ -31,7 +31,8 @@ bool image_add_section(Image *image, const Section *section, Error *error) {
     return true;
 }
 
-bool image_add_relocations(Image *image, RelocationKind kind, uint64_t address, uint64_t size, Error *error) {
+bool image_add_relocations(ProgramImage *image, RelocationKind kind, uint64_t address, uint64_t size,
+                           Error *error) {
     if (size == 0) {
         return true;
     }
@@ -40,7 +41,7 @@ bool image_add_relocations(Image *image, RelocationKind kind, uint64_t address, 
     return bytes || FAIL(error, "the file is damaged: its relocations lie outside its sections");
 }
 
-static bool check_overlap(const Image *image, Error *error) {
+static bool check_overlap(const ProgramImage *image, Error *error) {
     uint64_t total = 0;
     for (size_t i = 0; i < image->section_count; i++) {
         total += image->sections[i].size;
@@ -49,14 +50,14 @@ static bool check_overlap(const Image *image, Error *error) {
            FAIL(error, "the file is damaged: its sections cover it more than %d times", OVERLAP_LIMIT);
 }
 
-bool image_open(Image *image, const Buffer *file, Error *error) {
+bool image_open(ProgramImage *image, const Buffer *file, Error *error) {
     static const struct {
         const char *magic;
-        bool (*read)(Image *image, Error *error);
+        bool (*read)(ProgramImage *image, Error *error);
     } readers[] = {[IMAGE_PE] = {"MZ", image_read_pe},
                    [IMAGE_ELF] = {"\177ELF", image_read_elf},
                    [IMAGE_NES] = {"NES\x1A", image_read_nes}};
-    *image = (Image){.file = file};
+    *image = (ProgramImage){.file = file};
     for (ImageKind kind = 0; kind < COUNT_OF(readers); kind++) {
         const size_t length = strlen(readers[kind].magic);
         if (file->size >= length && memcmp(file->data, readers[kind].magic, length) == 0) {
@@ -67,15 +68,15 @@ bool image_open(Image *image, const Buffer *file, Error *error) {
     return FAIL(error, "this is not a PE or ELF executable, or an NES ROM with a header");
 }
 
-void image_close(Image *image) {
+void image_close(ProgramImage *image) {
     free(image->sections);
-    *image = (Image){0};
+    *image = (ProgramImage){0};
 }
 
 // The first section that holds the address, in `bank` or in any; NULL if there is none.
-static const Section *section_at(const Image *image, uint64_t address, int32_t bank) {
+static const ProgramSection *section_at(const ProgramImage *image, uint64_t address, int32_t bank) {
     for (size_t i = 0; i < image->section_count; i++) {
-        const Section *section = &image->sections[i];
+        const ProgramSection *section = &image->sections[i];
         if (section_holds(section, address) && (bank == ANY_BANK || bank == section->bank)) {
             return section;
         }
@@ -83,8 +84,8 @@ static const Section *section_at(const Image *image, uint64_t address, int32_t b
     return NULL;
 }
 
-const Section *image_locate(const Image *image, uint64_t address, int32_t bank, Error *error) {
-    const Section *found = section_at(image, address, bank);
+const ProgramSection *image_locate(const ProgramImage *image, uint64_t address, int32_t bank, Error *error) {
+    const ProgramSection *found = section_at(image, address, bank);
     if (!found && bank != ANY_BANK) {
         error_set(error, "the file has no bank %d that can lie at 0x%" PRIX64, bank, address);
     } else if (!found) {
@@ -102,8 +103,8 @@ const Section *image_locate(const Image *image, uint64_t address, int32_t bank, 
     return found;
 }
 
-const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size) {
-    const Section *section = section_at(image, address, ANY_BANK);
+const uint8_t *image_bytes(const ProgramImage *image, uint64_t address, uint64_t size) {
+    const ProgramSection *section = section_at(image, address, ANY_BANK);
     return section && size <= section->size - (address - section->address)
                ? image->file->data + section_offset(section, address)
                : NULL;

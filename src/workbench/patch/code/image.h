@@ -18,7 +18,7 @@ typedef struct {
     size_t size;
     int32_t bank; // ANY_BANK outside an NES ROM
     bool code;
-} Section;
+} ProgramSection;
 
 typedef enum { RELOCATIONS_PE, RELOCATIONS_REL, RELOCATIONS_RELA, RELOCATIONS_RELR } RelocationKind;
 
@@ -37,30 +37,30 @@ typedef struct {
     uint64_t base;  // what a PE's relative addresses count from
     uint64_t entry; // where a PE or ELF starts to run
     bool movable;   // the loader may put it at another address
-    Section *sections;
+    ProgramSection *sections;
     size_t section_count;
     size_t section_capacity;
     RelocationTable relocations[IMAGE_RELOCATION_TABLES];
     size_t relocation_count;
-} Image;
+} ProgramImage;
 
 // The caller closes the image whether or not this succeeds.
-bool image_open(Image *image, const Buffer *file, Error *error);
-void image_close(Image *image);
+bool image_open(ProgramImage *image, const Buffer *file, Error *error);
+void image_close(ProgramImage *image);
 
-static inline bool section_holds(const Section *section, uint64_t address) {
+static inline bool section_holds(const ProgramSection *section, uint64_t address) {
     return address - section->address < section->size;
 }
 
-static inline size_t section_offset(const Section *section, uint64_t address) {
+static inline size_t section_offset(const ProgramSection *section, uint64_t address) {
     return section->offset + (size_t)(address - section->address);
 }
 
 // The first section that holds the address, in `bank` or in any. It fails if there is none, or if the address
 // alone does not tell the bank.
-const Section *image_locate(const Image *image, uint64_t address, int32_t bank, Error *error);
+const ProgramSection *image_locate(const ProgramImage *image, uint64_t address, int32_t bank, Error *error);
 // The `size` bytes at an address; NULL unless they lie in one section.
-const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size);
+const uint8_t *image_bytes(const ProgramImage *image, uint64_t address, uint64_t size);
 
 // Finds a place that the loader rewrites and that reaches into the addresses from `start` up to `end`.
-bool image_find_relocation(const Image *image, uint64_t start, uint64_t end, uint64_t *address);
+bool image_find_relocation(const ProgramImage *image, uint64_t start, uint64_t end, uint64_t *address);

@@ -6,7 +6,7 @@
 #include "workbench/patch/bytes.h"
 #include "workbench/patch/code/processor.h"
 
-static CodeLine decode(const Image *image, const uint8_t *bytes, size_t size, uint64_t address) {
+static CodeLine decode(const ProgramImage *image, const uint8_t *bytes, size_t size, uint64_t address) {
     (void)image;
     CodeLine line = {.address = address, .length = instruction_length(bytes[0])};
     if (line.length > size) {
@@ -19,7 +19,7 @@ static CodeLine decode(const Image *image, const uint8_t *bytes, size_t size, ui
 }
 
 // Where in the site the instruction or pointer at `offset` leads, counted from the site's start.
-static uint64_t place_reached(const Site *site, const CodeMap *map, uint32_t start, uint32_t offset) {
+static uint64_t place_reached(const BlockSite *site, const CodeMap *map, uint32_t start, uint32_t offset) {
     if (map->targets[offset] != NOT_IN_ROM) {
         return (uint64_t)map->targets[offset] - start;
     }
@@ -35,42 +35,43 @@ static uint64_t place_reached(const Site *site, const CodeMap *map, uint32_t sta
     return place < site->size && site->boundaries[place] ? place : 0;
 }
 
-static void find_entrance(const Site *site, const CodeMap *map, uint32_t start, Entrance *entrance) {
-    for (uint32_t offset = 0; offset < map->size && !entrance->kind; offset++) {
+static void find_entrance(const BlockSite *site, const CodeMap *map, uint32_t start, JumpIntoBlock *jump) {
+    for (uint32_t offset = 0; offset < map->size && !jump->kind; offset++) {
         if (!(map->marks[offset] & (MARK_OPCODE | MARK_POINTER)) || offset - start < site->size) {
             continue;
         }
         const uint64_t to = site->start + place_reached(site, map, start, offset);
         if (site_has_inside(site, to)) {
-            *entrance =
-                (Entrance){map->marks[offset] & MARK_OPCODE ? "instruction" : "pointer",
-                           banks_address(&map->banks, offset), (int32_t)(offset / map->banks.size), to};
+            *jump =
+                (JumpIntoBlock){map->marks[offset] & MARK_OPCODE ? "instruction" : "pointer",
+                                banks_address(&map->banks, offset), (int32_t)(offset / map->banks.size), to};
         }
     }
 }
 
-static bool survey_map(const Site *site, const Rom *rom, CodeMap *map, Survey *survey, Error *error) {
+static bool survey_map(const BlockSite *site, const Rom *rom, CodeMap *map, BlockReferences *references,
+                       Error *error) {
     const uint32_t start =
         (uint32_t)(section_offset(site->section, site->start) - (size_t)(rom->prg - rom->file.data));
     if ((map->marks[start] & (MARK_OPCODE | MARK_OPERAND)) == MARK_OPERAND) {
-        survey->straddler = site->start - (map->marks[start - 1] & MARK_OPCODE ? 1 : 2);
+        references->cut_instruction = site->start - (map->marks[start - 1] & MARK_OPCODE ? 1 : 2);
         return true;
     }
     if (!code_map_enter(map, start, error) || !code_map_guess(map, error)) {
         return false;
     }
-    find_entrance(site, map, start, &survey->entrance);
+    find_entrance(site, map, start, &references->jump);
     return true;
 }
 
-static bool survey_site(const Site *site, Survey *survey, Error *error) {
+static bool survey_site(const BlockSite *site, BlockReferences *references, Error *error) {
     const Buffer *file = site->image->file;
     Rom rom = {0};
     CodeLog log = {0};
     CodeMap map = {0};
     const bool done = rom_parse(&rom, "the ROM", file->data, file->size, error) &&
                       code_log_create(&log, &rom, error) && code_map_create(&map, &log, error) &&
-                      survey_map(site, &rom, &map, survey, error);
+                      survey_map(site, &rom, &map, references, error);
     code_map_free(&map);
     code_log_free(&log);
     rom_free(&rom);

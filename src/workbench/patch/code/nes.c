@@ -5,13 +5,13 @@
 #include "workbench/code/banks.h"
 #include "workbench/patch/code/readers.h"
 
-static bool add_bank(Image *image, const Rom *rom, const Banks *banks, uint32_t bank, uint32_t address,
+static bool add_bank(ProgramImage *image, const Rom *rom, const Banks *banks, uint32_t bank, uint32_t address,
                      Error *error) {
-    Section section = {.address = address,
-                       .offset = (size_t)(rom->prg - rom->file.data) + (size_t)bank * banks->size,
-                       .size = banks->size,
-                       .bank = (int32_t)bank,
-                       .code = true};
+    ProgramSection section = {.address = address,
+                              .offset = (size_t)(rom->prg - rom->file.data) + (size_t)bank * banks->size,
+                              .size = banks->size,
+                              .bank = (int32_t)bank,
+                              .code = true};
     snprintf(section.name, sizeof section.name, "bank %u", bank);
     return image_add_section(image, &section, error);
 }
@@ -25,7 +25,7 @@ static bool can_lie_at(const Banks *banks, uint32_t bank, uint32_t address) {
     return bank < banks->first_fixed || banks->count == 1; // a ROM of one bank shows in every window
 }
 
-static bool add_banks(Image *image, const Rom *rom, const Banks *banks, Error *error) {
+static bool add_banks(ProgramImage *image, const Rom *rom, const Banks *banks, Error *error) {
     bool added = true;
     for (uint32_t bank = 0; bank < banks->count && added; bank++) {
         added = add_bank(image, rom, banks, bank, banks->origins[bank], error);
@@ -38,7 +38,7 @@ static bool add_banks(Image *image, const Rom *rom, const Banks *banks, Error *e
     return added;
 }
 
-bool image_read_nes(Image *image, Error *error) {
+bool image_read_nes(ProgramImage *image, Error *error) {
     Rom rom = {0};
     CodeLog log = {0};
     Banks banks = {0};

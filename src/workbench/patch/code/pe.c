@@ -1,4 +1,4 @@
-// Windows executables and DLLs, 32-bit and 64-bit. Offsets are those of Microsoft's "PE Format".
+// Windows executables and DLLs, 32-bit and 64-bit. Offsets are those of Microsoft's "PE PatchFormatOps".
 #include <ctype.h>
 
 #include "workbench/patch/bytes.h"
@@ -17,12 +17,12 @@ enum {
     SECTION_IS_CODE = 0x20000020, // holds code, or may be run
 };
 
-static bool read_section(Image *image, const uint8_t *header, Error *error) {
-    Section section = {.address = image->base + bytes_little(header + 12, 4),
-                       .size = (size_t)bytes_little(header + 16, 4),
-                       .offset = (size_t)bytes_little(header + 20, 4),
-                       .bank = ANY_BANK,
-                       .code = (bytes_little(header + 36, 4) & SECTION_IS_CODE) != 0};
+static bool read_section(ProgramImage *image, const uint8_t *header, Error *error) {
+    ProgramSection section = {.address = image->base + bytes_little(header + 12, 4),
+                              .size = (size_t)bytes_little(header + 16, 4),
+                              .offset = (size_t)bytes_little(header + 20, 4),
+                              .bank = ANY_BANK,
+                              .code = (bytes_little(header + 36, 4) & SECTION_IS_CODE) != 0};
     for (size_t i = 0; i < 8 && header[i] != 0; i++) {
         section.name[i] = (char)(isprint(header[i]) ? header[i] : '?');
     }
@@ -30,7 +30,7 @@ static bool read_section(Image *image, const uint8_t *header, Error *error) {
     return section.offset == 0 || image_add_section(image, &section, error);
 }
 
-static bool read_relocations(Image *image, const uint8_t *optional, size_t size, Error *error) {
+static bool read_relocations(ProgramImage *image, const uint8_t *optional, size_t size, Error *error) {
     const size_t directories = image->pointer_size == 8 ? 112 : 96;
     const size_t entry = directories + RELOCATION_DIRECTORY * DIRECTORY_SIZE;
     if (size < entry + DIRECTORY_SIZE ||
@@ -43,7 +43,7 @@ static bool read_relocations(Image *image, const uint8_t *optional, size_t size,
                                  table_size, error);
 }
 
-bool image_read_pe(Image *image, Error *error) {
+bool image_read_pe(ProgramImage *image, Error *error) {
     const uint8_t *file = image->file->data;
     const uint64_t start = image_has(image, 0, DOS_HEADER_SIZE) ? bytes_little(file + 0x3C, 4) : 0;
     if (!image_has(image, start, FILE_HEADER_SIZE) || memcmp(file + start, "PE\0\0", 4) != 0) {

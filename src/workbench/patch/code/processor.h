@@ -12,12 +12,12 @@ typedef struct {
 
 // The block that is to be replaced.
 typedef struct {
-    const Image *image;
-    const Section *section;
+    const ProgramImage *image;
+    const ProgramSection *section;
     uint64_t start;
     size_t size;
     const bool *boundaries; // for each of its bytes, whether an instruction starts there
-} Site;
+} BlockSite;
 
 // A way into the middle of a site.
 typedef struct {
@@ -25,25 +25,25 @@ typedef struct {
     uint64_t from;
     int32_t bank;
     uint64_t to;
-} Entrance;
+} JumpIntoBlock;
 
 typedef struct {
-    Entrance entrance;  // the first that was found
-    uint64_t straddler; // an instruction that the site begins inside, or 0
-} Survey;
+    JumpIntoBlock jump;       // the first that was found
+    uint64_t cut_instruction; // an instruction that the site begins inside, or 0
+} BlockReferences;
 
 typedef struct {
     uint8_t nop;
     // There is at least one byte.
-    CodeLine (*decode)(const Image *image, const uint8_t *bytes, size_t size, uint64_t address);
-    // `survey` starts zeroed.
-    bool (*survey)(const Site *site, Survey *survey, Error *error);
+    CodeLine (*decode)(const ProgramImage *image, const uint8_t *bytes, size_t size, uint64_t address);
+    // `references` starts zeroed.
+    bool (*references)(const BlockSite *site, BlockReferences *references, Error *error);
 } Processor;
 
 extern const Processor x86_processor;
 extern const Processor m6502_processor;
 
 // Code may jump to the start: the new code takes over there.
-static inline bool site_has_inside(const Site *site, uint64_t address) {
+static inline bool site_has_inside(const BlockSite *site, uint64_t address) {
     return address - site->start - 1 < site->size - 1;
 }

@@ -58,7 +58,7 @@ static bool has_hex_displacement(Lines lines) {
     return false;
 }
 
-bool source_check_numbers(const Source *source, Buffer *warnings, Error *error) {
+bool source_check_numbers(const AsmSource *source, Buffer *warnings, Error *error) {
     Lines lines;
     if (!lines_open(&lines, source->text.start, source->text.length, error)) {
         return false;

@@ -8,11 +8,11 @@ typedef struct {
     Span text;
     const char *name;   // for messages
     const char *beside; // a file in the folder where includes are looked for; may be NULL
-} Source;
+} AsmSource;
 
 // Listings that people publish mix hex and decimal without always marking which is which. Refuses a number
 // such as 00020000, and warns of a bare displacement such as [ebx+44] among hex ones.
-bool source_check_numbers(const Source *source, Buffer *warnings, Error *error);
+bool source_check_numbers(const AsmSource *source, Buffer *warnings, Error *error);
 
 // The operand, if this line is an x86 jump with a one-byte distance and does not count from `$`; else empty.
 Span source_short_jump_target(Span line);

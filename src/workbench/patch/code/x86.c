@@ -17,15 +17,15 @@ enum {
 };
 
 typedef struct {
-    const Site *site;
-    const Section *section;
+    const BlockSite *site;
+    const ProgramSection *section;
     ZydisDecoder decoder;
     size_t at;      // in the section
     uint64_t cases; // one more than the last number compared with, which bounds a switch
-    Survey *survey;
+    BlockReferences *references;
 } Sweep;
 
-static ZydisDecoder decoder_for(const Image *image) {
+static ZydisDecoder decoder_for(const ProgramImage *image) {
     const bool wide = image->processor == PROCESSOR_X86_64;
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
@@ -47,7 +47,7 @@ static uint64_t absolute_number(const ZydisDecodedInstruction *instruction) {
                                                                   : 0);
 }
 
-static CodeLine decode(const Image *image, const uint8_t *bytes, size_t size, uint64_t address) {
+static CodeLine decode(const ProgramImage *image, const uint8_t *bytes, size_t size, uint64_t address) {
     const ZydisDecoder decoder = decoder_for(image);
     ZydisDecodedInstruction instruction;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -67,13 +67,13 @@ static CodeLine decode(const Image *image, const uint8_t *bytes, size_t size, ui
     return line;
 }
 
-static bool is_near(const Site *site, uint64_t address) {
+static bool is_near(const BlockSite *site, uint64_t address) {
     return address - site->start + NEIGHBOURHOOD < site->size + 2 * (size_t)NEIGHBOURHOOD;
 }
 
 static void enter(const Sweep *sweep, const char *kind, uint64_t from, uint64_t to) {
-    if (!sweep->survey->entrance.kind && site_has_inside(sweep->site, to)) {
-        sweep->survey->entrance = (Entrance){kind, from, ANY_BANK, to};
+    if (!sweep->references->jump.kind && site_has_inside(sweep->site, to)) {
+        sweep->references->jump = (JumpIntoBlock){kind, from, ANY_BANK, to};
     }
 }
 
@@ -95,7 +95,7 @@ static void follow_switch(const Sweep *sweep, uint64_t table) {
 }
 
 static void examine(Sweep *sweep, const ZydisDecodedInstruction *instruction, uint64_t address) {
-    const Image *image = sweep->site->image;
+    const ProgramImage *image = sweep->site->image;
     const uint64_t next = address + instruction->length;
     if (instruction->raw.imm[0].is_relative) {
         enter(sweep, "jump or call", address, wrap(instruction, next + instruction->raw.imm[0].value.u));
@@ -115,8 +115,8 @@ static void examine(Sweep *sweep, const ZydisDecodedInstruction *instruction, ui
 
 // Decodes up to the instruction that holds `offset`, and steps over the site.
 static void sweep_to(Sweep *sweep, size_t offset) {
-    const Site *site = sweep->site;
-    const Section *section = sweep->section;
+    const BlockSite *site = sweep->site;
+    const ProgramSection *section = sweep->section;
     const uint8_t *bytes = site->image->file->data + section->offset;
     sweep->at = MAX(sweep->at, offset - MIN(offset, RUN_UP));
     while (sweep->at <= offset) {
@@ -129,7 +129,7 @@ static void sweep_to(Sweep *sweep, size_t offset) {
             examine(sweep, &instruction, address);
             // Zeros between functions are padding, though they decode.
             const bool straddles = site->start - address < instruction.length && bytes[sweep->at] != 0;
-            sweep->survey->straddler = straddles ? address : sweep->survey->straddler;
+            sweep->references->cut_instruction = straddles ? address : sweep->references->cut_instruction;
             sweep->at += instruction.length;
         } else {
             sweep->at++;
@@ -142,8 +142,8 @@ static uint32_t load_32(const uint8_t *bytes) {
 }
 
 static void search_section(Sweep *sweep) {
-    const Site *site = sweep->site;
-    const Section *section = sweep->section;
+    const BlockSite *site = sweep->site;
+    const ProgramSection *section = sweep->section;
     const uint8_t *bytes = site->image->file->data + section->offset;
     const size_t word = site->image->pointer_size;
     const uint32_t start = (uint32_t)site->start;
@@ -162,10 +162,10 @@ static void search_section(Sweep *sweep) {
     }
 }
 
-static bool survey_site(const Site *site, Survey *survey, Error *error) {
+static bool survey_site(const BlockSite *site, BlockReferences *references, Error *error) {
     (void)error;
-    const Image *image = site->image;
-    Sweep sweep = {.site = site, .decoder = decoder_for(image), .survey = survey};
+    const ProgramImage *image = site->image;
+    Sweep sweep = {.site = site, .decoder = decoder_for(image), .references = references};
     enter(&sweep, "program's entry point", image->entry, image->entry);
     for (size_t i = 0; i < image->section_count; i++) {
         sweep.section = &image->sections[i];

@@ -140,4 +140,4 @@ static bool apply(const Patch *patch, Buffer *file, Error *error) {
     return built;
 }
 
-const Format bps_format = {"BPS1", parse, check, apply, bps_create};
+const PatchFormatOps bps_format = {"BPS1", parse, check, apply, bps_create};

@@ -13,13 +13,13 @@ typedef struct {
     bool (*apply)(const Patch *patch, Buffer *file, Error *error);
     // `patch` already holds the magic.
     PatchVerdict (*create)(const Buffer *source, const Buffer *target, Buffer *patch, Error *error);
-} Format;
+} PatchFormatOps;
 
 // How many of the records' first and last bytes the file already holds, if the patch counts `header` bytes
 // in front of the file.
 size_t ips_unchanged_ends(const Patch *patch, const Buffer *file, size_t header);
 
-extern const Format ips_format;
-extern const Format ips32_format;
-extern const Format bps_format;
-extern const Format ups_format;
+extern const PatchFormatOps ips_format;
+extern const PatchFormatOps ips32_format;
+extern const PatchFormatOps bps_format;
+extern const PatchFormatOps ups_format;

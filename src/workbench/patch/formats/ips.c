@@ -248,5 +248,5 @@ static PatchVerdict create_ips32(const Buffer *source, const Buffer *target, Buf
     return PATCH_DONE;
 }
 
-const Format ips_format = {"PATCH", parse, check, apply, create_ips};
-const Format ips32_format = {"IPS32", parse, check, apply, create_ips32};
+const PatchFormatOps ips_format = {"PATCH", parse, check, apply, create_ips};
+const PatchFormatOps ips32_format = {"IPS32", parse, check, apply, create_ips32};

@@ -87,4 +87,4 @@ static PatchVerdict create(const Buffer *source, const Buffer *target, Buffer *p
     return PATCH_DONE;
 }
 
-const Format ups_format = {"UPS1", envelope_open, check, apply, create};
+const PatchFormatOps ups_format = {"UPS1", envelope_open, check, apply, create};

@@ -1,13 +1,13 @@
-// A table of up to DECK_CARDS_LIMIT bytes that stays in registers, and is looked up with a vector of words.
+// A table of up to POOL_ENTRIES_LIMIT bytes that stays in registers, and is looked up with a vector of words.
 #pragma once
 
 #include "base/simd.h"
-#include "workbench/rng/deck.h"
+#include "workbench/rng/deal.h"
 
 #if VECTOR_BYTES == 64
 
 typedef __m512i ByteTable;
-_Static_assert(sizeof(ByteTable) == DECK_CARDS_LIMIT, "the table is one vector");
+_Static_assert(sizeof(ByteTable) == POOL_ENTRIES_LIMIT, "the table is one vector");
 
 static inline ByteTable byte_table_of(const uint8_t *bytes) {
     return _mm512_loadu_si512(bytes);
@@ -22,13 +22,13 @@ static inline VectorWords byte_table_look_up(const ByteTable *table, uint32_t si
 
 // Sixteen bytes to a part, each XORed with the part before it.
 typedef struct {
-    __m256i parts[DECK_CARDS_LIMIT / 16];
+    __m256i parts[POOL_ENTRIES_LIMIT / 16];
 } ByteTable;
 
 static inline ByteTable byte_table_of(const uint8_t *bytes) {
     ByteTable table;
     __m256i before = {0};
-    for (size_t i = 0; i < DECK_CARDS_LIMIT / 16; i++) {
+    for (size_t i = 0; i < POOL_ENTRIES_LIMIT / 16; i++) {
         const __m256i part = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)bytes + i));
         table.parts[i] = part ^ before;
         before = part;

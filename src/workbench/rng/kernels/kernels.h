@@ -7,7 +7,7 @@
 enum { RNG_WIDEST_VECTOR = 16, RNG_BLOCK_LIMIT = 1024, RNG_KERNEL_STUCK = -1 };
 
 typedef struct {
-    const Plan *plan;
+    const RngPlan *plan;
     uint32_t block;
     uint32_t *states;  // one column: the input
     uint32_t *columns; // one for each node, with the constants filled in

@@ -12,15 +12,15 @@ static inline VectorWords *column(const RngBatch *batch, Term term) {
     return (VectorWords *)(input ? batch->states : batch->columns + (size_t)term * batch->block);
 }
 
-// A leap, in values that stay in registers.
+// A jump, in values that stay in registers.
 typedef struct {
-    const Leap *leap;
+    const RngJump *jump;
     uint32_t multiplier, constant, mask;
     uint32_t bits; // 0 for an LCG
 } JumpRule;
 
-static inline JumpRule stepper_of(const Generator *generator, const Leap *leap) {
-    return (JumpRule){leap, (uint32_t)leap->columns[0], (uint32_t)leap->constant,
+static inline JumpRule stepper_of(const Generator *generator, const RngJump *jump) {
+    return (JumpRule){jump, (uint32_t)jump->columns[0], (uint32_t)jump->constant,
                      (uint32_t)bits_mask(generator->bits),
                      generator->kind == GENERATOR_LCG ? 0 : generator->bits};
 }
@@ -31,7 +31,7 @@ ALWAYS_INLINE VectorWords advance(JumpRule stepper, VectorWords state) {
     }
     VectorWords result = stepper.constant + (VectorWords){0};
     for (uint32_t bit = 0; bit < stepper.bits; bit++, state >>= 1) {
-        result ^= -(state & 1) & (uint32_t)stepper.leap->columns[bit];
+        result ^= -(state & 1) & (uint32_t)stepper.jump->columns[bit];
     }
     return result;
 }
@@ -111,25 +111,25 @@ static void run_if(VectorWords *out, const VectorWords *test, const VectorWords 
 }
 
 // Fills `table` if the pick is among a few small constants, and its index is always in range.
-static bool pick_table(const Plan *plan, const Node *node, uint8_t *table) {
-    const Node *index = &plan->nodes[node->a];
-    bool small = node->number <= DECK_CARDS_LIMIT && index->low >= 0 && (uint64_t)index->high < node->number;
+static bool pick_table(const RngPlan *plan, const RngNode *node, uint8_t *table) {
+    const RngNode *index = &plan->nodes[node->a];
+    bool small = node->number <= POOL_ENTRIES_LIMIT && index->low >= 0 && (uint64_t)index->high < node->number;
     for (size_t i = 0; small && i < node->number; i++) {
-        const Node *item = &plan->nodes[plan->items[node->first + i]];
+        const RngNode *item = &plan->nodes[plan->items[node->first + i]];
         small = item->kind == NODE_CONSTANT && item->number <= UINT8_MAX;
         table[i] = (uint8_t)item->number;
     }
     return small;
 }
 
-static void run_pick(const RngBatch *batch, const Node *node, VectorWords *out, size_t vectors) {
+static void run_pick(const RngBatch *batch, const RngNode *node, VectorWords *out, size_t vectors) {
     const VectorWords *index = column(batch, node->a);
     const Term *items = batch->plan->items + node->first;
-    uint8_t table[DECK_CARDS_LIMIT] = {0};
+    uint8_t table[POOL_ENTRIES_LIMIT] = {0};
     if (pick_table(batch->plan, node, table)) {
         const ByteTable bytes = byte_table_of(table);
         for (size_t i = 0; i < vectors; i++) {
-            out[i] = byte_table_look_up(&bytes, DECK_CARDS_LIMIT, index[i]);
+            out[i] = byte_table_look_up(&bytes, POOL_ENTRIES_LIMIT, index[i]);
         }
         return;
     }
@@ -140,11 +140,11 @@ static void run_pick(const RngBatch *batch, const Node *node, VectorWords *out, 
     }
 }
 
-// Every lane steps on until the last is done, so that the next step never waits for this one's card.
+// Every lane steps on until the last is done, so that the next step never waits for this one's entry.
 ALWAYS_INLINE bool deal_lanes(const RngBatch *batch, Term term, size_t vectors, JumpRule stepper, DrawRule rule,
-                              uint32_t cards) {
-    const Node *node = &batch->plan->nodes[term];
-    const ByteTable faces = byte_table_of(batch->plan->graph->decks[node->number].faces);
+                              uint32_t entry_count) {
+    const RngNode *node = &batch->plan->nodes[term];
+    const ByteTable value_ids = byte_table_of(batch->plan->graph->pools[node->number].value_ids);
     const VectorWords *const from[] = {column(batch, node->a), column(batch, node->b), column(batch, node->c)};
     VectorWords *const to[] = {column(batch, term), column(batch, term + 1), column(batch, term + 2)};
     for (size_t i = 0; i < vectors; i++) {
@@ -154,16 +154,16 @@ ALWAYS_INLINE bool deal_lanes(const RngBatch *batch, Term term, size_t vectors, 
         VectorWords last = state;
         VectorWords draws = {0};
         uint32_t round = 0;
-        for (VectorWords going = ~draws; vector_any((VectorBytes)going); going = (VectorWords)(left > 0)) {
+        for (VectorWords going = ~draws; vector_any_word(going); going = (VectorWords)(left > 0)) {
             if (round++ == DEAL_DRAWS_LIMIT) {
                 return false;
             }
             state = advance(stepper, state);
-            const VectorWords face = 1U << byte_table_look_up(&faces, cards, value_of(rule, state));
+            const VectorWords value_bit = 1U << byte_table_look_up(&value_ids, entry_count, value_of(rule, state));
             last = vector_select(going, state, last);
             draws -= going;
-            left += (seen & face) == 0;
-            seen |= face;
+            left += (seen & value_bit) == 0;
+            seen |= value_bit;
         }
         to[0][i] = value_of(rule, last);
         to[1][i] = last;
@@ -175,30 +175,30 @@ ALWAYS_INLINE bool deal_lanes(const RngBatch *batch, Term term, size_t vectors, 
 // The commonest generator, a 32-bit LCG that draws from its top bits, gets a loop with no tests or masks in
 // it.
 static __attribute__((noinline)) bool run_deal(const RngBatch *batch, Term term, size_t vectors) {
-    enum { FEW_CARDS = 48 };
+    enum { FEW_ENTRIES = 48 };
     const Generator *generator = &batch->plan->graph->generator;
-    const uint32_t max = batch->plan->graph->decks[batch->plan->nodes[term].number].max;
+    const uint32_t max = batch->plan->graph->pools[batch->plan->nodes[term].number].max;
     const JumpRule stepper = stepper_of(generator, &generator->step);
     const DrawRule rule = draw_rule_of(generator, max);
     if (stepper.bits == 0 && rule.way == BY_FRACTION && rule.shift + generator->output_bits == 32 &&
-        max < FEW_CARDS) {
+        max < FEW_ENTRIES) {
         return deal_lanes(
             batch, term, vectors, (JumpRule){NULL, stepper.multiplier, stepper.constant, UINT32_MAX, 0},
             (DrawRule){NULL, BY_FRACTION, rule.shift, UINT32_MAX, rule.range, rule.reciprocal},
-            FEW_CARDS);
+            FEW_ENTRIES);
     }
-    return deal_lanes(batch, term, vectors, stepper, rule, DECK_CARDS_LIMIT);
+    return deal_lanes(batch, term, vectors, stepper, rule, POOL_ENTRIES_LIMIT);
 }
 
 static bool run_node(const RngBatch *batch, Term term, size_t vectors) {
-    const Plan *plan = batch->plan;
+    const RngPlan *plan = batch->plan;
     const Generator *generator = &plan->graph->generator;
-    const Node *node = &plan->nodes[term];
+    const RngNode *node = &plan->nodes[term];
     VectorWords *out = column(batch, term);
     const VectorWords *a = column(batch, node->a);
     switch (node->kind) {
     case NODE_ADVANCE:
-        run_advance(stepper_of(generator, &plan->leaps[node->first]), out, a, vectors);
+        run_advance(stepper_of(generator, &plan->jumps[node->first]), out, a, vectors);
         return true;
     case NODE_VALUE:
         run_values(draw_rule_of(generator, (uint32_t)node->number), out, a, vectors);
@@ -234,7 +234,7 @@ static uint32_t keep_survivors(uint32_t *states, const VectorWords *test, uint32
 }
 
 static int32_t run_batch(const RngBatch *batch, uint32_t first) {
-    const Plan *plan = batch->plan;
+    const RngPlan *plan = batch->plan;
     const uint32_t mask = (uint32_t)bits_mask(plan->graph->generator.bits);
     uint32_t *states = batch->states;
     uint32_t count = batch->block;
@@ -246,7 +246,7 @@ static int32_t run_batch(const RngBatch *batch, uint32_t first) {
     for (uint32_t i = 0; i < count / VECTOR_WORDS; i++, next += VECTOR_WORDS) {
         ((VectorWords *)states)[i] = next & mask;
     }
-    for (const Stage *stage = plan->stages; count > 0 && stage < plan->stages + plan->stage_count; stage++) {
+    for (const RngPlanStage *stage = plan->stages; count > 0 && stage < plan->stages + plan->stage_count; stage++) {
         for (size_t i = 0; i < stage->count; i++) {
             if (!run_node(batch, stage->terms[i], (count + VECTOR_WORDS - 1) / VECTOR_WORDS)) {
                 return RNG_KERNEL_STUCK;

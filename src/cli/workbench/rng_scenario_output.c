@@ -1,4 +1,4 @@
-#include "cli/workbench/rng_story_output.h"
+#include "cli/workbench/rng_scenario_output.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,25 +11,25 @@
 // Rare results should reach a pipe at once; common ones fill its buffer soon enough.
 enum { FLUSHED_RESULTS = 1000 };
 
-static const Generator *generator_of(const Story *story) {
-    return &story->runner.graph.generator;
+static const Generator *generator_of(const ScenarioRun *run) {
+    return &run->runner.graph.generator;
 }
 
-static Chapter chapter_before(const Story *story, size_t chapter) {
-    return chapter > 0 ? story->chapters[chapter - 1] : (Chapter){0};
+static PlayedEvent event_before(const ScenarioRun *run, size_t index) {
+    return index > 0 ? run->events[index - 1] : (PlayedEvent){0};
 }
 
-json_t *story_event_json(const Story *story, size_t chapter) {
-    const Chapter *event = &story->chapters[chapter];
-    json_t *wishes = json_array();
-    for (size_t i = chapter_before(story, chapter).wishes_end; i < event->wishes_end; i++) {
-        const Wish *wish = &story->wishes[i];
-        json_array_append_new(
-            wishes, json_pack("{ss sb}", wish->word->name, wish->word->value, "met", wish->term != 0));
+json_t *scenario_run_event_json(const ScenarioRun *run, size_t index) {
+    const PlayedEvent *event = &run->events[index];
+    json_t *conditions = json_array();
+    for (size_t i = event_before(run, index).conditions_end; i < event->conditions_end; i++) {
+        const RngCondition *condition = &run->conditions[i];
+        json_array_append_new(conditions, json_pack("{ss sb}", condition->word->name, condition->word->value,
+                                                    "met", condition->term != 0));
     }
     json_t *object = json_pack("{ss so so so}", "event", event->event->name, "state",
-                               wide_json(story_number(story, event->state)), "draws",
-                               wide_json(story_number(story, event->draws)), "wishes", wishes);
+                               wide_json(scenario_run_number(run, event->state)), "draws",
+                               wide_json(scenario_run_number(run, event->draws)), "wishes", conditions);
     json_object_update_missing(object, event->results);
     return object;
 }
@@ -49,16 +49,16 @@ static void print_plain(const json_t *value, const char *separator) {
     }
 }
 
-static void print_wishes(const Story *story, size_t chapter, const char *indent) {
-    for (size_t i = chapter_before(story, chapter).wishes_end; i < story->chapters[chapter].wishes_end; i++) {
-        const Wish *wish = &story->wishes[i];
-        printf("%s%s %s: %s\n", indent, wish->word->name, wish->word->value,
-               wish->term != 0 ? "met" : "NOT met");
+static void print_conditions(const ScenarioRun *run, size_t index, const char *indent) {
+    for (size_t i = event_before(run, index).conditions_end; i < run->events[index].conditions_end; i++) {
+        const RngCondition *condition = &run->conditions[i];
+        printf("%s%s %s: %s\n", indent, condition->word->name, condition->word->value,
+               condition->term != 0 ? "met" : "NOT met");
     }
 }
 
-void story_print_event(const Story *story, size_t chapter) {
-    const Chapter *event = &story->chapters[chapter];
+void scenario_run_print_event(const ScenarioRun *run, size_t index) {
+    const PlayedEvent *event = &run->events[index];
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(event->results, name, value) {
@@ -66,13 +66,13 @@ void story_print_event(const Story *story, size_t chapter) {
         print_plain(value, ",");
         putchar('\n');
     }
-    printf("%-11s %" PRIu64 "\n%-11s %s\n", "draws", story_number(story, event->draws), "state",
-           generator_state_text(generator_of(story), story_number(story, event->state)).text);
-    print_wishes(story, chapter, "");
+    printf("%-11s %" PRIu64 "\n%-11s %s\n", "draws", scenario_run_number(run, event->draws), "state",
+           generator_state_text(generator_of(run), scenario_run_number(run, event->state)).text);
+    print_conditions(run, index, "");
 }
 
-static void print_chapter(const Story *story, size_t chapter, bool each_draw) {
-    const Chapter *event = &story->chapters[chapter];
+static void print_played_event(const ScenarioRun *run, size_t index, bool each_draw) {
+    const PlayedEvent *event = &run->events[index];
     printf("%s:", event->event->name);
     const char *name = NULL;
     json_t *value = NULL;
@@ -80,28 +80,29 @@ static void print_chapter(const Story *story, size_t chapter, bool each_draw) {
         printf(" %s=", name);
         print_plain(value, ",");
     }
-    printf(" draws=%" PRIu64 " state=%s\n", story_number(story, event->draws),
-           generator_state_text(generator_of(story), story_number(story, event->state)).text);
-    for (size_t i = chapter_before(story, chapter).draws_end; each_draw && i < event->draws_end; i++) {
-        const Draw *draw = &story->runner.draws[i];
+    printf(" draws=%" PRIu64 " state=%s\n", scenario_run_number(run, event->draws),
+           generator_state_text(generator_of(run), scenario_run_number(run, event->state)).text);
+    for (size_t i = event_before(run, index).draws_end; each_draw && i < event->draws_end; i++) {
+        const RngDraw *draw = &run->runner.draws[i];
         printf("  frame %-5u %s  draw(%u) = %u  %s%s\n", draw->frame,
-               generator_state_text(generator_of(story), draw->state).text, draw->max, draw->value, draw->by,
+               generator_state_text(generator_of(run), draw->state).text, draw->max, draw->value, draw->by,
                draw->repeat ? ", a repeat" : "");
     }
-    print_wishes(story, chapter, "  ");
+    print_conditions(run, index, "  ");
 }
 
-static uint64_t frames_of(const Story *story) {
-    return story_number(story, runner_get(&story->runner, VARIABLE_FRAME));
+static uint64_t frames_of(const ScenarioRun *run) {
+    return scenario_run_number(run, runner_get(&run->runner, VARIABLE_FRAME));
 }
 
-void story_print(const Story *story, bool each_draw) {
-    for (size_t i = 0; i < story->chapter_count; i++) {
-        print_chapter(story, i, each_draw);
+void scenario_run_print(const ScenarioRun *run, bool each_draw) {
+    for (size_t i = 0; i < run->event_count; i++) {
+        print_played_event(run, i, each_draw);
     }
-    printf("%" PRIu64 " frames, %" PRIu64 " draws, state %s\n", frames_of(story),
-           story_number(story, story->draws),
-           generator_state_text(generator_of(story), story_number(story, story_last_state(story))).text);
+    printf(
+        "%" PRIu64 " frames, %" PRIu64 " draws, state %s\n", frames_of(run),
+        scenario_run_number(run, run->draws),
+        generator_state_text(generator_of(run), scenario_run_number(run, scenario_run_last_state(run))).text);
 }
 
 static void print_item(json_t *item, bool first) {
@@ -110,17 +111,17 @@ static void print_item(json_t *item, bool first) {
     json_decref(item);
 }
 
-void story_print_json(const Story *story, bool each_draw) {
+void scenario_run_print_json(const ScenarioRun *run, bool each_draw) {
     printf("{\"met\": %s, \"frames\": %" PRIu64 ", \"draws\": %" PRIu64 ", \"state\": ",
-           story_is_granted(story) ? "true" : "false", frames_of(story), story_number(story, story->draws));
-    print_wide_json(story_number(story, story_last_state(story)));
+           scenario_run_is_met(run) ? "true" : "false", frames_of(run), scenario_run_number(run, run->draws));
+    print_wide_json(scenario_run_number(run, scenario_run_last_state(run)));
     fputs(", \"events\": [", stdout);
-    for (size_t i = 0; i < story->chapter_count; i++) {
-        print_item(story_event_json(story, i), i == 0);
+    for (size_t i = 0; i < run->event_count; i++) {
+        print_item(scenario_run_event_json(run, i), i == 0);
     }
     fputs(each_draw ? "], \"log\": [" : "", stdout);
-    for (size_t i = 0; each_draw && i < story->runner.draw_count; i++) {
-        const Draw *draw = &story->runner.draws[i];
+    for (size_t i = 0; each_draw && i < run->runner.draw_count; i++) {
+        const RngDraw *draw = &run->runner.draws[i];
         print_item(json_pack("{sI so sI sI sb so}", "frame", (json_int_t)draw->frame, "by",
                              json_text(span_of(draw->by)), "max", (json_int_t)draw->max, "value",
                              (json_int_t)draw->value, "repeat", draw->repeat, "state",
@@ -132,30 +133,30 @@ void story_print_json(const Story *story, bool each_draw) {
 
 static void begin_json(const FindPrinter *printer) {
     if (printer->json && printer->printed == 0) {
-        printf("{\"%s\": [", printer->story->wait_count > 0 ? "waits" : "states");
+        printf("{\"%s\": [", printer->run->wait_count > 0 ? "waits" : "states");
     }
 }
 
 bool find_print_result(void *context, const uint64_t *inputs, size_t count) {
     FindPrinter *printer = context;
-    const Story *story = printer->story;
+    const ScenarioRun *run = printer->run;
     if (printer->json && printer->printed > 0) {
         fputs(", ", stdout);
     }
     begin_json(printer);
-    if (story->wait_count > 0) {
+    if (run->wait_count > 0) {
         for (size_t i = 0; i < count; i++) {
             if (printer->json) {
                 printf("%s%d", i > 0 ? ", " : "[", (int32_t)inputs[i]);
             } else {
-                printf("%s%s=%d", i > 0 ? " " : "", story->wait_words[i]->name, (int32_t)inputs[i]);
+                printf("%s%s=%d", i > 0 ? " " : "", run->wait_words[i]->name, (int32_t)inputs[i]);
             }
         }
         putchar(printer->json ? ']' : '\n');
     } else if (printer->json) {
         print_wide_json(inputs[0]);
     } else {
-        puts(generator_state_text(generator_of(story), inputs[0]).text);
+        puts(generator_state_text(generator_of(run), inputs[0]).text);
     }
     if (printer->printed++ < FLUSHED_RESULTS) {
         fflush(stdout);
@@ -163,7 +164,7 @@ bool find_print_result(void *context, const uint64_t *inputs, size_t count) {
     return !ferror(stdout);
 }
 
-void find_print_end(const FindPrinter *printer, const Findings *findings, double seconds) {
+void find_print_end(const FindPrinter *printer, const FindResults *findings, double seconds) {
     begin_json(printer);
     if (printer->json) {
         printf("], \"count\": %" PRIu64 ", \"tried\": %" PRIu64 ", \"complete\": %s, \"seconds\": %.3f}\n",
@@ -181,7 +182,7 @@ void find_print_end(const FindPrinter *printer, const Findings *findings, double
 static json_t *keys_json(const ScriptValue *keys, Error *error) {
     json_t *list = json_array();
     for (size_t i = 0; keys && i < keys->field_count; i++) {
-        Key key;
+        EventKey key;
         Buffer form = {0};
         if (key_read(&keys->fields[i], &key, error)) {
             key_describe(&key, &form);
@@ -192,10 +193,10 @@ static json_t *keys_json(const ScriptValue *keys, Error *error) {
     return list;
 }
 
-json_t *rules_json(Rules *rules, Error *error) {
+json_t *rules_json(RngRules *rules, Error *error) {
     json_t *events = json_object();
     for (size_t i = 0; i < rules->event_count; i++) {
-        const Event *event = rng_rules_event(rules, rules->events[i].name, error);
+        const RngEvent *event = rng_rules_event(rules, rules->events[i].name, error);
         if (!event) {
             json_decref(events);
             return NULL;
