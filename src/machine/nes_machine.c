@@ -89,7 +89,7 @@ static bool find_stack(const Nes *nes, const uint8_t *state, uint8_t *roles, Err
     batch_fill(&probe->batch, state);
     nes_machine_observe(probe, &(NesObserver){note_stack_pointer, note_stack_data, &use, true, NULL});
     for (int frame = 0; frame < PROBE_FRAMES; frame++) {
-        const Input input = random_next(&random) & 0xFF & ~(Input)(NES_START | NES_SELECT);
+        const Input input = random_next(&random) & 0xFF & ~(Input)(PAD_START | PAD_SELECT);
         step(probe, &input, 1);
     }
     close_machine(probe);

@@ -61,7 +61,7 @@ void delta_write(Delta *delta, const Changes *changes, const Batch *batch) {
     memcpy(bytes, lists.values, lists.uniform_count);
 }
 
-void delta_deal(const Delta *delta, const uint32_t *sources, Batch *batch) {
+void delta_copy_lanes(const Delta *delta, const uint32_t *sources, Batch *batch) {
     const Batch target = *batch;
     const uint32_t varying = delta->varying_count;
     const uint32_t count = varying + delta->uniform_count;

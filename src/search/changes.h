@@ -33,7 +33,7 @@ size_t delta_size(const Changes *changes, uint32_t lanes);
 void delta_write(Delta *delta, const Changes *changes, const Batch *batch);
 
 // Gives each lane of a batch like the delta's own the state of lane sources[n]. They must never decrease.
-void delta_deal(const Delta *delta, const uint32_t *sources, Batch *batch);
+void delta_copy_lanes(const Delta *delta, const uint32_t *sources, Batch *batch);
 
 static inline const uint8_t *delta_bytes(const Delta *delta) {
     return (const uint8_t *)(delta->rows + delta->varying_count + delta->uniform_count);

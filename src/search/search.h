@@ -94,7 +94,7 @@ typedef enum {
     SEARCH_INTERRUPTED,
 } SearchEnd;
 
-// A sequence of inputs, and the evaluator's word on its last state.
+// A sequence of inputs, and the evaluation of its last state.
 typedef struct {
     Input *inputs;
     uint32_t frames;

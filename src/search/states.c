@@ -104,18 +104,18 @@ static TileSet read_tiles(const uint8_t **record) {
     return tiles;
 }
 
-size_t states_encode(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
+size_t states_encode(const States *states, const uint8_t *image, size_t gap, const TileSet *tiles,
                      uint8_t *record) {
     typedef uint64_t Halves __attribute__((vector_size(KERNEL_TILE)));
     const uint32_t stride = states->stride;
     const Tile *plain = (const Tile *)states->plain;
     uint8_t *end = record;
-    for (uint32_t run = 0; run < states_runs(stride); run++, plain += RUN_TILES, spread += RUN_TILES * gap) {
+    for (uint32_t run = 0; run < states_runs(stride); run++, plain += RUN_TILES, image += RUN_TILES * gap) {
         uint8_t *head = end;
         TileSet kept = 0;
         end += sizeof kept;
         FOR_EACH_LANE(tile, tiles ? tiles[run] : tiles_of_run(stride, run * RUN_BYTES)) {
-            const Tile bytes = *(const Tile *)(spread + tile * gap);
+            const Tile bytes = *(const Tile *)(image + tile * gap);
             const Halves difference = (Halves)(bytes ^ plain[tile]);
             const uint32_t differs = (difference[0] | difference[1]) != 0;
             *(Tile *)end = bytes;
@@ -137,24 +137,24 @@ size_t states_record_size(const States *states, const uint8_t *record) {
 }
 
 // Writes the `wanted` tiles of a run, which must include the record's own, and returns the next run.
-static const uint8_t *decode_run(const uint8_t *record, const Tile *plain, TileSet wanted, Tile *spread) {
+static const uint8_t *decode_run(const uint8_t *record, const Tile *plain, TileSet wanted, Tile *image) {
     const TileSet own = read_tiles(&record);
     FOR_EACH_LANE(tile, wanted) {
         const size_t has = own >> tile & 1;
         const Tile *const sources[] = {plain + tile, (const Tile *)record};
-        spread[tile] = *sources[has];
+        image[tile] = *sources[has];
         record += has * KERNEL_TILE;
     }
     return record;
 }
 
-void states_decode(const States *states, size_t index, uint8_t *spread) {
+void states_decode(const States *states, size_t index, uint8_t *image) {
     const uint32_t stride = states->stride;
     const uint8_t *record = states_record(states, index);
-    memcpy(spread, states->plain, stride);
+    memcpy(image, states->plain, stride);
     for (uint32_t start = 0; start < stride; start += RUN_BYTES) {
         FOR_EACH_LANE(tile, read_tiles(&record)) {
-            ((Tile *)(spread + start))[tile] = *(const Tile *)record;
+            ((Tile *)(image + start))[tile] = *(const Tile *)record;
             record += KERNEL_TILE;
         }
     }
@@ -163,14 +163,14 @@ void states_decode(const States *states, size_t index, uint8_t *spread) {
 void states_load(const States *states, Batch *batch, const uint32_t *indexes, uint32_t count) {
     _Alignas(64) Tile runs[LANES_LIMIT][RUN_TILES + 4]; // the gap keeps them out of each other's cache sets
     const uint8_t *records[LANES_LIMIT];
-    const uint8_t *spreads[LANES_LIMIT];
+    const uint8_t *images[LANES_LIMIT];
     const Batch target = *batch;
     uint32_t distinct = 0;
     for (uint32_t lane = 0; lane < target.lanes; lane++) {
         if (lane == 0 || (lane < count && indexes[lane] != indexes[lane - 1])) {
             records[distinct++] = states_record(states, indexes[lane]);
         }
-        spreads[lane] = (const uint8_t *)runs[distinct - 1];
+        images[lane] = (const uint8_t *)runs[distinct - 1];
     }
     batch_reset(batch);
     for (uint32_t run = 0; run < states_runs(states->stride); run++) {
@@ -183,7 +183,7 @@ void states_load(const States *states, Batch *batch, const uint32_t *indexes, ui
             records[n] =
                 decode_run(records[n], (const Tile *)states->plain + (size_t)run * RUN_TILES, tiles, runs[n]);
         }
-        kernels_for(target.lanes)->tiles_to_rows(batch, columns, tiles, spreads);
+        kernels_for(target.lanes)->tiles_to_rows(batch, columns, tiles, images);
     }
 }
 

@@ -1,8 +1,8 @@
 // Many near-twin states, stored as their differences from one base.
 //
-// The rows in which any of them differs are the columns. A state's bytes in all columns are its spread. A few
+// The rows in which any of them differs are the columns. A state's bytes in all columns are its image. A few
 // odd states, such as those that are loading a room, can add thousands of columns that the others leave
-// alone. So a record holds only the tiles of a spread that differ from the base's: for each run of tiles a
+// alone. So a record holds only the tiles of an image that differ from the base's: for each run of tiles a
 // mask, and then the tiles that it names.
 #pragma once
 
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t stride;     // how many columns there are: whole tiles
     uint32_t *columns;   // the row of each, ascending
     uint32_t *column_of; // by row; good only for the rows in `columns`
-    uint8_t *plain;      // the spread of a record with no tiles
+    uint8_t *plain;      // the image of a record with no tiles
     uint8_t *base;       // for batches: at first that record's state, until states_settle
     TileSet *moved;      // for each run, the tiles in which the base has left `plain`
     Arena offsets;       // of each state's record
@@ -65,9 +65,9 @@ typedef struct {
     size_t written;
 } RecordCursor;
 
-// Writes the record of a spread whose tiles are `gap` bytes apart, and returns its size, a multiple of 4.
+// Writes the record of an image whose tiles are `gap` bytes apart, and returns its size, a multiple of 4.
 // Only the `tiles` are looked at, or all if that is NULL.
-size_t states_encode(const States *states, const uint8_t *spread, size_t gap, const TileSet *tiles,
+size_t states_encode(const States *states, const uint8_t *image, size_t gap, const TileSet *tiles,
                      uint8_t *record);
 // Returns where to write that state's record. Give its size to cursor_advance afterwards.
 uint8_t *states_place(States *states, RecordCursor *cursor, size_t index);
@@ -78,8 +78,8 @@ static inline void cursor_advance(RecordCursor *cursor, size_t size) {
 }
 
 size_t states_record_size(const States *states, const uint8_t *record);
-// Writes a state's spread.
-void states_decode(const States *states, size_t index, uint8_t *spread);
+// Writes a state's image.
+void states_decode(const States *states, size_t index, uint8_t *image);
 
 // Puts state indexes[n] in lane n, for n below `count`. The other lanes hold copies of one of them. The
 // batch's base must be that of the states: call batch_fill once after each states_shape or _settle.

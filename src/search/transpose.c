@@ -29,7 +29,7 @@ Transposer transposer_place(const States *states, uint32_t lanes, void *memory) 
     return transposer;
 }
 
-static void turn_tiles(const Transposer *transposer, LaneSet wanted) {
+static void transpose_tiles(const Transposer *transposer, LaneSet wanted) {
     const uint32_t lanes = transposer->lanes;
     const StateKernels *kernels = kernels_for(lanes);
     for (size_t run = 0; run < states_runs(transposer->states->stride); run++) {
@@ -49,7 +49,7 @@ void transpose_batch(const Transposer *transposer, const Batch *batch, LaneSet w
         transposer->tiles[c / RUN_BYTES] |= (TileSet)batch->touched[states->columns[c]]
                                             << c / KERNEL_TILE % RUN_TILES;
     }
-    turn_tiles(transposer, wanted);
+    transpose_tiles(transposer, wanted);
 }
 
 void transpose_delta(const Transposer *transposer, const Delta *delta, LaneSet wanted) {
@@ -74,7 +74,7 @@ void transpose_delta(const Transposer *transposer, const Delta *delta, LaneSet w
         }
         own.rows[column] = i < varying ? bytes + (size_t)i * lanes : own.splats[values[i - varying]];
     }
-    turn_tiles(transposer, wanted);
+    transpose_tiles(transposer, wanted);
 }
 
 size_t transposer_encode(const Transposer *transposer, uint32_t lane, uint8_t *record) {

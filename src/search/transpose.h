@@ -1,4 +1,4 @@
-// Turns rows into the spreads of their lanes (states.h), from which records are written.
+// Turns rows into the images of their lanes (states.h), from which records are written.
 #pragma once
 
 #include "search/changes.h"

@@ -36,7 +36,7 @@ const char *rig_refusal(LibretroRequest request) {
     return format_text("%s", error.text);
 }
 
-const char *rig_trial(LibretroRequest request, LibretroTrial trial) {
+const char *rig_trial(LibretroRequest request, MachineTrial trial) {
     Error error;
     LibretroSetup *setup = libretro_setup_new(&request, &error);
     assert_ok(setup, error);
@@ -52,7 +52,7 @@ bool rig_try(const Rig *rig, Input input) {
 void rig_play(const Rig *rig, Input input, size_t frames) {
     for (size_t i = 0; i < frames; i++) {
         if (!rig_try(rig, input)) {
-            fail_with(libretro_machine_failure(rig->machine), __FILE__, __LINE__);
+            fail_with(machine_failure(rig->machine), __FILE__, __LINE__);
         }
     }
 }

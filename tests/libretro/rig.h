@@ -23,7 +23,7 @@ void rig_close(Rig *rig);
 // The message with which the setup or the machine is refused.
 const char *rig_refusal(LibretroRequest request);
 // The message with which the trial is failed, or "" if it is passed.
-const char *rig_trial(LibretroRequest request, LibretroTrial trial);
+const char *rig_trial(LibretroRequest request, MachineTrial trial);
 
 // Returns whether the frame ran.
 bool rig_try(const Rig *rig, Input input);

@@ -40,9 +40,9 @@ static void assert_rom_at(const Rig *rig, uint32_t address, size_t offset) {
 
 static Rig pass_trial_and_play(LibretroRequest request, size_t frames) {
     Error error;
-    assert_string_equal(rig_trial(request, (LibretroTrial){0}), "");
+    assert_string_equal(rig_trial(request, (MachineTrial){0}), "");
     Rig rig = rig_open(request);
-    libretro_machine_play_straight(rig.machine);
+    machine_play_straight(rig.machine);
     assert_ok(machine_start_drawing(rig.machine, &error), error);
     rig_play(&rig, 0, frames);
     return rig;
@@ -56,7 +56,7 @@ static void nestopia(void **state) {
     assert_area(&rig, 0, 0, 0x800);
     assert_picture(&rig, 256, 224);
     assert_int_equal(rig_read(&rig, 0x10), 40);
-    rig_play(&rig, NES_RIGHT, 20);
+    rig_play(&rig, PAD_RIGHT, 20);
     assert_true(rig_read(&rig, 0x10) > 40);
     rig_close(&rig);
 }
@@ -90,7 +90,7 @@ static void mgba(void **state) {
     assert_picture(&rig, 240, 160);
     assert_rom_at(&rig, 0x80000A0, 0xA0);
     // KEYINPUT has a 0 for each button held, in the order A B Select Start Right Left Up Down R L.
-    rig_play(&rig, NES_LEFT | NES_RIGHT | NES_B | rig_button(&rig, "L"), 4);
+    rig_play(&rig, PAD_LEFT | PAD_RIGHT | PAD_B | rig_button(&rig, "L"), 4);
     assert_int_equal(rig_read(&rig, 0x4000130), 0xCD);
     assert_int_equal(rig_read(&rig, 0x4000131), 0x01);
     rig_close(&rig);

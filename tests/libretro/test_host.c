@@ -77,7 +77,7 @@ static uint8_t speed_with(const LibretroOption *options, size_t count) {
     LibretroRequest request = mock_request("", options);
     request.option_count = count;
     Rig rig = rig_open(request);
-    rig_play(&rig, NES_RIGHT, 1);
+    rig_play(&rig, PAD_RIGHT, 1);
     const uint8_t speed = rig_read(&rig, MOCK_X);
     rig_close(&rig);
     return speed;
@@ -142,9 +142,9 @@ static void the_memory_map_is_followed(void **state) {
     Rig rig = rig_open(mock_request("maps", NULL));
     assert_int_equal(rig.machine->area_count, 2);
     assert_int_equal(rig.machine->areas[0].address, MOCK_RAM);
-    rig_play(&rig, NES_RIGHT, 3);
+    rig_play(&rig, PAD_RIGHT, 3);
     rig_keep(&rig);
-    for (uint8_t x = 3; x < 6; x++, rig_play(&rig, NES_RIGHT, 1)) {
+    for (uint8_t x = 3; x < 6; x++, rig_play(&rig, PAD_RIGHT, 1)) {
         assert_int_equal(rig_read(&rig, MOCK_RAM + MOCK_X), x);
         assert_int_equal(rig_read(&rig, MOCK_RAM + 0x700 + MOCK_X), x);
         assert_int_equal(rig_read(&rig, 0x4000 + MOCK_X), x);
@@ -153,8 +153,8 @@ static void the_memory_map_is_followed(void **state) {
     rig_load(&rig, &rig);
     assert_int_equal(rig_read(&rig, MOCK_VIDEO + offsetof(MockVideo, x)), 3);
     Error error;
-    assert_ok(libretro_machine_check_address(rig.machine, MOCK_VIDEO, &error), error);
-    assert_false(libretro_machine_check_address(rig.machine, MOCK_HOLE, &error));
+    assert_ok(machine_check_address(rig.machine, MOCK_VIDEO, &error), error);
+    assert_false(machine_check_address(rig.machine, MOCK_HOLE, &error));
     assert_contains(error.text, "no memory at $1800; this game's RAM is $1000-$10FF $3000-$3001");
     static const uint32_t bytes[][2] = {{MOCK_HOLE + MOCK_X, 0}, {0x5000, 0},
                                         {MOCK_BIG, 0x12},        {MOCK_BIG + 1, 0x34},

@@ -20,14 +20,14 @@ static void states_pass_between_machines(void **state) {
         Rig second = rig_open(mock_request(kinds[i], NULL));
         for (uint8_t frames = 0; frames < 7; frames++) {
             rig_keep(&first);
-            rig_play(&first, NES_A, 1);
+            rig_play(&first, PAD_A, 1);
             rig_load(&second, &first);
-            rig_play(&second, NES_RIGHT, 1);
+            rig_play(&second, PAD_RIGHT, 1);
             assert_int_equal(rig_read(&second, MOCK_FRAMES), frames + 1);
             assert_int_equal(rig_read(&second, MOCK_X), frames + 1);
             assert_int_equal(rig_read(&second, SAVE_RAM), 0);
             rig_load(&first, &first);
-            rig_play(&first, NES_RIGHT, 1);
+            rig_play(&first, PAD_RIGHT, 1);
             assert_memory_equal(first.machine->batch.rows, second.machine->batch.rows,
                                 SAVE_RAM + MOCK_SAVE_SIZE);
         }
@@ -53,14 +53,14 @@ static void only_memory_and_the_last_input_are_compared(void **state) {
 static void a_state_that_outgrows_its_room_says_what_to_do(void **state) {
     (void)state;
     Rig rig = rig_open(mock_request("grow", NULL));
-    rig_play(&rig, NES_RIGHT, 8);
-    assert_false(rig_try(&rig, NES_RIGHT));
-    assert_contains(libretro_machine_failure(rig.machine), "raise the core option host_state_size");
-    rig_play(&rig, NES_LEFT, 8);
+    rig_play(&rig, PAD_RIGHT, 8);
+    assert_false(rig_try(&rig, PAD_RIGHT));
+    assert_contains(machine_failure(rig.machine), "raise the core option host_state_size");
+    rig_play(&rig, PAD_LEFT, 8);
     assert_null(memchr(rig.machine->batch.rows + 1024, 0xEE, rig.machine->batch.size - 1024));
     rig_close(&rig);
     rig = rig_open(mock_request("grow", &(LibretroOption){"host_state_size", "64K"}));
-    rig_play(&rig, NES_RIGHT, 60);
+    rig_play(&rig, PAD_RIGHT, 60);
     rig_close(&rig);
 }
 
@@ -69,14 +69,14 @@ static void reset_and_power_keep_save_ram(void **state) {
     for (int straight = 0; straight < 2; straight++) {
         Rig rig = rig_open(mock_request("", NULL));
         if (straight) {
-            libretro_machine_play_straight(rig.machine);
+            machine_play_straight(rig.machine);
         }
-        rig_play(&rig, NES_A, 3);
+        rig_play(&rig, PAD_A, 3);
         rig_play(&rig, INPUT_RESET, 1);
         assert_int_equal(rig_read(&rig, MOCK_RESETS), 1);
         assert_int_equal(rig_read(&rig, MOCK_FRAMES), 4);
         rig_play(&rig, INPUT_POWER, 1);
-        rig_play(&rig, NES_A, 1);
+        rig_play(&rig, PAD_A, 1);
         assert_int_equal(rig_read(&rig, MOCK_FRAMES), 2);
         assert_int_equal(rig_read(&rig, SAVE_RAM), 4);
         rig_close(&rig);
@@ -86,14 +86,14 @@ static void reset_and_power_keep_save_ram(void **state) {
 static void straight_play_needs_no_states_and_cannot_go_back(void **state) {
     (void)state;
     Rig rig = rig_open(mock_request("never", NULL));
-    libretro_machine_play_straight(rig.machine);
-    rig_play(&rig, NES_RIGHT, 1100);
+    machine_play_straight(rig.machine);
+    rig_play(&rig, PAD_RIGHT, 1100);
     assert_int_equal(rig_read(&rig, MOCK_X), 1100 % 256);
     rig_keep(&rig);
     rig_play(&rig, 0, 1);
     rig_load(&rig, &rig);
     assert_false(rig_try(&rig, 0));
-    assert_contains(libretro_machine_failure(rig.machine), "cannot go back");
+    assert_contains(machine_failure(rig.machine), "cannot go back");
     rig_close(&rig);
 }
 
@@ -101,7 +101,7 @@ static void the_trial_refuses_what_does_not_replay(void **state) {
     (void)state;
     static const char *const good[] = {"", "late", "noise", "maps", "crash"};
     for (size_t i = 0; i < COUNT_OF(good); i++) {
-        assert_string_equal(rig_trial(mock_request(good[i], NULL), (LibretroTrial){0}), "");
+        assert_string_equal(rig_trial(mock_request(good[i], NULL), (MachineTrial){0}), "");
     }
     static const char *const bad[][2] = {{"forget", "does not replay game.mock the same"},
                                          {"drift", "host_reload=always"},
@@ -111,11 +111,11 @@ static void the_trial_refuses_what_does_not_replay(void **state) {
                                          {"incomplete", "states are incomplete"},
                                          {"single pointer", "one process only"}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
-        assert_contains(rig_trial(mock_request(bad[i][0], NULL), (LibretroTrial){0}), bad[i][1]);
+        assert_contains(rig_trial(mock_request(bad[i][0], NULL), (MachineTrial){0}), bad[i][1]);
     }
     const LibretroOption reload = {"host_reload", "always"};
-    assert_string_equal(rig_trial(mock_request("drift", &reload), (LibretroTrial){0}), "");
-    assert_contains(rig_trial(mock_request("forget", &reload), (LibretroTrial){0}), "does not replay");
+    assert_string_equal(rig_trial(mock_request("drift", &reload), (MachineTrial){0}), "");
+    assert_contains(rig_trial(mock_request("forget", &reload), (MachineTrial){0}), "does not replay");
 }
 
 static void a_crash_or_hang_costs_one_step(void **state) {
@@ -124,13 +124,13 @@ static void a_crash_or_hang_costs_one_step(void **state) {
         {"crash", "crashed"}, {"quit", "exit status 3"}, {"hang", "no answer for 1 s"}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         Rig rig = rig_open(mock_request(faults[i][0], &(LibretroOption){"host_timeout", "1s"}));
-        rig_play(&rig, NES_RIGHT, 2);
-        assert_null(libretro_machine_failure(rig.machine));
+        rig_play(&rig, PAD_RIGHT, 2);
+        assert_null(machine_failure(rig.machine));
         rig_keep(&rig);
-        assert_false(rig_try(&rig, NES_DOWN));
-        assert_contains(libretro_machine_failure(rig.machine), faults[i][1]);
+        assert_false(rig_try(&rig, PAD_DOWN));
+        assert_contains(machine_failure(rig.machine), faults[i][1]);
         assert_memory_equal(rig.machine->batch.rows, rig.kept, rig.machine->batch.size);
-        rig_play(&rig, NES_RIGHT, 1);
+        rig_play(&rig, PAD_RIGHT, 1);
         assert_int_equal(rig_read(&rig, MOCK_X), 3);
         rig_close(&rig);
     }
@@ -138,7 +138,7 @@ static void a_crash_or_hang_costs_one_step(void **state) {
 
 // The active lanes, on random inputs, against a machine of one lane. Returns the lanes that crashed.
 static LaneSet check_step(const Rig *wide, const Rig *alone, Random *random) {
-    static const Input choices[] = {NES_RIGHT, NES_RIGHT | NES_A, NES_LEFT | NES_RIGHT, NES_DOWN};
+    static const Input choices[] = {PAD_RIGHT, PAD_RIGHT | PAD_A, PAD_LEFT | PAD_RIGHT, PAD_DOWN};
     const Batch *batch = &wide->machine->batch;
     const LaneSet active = random_next(random) & lanes_first(batch->lanes);
     uint8_t *expected = test_malloc((size_t)batch->lanes * batch->size);
@@ -188,7 +188,7 @@ static void slow_lanes_do_not_add_up_to_a_hang(void **state) {
     Rig rig = rig_open_lanes(mock_request("slow", &(LibretroOption){"host_timeout", "1s"}), LIBRETRO_LANES);
     Input inputs[LIBRETRO_LANES];
     for (uint32_t lane = 0; lane < LIBRETRO_LANES; lane++) {
-        inputs[lane] = NES_RIGHT;
+        inputs[lane] = PAD_RIGHT;
     }
     assert_int_equal(machine_step(rig.machine, inputs, lanes_first(LIBRETRO_LANES)).crashed, 0);
     assert_int_equal(machine_read(rig.machine, LIBRETRO_LANES - 1, MOCK_X), 1);
@@ -215,14 +215,14 @@ static pid_t worker_of(const Rig *rig) {
 static void a_worker_ignores_ctrl_c_and_is_replaced_if_killed(void **state) {
     (void)state;
     Rig rig = rig_open(mock_request("maps", NULL));
-    rig_play(&rig, NES_RIGHT, 1);
+    rig_play(&rig, PAD_RIGHT, 1);
     const pid_t first = worker_of(&rig);
     assert_int_not_equal(getpgid(first), getpgrp());
     kill(first, SIGINT);
-    rig_play(&rig, NES_RIGHT, 1);
+    rig_play(&rig, PAD_RIGHT, 1);
     assert_int_equal(worker_of(&rig), first);
     kill(first, SIGKILL);
-    rig_play(&rig, NES_RIGHT, 1);
+    rig_play(&rig, PAD_RIGHT, 1);
     const pid_t second = worker_of(&rig);
     assert_int_not_equal(second, first);
     assert_int_equal(rig_read(&rig, MOCK_RAM + MOCK_X), 3);
@@ -236,9 +236,9 @@ static void a_hung_worker_ends_with_its_parent(void **state) {
     const pid_t parent = fork();
     if (parent == 0) {
         Rig rig = rig_open(mock_request("hang", NULL));
-        rig_play(&rig, NES_RIGHT, 2);
+        rig_play(&rig, PAD_RIGHT, 2);
         ualarm(200000, 0);
-        _exit(rig_try(&rig, NES_DOWN));
+        _exit(rig_try(&rig, PAD_DOWN));
     }
     int status = 0;
     assert_int_equal(waitpid(parent, &status, 0), parent);
@@ -254,7 +254,7 @@ static void open_and_play(void *context, uint32_t index) {
     Rig *rig = (Rig *)context + index;
     rig->machine = libretro_machine_open(rig->setup, 1, &error);
     for (uint32_t i = 0; rig->machine && i < index; i++) {
-        rig_try(rig, NES_RIGHT);
+        rig_try(rig, PAD_RIGHT);
     }
 }
 
@@ -274,7 +274,7 @@ static void machines_outlive_the_threads_that_open_them(void **state) {
     for (size_t i = 0; i < THREADS; i++) {
         assert_present(rigs[i].machine);
         const pid_t before = i > 0 ? worker_of(&rigs[i]) : 0;
-        rig_play(&rigs[i], NES_RIGHT, 1);
+        rig_play(&rigs[i], PAD_RIGHT, 1);
         assert_true(i == 0 || worker_of(&rigs[i]) == before);
         assert_int_equal(rig_read(&rigs[i], MOCK_RAM + MOCK_X), i + 1);
         machine_close(rigs[i].machine);

@@ -103,10 +103,10 @@ static void shape_wide(States *states, uint8_t *base, Random *random) {
     states_shape(states, base, rows);
 }
 
-static size_t append(States *states, RecordCursor *cursor, size_t index, const uint8_t *spread) {
+static size_t append(States *states, RecordCursor *cursor, size_t index, const uint8_t *image) {
     Error error;
     assert_ok(states_grow(states, index + 1, &error), error);
-    const size_t size = states_encode(states, spread, KERNEL_TILE, NULL, states_place(states, cursor, index));
+    const size_t size = states_encode(states, image, KERNEL_TILE, NULL, states_place(states, cursor, index));
     cursor_advance(cursor, size);
     return size;
 }
@@ -224,7 +224,7 @@ static void a_delta_is_dealt_to_any_lanes_at_any_width(void **state) {
         }
         uint8_t bytes[SIZE] = {0};
         batch_put(&twins.batch, 0, bytes);
-        delta_deal(delta, sources, &twins.batch);
+        delta_copy_lanes(delta, sources, &twins.batch);
         for (uint32_t lane = 0; lane < lanes; lane++) {
             batch_get(&twins.batch, lane, bytes);
             assert_memory_equal(bytes, twins.states[sources[lane]], SIZE);
@@ -314,27 +314,27 @@ static void the_seen_set_keeps_its_keys_as_it_grows(void **state) {
 }
 
 static int compare_entries(const void *a, const void *b) {
-    const Order left = ((const Entry *)a)->order;
-    const Order right = ((const Entry *)b)->order;
+    const SortKey left = ((const SortEntry *)a)->order;
+    const SortKey right = ((const SortEntry *)b)->order;
     return order_before(right, left) - order_before(left, right);
 }
 
 static void entries_sort_as_qsort_does(void **state) {
     (void)state;
     enum { MOST = 3000 };
-    static Entry entries[3][MOST];
+    static SortEntry entries[3][MOST];
     Random random = {3};
     for (uint32_t round = 0; round < 100; round++) {
         const size_t count = random_below(&random, round % 2 ? MOST : 40);
-        const Order mask = {random_next(&random) << round % 64, random_next(&random) >> round / 2};
+        const SortKey mask = {random_next(&random) << round % 64, random_next(&random) >> round / 2};
         for (size_t i = 0; i < count; i++) {
             entries[0][i] =
-                (Entry){.order = {random_next(&random) & mask.high, random_next(&random) & mask.low}};
+                (SortEntry){.order = {random_next(&random) & mask.high, random_next(&random) & mask.low}};
             entries[1][i] = entries[0][i];
         }
         entries_sort(entries[0], entries[2], count);
-        qsort(entries[1], count, sizeof(Entry), compare_entries);
-        assert_memory_equal(entries[0], entries[1], count * sizeof(Entry));
+        qsort(entries[1], count, sizeof(SortEntry), compare_entries);
+        assert_memory_equal(entries[0], entries[1], count * sizeof(SortEntry));
     }
 }
 

@@ -8,9 +8,9 @@
 #include "support/support.h"
 
 enum { FLOOR, WALL, PIT, COIN, MUD, JAM };
-enum { TOP_SPEED = 2, BOOT_FRAMES = 5, NOISE_ROWS = 40, BRAKE = NES_A };
+enum { TOP_SPEED = 2, BOOT_FRAMES = 5, NOISE_ROWS = 40, BRAKE = PAD_A };
 
-static const Input inputs[TOY_INPUTS + 1] = {0, NES_LEFT, NES_RIGHT, NES_UP, NES_DOWN, BRAKE};
+static const Input inputs[TOY_INPUTS + 1] = {0, PAD_LEFT, PAD_RIGHT, PAD_UP, PAD_DOWN, BRAKE};
 
 static uint8_t cell_of(const Toy *toy, const uint8_t *state) {
     return toy->map[state[TOY_Y]][state[TOY_X]];
@@ -43,8 +43,8 @@ static bool advance(const Toy *toy, uint8_t *state, Input input) {
     if (input & BRAKE) {
         state[TOY_VX] = state[TOY_VY] = 0;
     }
-    slide(toy, state, 0, !!(input & NES_RIGHT) - !!(input & NES_LEFT));
-    slide(toy, state, 1, !!(input & NES_DOWN) - !!(input & NES_UP));
+    slide(toy, state, 0, !!(input & PAD_RIGHT) - !!(input & PAD_LEFT));
+    slide(toy, state, 1, !!(input & PAD_DOWN) - !!(input & PAD_UP));
     state[TOY_LAG] = cell_of(toy, state) == MUD;
     state[TOY_COINS] = (uint8_t)MIN(state[TOY_COINS] + (cell_of(toy, state) == COIN), 3);
     const uint8_t junk = (uint8_t)(state[TOY_NOISE] * 5 + input + 1);

@@ -29,7 +29,7 @@ static Input pick_input(Bench *bench) {
     }
     const uint32_t bit = random_below(&bench->random, INPUT_BUTTON_BITS);
     return (Input)(bench->setup->button_names[bit] != NULL) << bit |
-           (random_next(&bench->random) & bench->setup->system->buttons & (NES_A | NES_RIGHT));
+           (random_next(&bench->random) & bench->setup->system->buttons & (PAD_A | PAD_RIGHT));
 }
 
 static bool compare(const Bench *bench, size_t frame, Error *error) {

@@ -7,19 +7,20 @@
 #include "base/system.h"
 #include "search/strategies.h"
 
-static bool open_locals(Beam *beam, Error *error) {
+static bool open_workers(Beam *beam, Error *error) {
     const size_t inputs = beam->problem->input_count;
-    beam->locals = pages_new(beam->pool->count * sizeof *beam->locals, error);
-    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool->count; local++) {
-        local->fork.input_count = beam->problem->input_count;
-        local->rows = memory_new(beam->pool->state_size / 64, sizeof *local->rows, error);
-        local->allowed = memory_new(inputs, sizeof *local->allowed, error);
-        local->boxes = memory_new(beam->cluster->ranks, sizeof *local->boxes, error);
-        if (!local->rows || !local->allowed || !local->boxes) {
+    beam->workers = pages_new(beam->pool->count * sizeof *beam->workers, error);
+    for (BeamWorker *beam_worker = beam->workers;
+         beam_worker && beam_worker < beam->workers + beam->pool->count; beam_worker++) {
+        beam_worker->fork.input_count = beam->problem->input_count;
+        beam_worker->rows = memory_new(beam->pool->state_size / 64, sizeof *beam_worker->rows, error);
+        beam_worker->allowed = memory_new(inputs, sizeof *beam_worker->allowed, error);
+        beam_worker->outboxes = memory_new(beam->cluster->ranks, sizeof *beam_worker->outboxes, error);
+        if (!beam_worker->rows || !beam_worker->allowed || !beam_worker->outboxes) {
             return false;
         }
     }
-    return beam->locals != NULL;
+    return beam->workers != NULL;
 }
 
 bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
@@ -39,23 +40,24 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
     }
     const uint32_t size = beam->pool->state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
-    return beam->children.rows && open_locals(beam, error) &&
+    return beam->children.rows && open_workers(beam, error) &&
            mail_create(&beam->mail, beam->cluster, error) &&
            states_create(&beam->frontier.states, size, error) && states_create(&beam->next, size, error);
 }
 
 void beam_close(Beam *beam) {
-    for (WorkerState *local = beam->locals; local && local < beam->locals + beam->pool->count; local++) {
-        free(local->rows);
-        free(local->allowed);
-        for (uint32_t rank = 0; local->boxes && rank < beam->cluster->ranks; rank++) {
-            buffer_free(&local->boxes[rank]);
+    for (BeamWorker *beam_worker = beam->workers;
+         beam_worker && beam_worker < beam->workers + beam->pool->count; beam_worker++) {
+        free(beam_worker->rows);
+        free(beam_worker->allowed);
+        for (uint32_t rank = 0; beam_worker->outboxes && rank < beam->cluster->ranks; rank++) {
+            buffer_free(&beam_worker->outboxes[rank]);
         }
-        free(local->boxes);
-        arena_free(&local->fork.delta);
-        arena_free(&local->scratch);
+        free(beam_worker->outboxes);
+        arena_free(&beam_worker->fork.delta);
+        arena_free(&beam_worker->scratch);
     }
-    pages_free(beam->locals, beam->pool->count * sizeof *beam->locals);
+    pages_free(beam->workers, beam->pool->count * sizeof *beam->workers);
     states_destroy(&beam->frontier.states);
     arena_free(&beam->frontier.nodes);
     states_destroy(&beam->next);
@@ -67,7 +69,7 @@ void beam_close(Beam *beam) {
     free(beam->children.rows);
     seen_clear(&beam->seen);
     history_free(&beam->history);
-    buffer_free(&beam->loans);
+    buffer_free(&beam->remote_records);
     mail_destroy(&beam->mail);
 }
 
@@ -78,9 +80,10 @@ bool beam_run(Beam *beam, WorkerJob *job, void *context, size_t nodes, Error *er
 
 size_t beam_count(Beam *beam) {
     size_t count = 0;
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        local->first = count;
-        count += local->count;
+    for (BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        beam_worker->first = count;
+        count += beam_worker->count;
     }
     return count;
 }
@@ -111,7 +114,7 @@ bool beam_scratch(const Beam *beam, Worker *worker, size_t size) {
     // Its uses within a level differ in size, so the slack is what the largest of them may take.
     const size_t slack =
         (budget_slack(beam) + beam->children.count * budget_scratch(beam)) / beam->pool->count;
-    return arena_fit(&beam->locals[worker->number].scratch, size, slack, &worker->error);
+    return arena_fit(&beam->workers[worker->number].scratch, size, slack, &worker->error);
 }
 
 uint64_t beam_steps(Beam *beam) {
@@ -141,32 +144,33 @@ bool beam_must_stop(const Beam *beam) {
 }
 
 void beam_load(Beam *beam, Worker *worker, const uint32_t *indexes, uint32_t count) {
-    WorkerState *local = &beam->locals[worker->number];
-    if (local->rebased_at != beam->frontier_number) {
-        local->rebased_at = beam->frontier_number;
+    BeamWorker *beam_worker = &beam->workers[worker->number];
+    if (beam_worker->rebased_at != beam->frontier_number) {
+        beam_worker->rebased_at = beam->frontier_number;
         worker_rebase(worker, beam->frontier.states.base);
     }
     states_load(&beam->frontier.states, &worker->machine->batch, indexes, count);
 }
 
-void finish_offer(Finish *finish, const Node *node, uint32_t coast) {
+void finish_offer(BeamFinish *finish, const BeamNode *node, uint32_t coast) {
     if (!finish->found || coast < finish->coast ||
         (coast == finish->coast && node_beats(node, &finish->node))) {
-        *finish = (Finish){*node, coast, true};
+        *finish = (BeamFinish){*node, coast, true};
     }
 }
 
 static bool collect_finish(Beam *beam, Error *error) {
     Buffer finishes = {0};
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        if (local->finish.found) {
-            buffer_append(&finishes, &local->finish, sizeof local->finish);
+    for (BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        if (beam_worker->finish.found) {
+            buffer_append(&finishes, &beam_worker->finish, sizeof beam_worker->finish);
         }
-        local->finish.found = false;
+        beam_worker->finish.found = false;
     }
     const bool gathered = cluster_gather(beam->cluster, &finishes, error);
-    for (size_t i = 0; gathered && i < finishes.size / sizeof(Finish); i++) {
-        const Finish *finish = (const Finish *)finishes.data + i;
+    for (size_t i = 0; gathered && i < finishes.size / sizeof(BeamFinish); i++) {
+        const BeamFinish *finish = (const BeamFinish *)finishes.data + i;
         finish_offer(&beam->finish, &finish->node, finish->coast);
     }
     buffer_free(&finishes);
@@ -174,21 +178,21 @@ static bool collect_finish(Beam *beam, Error *error) {
 }
 
 bool beam_collect(Beam *beam, Error *error) {
-    enum { WORDS = sizeof(Tally) / sizeof(uint64_t) };
+    enum { WORDS = sizeof(LevelCounts) / sizeof(uint64_t) };
     uint64_t sums[WORDS + 1] = {0};
     for (uint32_t n = 0; n < beam->pool->count; n++) {
-        WorkerState *local = &beam->locals[n];
+        BeamWorker *beam_worker = &beam->workers[n];
         uint64_t words[WORDS];
-        local->tally.lost = beam->pool->workers[n].lost;
-        memcpy(words, &local->tally, sizeof words);
+        beam_worker->counts.lost = beam->pool->workers[n].lost;
+        memcpy(words, &beam_worker->counts, sizeof words);
         for (size_t i = 0; i < WORDS; i++) {
             sums[i] += words[i];
         }
-        sums[WORDS] += local->finish.found;
-        local->tally = (Tally){0};
+        sums[WORDS] += beam_worker->finish.found;
+        beam_worker->counts = (LevelCounts){0};
     }
     cluster_reduce(beam->cluster, sums, WORDS + 1, REDUCE_SUM);
-    memcpy(&beam->tally, sums, sizeof beam->tally);
+    memcpy(&beam->counts, sums, sizeof beam->counts);
     beam->finish.found = false;
     return sums[WORDS] == 0 || collect_finish(beam, error);
 }

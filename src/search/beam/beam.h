@@ -1,11 +1,14 @@
 // The breadth-first engine, behind both the beam and the exhaustive search. One level is:
 //
 //     regroup  put like states side by side
-//     expand   step every state of the frontier on every input, and evaluator and hash the children
+//     expand   step every state of the frontier on every input, and evaluate and hash the children
 //     merge    keep the best child of each key, unless an earlier level had that key
 //     spread   give each child a priority, so that the beam covers places and speeds
 //     cut      keep the best `width` of them
 //     commit   pack the survivors as the next frontier
+//
+// A place is a small square of the map, and a spot is an exact position and speed. The reference line is the
+// chain of states that SearchProblem.reference leads to.
 //
 // Invariant: which children survive is a function of the frontier as a set. No step looks at the order of the
 // states, or at the thread, lane or rank that holds them.
@@ -33,9 +36,9 @@ typedef struct {
     Arena nodes;
     uint32_t count; // on this rank
     uint64_t total;
-    uint64_t bytes; // of the records, on all ranks
-    int64_t line;   // which of them is on the reference line, or -1
-    Node best;      // of all ranks
+    uint64_t bytes;    // of the records, on all ranks
+    int64_t reference; // which of them is on the reference line, or -1
+    BeamNode best;     // of all ranks
 } Frontier;
 
 // A child's tag is 1 + seen_part(key) while it lives.
@@ -58,7 +61,7 @@ typedef struct {
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
 } Children;
 
-// A stepped batch on the cache. Its Delta follows the jobs.
+// A stepped batch in the cache. Its Delta follows the jobs.
 typedef struct BatchDelta {
     const struct BatchDelta *next; // of the same worker
     uint32_t size;
@@ -72,37 +75,36 @@ typedef struct {
     uint64_t lost;
     uint64_t stopped;
     Speeds speeds;
-} Tally;
+} LevelCounts;
 
 // The best way to the goal so far, in one level.
 typedef struct {
-    Node node;
+    BeamNode node;
     uint32_t coast;
     uint32_t found;
-} Finish;
+} BeamFinish;
 
 // What each worker keeps for the engine.
 typedef struct {
-    _Alignas(64) Tally tally;
-    Finish finish;
+    _Alignas(64) LevelCounts counts;
+    BeamFinish finish;
     uint64_t *rows;
-    const BatchDelta *parcels;
-    BatchDelta *last_parcel;
-    size_t parcel_count;
+    const BatchDelta *first_cached;
+    BatchDelta *last_cached;
+    size_t cached_count;
     bool uncached; // it has stepped a batch that is not among them
     RecordCursor cursor;
     uint64_t rebased_at; // the frontier whose base its batch has
     Arena scratch;
     size_t count; // what its last job counted, or left in `scratch`
     size_t first; // where its share of some output starts
-    const Node *best;
+    const BeamNode *best;
     LaneSet *allowed;  // for each input
-    uint32_t lag_jobs; // of its last parents: those that differed from a first input only by a pad that was
-                       // not read
+    uint32_t lag_jobs; // of its last parents: the jobs that a lag frame made needless
     bool expects_polls;
     Fork fork;
-    Buffer *boxes; // what is to go to each rank
-} WorkerState;
+    Buffer *outboxes; // what is to go to each rank
+} BeamWorker;
 
 // One run from the start state. Checkpoints hold it as it is.
 typedef struct {
@@ -124,8 +126,8 @@ typedef struct {
     double began;
     double recent_seconds; // two fading sums, for the cost of a state
     double recent_states;
-    Speeds speeds; // a fading sum of the tallies
-} Pass;
+    Speeds speeds; // a fading sum of the levels' counts
+} BeamPass;
 
 typedef struct {
     const SearchProblem *problem;
@@ -133,9 +135,9 @@ typedef struct {
     SearchResult *result; // the best of the passes that have ended
     Cluster *cluster;
     Mail mail;
-    Buffer loans; // see exchange.h
+    Buffer remote_records; // see exchange.h
     WorkerPool *pool;
-    WorkerState *locals;
+    BeamWorker *workers;
 
     uint64_t budget; // bytes for all that grows
     double began;
@@ -143,7 +145,7 @@ typedef struct {
     bool interrupted;
     CheckpointClock checkpoint_clock;
 
-    Pass pass;
+    BeamPass pass;
     SearchLog log;
     Frontier frontier;
     uint64_t frontier_number;
@@ -151,8 +153,8 @@ typedef struct {
     uint64_t wasted; // instructions that fuller batches would have saved, up to the last level
     States next;     // the bytes of the next frontier, while those of this one may still be stepped
     Children children;
-    Tally tally;
-    Finish finish;
+    LevelCounts counts;
+    BeamFinish finish;
     Seen seen;
     bool uses_seen;
     bool forks;
@@ -164,11 +166,11 @@ typedef struct {
     atomic_size_t cache_used;
 } Beam;
 
-static inline Node *frontier_nodes(const Frontier *frontier) {
+static inline BeamNode *frontier_nodes(const Frontier *frontier) {
     return frontier->nodes.bytes;
 }
 
-static inline Node *children_nodes(const Beam *beam) {
+static inline BeamNode *children_nodes(const Beam *beam) {
     return beam->children.nodes.bytes;
 }
 
@@ -214,7 +216,7 @@ static inline LaneSet tags_living(const uint8_t *tags, size_t at, size_t end) {
 }
 
 // The same, for a pass that reads those nodes: it also asks for those of the next 64.
-static inline __attribute__((always_inline)) LaneSet tags_to_read(const Node *nodes, const uint8_t *tags,
+static inline __attribute__((always_inline)) LaneSet tags_to_read(const BeamNode *nodes, const uint8_t *tags,
                                                                   size_t at, size_t end) {
     FOR_EACH_LANE(i, at + 64 < end ? tags_living(tags, at + 64, end) : 0) {
         __builtin_prefetch(&nodes[at + 64 + i]);
@@ -228,7 +230,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
 void beam_close(Beam *beam);
 // Runs a job on the workers, at once if there are enough nodes. It may share out work through `claimed`.
 bool beam_run(Beam *beam, WorkerJob *job, void *context, size_t nodes, Error *error);
-// The sum of the locals' counts, on this rank. Sets each local's `first` to the sum before it.
+// The sum of the workers' counts, on this rank. Sets each worker's `first` to the sum before it.
 size_t beam_count(Beam *beam);
 // Where a worker's share of `count` things begins; the next worker's begins where it ends.
 size_t beam_share(const Beam *beam, size_t count, uint32_t worker);
@@ -246,8 +248,8 @@ Route beam_reference(const Beam *beam);
 bool beam_must_stop(const Beam *beam);
 // Gives the worker's batch the frontier's base, if it lacks it, and loads those states.
 void beam_load(Beam *beam, Worker *worker, const uint32_t *indexes, uint32_t count);
-void finish_offer(Finish *finish, const Node *node, uint32_t coast);
-// Sums the locals' tallies and finds the best of their finishes, over all ranks, and clears them.
+void finish_offer(BeamFinish *finish, const BeamNode *node, uint32_t coast);
+// Sums the workers' counts and finds the best of their finishes, over all ranks, and clears them.
 bool beam_collect(Beam *beam, Error *error);
 
 // budget.c
@@ -289,13 +291,13 @@ bool beam_remember(Beam *beam, Error *error);
 bool beam_spread(Beam *beam, Error *error);
 
 // cut.c
-static inline Order cut_order(const Node *node) {
-    return node->on_line ? (Order){0} : node_order(node, node->priority);
+static inline SortKey cut_order(const BeamNode *node) {
+    return node->on_reference ? (SortKey){0} : node_order(node, node->priority);
 }
 // The cut_order of the `keep`th of the living nodes of all ranks. There must be that many. `tags` may be
 // NULL.
-bool beam_threshold(Beam *beam, const Node *nodes, const uint8_t *tags, size_t count, uint64_t keep,
-                    Order *threshold, Error *error);
+bool beam_threshold(Beam *beam, const BeamNode *nodes, const uint8_t *tags, size_t count, uint64_t keep,
+                    SortKey *threshold, Error *error);
 bool beam_cut(Beam *beam, uint64_t keep, Error *error);
 
 // fill.c
@@ -304,7 +306,7 @@ bool beam_fill(Beam *beam, Error *error);
 
 // commit.c
 bool beam_commit(Beam *beam, Error *error);
-// Finds the best node, the line and a base for a frontier that has just been filled.
+// Finds the best node, the reference's node and a base for a frontier that has just been filled.
 bool beam_admit(Beam *beam, Error *error);
 
 // coast.c

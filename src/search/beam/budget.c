@@ -5,7 +5,7 @@
 #include "search/beam/order.h"
 
 // Besides its record: its node, the record's offset, its place in the order, and its history.
-enum { BYTES_A_STATE = sizeof(Node) + sizeof(size_t) + sizeof(uint32_t) + 2 * sizeof(Link) };
+enum { BYTES_A_STATE = sizeof(BeamNode) + sizeof(size_t) + sizeof(uint32_t) + 2 * sizeof(HistoryLink) };
 
 enum {
     SLACK_SHARE = 64,         // of the budget, for each arena
@@ -23,12 +23,12 @@ size_t budget_slack(const Beam *beam) {
 
 size_t budget_scratch(const Beam *beam) {
     const bool spreads = beam->problem->evaluator.has_position && beam->problem->strategy == SEARCH_BEAM;
-    return spreads ? 2 * sizeof(Entry) : sizeof(Order);
+    return spreads ? 2 * sizeof(SortEntry) : sizeof(SortKey);
 }
 
 // For each child a node, a tag, a slot and scratch space.
 static uint64_t bytes_a_parent(const Beam *beam) {
-    return beam->problem->input_count * (sizeof(Node) + 1 + sizeof(uint32_t) + budget_scratch(beam));
+    return beam->problem->input_count * (sizeof(BeamNode) + 1 + sizeof(uint32_t) + budget_scratch(beam));
 }
 
 static uint64_t lasting_bytes(const Beam *beam) {

@@ -7,31 +7,31 @@ enum { COAST_EFFORT = 2, FEWEST_COASTERS = 64 };
 
 typedef struct {
     Beam *beam;
-    Order threshold;
+    SortKey threshold;
     size_t stretch; // of the frontier, to give about one batch
 } Coast;
 
 static void coast_batch(Beam *beam, Worker *worker, const uint32_t *indexes, uint32_t count) {
     const Input blank[LANES_LIMIT] = {0};
-    const Node *nodes = frontier_nodes(&beam->frontier);
-    WorkerState *local = &beam->locals[worker->number];
+    const BeamNode *nodes = frontier_nodes(&beam->frontier);
+    BeamWorker *beam_worker = &beam->workers[worker->number];
     Evaluation evaluation = {.active = lanes_first(count), .depth = beam->pass.depth};
     for (uint32_t lane = 0; lane < count; lane++) {
         evaluation.stage[lane] = nodes[indexes[lane]].stage;
         evaluation.carried[lane] = nodes[indexes[lane]].carried;
     }
     beam_load(beam, worker, indexes, count);
-    const uint32_t limit = local->finish.found ? local->finish.coast : beam->problem->coast;
+    const uint32_t limit = beam_worker->finish.found ? beam_worker->finish.coast : beam->problem->coast;
     for (uint32_t frames = 1; frames <= limit && evaluation.active && !evaluation.goal; frames++) {
         evaluation.depth++;
         worker_step(worker, blank, &evaluation);
         evaluation.active &= ~evaluation.failed;
         FOR_EACH_LANE(lane, evaluation.goal) {
-            Node node = nodes[indexes[lane]];
+            BeamNode node = nodes[indexes[lane]];
             node.stage = evaluation.stage[lane];
             node.score = evaluation.score[lane];
             node.carried = evaluation.carried[lane];
-            finish_offer(&local->finish, &node, frames);
+            finish_offer(&beam_worker->finish, &node, frames);
         }
     }
 }
@@ -39,13 +39,13 @@ static void coast_batch(Beam *beam, Worker *worker, const uint32_t *indexes, uin
 static bool coast_states(void *context, Worker *worker) {
     const Coast *coast = context;
     Beam *beam = coast->beam;
-    const Node *nodes = frontier_nodes(&beam->frontier);
+    const BeamNode *nodes = frontier_nodes(&beam->frontier);
     uint32_t indexes[LANES_LIMIT];
     uint32_t count = 0;
     for (size_t first = 0;
          (first = atomic_fetch_add(&beam->claimed, coast->stretch)) < beam->frontier.count;) {
         if (beam_must_stop(beam)) {
-            beam->locals[worker->number].tally.stopped++;
+            beam->workers[worker->number].counts.stopped++;
             return true;
         }
         for (size_t i = first; i < MIN(first + coast->stretch, beam->frontier.count); i++) {

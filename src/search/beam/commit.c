@@ -12,17 +12,17 @@ static bool count_living(void *context, Worker *worker) {
     for (size_t at = beam_share(beam, beam->children.count, worker->number); at < end; at += 64) {
         count += lanes_count(tags_living(children_tags(beam), at, end));
     }
-    beam->locals[worker->number].count = count;
+    beam->workers[worker->number].count = count;
     return true;
 }
 
 static bool copy_living(void *context, Worker *worker) {
     const Beam *beam = context;
-    const Node *children = children_nodes(beam);
-    Node *next = frontier_nodes(&beam->frontier);
+    const BeamNode *children = children_nodes(beam);
+    BeamNode *next = frontier_nodes(&beam->frontier);
     uint32_t *slots = beam->children.slots.bytes;
     const bool alone = beam->cluster->ranks == 1;
-    uint32_t count = (uint32_t)beam->locals[worker->number].first;
+    uint32_t count = (uint32_t)beam->workers[worker->number].first;
     const size_t end = beam_share(beam, beam->children.count, worker->number + 1);
     for (size_t at = beam_share(beam, beam->children.count, worker->number); at < end; at += 64) {
         FOR_EACH_LANE(i, tags_to_read(children, children_tags(beam), at, end)) {
@@ -42,46 +42,47 @@ static uint32_t highest_voter(const Frontier *frontier) {
     return (uint32_t)(UINT32_MAX / MAX(sqrt(total), total / 32));
 }
 
-// Looks over the worker's share of the frontier for its best node and the line. Leaves the votes of that
-// share in the worker's scratch space, and after them their number.
-static bool survey(void *context, Worker *worker) {
+// Looks over the worker's share of the frontier for its best node and the reference's. Leaves the votes of
+// that share in the worker's scratch space, and after them their number.
+static bool scan_share(void *context, Worker *worker) {
     Beam *beam = context;
     Frontier *frontier = &beam->frontier;
-    WorkerState *local = &beam->locals[worker->number];
+    BeamWorker *beam_worker = &beam->workers[worker->number];
     const size_t first = beam_share(beam, frontier->count, worker->number);
     const size_t end = beam_share(beam, frontier->count, worker->number + 1);
     const size_t stride = frontier->states.stride;
     if (!beam_scratch(beam, worker, (stride + 1) * sizeof(uint64_t))) {
         return false;
     }
-    uint64_t *votes = memset(local->scratch.bytes, 0, (stride + 1) * sizeof *votes);
+    uint64_t *votes = memset(beam_worker->scratch.bytes, 0, (stride + 1) * sizeof *votes);
     const uint32_t highest = highest_voter(frontier);
-    const Node *nodes = frontier_nodes(frontier);
-    const Node *best = NULL;
+    const BeamNode *nodes = frontier_nodes(frontier);
+    const BeamNode *best = NULL;
     for (size_t i = first; i < end; i++) {
         best = !best || node_beats(&nodes[i], best) ? &nodes[i] : best;
         if ((uint32_t)nodes[i].tie <= highest) {
             states_vote(&frontier->states, i, votes);
             votes[stride]++;
         }
-        if (nodes[i].on_line) {
-            frontier->line = (int64_t)i;
+        if (nodes[i].on_reference) {
+            frontier->reference = (int64_t)i;
         }
     }
-    local->best = best;
+    beam_worker->best = best;
     return true;
 }
 
 static bool find_best(Beam *beam, Error *error) {
     Buffer bests = {0};
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        if (local->best) {
-            buffer_append(&bests, local->best, sizeof(Node));
+    for (const BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        if (beam_worker->best) {
+            buffer_append(&bests, beam_worker->best, sizeof(BeamNode));
         }
     }
     const bool gathered = cluster_gather(beam->cluster, &bests, error);
-    for (size_t i = 0; gathered && i < bests.size / sizeof(Node); i++) {
-        const Node *node = (const Node *)bests.data + i;
+    for (size_t i = 0; gathered && i < bests.size / sizeof(BeamNode); i++) {
+        const BeamNode *node = (const BeamNode *)bests.data + i;
         if (i == 0 || node_beats(node, &beam->frontier.best)) {
             beam->frontier.best = *node;
         }
@@ -92,16 +93,17 @@ static bool find_best(Beam *beam, Error *error) {
 
 bool beam_admit(Beam *beam, Error *error) {
     Frontier *frontier = &beam->frontier;
-    frontier->line = -1;
+    frontier->reference = -1;
     beam->frontier_number++;
-    if (!beam_run(beam, survey, beam, frontier->count, error)) {
+    if (!beam_run(beam, scan_share, beam, frontier->count, error)) {
         return false;
     }
     const size_t stride = frontier->states.stride;
-    uint64_t *votes = beam->locals->scratch.bytes;
-    for (const WorkerState *local = beam->locals + 1; local < beam->locals + beam->pool->count; local++) {
+    uint64_t *votes = beam->workers->scratch.bytes;
+    for (const BeamWorker *beam_worker = beam->workers + 1; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
         for (size_t word = 0; word <= stride; word++) {
-            votes[word] += ((const uint64_t *)local->scratch.bytes)[word];
+            votes[word] += ((const uint64_t *)beam_worker->scratch.bytes)[word];
         }
     }
     cluster_reduce(beam->cluster, votes, stride + 1, REDUCE_SUM);
@@ -118,14 +120,14 @@ bool beam_commit(Beam *beam, Error *error) {
     }
     frontier->count = (uint32_t)beam_count(beam);
     const bool alone = beam->cluster->ranks == 1;
-    if (!arena_fit(&frontier->nodes, frontier->count * sizeof(Node), budget_slack(beam), error) ||
+    if (!arena_fit(&frontier->nodes, frontier->count * sizeof(BeamNode), budget_slack(beam), error) ||
         !beam_run(beam, copy_living, beam, work, error) || !(alone || exchange_requests(beam, error)) ||
         !beam_fill(beam, error)) {
         return false;
     }
     beam->pass.depth++;
     return (beam->pass.depth % beam->history.span != 0 ||
-            history_tie_off(&beam->history, beam->cluster, frontier_nodes(frontier), frontier->count,
-                            error)) &&
+            history_add_links(&beam->history, beam->cluster, frontier_nodes(frontier), frontier->count,
+                              error)) &&
            beam_admit(beam, error);
 }

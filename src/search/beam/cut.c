@@ -11,91 +11,93 @@ enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
 typedef struct {
     uint64_t bits[4]; // the ones seen in each half of the orders, then the zeros
     uint32_t counts[DIGITS];
-    Order orders[];
-} Pile;
+    SortKey orders[];
+} CutCandidates;
 
 typedef struct {
     Beam *beam;
-    const Node *nodes;
+    const BeamNode *nodes;
     const uint8_t *tags;
     size_t count;
-    Digit digit;
+    SortDigit digit;
     uint32_t chosen;
-    Order threshold;
+    SortKey threshold;
 } Selection;
 
-static Pile *pile_of(const Selection *selection, uint32_t worker) {
-    return selection->beam->locals[worker].scratch.bytes;
+static CutCandidates *candidates_of(const Selection *selection, uint32_t worker) {
+    return selection->beam->workers[worker].scratch.bytes;
 }
 
-static void survey(Pile *pile, size_t count) {
-    Order ones = {0};
-    Order zeros = {0};
+static void note_bits(CutCandidates *candidates, size_t count) {
+    SortKey ones = {0};
+    SortKey zeros = {0};
     for (size_t i = 0; i < count; i++) {
-        ones = (Order){ones.high | pile->orders[i].high, ones.low | pile->orders[i].low};
-        zeros = (Order){zeros.high | ~pile->orders[i].high, zeros.low | ~pile->orders[i].low};
+        ones = (SortKey){ones.high | candidates->orders[i].high, ones.low | candidates->orders[i].low};
+        zeros = (SortKey){zeros.high | ~candidates->orders[i].high, zeros.low | ~candidates->orders[i].low};
     }
-    memcpy(pile->bits, (uint64_t[]){ones.high, ones.low, zeros.high, zeros.low}, sizeof pile->bits);
+    memcpy(candidates->bits, (uint64_t[]){ones.high, ones.low, zeros.high, zeros.low},
+           sizeof candidates->bits);
 }
 
-static bool fill_pile(void *context, Worker *worker) {
+static bool list_candidates(void *context, Worker *worker) {
     const Selection *selection = context;
     const size_t first = beam_share(selection->beam, selection->count, worker->number);
     const size_t end = beam_share(selection->beam, selection->count, worker->number + 1);
-    if (!beam_scratch(selection->beam, worker, sizeof(Pile) + (end - first) * sizeof(Order))) {
+    if (!beam_scratch(selection->beam, worker, sizeof(CutCandidates) + (end - first) * sizeof(SortKey))) {
         return false;
     }
-    Pile *pile = pile_of(selection, worker->number);
+    CutCandidates *candidates = candidates_of(selection, worker->number);
     size_t count = 0;
     for (size_t at = first; at < end; at += 64) {
         FOR_EACH_LANE(i, selection->tags ? tags_to_read(selection->nodes, selection->tags, at, end)
                                          : tags_present(at, end)) {
-            pile->orders[count++] = cut_order(&selection->nodes[at + i]);
+            candidates->orders[count++] = cut_order(&selection->nodes[at + i]);
         }
     }
-    selection->beam->locals[worker->number].count = count;
-    survey(pile, count);
+    selection->beam->workers[worker->number].count = count;
+    note_bits(candidates, count);
     return true;
 }
 
 static bool count_digits(void *context, Worker *worker) {
     const Selection *selection = context;
-    Pile *pile = pile_of(selection, worker->number);
-    const Digit digit = selection->digit;
-    memset(pile->counts, 0, sizeof pile->counts);
-    for (size_t i = selection->beam->locals[worker->number].count; i-- > 0;) {
-        pile->counts[digit_of(digit, pile->orders[i])]++;
+    CutCandidates *candidates = candidates_of(selection, worker->number);
+    const SortDigit digit = selection->digit;
+    memset(candidates->counts, 0, sizeof candidates->counts);
+    for (size_t i = selection->beam->workers[worker->number].count; i-- > 0;) {
+        candidates->counts[digit_of(digit, candidates->orders[i])]++;
     }
     return true;
 }
 
-static bool sift_pile(void *context, Worker *worker) {
+static bool narrow_candidates(void *context, Worker *worker) {
     const Selection selection = *(const Selection *)context;
-    WorkerState *local = &selection.beam->locals[worker->number];
-    Pile *pile = local->scratch.bytes;
-    const size_t count = local->count;
+    BeamWorker *beam_worker = &selection.beam->workers[worker->number];
+    CutCandidates *candidates = beam_worker->scratch.bytes;
+    const size_t count = beam_worker->count;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const Order order = pile->orders[i];
-        pile->orders[kept] = order;
+        const SortKey order = candidates->orders[i];
+        candidates->orders[kept] = order;
         kept += digit_of(selection.digit, order) == selection.chosen;
     }
-    local->count = kept;
-    survey(pile, kept);
+    beam_worker->count = kept;
+    note_bits(candidates, kept);
     return true;
 }
 
-// Sets the digit to look at next. If the piles are all alike, sets the threshold instead and returns false.
+// Sets the digit to look at next. If the candidates are all alike, sets the threshold instead and returns
+// false.
 static bool choose_digit(Selection *selection) {
     uint64_t bits[4] = {0};
     for (uint32_t worker = 0; worker < selection->beam->pool->count; worker++) {
         for (size_t i = 0; i < COUNT_OF(bits); i++) {
-            bits[i] |= pile_of(selection, worker)->bits[i];
+            bits[i] |= candidates_of(selection, worker)->bits[i];
         }
     }
     cluster_reduce(selection->beam->cluster, bits, COUNT_OF(bits), REDUCE_OR);
-    const Order differing = {bits[0] & bits[2], bits[1] & bits[3]};
-    selection->threshold = (Order){bits[0], bits[1]};
+    const SortKey differing = {bits[0] & bits[2], bits[1] & bits[3]};
+    selection->threshold = (SortKey){bits[0], bits[1]};
     if (!differing.high && !differing.low) {
         return false;
     }
@@ -107,9 +109,9 @@ static bool choose_digit(Selection *selection) {
 static uint64_t choose_value(Selection *selection, uint64_t keep) {
     uint64_t counts[DIGITS] = {0};
     for (uint32_t worker = 0; worker < selection->beam->pool->count; worker++) {
-        const Pile *pile = pile_of(selection, worker);
+        const CutCandidates *candidates = candidates_of(selection, worker);
         for (uint32_t value = 0; value < DIGITS; value++) {
-            counts[value] += pile->counts[value];
+            counts[value] += candidates->counts[value];
         }
     }
     cluster_reduce(selection->beam->cluster, counts, DIGITS, REDUCE_SUM);
@@ -119,15 +121,15 @@ static uint64_t choose_value(Selection *selection, uint64_t keep) {
     return keep;
 }
 
-bool beam_threshold(Beam *beam, const Node *nodes, const uint8_t *tags, size_t count, uint64_t keep,
-                    Order *threshold, Error *error) {
+bool beam_threshold(Beam *beam, const BeamNode *nodes, const uint8_t *tags, size_t count, uint64_t keep,
+                    SortKey *threshold, Error *error) {
     Selection selection = {.beam = beam, .nodes = nodes, .tags = tags, .count = count};
-    bool sound = beam_run(beam, fill_pile, &selection, count, error);
+    bool sound = beam_run(beam, list_candidates, &selection, count, error);
     while (sound && choose_digit(&selection)) {
         const size_t work = beam_count(beam) / 8; // these steps are that much lighter than the others
         sound = beam_run(beam, count_digits, &selection, work, error);
         keep = choose_value(&selection, keep);
-        sound = sound && beam_run(beam, sift_pile, &selection, work, error);
+        sound = sound && beam_run(beam, narrow_candidates, &selection, work, error);
     }
     *threshold = selection.threshold;
     return sound;

@@ -10,7 +10,7 @@ static size_t whole_chunks(const Beam *beam, size_t parents) {
     return parents < beam->frontier.count ? parents / LANES_LIMIT * LANES_LIMIT : parents;
 }
 
-static size_t parents_done(const Slice *slice) {
+static size_t parents_done(const JobSlice *slice) {
     return whole_chunks(slice->beam, slice_end(slice, slice->beam->frontier.count));
 }
 
@@ -24,7 +24,7 @@ static size_t next_claim(const Beam *beam, size_t left, uint32_t *chunk) {
 }
 
 static bool expand_slice(void *context, Worker *worker) {
-    const Slice *slice = context;
+    const JobSlice *slice = context;
     Beam *beam = slice->beam;
     const size_t start = whole_chunks(beam, slice_start(slice, beam->frontier.count));
     const size_t end = parents_done(slice);
@@ -42,7 +42,7 @@ static bool expand_slice(void *context, Worker *worker) {
     return true;
 }
 
-static bool take_children(const Slice *done, const Buffer *in, Error *error) {
+static bool take_children(const JobSlice *done, const Buffer *in, Error *error) {
     return exchange_take(done->beam, in, parents_done(done) * done->beam->problem->input_count, BY_KEY,
                          error);
 }
@@ -55,26 +55,27 @@ static bool prepare(Beam *beam, Error *error) {
     children->vacant = 0;
     children->cache_limit = budget_spare(beam) / 2;
     atomic_store(&beam->cache_used, 0);
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        local->parcel_count = 0;
-        local->uncached = false;
-        local->expects_polls = false;
-        local->fork.rest = 0;
-        memset(local->rows, 0, beam->pool->state_size / 8);
+    for (BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        beam_worker->cached_count = 0;
+        beam_worker->uncached = false;
+        beam_worker->expects_polls = false;
+        beam_worker->fork.rest = 0;
+        memset(beam_worker->rows, 0, beam->pool->state_size / 8);
     }
     arena_trim(&beam->next.records, children->cache_limit + slack);
-    return arena_fit(&children->nodes, jobs * sizeof(Node), slack, error) &&
+    return arena_fit(&children->nodes, jobs * sizeof(BeamNode), slack, error) &&
            arena_fit(&children->tags, jobs, slack, error) &&
            arena_fit(&children->slots, jobs * sizeof(uint32_t), slack, error) &&
            arena_reserve(&children->cache, children->cache_limit, slack, error);
 }
 
-static void follow_line(Beam *beam) {
+static void follow_reference(Beam *beam) {
     beam_clear_jobs(beam, beam->children.jobs - 1, 1);
-    if (beam->frontier.line >= 0 && beam->pass.depth < beam_reference(beam).frames) {
-        JobBatch shift = {0};
-        jobs_add_line(beam, &shift);
-        jobs_run(beam, beam->pool->workers, &shift);
+    if (beam->frontier.reference >= 0 && beam->pass.depth < beam_reference(beam).frames) {
+        JobBatch job_batch = {0};
+        jobs_add_reference(beam, &job_batch);
+        jobs_run(beam, beam->pool->workers, &job_batch);
         exchange_pack(beam, beam->pool->workers, beam->children.jobs - 1, beam->children.jobs, BY_KEY);
     }
 }
@@ -84,7 +85,7 @@ bool beam_expand(Beam *beam, Error *error) {
     if (!prepare(beam, error)) {
         return false;
     }
-    follow_line(beam);
+    follow_reference(beam);
     const bool several = beam->frontier.count / exchange_slices(beam) > pool_chunk(beam->pool, 0);
     if (!exchange_run(beam, &(SlicedJob){expand_slice, take_children, several ? WORTH_SHARING : 0, NULL},
                       error)) {
@@ -93,9 +94,10 @@ bool beam_expand(Beam *beam, Error *error) {
     arena_touch(&children->cache, MIN(atomic_load(&beam->cache_used), children->cache_limit));
     const size_t words = beam->pool->state_size / 64;
     memset(children->rows, 0, words * sizeof *children->rows);
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
+    for (const BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
         for (size_t word = 0; word < words; word++) {
-            children->rows[word] |= local->rows[word];
+            children->rows[word] |= beam_worker->rows[word];
         }
     }
     cluster_reduce(beam->cluster, children->rows, words, REDUCE_OR);

@@ -1,33 +1,34 @@
 // Writes the records of the next frontier: from the cache, and by stepping again the survivors that are not
-// on it. Those that another rank owns go into its box, each after its index there.
+// in it. Those that another rank owns go into its outbox, each after its index there.
 #include <string.h>
 
 #include "base/memory.h"
 #include "search/beam/exchange.h"
 #include "search/transpose.h"
 
-enum { MOST_FORESEEN = 4096 }; // bytes of a parcel
-enum { PARCELS_A_POLL = 16 };
+enum { PREFETCH_LIMIT = 4096 }; // bytes of a cached batch
+enum { BATCHES_A_POLL = 16 };
 
 static uint32_t *slots_of(const Beam *beam) {
     return beam->children.slots.bytes;
 }
 
-static void lend(const Transposer *transposer, uint32_t lane, const Loan *loan, Buffer *boxes) {
-    Buffer *box = &boxes[loan->rank];
-    const size_t before = box->size;
+static void send_record(const Transposer *transposer, uint32_t lane, const RemoteRecord *remote,
+                        Buffer *outboxes) {
+    Buffer *outbox = &outboxes[remote->rank];
+    const size_t before = outbox->size;
     uint8_t *room =
-        buffer_extend(box, sizeof loan->index + states_longest_record(transposer->states->stride));
+        buffer_extend(outbox, sizeof remote->index + states_longest_record(transposer->states->stride));
     if (room) {
-        memcpy(room, &loan->index, sizeof loan->index);
-        buffer_truncate(box, before + sizeof loan->index +
-                                 transposer_encode(transposer, lane, room + sizeof loan->index));
+        memcpy(room, &remote->index, sizeof remote->index);
+        buffer_truncate(outbox, before + sizeof remote->index +
+                                    transposer_encode(transposer, lane, room + sizeof remote->index));
     }
 }
 
 // Clears their slots, which leaves those of the survivors that are still to do.
-static void write_records(Beam *beam, WorkerState *local, const Transposer *transposer, const uint32_t *jobs,
-                          LaneSet wanted) {
+static void write_records(Beam *beam, BeamWorker *beam_worker, const Transposer *transposer,
+                          const uint32_t *jobs, LaneSet wanted) {
     const uint32_t own = beam->frontier.count;
     uint32_t *slots = slots_of(beam);
     FOR_EACH_LANE(lane, wanted) {
@@ -35,18 +36,19 @@ static void write_records(Beam *beam, WorkerState *local, const Transposer *tran
         slots[jobs[lane]] = 0;
         if (index < own) {
             cursor_advance(
-                &local->cursor,
-                transposer_encode(transposer, lane, states_place(&beam->next, &local->cursor, index)));
+                &beam_worker->cursor,
+                transposer_encode(transposer, lane, states_place(&beam->next, &beam_worker->cursor, index)));
         } else {
-            lend(transposer, lane, (const Loan *)beam->loans.data + (index - own), local->boxes);
+            send_record(transposer, lane, (const RemoteRecord *)beam->remote_records.data + (index - own),
+                        beam_worker->outboxes);
         }
     }
 }
 
-static bool take_records(const Slice *done, const Buffer *in, Error *error) {
+static bool take_records(const JobSlice *done, const Buffer *in, Error *error) {
     (void)error;
     Beam *beam = done->beam;
-    RecordCursor *cursor = &beam->locals->cursor;
+    RecordCursor *cursor = &beam->workers->cursor;
     for (size_t at = 0; at < in->size;) {
         uint32_t index = 0;
         memcpy(&index, in->data + at, sizeof index);
@@ -64,51 +66,52 @@ static bool open_transposer(Beam *beam, Worker *worker, Transposer *transposer) 
         return false;
     }
     *transposer =
-        transposer_place(&beam->next, beam->pool->lanes, beam->locals[worker->number].scratch.bytes);
+        transposer_place(&beam->next, beam->pool->lanes, beam->workers[worker->number].scratch.bytes);
     return true;
 }
 
-static bool unpack_parcels(void *context, Worker *worker) {
-    const Slice *slice = context;
+static bool unpack_cache(void *context, Worker *worker) {
+    const JobSlice *slice = context;
     Beam *beam = slice->beam;
-    WorkerState *local = &beam->locals[worker->number];
+    BeamWorker *beam_worker = &beam->workers[worker->number];
     const uint32_t *slots = slots_of(beam);
     Transposer transposer;
     if (!open_transposer(beam, worker, &transposer)) {
         return false;
     }
-    for (size_t n = slice_start(slice, local->parcel_count); n < slice_end(slice, local->parcel_count); n++) {
-        const BatchDelta *parcel = local->parcels;
-        local->parcels = parcel->next;
-        // Other workers' parcels lie between, and the next is likely to be of much the same size.
-        for (size_t at = 0; at < MIN(parcel->size, MOST_FORESEEN); at += 64) {
-            __builtin_prefetch((const char *)parcel->next + at, 0, 2);
+    for (size_t n = slice_start(slice, beam_worker->cached_count);
+         n < slice_end(slice, beam_worker->cached_count); n++) {
+        const BatchDelta *cached = beam_worker->first_cached;
+        beam_worker->first_cached = cached->next;
+        // Other workers' batches lie between, and the next is likely to be of much the same size.
+        for (size_t at = 0; at < MIN(cached->size, PREFETCH_LIMIT); at += 64) {
+            __builtin_prefetch((const char *)cached->next + at, 0, 2);
         }
         LaneSet wanted = 0;
-        for (uint32_t lane = 0; lane < parcel->count; lane++) {
-            wanted |= (LaneSet)(slots[parcel->jobs[lane]] != 0) << lane;
+        for (uint32_t lane = 0; lane < cached->count; lane++) {
+            wanted |= (LaneSet)(slots[cached->jobs[lane]] != 0) << lane;
         }
         if (wanted) {
-            transpose_delta(&transposer, (const Delta *)(parcel->jobs + parcel->count), wanted);
-            write_records(beam, local, &transposer, parcel->jobs, wanted);
+            transpose_delta(&transposer, (const Delta *)(cached->jobs + cached->count), wanted);
+            write_records(beam, beam_worker, &transposer, cached->jobs, wanted);
         }
-        if (n % PARCELS_A_POLL == 0) {
+        if (n % BATCHES_A_POLL == 0) {
             slice_poll(slice, worker);
         }
     }
     return true;
 }
 
-static void step_again(const Slice *slice, Worker *worker, const Transposer *transposer, const uint32_t *jobs,
-                       uint32_t count) {
+static void step_again(const JobSlice *slice, Worker *worker, const Transposer *transposer,
+                       const uint32_t *jobs, uint32_t count) {
     beam_step_jobs(slice->beam, worker, jobs, count);
     transpose_batch(transposer, &worker->machine->batch, lanes_first(count));
-    write_records(slice->beam, &slice->beam->locals[worker->number], transposer, jobs, lanes_first(count));
+    write_records(slice->beam, &slice->beam->workers[worker->number], transposer, jobs, lanes_first(count));
     slice_poll(slice, worker);
 }
 
 static bool step_survivors(void *context, Worker *worker) {
-    const Slice *slice = context;
+    const JobSlice *slice = context;
     Beam *beam = slice->beam;
     const uint32_t *slots = slots_of(beam);
     const size_t stretch = (size_t)beam->pool->lanes * beam->problem->input_count;
@@ -136,15 +139,16 @@ static bool step_survivors(void *context, Worker *worker) {
     return true;
 }
 
-// Empties the cache if the longest records would not fit beside it. Returns whether any batch is not on it.
+// Empties the cache if the longest records would not fit beside it. Returns whether any batch is not in it.
 static bool check_cache(Beam *beam) {
     Children *children = &beam->children;
     const size_t bytes = beam->frontier.count * states_longest_record(beam->next.stride);
     const bool fits = bytes + children->cache.resident <= budget_spare(beam) + budget_slack(beam);
     bool uncached = !fits;
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        local->parcel_count = fits ? local->parcel_count : 0;
-        uncached |= local->uncached;
+    for (BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        beam_worker->cached_count = fits ? beam_worker->cached_count : 0;
+        uncached |= beam_worker->uncached;
     }
     if (!fits) {
         arena_free(&children->cache);
@@ -157,19 +161,21 @@ bool beam_fill(Beam *beam, Error *error) {
     const size_t slack = budget_slack(beam);
     states_shape(&beam->next, frontier->states.base, beam->children.rows);
     const bool steps = cluster_max(beam->cluster, check_cache(beam));
-    for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        local->cursor = (RecordCursor){0};
+    for (BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        beam_worker->cursor = (RecordCursor){0};
     }
     if (!states_reserve(&beam->next, frontier->count, beam->pool->count, slack, error) ||
-        !exchange_run(beam, &(SlicedJob){unpack_parcels, take_records, beam->children.jobs, NULL}, error) ||
+        !exchange_run(beam, &(SlicedJob){unpack_cache, take_records, beam->children.jobs, NULL}, error) ||
         (steps &&
          !exchange_run(beam, &(SlicedJob){step_survivors, take_records, WORTH_SHARING, NULL}, error))) {
         return false;
     }
     states_finish(&beam->next, slack);
     uint64_t totals[] = {frontier->count, 0};
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        totals[1] += local->cursor.written;
+    for (const BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        totals[1] += beam_worker->cursor.written;
     }
     cluster_reduce(beam->cluster, totals, COUNT_OF(totals), REDUCE_SUM);
     frontier->total = totals[0];

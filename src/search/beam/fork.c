@@ -45,7 +45,7 @@ StepResult fork_step(const Fork *fork, Worker *worker, const uint32_t *parents, 
         halfway.paused |= (fork->halfway.paused >> parents[lane] & 1) << lane;
         halfway.rolled |= (fork->halfway.rolled >> parents[lane] & 1) << lane;
     }
-    delta_deal(fork->delta.bytes, sources, &machine->batch);
+    delta_copy_lanes(fork->delta.bytes, sources, &machine->batch);
     worker->steps += count;
     return machine->ops->end_step(machine, inputs, lanes_first(count), halfway);
 }

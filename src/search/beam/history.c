@@ -19,7 +19,7 @@ void history_free(History *history) {
 // Drops the old links that none of the last `living` leads back to. Those stay the last, in the same order.
 // A link comes after its anchor, so one pass back marks the living and one pass forward renumbers them.
 static void drop_dead(History *history, uint32_t living) {
-    Link *links = history->links;
+    HistoryLink *links = history->links;
     for (uint32_t i = history->old; i-- > 0;) {
         links[i].moved |= i >= history->old - living;
         if (links[i].moved && links[i].anchor != NO_ANCHOR) {
@@ -34,16 +34,16 @@ static void drop_dead(History *history, uint32_t living) {
         }
     }
     for (uint32_t i = 0; i < history->old; i++) {
-        const Link link = links[i];
+        const HistoryLink link = links[i];
         if (link.moved) {
-            links[link.moved - 1] = (Link){.trail = link.trail, .anchor = link.anchor};
+            links[link.moved - 1] = (HistoryLink){.trail = link.trail, .anchor = link.anchor};
         }
     }
     history->old = history->trimmed = kept;
 }
 
 static bool resize(History *history, size_t count, Error *error) {
-    Link *links = realloc(history->links, MAX(count, 1) * sizeof *links);
+    HistoryLink *links = realloc(history->links, MAX(count, 1) * sizeof *links);
     history->links = links ? links : history->links;
     return links || FAIL(error, "out of memory");
 }
@@ -59,7 +59,7 @@ static uint32_t marks_below(const Marks *marks, uint32_t index) {
 }
 
 // Marks the young links at which a node of any rank is anchored.
-static void mark_living(const History *history, Cluster *cluster, const Node *nodes, uint32_t count,
+static void mark_living(const History *history, Cluster *cluster, const BeamNode *nodes, uint32_t count,
                         const Marks *marks) {
     const size_t words = history->young / 64 + 1;
     for (uint32_t i = 0; i < count; i++) {
@@ -76,7 +76,7 @@ static bool age_marked(History *history, Cluster *cluster, const Marks *marks, E
     Buffer links = {0};
     for (uint32_t index = history->own_first; index < history->own_end; index++) {
         buffer_append(&links, history_young_link(history, index),
-                      (marks->words[index / 64] >> index % 64 & 1) * sizeof(Link));
+                      (marks->words[index / 64] >> index % 64 & 1) * sizeof(HistoryLink));
     }
     const uint32_t living = marks_below(marks, history->young);
     const bool aged =
@@ -93,7 +93,7 @@ static bool age_marked(History *history, Cluster *cluster, const Marks *marks, E
 }
 
 // Makes the young links that are still needed old, and renumbers the nodes' anchors.
-static bool age(History *history, Cluster *cluster, Node *nodes, uint32_t count, Error *error) {
+static bool age(History *history, Cluster *cluster, BeamNode *nodes, uint32_t count, Error *error) {
     const uint32_t first_young = history->old + 1;
     const size_t words = history->young / 64 + 1;
     const Marks marks = {memory_new(words, sizeof *marks.words, error),
@@ -112,7 +112,7 @@ static bool age(History *history, Cluster *cluster, Node *nodes, uint32_t count,
     return aged;
 }
 
-bool history_tie_off(History *history, Cluster *cluster, Node *nodes, uint32_t count, Error *error) {
+bool history_add_links(History *history, Cluster *cluster, BeamNode *nodes, uint32_t count, Error *error) {
     if ((history->young > 0 && !age(history, cluster, nodes, count, error)) ||
         !cluster_count_before(cluster, count, &history->own_first, error)) {
         return false;
@@ -127,7 +127,7 @@ bool history_tie_off(History *history, Cluster *cluster, Node *nodes, uint32_t c
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        history->links[history->old + i] = (Link){.trail = nodes[i].trail, .anchor = nodes[i].anchor};
+        history->links[history->old + i] = (HistoryLink){.trail = nodes[i].trail, .anchor = nodes[i].anchor};
         nodes[i].anchor = history->old + history->own_first + i + 1;
     }
     return true;
@@ -142,35 +142,35 @@ bool history_divide(History *history, const Cluster *cluster, uint32_t count, Er
     history->own_first = (uint32_t)((uint64_t)history->young * cluster->rank / cluster->ranks);
     history->own_end = (uint32_t)((uint64_t)history->young * (cluster->rank + 1) / cluster->ranks);
     const size_t own = history->own_end - history->own_first;
-    Link *young = history->links + history->old;
+    HistoryLink *young = history->links + history->old;
     memmove(young, young + history->own_first, own * sizeof *young);
     return resize(history, history->old + own, error);
 }
 
 uint64_t history_bytes(const History *history) {
-    return (uint64_t)history->trimmed * 2 * sizeof(Link);
+    return (uint64_t)history->trimmed * 2 * sizeof(HistoryLink);
 }
 
-static Link find_link(const History *history, Cluster *cluster, uint32_t anchor) {
+static HistoryLink find_link(const History *history, Cluster *cluster, uint32_t anchor) {
     if (anchor <= history->old) {
         return history->links[anchor - 1];
     }
     const uint32_t index = anchor - history->old - 1;
-    const Link own = index >= history->own_first && index < history->own_end
-                         ? *history_young_link(history, index)
-                         : (Link){0};
+    const HistoryLink own = index >= history->own_first && index < history->own_end
+                                ? *history_young_link(history, index)
+                                : (HistoryLink){0};
     uint64_t words[] = {own.trail, own.anchor};
     cluster_reduce(cluster, words, COUNT_OF(words), REDUCE_OR);
-    return (Link){.trail = words[0], .anchor = (uint32_t)words[1]};
+    return (HistoryLink){.trail = words[0], .anchor = (uint32_t)words[1]};
 }
 
-void history_codes(const History *history, Cluster *cluster, const Node *node, uint32_t depth,
+void history_codes(const History *history, Cluster *cluster, const BeamNode *node, uint32_t depth,
                    uint16_t *codes) {
     uint32_t links = 0;
     for (uint32_t at = node->anchor; at != NO_ANCHOR; at = find_link(history, cluster, at).anchor) {
         links++;
     }
-    Link link = {.trail = node->trail, .anchor = node->anchor};
+    HistoryLink link = {.trail = node->trail, .anchor = node->anchor};
     while (depth > 0) {
         if (depth == links * history->span) {
             link = find_link(history, cluster, link.anchor);

@@ -1,9 +1,9 @@
 // The inputs that led to each state.
 //
-// A node carries its latest inputs with it, as a trail of small codes. Each time the trails are full they are
-// tied off as links, each pointing at the link before it, and the node keeps that link as its anchor. These
-// young links stay on the rank that made them. By the next time most of their lines have died out, and the
-// few that are left become old links, which every rank holds.
+// A node carries its latest inputs with it, as a trail of small codes. When the trails are full, each is
+// stored as a link that points at the link before it, and the node keeps the new link as its anchor. These
+// young links stay on the rank that made them. When the trails are next full, most young links have no
+// descendant left. The few that have become old links, which every rank holds.
 #pragma once
 
 #include "base/error.h"
@@ -16,12 +16,12 @@ typedef struct {
     uint64_t trail;
     uint32_t anchor; // the number of an earlier link, from 1: the old ones, then the young by rank
     uint32_t moved;  // 0, except while the history is trimmed
-} Link;
+} HistoryLink;
 
 typedef struct {
-    uint32_t bits; // of a code
-    uint32_t span; // codes in a trail
-    Link *links;   // the old ones, then this rank's young ones
+    uint32_t bits;      // of a code
+    uint32_t span;      // codes in a trail
+    HistoryLink *links; // the old ones, then this rank's young ones
     uint32_t old;
     uint32_t trimmed;   // the old ones after the last trim
     uint32_t young;     // on all ranks
@@ -42,12 +42,12 @@ static inline uint32_t history_last_code(const History *history, uint64_t trail)
 }
 
 // It must be one of this rank's.
-static inline const Link *history_young_link(const History *history, uint32_t index) {
+static inline const HistoryLink *history_young_link(const History *history, uint32_t index) {
     return &history->links[history->old + (index - history->own_first)];
 }
 
 // For all ranks to call with their nodes, whose trails are full.
-bool history_tie_off(History *history, Cluster *cluster, Node *nodes, uint32_t count, Error *error);
+bool history_add_links(History *history, Cluster *cluster, BeamNode *nodes, uint32_t count, Error *error);
 // Given all `count` links in `links`, finds the young ones and keeps this rank's share of them.
 bool history_divide(History *history, const Cluster *cluster, uint32_t count, Error *error);
 
@@ -55,5 +55,5 @@ bool history_divide(History *history, const Cluster *cluster, uint32_t count, Er
 uint64_t history_bytes(const History *history);
 
 // Fills the `depth` codes that lead to a node. All ranks must ask for the same one.
-void history_codes(const History *history, Cluster *cluster, const Node *node, uint32_t depth,
+void history_codes(const History *history, Cluster *cluster, const BeamNode *node, uint32_t depth,
                    uint16_t *codes);

@@ -17,23 +17,23 @@ static inline const uint32_t *beam_order(const Beam *beam) {
     return beam->order.bytes;
 }
 
-static inline void jobs_set(const Beam *beam, JobBatch *shift, uint32_t lane, uint32_t position,
+static inline void jobs_set(const Beam *beam, JobBatch *job_batch, uint32_t lane, uint32_t position,
                             uint32_t code) {
-    shift->jobs[lane] = position * beam->problem->input_count + code;
-    shift->parents[lane] = beam_order(beam)[position];
-    shift->codes[lane] = code;
+    job_batch->jobs[lane] = position * beam->problem->input_count + code;
+    job_batch->parents[lane] = beam_order(beam)[position];
+    job_batch->codes[lane] = code;
 }
 
-static inline void jobs_add(const Beam *beam, JobBatch *shift, uint32_t position, uint32_t code) {
-    jobs_set(beam, shift, shift->count++, position, code);
+static inline void jobs_add(const Beam *beam, JobBatch *job_batch, uint32_t position, uint32_t code) {
+    jobs_set(beam, job_batch, job_batch->count++, position, code);
 }
 
-static inline void jobs_add_line(const Beam *beam, JobBatch *shift) {
-    const uint32_t lane = shift->count++;
-    shift->jobs[lane] = beam->children.jobs - 1;
-    shift->parents[lane] = (uint32_t)beam->frontier.line;
-    shift->codes[lane] = beam->problem->input_count;
+static inline void jobs_add_reference(const Beam *beam, JobBatch *job_batch) {
+    const uint32_t lane = job_batch->count++;
+    job_batch->jobs[lane] = beam->children.jobs - 1;
+    job_batch->parents[lane] = (uint32_t)beam->frontier.reference;
+    job_batch->codes[lane] = beam->problem->input_count;
 }
 
 // Steps the jobs and makes their nodes. Returns the lanes that read a pad.
-LaneSet jobs_run(Beam *beam, Worker *worker, const JobBatch *shift);
+LaneSet jobs_run(Beam *beam, Worker *worker, const JobBatch *job_batch);

@@ -7,9 +7,9 @@
 enum { AHEAD = 24 }; // how far ahead memory is asked for
 
 // Of two waits that look alike, the longer is nearer its end.
-static bool prevails(const Node *a, const Node *b) {
-    const Order left = {node_merit(b) << WAIT_BITS | b->wait, a->tie};
-    const Order right = {node_merit(a) << WAIT_BITS | a->wait, b->tie};
+static bool prevails(const BeamNode *a, const BeamNode *b) {
+    const SortKey left = {node_merit(b) << WAIT_BITS | b->wait, a->tie};
+    const SortKey right = {node_merit(a) << WAIT_BITS | a->wait, b->tie};
     return order_before(left, right);
 }
 
@@ -20,7 +20,8 @@ static size_t home_slot(uint64_t key, size_t slots) {
 // Leaves the best child of each key at the front of `picked`, and returns how many there are. An entry of the
 // table is 1 + a place in `picked`. Its other bits are those of the key, which saves looking at most other
 // nodes.
-static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint32_t *table, size_t slots) {
+static size_t keep_best(const BeamNode *nodes, uint32_t *picked, size_t count, uint32_t *table,
+                        size_t slots) {
     const uint32_t place_bits = UINT32_MAX >> __builtin_clz((uint32_t)count | 1);
     size_t kept = 0;
     memset(table, 0, slots * sizeof *table);
@@ -31,7 +32,7 @@ static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint3
             __builtin_prefetch(&table[home_slot(nodes[picked[i + 2 * AHEAD]].key, slots)]);
             __builtin_prefetch(&nodes[picked[twin - (twin != 0)]]);
         }
-        const Node *node = &nodes[picked[i]];
+        const BeamNode *node = &nodes[picked[i]];
         const uint32_t sign = (uint32_t)(node->key >> 26) & ~place_bits;
         size_t slot = home_slot(node->key, slots);
         while (table[slot] != 0 && ((table[slot] & ~place_bits) != sign ||
@@ -50,8 +51,8 @@ static size_t keep_best(const Node *nodes, uint32_t *picked, size_t count, uint3
     return kept;
 }
 
-static uint8_t judge_repeat(const Beam *beam, Node *node) {
-    if (node->on_line || !seen_has(&beam->seen, node->key)) {
+static uint8_t tag_after_seen(const Beam *beam, BeamNode *node) {
+    if (node->on_reference || !seen_has(&beam->seen, node->key)) {
         if (node->wait > 0) {
             node->wait = 0;
         }
@@ -66,14 +67,14 @@ static uint8_t judge_repeat(const Beam *beam, Node *node) {
 // The new tags go to the worker's scratch space for now: other workers are still reading the old ones.
 static bool merge(void *context, Worker *worker) {
     const Beam *beam = context;
-    WorkerState *local = &beam->locals[worker->number];
-    Node *nodes = children_nodes(beam);
+    BeamWorker *beam_worker = &beam->workers[worker->number];
+    BeamNode *nodes = children_nodes(beam);
     const size_t count = beam_pick(beam, children_tags(beam), worker, NULL);
     const size_t slots = 3 * count + 1;
     if (!beam_scratch(beam, worker, (count + slots) * sizeof(uint32_t))) {
         return false;
     }
-    uint32_t *picked = local->scratch.bytes;
+    uint32_t *picked = beam_worker->scratch.bytes;
     beam_pick(beam, children_tags(beam), worker, picked);
     const size_t kept = keep_best(nodes, picked, count, picked + count, slots);
     uint8_t *tags = (uint8_t *)(picked + kept);
@@ -82,9 +83,9 @@ static bool merge(void *context, Worker *worker) {
             __builtin_prefetch(&nodes[picked[i + 2 * AHEAD]]);
             seen_prefetch(&beam->seen, nodes[picked[i + AHEAD]].key);
         }
-        tags[i] = judge_repeat(beam, &nodes[picked[i]]);
+        tags[i] = tag_after_seen(beam, &nodes[picked[i]]);
     }
-    local->count = kept;
+    beam_worker->count = kept;
     return true;
 }
 
@@ -92,9 +93,10 @@ static size_t apply_tags(const Beam *beam) {
     uint8_t *tags = children_tags(beam);
     size_t living = 0;
     memset(tags, TAG_DEAD, beam->children.count);
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        const uint32_t *picked = local->scratch.bytes;
-        const size_t count = local->count;
+    for (const BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        const uint32_t *picked = beam_worker->scratch.bytes;
+        const size_t count = beam_worker->count;
         const uint8_t *verdicts = (const uint8_t *)(picked + count);
         for (size_t i = 0; i < count; i++) {
             tags[picked[i]] = verdicts[i];
@@ -131,12 +133,12 @@ bool beam_merge(Beam *beam, Error *error) {
 
 static bool remember(void *context, Worker *worker) {
     Beam *beam = context;
-    const Node *nodes = children_nodes(beam);
+    const BeamNode *nodes = children_nodes(beam);
     const size_t count = beam_pick(beam, children_tags(beam), worker, NULL);
     if (!beam_scratch(beam, worker, count * sizeof(uint32_t))) {
         return false;
     }
-    uint32_t *picked = beam->locals[worker->number].scratch.bytes;
+    uint32_t *picked = beam->workers[worker->number].scratch.bytes;
     beam_pick(beam, children_tags(beam), worker, picked);
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * AHEAD < count) {

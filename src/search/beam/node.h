@@ -27,37 +27,37 @@ typedef struct {
     uint16_t stage;
     uint16_t wait : WAIT_BITS; // frames for which it has been a repeat that may only be waiting
     uint16_t still : 1;        // it has its parent's key, though another input would have changed that
-    uint16_t on_line : 1;      // it follows the reference, and is never dropped
-} Node;
+    uint16_t on_reference : 1; // it follows the reference, and is never dropped
+} BeamNode;
 
-_Static_assert(sizeof(Node) == 64, "a node is a cache line, and checkpoints hold it as it is");
+_Static_assert(sizeof(BeamNode) == 64, "a node is a cache line");
 
-static inline uint64_t node_place_hash(const Node *node) {
+static inline uint64_t node_place_hash(const BeamNode *node) {
     return node->place * 0x9E3779B97F4A7C15U;
 }
 
 // Higher is better.
-static inline uint64_t node_merit(const Node *node) {
+static inline uint64_t node_merit(const BeamNode *node) {
     return (uint64_t)node->stage << 32 | ((uint32_t)node->score ^ 0x80000000U);
 }
 
-// A node's place in a line, lowest first.
+// What nodes are sorted by, lowest first.
 typedef struct {
     uint64_t high;
     uint64_t low;
-} Order;
+} SortKey;
 
-static inline bool order_before(Order a, Order b) {
+static inline bool order_before(SortKey a, SortKey b) {
     __extension__ typedef unsigned __int128 Wide; // compared without a branch
     return ((Wide)a.high << 64 | a.low) < ((Wide)b.high << 64 | b.low);
 }
 
 // By `group`, which has PRIORITY_BITS bits, then best first.
-static inline Order node_order(const Node *node, uint32_t group) {
-    return (Order){(uint64_t)group << MERIT_BITS | (node_merit(node) ^ (((uint64_t)1 << MERIT_BITS) - 1)),
-                   node->tie};
+static inline SortKey node_order(const BeamNode *node, uint32_t group) {
+    return (SortKey){(uint64_t)group << MERIT_BITS | (node_merit(node) ^ (((uint64_t)1 << MERIT_BITS) - 1)),
+                     node->tie};
 }
 
-static inline bool node_beats(const Node *a, const Node *b) {
+static inline bool node_beats(const BeamNode *a, const BeamNode *b) {
     return order_before(node_order(a, 0), node_order(b, 0));
 }

@@ -6,9 +6,9 @@
 
 enum { FEW = 16, MOST_BITS = 10 };
 
-static void insertion_sort(Entry *entries, size_t count) {
+static void insertion_sort(SortEntry *entries, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        const Entry entry = entries[i];
+        const SortEntry entry = entries[i];
         size_t at = i;
         for (; at > 0 && order_before(entry.order, entries[at - 1].order); at--) {
             entries[at] = entries[at - 1];
@@ -18,8 +18,8 @@ static void insertion_sort(Entry *entries, size_t count) {
 }
 
 // Leaves runs of up to FEW entries unsorted among themselves.
-static void sort_roughly(Entry *entries, Entry *spare, size_t count) {
-    Order differing = {0};
+static void sort_roughly(SortEntry *entries, SortEntry *spare, size_t count) {
+    SortKey differing = {0};
     for (size_t i = 1; i < count; i++) {
         differing.high |= entries[i].order.high ^ entries->order.high;
         differing.low |= entries[i].order.low ^ entries->order.low;
@@ -27,7 +27,7 @@ static void sort_roughly(Entry *entries, Entry *spare, size_t count) {
     if (!differing.high && !differing.low) {
         return;
     }
-    const Digit digit = digit_at_top(differing, MIN(64 - (uint32_t)__builtin_clzll(count), MOST_BITS));
+    const SortDigit digit = digit_at_top(differing, MIN(64 - (uint32_t)__builtin_clzll(count), MOST_BITS));
     uint32_t ends[(1 << MOST_BITS) + 1];
     memset(ends, 0, (digit.mask + 2) * sizeof *ends);
     for (size_t i = 0; i < count; i++) {
@@ -47,7 +47,7 @@ static void sort_roughly(Entry *entries, Entry *spare, size_t count) {
     }
 }
 
-void entries_sort(Entry *entries, Entry *spare, size_t count) {
+void entries_sort(SortEntry *entries, SortEntry *spare, size_t count) {
     if (count > FEW) {
         sort_roughly(entries, spare, count);
     }

@@ -8,15 +8,15 @@
 #include "search/beam/jobs.h"
 
 // Under one job in this many, wasted lanes cost less than a batch of nothing but first inputs.
-enum { FEW_DEAF = 8 };
-enum { MOST_FORESEEN = 1024 }; // bytes of a record
+enum { FEW_LAG_JOBS = 8 };
+enum { PREFETCH_LIMIT = 1024 }; // bytes of a record
 
-// A parent whose children all have one key has no say in this frame, so they may be waiting. So, less likely,
-// may a child that has its parent's key.
+// If all of a parent's children have one key, the input has no effect, and the game may only be waiting. A
+// child that has its parent's key may be waiting too, though that is less likely.
 static void mark_waiting(const Beam *beam, uint32_t position) {
     const uint32_t inputs = beam->problem->input_count;
-    const Node *parent = &frontier_nodes(&beam->frontier)[beam_order(beam)[position]];
-    Node *children = children_nodes(beam) + (size_t)position * inputs;
+    const BeamNode *parent = &frontier_nodes(&beam->frontier)[beam_order(beam)[position]];
+    BeamNode *children = children_nodes(beam) + (size_t)position * inputs;
     const uint8_t *tags = children_tags(beam) + (size_t)position * inputs;
     uint64_t ones = 0;
     uint64_t zeros = 0;
@@ -52,30 +52,30 @@ static void find_allowed(Beam *beam, Worker *worker, uint32_t first, uint32_t co
 // pad was not read.
 static void run_first_inputs(Beam *beam, Worker *worker, uint32_t first, LaneSet *allowed) {
     const SearchProblem *problem = beam->problem;
-    JobBatch shift = {0};
+    JobBatch job_batch = {0};
     LaneSet served = 0;
     for (uint32_t code = 0; code < problem->input_count; code++) {
         const LaneSet fresh = is_pad_only(problem->inputs[code]) ? allowed[code] & ~served : 0;
         FOR_EACH_LANE(n, fresh) {
-            jobs_add(beam, &shift, first + n, code);
+            jobs_add(beam, &job_batch, first + n, code);
         }
         allowed[code] &= ~fresh;
         served |= fresh;
     }
-    LaneSet deaf = 0;
-    FOR_EACH_LANE(lane, served ? lanes_first(shift.count) & ~jobs_run(beam, worker, &shift) : 0) {
-        deaf |= (LaneSet)1 << (shift.jobs[lane] / problem->input_count - first);
+    LaneSet lagging = 0;
+    FOR_EACH_LANE(lane, served ? lanes_first(job_batch.count) & ~jobs_run(beam, worker, &job_batch) : 0) {
+        lagging |= (LaneSet)1 << (job_batch.jobs[lane] / problem->input_count - first);
     }
-    for (uint32_t code = 0; deaf && code < problem->input_count; code++) {
-        const LaneSet needless = is_pad_only(problem->inputs[code]) ? allowed[code] & deaf : 0;
-        beam->locals[worker->number].lag_jobs += lanes_count(needless);
+    for (uint32_t code = 0; lagging && code < problem->input_count; code++) {
+        const LaneSet needless = is_pad_only(problem->inputs[code]) ? allowed[code] & lagging : 0;
+        beam->workers[worker->number].lag_jobs += lanes_count(needless);
         allowed[code] &= ~needless;
     }
 }
 
-// Asks for what a parent of the next batch needs. The sort has scattered them over memory.
-static inline __attribute__((always_inline)) void foresee(const Beam *beam, size_t position, size_t ahead,
-                                                          size_t bytes) {
+// The sort has scattered the parents over memory, so those of the next batch are fetched early.
+static inline __attribute__((always_inline)) void prefetch_parent(const Beam *beam, size_t position,
+                                                                  size_t ahead, size_t bytes) {
     const Frontier *frontier = &beam->frontier;
     if (position + 2 * ahead < frontier->count) {
         const uint32_t parent = beam_order(beam)[position + ahead];
@@ -88,41 +88,42 @@ static inline __attribute__((always_inline)) void foresee(const Beam *beam, size
     }
 }
 
-// A batch holds a few parents on all their inputs, not many on one: states part lanes more than inputs do.
+// A batch holds a few parents on all their inputs, not many parents on one input. Lanes with the same parent
+// run more of the same code than lanes with the same input.
 static void run_inputs(Beam *beam, Worker *worker, uint32_t first, uint32_t count, const LaneSet *allowed,
                        const Fork *fork) {
     const SearchProblem *problem = beam->problem;
     const uint32_t lanes = beam->pool->lanes;
-    JobBatch shift = {.fork = fork};
+    JobBatch job_batch = {.fork = fork};
     const size_t ahead = fork ? lanes : lanes / problem->input_count + 1;
-    const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, MOST_FORESEEN);
+    const size_t bytes = MIN(beam->frontier.bytes / beam->frontier.total + 64, PREFETCH_LIMIT);
     const uint32_t inputs = problem->input_count;
-    uint32_t lane = 0; // kept apart from the shift, whose stores might alias it
+    uint32_t lane = 0; // kept apart from the job batch, whose stores might alias it
     LaneSet unless_lag = 0;
     for (uint32_t n = 0; n < count; n++) {
         bool has_first = false;
-        foresee(beam, first + n, ahead, bytes);
+        prefetch_parent(beam, first + n, ahead, bytes);
         for (uint32_t code = 0; code < inputs; code++) {
             if (allowed[code] >> n & 1) {
                 const bool pad_only = is_pad_only(problem->inputs[code]);
                 unless_lag |= (LaneSet)(has_first & pad_only) << lane;
                 has_first |= pad_only;
-                shift.branches[lane] = n;
-                jobs_set(beam, &shift, lane++, first + n, code);
+                job_batch.branches[lane] = n;
+                jobs_set(beam, &job_batch, lane++, first + n, code);
             }
             if (lane == lanes) {
-                shift.count = lane;
-                shift.unless_lag = unless_lag;
-                jobs_run(beam, worker, &shift);
+                job_batch.count = lane;
+                job_batch.unless_lag = unless_lag;
+                jobs_run(beam, worker, &job_batch);
                 lane = 0;
                 unless_lag = 0;
             }
         }
     }
-    shift.count = lane;
-    shift.unless_lag = unless_lag;
-    if (shift.count > 0) {
-        jobs_run(beam, worker, &shift);
+    job_batch.count = lane;
+    job_batch.unless_lag = unless_lag;
+    if (job_batch.count > 0) {
+        jobs_run(beam, worker, &job_batch);
     }
 }
 
@@ -133,41 +134,42 @@ void beam_clear_jobs(const Beam *beam, size_t first, size_t count) {
 
 // Leaves only the first input to the parents whose frame has ended with no look at the pad.
 static bool fork_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t count, bool *forked) {
-    WorkerState *local = &beam->locals[worker->number];
-    if (!beam->forks || !fork_is_due(&local->fork, worker, count)) {
+    BeamWorker *beam_worker = &beam->workers[worker->number];
+    if (!beam->forks || !fork_is_due(&beam_worker->fork, worker, count)) {
         return true;
     }
     beam_load(beam, worker, beam_order(beam) + first, count);
-    if (!fork_make(&local->fork, worker, count, budget_slack(beam), forked)) {
+    if (!fork_make(&beam_worker->fork, worker, count, budget_slack(beam), forked)) {
         return false;
     }
     LaneSet served = 0;
     for (uint32_t code = 0; *forked && code < beam->problem->input_count; code++) {
-        local->lag_jobs += lanes_count(local->allowed[code] & served);
-        local->allowed[code] &= ~served;
-        served |= local->allowed[code] & ~local->fork.halfway.paused;
+        beam_worker->lag_jobs += lanes_count(beam_worker->allowed[code] & served);
+        beam_worker->allowed[code] &= ~served;
+        served |= beam_worker->allowed[code] & ~beam_worker->fork.halfway.paused;
     }
     return true;
 }
 
 bool beam_expand_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t count) {
-    WorkerState *local = &beam->locals[worker->number];
+    BeamWorker *beam_worker = &beam->workers[worker->number];
     const size_t inputs = beam->problem->input_count;
     beam_clear_jobs(beam, first * inputs, count * inputs);
     if (beam_must_stop(beam)) {
-        local->tally.stopped++;
+        beam_worker->counts.stopped++;
     } else if (beam->pass.depth >= beam->pass.follow_until) {
-        find_allowed(beam, worker, first, count, local->allowed);
-        local->lag_jobs = 0;
+        find_allowed(beam, worker, first, count, beam_worker->allowed);
+        beam_worker->lag_jobs = 0;
         bool forked = false;
         if (!fork_parents(beam, worker, first, count, &forked)) {
             return false;
         }
-        if (!forked && !local->expects_polls) {
-            run_first_inputs(beam, worker, first, local->allowed);
+        if (!forked && !beam_worker->expects_polls) {
+            run_first_inputs(beam, worker, first, beam_worker->allowed);
         }
-        run_inputs(beam, worker, first, count, local->allowed, forked ? &local->fork : NULL);
-        local->expects_polls = !beam->pool->traits.serial && local->lag_jobs < count * inputs / FEW_DEAF;
+        run_inputs(beam, worker, first, count, beam_worker->allowed, forked ? &beam_worker->fork : NULL);
+        beam_worker->expects_polls =
+            !beam->pool->traits.serial && beam_worker->lag_jobs < count * inputs / FEW_LAG_JOBS;
         for (uint32_t n = 0; beam->uses_seen && n < count; n++) {
             mark_waiting(beam, first + n);
         }

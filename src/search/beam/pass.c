@@ -8,7 +8,7 @@
 
 #define RECENCY 0.9 // how much of the measured cost of a state is left after a level
 
-// A libretro core's private bytes may differ from one process to the next, so all ranks take the first's.
+// An emulator's private bytes may differ from one process to the next, so all ranks take the first's.
 static bool share_base(Beam *beam, Error *error) {
     Buffer base = {0};
     buffer_append(&base, beam->problem->start, beam->cluster->rank == 0 ? beam->pool->state_size : 0);
@@ -33,13 +33,13 @@ bool pass_begin(Beam *beam, Error *error) {
     uint64_t keys[LANES_LIMIT];
     search_evaluate_start(beam->problem, beam->pool->workers, &evaluation);
     worker_hash(beam->pool->workers, &evaluation, keys);
-    const Node start = {.key = keys[0],
-                        .carried = evaluation.carried[0],
-                        .score = evaluation.score[0],
-                        .x = evaluation.x[0],
-                        .y = evaluation.y[0],
-                        .stage = evaluation.stage[0],
-                        .on_line = beam_reference(beam).frames > 0};
+    const BeamNode start = {.key = keys[0],
+                            .carried = evaluation.carried[0],
+                            .score = evaluation.score[0],
+                            .x = evaluation.x[0],
+                            .y = evaluation.y[0],
+                            .stage = evaluation.stage[0],
+                            .on_reference = beam_reference(beam).frames > 0};
     beam->log = (SearchLog){0};
     beam->pass.began = beam->now;
     beam->seen_total = beam->uses_seen;
@@ -56,7 +56,7 @@ bool pass_begin(Beam *beam, Error *error) {
     return beam_admit(beam, error);
 }
 
-static bool trace_route(const Beam *beam, const Node *node, uint32_t depth, Route *route, Error *error) {
+static bool trace_route(const Beam *beam, const BeamNode *node, uint32_t depth, Route *route, Error *error) {
     const SearchProblem *problem = beam->problem;
     *route = (Route){.inputs = memory_new(depth, sizeof(Input), error),
                      .frames = depth,
@@ -76,9 +76,9 @@ static bool trace_route(const Beam *beam, const Node *node, uint32_t depth, Rout
     return traced;
 }
 
-static void take_stock(Beam *beam) {
+static void report_level(Beam *beam) {
     const SearchOptions *options = beam->options;
-    Pass *pass = &beam->pass;
+    BeamPass *pass = &beam->pass;
     const Frontier *frontier = &beam->frontier;
     beam_read_clock(beam);
     if (node_merit(&frontier->best) > pass->best_merit) {
@@ -86,7 +86,7 @@ static void take_stock(Beam *beam) {
         pass->improved_at = pass->depth;
     }
     pass->widest = MAX(pass->widest, (uint32_t)frontier->total);
-    const uint64_t state_bytes = frontier->bytes / frontier->total + sizeof(size_t) + sizeof(Node);
+    const uint64_t state_bytes = frontier->bytes / frontier->total + sizeof(size_t) + sizeof(BeamNode);
     beam->result->state_bytes = MAX(beam->result->state_bytes, (uint32_t)state_bytes);
     const SearchProgress progress = {.depth = pass->depth,
                                      .stage = frontier->best.stage,
@@ -122,8 +122,8 @@ static bool ends_before_level(const Beam *beam, SearchEnd *end) {
 }
 
 static bool ends_after_steps(Beam *beam, SearchEnd *end) {
-    beam->pass.dropped |= beam->tally.lost > 0;
-    if (beam->tally.stopped > 0) {
+    beam->pass.dropped |= beam->counts.lost > 0;
+    if (beam->counts.stopped > 0) {
         beam->finish.found = false; // it may not be the one that the whole level would give
         beam_read_clock(beam);
         return ends_as(end, beam->interrupted ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME);
@@ -133,7 +133,7 @@ static bool ends_after_steps(Beam *beam, SearchEnd *end) {
 
 static bool ends_after_merge(const Beam *beam, SearchEnd *end) {
     if (beam->children.living == 0) {
-        return ends_as(end, beam->tally.passed == 0 ? SEARCH_ALL_FAILED : SEARCH_NO_NEW_STATES);
+        return ends_as(end, beam->counts.passed == 0 ? SEARCH_ALL_FAILED : SEARCH_NO_NEW_STATES);
     }
     const uint64_t needed = beam->problem->strategy == SEARCH_EXHAUSTIVE ? beam->children.living : 1;
     return budget_width(beam) < needed && ends_as(end, SEARCH_OUT_OF_MEMORY);
@@ -154,7 +154,7 @@ static bool narrow(Beam *beam, Error *error) {
 
 // Runs one level. If the pass ends in it, sets `*over` and `*end`, and `*depth` to that of any finish.
 static bool run_level(Beam *beam, bool *over, SearchEnd *end, uint32_t *depth, Error *error) {
-    Pass *pass = &beam->pass;
+    BeamPass *pass = &beam->pass;
     *depth = pass->depth;
     *over = ends_before_level(beam, end);
     if (!*over && pass->coasts && pass->depth >= pass->coast_from) {
@@ -180,17 +180,17 @@ static bool run_level(Beam *beam, bool *over, SearchEnd *end, uint32_t *depth, E
 }
 
 bool pass_run(Beam *beam, SearchEnd *end, Route *route, Error *error) {
-    Pass *pass = &beam->pass;
+    BeamPass *pass = &beam->pass;
     uint32_t depth = 0;
     beam->finish.found = false;
-    take_stock(beam);
+    report_level(beam);
     for (bool over = false; !over;) {
         const double began = beam->now;
         const double states = (double)beam->frontier.total;
         if (!run_level(beam, &over, end, &depth, error)) {
             return false;
         }
-        take_stock(beam);
+        report_level(beam);
         pass->recent_seconds = pass->recent_seconds * RECENCY + (beam->now - began);
         pass->recent_states = pass->recent_states * RECENCY + states;
         const bool due = over ? *end == SEARCH_INTERRUPTED || *end == SEARCH_OUT_OF_TIME

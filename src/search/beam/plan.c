@@ -52,8 +52,8 @@ double plan_deadline(const Beam *beam) {
 void plan_first(Beam *beam) {
     const uint32_t first_width = MIN(beam->pool->traits.slow ? SLOW_FIRST_WIDTH : FIRST_WIDTH, widest(beam));
     const bool one_pass = beam->options->one_pass;
-    beam->pass = (Pass){.width = is_timed(beam) && !one_pass ? first_width : widest(beam),
-                        .frame_limit = deepest(beam)};
+    beam->pass = (BeamPass){.width = is_timed(beam) && !one_pass ? first_width : widest(beam),
+                            .frame_limit = deepest(beam)};
     if (is_timed(beam) && (one_pass || !beam->problem->evaluator.has_goal)) {
         beam->pass.horizon = deepest(beam);
         beam->pass.least_width = one_pass ? MAX(first_width / 4, 2) : 1;
@@ -61,7 +61,7 @@ void plan_first(Beam *beam) {
 }
 
 uint32_t plan_width(const Beam *beam) {
-    const Pass *pass = &beam->pass;
+    const BeamPass *pass = &beam->pass;
     if (pass->horizon == 0 || !is_timed(beam) || pass->recent_seconds <= 0) {
         return MIN(pass->width, widest(beam));
     }
@@ -77,13 +77,13 @@ static double passes_left(const Beam *beam) {
 }
 
 static bool can_widen(const Beam *beam) {
-    const Pass *pass = &beam->pass;
+    const BeamPass *pass = &beam->pass;
     return is_timed(beam) && !beam->options->one_pass && pass->dropped && !pass->narrowed &&
            pass->widest < widest(beam);
 }
 
 bool plan_is_stalled(const Beam *beam) {
-    const Pass *pass = &beam->pass;
+    const BeamPass *pass = &beam->pass;
     const uint32_t idle = pass->depth - pass->improved_at;
     if (!beam->problem->evaluator.has_goal || pass->depth < beam_reference(beam).frames || has_route(beam)) {
         return false;
@@ -95,13 +95,13 @@ bool plan_is_stalled(const Beam *beam) {
     return idle >= STALL_FRAMES && pass->dropped && beam->problem->max_frames == 0;
 }
 
-static Pass following(const Beam *beam, double width) {
-    return (Pass){.number = beam->pass.number + 1,
-                  .width = (uint32_t)MIN(width, widest(beam)),
-                  .frame_limit = deepest(beam),
-                  .least_width = MAX(beam->pass.widest / 2, 1),
-                  .recent_seconds = beam->pass.recent_seconds,
-                  .recent_states = beam->pass.recent_states};
+static BeamPass following(const Beam *beam, double width) {
+    return (BeamPass){.number = beam->pass.number + 1,
+                      .width = (uint32_t)MIN(width, widest(beam)),
+                      .frame_limit = deepest(beam),
+                      .least_width = MAX(beam->pass.widest / 2, 1),
+                      .recent_seconds = beam->pass.recent_seconds,
+                      .recent_states = beam->pass.recent_states};
 }
 
 static bool plan_wider(Beam *beam) {
@@ -125,7 +125,7 @@ static bool plan_coasting(Beam *beam) {
     const uint32_t goal_at = beam->result->route.frames + beam->result->route.coast;
     const bool exact = beam->result->shortest;
     beam->pass = following(beam, widest(beam));
-    Pass *pass = &beam->pass;
+    BeamPass *pass = &beam->pass;
     pass->coasts = true;
     pass->frame_limit = beam->result->route.frames;
     pass->horizon = pass->frame_limit;

@@ -32,12 +32,12 @@ typedef struct {
     uint32_t sample_size;
     Field fields[KEY_BITS];
     uint32_t field_count;
-    Entry entries[];
+    SortEntry entries[];
 } Sorter;
 
 // Rates the columns of a tile on which the sample disagrees, lowest best, and returns how many there are.
 // They are counted together because one column alone keeps waiting for the same counter.
-static size_t rate_tile(const Sorter *sorter, uint32_t first, Entry *columns) {
+static size_t rate_tile(const Sorter *sorter, uint32_t first, SortEntry *columns) {
     const uint32_t size = sorter->sample_size;
     uint32_t varying = 0;
     Tile differences = {0};
@@ -66,8 +66,8 @@ static size_t rate_tile(const Sorter *sorter, uint32_t first, Entry *columns) {
             values = (uint8_t)(values + (counts[c][value] != 0));
             commonest = MAX(commonest, counts[c][value]);
         }
-        columns[count++] = (Entry){.order = {.high = (uint64_t)values * SAMPLE * SAMPLE / (size - commonest)},
-                                   .index = first + c};
+        columns[count++] = (SortEntry){
+            .order = {.high = (uint64_t)values * SAMPLE * SAMPLE / (size - commonest)}, .index = first + c};
     }
     return count;
 }
@@ -100,7 +100,7 @@ static bool refine(const Sorter *sorter, uint32_t column, uint8_t *eldest) {
 }
 
 static void choose_fields(Sorter *sorter, uint32_t stride) {
-    Entry *columns = sorter->entries;
+    SortEntry *columns = sorter->entries;
     size_t count = 0;
     for (uint32_t first = 0; first < stride; first += KERNEL_TILE) {
         count += rate_tile(sorter, first, columns + count);
@@ -119,28 +119,28 @@ static void choose_fields(Sorter *sorter, uint32_t stride) {
     }
 }
 
-// The sample's spreads follow the entries.
+// The sample's images follow the entries.
 static size_t entries_needed(const States *states, size_t count) {
     return 2 * MAX(count, states->stride);
 }
 
 static void sort_states(Sorter *sorter, const States *states, size_t first, size_t count, uint32_t *order) {
-    uint8_t *spread = (uint8_t *)(sorter->entries + entries_needed(states, count));
+    uint8_t *image = (uint8_t *)(sorter->entries + entries_needed(states, count));
     sorter->sample_size = (uint32_t)MIN(count / STATES_A_SAMPLE, SAMPLE);
     for (size_t i = 0; i < sorter->sample_size; i++) {
         // The odd offset keeps it from always taking the same child of each parent.
         const size_t index = first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE;
-        sorter->sample[i] = spread + i * states->stride;
-        states_decode(states, index, spread + i * states->stride);
+        sorter->sample[i] = image + i * states->stride;
+        states_decode(states, index, image + i * states->stride);
     }
     choose_fields(sorter, states->stride);
     for (size_t i = 0; i < count; i++) {
-        states_decode(states, first + i, spread);
+        states_decode(states, first + i, image);
         uint64_t key = 0;
         for (const Field *field = sorter->fields; field < sorter->fields + sorter->field_count; field++) {
-            key = key << field->bits | field->codes[spread[field->column]];
+            key = key << field->bits | field->codes[image[field->column]];
         }
-        sorter->entries[i] = (Entry){.order = {.high = key}, .index = (uint32_t)(first + i)};
+        sorter->entries[i] = (SortEntry){.order = {.high = key}, .index = (uint32_t)(first + i)};
     }
     entries_sort(sorter->entries, sorter->entries + count, count);
     for (size_t i = 0; i < count; i++) {
@@ -170,9 +170,9 @@ static bool regroup(void *context, Worker *worker) {
                 order[i] = (uint32_t)i;
             }
         } else if (beam_scratch(beam, worker,
-                                sizeof(Sorter) + entries_needed(states, count) * sizeof(Entry) +
+                                sizeof(Sorter) + entries_needed(states, count) * sizeof(SortEntry) +
                                     (size_t)SAMPLE * states->stride)) {
-            sort_states(beam->locals[worker->number].scratch.bytes, states, first, count, order + first);
+            sort_states(beam->workers[worker->number].scratch.bytes, states, first, count, order + first);
         } else {
             return false;
         }

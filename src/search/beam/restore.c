@@ -8,7 +8,7 @@
 
 // The end of a node's route.
 typedef struct {
-    const Link *links;
+    const HistoryLink *links;
     uint64_t trail;
     uint32_t anchor;
     uint32_t index : 31; // in the frontier
@@ -25,8 +25,8 @@ typedef struct {
 
 static int compare_routes(const void *first, const void *second) {
     const RouteEnd *ends[] = {first, second};
-    Link a = {.trail = ends[0]->trail, .anchor = ends[0]->anchor};
-    Link b = {.trail = ends[1]->trail, .anchor = ends[1]->anchor};
+    HistoryLink a = {.trail = ends[0]->trail, .anchor = ends[0]->anchor};
+    HistoryLink b = {.trail = ends[1]->trail, .anchor = ends[1]->anchor};
     while (a.anchor != b.anchor && a.anchor != NO_ANCHOR && b.anchor != NO_ANCHOR) {
         a = ends[0]->links[a.anchor - 1];
         b = ends[0]->links[b.anchor - 1];
@@ -37,20 +37,21 @@ static int compare_routes(const void *first, const void *second) {
 static uint32_t find_codes(void *context, size_t index, uint16_t *codes) {
     const Restorer *restorer = context;
     const Beam *beam = restorer->beam;
-    const Node node = {.trail = restorer->ends[index].trail, .anchor = restorer->ends[index].anchor};
+    const BeamNode node = {.trail = restorer->ends[index].trail, .anchor = restorer->ends[index].anchor};
     history_codes(&beam->history, beam->cluster, &node, beam->pass.depth, codes);
     return beam->pass.depth;
 }
 
-static bool route_of(Restorer *restorer, const Node *node, Route *route, Error *error) {
+static bool route_of(Restorer *restorer, const BeamNode *node, Route *route, Error *error) {
     restorer->ends[0] = (RouteEnd){.trail = node->trail, .anchor = node->anchor};
     return rebuild_route(&restorer->rebuild, 0, route, error);
 }
 
 // Returns whether that has changed the node.
-static bool update_node(Node *node, const Evaluation *evaluation, uint32_t lane, uint64_t key) {
-    const Node old = *node;
-    node->key = node->on_line && evaluation->depth > 0 ? node->key : key; // the line's keys match no other
+static bool update_node(BeamNode *node, const Evaluation *evaluation, uint32_t lane, uint64_t key) {
+    const BeamNode old = *node;
+    node->key =
+        node->on_reference && evaluation->depth > 0 ? node->key : key; // the line's keys match no other
     node->carried = evaluation->carried[lane];
     node->score = evaluation->score[lane];
     node->stage = evaluation->stage[lane];
@@ -62,12 +63,12 @@ static bool update_node(Node *node, const Evaluation *evaluation, uint32_t lane,
 static bool arrive(void *context, Worker *worker, size_t first, const Evaluation *arrivals) {
     const Restorer *restorer = context;
     Beam *beam = restorer->beam;
-    WorkerState *local = &beam->locals[worker->number];
+    BeamWorker *beam_worker = &beam->workers[worker->number];
     States *states = &beam->frontier.states;
-    Node *nodes = frontier_nodes(&beam->frontier);
+    BeamNode *nodes = frontier_nodes(&beam->frontier);
     RouteEnd *ends = restorer->ends + first;
     FOR_EACH_LANE(lane, arrivals->active & arrivals->goal) {
-        finish_offer(&local->finish, &nodes[ends[lane].index], arrivals->depth);
+        finish_offer(&beam_worker->finish, &nodes[ends[lane].index], arrivals->depth);
     }
     Evaluation evaluation = *arrivals;
     evaluation.active &= ~evaluation.goal;
@@ -75,7 +76,7 @@ static bool arrive(void *context, Worker *worker, size_t first, const Evaluation
         return true;
     }
     if (atomic_load(&states->claimed) > beam->options->memory) {
-        local->cursor.written = beam->options->memory; // so that beam_check_room fails, on all ranks
+        beam_worker->cursor.written = beam->options->memory; // so that beam_check_room fails, on all ranks
         return true;
     }
     if (!beam_scratch(beam, worker, transposer_footprint(states, beam->pool->lanes))) {
@@ -83,14 +84,14 @@ static bool arrive(void *context, Worker *worker, size_t first, const Evaluation
     }
     uint64_t keys[LANES_LIMIT];
     worker_hash(worker, &evaluation, keys);
-    changes_add_rows(&worker->changes, local->rows);
-    const Transposer transposer = transposer_place(states, beam->pool->lanes, local->scratch.bytes);
+    changes_add_rows(&worker->changes, beam_worker->rows);
+    const Transposer transposer = transposer_place(states, beam->pool->lanes, beam_worker->scratch.bytes);
     transpose_batch(&transposer, &worker->machine->batch, evaluation.active);
     FOR_EACH_LANE(lane, evaluation.active) {
         ends[lane].arrived = true;
-        local->count += update_node(&nodes[ends[lane].index], &evaluation, lane, keys[lane]);
-        uint8_t *record = states_place(states, &local->cursor, ends[lane].index);
-        cursor_advance(&local->cursor, transposer_encode(&transposer, lane, record));
+        beam_worker->count += update_node(&nodes[ends[lane].index], &evaluation, lane, keys[lane]);
+        uint8_t *record = states_place(states, &beam_worker->cursor, ends[lane].index);
+        cursor_advance(&beam_worker->cursor, transposer_encode(&transposer, lane, record));
     }
     return true;
 }
@@ -106,7 +107,7 @@ static bool choose_base(Restorer *restorer, const CheckpointReader *reader, cons
                         Error *error) {
     Beam *beam = restorer->beam;
     Worker *worker = beam->pool->workers;
-    const Node *node = &stored->first;
+    const BeamNode *node = &stored->first;
     const uint32_t size = beam->pool->state_size;
     Route route;
     Evaluation evaluation;
@@ -143,10 +144,11 @@ static bool choose_base(Restorer *restorer, const CheckpointReader *reader, cons
 static bool add_rows(Beam *beam) {
     const size_t words = beam->pool->state_size / 64;
     uint64_t added = 0;
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
+    for (const BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
         for (size_t word = 0; word < words; word++) {
-            added |= local->rows[word] & ~beam->children.rows[word];
-            beam->children.rows[word] |= local->rows[word];
+            added |= beam_worker->rows[word] & ~beam->children.rows[word];
+            beam->children.rows[word] |= beam_worker->rows[word];
         }
     }
     cluster_reduce(beam->cluster, beam->children.rows, words, REDUCE_OR);
@@ -176,15 +178,16 @@ static bool rebuild_frontier(Restorer *restorer, Error *error) {
     Frontier *frontier = &beam->frontier;
     States *states = &frontier->states;
     for (uint32_t i = 0; i < frontier->count; i++) {
-        const Node *node = &frontier_nodes(frontier)[i];
+        const BeamNode *node = &frontier_nodes(frontier)[i];
         restorer->ends[i] = (RouteEnd){beam->history.links, node->trail, node->anchor, i & INT32_MAX, false};
     }
     qsort(restorer->ends, frontier->count, sizeof *restorer->ends, compare_routes);
     // Records can be written only once their rows are known, so a new base takes two runs.
     do {
         states_shape(states, states->base, beam->children.rows);
-        for (WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-            local->cursor = (RecordCursor){0};
+        for (BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+             beam_worker++) {
+            beam_worker->cursor = (RecordCursor){0};
         }
         for (uint32_t i = 0; i < frontier->count; i++) {
             restorer->ends[i].arrived = false;
@@ -197,8 +200,9 @@ static bool rebuild_frontier(Restorer *restorer, Error *error) {
     states_finish(states, budget_slack(beam));
     drop_lost_nodes(restorer);
     uint64_t totals[] = {frontier->count, beam_count(beam), 0};
-    for (const WorkerState *local = beam->locals; local < beam->locals + beam->pool->count; local++) {
-        totals[2] += local->cursor.written;
+    for (const BeamWorker *beam_worker = beam->workers; beam_worker < beam->workers + beam->pool->count;
+         beam_worker++) {
+        totals[2] += beam_worker->cursor.written;
     }
     cluster_reduce(beam->cluster, totals, COUNT_OF(totals), REDUCE_SUM);
     restorer->changed = totals[0] < frontier->total || totals[1] > 0;
@@ -250,7 +254,7 @@ static void restore_best(Restorer *restorer) {
     result->end = found ? SEARCH_FOUND : SEARCH_OUT_OF_FRAMES;
     restorer->changed |= best_changed;
     if (best_changed || beam->frontier.total == 0) {
-        const Pass stored = beam->pass;
+        const BeamPass stored = beam->pass;
         plan_first(beam);
         const uint32_t limit =
             at_goal ? MIN(length_of(best) - 1, beam->pass.frame_limit) : beam->pass.frame_limit;

@@ -8,7 +8,7 @@ typedef struct {
     uint32_t size;
     uint8_t *base;
     uint64_t *rows; // in which the states differ from the base
-    Node first;
+    BeamNode first;
     uint8_t *first_bytes; // only in version 1
 } StoredFrontier;
 

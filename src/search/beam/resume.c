@@ -11,16 +11,16 @@
 enum { VERSION = 2, PORTION_BYTES = 1 << 20, LOG_SAMPLES = 512 };
 
 static const CheckpointField pass_fields[] = {
-    CHECKPOINT_FIELD(Pass, number, 4),         CHECKPOINT_FIELD(Pass, depth, 4),
-    CHECKPOINT_FIELD(Pass, width, 4),          CHECKPOINT_FIELD(Pass, frame_limit, 4),
-    CHECKPOINT_FIELD(Pass, horizon, 4),        CHECKPOINT_FIELD(Pass, least_width, 4),
-    CHECKPOINT_FIELD(Pass, follow_until, 4),   CHECKPOINT_FIELD(Pass, coast_from, 4),
-    CHECKPOINT_FIELD(Pass, improved_at, 4),    CHECKPOINT_FIELD(Pass, widest, 4),
-    CHECKPOINT_FIELD(Pass, coasts, 1),         CHECKPOINT_FIELD(Pass, dropped, 1),
-    CHECKPOINT_FIELD(Pass, narrowed, 1),       CHECKPOINT_GAP(5),
-    CHECKPOINT_FIELD(Pass, best_merit, 8),     CHECKPOINT_FIELD(Pass, began, 8),
-    CHECKPOINT_FIELD(Pass, recent_seconds, 8), CHECKPOINT_FIELD(Pass, recent_states, 8),
-    CHECKPOINT_FIELD(Pass, speeds, 528),       CHECKPOINT_END};
+    CHECKPOINT_FIELD(BeamPass, number, 4),         CHECKPOINT_FIELD(BeamPass, depth, 4),
+    CHECKPOINT_FIELD(BeamPass, width, 4),          CHECKPOINT_FIELD(BeamPass, frame_limit, 4),
+    CHECKPOINT_FIELD(BeamPass, horizon, 4),        CHECKPOINT_FIELD(BeamPass, least_width, 4),
+    CHECKPOINT_FIELD(BeamPass, follow_until, 4),   CHECKPOINT_FIELD(BeamPass, coast_from, 4),
+    CHECKPOINT_FIELD(BeamPass, improved_at, 4),    CHECKPOINT_FIELD(BeamPass, widest, 4),
+    CHECKPOINT_FIELD(BeamPass, coasts, 1),         CHECKPOINT_FIELD(BeamPass, dropped, 1),
+    CHECKPOINT_FIELD(BeamPass, narrowed, 1),       CHECKPOINT_GAP(5),
+    CHECKPOINT_FIELD(BeamPass, best_merit, 8),     CHECKPOINT_FIELD(BeamPass, began, 8),
+    CHECKPOINT_FIELD(BeamPass, recent_seconds, 8), CHECKPOINT_FIELD(BeamPass, recent_states, 8),
+    CHECKPOINT_FIELD(BeamPass, speeds, 528),       CHECKPOINT_END};
 
 static const CheckpointField sample_fields[] = {CHECKPOINT_FIELD(SearchProgress, depth, 4),
                                                 CHECKPOINT_FIELD(SearchProgress, stage, 4),
@@ -75,7 +75,7 @@ typedef struct {
 
 enum { MARK_ON_LINE = 0x8000 }; // the lowest 14 bits are the wait
 
-_Static_assert(sizeof(StoredSummary) == 88 && sizeof(StoredNode) == 64 && sizeof(Link) == 16 &&
+_Static_assert(sizeof(StoredSummary) == 88 && sizeof(StoredNode) == 64 && sizeof(HistoryLink) == 16 &&
                    sizeof(Input) == 8 && (int)SEARCH_LOG_SIZE == (int)LOG_SAMPLES,
                "a change to what is stored needs a new version");
 
@@ -119,7 +119,7 @@ static void write_summary(Beam *beam, CheckpointWriter *writer) {
     write_log(writer, &result->log);
     checkpoint_write(writer, &summary, sizeof summary);
     checkpoint_write(writer, route->inputs, route->frames * sizeof *route->inputs);
-    checkpoint_write(writer, beam->history.links, beam->history.old * sizeof(Link));
+    checkpoint_write(writer, beam->history.links, beam->history.old * sizeof(HistoryLink));
 }
 
 // States are packed as differences from a base, and their size decides how many fit in memory. So the same
@@ -143,17 +143,18 @@ typedef void Portion(const Beam *beam, size_t cursor[2], Buffer *bytes);
 static void portion_of_links(const Beam *beam, size_t cursor[2], Buffer *bytes) {
     const History *history = &beam->history;
     const size_t first = MAX(cursor[0], history->own_first);
-    cursor[0] += PORTION_BYTES / sizeof(Link);
+    cursor[0] += PORTION_BYTES / sizeof(HistoryLink);
     const size_t end = MIN(cursor[0], history->own_end);
     if (first < end) {
-        buffer_append(bytes, history_young_link(history, (uint32_t)first), (end - first) * sizeof(Link));
+        buffer_append(bytes, history_young_link(history, (uint32_t)first),
+                      (end - first) * sizeof(HistoryLink));
     }
 }
 
 static void portion_of_nodes(const Beam *beam, size_t cursor[2], Buffer *bytes) {
     const Frontier *frontier = &beam->frontier;
     for (; cursor[0] < frontier->count && !bytes->failed && bytes->size < PORTION_BYTES; cursor[0]++) {
-        const Node *node = &frontier_nodes(frontier)[cursor[0]];
+        const BeamNode *node = &frontier_nodes(frontier)[cursor[0]];
         const StoredNode stored = {.key = node->key,
                                    .tie = node->tie,
                                    .trail = node->trail,
@@ -165,7 +166,7 @@ static void portion_of_nodes(const Beam *beam, size_t cursor[2], Buffer *bytes) 
                                    .priority = node->priority,
                                    .spot = node->spot,
                                    .stage = node->stage,
-                                   .marks = (uint16_t)(node->wait | (node->on_line ? MARK_ON_LINE : 0))};
+                                   .marks = (uint16_t)(node->wait | (node->on_reference ? MARK_ON_LINE : 0))};
         buffer_append(bytes, &stored, sizeof stored);
     }
 }
@@ -278,34 +279,34 @@ static bool read_summary(Beam *beam, CheckpointReader *reader, StoredSummary *su
 static bool read_history(Beam *beam, CheckpointReader *reader, const StoredSummary *summary, Error *error) {
     History *history = &beam->history;
     history_start(history, beam->problem->input_count);
-    history->links = memory_new(summary->links, sizeof(Link), error);
+    history->links = memory_new(summary->links, sizeof(HistoryLink), error);
     history->old = summary->links;
     history->trimmed = summary->trimmed_links;
-    bool read =
-        history->links && checkpoint_read(reader, history->links, summary->links * sizeof(Link), error);
+    bool read = history->links &&
+                checkpoint_read(reader, history->links, summary->links * sizeof(HistoryLink), error);
     for (uint32_t i = 0; read && i < summary->links; i++) {
         read = checkpoint_expect(reader, history->links[i].anchor <= i, error);
     }
     return read;
 }
 
-static bool read_node(const Beam *beam, CheckpointReader *reader, Node *node, Error *error) {
+static bool read_node(const Beam *beam, CheckpointReader *reader, BeamNode *node, Error *error) {
     StoredNode stored = {0};
     const bool read = checkpoint_read(reader, &stored, sizeof stored, error) &&
                       checkpoint_expect(reader, stored.anchor <= beam->history.old, error);
-    *node = (Node){.key = stored.key,
-                   .tie = stored.tie,
-                   .trail = stored.trail,
-                   .carried = stored.carried,
-                   .score = stored.score,
-                   .anchor = stored.anchor,
-                   .x = stored.x,
-                   .y = stored.y,
-                   .priority = stored.priority,
-                   .spot = stored.spot,
-                   .stage = stored.stage,
-                   .wait = stored.marks % (1U << WAIT_BITS),
-                   .on_line = (stored.marks & MARK_ON_LINE) != 0};
+    *node = (BeamNode){.key = stored.key,
+                       .tie = stored.tie,
+                       .trail = stored.trail,
+                       .carried = stored.carried,
+                       .score = stored.score,
+                       .anchor = stored.anchor,
+                       .x = stored.x,
+                       .y = stored.y,
+                       .priority = stored.priority,
+                       .spot = stored.spot,
+                       .stage = stored.stage,
+                       .wait = stored.marks % (1U << WAIT_BITS),
+                       .on_reference = (stored.marks & MARK_ON_LINE) != 0};
     return read;
 }
 
@@ -314,7 +315,7 @@ static bool read_nodes(Beam *beam, CheckpointReader *reader, StoredFrontier *sto
     Frontier *frontier = &beam->frontier;
     size_t skipped = 0;
     for (uint64_t i = 0; i < frontier->total; i++) {
-        Node node;
+        BeamNode node;
         if (!read_node(beam, reader, &node, error) || !checkpoint_skip(reader, skipped, error) ||
             !arena_grow(&frontier->nodes, (frontier->count + (size_t)1) * sizeof node, error)) {
             return false;

@@ -18,7 +18,7 @@ static bool is_better(const Beam *beam, SearchEnd end, const Route *route) {
 
 static void keep_best(Beam *beam, SearchEnd end, Route route) {
     SearchResult *result = beam->result;
-    const Pass *pass = &beam->pass;
+    const BeamPass *pass = &beam->pass;
     const bool ran_its_course = end == SEARCH_FOUND || end == SEARCH_ALL_FAILED ||
                                 end == SEARCH_NO_NEW_STATES || end == SEARCH_OUT_OF_FRAMES;
     const bool had_route = result->route.inputs && result->end == SEARCH_FOUND;

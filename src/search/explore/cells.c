@@ -18,16 +18,16 @@ bool cell_beats(const Cell *a, const Cell *b) {
     return a->score != b->score ? a->score > b->score : a->frames < b->frames;
 }
 
-void cells_free(Cells *archive) {
+void cells_free(CellArchive *archive) {
     for (size_t i = 0; i < archive->count; i++) {
         free(archive->cells[i]);
     }
     free(archive->cells);
     free(archive->index);
-    *archive = (Cells){0};
+    *archive = (CellArchive){0};
 }
 
-static uint32_t *slot_of(const Cells *archive, uint64_t name) {
+static uint32_t *slot_of(const CellArchive *archive, uint64_t name) {
     size_t at = name % archive->index_size;
     while (archive->index[at] != 0 && archive->cells[archive->index[at] - 1]->name != name) {
         at = (at + 1) % archive->index_size;
@@ -35,12 +35,12 @@ static uint32_t *slot_of(const Cells *archive, uint64_t name) {
     return &archive->index[at];
 }
 
-Cell *cells_find(const Cells *archive, uint64_t name) {
+Cell *cells_find(const CellArchive *archive, uint64_t name) {
     const uint32_t number = archive->index ? *slot_of(archive, name) : 0;
     return number > 0 ? archive->cells[number - 1] : NULL;
 }
 
-static bool make_room(Cells *archive, Error *error) {
+static bool make_room(CellArchive *archive, Error *error) {
     if (!memory_reserve(&archive->cells, &archive->capacity, archive->count + 1, sizeof(Cell *), error)) {
         return false;
     }
@@ -55,7 +55,7 @@ static bool make_room(Cells *archive, Error *error) {
     return archive->index != NULL;
 }
 
-bool cells_offer(Cells *archive, Cell *cell, Error *error) {
+bool cells_offer(CellArchive *archive, Cell *cell, Error *error) {
     if (!make_room(archive, error)) {
         free(cell);
         return false;
@@ -72,7 +72,7 @@ bool cells_offer(Cells *archive, Cell *cell, Error *error) {
         free(cell);
         return true;
     }
-    // A shorter way here opens no new ways on, so the cell stays well trodden. A higher score may.
+    // A shorter way here opens no new ways on, so the cell keeps half of its visits. A higher score may.
     cell->visits = cell->score == held->score ? held->visits / 2 : 0;
     archive->bytes = archive->bytes - held->size + cell->size;
     archive->cells[*slot - 1] = cell;

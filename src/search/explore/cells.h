@@ -9,7 +9,7 @@
 typedef struct {
     uint16_t code;
     uint16_t frames;
-} Hold;
+} HeldInput;
 
 // Its holds follow it, and then its state, as a one-lane Delta from the start state. All that is one
 // allocation.
@@ -26,8 +26,8 @@ typedef struct {
     uint32_t hold_count;
 } Cell;
 
-static inline Hold *cell_holds(const Cell *cell) {
-    return (Hold *)(cell + 1);
+static inline HeldInput *cell_holds(const Cell *cell) {
+    return (HeldInput *)(cell + 1);
 }
 
 static inline Delta *cell_state(const Cell *cell) {
@@ -48,9 +48,9 @@ typedef struct {
     uint32_t *index; // by name: 1 + the place in `cells`, or 0
     size_t index_size;
     uint64_t bytes;
-} Cells;
+} CellArchive;
 
-void cells_free(Cells *archive);
-Cell *cells_find(const Cells *archive, uint64_t name);
+void cells_free(CellArchive *archive);
+Cell *cells_find(const CellArchive *archive, uint64_t name);
 // Takes over the cell, and keeps it if it is new or beats the one of its name.
-bool cells_offer(Cells *archive, Cell *cell, Error *error);
+bool cells_offer(CellArchive *archive, Cell *cell, Error *error);

@@ -27,14 +27,14 @@ typedef struct {
     const SearchOptions *options;
     WorkerPool *pool;
     ExploreRecord record;
-    Cells archive;
+    CellArchive archive;
     Cell *finish;
     const Cell *best;
-    Rollout *rollouts;
+    ExploreRollout *rollouts;
     Speeds *speeds; // for each worker
     uint64_t *odds; // for each cell, the sum of the weights up to it
     size_t odds_capacity;
-    Outing outing;
+    ExploreRound round;
     atomic_size_t claimed;
     atomic_bool abandoned;
     double began;
@@ -71,7 +71,7 @@ static uint64_t weight_of(const Explorer *explorer, const Cell *cell) {
     const uint64_t tries = (uint64_t)MIN(cell->visits, UINT16_MAX) + 1;
     const uint64_t favour =
         !latest ? 1 : LATEST_STAGE_WEIGHT * (cell->score == explorer->best->score ? BEST_SCORE_WEIGHT : 1);
-    return cell->frames < explorer->outing.frame_limit ? favour * (((uint64_t)1 << 32) / (tries * tries)) : 0;
+    return cell->frames < explorer->round.frame_limit ? favour * (((uint64_t)1 << 32) / (tries * tries)) : 0;
 }
 
 static Cell *pick_cell(const Explorer *explorer, Random *random) {
@@ -91,15 +91,16 @@ static Cell *pick_cell(const Explorer *explorer, Random *random) {
 static bool plan_round(Explorer *explorer, Error *error) {
     const SearchProblem *problem = explorer->problem;
     const ExploreRecord *record = &explorer->record;
-    const Cells *archive = &explorer->archive;
+    const CellArchive *archive = &explorer->archive;
     // Every fourth round is twice as long, every sixteenth four times, and so on: a door may open slowly.
     const uint32_t doublings = (uint32_t)__builtin_ctzll(record->round + 1) / 2;
     const uint32_t deepest = problem->max_frames > 0 ? problem->max_frames : SEARCH_FRAME_LIMIT;
-    explorer->outing = (Outing){problem,
-                                archive,
-                                (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
-                                explorer->finish ? explorer->finish->frames - 1 : deepest,
-                                {cell_shift(&record->speeds, 0), cell_shift(&record->speeds, 1)}};
+    explorer->round =
+        (ExploreRound){problem,
+                       archive,
+                       (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
+                       explorer->finish ? explorer->finish->frames - 1 : deepest,
+                       {cell_shift(&record->speeds, 0), cell_shift(&record->speeds, 1)}};
     if (!memory_reserve(&explorer->odds, &explorer->odds_capacity, archive->count, sizeof(uint64_t), error)) {
         return false;
     }
@@ -109,7 +110,7 @@ static bool plan_round(Explorer *explorer, Error *error) {
     Random random = {random_mix(problem->seed) + random_mix(record->round + 1)};
     const Cell *from = NULL;
     for (size_t i = 0; i < ROLLOUTS; i++) {
-        Rollout *rollout = &explorer->rollouts[i];
+        ExploreRollout *rollout = &explorer->rollouts[i];
         from = i % ROLLOUTS_A_VISIT == 0 ? pick_cell(explorer, &random) : from;
         rollout->from = from;
         rollout->random = (Random){random_next(&random)};
@@ -135,7 +136,7 @@ static bool play_rollouts(void *context, Worker *worker) {
     for (size_t first = 0; (first = atomic_fetch_add(&explorer->claimed, together)) < ROLLOUTS;) {
         if (must_stop(explorer)) {
             atomic_store(&explorer->abandoned, true);
-        } else if (!rollouts_play(&explorer->outing, worker, explorer->rollouts + first, together,
+        } else if (!rollouts_play(&explorer->round, worker, explorer->rollouts + first, together,
                                   &explorer->speeds[worker->number])) {
             return false;
         }
@@ -154,7 +155,7 @@ static bool file_finds(Explorer *explorer, Error *error) {
     for (size_t i = 0; i < ROLLOUTS; i += ROLLOUTS_A_VISIT) {
         cells_find(&explorer->archive, explorer->rollouts[i].from->name)->visits++;
     }
-    for (Rollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
+    for (ExploreRollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
         for (size_t i = 0; i < ROLLOUT_FINDS && rollout->finds[i]; i++) {
             if (!cells_offer(&explorer->archive, take(&rollout->finds[i]), error)) {
                 return false;
@@ -169,7 +170,7 @@ static bool file_finds(Explorer *explorer, Error *error) {
 }
 
 static void drop_finds(Explorer *explorer) {
-    for (Rollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
+    for (ExploreRollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
         for (size_t i = 0; i < ROLLOUT_FINDS; i++) {
             free(take(&rollout->finds[i]));
         }

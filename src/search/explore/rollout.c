@@ -9,15 +9,15 @@
 enum { HOLD_SCALES = 7 };
 
 typedef struct {
-    const Outing *outing;
+    const ExploreRound *round;
     Worker *worker;
-    Rollout *rollouts;
+    ExploreRollout *rollouts;
     Evaluation evaluation;
     uint32_t held_for[LANES_LIMIT]; // frames until the next choice
     int32_t x[LANES_LIMIT];
     int32_t y[LANES_LIMIT];
-    LaneSet *allowed; // for each input, if the evaluator has a say
-} Play;
+    LaneSet *allowed; // for each input, if the evaluator limits them
+} RolloutBatch;
 
 static Cell describe(const Evaluation *evaluation, uint32_t lane, uint64_t name, uint32_t frames) {
     return (Cell){.name = name,
@@ -29,22 +29,22 @@ static Cell describe(const Evaluation *evaluation, uint32_t lane, uint64_t name,
                   .stage = evaluation->stage[lane]};
 }
 
-static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Cell *from, const Rollout *rollout,
-                     Error *error) {
+static Cell *capture(Worker *worker, uint32_t lane, Cell head, const Cell *from,
+                     const ExploreRollout *rollout, Error *error) {
     const Batch *batch = &worker->machine->batch;
     const uint32_t earlier = from->hold_count;
     changes_find(&worker->changes, batch, (LaneSet)1 << lane);
     head.hold_count = rollout ? earlier + rollout->hold_count : earlier;
-    head.size =
-        (uint32_t)(sizeof head + head.hold_count * sizeof(Hold) + delta_size(&worker->changes, batch->lanes));
+    head.size = (uint32_t)(sizeof head + head.hold_count * sizeof(HeldInput) +
+                           delta_size(&worker->changes, batch->lanes));
     Cell *cell = memory_new(1, head.size, error);
     if (!cell) {
         return NULL;
     }
     *cell = head;
-    memcpy(cell_holds(cell), cell_holds(from), earlier * sizeof(Hold));
+    memcpy(cell_holds(cell), cell_holds(from), earlier * sizeof(HeldInput));
     if (rollout) {
-        memcpy(cell_holds(cell) + earlier, rollout->holds, rollout->hold_count * sizeof(Hold));
+        memcpy(cell_holds(cell) + earlier, rollout->holds, rollout->hold_count * sizeof(HeldInput));
     }
     delta_write(cell_state(cell), &worker->changes, batch);
     cell_state(cell)->lanes = 1;
@@ -62,7 +62,7 @@ Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *er
     return rollout_cell(worker, &evaluation, 0, &(Cell){0}, error);
 }
 
-static void enter(Play *play, uint32_t lane) {
+static void enter(RolloutBatch *play, uint32_t lane) {
     const Cell *cell = play->rollouts[lane].from;
     const Delta *state = cell_state(cell);
     Batch *batch = &play->worker->machine->batch;
@@ -77,9 +77,9 @@ static void enter(Play *play, uint32_t lane) {
 }
 
 // Returns false if the lane has no input that it may try.
-static bool choose_input(Play *play, uint32_t lane, Input *input) {
-    const SearchProblem *problem = play->outing->problem;
-    Rollout *rollout = &play->rollouts[lane];
+static bool choose_input(RolloutBatch *play, uint32_t lane, Input *input) {
+    const SearchProblem *problem = play->round->problem;
+    ExploreRollout *rollout = &play->rollouts[lane];
     const uint32_t last = rollout->hold_count > 0 ? rollout->holds[rollout->hold_count - 1].code : 0;
     if (play->held_for[lane] == 0 || (play->allowed && !(play->allowed[last] >> lane & 1))) {
         uint32_t code = random_below(&rollout->random, problem->input_count);
@@ -91,17 +91,17 @@ static bool choose_input(Play *play, uint32_t lane, Input *input) {
         }
         const uint32_t longest = 1U << random_below(&rollout->random, HOLD_SCALES);
         play->held_for[lane] = 1 + random_below(&rollout->random, longest);
-        rollout->holds[rollout->hold_count++] = (Hold){(uint16_t)code, 0};
+        rollout->holds[rollout->hold_count++] = (HeldInput){(uint16_t)code, 0};
     }
-    Hold *hold = &rollout->holds[rollout->hold_count - 1];
+    HeldInput *hold = &rollout->holds[rollout->hold_count - 1];
     play->held_for[lane]--;
     hold->frames++;
     *input = problem->inputs[hold->code];
     return true;
 }
 
-static void step(Play *play, uint32_t frame) {
-    const SearchProblem *problem = play->outing->problem;
+static void step(RolloutBatch *play, uint32_t frame) {
+    const SearchProblem *problem = play->round->problem;
     Evaluation *evaluation = &play->evaluation;
     Input inputs[LANES_LIMIT] = {0};
     const uint32_t depth = play->rollouts->from->frames + frame;
@@ -112,7 +112,7 @@ static void step(Play *play, uint32_t frame) {
         problem->evaluator.allow(play->worker->instance, depth, evaluation->active, play->allowed);
     }
     FOR_EACH_LANE(lane, evaluation->active) {
-        if (play->rollouts[lane].from->frames + frame >= play->outing->frame_limit ||
+        if (play->rollouts[lane].from->frames + frame >= play->round->frame_limit ||
             !choose_input(play, lane, &inputs[lane])) {
             evaluation->active &= ~((LaneSet)1 << lane);
         }
@@ -125,17 +125,17 @@ static void step(Play *play, uint32_t frame) {
     }
 }
 
-static bool is_news(const Play *play, const Rollout *rollout, const Cell *cell) {
+static bool is_new_or_better(const RolloutBatch *play, const ExploreRollout *rollout, const Cell *cell) {
     for (uint32_t i = 0; i < MIN(rollout->find_count, ROLLOUT_FINDS); i++) {
         if (rollout->finds[i]->name == cell->name && !cell_beats(cell, rollout->finds[i])) {
             return false;
         }
     }
-    const Cell *known = cells_find(play->outing->archive, cell->name);
+    const Cell *known = cells_find(play->round->archive, cell->name);
     return !known || cell_beats(cell, known);
 }
 
-static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
+static bool note_cells(RolloutBatch *play, uint32_t frames, Speeds *speeds) {
     Worker *worker = play->worker;
     const Evaluation *evaluation = &play->evaluation;
     const bool has_position = worker->evaluator->has_position;
@@ -144,9 +144,9 @@ static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
         worker_hash(worker, evaluation, names);
     }
     FOR_EACH_LANE(lane, evaluation->active) {
-        Rollout *rollout = &play->rollouts[lane];
+        ExploreRollout *rollout = &play->rollouts[lane];
         if (has_position) {
-            names[lane] = place_hash(play->outing->shifts, evaluation->x[lane], evaluation->y[lane],
+            names[lane] = place_hash(play->round->shifts, evaluation->x[lane], evaluation->y[lane],
                                      (uint32_t)evaluation->zone[lane], evaluation->stage[lane]);
             speeds_note(speeds, 0, (uint32_t)evaluation->x[lane] - (uint32_t)play->x[lane]);
             speeds_note(speeds, 1, (uint32_t)evaluation->y[lane] - (uint32_t)play->y[lane]);
@@ -155,7 +155,7 @@ static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
         }
         const Cell head = describe(evaluation, lane, names[lane], rollout->from->frames + frames);
         const bool at_goal = evaluation->goal >> lane & 1;
-        if (at_goal || is_news(play, rollout, &head)) {
+        if (at_goal || is_new_or_better(play, rollout, &head)) {
             Cell **kept = at_goal ? &rollout->finish : &rollout->finds[rollout->find_count++ % ROLLOUT_FINDS];
             free(*kept);
             *kept = capture(worker, lane, head, rollout->from, rollout, &worker->error);
@@ -167,10 +167,11 @@ static bool look_around(Play *play, uint32_t frames, Speeds *speeds) {
     return true;
 }
 
-bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds) {
-    const SearchProblem *problem = outing->problem;
-    Play play = {
-        .outing = outing, .worker = worker, .rollouts = rollouts, .evaluation.active = lanes_first(count)};
+bool rollouts_play(const ExploreRound *round, Worker *worker, ExploreRollout *rollouts, uint32_t count,
+                   Speeds *speeds) {
+    const SearchProblem *problem = round->problem;
+    RolloutBatch play = {
+        .round = round, .worker = worker, .rollouts = rollouts, .evaluation.active = lanes_first(count)};
     play.allowed =
         problem->evaluator.allow ? memory_new(problem->input_count, sizeof(LaneSet), &worker->error) : NULL;
     bool sound = play.allowed || !problem->evaluator.allow;
@@ -178,9 +179,9 @@ bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint
     for (uint32_t lane = 0; lane < count; lane++) {
         enter(&play, lane);
     }
-    for (uint32_t frame = 0; sound && frame < outing->frames && play.evaluation.active; frame++) {
+    for (uint32_t frame = 0; sound && frame < round->frames && play.evaluation.active; frame++) {
         step(&play, frame);
-        sound = !play.evaluation.active || look_around(&play, frame + 1, speeds);
+        sound = !play.evaluation.active || note_cells(&play, frame + 1, speeds);
         play.evaluation.active &= ~play.evaluation.goal;
     }
     free(play.allowed);

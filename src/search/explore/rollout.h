@@ -11,24 +11,25 @@ enum { ROLLOUT_FRAME_LIMIT = 2048, ROLLOUT_FINDS = 4 };
 typedef struct {
     const Cell *from;
     Random random;
-    Hold holds[ROLLOUT_FRAME_LIMIT];
+    HeldInput holds[ROLLOUT_FRAME_LIMIT];
     uint32_t hold_count;
     uint32_t find_count;
     Cell *finds[ROLLOUT_FINDS]; // the latest few; the caller takes them
     Cell *finish;               // at the goal; likewise
-} Rollout;
+} ExploreRollout;
 
 // What the rollouts of one round share. They only read it.
 typedef struct {
     const SearchProblem *problem;
-    const Cells *archive;
+    const CellArchive *archive;
     uint32_t frames;      // of each rollout
     uint32_t frame_limit; // since the start
     uint32_t shifts[2];
-} Outing;
+} ExploreRound;
 
 // Plays one rollout in each lane. If the evaluator reads the depth, they must start at the same one.
-bool rollouts_play(const Outing *outing, Worker *worker, Rollout *rollouts, uint32_t count, Speeds *speeds);
+bool rollouts_play(const ExploreRound *round, Worker *worker, ExploreRollout *rollouts, uint32_t count,
+                   Speeds *speeds);
 
 // The cell of a lane's state, with the name, frames and holds of `way`. The batch's base must be the start.
 Cell *rollout_cell(Worker *worker, const Evaluation *evaluation, uint32_t lane, const Cell *way,

@@ -34,13 +34,13 @@ static const CheckpointField cell_fields[] = {CHECKPOINT_FIELD(Cell, name, 8),
                                               CHECKPOINT_FIELD(Cell, hold_count, 4),
                                               CHECKPOINT_END};
 
-_Static_assert(sizeof(Hold) == 4, "a change to what is stored needs a new version");
+_Static_assert(sizeof(HeldInput) == 4, "a change to what is stored needs a new version");
 
 CheckpointName explore_checkpoint(const SearchProblem *problem, const SearchOptions *options) {
     return (CheckpointName){options->checkpoint, "cells", VERSION, problem->fingerprint};
 }
 
-bool explore_save(const CheckpointName *name, const ExploreRecord *record, const Cells *archive,
+bool explore_save(const CheckpointName *name, const ExploreRecord *record, const CellArchive *archive,
                   const Cell *finish, Error *error) {
     CheckpointWriter *writer = checkpoint_begin(name, error);
     if (!writer) {
@@ -50,9 +50,9 @@ bool explore_save(const CheckpointName *name, const ExploreRecord *record, const
     for (size_t i = 0; i < archive->count + (finish != NULL); i++) {
         const Cell *cell = i < archive->count ? archive->cells[i] : finish;
         Cell head = *cell;
-        head.size = (uint32_t)(STORED_CELL_BYTES + cell->hold_count * sizeof(Hold));
+        head.size = (uint32_t)(STORED_CELL_BYTES + cell->hold_count * sizeof(HeldInput));
         checkpoint_write_fields(writer, cell_fields, &head);
-        checkpoint_write(writer, cell_holds(cell), cell->hold_count * sizeof(Hold));
+        checkpoint_write(writer, cell_holds(cell), cell->hold_count * sizeof(HeldInput));
     }
     return checkpoint_commit(writer, error);
 }
@@ -74,10 +74,11 @@ typedef struct {
 static bool read_cell(Loader *loader, CheckpointReader *reader, size_t place, Error *error) {
     Cell head = {0};
     if (!checkpoint_read_fields(reader, cell_fields, &head, error) ||
-        !checkpoint_expect(reader, head.size >= STORED_CELL_BYTES + head.hold_count * sizeof(Hold), error)) {
+        !checkpoint_expect(reader, head.size >= STORED_CELL_BYTES + head.hold_count * sizeof(HeldInput),
+                           error)) {
         return false;
     }
-    const size_t holds_size = head.hold_count * sizeof(Hold);
+    const size_t holds_size = head.hold_count * sizeof(HeldInput);
     Cell *cell = memory_new(1, sizeof head + holds_size, error);
     loader->cells[place] = (StoredCell){.cell = cell, .place = place};
     buffer_truncate(&loader->last_state, 0);
@@ -98,7 +99,7 @@ static bool read_cell(Loader *loader, CheckpointReader *reader, size_t place, Er
 
 static uint32_t find_codes(void *context, size_t index, uint16_t *codes) {
     const Cell *cell = ((const Loader *)context)->cells[index].cell;
-    for (const Hold *hold = cell_holds(cell); hold < cell_holds(cell) + cell->hold_count; hold++) {
+    for (const HeldInput *hold = cell_holds(cell); hold < cell_holds(cell) + cell->hold_count; hold++) {
         for (uint32_t frame = 0; frame < hold->frames; frame++) {
             *codes++ = hold->code;
         }
@@ -134,7 +135,7 @@ static bool recognise(const Loader *loader, Worker *worker, const CheckpointRead
 
 static void shorten(Cell *cell, uint32_t frames) {
     while (cell->frames > frames) {
-        Hold *last = &cell_holds(cell)[cell->hold_count - 1];
+        HeldInput *last = &cell_holds(cell)[cell->hold_count - 1];
         cell->frames--;
         cell->hold_count -= --last->frames == 0;
     }
@@ -170,7 +171,8 @@ static bool arrive(void *context, Worker *worker, size_t first, const Evaluation
 static int compare_ways(const void *first, const void *second) {
     const Cell *a = ((const StoredCell *)first)->cell;
     const Cell *b = ((const StoredCell *)second)->cell;
-    const int order = memcmp(cell_holds(a), cell_holds(b), MIN(a->hold_count, b->hold_count) * sizeof(Hold));
+    const int order =
+        memcmp(cell_holds(a), cell_holds(b), MIN(a->hold_count, b->hold_count) * sizeof(HeldInput));
     return order != 0 ? order : (a->hold_count > b->hold_count) - (a->hold_count < b->hold_count);
 }
 
@@ -180,7 +182,8 @@ static int compare_places(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static bool rebuild_cells(Loader *loader, WorkerPool *pool, Cells *archive, Cell **finish, Error *error) {
+static bool rebuild_cells(Loader *loader, WorkerPool *pool, CellArchive *archive, Cell **finish,
+                          Error *error) {
     const size_t count = loader->rebuild.count;
     qsort(loader->cells, count, sizeof *loader->cells, compare_ways);
     bool rebuilt = rebuild_states(pool, &loader->rebuild, error);
@@ -199,7 +202,7 @@ static bool rebuild_cells(Loader *loader, WorkerPool *pool, Cells *archive, Cell
 }
 
 bool explore_load(const CheckpointName *name, const SearchProblem *problem, WorkerPool *pool,
-                  ExploreRecord *record, Cells *archive, Cell **finish, Error *error) {
+                  ExploreRecord *record, CellArchive *archive, Cell **finish, Error *error) {
     Header header = {0};
     CheckpointReader *reader = checkpoint_open(name, error);
     bool read = reader && checkpoint_read_fields(reader, header_fields, &header, error) &&

@@ -14,7 +14,7 @@ typedef struct {
 CheckpointName explore_checkpoint(const SearchProblem *problem, const SearchOptions *options);
 
 // `finish` is the cell at the goal, or NULL.
-bool explore_save(const CheckpointName *name, const ExploreRecord *record, const Cells *archive,
+bool explore_save(const CheckpointName *name, const ExploreRecord *record, const CellArchive *archive,
                   const Cell *finish, Error *error);
 bool explore_load(const CheckpointName *name, const SearchProblem *problem, WorkerPool *pool,
-                  ExploreRecord *record, Cells *archive, Cell **finish, Error *error);
+                  ExploreRecord *record, CellArchive *archive, Cell **finish, Error *error);
