@@ -215,20 +215,33 @@ bool rebuild_one(const SearchProblem *problem, Worker *worker, const Route *rout
 bool rebuild_recognises(const Worker *worker, const Evaluation *evaluation, const StoredState *stored) {
     const Machine *machine = worker->machine;
     const MemoryArea ram = machine->area_count > 0 ? machine->areas[0] : (MemoryArea){0};
-    uint32_t used = 0; // bytes that are not as power-on leaves them in both
+    // Values are counted and not bytes, because most of any game's RAM is filled with a few of them.
+    bool is_stored[UINT8_MAX + 1] = {0};
+    bool is_alike[UINT8_MAX + 1] = {0};
+    uint32_t values = 0;
     uint32_t alike = 0;
+    bool identical = true;
     for (uint32_t i = 0; i < MIN(ram.size, stored->size); i++) {
-        const uint8_t byte = *batch_row(&machine->batch, ram.row + i);
-        const bool same = byte == stored->bytes[i];
-        const bool counts = !same || (byte != 0 && byte != UINT8_MAX);
-        used += counts;
-        alike += counts && same;
+        const uint8_t value = stored->bytes[i];
+        const bool same = value == *batch_row(&machine->batch, ram.row + i);
+        identical &= same;
+        if (!stored->assumed || value != stored->assumed[i]) {
+            values += !is_stored[value];
+            alike += same && !is_alike[value];
+            is_stored[value] = true;
+            is_alike[value] |= same;
+        }
     }
-    if (alike == used) {
+    if (identical) {
         return evaluation->stage[0] == stored->stage && evaluation->score[0] == stored->score &&
                (!worker->evaluator->has_position ||
                 (evaluation->x[0] == stored->x && evaluation->y[0] == stored->y));
     }
     // Another timing moves counters and objects. Another game has next to nothing in common.
-    return machine->traits.retimed && alike >= used / 8;
+    return machine->traits.retimed && alike >= values / 8;
+}
+
+bool rebuild_excuses(const CheckpointReader *reader, const Machine *machine, Error *error) {
+    return checkpoint_expect_problem(reader, !checkpoint_is_version_1(reader) || machine->traits.retimed,
+                                     error);
 }

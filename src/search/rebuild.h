@@ -2,6 +2,7 @@
 // change to a machine's rows or timing.
 #pragma once
 
+#include "search/checkpoint.h"
 #include "search/pool.h"
 
 // A route is given as codes: a place in the problem's inputs, or `input_count` for the reference's input in
@@ -31,6 +32,7 @@ bool rebuild_one(const SearchProblem *problem, Worker *worker, const Route *rout
 // A state of a version 1 checkpoint. It begins with the work RAM.
 typedef struct {
     const uint8_t *bytes;
+    const uint8_t *assumed; // if not NULL, the bytes that equal these were not in the file
     uint32_t size;
     uint32_t stage;
     int32_t score;
@@ -41,3 +43,6 @@ typedef struct {
 // A version 1 fingerprint covers bytes that only the release which wrote it can make. So such a checkpoint is
 // recognised by one of its states: this compares it with what rebuild_one has just made of its inputs.
 bool rebuild_recognises(const Worker *worker, const Evaluation *evaluation, const StoredState *stored);
+// For a stored route that now fails, or reaches the goal elsewhere. In version 1 that is a sign of another
+// problem, unless the machine's timing has changed since.
+bool rebuild_excuses(const CheckpointReader *reader, const Machine *machine, Error *error);

@@ -1,5 +1,6 @@
 // Checkpoints: a search that is stopped and resumed finds the same route, and a wrong file is refused.
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "search/threads_as_ranks.h"
@@ -104,6 +105,71 @@ static void exploring_resumes_too(void **state) {
     search_result_free(&expected);
 }
 
+// Each change stands for a build in which the same inputs play differently.
+static void change_game(Toy *toy, uint32_t change) {
+    Toy other;
+    toy_create(&other, change);
+    if (change % 4 == 0) {
+        toy->start[TOY_TIMER] += 2;
+    } else if (change % 4 == 1) {
+        toy->start[TOY_VX] = 1;
+    } else if (change % 4 == 2) {
+        memcpy(toy->map, other.map, sizeof toy->map);
+    } else {
+        toy->goal_x = toy->goal_y = 2;
+        toy->map[2][2] = toy->map[0][0];
+    }
+}
+
+static void a_game_that_plays_differently_gives_only_true_results(void **state) {
+    (void)state;
+    uint32_t unproved = 0;
+    for (uint32_t n = 0; n < 36; n++) {
+        Toy toy;
+        uint8_t end[TOY_SIZE];
+        toy_create(&toy, n % 5);
+        toy.problem.strategy = n % 3 == 2 ? SEARCH_EXPLORE : SEARCH_EXHAUSTIVE;
+        toy.problem.coast = n % 3 == 1 ? 5 : 0;
+        const bool explores = toy.problem.strategy == SEARCH_EXPLORE;
+        SearchOptions options = {.threads = 1, .checkpoint = format_text("changed%u", n), .resume = true};
+        // With a coast, it stops in the second pass, which follows a stored route.
+        const int levels = explores ? 2 : toy.problem.coast > 0 ? toy_fewest_frames(&toy, 0) + 10 : 12;
+        SearchResult result = run(&toy, options, 1, levels);
+        search_result_free(&result);
+        change_game(&toy, n);
+        options.lanes = n % 2 ? 16 : 1;
+        result = run(&toy, options, explores ? 1 : 1 + n / 3 % 3, INT32_MAX);
+        assert_true(result.resumed);
+        toy.problem.strategy = SEARCH_EXHAUSTIVE;
+        SearchResult fresh = run(&toy, (SearchOptions){.threads = 1}, 1, INT32_MAX);
+        assert_int_equal(result.end == SEARCH_FOUND, toy_fewest_frames(&toy, 0) != TOY_NO_ROUTE);
+        if (result.end == SEARCH_FOUND) {
+            assert_int_equal(toy_play(&toy, &result.route, end), result.route.frames + result.route.coast);
+            assert_int_equal(result.route.score, toy_score(&toy, end));
+            assert_true(!result.shortest || result.route.frames == fresh.route.frames);
+            unproved += !explores && result.route.frames > fresh.route.frames;
+        }
+        search_result_free(&fresh);
+        search_result_free(&result);
+    }
+    assert_true(unproved > 0);
+}
+
+static void a_folder_that_cannot_be_written_is_found_at_the_start(void **state) {
+    (void)state;
+    Error error;
+    SearchResult result;
+    Toy toy;
+    make_beam(&toy, 0);
+    // Permissions do not stop every user, but nobody can write to a folder as if it were a file.
+    assert_int_equal(shell("mkdir shut && mkdir shut/frames.checkpoint.%d.part", (int)getpid()).status, 0);
+    assert_int_equal(shell("touch shut/frames.checkpoint.%d.part/full", (int)getpid()).status, 0);
+    assert_false(search_run(&toy.problem, &(SearchOptions){.checkpoint = "shut"}, &result, &error));
+    assert_contains(error.text, "shut/frames.checkpoint: cannot write");
+    assert_int_equal(result.steps, 0);
+    search_result_free(&result);
+}
+
 static const char *refusal(const Toy *toy, bool resume) {
     Error error;
     SearchResult result;
@@ -167,6 +233,7 @@ static void checkpoints_of_version_1_still_open(void **state) {
                          0);
         SearchResult result = run(&toy, (SearchOptions){.checkpoint = "old", .resume = true}, 1, INT32_MAX);
         assert_true(result.resumed);
+        assert_false(result.shortest); // what another release dropped is not known
         assert_int_equal(toy_play(&toy, &result.route, end), result.route.frames);
         assert_true(strategy == SEARCH_EXPLORE || (int)result.route.frames == toy_fewest_frames(&toy, 0));
         search_result_free(&result);
@@ -203,6 +270,8 @@ int main(void) {
         cmocka_unit_test(a_long_history_of_version_1_opens_on_any_ranks),
         cmocka_unit_test(a_beam_that_memory_narrows_is_as_wide_after_a_stop),
         cmocka_unit_test(exploring_resumes_too),
+        cmocka_unit_test(a_game_that_plays_differently_gives_only_true_results),
+        cmocka_unit_test(a_folder_that_cannot_be_written_is_found_at_the_start),
         cmocka_unit_test(a_wrong_or_damaged_checkpoint_is_refused_and_left),
         cmocka_unit_test(the_half_written_file_of_a_killed_search_is_cleared_away),
     };

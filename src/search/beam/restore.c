@@ -117,7 +117,8 @@ static bool choose_base(Restorer *restorer, const CheckpointReader *reader, cons
     rebuild_one(beam->problem, worker, &route, &evaluation);
     free(route.inputs);
     // A search with a reference is a part of `improve`, which has recognised its own checkpoint.
-    const StoredState old = {stored->first_bytes, stored->size, node->stage, node->score, node->x, node->y};
+    const StoredState old = {stored->first_bytes, NULL,    stored->size, node->stage,
+                             node->score,         node->x, node->y};
     const bool same = !old.bytes || beam->problem->reference || rebuild_recognises(worker, &evaluation, &old);
     if (!checkpoint_expect_problem(reader, !cluster_max(beam->cluster, !same), error)) {
         return false;
@@ -276,8 +277,11 @@ bool beam_restore(Beam *beam, const CheckpointReader *reader, const StoredFronti
                                  .context = &restorer,
                                  .codes = find_codes,
                                  .arrive = arrive};
-    const bool rebuilt =
-        restorer.ends && choose_base(&restorer, reader, stored, error) && rebuild_frontier(&restorer, error);
+    const uint64_t total = beam->frontier.total;
+    const bool rebuilt = restorer.ends && choose_base(&restorer, reader, stored, error) &&
+                         rebuild_frontier(&restorer, error) &&
+                         (beam->frontier.total == total || beam->problem->reference ||
+                          rebuild_excuses(reader, beam->pool->workers->machine, error));
     if (rebuilt) {
         restore_best(&restorer);
     }
@@ -287,8 +291,8 @@ bool beam_restore(Beam *beam, const CheckpointReader *reader, const StoredFronti
         beam->seen_total = 0;
         beam->pass.best_merit = 0;
     }
-    // What was dropped as a repeat or a failure may be neither now. Version 1 had a key that was too small.
-    beam->pass.dropped |= beam->frontier.total > 0 && (restorer.changed || checkpoint_is_version_1(reader));
+    // What was dropped as a repeat or a failure may be neither now.
+    beam->pass.dropped |= beam->frontier.total > 0 && restorer.changed;
     const uint32_t links = beam->history.old;
     beam->history.old = 0;
     return rebuilt && history_divide(&beam->history, beam->cluster, links, error);

@@ -2,6 +2,7 @@
 // writes it, as the others send it their shares. Every rank reads it, and keeps what it owns.
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/memory.h"
 #include "search/beam/restore.h"
@@ -51,7 +52,8 @@ typedef struct {
     uint32_t route_stage;
     int32_t route_score;
     uint32_t unfinished;
-    uint32_t unused[2];
+    uint32_t unused;
+    uint32_t release; // a hash of its version; something else in version 1
     uint32_t narrowed;
 } StoredSummary;
 
@@ -85,6 +87,10 @@ static CheckpointName name_of(const Beam *beam) {
     return (CheckpointName){beam->options->checkpoint, kind, VERSION, beam->problem->fingerprint};
 }
 
+static uint32_t this_release(void) {
+    return XXH32(FRAMESHAVE_VERSION, strlen(FRAMESHAVE_VERSION), 0);
+}
+
 bool search_discard_checkpoint(const char *folder, Error *error) {
     return checkpoint_discard(&(CheckpointName){.folder = folder, .kind = kind}, error);
 }
@@ -112,6 +118,7 @@ static void write_summary(Beam *beam, CheckpointWriter *writer) {
                                    .route_coast = route->coast,
                                    .route_stage = route->stage,
                                    .route_score = route->score,
+                                   .release = this_release(),
                                    .unfinished = result->end != SEARCH_FOUND,
                                    .narrowed = result->narrowed};
     checkpoint_write_fields(writer, pass_fields, &beam->pass);
@@ -260,6 +267,8 @@ static bool read_summary(Beam *beam, CheckpointReader *reader, StoredSummary *su
     beam->seen_total = summary->seen_keys;
     beam->frontier.total = summary->states;
     beam->pass.began -= summary->seconds; // the time limit is this run's own
+    // Even if all its states come out the same, another release may have dropped one that this would keep.
+    beam->pass.dropped |= checkpoint_is_version_1(reader) || summary->release != this_release();
     result->resumed = true;
     result->end = summary->unfinished ? SEARCH_OUT_OF_FRAMES : SEARCH_FOUND;
     result->narrowed = summary->narrowed;

@@ -119,13 +119,14 @@ static bool recognise(const Loader *loader, Worker *worker, const CheckpointRead
     bool same = bytes && checkpoint_expect(reader, size >= 12 && (size - 12) / 5 >= words[2], error) &&
                 rebuild_route(&loader->rebuild, loader->rebuild.count - 1, &route, error);
     if (same && words) {
-        memcpy(bytes, loader->rebuild.problem->start + ram.row, ram.size);
+        const uint8_t *start = loader->rebuild.problem->start + ram.row;
+        memcpy(bytes, start, ram.size);
         for (uint32_t i = 0; i < words[2] && words[3 + i] < ram.size; i++) {
             bytes[words[3 + i]] = ((const uint8_t *)(words + 3 + words[2]))[i];
         }
         Evaluation evaluation;
         rebuild_one(loader->rebuild.problem, worker, &route, &evaluation);
-        const StoredState stored = {bytes, ram.size, cell->stage, cell->score, cell->x, cell->y};
+        const StoredState stored = {bytes, start, ram.size, cell->stage, cell->score, cell->x, cell->y};
         same = checkpoint_expect_problem(reader, rebuild_recognises(worker, &evaluation, &stored), error);
     }
     free(route.inputs);
@@ -182,8 +183,8 @@ static int compare_places(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static bool rebuild_cells(Loader *loader, WorkerPool *pool, CellArchive *archive, Cell **finish,
-                          Error *error) {
+static bool rebuild_cells(Loader *loader, const CheckpointReader *reader, WorkerPool *pool,
+                          CellArchive *archive, Cell **finish, Error *error) {
     const size_t count = loader->rebuild.count;
     qsort(loader->cells, count, sizeof *loader->cells, compare_ways);
     bool rebuilt = rebuild_states(pool, &loader->rebuild, error);
@@ -197,6 +198,8 @@ static bool rebuild_cells(Loader *loader, WorkerPool *pool, CellArchive *archive
             stored->cell = NULL;
             rebuilt = cells_offer(archive, cell, error);
         }
+        const bool as_stored = stored->arrived && (!stored->at_goal || stored->place + 1 == count);
+        rebuilt = rebuilt && (as_stored || rebuild_excuses(reader, pool->workers->machine, error));
     }
     return rebuilt;
 }
@@ -222,7 +225,7 @@ bool explore_load(const CheckpointName *name, const SearchProblem *problem, Work
         read = read_cell(&loader, reader, i, error);
     }
     read = read && (!checkpoint_is_version_1(reader) || recognise(&loader, pool->workers, reader, error)) &&
-           rebuild_cells(&loader, pool, archive, finish, error);
+           rebuild_cells(&loader, reader, pool, archive, finish, error);
     for (size_t i = 0; loader.cells && i < count; i++) {
         free(loader.cells[i].cell);
     }

@@ -5,7 +5,8 @@
 
 #include "base/system.h"
 
-enum { JOURNAL_VERSION = 1 };
+// Version 1 differs only in its fingerprint.
+enum { JOURNAL_VERSION = 2 };
 
 // Its plans follow it. The file holds the size of all entries, and then the entries.
 typedef struct {
