@@ -193,6 +193,16 @@ const Symbol *symbols_at(const Symbols *symbols, uint32_t address) {
     return best;
 }
 
+void symbols_append_name(const Symbols *symbols, uint32_t address, Buffer *name) {
+    const Symbol *symbol = symbols_at(symbols, address);
+    if (symbol) {
+        buffer_append_text(name, symbol->name);
+    }
+    if (symbol && symbol->address != address) {
+        buffer_format(name, "+%" PRId64, address - symbol->address);
+    }
+}
+
 ExprScope *symbols_scope(const Symbols *symbols, Error *error) {
     ExprScope *scope = expr_scope_new(NULL, EXPR_MEMORY, error);
     for (size_t i = 0; scope && i < symbols->count; i++) {

@@ -20,6 +20,10 @@ typedef struct {
     bool local;         // an @label, which lies inside the routine before it
 } Symbol;
 
+static inline Symbol symbol_in_ram(int64_t address, ExprType type) {
+    return (Symbol){.address = address, .rom_offset = SYMBOL_NOWHERE, .size = type.size, .type = type};
+}
+
 // A zeroed set is empty.
 typedef struct {
     Symbol *items;
@@ -45,6 +49,8 @@ void symbols_place(Symbols *symbols, const Rom *rom);
 const Symbol *symbols_find(const Symbols *symbols, const char *name);
 // The named symbol that covers an address and begins nearest to it.
 const Symbol *symbols_at(const Symbols *symbols, uint32_t address);
+// Appends that symbol as "balls" or "balls+3"; nothing if there is none.
+void symbols_append_name(const Symbols *symbols, uint32_t address, Buffer *name);
 
 typedef enum { WATCH_BIZHAWK, WATCH_FCEUX } WatchDialect;
 

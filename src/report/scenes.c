@@ -238,7 +238,7 @@ bool scenes_find(const MachineSpec *spec, Machine *machine, const ReportTrack *t
         .stride = MIN((track->run.frames - first) / SHOTS_WANTED + SHORTEST_STRIDE, LONGEST_STRIDE),
         .speed = track_usual_speed(track, first),
         .scenes = scenes,
-        .painter = spec->libretro ? machine : machine_open(spec, 1, error)};
+        .painter = machine->traits.opaque_states ? machine : machine_open(spec, 1, error)};
     const bool filmed = finder.painter && machine_start_drawing(finder.painter, error) &&
                         report_replay(track->run, machine, after_frame, &finder, error) &&
                         end_scene(&finder, true, error);

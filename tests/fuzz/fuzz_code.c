@@ -18,7 +18,9 @@ static void inspect(const CodeLog *log) {
         code_names_create(&names, &symbols, &map.banks, &error) &&
         listing_write(&map, &names, &text, &error) &&
         xrefs_find(&refs, &map, &(XrefQuery){0x502, 0x506, .reach = 3, .kinds = UINT32_MAX}, &error);
-    assert(done && code_map_routine_end(&map, map.size - 9) < map.size);
+    uint32_t last = 0;
+    const bool found = code_map_find_routine(&map, map.size - 9, &last, &error);
+    assert(done && found && last < map.size);
     xrefs_free(&refs);
     buffer_free(&text);
     code_names_free(&names);

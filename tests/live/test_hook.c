@@ -222,6 +222,25 @@ static void bad_hooks_name_the_field(void **state) {
     assert_int_not_equal(access("started", F_OK), 0);
 }
 
+static void no_log_is_lost(void **state) {
+    (void)state;
+    int64_t arena = 0;
+    Child guest = start_guest("", &arena);
+    const char *scan = format_text("frameshave scan --pid %d " POP " --limit 1", guest.id);
+    write_text("run.csv", "yesterday's run");
+    assert_contains(shell("%s --csv run.csv", scan).err, "kept as run.old.csv");
+    assert_string_equal(read_bytes("run.old.csv").data, "yesterday's run");
+    assert_int_equal(shell("%s --csv /dev/full", scan).status, 2);
+
+    // The limit is 512 bytes, so the header fits and the first row does not.
+    const Outcome full =
+        shell("(trap '' XFSZ; ulimit -f 1; %s --csv cut.csv --show 'rng%425s' 2>&1; echo exit $?) | cat",
+              scan, "+ 1");
+    assert_contains(full.out, "the rows before that are kept\nexit 2");
+    assert_string_equal(shell("cut -d, -f1 cut.csv").out, "seconds\n");
+    child_end(&guest, SIGKILL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shipped_hook_reads_beside_a_debugger),
@@ -230,6 +249,7 @@ int main(void) {
         cmocka_unit_test(a_module_and_a_pointer_path_hold_across_launches),
         cmocka_unit_test(a_guest_has_its_own_pointers_and_symbols),
         cmocka_unit_test(bad_hooks_name_the_field),
+        cmocka_unit_test(no_log_is_lost),
     };
     return RUN_TESTS(tests);
 }

@@ -1,11 +1,11 @@
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/json_text.h"
 #include "cli/options/code.h"
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/outputs.h"
+#include "cli/workbench/result_file.h"
 #include "workbench/code/listing.h"
 
 static const Option options[] = {
@@ -29,11 +29,8 @@ static bool make_listing(CodeCall *code, const Call *call, Buffer *text, Error *
     if (!code_call_place(code, range, &first, &last, error)) {
         return FAIL_IN(error, "--range");
     }
-    if (first == last) {
-        if (!(code->map.marks[first] & MARK_OPERAND) && !code_map_enter(&code->map, first, error)) {
-            return false;
-        }
-        last = code_map_routine_end(&code->map, first);
+    if (first == last && !code_map_find_routine(&code->map, first, &last, error)) {
+        return false;
     }
     return listing_write_part(&code->map, &code->names, first, last, text, error);
 }
@@ -70,7 +67,7 @@ static Status run_disasm(const Call *call, Error *error) {
                       call_check_output(call, output, error) &&
                       (code.frames == 0 || code_log_replay(&code.log, code.game, code.frames, error)) &&
                       code_call_finish(&code, call, error) && make_listing(&code, call, &text, error) &&
-                      (!output || file_write_buffer(output, &text, error));
+                      (!output || write_result_file(output, &text, error));
     const Status status = done ? report(&code, call, &text, error) : STATUS_BAD_INPUT;
     buffer_free(&text);
     code_call_close(&code);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/workbench/result_file.h"
 #include "report/png_file.h"
 #include "workbench/pack/drawing.h"
 #include "workbench/pack/routines.h"
@@ -71,8 +72,10 @@ static bool write_picture(const Call *call, const TileMap *map, Error *error) {
     }
     Picture picture;
     uint32_t *pixels = drawing_paint(map, &picture, error);
-    const bool written =
-        pixels && file_check_distinct(path, call->words[0], error) && png_save(picture, path, error);
+    Buffer png = {0};
+    const bool written = pixels && file_check_distinct(path, call->words[0], error) &&
+                         png_encode(picture, &png, error) && write_result_file(path, &png, error);
+    buffer_free(&png);
     free(pixels);
     return written;
 }
@@ -212,7 +215,7 @@ static Status write_routines(const Call *call, const TileMap *map, PackScheme sc
     }
     PackRoutines routines;
     const bool written = routines_write(&routines, map, scheme, error) &&
-                         file_write_buffer(call_text(call, "output"), &routines.source, error);
+                         write_result_file(call_text(call, "output"), &routines.source, error);
     buffer_free(&routines.source);
     return written ? show_routines(call, &routines, scheme, error) : STATUS_BAD_INPUT;
 }

@@ -1,6 +1,5 @@
 // `ram`: finds addresses by what they hold during a movie.
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/memory.h"
 #include "cli/options/game.h"
@@ -46,7 +45,6 @@ static const Option list_options[] = {
 
 typedef struct {
     SavedSearch asked;
-    RamFilter filters[FILTER_LIMIT];
     RamQuery query;
     RamResult result;
 } Search;
@@ -88,75 +86,13 @@ static bool read_asked(const RamJob *job, SavedSearch *asked, Error *error) {
     return add_texts(call, "in", asked->regions, error) && add_texts(call, "filter", asked->filters, error);
 }
 
-static bool read_regions(const RamJob *job, Search *search, Error *error) {
-    AddressRanges *within = &search->query.within;
-    within->count = json_array_size(search->asked.regions);
-    within->items = memory_new(within->count, sizeof *within->items, error);
-    for (size_t i = 0; within->items && i < within->count; i++) {
-        const char *text = json_string_value(json_array_get(search->asked.regions, i));
-        if (!ram_region(job->machine, job->names.symbol_scope, text, &within->items[i], error)) {
-            return FAIL_IN(error, "--in");
-        }
-    }
-    return within->items != NULL;
-}
-
-// Also writes each filter back with its frames as numbers.
-static bool read_filters(const RamJob *job, Search *search, Error *error) {
-    json_t *texts = search->asked.filters;
-    size_t frames = 0;
-    if (json_array_size(texts) > FILTER_LIMIT) {
-        return FAIL(error, "a search has at most %d filters", FILTER_LIMIT);
-    }
-    for (size_t i = 0; i < json_array_size(texts); i++) {
-        json_t *text = json_array_get(texts, i);
-        RamFilter *filter = &search->filters[search->query.filter_count++];
-        if (!ram_filter_parse(json_string_value(text), job->names.scope, job->game->movie.frames,
-                              i > 0 ? filter - 1 : NULL, filter, error)) {
-            return FAIL_IN(error, "filter %zu, '%.200s'", i + 1, json_string_value(text));
-        }
-        Buffer exact = {0};
-        ram_filter_format(filter, &exact);
-        json_string_set(text, buffer_text(&exact));
-        buffer_free(&exact);
-        frames = MAX(frames, filter->last + 1);
-    }
-    saved_search_stamp(&search->asked, job->game, frames);
-    ram_warn_past_movie(job, MAX(frames, 1) - 1);
-    return true;
-}
-
-// The symbol that covers an address, as "balls" or "balls+3"; otherwise nothing.
-static void append_name(const RamJob *job, uint32_t address, Buffer *name) {
-    const Symbol *symbol = symbols_at(&job->names.symbols, address);
-    if (symbol) {
-        buffer_append_text(name, symbol->name);
-    }
-    if (symbol && symbol->address != address) {
-        buffer_format(name, "+%" PRId64, address - symbol->address);
-    }
-}
-
 static bool write_list(const RamJob *job, const Search *search, Error *error) {
     Symbols list = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < search->result.count; i++) {
-        const uint32_t address = search->result.addresses[i];
-        const ExprType type = search->query.type;
-        Buffer name = {0};
-        append_name(job, address, &name);
-        if (name.size == 0) {
-            buffer_format(&name, "ram_%04X", address);
-        }
-        ok = symbols_add(
-            &list,
-            (Symbol){.address = address, .rom_offset = SYMBOL_NOWHERE, .size = type.size, .type = type},
-            span_of(buffer_text(&name)), span_of(""), error);
-        buffer_free(&name);
-    }
-    ok = ok && ram_write_wch(job, &list, error);
+    const bool written =
+        ram_result_symbols(&search->result, search->query.type, &job->names.symbols, &list, error) &&
+        ram_write_wch(job, &list, error);
     symbols_free(&list);
-    return ok;
+    return written;
 }
 
 static int64_t value_found(const Search *search, size_t found, size_t filter) {
@@ -194,11 +130,11 @@ static void print_result(const RamJob *job, const Search *search, size_t most) {
     }
     printf("%-9s", "at frame");
     for (size_t i = first; i < filters; i++) {
-        printf("%*zu", width, search->filters[i].last);
+        printf("%*zu", width, search->query.filters[i].last);
     }
     for (size_t found = 0; found < listed; found++) {
         Buffer name = {0};
-        append_name(job, search->result.addresses[found], &name);
+        symbols_append_name(&job->names.symbols, search->result.addresses[found], &name);
         printf("\n$%-8.4X", search->result.addresses[found]);
         for (size_t i = first; i < filters; i++) {
             printf("%*" PRId64, width, value_found(search, found, i));
@@ -227,8 +163,8 @@ static Status search_and_show(const RamJob *job, Search *search, Error *error) {
     const char *saved = call_text(call, "saved");
     int64_t most = USUAL_LISTED;
     if (!read_asked(job, &search->asked, error) || !call_integer(call, "list", 0, INT32_MAX, &most, error) ||
-        !ram_filter_add_names(job->names.scope, search->asked.type, error) ||
-        !read_regions(job, search, error) || !read_filters(job, search, error)) {
+        !saved_search_compile(&search->asked, job->game, job->machine, job->names.symbol_scope,
+                              &search->query, error)) {
         return STATUS_BAD_INPUT;
     }
     if (search->query.filter_count == 0) {
@@ -236,9 +172,7 @@ static Status search_and_show(const RamJob *job, Search *search, Error *error) {
         return call_flag(call, "undo") && saved_search_save(&search->asked, saved, error) ? STATUS_NO
                                                                                           : STATUS_BAD_INPUT;
     }
-    search->query.type = search->asked.type;
-    search->query.aligned = search->asked.aligned;
-    search->query.filters = search->filters;
+    ram_warn_past_movie(job, (size_t)search->asked.frames - 1);
     if (!ram_search(job->machine, &job->game->movie, &search->query, &search->result, error) ||
         (call_flag(call, "wch") && search->result.count > 0 && !write_list(job, search, error)) ||
         (saved && !saved_search_save(&search->asked, saved, error))) {
@@ -255,10 +189,7 @@ static Status search_and_show(const RamJob *job, Search *search, Error *error) {
 static Status run_search(const RamJob *job, Error *error) {
     Search search = {0};
     const Status status = search_and_show(job, &search, error);
-    for (size_t i = 0; i < search.query.filter_count; i++) {
-        expr_free(search.filters[i].test);
-    }
-    free(search.query.within.items);
+    ram_query_free(&search.query);
     ram_result_free(&search.result);
     saved_search_free(&search.asked);
     return status;

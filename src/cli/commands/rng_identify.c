@@ -5,6 +5,7 @@
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/outputs.h"
+#include "cli/workbench/result_file.h"
 #include "workbench/rng/generator_file.h"
 #include "workbench/rng/identify.h"
 
@@ -69,7 +70,7 @@ static bool save_generator(const Call *call, const char *description, Error *err
     const char *path = call_text(call, "output");
     Buffer text = {0};
     buffer_format(&text, "return {\n  format = 1,\n  generator = %s,\n}\n", description);
-    const bool ok = !path || file_write_buffer(path, &text, error);
+    const bool ok = !path || write_result_file(path, &text, error);
     buffer_free(&text);
     return ok;
 }

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/system.h"
 #include "cli/options/process.h"
 #include "cli/options/symbol.h"
 #include "cli/workbench/scan_hook.h"
@@ -126,13 +125,8 @@ static bool run_pass(Search *search, const Call *call, Error *error) {
                                  .from = search->saved.stream ? &search->saved : NULL,
                                  .to = saves ? &search->writer : NULL,
                                  .most_hits = (size_t)limit};
-    const double end = system_seconds() + search->wait;
-    bool scanned = scan_run(&request, &search->result, error);
-    while (scanned && search->result.count == 0 && scan_pause(end)) {
-        scan_result_free(&search->result);
-        scanned = scan_run(&request, &search->result, error);
-    }
-    return scanned && (!saves || saved_scan_commit(&search->writer, path, error));
+    return scan_await(&request, search->wait, &search->result, error) &&
+           (!saves || saved_scan_commit(&search->writer, path, error));
 }
 
 static Status print_as_json(const Search *search, Status status, Error *error) {

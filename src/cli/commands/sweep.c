@@ -1,18 +1,13 @@
 // `sweep`: calls a routine of the game on every combination of some values.
 #include "workbench/sweep/sweep.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/csv.h"
-#include "base/memory.h"
 #include "base/system.h"
 #include "base/threads.h"
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
-#include "machine/nes_machine.h"
 #include "movie/replay.h"
 
 enum { USUAL_CYCLES = 100000, USUAL_LISTED = 100000, PROGRESS_SECONDS = 5 };
@@ -21,7 +16,6 @@ typedef struct {
     const Call *call;
     Game *game;
     Machine *machine; // at the start
-    uint8_t *state;
     CallNames names;
     ExprScope *scope;
     SweepSettings settings;
@@ -43,7 +37,7 @@ static bool reach_start(Job *job, Error *error) {
     if (!job->game) {
         return false;
     }
-    if (job->game->spec.libretro) {
+    if (job->game->libretro) {
         return FAIL(error, "sweep calls 6502 code on the NES core, so it cannot use --core");
     }
     int64_t frame = (int64_t)job->game->movie.frames - 1;
@@ -51,31 +45,16 @@ static bool reach_start(Job *job, Error *error) {
         return false;
     }
     job->machine = machine_open(&job->game->spec, 1, error);
-    job->state = job->machine ? memory_new(job->machine->batch.size, 1, error) : NULL;
-    if (!job->state || !replay_run(job->machine, &job->game->movie, (size_t)(frame + 1), NULL, NULL, error)) {
-        return false;
-    }
-    batch_get(&job->machine->batch, 0, job->state);
-    return true;
+    return job->machine &&
+           replay_run(job->machine, &job->game->movie, (size_t)(frame + 1), NULL, NULL, error);
 }
 
 static bool read_routine(const Job *job, uint16_t *routine, Error *error) {
     const char *text = NULL;
-    uint32_t address = 0;
-    if (!call_require(job->call, "call", &text, error)) {
-        return false;
-    }
-    if (!expr_address(job->names.symbol_scope, span_of(text), &address, error)) {
-        return FAIL_IN(error, "--call");
-    }
-    *routine = (uint16_t)address;
-    const int32_t offset = nes_machine_rom_offset(job->machine, 0, *routine);
-    if (address > UINT16_MAX || (offset == NOT_IN_ROM && machine_row(job->machine, address) == NO_ROW)) {
-        return FAIL(error, "--call: there is no ROM or RAM at $%04X", address);
-    }
-    const Symbol *label = symbols_find(&job->names.symbols, text);
-    return !label || label->rom_offset == SYMBOL_NOWHERE || label->rom_offset == offset ||
-           FAIL(error, "--call: the bank of %s is not mapped in; start from a --frame at which it is", text);
+    return call_require(job->call, "call", &text, error) &&
+           (sweep_find_routine(job->machine, &job->names.symbols, job->names.symbol_scope, text, routine,
+                               error) ||
+            FAIL_IN(error, "--call"));
 }
 
 static bool read_settings(Job *job, Error *error) {
@@ -86,21 +65,7 @@ static bool read_settings(Job *job, Error *error) {
         }
     }
     job->alphabet = call_text(job->call, "alphabet");
-    for (const char *letter = job->alphabet; letter && *letter; letter++) {
-        if (!isprint((unsigned char)*letter)) {
-            return FAIL(error, "--alphabet takes only ASCII letters, digits and signs");
-        }
-    }
-    for (size_t i = 0; job->alphabet && i < job->settings.count; i++) {
-        const SweepSetting *setting = &job->settings.items[i];
-        if (setting->count > 1 && setting->count != strlen(job->alphabet)) {
-            return FAIL(error,
-                        "--alphabet has %zu letters, but %s takes %" PRIu64
-                        " values; give one letter for each",
-                        strlen(job->alphabet), setting->name, setting->count);
-        }
-    }
-    return true;
+    return !job->alphabet || settings_check_alphabet(&job->settings, job->alphabet, error);
 }
 
 static bool read_expressions(Job *job, Error *error) {
@@ -214,14 +179,7 @@ static bool list_combination(void *context, uint64_t combination, const int64_t 
     }
     job->listed++;
     Row row = {.count = job->settings.count + job->shown_count};
-    uint64_t places[SETTING_LIMIT];
-    settings_places(&job->settings, combination, places);
-    for (size_t i = 0, letters = 0; i < job->settings.count; i++) {
-        row.numbers[i] = setting_value(&job->settings.items[i], places[i]);
-        if (job->alphabet && job->settings.items[i].count > 1) {
-            row.word[letters++] = job->alphabet[places[i]];
-        }
-    }
+    settings_describe(&job->settings, combination, job->alphabet, row.numbers, row.word);
     for (size_t i = 0; i < job->shown_count; i++) {
         row.numbers[job->settings.count + i] = shown[i];
     }
@@ -273,7 +231,7 @@ static Status sweep_job(Job *job, Error *error) {
         return STATUS_BAD_INPUT;
     }
     sweep.spec = &job->game->spec;
-    sweep.state = job->state;
+    sweep.start = job->machine;
     sweep.keep = job->keep;
     sweep.shown_count = job->shown_count;
     if (call_flag(job->call, "csv") && !job->call->json) {
@@ -292,7 +250,6 @@ static Status run_sweep(const Call *call, Error *error) {
     expr_scope_free(job.scope);
     call_names_free(&job.names);
     json_decref(job.results);
-    free(job.state);
     machine_close(job.machine);
     game_close(job.game);
     return status;

@@ -6,11 +6,12 @@
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/outputs.h"
+#include "cli/workbench/result_file.h"
 
 const Option code_options[] = {
     {"frames", "N", "replay this many frames; with no movie, no button is pressed", 0},
     {"cdl", "FILE", "a code/data log of FCEUX or Mesen 2; may be repeated", 0},
-    {"cdl-out", "FILE", "add what the logs and the replay found to this code/data log, in FCEUX's format", 0},
+    {"cdl-out", "FILE", "write what the logs and the replay found as a code/data log, in FCEUX's format", 0},
     {"entry", "[BANK:]ADDRESS", "also follow the code from here; may be repeated", 0},
     {0},
 };
@@ -59,6 +60,14 @@ void code_call_close(CodeCall *code) {
     game_close(code->game);
 }
 
+static bool save_log(const CodeLog *log, const char *path, Error *error) {
+    Buffer file = {0};
+    code_log_format(log, &file);
+    const bool saved = write_result_file(path, &file, error);
+    buffer_free(&file);
+    return saved;
+}
+
 bool code_call_finish(CodeCall *code, const Call *call, Error *error) {
     if (code->frames > 0) {
         code_map_free(&code->map);
@@ -76,7 +85,7 @@ bool code_call_finish(CodeCall *code, const Call *call, Error *error) {
         }
     }
     banks_complete_log(&code->map.banks, &code->log);
-    return !call_flag(call, "cdl-out") || code_log_save(&code->log, call_text(call, "cdl-out"), error);
+    return !call_flag(call, "cdl-out") || save_log(&code->log, call_text(call, "cdl-out"), error);
 }
 
 bool code_call_range(const CodeCall *code, const char *text, BankedRange *range, Error *error) {

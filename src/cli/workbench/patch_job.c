@@ -9,6 +9,7 @@
 #include "base/permission.h"
 #include "cli/options/game.h"
 #include "cli/outputs.h"
+#include "cli/workbench/result_file.h"
 #include "workbench/patch/header.h"
 
 const Option patch_job_options[] = {
@@ -76,12 +77,11 @@ static bool read_output(PatchJob *job, Error *error) {
 
 static PatchVerdict write_patch(PatchJob *job, Error *error) {
     Buffer patch = {0};
-    // A record for the first byte shows that this patch does not count a header.
-    if (job->lacks_nes_header && job->format <= PATCH_IPS32 && job->result.size > 0) {
-        job->source.data[0] = (uint8_t)~job->result.data[0];
+    if (job->lacks_nes_header) {
+        header_mark_missing(job->format, &job->source, &job->result);
     }
     PatchVerdict verdict = patch_create(job->format, &job->source, &job->result, &patch, error);
-    verdict = verdict == PATCH_DONE ? patch_verdict(file_write_buffer(job->output, &patch, error)) : verdict;
+    verdict = verdict == PATCH_DONE ? patch_verdict(write_result_file(job->output, &patch, error)) : verdict;
     if (verdict == PATCH_DONE) {
         json_object_set_new(job->fields, "format", json_string(patch_format_names[job->format]));
         json_object_set_new(job->fields, "patch_size", json_integer((json_int_t)patch.size));
@@ -93,7 +93,7 @@ static PatchVerdict write_patch(PatchJob *job, Error *error) {
 }
 
 static PatchVerdict write_copy(PatchJob *job, Error *error) {
-    if (!file_write_buffer(job->output, &job->result, error)) {
+    if (!write_result_file(job->output, &job->result, error)) {
         return PATCH_BAD_INPUT;
     }
     permission_copy_run(job->call->words[0], job->output);

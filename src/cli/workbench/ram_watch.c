@@ -2,17 +2,18 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/workbench/ram_job.h"
+#include "cli/workbench/result_file.h"
 #include "workbench/ram/watch.h"
 
 bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error) {
     static const char *const dialects[] = {[WATCH_BIZHAWK] = "bizhawk", [WATCH_FCEUX] = "fceux"};
-    const bool fceux = !job->game->spec.libretro && job->game->spec.nes.emulator == EMULATOR_FCEUX;
+    const bool fceux = !job->game->libretro && job->game->spec.nes.emulator == EMULATOR_FCEUX;
     size_t dialect = fceux ? WATCH_FCEUX : WATCH_BIZHAWK;
     Buffer text = {0};
     const bool written =
         call_choice(job->call, "wch-for", dialects, COUNT_OF(dialects), &dialect, error) &&
         symbols_format_wch(list, (WatchDialect)dialect, job->machine->system, &text, error) &&
-        file_write_buffer(call_text(job->call, "wch"), &text, error);
+        write_result_file(call_text(job->call, "wch"), &text, error);
     buffer_free(&text);
     return written;
 }
@@ -36,15 +37,9 @@ static bool read_watches(RamJob *job, Watches *watches, Error *error) {
             return FAIL_IN(error, "--watch");
         }
     }
-    const Symbols *symbols = &job->names.symbols;
-    for (size_t i = 0, count = watches->count > 0 ? 0 : symbols->count; i < count; i++) {
-        const Symbol *symbol = &symbols->items[i];
-        const bool variable = symbol->name[0] != '\0' && !symbol->equate &&
-                              symbol->address != SYMBOL_NOWHERE &&
-                              machine_row(job->machine, (uint32_t)symbol->address) != NO_ROW;
-        if (variable && !watches_add(watches, symbol->name, job->names.symbol_scope, error)) {
-            return false;
-        }
+    if (watches->count == 0 &&
+        !watches_add_symbols(watches, &job->names.symbols, job->names.symbol_scope, job->machine, error)) {
+        return false;
     }
     return watches->count > 0 ||
            FAIL(error,
@@ -64,17 +59,8 @@ static bool record(const RamJob *job, Watches *watches, Error *error) {
 
 static bool write_list(const RamJob *job, const Watches *watches, Error *error) {
     Symbols list = {0};
-    bool ok = true;
-    for (const Watch *watch = watches->items; ok && watch < watches->items + watches->count; watch++) {
-        const Symbol symbol = {.address = watch->address,
-                               .rom_offset = SYMBOL_NOWHERE,
-                               .size = watch->type.size,
-                               .type = watch->type};
-        ok = watch->plain
-                 ? symbols_add(&list, symbol, span_of(watch->name), span_of(""), error)
-                 : FAIL(error, "--wch: '%s' is a formula, and a .wch file holds only addresses", watch->name);
-    }
-    ok = ok && ram_write_wch(job, &list, error);
+    const bool ok = (watches_as_symbols(watches, &list, error) || FAIL_IN(error, "--wch")) &&
+                    ram_write_wch(job, &list, error);
     symbols_free(&list);
     return ok;
 }
@@ -82,7 +68,7 @@ static bool write_list(const RamJob *job, const Watches *watches, Error *error) 
 static bool write_plot(const char *path, const Watches *watches, Error *error) {
     Buffer svg = {0};
     watches_plot(watches, &svg);
-    const bool written = file_write_buffer(path, &svg, error);
+    const bool written = write_result_file(path, &svg, error);
     buffer_free(&svg);
     return written;
 }

@@ -5,12 +5,14 @@
 #include <string.h>
 
 #include "base/csv.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/output.h"
+#include "cli/options/game.h"
 #include "cli/options/process.h"
 #include "cli/options/symbol.h"
 #include "cli/outputs.h"
+#include "workbench/live/csv_log.h"
 #include "workbench/live/monitor.h"
 
 enum { MATCHES_DESCRIBED = 8, COLUMN_WIDTH = 10 };
@@ -34,7 +36,7 @@ typedef struct {
     Process process;
     HookProbe probe;
     Monitor monitor;
-    FileWriter log;
+    CsvLog log;
     bool prints;
     bool warned;
     uint64_t rows;
@@ -76,8 +78,7 @@ static bool prepare_watch(Session *session, const Call *call, Error *error) {
     const bool ready = call_seconds(call, "every", &monitor->interval, error) &&
                        call_seconds(call, "time", &monitor->seconds, error) &&
                        call_integer(call, "limit", 0, INT64_MAX, &rows, error) &&
-                       call_check_output(call, path, error) &&
-                       (!path || file_begin(&session->log, path, error));
+                       call_check_output(call, path, error) && output_check_writable(path, error);
     monitor->most_rows = rows > 0 ? (uint64_t)rows : UINT64_MAX;
     return ready;
 }
@@ -144,7 +145,7 @@ static Cell cell_of(const json_t *value, const char *blank) {
     return cell;
 }
 
-static void write_line(FILE *stream, bool as_csv, const char *first, json_t *row, bool is_header) {
+static Buffer format_line(bool as_csv, const char *first, json_t *row, bool is_header) {
     Buffer line = {0};
     const char *name = NULL;
     const json_t *value = NULL;
@@ -160,17 +161,21 @@ static void write_line(FILE *stream, bool as_csv, const char *first, json_t *row
             buffer_format(&line, ",%s", cell.text);
         }
     }
-    fprintf(stream, "%s\n", buffer_text(&line));
-    fflush(stream);
-    buffer_free(&line);
+    buffer_append_byte(&line, '\n');
+    return line;
 }
 
-static void write_lines(const Session *session, const char *first, json_t *row, bool is_header) {
+static void write_lines(Session *session, const char *first, json_t *row, bool is_header) {
     if (session->prints) {
-        write_line(stdout, false, first, row, is_header);
+        Buffer line = format_line(false, first, row, is_header);
+        fputs(buffer_text(&line), stdout);
+        fflush(stdout);
+        buffer_free(&line);
     }
     if (session->log.stream) {
-        write_line(session->log.stream, true, first, row, is_header);
+        Buffer line = format_line(true, first, row, is_header);
+        csv_log_add(&session->log, &line);
+        buffer_free(&line);
     }
 }
 
@@ -191,7 +196,7 @@ static bool show_row(void *context, double seconds, json_t *row, bool valid) {
     session->rows++;
     json_decref(session->last_row);
     session->last_row = json_incref(row);
-    return !ferror(stdout) && !(session->log.stream && ferror(session->log.stream));
+    return !ferror(stdout) && session->log.failure == 0;
 }
 
 static Status print_summary(const Session *session, Status status, Error *error) {
@@ -201,14 +206,24 @@ static Status print_summary(const Session *session, Status status, Error *error)
                       status, error);
 }
 
+static bool open_log(Session *session, const char *path, Error *error) {
+    Buffer warnings = {0};
+    const bool opened = !path || csv_log_open(&session->log, path, &warnings, error);
+    print_warnings(&warnings);
+    buffer_free(&warnings);
+    return opened;
+}
+
 static Status watch(Session *session, const Call *call, Error *error) {
+    if (!open_log(session, call_text(call, "csv"), error)) {
+        return STATUS_BAD_INPUT;
+    }
     json_t *blank = monitor_row(session->hook, &(HookSample){0}, &(MonitorHistory){0});
     write_lines(session, "seconds", blank, true);
     json_decref(blank);
     session->monitor.show = show_row;
     const bool lasted = monitor_run(&session->monitor, error);
-    // What was logged is kept, however the watch ended.
-    if (session->log.stream && !file_commit(&session->log, error)) {
+    if (!csv_log_close(&session->log, error)) {
         return STATUS_BAD_INPUT;
     }
     const Status status = lasted ? STATUS_DONE : STATUS_NO;
@@ -248,7 +263,6 @@ Status scan_hook(const Call *call, Error *error) {
         status = (is_watching(call) ? watch : read_once)(&session, call, error);
     }
     json_decref(session.last_row);
-    file_abandon(&session.log);
     expr_free(session.condition);
     hook_free(session.hook);
     call_names_free(&session.names);

@@ -21,5 +21,5 @@ Span symbols_next_word(Span *line);
 void symbols_leave_out(Symbols *symbols, const char *path, const Lines *lines, const char *why);
 
 static inline Symbol symbol_at(int64_t address) {
-    return (Symbol){.address = address, .rom_offset = SYMBOL_NOWHERE, .size = 1, .type = EXPR_U8};
+    return symbol_in_ram(address, EXPR_U8);
 }

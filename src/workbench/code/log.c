@@ -83,15 +83,10 @@ bool code_log_load(CodeLog *log, const char *path, bool *foreign, Error *error) 
     return loaded;
 }
 
-bool code_log_save(const CodeLog *log, const char *path, Error *error) {
-    Buffer file = {0};
-    uint8_t *bytes = buffer_extend(&file, log_size(log));
-    for (size_t i = 0; bytes && i < file.size; i++) {
-        bytes[i] = (uint8_t)log->flags[i];
+void code_log_format(const CodeLog *log, Buffer *file) {
+    for (size_t i = 0; i < log_size(log); i++) {
+        buffer_append(file, &(uint8_t){(uint8_t)log->flags[i]}, 1);
     }
-    const bool saved = file_write_buffer(path, &file, error);
-    buffer_free(&file);
-    return saved;
 }
 
 void code_log_step(CodeLog *log, const CodeStep *step) {

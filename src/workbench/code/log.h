@@ -38,7 +38,7 @@ void code_log_free(CodeLog *log);
 bool code_log_merge(CodeLog *log, const uint8_t *bytes, size_t size, bool *foreign, Error *error);
 bool code_log_load(CodeLog *log, const char *path, bool *foreign, Error *error);
 // In FCEUX's format, which Mesen reads too.
-bool code_log_save(const CodeLog *log, const char *path, Error *error);
+void code_log_format(const CodeLog *log, Buffer *file);
 
 void code_log_step(CodeLog *log, const CodeStep *step);
 // Logs the first `frames` frames of the game's movie.

@@ -41,7 +41,7 @@ CodeCounts code_map_count(const CodeMap *map) {
     return counts;
 }
 
-uint32_t code_map_routine_end(const CodeMap *map, uint32_t start) {
+static uint32_t routine_end(const CodeMap *map, uint32_t start) {
     uint32_t farthest = start;
     uint32_t end = start;
     for (; end + 1 < map->size && (end == start || (map->marks[end] & MARK_CODE)); end++) {
@@ -57,4 +57,10 @@ uint32_t code_map_routine_end(const CodeMap *map, uint32_t start) {
         }
     }
     return MAX(end, start + 1) - 1;
+}
+
+bool code_map_find_routine(CodeMap *map, uint32_t start, uint32_t *last, Error *error) {
+    const bool entered = (map->marks[start] & MARK_OPERAND) || code_map_enter(map, start, error);
+    *last = routine_end(map, start);
+    return entered;
 }

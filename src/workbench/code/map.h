@@ -43,5 +43,5 @@ bool code_map_enter(CodeMap *map, uint32_t offset, Error *error);
 bool code_map_guess(CodeMap *map, Error *error);
 
 CodeCounts code_map_count(const CodeMap *map);
-// The last offset of the stretch of code from `start` that no branch leads beyond.
-uint32_t code_map_routine_end(const CodeMap *map, uint32_t start);
+// Takes `start` for code, and gives the last offset of the stretch from there that no branch leads beyond.
+bool code_map_find_routine(CodeMap *map, uint32_t start, uint32_t *last, Error *error);

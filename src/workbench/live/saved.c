@@ -112,8 +112,12 @@ bool saved_scan_commit(FileWriter *writer, const char *path, Error *error) {
     if (!undo) {
         return false;
     }
-    remove(undo);
-    const bool moved = writer->temporary && rename(writer->path, undo) == 0;
+    // A full disk must not cost the step before.
+    const bool moved = writer->temporary && fflush(writer->stream) == 0 && !ferror(writer->stream) &&
+                       rename(writer->path, undo) == 0;
+    if (!moved && !file_exists(path)) {
+        remove(undo); // that of a search which is gone
+    }
     const bool committed = file_commit(writer, error);
     if (moved && !committed) {
         rename(undo, path);

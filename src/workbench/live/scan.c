@@ -235,6 +235,16 @@ bool scan_pause(double end) {
     return left > 0 && !interrupt_seen();
 }
 
+bool scan_await(const ScanRequest *request, double seconds, ScanResult *result, Error *error) {
+    const double end = system_seconds() + seconds;
+    bool scanned = scan_run(request, result, error);
+    while (scanned && result->count == 0 && scan_pause(end)) {
+        scan_result_free(result);
+        scanned = scan_run(request, result, error);
+    }
+    return scanned;
+}
+
 static int compare_with_region(const void *key, const void *item) {
     const uint64_t address = *(const uint64_t *)key;
     const ProcessRegion *region = item;

@@ -32,6 +32,8 @@ typedef struct {
 
 // Free the result even after a failure.
 bool scan_run(const ScanRequest *request, ScanResult *result, Error *error);
+// The same, again and again until there is a match, the time is up or the user interrupts.
+bool scan_await(const ScanRequest *request, double seconds, ScanResult *result, Error *error);
 void scan_result_free(ScanResult *result);
 
 // Rests between two passes that wait for a game to load. False once system_seconds() has reached `end`, or

@@ -97,6 +97,12 @@ bool header_is_missing(const char *name, const Buffer *file) {
            file->size % NES_BANK_SIZE == 0 && !has_nes_header(file);
 }
 
+void header_mark_missing(PatchFormat format, Buffer *source, const Buffer *target) {
+    if ((format == PATCH_IPS || format == PATCH_IPS32) && target->size > 0) {
+        source->data[0] = (uint8_t)~target->data[0];
+    }
+}
+
 // No patch for a ROM with a header changes "NES". And a record begins and ends with a byte that it changes,
 // so one that finds that byte already in place is at the wrong offset.
 static bool counts_header(const Patch *patch, const Buffer *file) {

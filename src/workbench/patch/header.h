@@ -21,6 +21,9 @@ bool header_restore(HeaderChange *change, Buffer *file, Error *error);
 
 // Whether this is an NES ROM with no header. Only its name can tell that it is for the NES.
 bool header_is_missing(const char *name, const Buffer *file);
+// Before a patch is made from such a ROM: changes `source` so that an IPS gets a record for the first byte,
+// which shows header_fit_ips that it counts no header.
+void header_mark_missing(PatchFormat format, Buffer *source, const Buffer *target);
 // Gives the file this NES header, in place of any that it has.
 bool header_set_nes(Buffer *file, const char *hex, Error *error);
 

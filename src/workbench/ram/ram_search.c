@@ -318,16 +318,30 @@ static bool collect(const Search *search, RamResult *result, Error *error) {
     return true;
 }
 
+size_t ram_query_frames(const RamQuery *query) {
+    size_t frames = 0;
+    for (size_t i = 0; i < query->filter_count; i++) {
+        frames = MAX(frames, query->filters[i].last + 1);
+    }
+    return frames;
+}
+
+void ram_query_free(RamQuery *query) {
+    for (size_t i = 0; i < query->filter_count; i++) {
+        expr_free(query->filters[i].test);
+    }
+    free(query->filters);
+    free(query->within.items);
+    *query = (RamQuery){0};
+}
+
 bool ram_search(Machine *machine, const Movie *movie, const RamQuery *query, RamResult *result,
                 Error *error) {
     *result = (RamResult){0};
     Search search = {
         .query = query, .machine = machine, .size = ram_image_size(machine), .open_filter = SIZE_MAX};
-    size_t last = 0;
-    for (size_t i = 0; i < query->filter_count; i++) {
-        last = MAX(last, query->filters[i].last);
-    }
-    bool ok = begin_search(&search, error) && replay_run(machine, movie, last + 1, on_frame, &search, error);
+    bool ok = begin_search(&search, error) &&
+              replay_run(machine, movie, ram_query_frames(query), on_frame, &search, error);
     if (ok && query->within.count == 0) {
         drop_unused_areas(&search);
     }
@@ -341,6 +355,22 @@ void ram_result_free(RamResult *result) {
     free(result->values);
     free(result->left);
     *result = (RamResult){0};
+}
+
+bool ram_result_symbols(const RamResult *result, ExprType type, const Symbols *known, Symbols *list,
+                        Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < result->count; i++) {
+        Buffer name = {0};
+        symbols_append_name(known, result->addresses[i], &name);
+        if (name.size == 0) {
+            buffer_format(&name, "ram_%04X", result->addresses[i]);
+        }
+        ok = symbols_add(list, symbol_in_ram(result->addresses[i], type), span_of(buffer_text(&name)),
+                         span_of(""), error);
+        buffer_free(&name);
+    }
+    return ok;
 }
 
 bool ram_region(const Machine *machine, const ExprScope *symbols, const char *text, AddressRange *range,

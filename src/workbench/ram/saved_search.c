@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/random.h"
 
 enum { SAVED_VERSION = 1, SAVED_SIZE_LIMIT = 1 << 24 };
@@ -90,9 +91,53 @@ static json_int_t hash_play(const Game *game, size_t frames) {
     return (json_int_t)(hash >> 16); // any reader of JSON keeps 48 bits whole
 }
 
-void saved_search_stamp(SavedSearch *asked, const Game *game, size_t frames) {
-    asked->frames = (json_int_t)frames;
-    asked->played = hash_play(game, frames);
+static bool compile_regions(const json_t *texts, const Machine *machine, const ExprScope *symbols,
+                            AddressRanges *within, Error *error) {
+    within->count = json_array_size(texts);
+    within->items = memory_new(within->count, sizeof *within->items, error);
+    for (size_t i = 0; within->items && i < within->count; i++) {
+        if (!ram_region(machine, symbols, json_string_value(json_array_get(texts, i)), &within->items[i],
+                        error)) {
+            return FAIL_IN(error, "--in");
+        }
+    }
+    return within->items != NULL;
+}
+
+static bool compile_filters(json_t *texts, const ExprScope *scope, size_t movie_frames, RamQuery *query,
+                            Error *error) {
+    if (json_array_size(texts) > FILTER_LIMIT) {
+        return FAIL(error, "a search has at most %d filters", FILTER_LIMIT);
+    }
+    query->filters = memory_new(json_array_size(texts), sizeof *query->filters, error);
+    for (size_t i = 0; query->filters && i < json_array_size(texts); i++) {
+        json_t *text = json_array_get(texts, i);
+        RamFilter *filter = &query->filters[query->filter_count++];
+        if (!ram_filter_parse(json_string_value(text), scope, movie_frames, i > 0 ? filter - 1 : NULL, filter,
+                              error)) {
+            return FAIL_IN(error, "filter %zu, '%.200s'", i + 1, json_string_value(text));
+        }
+        Buffer exact = {0};
+        ram_filter_format(filter, &exact);
+        json_string_set(text, buffer_text(&exact));
+        buffer_free(&exact);
+    }
+    return query->filters != NULL;
+}
+
+bool saved_search_compile(SavedSearch *asked, const Game *game, const Machine *machine,
+                          const ExprScope *symbols, RamQuery *query, Error *error) {
+    *query = (RamQuery){.type = asked->type, .aligned = asked->aligned};
+    ExprScope *scope = expr_scope_new(symbols, EXPR_MEMORY, error);
+    const bool compiled = scope && ram_filter_add_names(scope, asked->type, error) &&
+                          compile_regions(asked->regions, machine, symbols, &query->within, error) &&
+                          compile_filters(asked->filters, scope, game->movie.frames, query, error);
+    expr_scope_free(scope);
+    if (compiled) {
+        asked->frames = (json_int_t)ram_query_frames(query);
+        asked->played = hash_play(game, (size_t)asked->frames);
+    }
+    return compiled;
 }
 
 bool saved_search_suits(const SavedSearch *asked, const Game *game) {

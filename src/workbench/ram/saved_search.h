@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "expr/type.h"
 #include "movie/game.h"
+#include "workbench/ram/ram_search.h"
 
 typedef struct {
     ExprType type;
@@ -21,6 +21,9 @@ bool saved_search_open(SavedSearch *asked, const char *path, Error *error);
 bool saved_search_save(const SavedSearch *asked, const char *path, Error *error);
 void saved_search_free(SavedSearch *asked);
 
-// Notes what the filters were written for.
-void saved_search_stamp(SavedSearch *asked, const Game *game, size_t frames);
+// Turns the texts into a query, which the caller frees either way. It writes each filter back with its frames
+// as numbers, and notes the game and inputs that they were written for.
+bool saved_search_compile(SavedSearch *asked, const Game *game, const Machine *machine,
+                          const ExprScope *symbols, RamQuery *query, Error *error);
+// Whether those are still the same.
 bool saved_search_suits(const SavedSearch *asked, const Game *game);

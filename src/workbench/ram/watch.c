@@ -48,6 +48,31 @@ bool watches_add(Watches *watches, const char *text, const ExprScope *scope, Err
     return true;
 }
 
+bool watches_add_symbols(Watches *watches, const Symbols *symbols, const ExprScope *scope,
+                         const Machine *machine, Error *error) {
+    for (size_t i = 0; i < symbols->count; i++) {
+        const Symbol *symbol = &symbols->items[i];
+        const bool variable = symbol->name[0] != '\0' && !symbol->equate &&
+                              symbol->address != SYMBOL_NOWHERE &&
+                              machine_row(machine, (uint32_t)symbol->address) != NO_ROW;
+        if (variable && !watches_add(watches, symbol->name, scope, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool watches_as_symbols(const Watches *watches, Symbols *list, Error *error) {
+    bool ok = true;
+    for (const Watch *watch = watches->items; ok && watch < watches->items + watches->count; watch++) {
+        ok = watch->plain
+                 ? symbols_add(list, symbol_in_ram(watch->address, watch->type), span_of(watch->name),
+                               span_of(""), error)
+                 : FAIL(error, "'%s' is a formula, and a .wch file holds only addresses", watch->name);
+    }
+    return ok;
+}
+
 void watches_free(Watches *watches) {
     for (size_t i = 0; i < watches->count; i++) {
         free(watches->items[i].name);

@@ -27,6 +27,11 @@ typedef struct {
 
 // "EXPR" or "NAME=EXPR"; a bare address means its byte. The scope's only value is `frame`.
 bool watches_add(Watches *watches, const char *text, const ExprScope *scope, Error *error);
+// Watches every symbol that lies in the machine's RAM. `scope` is theirs.
+bool watches_add_symbols(Watches *watches, const Symbols *symbols, const ExprScope *scope,
+                         const Machine *machine, Error *error);
+// For a watch list. It refuses a watch that is more than an address.
+bool watches_as_symbols(const Watches *watches, Symbols *list, Error *error);
 void watches_free(Watches *watches);
 
 // `machine` has one lane and is at power-on.

@@ -1,5 +1,7 @@
 #include "workbench/sweep/setting.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -145,5 +147,35 @@ void settings_places(const SweepSettings *settings, uint64_t combination, uint64
     for (size_t i = settings->count; i-- > 0;) {
         places[i] = combination % settings->items[i].count;
         combination /= settings->items[i].count;
+    }
+}
+
+bool settings_check_alphabet(const SweepSettings *settings, const char *alphabet, Error *error) {
+    for (const char *letter = alphabet; *letter; letter++) {
+        if (!isprint((unsigned char)*letter)) {
+            return FAIL(error, "--alphabet takes only ASCII letters, digits and signs");
+        }
+    }
+    for (const SweepSetting *setting = settings->items; setting < settings->items + settings->count;
+         setting++) {
+        if (setting->count > 1 && setting->count != strlen(alphabet)) {
+            return FAIL(error,
+                        "--alphabet has %zu letters, but %s takes %" PRIu64
+                        " values; give one letter for each",
+                        strlen(alphabet), setting->name, setting->count);
+        }
+    }
+    return true;
+}
+
+void settings_describe(const SweepSettings *settings, uint64_t combination, const char *alphabet,
+                       int64_t *values, char *word) {
+    uint64_t places[SETTING_LIMIT];
+    settings_places(settings, combination, places);
+    for (size_t i = 0; i < settings->count; i++) {
+        values[i] = setting_value(&settings->items[i], places[i]);
+        if (alphabet && settings->items[i].count > 1) {
+            *word++ = alphabet[places[i]];
+        }
     }
 }

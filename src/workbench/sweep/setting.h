@@ -34,6 +34,12 @@ bool settings_combinations(const SweepSettings *settings, uint64_t *count, Error
 // Each setting's place among its own values, in a combination.
 void settings_places(const SweepSettings *settings, uint64_t combination, uint64_t *places);
 
+// An alphabet has a letter for each value of every setting that has more than one.
+bool settings_check_alphabet(const SweepSettings *settings, const char *alphabet, Error *error);
+// A combination's value for each setting, and its letters if `alphabet` is not NULL. It adds no NUL.
+void settings_describe(const SweepSettings *settings, uint64_t combination, const char *alphabet,
+                       int64_t *values, char *word);
+
 static inline int64_t setting_value(const SweepSetting *setting, uint64_t place) {
     size_t run = 0;
     for (; place >= setting->runs[run].count; run++) {

@@ -38,11 +38,28 @@ ExprScope *sweep_scope(const ExprScope *symbols, Error *error) {
     return ok ? scope : NULL;
 }
 
+bool sweep_find_routine(const Machine *machine, const Symbols *symbols, const ExprScope *scope,
+                        const char *text, uint16_t *routine, Error *error) {
+    uint32_t address = 0;
+    if (!expr_address(scope, span_of(text), &address, error)) {
+        return false;
+    }
+    *routine = (uint16_t)address;
+    const int32_t offset = nes_machine_rom_offset(machine, 0, *routine);
+    if (address > UINT16_MAX || (offset == NOT_IN_ROM && machine_row(machine, address) == NO_ROW)) {
+        return FAIL(error, "there is no ROM or RAM at $%04X", address);
+    }
+    const Symbol *label = symbols_find(symbols, text);
+    return !label || label->rom_offset == SYMBOL_NOWHERE || label->rom_offset == offset ||
+           FAIL(error, "the bank of %s is not mapped in; start from a --frame at which it is", text);
+}
+
 typedef enum { CALL_DROPPED, CALL_KEPT, CALL_STOPPED } CallOutcome;
 
 typedef struct {
     const SweepRequest *sweep;
     WorkerPool pool;
+    uint8_t *state;
     uint8_t *starts; // for start(...): each lane's state before its call, worker by worker
     bool listing;
 
@@ -111,9 +128,9 @@ static bool run_pieces(void *context, Worker *worker) {
     uint8_t *starts = sweeper->starts + (size_t)worker->number * batch->lanes * batch->size;
     const uint8_t *lane_starts[LANES_LIMIT];
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        lane_starts[lane] = memcpy(starts + (size_t)lane * batch->size, sweep->state, batch->size);
+        lane_starts[lane] = memcpy(starts + (size_t)lane * batch->size, sweeper->state, batch->size);
     }
-    worker_rebase(worker, sweep->state);
+    worker_rebase(worker, sweeper->state);
     for (uint32_t at = 0; (at = atomic_fetch_add(&sweeper->next, PIECE)) < sweeper->count;) {
         uint64_t places[SETTING_LIMIT];
         settings_places(sweep->settings, sweeper->first + at, places);
@@ -146,12 +163,14 @@ static bool run_rounds(Sweeper *sweeper, SweepCounts *counts, Error *error) {
     const SweepRequest *sweep = sweeper->sweep;
     WorkerPool *pool = &sweeper->pool;
     const uint32_t round = pool->count * PIECES_PER_THREAD * PIECE;
+    sweeper->state = memory_new(pool->state_size, 1, error);
     sweeper->starts = memory_new((size_t)pool->count * pool->lanes, pool->state_size, error);
     sweeper->outcomes = memory_new(round, 1, error);
     sweeper->shown = memory_new(round * sweep->shown_count, sizeof *sweeper->shown, error);
-    if (!sweeper->starts || !sweeper->outcomes || !sweeper->shown) {
+    if (!sweeper->state || !sweeper->starts || !sweeper->outcomes || !sweeper->shown) {
         return false;
     }
+    batch_get(&sweep->start->batch, 0, sweeper->state);
     while (counts->tried < counts->combinations) {
         sweeper->first = counts->tried;
         sweeper->count = (uint32_t)MIN(round, counts->combinations - counts->tried);
@@ -178,6 +197,7 @@ bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error) {
     const bool done =
         pool_open(&sweeper.pool, sweep->spec, &options, error) && run_rounds(&sweeper, counts, error);
     pool_close(&sweeper.pool);
+    free(sweeper.state);
     free(sweeper.starts);
     free(sweeper.outcomes);
     free(sweeper.shown);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/spec.h"
+#include "profile/symbols.h"
 #include "workbench/sweep/setting.h"
 
 enum { SWEEP_SHOWN_LIMIT = 64 };
@@ -16,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const MachineSpec *spec; // of an NES
-    const uint8_t *state;    // that each call starts from
+    const Machine *start;    // one lane, in the state that each call starts from
     uint16_t routine;
     uint64_t cycle_limit;
     const SweepSettings *settings;
@@ -34,5 +35,9 @@ typedef struct {
 
 // Adds the registers and flags after the call, and start(...) for memory as it was set.
 ExprScope *sweep_scope(const ExprScope *symbols, Error *error);
+
+// An address or a label, which must be mapped in on this machine. `scope` is that of the symbols.
+bool sweep_find_routine(const Machine *machine, const Symbols *symbols, const ExprScope *scope,
+                        const char *text, uint16_t *routine, Error *error);
 
 bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error);
