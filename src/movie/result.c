@@ -200,3 +200,15 @@ bool result_write(Game *game, const ResultRequest *request, Error *error) {
     movie_free(&movie);
     return written;
 }
+
+// The inputs are held four times over, and the text twice: as it is written, and as it or the old file is
+// read.
+uint64_t result_memory(const Game *game, size_t frames) {
+    enum { LINE_FRAME = 8, TWO_PADS = 16 };
+    uint64_t buttons = 0;
+    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
+        buttons += game->movie.buttons[bit][0] != '\0';
+    }
+    buttons = movie_is_nes(&game->movie) && !game->movie.setup.four_score ? TWO_PADS : buttons;
+    return frames * (4 * sizeof(Input) + 2 * (LINE_FRAME + buttons));
+}

@@ -28,3 +28,5 @@ typedef struct {
 // A movie that is at `path` is kept beside it (base/output.h), unless the new one is the same, or is at least
 // as good for the same goal. Warnings are added to the game's.
 bool result_write(Game *game, const ResultRequest *request, Error *error);
+// About the most memory that it takes to write a movie of that many frames, the game's own movie included.
+uint64_t result_memory(const Game *game, size_t frames);

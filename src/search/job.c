@@ -11,6 +11,7 @@
 #include "base/random.h"
 #include "base/system.h"
 #include "base/warnings.h"
+#include "movie/result.h"
 #include "search/cluster.h"
 
 static bool check_symbol_files(const Profile *profile, const char *output, Error *error) {
@@ -114,6 +115,21 @@ static bool load_game(SearchJob *job, Error *error) {
     return job->game != NULL;
 }
 
+// Refuses a limit within which the movie could not be written, and takes a long movie's share off the
+// search's.
+static bool fit_memory(SearchJob *job, Error *error) {
+    enum { USUAL_MOVIE_BYTES = 2 << 20 };
+    const size_t frames = MAX(job->game->movie.frames, job->whole.frames);
+    const uint64_t needed = SEARCH_PROGRAM_MEMORY + result_memory(job->game, frames);
+    if (needed > MAX(job->options.memory, SEARCH_LEAST_MEMORY)) {
+        return FAIL(error, "%s: a movie of %zu frames needs --memory %lluM or more", job->game->movie.path,
+                    frames, (unsigned long long)(needed >> 20) + 1);
+    }
+    const uint64_t held = (job->game->movie.frames + 2 * job->whole.frames) * sizeof(Input);
+    job->options.memory -= held - MIN(held, USUAL_MOVIE_BYTES);
+    return true;
+}
+
 bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
     *job = (SearchJob){.request = *request, .began = system_seconds(), .options = request->options};
     job->options.memory = search_memory(&request->options);
@@ -123,7 +139,7 @@ bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
         return false;
     }
     take_warnings(job, &job->profile->symbols.warnings);
-    if (!job_check_output(job, job->output, error) || !load_game(job, error) ||
+    if (!job_check_output(job, job->output, error) || !load_game(job, error) || !fit_memory(job, error) ||
         !workspace_open(&job->workspace, job->game, &job->options, error) ||
         !task_open(&job->task, job->profile, &job->workspace, error)) {
         return false;

@@ -9,12 +9,10 @@
 #include "search/cluster.h"
 #include "search/strategies.h"
 
-enum { PROGRAM_BYTES = 12 << 20 };
-
 #define LONGEST_TIME 1e10 // seconds
 
 uint64_t search_budget(const SearchOptions *options) {
-    return (options->memory - PROGRAM_BYTES) / 4 * 3;
+    return (options->memory - SEARCH_PROGRAM_MEMORY) / 4 * 3;
 }
 
 void search_log_add(SearchLog *log, const SearchProgress *progress) {

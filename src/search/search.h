@@ -7,6 +7,7 @@
 #include "search/evaluator.h"
 
 enum {
+    SEARCH_PROGRAM_MEMORY = 12 << 20, // of a limit, for the program itself and a movie of usual length
     SEARCH_LEAST_MEMORY = 16 << 20,
     SEARCH_INPUT_LIMIT = 4095,
     SEARCH_WIDTH_LIMIT = 1 << 30,

@@ -16,8 +16,8 @@ typedef struct {
     Greenzone greenzone; // its origin is `start`
 } Workspace;
 
-// Takes over the game, even on failure, and plays its movie. Goes by the options' threads, lanes and memory.
-// Close the workspace either way.
+// Takes over the game, even on failure, and plays its movie. Goes by the options' threads, lanes, memory and
+// time. Close the workspace either way.
 bool workspace_open(Workspace *workspace, Game *game, const SearchOptions *options, Error *error);
 // Harmless on a zeroed workspace.
 void workspace_close(Workspace *workspace);

@@ -228,7 +228,7 @@ static void ram_and_pictures_work_on_a_core(void **state) {
     assert_memory_equal(read_bytes("end.png").data + 16, "\0\0\0\4\0\0\0\2", 8);
 }
 
-// The whole searches take longer than a test should, so each has a nearer goal, about `frames` away.
+// The whole searches take longer than a test should, so each has a nearer goal, exactly `frames` away.
 static void check_shipped(const char *folder, const char *profile, const char *rom, const char *goal,
                           uint64_t frames) {
     const char *path = corpus_path(rom);
@@ -241,7 +241,7 @@ static void check_shipped(const char *folder, const char *profile, const char *r
     const json_t *result =
         shell_json("frameshave search near.lua --rom %s --start %s/games/%s/start.txt -o near.bk2 --json",
                    path, SOURCE_DIR, folder);
-    assert_in_range(json_field(result, "frames"), frames / 2, 2 * frames);
+    assert_int_equal(json_field(result, "frames"), frames);
 }
 
 static void the_game_boy_profile_searches(void **state) {
@@ -256,7 +256,7 @@ static void the_game_boy_advance_profile_searches(void **state) {
 
 static void the_snes_profile_searches(void **state) {
     (void)state;
-    check_shipped("uwol", "platform.lua", "other/uwol.sfc", "x >= 36", 6);
+    check_shipped("uwol", "platform.lua", "other/uwol.sfc", "x >= 36", 7);
 }
 
 int main(void) {

@@ -119,6 +119,15 @@ static void a_failed_checkpoint_does_not_cost_the_route(void **state) {
     }
 }
 
+static void a_long_start_keeps_the_limits_or_is_refused(void **state) {
+    (void)state;
+    write_profile("later", "goal = false, score = 'x', max_frames = 2");
+    assert_says(0, "", "{ grep -v '^|' demo.fm2; yes '|0|........|||' | head -n 650000; } >long.fm2");
+    assert_says(2, "650000 frames needs --memory 62M",
+                "frameshave search later.lua --start long.fm2 -o i.fm2 --memory 20M");
+    assert_false(file_exists("i.fm2"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_library_does_the_whole_job),
@@ -127,6 +136,7 @@ int main(void) {
         cmocka_unit_test(a_movie_is_kept_unless_the_new_one_is_as_good),
         cmocka_unit_test(a_shorter_route_does_not_outdo_another_goal_or_an_edit),
         cmocka_unit_test(what_cannot_be_written_is_found_at_the_start),
+        cmocka_unit_test(a_long_start_keeps_the_limits_or_is_refused),
         cmocka_unit_test(a_failed_checkpoint_does_not_cost_the_route),
     };
     return RUN_TESTS(tests);
