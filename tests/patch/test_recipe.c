@@ -159,6 +159,35 @@ static void faulty_recipes_are_explained(void **state) {
     }
 }
 
+static void write_recipe(const char *at, const char *code) {
+    write_text(
+        "a mod/r.lua",
+        format_text("return { blocks = { { at = %s, size = 4, force = true, code = [[%s]] } } }", at, code));
+}
+
+static void a_recipe_copies_nothing_private(void **state) {
+    (void)state;
+    write_slope_game("game", "90");
+    shell("frameshave demo --files . && mkdir -p 'a mod' && printf key | tee private 'a mod/.hidden' 'a "
+          "mod/own data' "
+          "&& ln -s ../private 'a mod/link'");
+    static const char *const targets[][3] = {{"game", "0x485E20", "incbin"},
+                                             {"demo.nes", "0xC52E", ".incbin"}};
+    static const char *const private[] = {"../private", ".hidden", "link"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        const char *apply = format_text("frameshave patch apply %s 'a mod/r.lua' -o", targets[i][0]);
+        write_recipe(targets[i][1], format_text("%s \"own data\"", targets[i][2]));
+        assert_string_equal(shell("%s allowed%zu && grep -c key allowed%zu >&2", apply, i, i).err, "1\n");
+        for (size_t n = 0; n < COUNT_OF(private); n++) {
+            write_recipe(targets[i][1], format_text("%s \"%s\"", targets[i][2], private[n]));
+            assert_refused(2, "only files from its own folder", format_text("%s out", apply));
+        }
+    }
+    write_recipe("0x485E20", "%defstr text %!PRIVATE\ndb 'x', text");
+    assert_int_equal(shell("PRIVATE=key frameshave patch apply game 'a mod/r.lua' -o blank").status, 0);
+    assert_string_equal(shell("grep -c key blank").out, "0\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_assembles_to_its_bytes),
@@ -166,6 +195,7 @@ int main(void) {
         cmocka_unit_test(a_gentle_slope_acts_at_speed_and_not_at_rest),
         cmocka_unit_test(a_format_1_recipe_applies),
         cmocka_unit_test(faulty_recipes_are_explained),
+        cmocka_unit_test(a_recipe_copies_nothing_private),
     };
     return RUN_TESTS(tests);
 }

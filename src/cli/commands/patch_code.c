@@ -74,7 +74,7 @@ static PatchVerdict assemble(PatchJob *job, Error *error) {
         error_set(error, "%s: a recipe holds its own addresses; give it to `patch apply`", path);
     } else if (read_place(call, &block, error) && read_defines(call, &block, error) &&
                file_read(path, ASSEMBLY_SOURCE_LIMIT, &source, error) && patch_job_begin_result(job, error)) {
-        block.code = (AsmSource){{buffer_text(&source), source.size}, path, path};
+        block.code = (AsmSource){{buffer_text(&source), source.size}, path, path, .confined = false};
         verdict = replace_block(job, &block, error);
     }
     buffer_free(&source);

@@ -51,7 +51,7 @@ static bool read_source(const ScriptValue *table, const char *name, AsmSource *s
     const char *text = "";
     const char *path = script_name(table->script);
     const bool read = script_text(script_field(table, name), &text, error);
-    *source = (AsmSource){span_of(text), name, file_exists(path) ? path : NULL};
+    *source = (AsmSource){span_of(text), name, file_exists(path) ? path : NULL, .confined = true};
     return read;
 }
 

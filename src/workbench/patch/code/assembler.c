@@ -10,15 +10,25 @@
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "workbench/patch/bytes.h"
+#include "workbench/patch/code/confine.h"
 
 enum { SECONDS_LIMIT = 10, CODE_LIMIT = 16 << 20 };
 
-typedef enum { FILE_MAIN, FILE_SOURCE, FILE_LAYOUT, FILE_OBJECT, FILE_CODE, FILE_COUNT } ScratchFile;
+typedef enum {
+    FILE_MAIN,
+    FILE_SOURCE,
+    FILE_LAYOUT,
+    FILE_OBJECT,
+    FILE_CODE,
+    FILE_INCLUDES,
+    FILE_COUNT
+} ScratchFile;
 
 typedef struct {
     const Assembly *assembly;
     char *paths[FILE_COUNT];
     char *folder; // the assembler runs here, to find the user's includes
+    const char **environment;
     Buffer *warnings;
 } Job;
 
@@ -133,7 +143,8 @@ static void translate_messages(const Job *job, const Buffer *output, Buffer *mes
 
 static bool run_tool(const Job *job, const char *const *arguments, const char *package, Error *error) {
     ChildResult result;
-    if (!child_run(&(ChildRequest){arguments, NULL, job->folder, SECONDS_LIMIT}, &result, error)) {
+    if (!child_run(&(ChildRequest){arguments, job->environment, job->folder, SECONDS_LIMIT}, &result,
+                   error)) {
         return FAIL(error, "%s; install the package %s", error->text, package);
     }
     Buffer messages = {0};
@@ -154,9 +165,15 @@ static bool run_tool(const Job *job, const char *const *arguments, const char *p
 
 // A number that does not fit would be cut down with only a warning.
 static bool run_nasm(const Job *job, Error *error) {
-    const char *const arguments[] = {
-        "nasm", "-fbin", "-w+error=number-overflow", "-o", job->paths[FILE_CODE], job->paths[FILE_MAIN],
-        NULL};
+    const char *const arguments[] = {"nasm",
+                                     "-fbin",
+                                     "-w+error=number-overflow",
+                                     "-MD",
+                                     job->paths[FILE_INCLUDES],
+                                     "-o",
+                                     job->paths[FILE_CODE],
+                                     job->paths[FILE_MAIN],
+                                     NULL};
     return run_tool(job, arguments, "nasm", error);
 }
 
@@ -168,6 +185,8 @@ static bool run_ca65(const Job *job, Error *error) {
                                     ".",
                                     "--bin-include-dir",
                                     ".",
+                                    "--create-dep",
+                                    job->paths[FILE_INCLUDES],
                                     "-o",
                                     job->paths[FILE_OBJECT],
                                     job->paths[FILE_MAIN],
@@ -194,8 +213,8 @@ static bool run_job(const Job *job, Buffer *code, Error *error) {
 }
 
 bool assembler_run(const Assembly *assembly, Buffer *code, Buffer *warnings, Error *error) {
-    static const char *const names[FILE_COUNT] = {"frameshave-main.s", "frameshave-source.s", "layout.cfg",
-                                                  "code.o", "code.bin"};
+    static const char *const names[FILE_COUNT] = {
+        "frameshave-main.s", "frameshave-source.s", "layout.cfg", "code.o", "code.bin", "includes.d"};
     char *scratch = scratch_folder_new(error);
     Job job = {.assembly = assembly,
                .folder = path_beside(assembly->source.beside ? assembly->source.beside : "", ".", error),
@@ -205,10 +224,14 @@ bool assembler_run(const Assembly *assembly, Buffer *code, Buffer *warnings, Err
         job.paths[i] = memory_format(error, "%s/%s", scratch, names[i]);
         done = job.paths[i] != NULL;
     }
-    done = done && run_job(&job, code, error);
+    const bool confined = assembly->source.confined;
+    done = done && (!confined || (job.environment = confine_blank_environment(error))) &&
+           run_job(&job, code, error) &&
+           (!confined || confine_check_includes(job.paths[FILE_INCLUDES], job.folder, scratch, error));
     for (size_t i = 0; i < FILE_COUNT; i++) {
         free(job.paths[i]);
     }
+    free(job.environment);
     free(job.folder);
     scratch_folder_remove(scratch);
     return done;

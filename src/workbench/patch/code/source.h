@@ -8,6 +8,7 @@ typedef struct {
     Span text;
     const char *name;   // for messages
     const char *beside; // a file in the folder where includes are looked for; may be NULL
+    bool confined;      // see confine.h
 } AsmSource;
 
 // Listings that people publish mix hex and decimal without always marking which is which. Refuses a number
