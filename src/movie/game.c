@@ -218,10 +218,40 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
             FAIL_IN(error, "%s", request->movie));
 }
 
+// `options` has room for both lists. Of two options with one name, the later wins.
+static LibretroRequest choose_core(const LibretroRequest *profile, const LibretroRequest *given,
+                                   LibretroOption *options) {
+    LibretroRequest core = *profile;
+    if (given->core) {
+        core.core = given->core;
+        core.profile = NULL;
+    }
+    core.options = options;
+    core.option_count = 0;
+    for (size_t i = 0; core.core && i < profile->option_count; i++) {
+        options[core.option_count++] = profile->options[i];
+    }
+    for (size_t i = 0; i < given->option_count; i++) {
+        options[core.option_count++] = given->options[i];
+    }
+    return core;
+}
+
+static bool open_on_core(Game *game, GameRequest request, Error *error) {
+    const LibretroRequest *profile = request.profile_core;
+    LibretroOption *options = memory_new(
+        (profile ? profile->option_count : 0) + request.libretro.option_count, sizeof *options, error);
+    if (options && profile) {
+        request.libretro = choose_core(profile, &request.libretro, options);
+    }
+    const bool opened = options && (request.libretro.core ? open_libretro : open_nes)(game, &request, error);
+    free(options);
+    return opened;
+}
+
 Game *game_open(const GameRequest *request, Error *error) {
     Game *game = memory_new(1, sizeof *game, error);
-    if (!game || !check_output(request, error) ||
-        !(request->libretro.core ? open_libretro : open_nes)(game, request, error)) {
+    if (!game || !check_output(request, error) || !open_on_core(game, *request, error)) {
         game_close(game);
         return NULL;
     }

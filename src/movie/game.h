@@ -15,6 +15,7 @@ typedef struct {
     // and `movie` is carried over to that if need be.
     const char *output;
     LibretroRequest libretro; // if it names a core, that runs in place of the NES core; its `rom` is not read
+    const LibretroRequest *profile_core; // a profile's; the core and the options above win over it
     const char *const *patches;
     size_t patch_count;
     bool (*apply_patches)(const char *const *paths, size_t count, Buffer *image, Buffer *warnings,

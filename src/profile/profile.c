@@ -54,7 +54,7 @@ static bool read_names(Profile *profile, Error *error) {
 static bool read_core(Profile *profile, Error *error) {
     const ScriptValue *options = script_field(profile->root, "core_options");
     const ScriptValue *keys_field = script_field(profile->root, "keys");
-    LibretroRequest *request = &profile->libretro;
+    LibretroRequest *request = &profile->core;
     List keys;
     if (!script_text(script_field(profile->root, "core"), &request->core, error) ||
         !script_check_map(options, error) || !read_list(keys_field, LIBRETRO_KEY_LIMIT, &keys, error)) {
@@ -344,11 +344,11 @@ void profile_free(Profile *profile) {
     for (size_t i = 0; i < profile->position_count; i++) {
         expr_free(profile->position[i]);
     }
-    for (size_t i = 0; i < profile->libretro.option_count; i++) {
-        free((void *)profile->libretro.options[i].value);
+    for (size_t i = 0; i < profile->core.option_count; i++) {
+        free((void *)profile->core.options[i].value);
     }
-    free((void *)profile->libretro.options);
-    free((void *)profile->libretro.keys);
+    free((void *)profile->core.options);
+    free((void *)profile->core.keys);
     expr_free(profile->level);
     free(profile->inputs);
     free(profile->stages);

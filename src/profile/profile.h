@@ -46,7 +46,7 @@ typedef struct {
     // Ready to open. Each may be NULL.
     char *rom;
     char *start;
-    LibretroRequest libretro; // for a GameRequest; its core is NULL for the NES core
+    LibretroRequest core; // for a GameRequest; its core is NULL for the NES core
 
     Symbols symbols;
     ExprScope *symbol_scope;

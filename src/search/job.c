@@ -71,26 +71,6 @@ static Game *open_whole(SearchJob *job, GameRequest request, Error *error) {
     return game;
 }
 
-// The request's core wins over the profile's, and so do its core options, which come later. `options` has
-// room for both.
-static LibretroRequest choose_core(const Profile *profile, const LibretroRequest *given,
-                                   LibretroOption *options) {
-    LibretroRequest core = profile->libretro;
-    if (given->core) {
-        core.core = given->core;
-        core.profile = NULL;
-    }
-    core.options = options;
-    core.option_count = 0;
-    for (size_t i = 0; core.core && i < profile->libretro.option_count; i++) {
-        options[core.option_count++] = profile->libretro.options[i];
-    }
-    for (size_t i = 0; i < given->option_count; i++) {
-        options[core.option_count++] = given->options[i];
-    }
-    return core;
-}
-
 static bool load_game(SearchJob *job, Error *error) {
     const Profile *profile = job->profile;
     GameRequest request = job->request.game;
@@ -105,13 +85,8 @@ static bool load_game(SearchJob *job, Error *error) {
     if (!request.rom) {
         return SCRIPT_FAIL(profile->root, error, "there is no 'rom'; add that field, or give --rom");
     }
-    LibretroOption *options =
-        memory_new(profile->libretro.option_count + request.libretro.option_count, sizeof *options, error);
-    if (options) {
-        request.libretro = choose_core(profile, &job->request.game.libretro, options);
-        job->game = job->request.whole ? open_whole(job, request, error) : open_game(job, &request, error);
-    }
-    free(options);
+    request.profile_core = &profile->core;
+    job->game = job->request.whole ? open_whole(job, request, error) : open_game(job, &request, error);
     return job->game != NULL;
 }
 

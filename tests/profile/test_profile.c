@@ -48,10 +48,10 @@ static void version_1_is_read_whole(void **state) {
         "strategy = 'beam', objective = 'last_input', coast = 9, width = 1e3, max_frames = '$10', seed = 5");
     assert_string_equal(profile->rom, "game/a.nes");
     assert_string_equal(profile->start, "/abs/b.fm2");
-    assert_string_equal(profile->libretro.core, "gambatte");
-    assert_string_equal(profile->libretro.options[0].value, "true");
-    assert_string_equal(profile->libretro.options[2].value, "2");
-    assert_string_equal(profile->libretro.keys[0], "Left");
+    assert_string_equal(profile->core.core, "gambatte");
+    assert_string_equal(profile->core.options[0].value, "true");
+    assert_string_equal(profile->core.options[2].value, "2");
+    assert_string_equal(profile->core.keys[0], "Left");
 
     Error error;
     Input inputs[4];
