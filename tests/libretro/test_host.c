@@ -98,6 +98,7 @@ static void options_have_defaults_and_are_checked(void **state) {
                {{"mock_speed", "1\nx=2"}, "on one line"},
                {{"host_system", "Amiga"}, "choose from Libretro, NES"},
                {{"host_timeout", "soon"}, "core option host_timeout"},
+               {{"dosbox_pure_cycles", "max"}, "follows this computer's speed"},
                {{"host_timeout", "0"}, "more than 0"},
                {{"host_firmware", "absent"}, "absent: cannot list it"},
                {{"host_state_size", "1G"}, "limit of 256 MiB"},

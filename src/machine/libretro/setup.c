@@ -104,12 +104,22 @@ static const LibretroOption *next_option(const LibretroRequest *request, const L
     return next;
 }
 
+// The trial before a search may miss this, when the computer's load happens to be steady.
+static bool follows_host_speed(LibretroOption option) {
+    return strcmp(option.name, "dosbox_pure_cycles") == 0 &&
+           (span_is(span_of(option.value), "auto") || span_is(span_of(option.value), "max"));
+}
+
 static bool take_options(LibretroSetup *setup, const LibretroRequest *request, Error *error) {
     Buffer lines = {0};
     for (const LibretroOption *option = NULL; (option = next_option(request, option));) {
         bool taken = true;
         if (strpbrk(option->name, "=\n") || strchr(option->value, '\n')) {
             taken = FAIL(error, "it must be one name and one value, on one line");
+        } else if (follows_host_speed(*option)) {
+            taken = FAIL(
+                error, "\"%s\" follows this computer's speed, so no movie would stay in sync; give a number",
+                option->value);
         } else if (strncmp(option->name, "host_", strlen("host_")) == 0) {
             taken = take_host_option(setup, *option, error);
         } else {
