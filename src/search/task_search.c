@@ -96,7 +96,7 @@ static void check_key(const SearchTask *task, const SearchProblem *problem, Sear
         report->inferred_bytes == 0 ? task->roles : problem->roles; // leftovers would hide the twins
     if (leaves_out_memory(task, problem->roles) && problem->strategy != SEARCH_EXPLORE &&
         result->end != SEARCH_INTERRUPTED &&
-        !key_audit(&audited, task->all_roles, result, &report->audit, &error)) {
+        !key_audit(&task->workspace->pool, &audited, task->all_roles, result, &report->audit, &error)) {
         error_set(&result->mishap, "the state key was not checked: %s", error.text);
         result->shortest = false;
     }

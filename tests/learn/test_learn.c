@@ -3,20 +3,20 @@
 
 #include "support/expect.h"
 
-static int64_t address_of(const json_t *lesson, const char *axis) {
-    return json_field(json_object_get(lesson, axis), "address");
+static int64_t address_of(const json_t *findings, const char *axis) {
+    return json_field(json_object_get(findings, axis), "address");
 }
 
-static const char *expression_of(const json_t *lesson, const char *axis) {
-    return json_string_value(json_object_get(json_object_get(lesson, axis), "expression"));
+static const char *expression_of(const json_t *findings, const char *axis) {
+    return json_string_value(json_object_get(json_object_get(findings, axis), "expression"));
 }
 
 static const char *cell(const json_t *object, const char *name) {
     return json_as_cell(json_object_get(object, name));
 }
 
-static bool ignores(const json_t *lesson, const char *kind, int64_t address) {
-    const json_t *ranges = json_object_get(json_object_get(lesson, "ignore"), kind);
+static bool ignores(const json_t *findings, const char *kind, int64_t address) {
+    const json_t *ranges = json_object_get(json_object_get(findings, "ignore"), kind);
     for (size_t i = 0; i < json_array_size(ranges); i++) {
         const json_t *range = json_array_get(ranges, i);
         if (address >= json_integer_value(json_array_get(range, 0)) &&
@@ -30,15 +30,15 @@ static bool ignores(const json_t *lesson, const char *kind, int64_t address) {
 static void it_finds_what_the_source_says(void **state) {
     (void)state;
     shell("frameshave demo --files .");
-    const json_t *lesson = shell_json("frameshave learn demo.nes demo.fm2 --json");
-    assert_string_equal(cell(lesson, "buttons"), "A,Left,Right");
-    assert_int_equal(address_of(lesson, "x"), 0x10);
-    assert_int_equal(address_of(lesson, "y"), 0x11);
-    assert_contains(cell(lesson, "counters"), ",30"); // the clock at $1E
-    assert_string_equal(cell(lesson, "rng"), "-");
-    assert_true(ignores(lesson, "sprites", 0x240));
+    const json_t *findings = shell_json("frameshave learn demo.nes demo.fm2 --json");
+    assert_string_equal(cell(findings, "buttons"), "A,Left,Right");
+    assert_int_equal(address_of(findings, "x"), 0x10);
+    assert_int_equal(address_of(findings, "y"), 0x11);
+    assert_contains(cell(findings, "counters"), ",30"); // the clock at $1E
+    assert_string_equal(cell(findings, "rng"), "-");
+    assert_true(ignores(findings, "sprites", 0x240));
     for (int64_t variable = 0x10; variable <= 0x1F; variable++) {
-        assert_false(ignores(lesson, "scratch", variable) || ignores(lesson, "sound", variable));
+        assert_false(ignores(findings, "scratch", variable) || ignores(findings, "sound", variable));
     }
 }
 
@@ -99,7 +99,7 @@ static void it_joins_the_bytes_of_a_coordinate(void **state) {
     (void)state;
     const json_t *nova = learn_corpus("nova");
     assert_string_equal(expression_of(nova, "x"), "u16[$25]");
-    assert_string_equal(expression_of(nova, "y"), "u8[$27] * 256 + u8[$28]");
+    assert_string_equal(expression_of(nova, "y"), "u16be[$27]");
     assert_string_equal(cell(nova, "counters"), "16");
     assert_true(json_array_size(json_object_get(json_object_get(nova, "ignore"), "sound")) > 0);
     assert_string_equal(expression_of(learn_corpus("nesdoug-full-game"), "x"), "u8[$4F1] + u16[$4D]");

@@ -7,7 +7,8 @@
 #include "base/path_from.h"
 #include "cli/options/game.h"
 #include "cli/outputs.h"
-#include "search/learn/starter.h"
+#include "movie/result.h"
+#include "search/learn/draft.h"
 
 static const Option options[] = {
     {"output", "PROFILE", "write the profile here, not to standard output", 'o'},
@@ -27,11 +28,34 @@ static void list_other_options(const Call *call, Buffer *text) {
     }
 }
 
-static bool write_profile(const Call *call, const Game *game, const Lesson *lesson, Buffer *text,
-                          Error *error) {
+// A profile that exists has probably been edited.
+static bool check_output(const Call *call, const char *output, Error *error) {
+    return call_check_output(call, output, error) &&
+           (!output || call_flag(call, "force") || !file_exists(output) ||
+            FAIL(error, "%s exists; choose another name, or add --force", output));
+}
+
+// Where `learn` played on to get into the game, the profile needs a movie of that. It goes beside the
+// profile.
+static bool write_start(const Call *call, Game *game, const Findings *findings, char **path, Error *error) {
+    const char *output = call_text(call, "output");
+    if (!output || !findings->way_in) {
+        return true;
+    }
+    const bool fm2 = movie_is_nes(&game->movie) && game->movie.setup.emulator == EMULATOR_FCEUX;
+    const size_t length = strlen(output) - (path_has_extension(output, ".lua") ? strlen(".lua") : 0);
+    *path = memory_format(error, "%.*s-start.%s", (int)length, output, fm2 ? "fm2" : "bk2");
+    const ResultRequest request = {
+        .path = *path, .inputs = findings->way_in, .count = findings->frames - game->movie.frames};
+    return *path && check_output(call, *path, error) && result_write(game, &request, error);
+}
+
+static bool write_profile(const Call *call, const Game *game, const Findings *findings, const char *start,
+                          Buffer *text, Error *error) {
     const char *output = call_flag(call, "output") ? call_text(call, "output") : "";
     const char *core = call_text(call, "core");
-    const char *typed[] = {call->words[0], call_word(call, 1), core && path_name(core) != core ? core : NULL};
+    const char *typed[] = {call->words[0], start ? start : call_word(call, 1),
+                           core && path_name(core) != core ? core : NULL};
     char *paths[COUNT_OF(typed)] = {0};
     const char **core_options = memory_new(call->given_count + 1, sizeof *core_options, error);
     bool written = core_options != NULL;
@@ -40,19 +64,19 @@ static bool write_profile(const Call *call, const Game *game, const Lesson *less
     }
     Buffer others = {0};
     list_other_options(call, &others);
-    StarterFiles files = {.rom = paths[0],
-                          .movie = paths[1],
-                          .movie_frames = game->movie.frames,
-                          .emulator = call_text(call, "emulator"),
-                          .core = paths[2] ? paths[2] : core,
-                          .core_options = core_options,
-                          .options = others.size > 0 ? buffer_text(&others) : NULL};
+    DraftFiles files = {.rom = paths[0],
+                        .movie = paths[1],
+                        .movie_frames = start ? findings->frames : game->movie.frames,
+                        .emulator = call_text(call, "emulator"),
+                        .core = paths[2] ? paths[2] : core,
+                        .core_options = core_options,
+                        .options = others.size > 0 ? buffer_text(&others) : NULL};
     if (written) {
         while ((core_options[files.core_option_count] =
                     call_nth(call, "core-option", files.core_option_count))) {
             files.core_option_count++;
         }
-        starter_write(lesson, &files, text);
+        draft_write(findings, &files, text);
     }
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         free(paths[i]);
@@ -62,27 +86,23 @@ static bool write_profile(const Call *call, const Game *game, const Lesson *less
     return written && buffer_ok(text, error) && (!*output || file_write_buffer(output, text, error));
 }
 
-static json_t *json_of_buttons(const Lesson *lesson, Input buttons) {
+static json_t *json_of_buttons(const Findings *findings, Input buttons) {
     json_t *names = json_array();
     FOR_EACH_LANE(bit, buttons) {
-        json_array_append_new(names, json_string(lesson->machine->button_names[bit]));
+        json_array_append_new(names, json_string(findings->machine->button_names[bit]));
     }
     return names;
 }
 
-static json_t *json_of_coordinate(const Coordinate *coordinate) {
-    if (coordinate->address == NO_ADDRESS) {
-        return json_null();
-    }
-    Buffer text = {0};
-    starter_coordinate(coordinate, &text);
-    json_t *object =
-        json_pack("{sI ss}", "address", (json_int_t)coordinate->address, "expression", buffer_text(&text));
-    buffer_free(&text);
-    return object;
+static json_t *json_of_coordinate(const Findings *findings, uint32_t axis) {
+    const FoundCoordinate *coordinate = &findings->position.axes[axis];
+    uint32_t address = 0;
+    return machine_address(findings->machine, (uint32_t)coordinate->row, &address)
+               ? json_pack("{sI ss}", "address", (json_int_t)address, "expression", coordinate->text)
+               : json_null();
 }
 
-static json_t *json_of_addresses(const Addresses *list) {
+static json_t *json_of_addresses(const AddressList *list) {
     json_t *array = json_array();
     for (uint32_t i = 0; i < list->count; i++) {
         json_array_append_new(array, json_integer(list->items[i]));
@@ -90,35 +110,35 @@ static json_t *json_of_addresses(const Addresses *list) {
     return array;
 }
 
-static json_t *json_of_inert(const Lesson *lesson) {
+static json_t *json_of_inert(const Findings *findings) {
     json_t *object = json_object();
-    for (InertKind kind = INERT_SCRATCH; kind < INERT_KINDS; kind++) {
+    for (ByteUse kind = BYTE_SCRATCH; kind < BYTE_SOUND + 1; kind++) {
         json_t *ranges = json_array();
         uint32_t first = 0;
         uint32_t last = 0;
-        for (uint32_t row = 0; starter_next_range(lesson, kind, &row, &first, &last);) {
+        for (uint32_t row = 0; draft_next_range(findings, kind, &row, &first, &last);) {
             json_array_append_new(ranges, json_pack("[II]", (json_int_t)first, (json_int_t)last));
         }
-        json_object_set_new(object, inert_kind_names[kind], ranges);
+        json_object_set_new(object, byte_use_names[kind], ranges);
     }
     return object;
 }
 
-static Status print_lesson(const Call *call, const Lesson *lesson, const Buffer *text, Error *error) {
+static Status print_findings(const Call *call, const Findings *findings, const Buffer *text, Error *error) {
     const char *output = call_text(call, "output");
-    if (!lesson_has_position(lesson)) {
+    if (!position_is_found(&findings->position)) {
         print_warning("%s after %zu frames; give a movie that ends during play, or choose a frame with --at",
-                      lesson->buttons ? "no position was found" : "no button moves anything", lesson->frames);
+                      findings->buttons ? "no position was found" : "no button moves anything",
+                      findings->frames);
     }
     if (call->json) {
-        return print_json(json_pack("{sI so so so so so so so sI}", "frames", (json_int_t)lesson->frames,
-                                    "buttons", json_of_buttons(lesson, lesson->buttons), "menu_buttons",
-                                    json_of_buttons(lesson, lesson->menu_buttons), "x",
-                                    json_of_coordinate(&lesson->axes[0]), "y",
-                                    json_of_coordinate(&lesson->axes[1]), "counters",
-                                    json_of_addresses(&lesson->counters), "rng",
-                                    json_of_addresses(&lesson->random), "ignore", json_of_inert(lesson),
-                                    "steps", (json_int_t)lesson->steps),
+        return print_json(json_pack("{sI so so so so so so so sI}", "frames", (json_int_t)findings->frames,
+                                    "buttons", json_of_buttons(findings, findings->buttons), "menu_buttons",
+                                    json_of_buttons(findings, findings->menu_buttons), "x",
+                                    json_of_coordinate(findings, 0), "y", json_of_coordinate(findings, 1),
+                                    "counters", json_of_addresses(&findings->counters), "rng",
+                                    json_of_addresses(&findings->random), "ignore", json_of_inert(findings),
+                                    "steps", (json_int_t)findings->steps),
                           STATUS_DONE, error);
     }
     if (output) {
@@ -130,28 +150,24 @@ static Status print_lesson(const Call *call, const Lesson *lesson, const Buffer 
     return STATUS_DONE;
 }
 
-// A profile that exists has probably been edited.
-static bool check_output(const Call *call, Error *error) {
-    const char *output = call_text(call, "output");
-    return call_check_output(call, output, error) &&
-           (!output || call_flag(call, "force") || !file_exists(output) ||
-            FAIL(error, "%s exists; choose another name, or add --force", output));
-}
-
 static Status run_learn(const Call *call, Error *error) {
     const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
-    Game *game = check_output(call, error) ? call_open_game(call, request, error) : NULL;
+    Game *game =
+        check_output(call, call_text(call, "output"), error) ? call_open_game(call, request, error) : NULL;
     int64_t frame = 0;
-    Lesson lesson = {0};
+    Findings findings = {0};
     Buffer text = {0};
+    char *start = NULL;
     Status status = STATUS_BAD_INPUT;
     if (game && call_integer(call, "at", 0, MAX((int64_t)game->movie.frames - 1, 0), &frame, error) &&
-        learn_game(game, call_flag(call, "at") ? frame + 1 : LEARN_AT_BEST, &lesson, error) &&
-        write_profile(call, game, &lesson, &text, error)) {
-        status = print_lesson(call, &lesson, &text, error);
+        learn_game(game, call_flag(call, "at") ? frame + 1 : LEARN_AT_BEST, &findings, error) &&
+        write_start(call, game, &findings, &start, error) &&
+        write_profile(call, game, &findings, start, &text, error)) {
+        status = print_findings(call, &findings, &text, error);
     }
+    free(start);
     buffer_free(&text);
-    lesson_free(&lesson);
+    findings_free(&findings);
     game_close(game);
     return status;
 }

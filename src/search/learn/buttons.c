@@ -1,40 +1,40 @@
 // A button matters if the same play, with and without it, comes out differently.
-#include "machine/nes/state.h"
-#include "search/learn/study.h"
+#include "search/learn/learner.h"
 
-enum { SETTLING_FRAMES = 8, TAP_FRAMES = 6 };
+enum { BUTTON_FRAMES = 40, SETTLING_FRAMES = 8, TAP_FRAMES = 6 };
 
 static Input opposite(Input button) {
-    const Input pairs[] = {NES_UP | NES_DOWN, NES_LEFT | NES_RIGHT};
+    const Input pairs[] = {PAD_UP | PAD_DOWN, PAD_LEFT | PAD_RIGHT};
     return button & pairs[0] ? pairs[0] ^ button : button & pairs[1] ? pairs[1] ^ button : 0;
 }
 
 // Half the pairs hold the button and half tap it. Most have other buttons down too, for some act only then.
-static void write_pair(Study *study, Input button, uint32_t number, Input *without, Input *with) {
-    lab_script(&study->lab, without, STUDY_FRAMES);
-    for (uint32_t frame = 0; frame < STUDY_FRAMES; frame++) {
-        const bool down = frame > 0 && frame < STUDY_FRAMES - SETTLING_FRAMES &&
+static void write_pair(Learner *learner, Input button, uint32_t number, Input *without, Input *with) {
+    trials_random_inputs(&learner->runner, without, BUTTON_FRAMES);
+    for (uint32_t frame = 0; frame < BUTTON_FRAMES; frame++) {
+        const bool down = frame > 0 && frame < BUTTON_FRAMES - SETTLING_FRAMES &&
                           (number % 2 == 0 || frame / TAP_FRAMES % 2 == 0);
         without[frame] &= number % 4 == 0 ? 0 : ~(button | opposite(button));
         with[frame] = without[frame] | (down ? button : 0);
     }
 }
 
-// A libretro core has no lanes to fill, so there it stops at the first pair that differs.
-static bool matters(Study *study, const Series *series, const uint8_t *const *bases, Input button) {
-    const bool slow = study->lab.spec->libretro;
+// A serial machine has no lanes to fill, so there it stops at the first pair that differs. With no picture
+// to watch, only a lasting mark in memory counts.
+static bool matters(Learner *learner, const TrialSeries *series, const uint8_t *const *starts, Input button) {
+    const MachineTraits *traits = &learner->runner.traits;
     for (uint32_t i = 0; i < series->count; i += 2) {
-        series->trials[i].from = series->trials[i + 1].from = bases[i / 2];
-        write_pair(study, button, i / 2, series_script(series, i), series_script(series, i + 1));
+        series->trials[i].from = series->trials[i + 1].from = starts[i / 2];
+        write_pair(learner, button, i / 2, series_script(series, i), series_script(series, i + 1));
     }
-    if (!slow) {
-        series_play(series, study);
+    if (!traits->serial) {
+        series_play(series, &learner->runner);
     }
-    for (Trial *pair = series->trials; pair < series->trials + series->count; pair += 2) {
-        if (slow) {
-            lab_play(&study->lab, pair, 2, series->frames, series->watched);
+    for (TrialRun *pair = series->trials; pair < series->trials + series->count; pair += 2) {
+        if (traits->serial) {
+            trials_play(&learner->runner, pair, 2, series->frames, series->watched);
         }
-        if (slow ? pair[0].key != pair[1].key : pair[0].history != pair[1].history) {
+        if (traits->picture.count ? pair[0].history != pair[1].history : pair[0].key != pair[1].key) {
             return true;
         }
     }
@@ -42,43 +42,52 @@ static bool matters(Study *study, const Series *series, const uint8_t *const *ba
 }
 
 // Where Down works, Up may too, but only at a ladder. So it is tried further afield.
-static void try_opposites(Study *study, const Series *series, const Samples *samples) {
-    Input *found = &study->lesson->buttons;
-    for (uint32_t first = 0; first < samples->count; first += study->base_count) {
-        const uint8_t *bases[STUDY_BASE_LIMIT] = {0};
-        for (uint32_t i = 0; i < study->base_count; i++) {
-            bases[i] = samples_state(samples, first + i);
+static void try_opposites(Learner *learner, const TrialSeries *series, const PlaySamples *samples) {
+    Input *found = &learner->findings->buttons;
+    for (uint32_t first = 0; first < samples->count; first += learner->start_count) {
+        const uint8_t *starts[LEARNER_START_LIMIT] = {0};
+        for (uint32_t i = 0; i < learner->start_count; i++) {
+            starts[i] = samples_state(samples, first + i);
         }
-        FOR_EACH_LANE(bit, study->buttons & DIRECTIONS & ~*found) {
+        FOR_EACH_LANE(bit, learner->buttons & PAD_DIRECTIONS & ~*found) {
             const Input button = (Input)1 << bit;
-            *found |= *found & opposite(button) && matters(study, series, bases, button) ? button : 0;
+            *found |= *found & opposite(button) && matters(learner, series, starts, button) ? button : 0;
         }
     }
 }
 
-bool study_buttons(Study *study, const Samples *samples) {
-    Lab *lab = &study->lab;
-    Series series;
-    uint8_t *roles = lab_new(lab, lab->size, 1);
-    if (!roles || !study_series(&series, study, 2 * study->base_count, STUDY_FRAMES, (Rows){0})) {
+bool learner_find_buttons(Learner *learner, const PlaySamples *samples) {
+    TrialRunner *runner = &learner->runner;
+    Findings *findings = learner->findings;
+    TrialSeries series;
+    uint8_t *roles = trials_alloc(runner, runner->size, 1);
+    if (!roles ||
+        !series_open(&series, &learner->runner, 2 * learner->start_count, BUTTON_FRAMES, (RowList){0})) {
         return false;
     }
-    // Games keep a record even of buttons that they never use, so on the NES only the picture counts.
-    memcpy(roles, lab->roles, lab->size);
-    if (!lab->spec->libretro) {
-        for (uint32_t row = 0; row < lab->size; row++) {
-            uint32_t address = 0;
-            const bool shown = row >= ROW_PALETTE && !lab_address(lab->machine, row, &address);
-            lab->roles[row] = shown || row == ROW_SCROLL_X || row == ROW_SCROLL_Y ? ROLE_VIDEO : ROLE_HIDDEN;
+    // Games keep a record even of buttons that they never use, so only the picture counts.
+    memcpy(roles, runner->roles, runner->size);
+    const RowRange shown[] = {runner->traits.picture, runner->traits.scroll};
+    if (shown[0].count > 0) {
+        memset(runner->roles, ROLE_HIDDEN, runner->size);
+        for (size_t i = 0; i < COUNT_OF(shown); i++) {
+            memset(runner->roles + shown[i].first, ROLE_VIDEO, shown[i].count);
         }
     }
-    FOR_EACH_LANE(bit, study->buttons) {
+    FOR_EACH_LANE(bit, learner->buttons) {
         const Input button = (Input)1 << bit;
-        if (matters(study, &series, study->bases, button)) {
-            *(button & MENU_BUTTONS ? &study->lesson->menu_buttons : &study->lesson->buttons) |= button;
+        if (matters(learner, &series, learner->starts, button)) {
+            *(button & PAD_MENU_BUTTONS ? &findings->menu_buttons : &findings->buttons) |= button;
         }
     }
-    try_opposites(study, &series, samples);
-    memcpy(lab->roles, roles, lab->size);
+    try_opposites(learner, &series, samples);
+    FOR_EACH_LANE(bit, findings->menu_buttons) {
+        const Input button = (Input)1 << bit;
+        if (position_is_found(&findings->position) &&
+            !learner_has_control(learner, learner->starts[0], button)) {
+            findings->pause_buttons |= button;
+        }
+    }
+    memcpy(runner->roles, roles, runner->size);
     return true;
 }

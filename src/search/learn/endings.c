@@ -34,17 +34,17 @@ static bool is_likelier(const Landmark *a, const Landmark *b) {
     return a->frame != b->frame ? a->frame > b->frame : a->value < b->value;
 }
 
-static void offer(Lesson *lesson, Landmark landmark) {
-    uint32_t at = lesson->ending_count;
-    for (; at > 0 && is_likelier(&landmark, &lesson->endings[at - 1]); at--) {
-        lesson->endings[at] = lesson->endings[at - 1];
+static void offer(Findings *findings, Landmark landmark) {
+    uint32_t at = findings->ending_count;
+    for (; at > 0 && is_likelier(&landmark, &findings->endings[at - 1]); at--) {
+        findings->endings[at] = findings->endings[at - 1];
     }
-    lesson->endings[at] = landmark;
-    lesson->ending_count = MIN(lesson->ending_count + 1, ENDING_LIMIT);
+    findings->endings[at] = landmark;
+    findings->ending_count = MIN(findings->ending_count + 1, ENDING_LIMIT);
 }
 
-bool endings_find(const Game *game, Lesson *lesson, Error *error) {
-    const MemoryArea *area = lesson->machine->areas;
+bool endings_find(const Game *game, Findings *findings, Error *error) {
+    const MemoryArea *area = findings->machine->areas;
     const size_t frames = game->movie.frames;
     Story *stories = memory_new(area->size, sizeof *stories, error);
     Machine *machine = stories ? replay_open(&game->spec, error) : NULL;
@@ -54,8 +54,8 @@ bool endings_find(const Game *game, Lesson *lesson, Error *error) {
         const bool on_stack = machine->stack_pointer_row != NO_ROW && i / STACK_SIZE == 1;
         if (story->count > 1 && story->count <= MOST_VALUES && story->frame + LAST_FRAMES >= frames &&
             story->values[story->count - 1] == replay_ram(machine)[i] && !on_stack &&
-            lesson->kinds[area->row + i] == INERT_NOT) {
-            offer(lesson, (Landmark){area->address + i, story->values[story->count - 1], story->frame});
+            findings->uses[area->row + i] == BYTE_UNKNOWN) {
+            offer(findings, (Landmark){area->address + i, story->values[story->count - 1], story->frame});
         }
     }
     machine_close(machine);

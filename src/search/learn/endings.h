@@ -3,5 +3,5 @@
 
 #include "search/learn/learn.h"
 
-// Fills the lesson's endings: bytes of work RAM that seldom change, and take a new value as the movie ends.
-bool endings_find(const Game *game, Lesson *lesson, Error *error);
+// Fills the findings's endings: bytes of work RAM that seldom change, and take a new value as the movie ends.
+bool endings_find(const Game *game, Findings *findings, Error *error);

@@ -1,12 +1,12 @@
 #include "search/learn/inert.h"
 
 #include "base/memory.h"
-#include "search/learn/listen.h"
 
 enum {
-    HEALING_FRAMES = 2,
-    HEALING_SAMPLES = 3,
-    HEALING_LIMIT = 512, // rows tried
+    POKE_FRAMES = 2,
+    POKE_SAMPLES = 3,
+    POKE_LIMIT = 512, // rows tried
+    CLIP_FRAMES = 8,
     SOUND_FRAMES = 4,
     PAIRS = 16, // tried at a time
     // After this many wrong guesses the reasons are not to be trusted for this game.
@@ -15,96 +15,97 @@ enum {
 };
 
 typedef struct {
-    Lab *lab;
-    const Samples *samples;
-    uint8_t *kinds;
-    uint8_t *roles; // as they were
-    Rows rows;      // those being tested
-    Trial *trials;  // one more than there can be rows
-    uint8_t *twins; // PAIRS states
-    uint8_t *nexts; // likewise
+    TrialRunner *runner;
+    const PlaySamples *samples;
+    uint8_t *uses;
+    uint8_t *roles;   // as they were
+    RowList rows;     // those being tested
+    TrialRun *trials; // one more than there can be rows
+    uint8_t *twins;   // PAIRS states
+    uint8_t *nexts;   // likewise
     uint8_t *spare;
-} Sieve;
+} InertTest;
 
-static void set_hidden(const Sieve *sieve, InertKind kind, bool hidden) {
-    for (uint32_t row = 0; row < sieve->lab->size; row++) {
-        if (sieve->kinds[row] == kind) {
-            sieve->lab->roles[row] = hidden ? ROLE_HIDDEN : sieve->roles[row];
+static void set_hidden(const InertTest *test, ByteUse use, bool hidden) {
+    for (uint32_t row = 0; row < test->runner->size; row++) {
+        if (test->uses[row] == use) {
+            test->runner->roles[row] = hidden ? ROLE_HIDDEN : test->roles[row];
         }
     }
 }
 
-static void list_rows(Sieve *sieve, InertKind first, InertKind last) {
-    sieve->rows.count = 0;
-    for (uint32_t row = 0; row < sieve->lab->size; row++) {
-        if (sieve->kinds[row] >= first && sieve->kinds[row] <= last) {
-            sieve->rows.items[sieve->rows.count++] = row;
+static void list_rows(InertTest *test, ByteUse first, ByteUse last) {
+    test->rows.count = 0;
+    for (uint32_t row = 0; row < test->runner->size; row++) {
+        if (test->uses[row] >= first && test->uses[row] <= last) {
+            test->rows.items[test->rows.count++] = row;
         }
     }
 }
 
-static void acquit(const Sieve *sieve, uint32_t row) {
-    sieve->kinds[row] = INERT_NOT;
-    sieve->lab->roles[row] = sieve->roles[row];
+static void keep_in_key(const InertTest *test, uint32_t row) {
+    test->uses[row] = BYTE_UNKNOWN;
+    test->runner->roles[row] = test->roles[row];
 }
 
 // Keeps the listed rows in which a change leaves no trace.
-static void keep_healing(Sieve *sieve, const uint8_t *state) {
-    Rows *rows = &sieve->rows;
-    Input script[HEALING_FRAMES];
-    lab_script(sieve->lab, script, HEALING_FRAMES);
+static void keep_overwritten(InertTest *test, const uint8_t *state) {
+    RowList *rows = &test->rows;
+    Input script[POKE_FRAMES];
+    trials_random_inputs(test->runner, script, POKE_FRAMES);
     for (uint32_t i = 0; i < rows->count; i++) {
-        const uint8_t nudge = (uint8_t)(1 + 2 * random_below(&sieve->lab->random, 128));
-        sieve->trials[i] = (Trial){.from = state, .inputs = script, .row = rows->items[i], .nudge = nudge};
+        const uint8_t poke = (uint8_t)(1 + 2 * random_below(&test->runner->random, 128));
+        test->trials[i] = (TrialRun){.from = state, .inputs = script, .row = rows->items[i], .poke = poke};
     }
-    const Trial *control = &sieve->trials[rows->count];
-    sieve->trials[rows->count] = (Trial){.from = state, .inputs = script};
-    lab_play(sieve->lab, sieve->trials, rows->count + 1, HEALING_FRAMES, (Rows){0});
+    const TrialRun *control = &test->trials[rows->count];
+    test->trials[rows->count] = (TrialRun){.from = state, .inputs = script};
+    trials_play(test->runner, test->trials, rows->count + 1, POKE_FRAMES, (RowList){0});
     rows->count = 0;
-    for (const Trial *trial = sieve->trials; trial < control; trial++) {
+    for (const TrialRun *trial = test->trials; trial < control; trial++) {
         if (trial->key == control->key) {
             rows->items[rows->count++] = trial->row;
         }
     }
 }
 
-// Without sight of the code, a byte that the game overwrites shows itself by healing.
-static void guess_by_healing(Sieve *sieve) {
-    Rows *rows = &sieve->rows;
-    for (uint32_t row = 0; row < sieve->lab->size && rows->count < HEALING_LIMIT; row++) {
-        if (sieve->samples->varies[row] && sieve->roles[row] == ROLE_MEMORY) {
+// Without sight of the code, a byte that the game overwrites shows itself by losing a change.
+static void guess_by_poking(InertTest *test) {
+    RowList *rows = &test->rows;
+    for (uint32_t row = 0; row < test->runner->size && rows->count < POKE_LIMIT; row++) {
+        if (test->samples->varies[row] && test->roles[row] == ROLE_MEMORY) {
             rows->items[rows->count++] = row;
         }
     }
-    for (uint32_t n = 0; n < HEALING_SAMPLES; n++) {
-        keep_healing(sieve, samples_spread(sieve->samples, n, HEALING_SAMPLES));
+    for (uint32_t n = 0; n < POKE_SAMPLES; n++) {
+        keep_overwritten(test, samples_spread(test->samples, n, POKE_SAMPLES));
     }
     for (uint32_t i = 0; i < rows->count; i++) {
-        sieve->kinds[rows->items[i]] = INERT_SCRATCH;
+        test->uses[rows->items[i]] = BYTE_SCRATCH;
     }
 }
 
 // Sound code would crash on noise, so it gets another sample's bytes.
-static void make_twin(const Sieve *sieve, const uint8_t *state, uint8_t *twin) {
-    Random *random = &sieve->lab->random;
-    const uint8_t *donor = samples_state(sieve->samples, random_below(random, sieve->samples->count));
-    memcpy(twin, state, sieve->lab->size);
-    for (uint32_t i = 0; i < sieve->rows.count; i++) {
-        const uint32_t row = sieve->rows.items[i];
-        twin[row] = sieve->kinds[row] == INERT_SOUND ? donor[row] : (uint8_t)random_next(random);
+static void make_twin(const InertTest *test, const uint8_t *state, uint8_t *twin) {
+    Random *random = &test->runner->random;
+    const uint8_t *donor = samples_state(test->samples, random_below(random, test->samples->count));
+    memcpy(twin, state, test->runner->size);
+    for (uint32_t i = 0; i < test->rows.count; i++) {
+        const uint32_t row = test->rows.items[i];
+        twin[row] = test->uses[row] == BYTE_SOUND ? donor[row] : (uint8_t)random_next(random);
     }
 }
 
-// Acquits rows until the twins agree, and returns how many; more than `most` if that was not enough.
-static uint32_t reconcile(Sieve *sieve, const Twins *twins, uint32_t most) {
-    Rows *rows = &sieve->rows;
+// Puts rows back in the key until the twins agree, and returns how many; more than `most` if that was not
+// enough.
+static uint32_t drop_wrong_guesses(InertTest *test, const TwinStates *twins, uint32_t most) {
+    RowList *rows = &test->rows;
     uint32_t mistakes = 0;
     for (; mistakes <= most; mistakes++) {
-        const int32_t row = lab_blame(sieve->lab, twins, *rows, sieve->spare);
+        const int32_t row = trials_find_cause(test->runner, twins, *rows, test->spare);
         if (row == NO_ROW) {
             break;
         }
-        acquit(sieve, (uint32_t)row);
+        keep_in_key(test, (uint32_t)row);
         uint32_t at = 0;
         while (rows->items[at] != (uint32_t)row) {
             at++;
@@ -114,89 +115,110 @@ static uint32_t reconcile(Sieve *sieve, const Twins *twins, uint32_t most) {
     return mistakes;
 }
 
-// Plays some samples beside their twins, and moves them on. Returns the number of mistakes, as reconcile.
-static uint32_t try_pairs(Sieve *sieve, uint32_t first, uint32_t frames, uint32_t most) {
-    const size_t size = sieve->lab->size;
-    const size_t count = MIN(sieve->samples->count - first, PAIRS);
+// Plays some samples beside their twins, and moves them on. Returns the number of mistakes, as
+// drop_wrong_guesses.
+static uint32_t try_pairs(InertTest *test, uint32_t first, uint32_t frames, uint32_t most) {
+    const size_t size = test->runner->size;
+    const size_t count = MIN(test->samples->count - first, PAIRS);
     Input scripts[PAIRS][SOUND_FRAMES];
-    Trial trials[2 * PAIRS];
+    TrialRun trials[2 * PAIRS];
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *state = samples_state(sieve->samples, first + (uint32_t)i);
-        lab_script(sieve->lab, scripts[i], frames);
-        make_twin(sieve, state, sieve->twins + i * size);
-        trials[2 * i] = (Trial){.from = state, .inputs = scripts[i], .to = sieve->nexts + i * size};
-        trials[2 * i + 1] = (Trial){.from = sieve->twins + i * size, .inputs = scripts[i]};
+        const uint8_t *state = samples_state(test->samples, first + (uint32_t)i);
+        trials_random_inputs(test->runner, scripts[i], frames);
+        make_twin(test, state, test->twins + i * size);
+        trials[2 * i] = (TrialRun){.from = state, .inputs = scripts[i], .to = test->nexts + i * size};
+        trials[2 * i + 1] = (TrialRun){.from = test->twins + i * size, .inputs = scripts[i]};
     }
-    lab_play(sieve->lab, trials, 2 * count, frames, (Rows){0});
+    trials_play(test->runner, trials, 2 * count, frames, (RowList){0});
     uint32_t mistakes = 0;
     for (size_t i = 0; i < count && mistakes <= most; i++) {
         if (trials[2 * i].history != trials[2 * i + 1].history) {
-            const Twins twins = {trials[2 * i].from, trials[2 * i + 1].from, scripts[i], frames, 0};
-            mistakes += reconcile(sieve, &twins, most - mistakes);
+            const TwinStates twins = {trials[2 * i].from, trials[2 * i + 1].from, scripts[i], frames, 0};
+            mistakes += drop_wrong_guesses(test, &twins, most - mistakes);
         }
     }
-    memcpy(samples_state(sieve->samples, first), sieve->nexts, count * size);
+    memcpy(samples_state(test->samples, first), test->nexts, count * size);
     return mistakes;
 }
 
 // Tests the listed rows until `rounds` have run and the last has found no mistake.
-static void winnow(Sieve *sieve, uint32_t rounds, uint32_t frames, uint32_t most) {
+static void test_guesses(InertTest *test, uint32_t rounds, uint32_t frames, uint32_t most) {
     uint32_t mistakes = 0;
     uint32_t before = 0;
-    for (uint32_t round = 0; sieve->rows.count > 0 && (round < rounds || mistakes > before); round++) {
+    for (uint32_t round = 0; test->rows.count > 0 && (round < rounds || mistakes > before); round++) {
         before = mistakes;
-        for (uint32_t first = 0; first < sieve->samples->count && mistakes <= most; first += PAIRS) {
-            mistakes += try_pairs(sieve, first, frames, most - mistakes);
+        for (uint32_t first = 0; first < test->samples->count && mistakes <= most; first += PAIRS) {
+            mistakes += try_pairs(test, first, frames, most - mistakes);
         }
-        while (mistakes > most && sieve->rows.count > 0) {
-            acquit(sieve, sieve->rows.items[--sieve->rows.count]);
+        while (mistakes > most && test->rows.count > 0) {
+            keep_in_key(test, test->rows.items[--test->rows.count]);
         }
     }
 }
 
-static bool guess(Sieve *sieve, const uint8_t *needed, uint32_t rounds) {
-    Lab *lab = sieve->lab;
-    memset(sieve->kinds, INERT_NOT, lab->size);
-    if (lab->spec->libretro) {
-        guess_by_healing(sieve);
-    } else if (!listen_for_uses(lab, sieve->samples, 2 * rounds, sieve->kinds)) {
+static bool guess_by_watching(const InertTest *test, const MachineSpec *spec, uint32_t count) {
+    TrialRunner *runner = test->runner;
+    MachineClip *clips = trials_alloc(runner, count + 1, sizeof *clips);
+    Input(*scripts)[CLIP_FRAMES] = trials_alloc(runner, count + 1, sizeof *scripts);
+    Machine *machine = clips && scripts ? machine_open(spec, 1, runner->error) : NULL;
+    if (!machine) {
+        return false;
+    }
+    for (uint32_t i = 0; i <= count; i++) {
+        trials_random_inputs(runner, scripts[i], CLIP_FRAMES);
+        clips[i] =
+            (MachineClip){samples_spread(test->samples, MAX(i, 1) - 1, count), scripts[i], CLIP_FRAMES};
+        runner->steps += CLIP_FRAMES;
+    }
+    const bool watched = machine->ops->find_uses(machine, clips, count + 1, test->uses, runner->error);
+    machine_close(machine);
+    return watched;
+}
+
+static bool guess(InertTest *test, const MachineSpec *spec, const uint8_t *needed, uint32_t rounds) {
+    TrialRunner *runner = test->runner;
+    memset(test->uses, BYTE_UNKNOWN, runner->size);
+    if (!runner->machine->ops->find_uses) {
+        guess_by_poking(test);
+    } else if (!guess_by_watching(test, spec, 2 * rounds)) {
         return false;
     }
     // A byte that stood still may be a variable that this part of the game only clears.
-    for (uint32_t row = 0; row < lab->size; row++) {
-        const bool plain = sieve->roles[row] == ROLE_MEMORY || sieve->roles[row] == ROLE_VIDEO;
-        const bool known = sieve->samples->varies[row] || sieve->kinds[row] == INERT_SPRITES;
+    for (uint32_t row = 0; row < runner->size; row++) {
+        const bool plain = test->roles[row] == ROLE_MEMORY || test->roles[row] == ROLE_VIDEO;
+        const bool known = test->samples->varies[row] || test->uses[row] == BYTE_SPRITES;
         if (!plain || !known || (needed && needed[row])) {
-            sieve->kinds[row] = INERT_NOT;
+            test->uses[row] = BYTE_UNKNOWN;
         }
     }
     return true;
 }
 
-bool inert_find(Lab *lab, const Samples *samples, const uint8_t *needed, uint32_t rounds, uint8_t *kinds) {
-    Sieve sieve = {.lab = lab,
-                   .samples = samples,
-                   .roles = lab_new(lab, lab->size, 1),
-                   .rows = {lab_new(lab, lab->size, sizeof(uint32_t)), 0},
-                   .trials = lab_new(lab, HEALING_LIMIT + 1, sizeof(Trial)),
-                   .twins = lab_new(lab, PAIRS, lab->size),
-                   .nexts = lab_new(lab, PAIRS, lab->size),
-                   .spare = lab_new(lab, 1, lab->size)};
-    sieve.kinds = kinds;
-    if (!sieve.roles || !sieve.rows.items || !sieve.trials || !sieve.twins || !sieve.nexts || !sieve.spare) {
+bool inert_find(TrialRunner *runner, const MachineSpec *spec, const PlaySamples *samples,
+                const uint8_t *needed, uint32_t rounds, uint8_t *uses) {
+    InertTest test = {.runner = runner,
+                      .samples = samples,
+                      .roles = trials_alloc(runner, runner->size, 1),
+                      .rows = {trials_alloc(runner, runner->size, sizeof(uint32_t)), 0},
+                      .trials = trials_alloc(runner, POKE_LIMIT + 1, sizeof(TrialRun)),
+                      .twins = trials_alloc(runner, PAIRS, runner->size),
+                      .nexts = trials_alloc(runner, PAIRS, runner->size),
+                      .spare = trials_alloc(runner, 1, runner->size)};
+    test.uses = uses;
+    if (!test.roles || !test.rows.items || !test.trials || !test.twins || !test.nexts || !test.spare) {
         return false;
     }
-    memcpy(sieve.roles, lab->roles, lab->size);
-    if (!guess(&sieve, needed, rounds)) {
+    memcpy(test.roles, runner->roles, runner->size);
+    if (!guess(&test, spec, needed, rounds)) {
         return false;
     }
     // Sound is tested with the sprites in view, in case the game's own code has been taken for sound code.
-    set_hidden(&sieve, INERT_SCRATCH, true);
-    set_hidden(&sieve, INERT_SOUND, true);
-    list_rows(&sieve, INERT_SOUND, INERT_SOUND);
-    winnow(&sieve, MAX(rounds / SOUND_FRAMES, 1), SOUND_FRAMES, SOUND_MISTAKES);
-    set_hidden(&sieve, INERT_SPRITES, true);
-    list_rows(&sieve, INERT_SCRATCH, INERT_SPRITES);
-    winnow(&sieve, rounds, 1, SCRATCH_MISTAKES);
+    set_hidden(&test, BYTE_SCRATCH, true);
+    set_hidden(&test, BYTE_SOUND, true);
+    list_rows(&test, BYTE_SOUND, BYTE_SOUND);
+    test_guesses(&test, MAX(rounds / SOUND_FRAMES, 1), SOUND_FRAMES, SOUND_MISTAKES);
+    set_hidden(&test, BYTE_SPRITES, true);
+    list_rows(&test, BYTE_SCRATCH, BYTE_SPRITES);
+    test_guesses(&test, rounds, 1, SCRATCH_MISTAKES);
     return true;
 }

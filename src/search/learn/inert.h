@@ -8,8 +8,8 @@
 
 #include "search/learn/samples.h"
 
-typedef enum { INERT_NOT, INERT_SCRATCH, INERT_SPRITES, INERT_SOUND, INERT_KINDS } InertKind;
-
-// Fills an InertKind for each row, and hides the inert ones in the lab's roles. Rows that are marked in
-// `needed`, which may be NULL, are never inert. The samples move on by `rounds` frames or more.
-bool inert_find(Lab *lab, const Samples *samples, const uint8_t *needed, uint32_t rounds, uint8_t *kinds);
+// Fills a ByteUse for each row, BYTE_UNKNOWN unless it is inert, and hides the inert ones in the runner's
+// roles. RowList that are marked in `needed`, which may be NULL, are never inert. The samples move on by
+// `rounds` frames or more.
+bool inert_find(TrialRunner *runner, const MachineSpec *spec, const PlaySamples *samples,
+                const uint8_t *needed, uint32_t rounds, uint8_t *uses);

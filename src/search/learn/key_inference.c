@@ -1,9 +1,8 @@
 #include "search/learn/key_inference.h"
 
-#include "machine/nes/state.h"
 #include "search/learn/inert.h"
 
-enum { ROUNDS = 4, RAM_MIRRORS_END = 0x2000 };
+enum { ROUNDS = 4 };
 
 static const SamplePlan sample_plan = {16, 4, 20};
 
@@ -14,7 +13,7 @@ typedef struct {
 
 static void note_read(void *context, uint32_t address) {
     const Reads *reads = context;
-    const int32_t row = machine_row(reads->machine, address < RAM_MIRRORS_END ? address % RAM_SIZE : address);
+    const int32_t row = machine_mirrored_row(reads->machine, address);
     if (row != NO_ROW) {
         reads->needed[row] = true;
     }
@@ -41,24 +40,26 @@ static bool find_needed(const Profile *profile, Reads *reads) {
     return fixed;
 }
 
-static bool hide_inert(Lab *lab, const SearchTask *task) {
-    Reads reads = {task->machine, lab_new(lab, lab->size, 1)};
-    uint8_t *kinds = lab_new(lab, lab->size, 1);
-    lab->choices = task->problem.inputs;
-    lab->choice_count = task->problem.input_count;
-    Samples samples;
-    return reads.needed && kinds &&
-           (!find_needed(task->profile, &reads) || (samples_take(&samples, lab, task->start, sample_plan) &&
-                                                    inert_find(lab, &samples, reads.needed, ROUNDS, kinds)));
+static bool hide_inert(TrialRunner *runner, const SearchTask *task) {
+    Reads reads = {task->machine, trials_alloc(runner, runner->size, 1)};
+    uint8_t *uses = trials_alloc(runner, runner->size, 1);
+    runner->choices = task->problem.inputs;
+    runner->choice_count = task->problem.input_count;
+    PlaySamples samples;
+    return reads.needed && uses &&
+           (!find_needed(task->profile, &reads) ||
+            (samples_take(&samples, runner, task->start, sample_plan) &&
+             inert_find(runner, task->problem.spec, &samples, reads.needed, ROUNDS, uses)));
 }
 
 bool key_infer(const SearchTask *task, uint8_t *roles, uint32_t *hidden, Error *error) {
-    Lab lab;
-    const bool inferred = lab_open(&lab, task->problem.spec, task->roles, error) && hide_inert(&lab, task);
-    for (uint32_t row = 0; inferred && row < lab.size; row++) {
-        roles[row] = lab.roles[row];
+    TrialRunner runner;
+    const bool inferred =
+        trials_open(&runner, &task->workspace->pool, NULL, task->roles, error) && hide_inert(&runner, task);
+    for (uint32_t row = 0; inferred && row < runner.size; row++) {
+        roles[row] = runner.roles[row];
         *hidden += roles[row] != task->roles[row];
     }
-    lab_close(&lab);
+    trials_close(&runner);
     return inferred;
 }

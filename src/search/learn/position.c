@@ -1,242 +1,224 @@
-// Finds the player's x and y. A coordinate is a byte that the pad steers, that moves in small steps, that
-// keeps a change made to it, and that moves sprites along one axis when it is changed.
-#include <math.h>
+#include "search/learn/position.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "machine/nes/state.h"
-#include "search/learn/study.h"
+#include "search/learn/coordinate.h"
 
-enum { AXES = 2, CANDIDATE_LIMIT = 96, NUDGE_FRAMES = 6, NUDGE = 2, LIBRETRO_CANDIDATES = 24, BESIDE = 4 };
-enum { OAM_SIZE = 256, SPRITE_SIZE = 4, SPRITE_Y = 0, SPRITE_X = 3, HIDDEN_Y = 0xEF };
+enum { NEARBY = 4 }; // addresses
 
-#define LEAST_MERIT 0.01
-#define LEAST_PROMISE 0.25
-#define COARSE_SHARE 0.25
+#define LEAST_MERIT 0.02
+#define LEAST_STILL_MERIT 0.01
+#define LEAST_LEAN 0.3
 
-// Each measure runs from 0 to 1.
-typedef struct {
-    uint32_t column;
-    double steered; // other inputs give other values
-    double smooth;
-    double varied;
-    double leans[AXES]; // it goes one way with Right or Down, and the other with Left or Up
-    double holds;       // a change to it lasts
-    double shows[AXES]; // a change to it moves sprites that way, and they do not drift further
-    double coarse;      // ...by a tile or more for each step
-} Candidate;
+static const FoundPosition nowhere = {.axes = {{NO_ROW, "0"}, {NO_ROW, "0"}}};
 
-// Random play from the bases, two trials from each in turn.
-static bool take_walks(Study *study, Series *walks) {
-    if (!study_series(walks, study, (study->lab.spec->libretro ? 2 : 8) * study->base_count, STUDY_FRAMES,
-                      study->live)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < walks->count; i++) {
-        walks->trials[i].from = study->bases[i / 2 % study->base_count];
-        lab_script(&study->lab, series_script(walks, i), STUDY_FRAMES);
-    }
-    series_play(walks, study);
-    return true;
+static double looks(const CoordinateCandidate *candidate) {
+    return candidate->steered * candidate->smooth * candidate->varied * (0.1 + candidate->holds);
 }
 
-static void measure_walks(Candidate *candidate, const Series *walks) {
-    const uint32_t column = candidate->column;
-    bool seen[256] = {0};
-    uint32_t values = 0;
-    uint32_t apart = 0;
-    uint32_t moves = 0;
-    uint32_t small = 0;
-    for (uint32_t trial = 0; trial < walks->count; trial++) {
-        for (uint32_t frame = 1; frame < walks->frames; frame++) {
-            const uint8_t value = series_byte(walks, trial, frame, column);
-            const int move = series_move(walks, trial, frame, column);
-            values += !seen[value];
-            seen[value] = true;
-            apart += value != series_byte(walks, trial ^ 1, frame, column);
-            moves += move != 0;
-            small += move != 0 && abs(move) <= SMALL_MOVE;
-        }
-    }
-    candidate->steered = sqrt((double)apart / (walks->count * (walks->frames - 1)));
-    candidate->smooth = pow((double)small / MAX(moves, 1), 2);
-    candidate->varied = 1 - 2.0 / (MAX(values, 1) + 1);
+static double lean(const CoordinateCandidate *candidate, uint32_t axis) {
+    return MAX(candidate->leans[axis] - candidate->leans[!axis] / 2, 0);
 }
 
-// A jump, as from one edge of the screen to the other, does not count.
-static int travel(const Series *series, uint32_t trial, uint32_t column) {
-    int sum = 0;
-    for (uint32_t frame = 1; frame < series->frames; frame++) {
-        const int move = series_move(series, trial, frame, column);
-        sum += abs(move) <= SMALL_MOVE ? move : 0;
+// The share of the starts from which the candidate moves a sprite along the axis, and `other` moves the same
+// one along the other axis.
+static double share_of_sprites(const Walks *walks, const CoordinateCandidate *candidate, uint32_t axis,
+                               const CoordinateCandidate *other) {
+    uint32_t shared = 0;
+    for (uint32_t start = 0; start < walks->start_count; start++) {
+        shared += (candidate->sprites[axis][start] & other->sprites[!axis][start]) != 0;
     }
-    return sum;
+    return (double)shared / walks->start_count;
 }
 
-// A direction is held and then let go, so that speeds have died away by the end.
-static bool measure_leans(Study *study, Candidate *candidates, uint32_t axis) {
-    static const Input ways[AXES][2] = {{NES_LEFT, NES_RIGHT}, {NES_UP, NES_DOWN}};
-    Series series;
-    if (!study_series(&series, study, 2 * study->base_count, STUDY_FRAMES, study->live)) {
-        return false;
-    }
-    for (uint32_t trial = 0; trial < series.count; trial++) {
-        series.trials[trial].from = study->bases[trial / 2];
-        for (uint32_t frame = 2; frame < STUDY_FRAMES / 2; frame++) {
-            series_script(&series, trial)[frame] = ways[axis][trial % 2];
-        }
-    }
-    series_play(&series, study);
-    for (uint32_t column = 0; column < study->live.count; column++) {
-        int votes = 0;
-        for (uint32_t trial = 0; trial < series.count; trial += 2) {
-            const int gap = travel(&series, trial + 1, column) - travel(&series, trial, column);
-            votes += (gap > 0) - (gap < 0);
-        }
-        candidates[column].leans[axis] = (votes < 0 ? -0.5 : 1) * votes / study->base_count;
-    }
-    return true;
-}
+// `other` is the coordinate that has been chosen for the other axis, or NULL.
+typedef double Merit(const Walks *walks, const CoordinateCandidate *candidate, uint32_t axis,
+                     const CoordinateCandidate *other);
 
-static double promise(const Candidate *candidate) {
-    return candidate->steered * candidate->smooth * candidate->varied *
-           (1 + MAX(candidate->leans[0], candidate->leans[1]));
-}
-
-static int by_promise(const void *left, const void *right) {
-    const Candidate *a = left;
-    const Candidate *b = right;
-    if (promise(a) != promise(b)) {
-        return promise(a) > promise(b) ? -1 : 1;
-    }
-    return a->column < b->column ? -1 : 1;
-}
-
-// The largest move along the axis alone of any sprite, from trial 0 to another.
-static int sprite_shift(const Series *nudges, uint32_t trial, uint32_t frame, uint32_t oam, uint32_t axis) {
-    int largest = 0;
-    for (uint32_t at = oam; at < nudges->watched.count; at += SPRITE_SIZE) {
-        int gaps[SPRITE_SIZE];
-        for (uint32_t i = 0; i < SPRITE_SIZE; i++) {
-            gaps[i] = abs(
-                (int8_t)(series_byte(nudges, trial, frame, at + i) - series_byte(nudges, 0, frame, at + i)));
-        }
-        const bool visible = MAX(series_byte(nudges, trial, frame, at + SPRITE_Y),
-                                 series_byte(nudges, 0, frame, at + SPRITE_Y)) < HIDDEN_Y;
-        const int along = gaps[axis == 0 ? SPRITE_X : SPRITE_Y];
-        const int across = gaps[axis == 0 ? SPRITE_Y : SPRITE_X];
-        if (visible && gaps[1] == 0 && across * 4 <= along) {
-            largest = MAX(largest, along);
-        }
-    }
-    return largest;
-}
-
-static void weigh_nudge(Candidate *candidate, const Series *nudges, uint32_t index, double share) {
-    const uint32_t trial = index + 1;
-    const uint32_t oam = nudges->count - 1;
-    const uint32_t last = NUDGE_FRAMES - 1;
-    const uint8_t left = series_byte(nudges, trial, last, index) - series_byte(nudges, 0, last, index);
-    candidate->holds += left == nudges->trials[trial].nudge ? share : left != 0 ? share / 4 : 0;
-    for (uint32_t axis = 0; axis < AXES; axis++) {
-        const int early = sprite_shift(nudges, trial, last / 2, oam, axis);
-        const int late = sprite_shift(nudges, trial, last, oam, axis);
-        candidate->shows[axis] += MIN(early, late) < NUDGE ? 0 : early == late ? share : share / 3;
-        candidate->coarse += MIN(early, late) >= NUDGE * TILE ? share : 0;
-    }
-}
-
-static bool measure_nudges(Study *study, Candidate *candidates, uint32_t count) {
-    uint32_t rows[CANDIDATE_LIMIT + OAM_SIZE];
-    Rows watched = {rows, count + (study->lab.spec->libretro ? 0 : OAM_SIZE)};
-    for (uint32_t i = 0; i < watched.count; i++) {
-        rows[i] = i < count ? study->live.items[candidates[i].column] : ROW_OAM + i - count;
-    }
-    Series nudges;
-    if (!study_series(&nudges, study, count + 1, NUDGE_FRAMES, watched)) {
-        return false;
-    }
-    for (uint32_t base = 0; base < study->base_count; base++) {
-        nudges.trials[0].from = study->bases[base];
-        for (uint32_t i = 0; i < count; i++) {
-            Trial *trial = &nudges.trials[i + 1];
-            trial->from = study->bases[base];
-            trial->row = rows[i];
-            trial->nudge = (uint8_t)(base % 2 ? NUDGE : -NUDGE);
-        }
-        series_play(&nudges, study);
-        for (uint32_t i = 0; i < count; i++) {
-            weigh_nudge(&candidates[i], &nudges, i, 1.0 / study->base_count);
-        }
-    }
-    return true;
-}
-
-static double merit(const Candidate *candidate, uint32_t axis) {
+static double merit_by_sprites(const Walks *walks, const CoordinateCandidate *candidate, uint32_t axis,
+                               const CoordinateCandidate *other) {
+    // In a view with depth no sprite keeps step with the position, but the pad still steers it.
+    const double follows = MAX(candidate->follows[axis], lean(candidate, axis) / 2);
     const double shows = MAX(candidate->shows[axis] - candidate->shows[!axis] / 2, 0);
-    const double leans = MAX(candidate->leans[axis] - candidate->leans[!axis] / 2, 0);
-    return candidate->steered * candidate->smooth * candidate->varied * (0.1 + candidate->holds) *
-           (shows + leans / 4 + shows * leans);
+    const double together = other ? 0.1 + share_of_sprites(walks, candidate, axis, other) : 1;
+    return looks(candidate) * shows * follows * (1 + 2 * lean(candidate, axis)) * together *
+           (1 - 0.7 * candidate->scrolls[axis]);
 }
 
-static const Candidate *choose(const Candidate *candidates, uint32_t count, uint32_t axis,
-                               const Candidate *except) {
-    const Candidate *best = NULL;
-    for (const Candidate *next = candidates; next < candidates + count; next++) {
-        if (next != except && merit(next, axis) > merit(next, !axis) &&
-            merit(next, axis) > (best ? merit(best, axis) : LEAST_MERIT)) {
+// For a player who is not a sprite, or a machine that does not show them.
+static double merit_by_pad(const Walks *walks, const CoordinateCandidate *candidate, uint32_t axis,
+                           const CoordinateCandidate *other) {
+    // A y that only jumping changes has just its place beside x to speak for it.
+    const int64_t gap = other ? llabs((int64_t)candidate->row - other->row) : NEARBY + 1;
+    const bool blind = walks->runner->traits.sprites.count == 0;
+    const double beside =
+        blind && gap <= NEARBY && candidate->leans[!axis] < LEAST_LEAN ? LEAST_LEAN / (double)gap : 0;
+    // Where there are sprites and it moves none, more proof is needed.
+    const double doubt = blind ? 1 : 2;
+    const bool steers = lean(candidate, axis) >= doubt * LEAST_LEAN && candidate->holds >= 0.5 &&
+                        candidate->drives * doubt * doubt < 0.75;
+    return looks(candidate) * ((steers ? lean(candidate, axis) : 0) + beside);
+}
+
+static const CoordinateCandidate *choose(const Walks *walks, CoordinateCandidates candidates, Merit *merit,
+                                         uint32_t axis, const CoordinateCandidate *other) {
+    const CoordinateCandidate *best = NULL;
+    double most = other ? LEAST_MERIT / 2 : LEAST_MERIT;
+    for (const CoordinateCandidate *next = candidates.items; next < candidates.items + candidates.count;
+         next++) {
+        const double value = next == other ? 0 : merit(walks, next, axis, other);
+        if (value > most) {
             best = next;
+            most = value;
         }
     }
     return best;
 }
 
-// With no sprites to watch, a y that only jumping changes has just its place beside x to speak for it.
-static const Candidate *choose_beside(const Study *study, const Candidate *candidates, uint32_t count,
-                                      const Coordinate *x) {
-    const Candidate *best = NULL;
-    int64_t nearest = BESIDE + 1;
-    for (const Candidate *next = candidates; next < candidates + count; next++) {
-        const int64_t gap = llabs(study_address(study, study->live.items[next->column]) - x->address);
-        if (gap > 0 && gap < nearest && next->leans[0] < 0.5 && promise(next) >= LEAST_PROMISE) {
-            best = next;
-            nearest = gap;
-        }
+// The clearer axis goes first, and is returned. The other should then move the same sprites, and not another
+// car's.
+static uint32_t choose_pair(const Walks *walks, CoordinateCandidates candidates, Merit *merit,
+                            const CoordinateCandidate **chosen) {
+    double merits[POSITION_AXES];
+    for (uint32_t axis = 0; axis < POSITION_AXES; axis++) {
+        chosen[axis] = choose(walks, candidates, merit, axis, NULL);
+        merits[axis] = chosen[axis] ? merit(walks, chosen[axis], axis, NULL) : 0;
     }
-    return best;
+    const uint32_t first = merits[1] > merits[0];
+    chosen[!first] = choose(walks, candidates, merit, !first, chosen[first]);
+    return first;
 }
 
-static bool settle_axis(Study *study, const Series *walks, const Candidate *candidates, uint32_t count,
-                        uint32_t axis) {
-    Coordinate *axes = study->lesson->axes;
-    const Candidate *best = choose(candidates, count, axis, NULL);
-    const Candidate *second = choose(candidates, count, axis, best);
-    if (best && second && merit(second, axis) * 2 >= merit(best, axis)) {
-        axes[axis].runner_up = study_address(study, study->live.items[second->column]);
-    }
-    if (!best && axis == 1 && study->lab.spec->libretro && axes[0].address != NO_ADDRESS) {
-        best = choose_beside(study, candidates, count, &axes[0]);
-    }
-    return !best || study_coordinate(study, walks, best->column, best->coarse >= COARSE_SHARE, &axes[axis]);
-}
-
-bool study_position(Study *study) {
-    Series walks;
-    Candidate *candidates = lab_new(&study->lab, study->live.count, sizeof *candidates);
-    if (!candidates || !take_walks(study, &walks) || !measure_leans(study, candidates, 0) ||
-        !measure_leans(study, candidates, 1)) {
+// A coordinate that has hardly moved, such as y on a long floor, is known by moving the sprites of the other.
+static bool choose_still(const Walks *walks, uint32_t axis, const CoordinateCandidate **chosen) {
+    CoordinateCandidates near;
+    if (!candidates_measure_near(walks, chosen[!axis]->row, &near)) {
         return false;
     }
-    for (uint32_t column = 0; column < study->live.count; column++) {
-        candidates[column].column = column;
-        measure_walks(&candidates[column], &walks);
+    double most = LEAST_STILL_MERIT;
+    for (const CoordinateCandidate *next = near.items; next < near.items + near.count; next++) {
+        const double value = (0.5 + next->holds) * (next->shows[axis] - next->shows[!axis] / 2) *
+                             share_of_sprites(walks, next, axis, chosen[!axis]);
+        if (value > most) {
+            chosen[axis] = next;
+            most = value;
+        }
     }
-    qsort(candidates, study->live.count, sizeof *candidates, by_promise);
-    const uint32_t most = study->lab.spec->libretro ? LIBRETRO_CANDIDATES : CANDIDATE_LIMIT;
-    uint32_t count = 0;
-    while (count < MIN(study->live.count, most) && promise(&candidates[count]) > 0) {
-        count++;
+    return true;
+}
+
+static bool choose_position(const Walks *walks, CoordinateCandidates candidates,
+                            const CoordinateCandidate **chosen) {
+    const uint32_t first = choose_pair(walks, candidates, merit_by_sprites, chosen);
+    if (chosen[!first]) {
+        return true;
     }
-    return measure_nudges(study, candidates, count) && settle_axis(study, &walks, candidates, count, 0) &&
-           settle_axis(study, &walks, candidates, count, 1) && study_camera(study);
+    if (chosen[first] && lean(chosen[first], first) >= LEAST_LEAN) {
+        return choose_still(walks, !first, chosen);
+    }
+    // A lone coordinate that no direction steers belongs to something that the player only passes.
+    choose_pair(walks, candidates, merit_by_pad, chosen);
+    return true;
+}
+
+static bool count_places(const Walks *walks, const CoordinateCandidate *const *chosen, uint32_t *count) {
+    const TrialSeries *series = &walks->series;
+    bool(*seen)[UINT8_MAX + 1] = trials_alloc(walks->runner, UINT8_MAX + 1, sizeof *seen);
+    for (uint32_t trial = 0; seen && trial < series->count; trial++) {
+        for (uint32_t frame = 0; frame < series->frames; frame++) {
+            const uint8_t *bytes = series_bytes(series, trial, frame);
+            uint8_t values[POSITION_AXES] = {0};
+            for (uint32_t axis = 0; axis < POSITION_AXES; axis++) {
+                values[axis] = chosen[axis] && chosen[axis]->column < walks->live.count
+                                   ? bytes[chosen[axis]->column]
+                                   : 0;
+            }
+            bool *place = &seen[values[0]][values[1]];
+            *count += !*place;
+            *place = true;
+        }
+    }
+    return seen != NULL;
+}
+
+// `drives` keeps that measure by row from one moment to the next, as a heading drives nothing at a
+// standstill.
+static bool examine(const Walks *walks, double *drives, FoundPosition *found) {
+    CoordinateCandidates candidates;
+    if (!candidates_measure(walks, &candidates)) {
+        return false;
+    }
+    for (CoordinateCandidate *next = candidates.items; next < candidates.items + candidates.count; next++) {
+        next->drives = drives[next->row] = MAX(drives[next->row], next->drives);
+    }
+    const CoordinateCandidate *chosen[POSITION_AXES];
+    if (!choose_position(walks, candidates, chosen)) {
+        return false;
+    }
+    for (uint32_t axis = 0; axis < POSITION_AXES; axis++) {
+        if (chosen[axis] && !coordinate_complete(walks, chosen[axis], axis, &found->axes[axis])) {
+            return false;
+        }
+    }
+    found->waited = walks->waited;
+    return !position_is_found(found) || count_places(walks, chosen, &found->places);
+}
+
+// Random play leaves out the inputs that would pause or reset the game.
+static bool find_with(TrialRunner *runner, const PositionQuery *query, Input tap, double *drives,
+                      FoundPosition *found) {
+    const Input barred = INPUT_RESET | INPUT_POWER | PAD_MENU_BUTTONS | PAD_MENU_BUTTONS << INPUT_PAD_BITS;
+    Input *choices = trials_alloc(runner, query->input_count, sizeof *choices);
+    Walks walks;
+    if (!choices || !walks_open(&walks, runner, query->start, tap)) {
+        return false;
+    }
+    runner->choices = choices;
+    runner->choice_count = 0;
+    for (uint32_t i = 0; i < query->input_count; i++) {
+        if (!(query->inputs[i] & barred)) {
+            choices[runner->choice_count++] = query->inputs[i];
+        }
+    }
+    while (runner->choice_count > 1 && found->places < POSITION_LEAST_PLACES &&
+           walks.frames <= query->patience) {
+        FoundPosition next = nowhere;
+        if (!walks_take(&walks, query->patience) ||
+            (walks.start_count > 0 && !examine(&walks, drives, &next))) {
+            return false;
+        }
+        *found = next.places > found->places ? next : *found;
+    }
+    return true;
+}
+
+bool position_find(WorkerPool *pool, const PositionQuery *query, FoundPosition *found, Error *error) {
+    Input all = 0;
+    for (uint32_t i = 0; i < query->input_count; i++) {
+        all |= query->inputs[i];
+    }
+    *found = nowhere;
+    TrialRunner runner;
+    double *drives = trials_open(&runner, pool, NULL, NULL, error)
+                         ? trials_alloc(&runner, runner.size, sizeof *drives)
+                         : NULL;
+    // Start may pause the game, so it is tapped only if the game does not begin without it.
+    const bool ran = drives && find_with(&runner, query, 0, drives, found) &&
+                     (!(all & PAD_START) || find_with(&runner, query, PAD_START, drives, found));
+    found->steps = runner.steps;
+    trials_close(&runner);
+    return ran;
+}
+
+bool position_adopt(Profile *profile, const FoundPosition *found, Error *error) {
+    for (uint32_t axis = 0; position_is_found(found) && axis < POSITION_AXES; axis++) {
+        profile->position[axis] = expr_compile(profile->scope, found->axes[axis].text, error);
+        if (!profile->position[axis]) {
+            return false;
+        }
+        profile->position_count++;
+    }
+    return true;
 }

@@ -1,26 +1,27 @@
 #include "search/learn/samples.h"
 
-bool samples_take(Samples *samples, Lab *lab, const uint8_t *start, SamplePlan plan) {
-    *samples = (Samples){.plan = plan, .count = plan.walkers * plan.stops, .size = lab->size};
-    samples->states = lab_new(lab, samples->count, lab->size);
-    samples->varies = lab_new(lab, lab->size, 1);
-    Trial *trials = lab_new(lab, plan.walkers, sizeof *trials);
-    Input(*scripts)[SAMPLE_GAP_LIMIT] = lab_new(lab, plan.walkers, sizeof *scripts);
+bool samples_take(PlaySamples *samples, TrialRunner *runner, const uint8_t *start, SamplePlan plan) {
+    *samples = (PlaySamples){.plan = plan, .count = plan.walkers * plan.stops, .size = runner->size};
+    samples->states = trials_alloc(runner, samples->count, runner->size);
+    samples->varies = trials_alloc(runner, runner->size, 1);
+    TrialRun *trials = trials_alloc(runner, plan.walkers, sizeof *trials);
+    Input(*scripts)[SAMPLE_GAP_LIMIT] = trials_alloc(runner, plan.walkers, sizeof *scripts);
     if (!samples->states || !samples->varies || !trials || !scripts) {
         return false;
     }
     for (uint32_t stop = 0; stop < plan.stops; stop++) {
         for (uint32_t walker = 0; walker < plan.walkers; walker++) {
-            lab_script(lab, scripts[walker], plan.gap);
-            trials[walker] = (Trial){.from = stop == 0 ? start : trials[walker].to,
-                                     .inputs = scripts[walker],
-                                     .to = samples_state(samples, stop * plan.walkers + walker)};
+            trials_random_inputs(runner, scripts[walker], plan.gap);
+            trials[walker] = (TrialRun){.from = stop == 0 ? start : trials[walker].to,
+                                        .inputs = scripts[walker],
+                                        .to = samples_state(samples, stop * plan.walkers + walker)};
         }
-        lab_play(lab, trials, plan.walkers, plan.gap, (Rows){0});
+        trials_play(runner, trials, plan.walkers, plan.gap, (RowList){0});
     }
     for (uint32_t i = 0; i < samples->count; i++) {
         const uint8_t *state = samples_state(samples, i);
-        for (uint32_t row = 0; (row = lab_next_difference(lab, start, state, row)) < lab->size; row++) {
+        for (uint32_t row = 0; (row = trials_next_difference(runner, start, state, row)) < runner->size;
+             row++) {
             samples->varies[row] = true;
         }
     }
