@@ -1,11 +1,9 @@
 #include "movie/replay.h"
 
-#include "machine/libretro_machine.h"
-
 Machine *replay_open(const MachineSpec *spec, Error *error) {
     Machine *machine = machine_open(spec, 1, error);
     if (machine) {
-        libretro_machine_play_straight(machine);
+        machine_play_straight(machine);
     }
     return machine;
 }
@@ -14,8 +12,8 @@ static bool run_frames(Machine *machine, const Movie *movie, size_t first, size_
                        void *context, Error *error) {
     for (size_t frame = first; frame < end; frame++) {
         const StepResult result = replay_step(machine, movie, frame);
-        if (result.crashed && libretro_machine_failure(machine)) {
-            return FAIL(error, "at frame %zu: %s", frame, libretro_machine_failure(machine));
+        if (result.crashed && machine_failure(machine)) {
+            return FAIL(error, "at frame %zu: %s", frame, machine_failure(machine));
         }
         if (hook && !hook(context, machine, frame, result, error)) {
             return false;

@@ -129,6 +129,7 @@ bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
 void job_close(SearchJob *job) {
     search_result_free(&job->result);
     task_close(&job->task);
+    game_close(job->workspace.game ? NULL : job->game); // refused before the workspace took it
     workspace_close(&job->workspace);
     movie_free(&job->whole);
     profile_free(job->profile);
