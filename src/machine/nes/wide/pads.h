@@ -80,6 +80,10 @@ static void pads_read(Cpu *cpu, uint32_t port, LaneSet lanes) {
         vec_store(&cpu->data, mask,
                   vec_or(vec_bits(cpu->data, coarse ? 0xC0 : 0xE0), vec_bits(bit, connected)));
         cpu_store(cpu, ROW_PAD_READS + port, mask, vec_of(coarse || index < 0xFF ? index + 1 : index));
+        // Buttons that were sent are forgotten, so that they do not keep equal states apart.
+        if (index == 7 || (index == 15 && setup->four_score)) {
+            cpu_store(cpu, ROW_PAD_LATCHES + port * 2 + index / 8, mask, vec_of(0));
+        }
         lanes &= ~same;
     }
 }
