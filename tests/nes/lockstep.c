@@ -23,7 +23,7 @@ static StepResult step_in_parts(Machine *machine, const Input *inputs, LaneSet a
 
 uint32_t lockstep_check(const Lockstep *test) {
     NesSetup plain = *test->setup;
-    plain.no_parking = true;
+    plain.runs_idle_loops = true;
     Machine *wide = machine_for(test->setup, test->lanes);
     const uint32_t lanes = wide->batch.lanes;
     Random random = {test->seed};

@@ -23,6 +23,7 @@ static void boards_switch_their_banks(void **state) {
     (void)state;
     static const BoardCase cases[] = {
         {{7, 0x20000, 0, false},
+         "poke $8000, $10\n aim $2000\n poke $2007, 0\n"
          "poke $8000, 2\n copy $A000, 0\n aim $2000\n poke $2007, 7\n peek $2C00, 1\n"
          "poke $8000, $11\n copy $8000, 2\n peek $2000, 3",
          {9, 7, 4, 0}},
@@ -88,10 +89,11 @@ static void each_emulator_has_its_own_start(void **state) {
     rom_free(&rom);
 }
 
-static uint32_t bits_read(const Machine *machine, uint32_t address) {
+static uint32_t bits_read(const Machine *machine, uint32_t address, Emulator emulator) {
     uint32_t bits = 0;
     for (uint32_t i = 0; i < 24; i++) {
-        assert_int_equal(machine_read(machine, 0, address + i) & 0xFE, 0x40);
+        assert_int_equal(machine_read(machine, 0, address + i) & 0xFE,
+                         emulator == EMULATOR_QUICKNES ? 0 : 0x40);
         bits |= (machine_read(machine, 0, address + i) & 1U) << i;
     }
     return bits;
@@ -105,8 +107,8 @@ static void pads_send_their_buttons_in_order(void **state) {
             Machine *machine =
                 machine_for(&(NesSetup){.rom = &rom, .emulator = emulator, .four_score = four_score}, 1);
             run_frames(machine, 0x12345678, 4);
-            assert_int_equal(bits_read(machine, 0x20), four_score ? 0x085678 : 0xFFFF78);
-            assert_int_equal(bits_read(machine, 0x40), four_score ? 0x041234 : 0xFFFF34);
+            assert_int_equal(bits_read(machine, 0x20, emulator), four_score ? 0x085678 : 0xFFFF78);
+            assert_int_equal(bits_read(machine, 0x40, emulator), four_score ? 0x041234 : 0xFFFF34);
             assert_int_equal(nes_machine_latches(machine, 0), 1);
             machine_close(machine);
         }

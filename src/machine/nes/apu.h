@@ -6,7 +6,7 @@
 // Whether a write to this port, from $4000 to $401F, can ever be observed.
 static inline bool apu_port_matters(uint32_t address) {
     const uint32_t halts_and_lengths = 0x9999;
-    const uint32_t others = 1U << 0x10 | 1U << 0x13 | 1U << 0x15 | 1U << 0x17;
+    const uint32_t others = 1U << 0x10 | 1U << 0x12 | 1U << 0x13 | 1U << 0x15 | 1U << 0x17;
     return (halts_and_lengths | others) >> (address % 32) & 1;
 }
 
@@ -17,5 +17,6 @@ void apu_write(Lane *lane);
 // The cycle at which the sequencer will raise its IRQ if no register changes, or NEVER.
 int32_t apu_next_irq(Lane *lane);
 
-// `now` is the cycle of the reset.
-void apu_reset(Lane *lane, int32_t now);
+// These two act at the lane's start. The second is for the real chip, which keeps its mode and its timers.
+void apu_power_on(Lane *lane);
+void apu_reset(Lane *lane);

@@ -42,8 +42,11 @@ static bool check_cartridge(const Nes *nes, Error *error) {
 }
 
 static uint32_t cart_ram_size(const Nes *nes) {
-    if (nes->timing.coarse && nes->mapper->fceux_ram != FCEUX_RAM_BY_HEADER) {
-        return nes->mapper->fceux_ram == FCEUX_RAM_ALWAYS ? PRG_PAGE : 0;
+    const BoardRam ram = nes->timing.fceux      ? nes->mapper->fceux_ram
+                         : nes->timing.quicknes ? nes->mapper->quicknes_ram
+                                                : BOARD_RAM_BY_HEADER;
+    if (ram != BOARD_RAM_BY_HEADER) {
+        return ram == BOARD_RAM_ALWAYS ? PRG_PAGE : 0;
     }
     return MIN(nes->setup.rom->prg_ram_size, MOST_CART_RAM);
 }
@@ -130,17 +133,20 @@ void nes_destroy(Nes *nes) {
 
 static void press_buttons(const Nes *nes, uint32_t index, Input input) {
     Lane lane = lane_alone(nes, index);
-    bool reset = input & INPUT_RESET;
+    uint32_t pressed = (input & INPUT_RESET ? PENDING_RESET : 0) | (input & INPUT_POWER ? PENDING_POWER : 0);
+    uint32_t pending = 0;
     if (nes->timing.late_reset) {
-        reset = lane_get(&lane, ROW_RESET_PENDING);
-        lane_change(&lane, ROW_RESET_PENDING, (input & INPUT_RESET) != 0);
+        pending = pressed;
+        pressed = lane_get(&lane, ROW_RESET_PENDING);
+        pressed = pressed & PENDING_RESET ? PENDING_RESET : pressed; // NesHawk then drops the other
     }
-    if (input & INPUT_POWER) {
+    if (pressed & PENDING_POWER) {
         power_on(&lane, false);
     }
-    if (reset) {
+    if (pressed & PENDING_RESET) {
         power_reset(&lane);
     }
+    lane_change(&lane, ROW_RESET_PENDING, pending);
 }
 
 void nes_step(Nes *nes, NesRun *run) {

@@ -1,51 +1,46 @@
 #include "machine/nes/dmc.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
+#include "machine/nes/dmc_channel.h"
+#include "machine/nes/dmc_fceux.h"
 #include "machine/nes/interrupts.h"
-#include "machine/nes/last_instruction.h"
 #include "machine/nes/opcodes.h"
 
-enum { CONTROL_RATE = 0x0F, CONTROL_LOOP = 0x40, CONTROL_IRQ = 0x80, STOLEN_CYCLES = 4 };
-// A fetch is surely made this long after the buffer empties: two instructions and an interrupt's entry.
-enum { FETCH_WINDOW = 28 };
+enum { SAMPLE_BASE = 0xC000, SAMPLE_ALIGNMENT = 64 };
+// The real timer's first bit is long.
+enum { FIRST_BIT_CYCLES = 1019 };
 
-static int32_t bit_cycles(Lane *lane) {
-    return lane->nes->region->dmc_periods[lane_get(lane, ROW_DMC_CONTROL) & CONTROL_RATE];
+static void start_sample(Lane *lane) {
+    lane_put_word(lane, ROW_DMC_REMAINING, lane_get(lane, ROW_DMC_LENGTH) * 16 + 1);
+    if (lane->nes->timing.cycle_exact) {
+        lane_put_word(lane, ROW_DMC_ADDRESS, SAMPLE_BASE + lane_get(lane, ROW_DMC_START) * SAMPLE_ALIGNMENT);
+    }
 }
 
-static int32_t next_emptying(Lane *lane) {
-    return lane_get_word(lane, ROW_DMC_EMPTIES);
-}
-
-static int32_t sample_bytes(Lane *lane) {
-    return lane_get(lane, ROW_DMC_LENGTH) * 16 + 1;
-}
-
-static void fetch(Lane *lane, int32_t at, int32_t stolen) {
+void dmc_fetch(Lane *lane, int32_t irq_at, int32_t stolen) {
     lane->delay += stolen;
     lane_put(lane, ROW_DMC_BUFFERED, 1);
     const int32_t remaining = lane_get_word(lane, ROW_DMC_REMAINING) - 1;
     const uint8_t control = lane_get(lane, ROW_DMC_CONTROL);
-    lane_put_word(lane, ROW_DMC_REMAINING,
-                  remaining == 0 && control & CONTROL_LOOP ? sample_bytes(lane) : remaining);
-    if (remaining == 0 && !(control & CONTROL_LOOP)) {
-        lane_put(lane, ROW_DMC_PLAYING, 0);
-        if (control & CONTROL_IRQ) {
-            interrupts_raise(lane, IRQ_DMC, at);
+    lane_put_word(lane, ROW_DMC_REMAINING, remaining);
+    if (remaining == 0 && control & DMC_LOOP) {
+        start_sample(lane);
+    } else if (remaining == 0) {
+        lane_put(lane, ROW_DMC_PLAYING, DMC_STOPPED);
+        if (control & DMC_IRQ) {
+            interrupts_raise(lane, IRQ_DMC, irq_at);
         }
     }
 }
 
-static bool fetch_is_due(Lane *lane, int32_t cycles_after_start) {
-    return lane_get(lane, ROW_DMC_PLAYING) && lane_passed(lane, next_emptying(lane) - cycles_after_start);
+static void time_next_byte(Lane *lane) {
+    lane_put_word(lane, ROW_DMC_EMPTIES, dmc_next_emptying(lane) + 8 * dmc_bit_cycles(lane));
 }
 
-static void refill(Lane *lane, int32_t stolen) {
-    const int32_t at = next_emptying(lane);
-    lane_put_word(lane, ROW_DMC_EMPTIES, at + 8 * bit_cycles(lane));
-    fetch(lane, at, stolen);
+void dmc_refill(Lane *lane) {
+    const int32_t at = dmc_next_emptying(lane);
+    time_next_byte(lane);
+    dmc_fetch(lane, at, STOLEN_CYCLES);
 }
 
 // With nothing to fetch, only the timer runs.
@@ -53,9 +48,9 @@ static void run_idle(Lane *lane, int32_t cycles_after_start) {
     if (lane_get(lane, ROW_DMC_PLAYING)) {
         return;
     }
-    int32_t at = next_emptying(lane);
+    int32_t at = dmc_next_emptying(lane);
     if (lane_passed(lane, at - cycles_after_start)) {
-        const int32_t byte_cycles = 8 * bit_cycles(lane);
+        const int32_t byte_cycles = 8 * dmc_bit_cycles(lane);
         while (lane_passed(lane, at - cycles_after_start)) {
             at += byte_cycles;
         }
@@ -64,73 +59,58 @@ static void run_idle(Lane *lane, int32_t cycles_after_start) {
     }
 }
 
-static bool buffer_is_empty(Lane *lane) {
-    return !lane_get(lane, ROW_DMC_BUFFERED);
+// From here to dmc_settle(), the timing is cycle-exact.
+
+// When the next fetch asks the CPU to halt.
+static int32_t next_halt(Lane *lane) {
+    const int32_t load = lane_get_word(lane, ROW_DMC_LOAD);
+    return load != 0 ? load : dmc_next_emptying(lane);
 }
 
-// Makes, with no regard to instructions, the fetches that are at least `age` cycles old.
-static bool refill_old(Lane *lane, int32_t age) {
-    bool any = false;
-    if (fetch_is_due(lane, -age) && !buffer_is_empty(lane) &&
-        next_emptying(lane) > lane_get_word(lane, ROW_DMC_SEEN)) {
-        for (any = true; fetch_is_due(lane, -age);) {
-            refill(lane, STOLEN_CYCLES);
-        }
+static bool halts_by(Lane *lane, int32_t cycles_after_start) {
+    return lane_get(lane, ROW_DMC_PLAYING) && lane_passed(lane, next_halt(lane) - cycles_after_start);
+}
+
+static void stop_playing(Lane *lane) {
+    lane_put(lane, ROW_DMC_PLAYING, DMC_STOPPED);
+    lane_put_word(lane, ROW_DMC_REMAINING, 0);
+    lane_put_word(lane, ROW_DMC_LOAD, 0);
+}
+
+// Makes the next fetch, which ends just before the cycle `end`.
+static void read_sample(Lane *lane, int32_t end, int32_t stolen) {
+    const bool last = lane_get(lane, ROW_DMC_PLAYING) != DMC_PLAYING;
+    const int32_t address = lane_get_word(lane, ROW_DMC_ADDRESS);
+    lane_put(lane, ROW_DMC_SAMPLE, lane_read_prg(lane, (uint16_t)address));
+    lane_put_word(lane, ROW_DMC_ADDRESS, (address + 1) | 0x8000);
+    lane_put_word(lane, ROW_DMC_LOAD, 0);
+    // The buffer is empty until then, so the timer has nothing to take.
+    if (dmc_next_emptying(lane) <= end) {
+        time_next_byte(lane);
     }
-    return any;
+    dmc_fetch(lane, end, stolen);
+    if (last) {
+        stop_playing(lane);
+    } else if (!lane_get(lane, ROW_DMC_PLAYING) && dmc_next_emptying(lane) == end + 2) {
+        // The timer asks for another byte before it has heard that there is none.
+        lane_put(lane, ROW_DMC_PLAYING, DMC_ABORTED_FETCH);
+    }
 }
 
-// What FCEUX does for one instruction (FCEU_SoundCPUHook): it fetches if the buffer is empty, then runs the
-// timer up to `timer_end`, which leaves out the cycles of a page crossing, a taken branch and DMA.
-static void follow_instruction(Lane *lane, int32_t timer_end, int32_t end) {
-    if (lane_get_word(lane, ROW_DMC_SEEN) >= end) {
+// The CPU halts after `writes` cycles in which it could not. A fetch ends in step with the APU.
+static void halt_cpu(Lane *lane, int32_t writes) {
+    if (lane_get(lane, ROW_DMC_PLAYING) == DMC_ABORTED_FETCH) {
+        lane->delay += writes == 0;
+        stop_playing(lane);
         return;
     }
-    if (buffer_is_empty(lane)) {
-        fetch(lane, timer_end, STOLEN_CYCLES);
-        end += STOLEN_CYCLES;
-    }
-    for (int32_t at = next_emptying(lane); at <= timer_end; at = next_emptying(lane)) {
-        lane_put(lane, ROW_DMC_BUFFERED, 0);
-        lane_put_word(lane, ROW_DMC_EMPTIES, at + 8 * bit_cycles(lane));
-    }
-    lane_put_word(lane, ROW_DMC_SEEN, end);
+    const int32_t halt = next_halt(lane) + writes;
+    const int32_t stolen = interrupts_is_odd_cycle(lane, halt) ? STOLEN_CYCLES : STOLEN_CYCLES - 1;
+    read_sample(lane, halt + stolen, stolen);
 }
 
-// Follows the instruction that makes this access. The PPU sees it start before the fetch.
-static void follow_access(Lane *lane) {
-    const int32_t end = lane_time(lane) + lane->length;
-    const int32_t delay = lane->delay;
-    follow_instruction(lane, end, end);
-    lane->ppu_access -= lane->delay - delay;
-}
-
-void dmc_settle(Lane *lane) {
-    if (!lane_get(lane, ROW_DMC_PLAYING)) {
-        return;
-    }
-    bool changed = false;
-    if (lane->nes->timing.exact_bus) {
-        for (; fetch_is_due(lane, lane->access - 1); changed = true) {
-            refill(lane, STOLEN_CYCLES);
-        }
-    } else {
-        const bool steers_channel = lane->address == 0x4010 || lane->address == 0x4015;
-        changed = refill_old(lane, 0);
-        if (lane_get(lane, ROW_DMC_PLAYING) &&
-            (buffer_is_empty(lane) || (steers_channel && fetch_is_due(lane, lane->length)))) {
-            follow_access(lane);
-            changed = true;
-        }
-    }
-    if (changed) {
-        interrupts_reschedule(lane);
-    }
-}
-
-// The CPU cannot be halted while it writes, so a fetch waits for the writes to end, and after an odd number
-// of them it needs no cycle to get in step.
-static int32_t stolen_from(const Opcode *last, int32_t cycles_left) {
+// How many cycles in a row the instruction writes, from the one that is `cycles_left` before its end.
+static int32_t writes_from(const Opcode *last, int32_t cycles_left) {
     const Access access = opcode_access(last);
     const bool pushes = last->operation == OP_PHA || last->operation == OP_PHP;
     const int32_t after_writes = last->operation == OP_JSR ? 1 : last->operation == OP_BRK ? 2 : 0;
@@ -139,101 +119,126 @@ static int32_t stolen_from(const Opcode *last, int32_t cycles_left) {
                            : access == ACCESS_WRITE || pushes                     ? 1
                                                                                   : 0;
     const int32_t waited = cycles_left - after_writes;
-    return STOLEN_CYCLES - (waited > 0 && waited <= writes ? waited % 2 : 0);
+    return waited > 0 && waited <= writes ? waited : 0;
+}
+
+void dmc_settle(Lane *lane) {
+    const Timing *timing = &lane->nes->timing;
+    if (!lane_get(lane, ROW_DMC_PLAYING)) {
+        return;
+    }
+    if (timing->fceux) {
+        dmc_fceux_settle(lane);
+    } else if (timing->cycle_exact && halts_by(lane, lane->access - 1)) {
+        while (halts_by(lane, lane->access - 1)) {
+            halt_cpu(lane, 0);
+        }
+        interrupts_reschedule(lane);
+    }
+}
+
+// QuickNES fetches during an instruction only for an access to the APU, which does not feel the delay.
+void dmc_settle_for_apu(Lane *lane, int32_t cycles_after_start) {
+    if (lane->nes->timing.quicknes && dmc_empties_by(lane, cycles_after_start)) {
+        dmc_refill(lane);
+        lane->access -= STOLEN_CYCLES;
+        interrupts_reschedule(lane);
+    }
 }
 
 void dmc_settle_at_stop(Lane *lane) {
-    if (lane->nes->timing.exact_bus) {
-        while (fetch_is_due(lane, -1)) {
-            refill(lane,
-                   stolen_from(&opcodes[lane_get(lane, ROW_LAST)], lane_time(lane) - next_emptying(lane)));
+    const Timing *timing = &lane->nes->timing;
+    if (timing->cycle_exact) {
+        while (halts_by(lane, -1)) {
+            halt_cpu(lane,
+                     writes_from(&opcodes[lane_get(lane, ROW_LAST)], lane_time(lane) - next_halt(lane)));
         }
-        return;
-    }
-    refill_old(lane, FETCH_WINDOW);
-    if (lane_get(lane, ROW_DMC_PLAYING) && (buffer_is_empty(lane) || fetch_is_due(lane, 0))) {
-        const int32_t end = lane_time(lane);
-        follow_instruction(lane, end - last_instruction_extra_cycles(lane), end);
-        lane->access -= lane_time(lane) - end;
+    } else if (timing->quicknes) {
+        while (dmc_empties_by(lane, 0)) {
+            dmc_refill(lane);
+        }
+    } else if (lane_get(lane, ROW_DMC_PLAYING)) {
+        dmc_fceux_settle_at_stop(lane);
     }
 }
 
 void dmc_pass_entry(Lane *lane) {
-    if (lane->nes->timing.exact_bus) {
+    if (!lane->nes->timing.fceux) {
         dmc_settle_at_stop(lane);
-    } else if (lane_get(lane, ROW_DMC_PLAYING) && (buffer_is_empty(lane) || fetch_is_due(lane, 0))) {
-        lane_put_word(lane, ROW_DMC_SEEN, lane_time(lane));
+    } else if (lane_get(lane, ROW_DMC_PLAYING)) {
+        dmc_fceux_pass_entry(lane);
     }
 }
 
-bool dmc_repeats_read(Lane *lane) {
-    if (!lane->nes->timing.exact_bus || !fetch_is_due(lane, lane->access)) {
-        return false;
+uint8_t dmc_halt_read(Lane *lane) {
+    if (!lane->nes->timing.cycle_exact || !halts_by(lane, lane->access)) {
+        return 0;
     }
-    refill(lane, STOLEN_CYCLES);
+    const bool aborted = lane_get(lane, ROW_DMC_PLAYING) == DMC_ABORTED_FETCH;
+    const uint32_t low_bits = lane_get(lane, ROW_DMC_ADDRESS) % 32;
+    halt_cpu(lane, 0);
     interrupts_reschedule(lane);
-    return lane->nes->setup.region == REGION_NTSC;
+    // The APU takes the low bits of the sample's address for the port. Where they name the same pad, the
+    // halted read and the last one run together.
+    const uint32_t own = lane->address % 32;
+    const uint32_t pads = lane->nes->setup.region != REGION_NTSC ? 0
+                          : low_bits == own                      ? 0
+                          : low_bits == (own ^ 1)                ? HALT_CLOCKS_PAD | HALT_CLOCKS_OTHER_PAD
+                                                                 : HALT_CLOCKS_PAD;
+    return (uint8_t)(aborted ? 0 : HALT_FETCHED | pads);
+}
+
+int32_t dmc_halt_within(Lane *lane, int32_t cycles) {
+    if (!halts_by(lane, cycles - 2)) {
+        return 0;
+    }
+    return interrupts_is_odd_cycle(lane, next_halt(lane)) ? STOLEN_CYCLES : STOLEN_CYCLES - 1;
 }
 
 void dmc_settle_in_dma(Lane *lane, int32_t cycles) {
-    // FCEUX's timer catches up only in the next instruction, so of two fetches within the copy one is lost.
-    if (!lane->nes->timing.exact_bus && lane_get(lane, ROW_DMC_PLAYING) &&
-        (buffer_is_empty(lane) || fetch_is_due(lane, cycles + FETCH_WINDOW - 8 * bit_cycles(lane)))) {
-        follow_access(lane);
-        lane_put_word(lane, ROW_DMC_SEEN, lane_time(lane) + cycles);
-        interrupts_reschedule(lane);
+    if (lane->nes->timing.fceux) {
+        if (lane_get(lane, ROW_DMC_PLAYING)) {
+            dmc_fceux_settle_in_dma(lane, cycles);
+        }
+        return;
     }
     // The real CPU is halted already, so a fetch costs only its own cycle and one to get in step again. At
     // the very end, the halt is partly its own.
-    while (lane->nes->timing.exact_bus && fetch_is_due(lane, cycles - 1)) {
-        const int32_t before_end = lane_time(lane) + cycles - next_emptying(lane);
-        refill(lane, before_end == 3 ? 1 : before_end == 1 ? 3 : 2);
+    while (halts_by(lane, cycles - 1)) {
+        const int32_t halt = next_halt(lane);
+        const int32_t end = halt + (interrupts_is_odd_cycle(lane, halt) ? STOLEN_CYCLES : STOLEN_CYCLES - 1);
+        const int32_t after_copy = end - lane_time(lane) - cycles;
+        if (lane_get(lane, ROW_DMC_PLAYING) == DMC_ABORTED_FETCH) {
+            stop_playing(lane);
+        } else {
+            read_sample(lane, end, after_copy > 0 ? after_copy : 2);
+        }
     }
-}
-
-bool dmc_irq_is_coming(Lane *lane) {
-    return lane_get(lane, ROW_DMC_PLAYING) &&
-           (lane_get(lane, ROW_DMC_CONTROL) & (CONTROL_IRQ | CONTROL_LOOP)) == CONTROL_IRQ;
 }
 
 int32_t dmc_stop_for(Lane *lane, int32_t deadline) {
+    const Timing *timing = &lane->nes->timing;
     if (!lane_get(lane, ROW_DMC_PLAYING)) {
         return deadline;
     }
-    const int32_t next = next_emptying(lane);
-    if (lane->nes->timing.exact_bus) {
-        return MIN(deadline, next + 1);
+    if (timing->fceux) {
+        return dmc_fceux_stop_for(lane, deadline);
     }
-    if (buffer_is_empty(lane) || next <= lane_get_word(lane, ROW_DMC_SEEN)) {
-        return 0;
-    }
-    const int32_t byte_cycles = 8 * bit_cycles(lane);
-    if (dmc_irq_is_coming(lane)) {
-        deadline = MIN(deadline, next + (lane_get_word(lane, ROW_DMC_REMAINING) - 1) * byte_cycles);
-    }
-    if (next > deadline) {
-        return deadline;
-    }
-    const int32_t earlier = (deadline - next) / byte_cycles;
-    const int32_t last = next + earlier * byte_cycles;
-    return deadline - last < FETCH_WINDOW + STOLEN_CYCLES ? last - earlier * STOLEN_CYCLES
-                                                          : deadline - (earlier + 1) * STOLEN_CYCLES;
+    const int32_t stop = timing->cycle_exact ? next_halt(lane) + 1 : dmc_next_emptying(lane);
+    return MIN(deadline, stop);
 }
 
 void dmc_watch(Lane *lane, int32_t time) {
-    if (lane_get(lane, ROW_DMC_PLAYING) && abs(next_emptying(lane) - time) < FETCH_WINDOW) {
-        const int32_t next = next_emptying(lane);
-        lane_put_word(lane, ROW_DUE_IF_OPEN, MIN(next, lane_get_word(lane, ROW_DUE_IF_OPEN)));
-        lane_put_word(lane, ROW_DUE_IF_MASKED, MIN(next, lane_get_word(lane, ROW_DUE_IF_MASKED)));
-        lane->rescheduled = true;
+    if (lane->nes->timing.fceux && lane_get(lane, ROW_DMC_PLAYING)) {
+        dmc_fceux_watch(lane, time);
     }
 }
 
 // The bit under way ends at the old rate, and the rest of the byte goes at the new one.
 static void change_rate(Lane *lane, int32_t new_cycles) {
     run_idle(lane, lane->access);
-    const int32_t old_cycles = bit_cycles(lane);
-    int32_t bit_end = next_emptying(lane);
+    const int32_t old_cycles = dmc_bit_cycles(lane);
+    int32_t bit_end = dmc_next_emptying(lane);
     int32_t later_bits = 0;
     for (; later_bits < 7 && !lane_passed(lane, bit_end - old_cycles - lane->access); later_bits++) {
         bit_end -= old_cycles;
@@ -242,47 +247,78 @@ static void change_rate(Lane *lane, int32_t new_cycles) {
 }
 
 void dmc_write_control(Lane *lane) {
-    const uint8_t control = lane_value(lane, CONTROL_IRQ | CONTROL_LOOP | CONTROL_RATE);
+    const uint8_t control = lane_value(lane, DMC_IRQ | DMC_LOOP | DMC_RATE);
     const uint8_t changed = control ^ lane_get(lane, ROW_DMC_CONTROL);
-    if (changed & CONTROL_RATE) {
-        change_rate(lane, lane->nes->region->dmc_periods[control & CONTROL_RATE]);
+    if (changed & DMC_RATE) {
+        change_rate(lane, lane->nes->region->dmc_periods[control & DMC_RATE]);
     }
     if (changed) {
         lane_put(lane, ROW_DMC_CONTROL, control);
         interrupts_reschedule(lane);
     }
-    if (!(control & CONTROL_IRQ)) {
+    if (!(control & DMC_IRQ)) {
         interrupts_acknowledge(lane, IRQ_DMC);
+    }
+}
+
+void dmc_write_start(Lane *lane) {
+    if (lane->nes->timing.cycle_exact) {
+        lane_copy_value(lane, ROW_DMC_START);
+    }
+}
+
+static void disable(Lane *lane) {
+    const bool exact = lane->nes->timing.cycle_exact;
+    if (exact && (halts_by(lane, lane->access + 1) || lane_get_word(lane, ROW_DMC_LOAD) != 0)) {
+        lane_put(lane, ROW_DMC_PLAYING, DMC_LAST_FETCH);
+    } else if (exact && halts_by(lane, lane->access + 3)) {
+        lane_put(lane, ROW_DMC_PLAYING, DMC_ABORTED_FETCH);
+    } else {
+        lane_put(lane, ROW_DMC_PLAYING, DMC_STOPPED);
+        lane_put_word(lane, ROW_DMC_REMAINING, 0);
+    }
+}
+
+static void enable(Lane *lane) {
+    const Timing *timing = &lane->nes->timing;
+    run_idle(lane, lane->access);
+    lane_put(lane, ROW_DMC_PLAYING, DMC_PLAYING);
+    start_sample(lane);
+    if (!dmc_buffer_is_empty(lane)) {
+        return;
+    }
+    const int32_t now = lane_time(lane) + lane->access;
+    if (timing->cycle_exact) {
+        lane_put_word(lane, ROW_DMC_LOAD, now + (interrupts_is_odd_cycle(lane, now) ? 3 : 4));
+    } else if (timing->quicknes) {
+        dmc_fetch(lane, now, STOLEN_CYCLES);
+    } else {
+        lane_put_word(lane, ROW_DMC_SEEN, now);
     }
 }
 
 void dmc_enable(Lane *lane, bool enabled) {
     interrupts_acknowledge(lane, IRQ_DMC);
-    if (enabled == lane_get(lane, ROW_DMC_PLAYING)) {
-        return;
+    if (enabled != (lane_get(lane, ROW_DMC_PLAYING) != DMC_STOPPED)) {
+        (enabled ? enable : disable)(lane);
+        interrupts_reschedule(lane);
     }
-    run_idle(lane, lane->access);
-    lane_put(lane, ROW_DMC_PLAYING, enabled);
-    lane_put_word(lane, ROW_DMC_REMAINING, enabled ? sample_bytes(lane) : 0);
-    if (enabled && buffer_is_empty(lane) && lane->nes->timing.exact_bus) {
-        // The first fetch starts in step with the APU, which saves a cycle.
-        fetch(lane, lane_time(lane) + lane->length + STOLEN_CYCLES + 1, STOLEN_CYCLES - 1);
-    } else if (enabled && buffer_is_empty(lane)) {
-        lane_put_word(lane, ROW_DMC_SEEN, lane_time(lane) + lane->length);
-    }
-    interrupts_reschedule(lane);
 }
 
-void dmc_reset(Lane *lane, int32_t now) {
-    lane_put(lane, ROW_DMC_PLAYING, 0);
+void dmc_stop(Lane *lane) {
+    stop_playing(lane);
+    run_idle(lane, -1);
+}
+
+void dmc_power_on(Lane *lane) {
+    const Timing *timing = &lane->nes->timing;
+    stop_playing(lane);
     lane_put(lane, ROW_DMC_BUFFERED, 0);
-    lane_put_word(lane, ROW_DMC_SEEN, 0);
-    if (lane->nes->timing.coarse) {
-        lane_put(lane, ROW_DMC_CONTROL, lane_get(lane, ROW_DMC_CONTROL) & CONTROL_RATE);
-        lane_put(lane, ROW_DMC_LENGTH, 0);
-    }
-    const bool odd = !lane->nes->timing.coarse && interrupts_is_odd_cycle(lane, now);
-    lane_put_word(lane, ROW_DMC_EMPTIES, now + (odd ? 0 : 1) + 7 * bit_cycles(lane));
+    lane_put(lane, ROW_DMC_LENGTH, 0);
+    lane_put(lane, ROW_DMC_CONTROL, timing->fceux ? lane_get(lane, ROW_DMC_CONTROL) & DMC_RATE : 0);
+    const int32_t first_bit = timing->cycle_exact ? FIRST_BIT_CYCLES : 1;
+    lane_put_word(lane, ROW_DMC_EMPTIES,
+                  lane->start + first_bit + (timing->quicknes ? 0 : 7 * dmc_bit_cycles(lane)));
 }
 
 void dmc_shift_time(Lane *lane, int32_t cycles) {

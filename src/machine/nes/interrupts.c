@@ -5,26 +5,22 @@
 #include "machine/nes/dmc.h"
 #include "machine/nes/line_counter.h"
 #include "machine/nes/ppu.h"
+#include "machine/nes/step_end.h"
 
 // An interrupt's entry is recorded as a BRK, which it is in the hardware too.
-enum { OPCODE_BRK = 0x00, ENTRY_CYCLES = 7, HIJACK_CYCLES = 2 };
-
-// The real CPU acts on what its lines showed before the last cycle of an instruction.
-static int32_t irq_lag(const Lane *lane) {
-    return lane->nes->timing.coarse ? 0 : 2;
-}
+enum { OPCODE_BRK = 0x00, HIJACK_CYCLES = 2 };
 
 static int32_t next_irq(Lane *lane) {
     if (lane_get(lane, ROW_IRQ_LINES) != 0) {
-        return lane_get_word(lane, ROW_IRQ_SINCE) + irq_lag(lane);
+        return lane_get_word(lane, ROW_IRQ_SINCE) + interrupts_irq_lag(lane);
     }
     const int32_t frame_irq = apu_next_irq(lane);
     const int32_t line_irq = line_counter_next_irq(lane);
-    return MIN(frame_irq, line_irq) + irq_lag(lane);
+    return MIN(frame_irq, line_irq) + interrupts_irq_lag(lane);
 }
 
 static int32_t next_end(Lane *lane) {
-    return lane_cycle_at(lane, lane->rolled ? lane->nes->timing.step_end : ppu_frame_dots(lane));
+    return lane->rolled ? step_end_earliest(lane) : lane_cycle_at(lane, ppu_frame_dots(lane));
 }
 
 void interrupts_reschedule(Lane *lane) {
@@ -67,7 +63,7 @@ static bool was_polled(Lane *lane, int32_t from) {
     if (!lane_passed(lane, from)) {
         return false;
     }
-    if (lane->nes->timing.coarse) {
+    if (!lane->nes->timing.cycle_exact) {
         return true;
     }
     // A taken branch that stays in its page polls a cycle early. An entry does not poll at all.
@@ -83,22 +79,33 @@ static bool irq_was_allowed(Lane *lane) {
     return masked == ((lane_get(lane, ROW_LAST_NOTES) & LAST_FLIPPED_I) != 0);
 }
 
+static bool irq_comes_next(Lane *lane) {
+    if (!lane_passed(lane, next_irq(lane))) {
+        return false;
+    }
+    apu_sync_at_stop(lane);
+    line_counter_catch_up(lane);
+    return lane_get(lane, ROW_IRQ_LINES) != 0 && irq_was_allowed(lane) && was_polled(lane, next_irq(lane));
+}
+
 static StopOutcome choose_interrupt(Lane *lane) {
     const int32_t nmi = lane_get_word(lane, ROW_NMI_AT);
-    const bool hijacks = !lane->nes->timing.coarse && lane_passed(lane, nmi + HIJACK_CYCLES) &&
+    const bool hijacks = lane->nes->timing.cycle_exact && lane_passed(lane, nmi + HIJACK_CYCLES) &&
                          lane_get(lane, ROW_LAST) == OPCODE_BRK;
     if (hijacks || was_polled(lane, nmi)) {
         lane_put_word(lane, ROW_NMI_AT, NEVER);
         return hijacks ? STOP_HIJACK : enter(lane, STOP_NMI);
     }
-    if (!lane_passed(lane, next_irq(lane))) {
-        return STOP_RUN_ON;
+    return irq_comes_next(lane) ? enter(lane, STOP_IRQ) : STOP_RUN_ON;
+}
+
+static bool step_is_over(Lane *lane) {
+    if (!lane->nes->timing.ends_within_instruction) {
+        return true;
     }
-    apu_sync_at_stop(lane);
-    line_counter_catch_up(lane);
-    const bool taken =
-        lane_get(lane, ROW_IRQ_LINES) != 0 && irq_was_allowed(lane) && was_polled(lane, next_irq(lane));
-    return taken ? enter(lane, STOP_IRQ) : STOP_RUN_ON;
+    const bool irq_open =
+        !lane_value(lane, FLAG_INTERRUPT) && next_irq(lane) < lane_cycle_at(lane, lane->nes->timing.step_end);
+    return step_end_has_come(lane, irq_comes_next(lane), irq_open);
 }
 
 StopOutcome interrupts_attend(Lane *lane) {
@@ -108,7 +115,7 @@ StopOutcome interrupts_attend(Lane *lane) {
     }
     dmc_settle_at_stop(lane);
     ppu_sync(lane);
-    if (lane_passed(lane, next_end(lane))) {
+    if (lane_passed(lane, next_end(lane)) && (!lane->rolled || step_is_over(lane))) {
         return lane->rolled ? STOP_STEP_OVER : STOP_ROLL_OVER;
     }
     const StopOutcome outcome = lane->in_call ? STOP_RUN_ON : choose_interrupt(lane);
@@ -136,9 +143,13 @@ void interrupts_roll_over(Lane *lane) {
 }
 
 void interrupts_halt_for_dma(Lane *lane) {
-    if (lane->nes->timing.coarse) {
+    if (lane->nes->timing.fceux) {
         dmc_settle_in_dma(lane, lane->length + 512);
         lane->delay += 512;
+        return;
+    }
+    if (lane->nes->timing.quicknes) {
+        lane->delay += 513;
         return;
     }
     const int32_t end = lane_time(lane) + lane->length;

@@ -3,6 +3,8 @@
 
 #include "machine/nes/lane.h"
 
+enum { ENTRY_CYCLES = 7 };
+
 typedef enum {
     STOP_RUN_ON,
     STOP_NMI, // after these three, ask again if the lane is still due
@@ -24,6 +26,11 @@ void interrupts_acknowledge(Lane *lane, uint8_t line);
 
 // Halts the CPU for an OAM DMA that this instruction starts.
 void interrupts_halt_for_dma(Lane *lane);
+
+// The real CPU acts on what its lines showed before the last cycle of an instruction.
+static inline int32_t interrupts_irq_lag(const Lane *lane) {
+    return lane->nes->timing.cycle_exact ? 2 : 0;
+}
 
 static inline bool interrupts_is_odd_cycle(Lane *lane, int32_t cycle) {
     return (cycle ^ lane_get(lane, ROW_CYCLE_PARITY)) & 1;

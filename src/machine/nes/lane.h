@@ -136,6 +136,11 @@ static inline int32_t lane_cycle_at(Lane *lane, int32_t dot) {
     return FIRST_CYCLE + (int32_t)(region->cycle_clocks == 12 ? clocks / 12 : clocks / 16);
 }
 
+// The dots by which the CPU's cycles trail the frame's start. QuickNES leaves them out of some of its sums.
+static inline int32_t lane_phase_dots(Lane *lane) {
+    return lane_get(lane, ROW_PHASE) / lane->nes->region->dot_clocks;
+}
+
 // Whether the PPU has reached a dot by the time of the access.
 static inline bool lane_reached(Lane *lane, int32_t dot) {
     return lane_passed(lane, lane_cycle_at(lane, dot) - lane->ppu_access);

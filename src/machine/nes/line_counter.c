@@ -10,15 +10,22 @@
 // The chances are the first fetch of the pre-render line, that line's end, and the end of each visible line.
 enum { FIRST_FETCH, PRERENDER_END, FIRST_VISIBLE, CHANCES = FIRST_VISIBLE + VISIBLE_LINES };
 
+// The real counter is clocked this many dots after the fetch that raises the address line.
+enum { COUNTER_DELAY = 6 };
+
 static int32_t chance_dot(Lane *lane, int32_t chance) {
     const Nes *nes = lane->nes;
     if (chance == FIRST_FETCH) {
-        return nes->prerender + 4;
+        return nes->prerender + 4 + COUNTER_DELAY;
     }
-    if (nes->timing.coarse) {
-        return chance == PRERENDER_END ? nes->prerender + 256 : screen_dot(lane, chance - FIRST_VISIBLE, 266);
+    int32_t dot = 0;
+    if (nes->timing.fceux) {
+        dot = chance == PRERENDER_END ? 256 : 266;
+    } else if (nes->timing.quicknes) {
+        dot = 270 + lane_phase_dots(lane);
+    } else {
+        dot = (lane_get(lane, ROW_CONTROL) & CONTROL_BACKGROUND_TABLE ? 324 : 260) + COUNTER_DELAY;
     }
-    const int32_t dot = lane_get(lane, ROW_CONTROL) & CONTROL_BACKGROUND_TABLE ? 324 : 260;
     return chance == PRERENDER_END ? nes->prerender + dot : screen_dot(lane, chance - FIRST_VISIBLE, dot);
 }
 
@@ -33,10 +40,13 @@ static Chances coming_clocks(Lane *lane) {
     if (!(lane_get(lane, ROW_MASK) & MASK_RENDERING) || lane_get(lane, ROW_DEAD_FRAMES) > 0) {
         return (Chances){done, 0};
     }
+    if (lane->nes->timing.quicknes) {
+        return (Chances){MAX(done, PRERENDER_END), lane_get(lane, ROW_MASK) & MASK_BACKGROUND ? CHANCES : 0};
+    }
     const uint32_t tables = lane_get(lane, ROW_CONTROL) &
                             (CONTROL_TALL_SPRITES | CONTROL_BACKGROUND_TABLE | CONTROL_SPRITE_TABLE);
     const bool always_high = tables == (CONTROL_BACKGROUND_TABLE | CONTROL_SPRITE_TABLE);
-    if (lane->nes->timing.coarse) {
+    if (lane->nes->timing.fceux) {
         return (Chances){MAX(done, PRERENDER_END), always_high ? 0 : CHANCES};
     }
     return (Chances){MAX(done, tables & CONTROL_BACKGROUND_TABLE ? FIRST_FETCH : PRERENDER_END),
@@ -60,7 +70,8 @@ int32_t line_counter_next_irq(Lane *lane) {
     }
     const Chances coming = coming_clocks(lane);
     const int32_t chance = coming.first + clocks - 1;
-    return chance < coming.end ? lane_cycle_at(lane, chance_dot(lane, chance)) : NEVER;
+    return chance < coming.end ? lane_cycle_at(lane, chance_dot(lane, chance)) - interrupts_irq_lag(lane)
+                               : NEVER;
 }
 
 void line_counter_catch_up(Lane *lane) {
@@ -72,7 +83,7 @@ void line_counter_catch_up(Lane *lane) {
         return;
     }
     const int32_t irq = line_counter_next_irq(lane);
-    if (irq != NEVER && lane_passed(lane, irq - lane->ppu_access)) {
+    if (irq != NEVER && lane_passed(lane, irq + interrupts_irq_lag(lane) - lane->ppu_access)) {
         interrupts_raise(lane, IRQ_MAPPER, irq);
     }
     const Chances coming = coming_clocks(lane);

@@ -19,6 +19,9 @@ const Mapper *mapper_find(uint16_t number) {
 }
 
 void mapper_power_on(Lane *lane) {
+    for (uint32_t row = ROW_MAPPER; row < ROW_MAPPER + MAPPER_ROWS; row++) {
+        lane_put(lane, row, 0);
+    }
     mapper_map_prg(lane, 0x8000, 0x4000, 0);
     mapper_map_prg(lane, 0xC000, 0x4000, -1);
     mapper_map_chr_now(lane, 0, 0x2000, 0);

@@ -4,15 +4,16 @@
 
 #include "machine/nes/lane.h"
 
-// FCEUX gives some boards RAM, or none, whatever the header says.
-typedef enum { FCEUX_RAM_NEVER, FCEUX_RAM_ALWAYS, FCEUX_RAM_BY_HEADER } FceuxRam;
+// FCEUX and QuickNES give some boards RAM, or none, whatever the header says.
+typedef enum { BOARD_RAM_NEVER, BOARD_RAM_ALWAYS, BOARD_RAM_BY_HEADER } BoardRam;
 
 struct Mapper {
     uint16_t number;
     const char *name;
     uint32_t bank_size;   // the unit in which PRG is switched; all 32 KiB if it is not
     uint32_t fixed_banks; // how many of the last ones stay at the top of memory, as the board powers on
-    FceuxRam fceux_ram;
+    BoardRam fceux_ram;
+    BoardRam quicknes_ram;
     uint32_t least_chr_ram;
     bool ignores_second_write; // of a read-modify-write instruction
 

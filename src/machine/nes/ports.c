@@ -8,13 +8,13 @@
 #include "machine/nes/ppu.h"
 #include "machine/nes/screen.h"
 
-uint8_t port_read_is_repeated(Lane *lane) {
+uint8_t port_halt_read(Lane *lane) {
     dmc_settle(lane);
-    return dmc_repeats_read(lane);
+    return dmc_halt_read(lane);
 }
 
 uint8_t port_read(Lane *lane) {
-    const bool repeated = port_read_is_repeated(lane);
+    const bool repeated = port_halt_read(lane) & HALT_FETCHED;
     if (lane->address == 0x4015) {
         return apu_read_status(lane);
     }
@@ -47,7 +47,7 @@ uint8_t port_start_dma(Lane *lane) {
     screen_catch_up(lane);
     const bool usual =
         lane_get(lane, ROW_OAM_ADDRESS) == 0 &&
-        (lane->nes->timing.coarse ? lane_get(lane, ROW_OAM_WRITES) == 0 : !ppu_is_rendering(lane));
+        (lane->nes->timing.fceux ? lane_get(lane, ROW_OAM_WRITES) == 0 : !ppu_is_rendering(lane));
     interrupts_halt_for_dma(lane);
     return usual;
 }

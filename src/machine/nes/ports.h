@@ -6,8 +6,8 @@
 
 uint8_t port_read(Lane *lane);
 uint8_t port_write(Lane *lane);
-// For a read of a pad. True if a sample fetch makes the CPU read twice.
-uint8_t port_read_is_repeated(Lane *lane);
+// For a read of a pad or of the open bus. Gives the HALT_ flags of dmc.h.
+uint8_t port_halt_read(Lane *lane);
 // Halts the CPU. True if the copy is the usual one, of all of OAM in order.
 uint8_t port_start_dma(Lane *lane);
 

@@ -11,25 +11,26 @@ enum { CONTROL, MASK, STATUS, OAM_ADDRESS, OAM_DATA, SCROLL, ADDRESS, DATA };
 // Bits of the PPU's bus fade after one to two of these periods. It is even, so the count also tells odd
 // frames.
 enum { DECAY_FRAMES = 24 };
-enum { SHORT_FRAME_DOT = 338 };
 
 static int32_t vblank_end(const Nes *nes) {
-    return nes->prerender + nes->timing.vblank - LINE_DOTS;
+    return nes->prerender + nes->timing.vblank_end;
 }
 
 // FCEUX drops a dot from every other frame; the console only while rendering, and never in PAL.
+// QuickNES asks only about the background.
 static bool would_be_short(Lane *lane) {
     const Nes *nes = lane->nes;
     if (lane_get(lane, ROW_FRAME_COUNT) % 2 == 0) {
         return false;
     }
-    return nes->timing.coarse ||
-           (nes->setup.region == REGION_NTSC && lane_get(lane, ROW_MASK) & MASK_RENDERING);
+    return nes->timing.fceux ||
+           (nes->setup.region == REGION_NTSC &&
+            lane_get(lane, ROW_MASK) & (nes->timing.quicknes ? MASK_BACKGROUND : MASK_RENDERING));
 }
 
 static bool would_latch_nmi(Lane *lane, Stage stage) {
-    const bool flag_is_up = stage == STAGE_BEFORE_VBLANK || lane->nes->timing.coarse ||
-                            lane_get(lane, ROW_STATUS) & STATUS_VBLANK;
+    const bool flag_is_up =
+        stage == STAGE_BEFORE_VBLANK || lane->nes->timing.fceux || lane_get(lane, ROW_STATUS) & STATUS_VBLANK;
     return lane_get(lane, ROW_CONTROL) & CONTROL_NMI && flag_is_up;
 }
 
@@ -42,7 +43,7 @@ static bool end_stage(Lane *lane, Stage stage) {
             return false;
         }
         lane_put(lane, ROW_STATUS, lane_get(lane, ROW_STATUS) | STATUS_VBLANK);
-        if (timing->coarse) {
+        if (timing->fceux) {
             lane_put(lane, ROW_OAM_ADDRESS, 0);
             lane_put(lane, ROW_OAM_WRITES, 0);
         }
@@ -62,7 +63,7 @@ static bool end_stage(Lane *lane, Stage stage) {
         lane_put(lane, ROW_STATUS, 0);
         return true;
     case STAGE_PRERENDER:
-        if (!lane_reached(lane, lane->nes->prerender + SHORT_FRAME_DOT)) {
+        if (!lane_reached(lane, lane->nes->prerender + timing->short_frame_settled)) {
             return false;
         }
         lane_put(lane, ROW_SHORT_FRAME, would_be_short(lane));
@@ -110,7 +111,7 @@ void ppu_begin_frame(Lane *lane) {
     }
     const uint32_t count = (lane_get(lane, ROW_FRAME_COUNT) + 1U) % DECAY_FRAMES;
     lane_put(lane, ROW_FRAME_COUNT, count);
-    if (count == 0 && lane->nes->timing.exact_bus) {
+    if (count == 0 && lane->nes->timing.cycle_exact) {
         lane_put(lane, ROW_PPU_BUS, lane_get(lane, ROW_PPU_BUS) & lane_get(lane, ROW_PPU_BUS_FRESH));
         lane_put(lane, ROW_PPU_BUS_FRESH, 0);
     }
@@ -120,7 +121,7 @@ void ppu_begin_frame(Lane *lane) {
 static uint8_t drive_bus(Lane *lane, uint32_t value, uint32_t bits) {
     value = (value & bits) | (bits == 0xFF ? 0 : lane_get(lane, ROW_PPU_BUS) & ~bits);
     lane_put(lane, ROW_PPU_BUS, value);
-    if (lane->nes->timing.exact_bus) {
+    if (lane->nes->timing.cycle_exact) {
         lane_put(lane, ROW_PPU_BUS_FRESH, lane_get(lane, ROW_PPU_BUS_FRESH) | bits);
     }
     return (uint8_t)value;
@@ -132,16 +133,16 @@ bool ppu_is_rendering(Lane *lane) {
 
 static void set_address(Lane *lane, uint32_t address) {
     lane_put_word(lane, ROW_ADDRESS, (int32_t)(address & 0x7FFF));
-    if (!lane->nes->timing.coarse && lane->nes->mapper->clock_counter && !ppu_is_rendering(lane)) {
+    if (!lane->nes->timing.fceux && lane->nes->mapper->clock_counter && !ppu_is_rendering(lane)) {
         line_counter_see_address(lane, address);
     }
 }
 
 // While rendering, the step is that of the scroll. FCEUX has only the downward part, and only on reads.
 static void step_address(Lane *lane, uint32_t address, bool reading) {
-    const bool coarse = lane->nes->timing.coarse;
-    if (ppu_is_rendering(lane) && (reading || !coarse)) {
-        set_address(lane, vram_down(coarse ? address : vram_right(address, 1), 1));
+    const bool fceux = lane->nes->timing.fceux;
+    if (ppu_is_rendering(lane) && (reading || !fceux)) {
+        set_address(lane, vram_down(fceux ? address : vram_right(address, 1), 1));
     } else {
         set_address(lane, address + (lane_get(lane, ROW_CONTROL) & CONTROL_STEP_32 ? 32 : 1));
     }
@@ -151,7 +152,7 @@ static uint8_t read_status(Lane *lane) {
     screen_update_status(lane);
     const Timing *timing = &lane->nes->timing;
     // A read on the dot before vblank keeps the flag from being set in that frame.
-    if (!timing->coarse && lane_get(lane, ROW_STAGE) == STAGE_BEFORE_VBLANK &&
+    if (!timing->fceux && lane_get(lane, ROW_STAGE) == STAGE_BEFORE_VBLANK &&
         lane_reached(lane, timing->vblank - 1)) {
         lane_put(lane, ROW_STAGE, STAGE_VBLANK);
     }
@@ -177,7 +178,7 @@ static uint8_t read_data(Lane *lane) {
     if (address >= PALETTE_START) {
         value =
             lane_get(lane, vram_palette_row(address)) & (lane_get(lane, ROW_MASK) & MASK_GREY ? 0x30 : 0x3F);
-        value = lane->nes->timing.coarse ? value : drive_bus(lane, value, 0x3F);
+        value = lane->nes->timing.fceux ? value : drive_bus(lane, value, 0x3F);
     } else {
         value = drive_bus(lane, lane_get(lane, ROW_READ_BUFFER), 0xFF);
     }
@@ -196,7 +197,7 @@ uint8_t ppu_read(Lane *lane) {
     case STATUS:
         return read_status(lane);
     case OAM_DATA:
-        return lane->nes->timing.coarse ? lane_get(lane, ROW_PPU_BUS) : read_oam(lane);
+        return lane->nes->timing.fceux ? lane_get(lane, ROW_PPU_BUS) : read_oam(lane);
     case DATA:
         return read_data(lane);
     default:
@@ -209,7 +210,7 @@ static bool nmi_line_is_ready(Lane *lane) {
     if (!(lane_get(lane, ROW_STATUS) & STATUS_VBLANK)) {
         return false;
     }
-    return lane->nes->timing.coarse ||
+    return lane->nes->timing.fceux ||
            (lane_get(lane, ROW_STAGE) == STAGE_VBLANK && !lane_reached(lane, vblank_end(lane->nes) - 1));
 }
 
@@ -238,7 +239,7 @@ static void write_scroll_table(Lane *lane, uint32_t table) {
 static void write_oam(Lane *lane) {
     screen_catch_up(lane);
     const uint32_t address = lane_get(lane, ROW_OAM_ADDRESS);
-    if (lane->nes->timing.coarse) {
+    if (lane->nes->timing.fceux) {
         // FCEUX sends the first writes to sprites 0 and 1 whatever the address, and later ones never.
         const uint32_t writes = lane_get(lane, ROW_OAM_WRITES);
         if (writes < 8 || address >= 8) {
@@ -304,7 +305,7 @@ void ppu_write(Lane *lane) {
     case OAM_ADDRESS:
         screen_catch_up(lane);
         lane_put(lane, ROW_OAM_ADDRESS, lane_value(lane, 0xFF));
-        lane_put(lane, ROW_OAM_WRITES, lane->nes->timing.coarse ? lane_value(lane, 7) : 0);
+        lane_put(lane, ROW_OAM_WRITES, lane->nes->timing.fceux ? lane_value(lane, 7) : 0);
         break;
     case OAM_DATA:
         write_oam(lane);
@@ -322,7 +323,7 @@ void ppu_write(Lane *lane) {
         break;
     }
     lane_copy_value(lane, ROW_PPU_BUS);
-    if (lane->nes->timing.exact_bus) {
+    if (lane->nes->timing.cycle_exact) {
         lane_put(lane, ROW_PPU_BUS_FRESH, 0xFF);
     }
 }

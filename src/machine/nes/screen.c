@@ -9,7 +9,9 @@
 enum { NO_LINE = -1, SCROLL_X_BITS = 0x041F };
 
 int32_t screen_dot(Lane *lane, int32_t line, int32_t dot) {
-    return lane->nes->prerender + (line + 1) * LINE_DOTS + dot - (ppu_frame_is_short(lane) ? 1 : 0);
+    // QuickNES takes the dot off the end of a short frame.
+    const bool skipped = !lane->nes->timing.quicknes && ppu_frame_is_short(lane);
+    return lane->nes->prerender + (line + 1) * LINE_DOTS + dot - (skipped ? 1 : 0);
 }
 
 uint32_t screen_scroll_address(Lane *lane) {
@@ -64,7 +66,7 @@ static uint64_t background_pixels(Lane *lane, uint32_t address, uint32_t x) {
 // Which of sprite 0's eight pixels can hit at all, the leftmost in bit 7.
 static uint32_t hit_window(Lane *lane, uint32_t x) {
     // FCEUX clips only the background here.
-    const uint32_t needed = MASK_LEFT_BACKGROUND | (lane->nes->timing.coarse ? 0 : MASK_LEFT_SPRITES);
+    const uint32_t needed = MASK_LEFT_BACKGROUND | (lane->nes->timing.fceux ? 0 : MASK_LEFT_SPRITES);
     if (x < 8 && (lane_get(lane, ROW_MASK) & needed) != needed) {
         return (1U << x) - 1;
     }
@@ -75,6 +77,15 @@ typedef struct {
     int32_t line; // NO_LINE if it does not happen
     int32_t dot;
 } Moment;
+
+// The dot from which a hit on a pixel shows, for a sprite that starts at `x`.
+static uint32_t hit_dot(const Timing *timing, uint32_t x, uint32_t pixel) {
+    if (timing->quicknes) {
+        return MAX(pixel, x + 1) - 1;
+    }
+    // FCEUX draws whole tiles, ahead of time only for the one that the sprite starts in.
+    return (timing->fceux && pixel / 8 != x / 8 ? pixel | 7 : pixel) + 1;
+}
 
 // The first hit on the lines that are still to come, up to `end`.
 static Moment find_hit(Lane *lane, int32_t end) {
@@ -95,10 +106,8 @@ static Moment find_hit(Lane *lane, int32_t end) {
         }
         if (hits != 0) {
             const int32_t below = __builtin_ctzll(hits) / 8;
-            uint32_t hit = x + (uint32_t)__builtin_clz(hits >> 8 * below & 0xFF) - 24;
-            // FCEUX draws whole tiles, ahead of time only for the one that the sprite starts in.
-            hit |= lane->nes->timing.coarse && hit / 8 != x / 8 ? 7 : 0;
-            return (Moment){line + below, (int32_t)hit + 1};
+            const uint32_t hit = x + (uint32_t)__builtin_clz(hits >> 8 * below & 0xFF) - 24;
+            return (Moment){line + below, (int32_t)hit_dot(&lane->nes->timing, x, hit)};
         }
     }
     return (Moment){NO_LINE, 0};
@@ -106,7 +115,7 @@ static Moment find_hit(Lane *lane, int32_t end) {
 
 // After the eighth sprite, the real PPU looks at the wrong byte of each further one.
 static Moment overflow_in_line(Lane *lane, int32_t line) {
-    const bool coarse = lane->nes->timing.coarse;
+    const bool fceux = lane->nes->timing.fceux;
     const uint32_t height = (uint32_t)vram_sprite_height(lane);
     int32_t found = 0;
     uint32_t slip = 0;
@@ -114,9 +123,10 @@ static Moment overflow_in_line(Lane *lane, int32_t line) {
         const bool in_range =
             (uint32_t)(line - lane_get(lane, ROW_OAM + (uint32_t)sprite * 4 + slip)) < height;
         if (in_range && found == SPRITES_A_LINE) {
-            return (Moment){line, coarse ? 256 : 66 + 2 * sprite + 6 * found};
+            const int32_t first = lane->nes->timing.quicknes ? 112 + lane_phase_dots(lane) : 114;
+            return (Moment){line, fceux ? 256 : first + 2 * sprite};
         }
-        slip = found == SPRITES_A_LINE && !coarse ? (slip + 1) % 4 : 0;
+        slip = found == SPRITES_A_LINE && !fceux ? (slip + 1) % 4 : 0;
         found += in_range ? 1 : 0;
     }
     return (Moment){NO_LINE, 0};
@@ -135,7 +145,7 @@ static Moment find_overflow(Lane *lane, int32_t end) {
         changes[y]++;
         changes[y + height]--;
     }
-    const int32_t enough = SPRITES_A_LINE + (lane->nes->timing.coarse ? 1 : 0);
+    const int32_t enough = SPRITES_A_LINE + (lane->nes->timing.fceux ? 1 : 0);
     const int32_t first = next_line(lane);
     Moment moment = {NO_LINE, 0};
     for (int32_t line = 0, sprites = 0; line < end && moment.line == NO_LINE; line++) {
@@ -189,7 +199,7 @@ static void advance_to(Lane *lane, int32_t end) {
     if (rendering) {
         lane_put_word(lane, ROW_ADDRESS, (int32_t)line_address(lane, end));
     }
-    if (rendering && !lane->nes->timing.coarse) {
+    if (rendering && !lane->nes->timing.fceux) {
         lane_change(lane, ROW_OAM_ADDRESS, 0);
     }
     lane_put(lane, ROW_LINES_DONE, (uint32_t)end + 1);
@@ -197,12 +207,10 @@ static void advance_to(Lane *lane, int32_t end) {
 
 void screen_catch_up(Lane *lane) {
     const Nes *nes = lane->nes;
-    if (ppu_sync(lane) < STAGE_PRERENDER ||
-        !lane_reached(lane, nes->prerender + (nes->timing.coarse ? 325 : 304))) {
+    if (ppu_sync(lane) < STAGE_PRERENDER || !lane_reached(lane, nes->prerender + nes->timing.scroll_copied)) {
         return;
     }
-    const int32_t line =
-        lane_lines_reached(lane, screen_dot(lane, 0, nes->timing.coarse ? 262 : 257), VISIBLE_LINES);
+    const int32_t line = lane_lines_reached(lane, screen_dot(lane, 0, nes->timing.line_end), VISIBLE_LINES);
     // Where drawing a line switches the banks, the next line's hit depends on it.
     int32_t end = nes->mapper->fetched ? MIN(next_line(lane) + 1, line) : line;
     for (; end <= line; end++) {
@@ -234,7 +242,7 @@ void screen_finish_hit(Lane *lane) {
 
 // In FCEUX, a crowded line always overflows.
 static bool overflow_is_certain(Lane *lane) {
-    return lane->nes->timing.coarse && next_line(lane) <= 0 &&
+    return lane->nes->timing.fceux && next_line(lane) <= 0 &&
            lane_get(lane, ROW_CROWDING) == (CROWDED | vram_sprite_height(lane));
 }
 

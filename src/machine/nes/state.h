@@ -4,6 +4,8 @@
 // A name marked "word" is two rows, low byte first. Times are CPU cycles on the frame's clock (timing.h).
 #pragma once
 
+enum { MAPPER_ROWS = 16 };
+
 enum {
     ROW_RAM = 0,
     ROW_STACK = 0x100,
@@ -20,7 +22,7 @@ enum {
     ROW_LAST = ROW_DUE + 2, // the opcode before the last stop
     ROW_LAST_NOTES,         // LAST_ flags
     ROW_JAMMED,
-    ROW_RESET_PENDING,
+    ROW_RESET_PENDING, // PENDING_ flags
     ROW_CYCLE_PARITY,
     ROW_NMI_AT,                      // word: from when a latched NMI can be taken, or NEVER
     ROW_IRQ_SINCE = ROW_NMI_AT + 2,  // word
@@ -61,12 +63,14 @@ enum {
     ROW_LENGTHS, // 4 rows
     ROW_DMC_CONTROL = ROW_LENGTHS + 4,
     ROW_DMC_LENGTH,
-    ROW_DMC_PLAYING,
+    ROW_DMC_PLAYING, // a DmcPlaying
     ROW_DMC_BUFFERED,
     ROW_DMC_REMAINING,                       // word
     ROW_DMC_EMPTIES = ROW_DMC_REMAINING + 2, // word: when the output unit next takes the buffer
 
-    ROW_DMC_SEEN = ROW_DMC_EMPTIES + 2, // word: the end of the last instruction that was followed exactly
+    ROW_DMC_SEEN =
+        ROW_DMC_EMPTIES + 2, // word: with FCEUX, the end of the last instruction that was followed exactly
+    ROW_DMC_LOAD = ROW_DMC_SEEN, // word: otherwise, when a sample's first fetch begins, or 0
 
     ROW_STROBE = ROW_DMC_SEEN + 2,
     ROW_LATCH_COUNT,
@@ -77,14 +81,18 @@ enum {
     ROW_CART_RAM_BANK = ROW_PRG_BANKS + 4, // in 8 KiB, with CART_RAM_ flags
     ROW_CHR_BANKS,                         // 8 rows, in 1 KiB
     ROW_MIRRORING = ROW_CHR_BANKS + 8,
-    ROW_MAPPER, // up to 16 rows that each mapper names for itself
+    ROW_MAPPER, // MAPPER_ROWS rows that each mapper names for itself
+
+    ROW_DMC_START = ROW_MAPPER + MAPPER_ROWS, // these three are kept only where the timing is cycle-exact
+    ROW_DMC_SAMPLE,                           // the last byte fetched
+    ROW_DMC_ADDRESS,                          // word
 
     ROW_PALETTE = RAM_SIZE + 0xE0,
     ROW_OAM = ROW_PALETTE + 0x20,
     ROW_NAMETABLES = ROW_OAM + 0x100, // CHR RAM and cartridge RAM follow
 };
 
-_Static_assert(ROW_MAPPER + 16 <= ROW_PALETTE, "the registers fit before the palette");
+_Static_assert(ROW_DMC_ADDRESS + 2 <= ROW_PALETTE, "the registers fit before the palette");
 
 enum { NEVER = 0xFFFF };
 
@@ -99,6 +107,7 @@ enum {
     FLAG_NEGATIVE = 0x80,
 };
 
+enum { PENDING_RESET = 1, PENDING_POWER = 2 };
 enum { LAST_BRANCH_TAKEN = 1, LAST_BRANCH_CROSSED = 2, LAST_FLIPPED_I = 4 };
 // Without this bit, no line holds enough sprites to overflow.
 enum { CROWDED = 0x80 };

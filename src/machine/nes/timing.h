@@ -24,32 +24,38 @@ typedef struct {
     int32_t cycle_clocks; // master clocks
     int32_t dot_clocks;
     int32_t lines;
+    int32_t first_cycle_clocks; // from the PPU's start at power-on to the CPU's first cycle
     uint16_t dmc_periods[16];
-    SequencerStep sequencer[SEQUENCER_STEPS];
-    SequencerStep even_sequencer[SEQUENCER_STEPS]; // in equal quarters, as FCEUX has it
 } RegionTiming;
 
 typedef struct {
+    // The model of the chips. Exactly one of these holds.
+    bool cycle_exact; // every access and every sample fetch falls on its own cycle
+    bool fceux;       // events fall between instructions, and the PPU draws a line at a time
+    bool quicknes;    // accesses fall on their cycle, but interrupts and sample fetches between instructions
+    SequencerStep sequencers[2][SEQUENCER_STEPS]; // for each Region
+
     // Power-on and reset.
-    uint8_t dead_frames;   // the CPU runs, with no vblank
-    bool starts_in_vblank; // and otherwise on the first visible line, or at dot 0 of a dead frame
-    bool late_reset;       // it acts a frame after it is pressed
-    bool reset_pushes;     // it takes 7 cycles and 3 bytes of stack, as an interrupt does
-    bool reset_clears_registers;
+    uint8_t dead_frames; // the CPU runs, with no vblank
+    bool late_reset;     // Reset and Power act a frame after they are pressed
     uint8_t ram_pattern[16];
     uint8_t ram_after_pattern; // if not 0, the pattern is not repeated and this byte fills the rest
-    uint8_t cart_ram_fill;
+    uint8_t other_ram_fill;    // of cartridge RAM and video memory
 
     // Dots on the frame's clock.
     int32_t step_end; // where a movie's frame ends
     int32_t vblank;
     int32_t nmi_latched;
     int32_t nmi_taken;
+    // Dots of the pre-render line.
+    int32_t vblank_end;
+    int32_t scroll_copied;
+    int32_t short_frame_settled;
+    // The dot of a visible line from which a change is too late for it.
+    int32_t line_end;
 
-    // Events fall between instructions, and the PPU is FCEUX's line-based one.
-    bool coarse;
-    // Quirks of the real chips: DMC fetches at their exact cycle, a PPU bus that decays.
-    bool exact_bus;
+    bool ends_within_instruction; // see step_end.h
+    bool lags_without_latch;      // a frame that reads the pads, but does not latch them, is a lag frame
 } Timing;
 
 extern const RegionTiming region_timings[2];

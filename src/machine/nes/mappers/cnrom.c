@@ -9,5 +9,5 @@ const Mapper mapper_cnrom = {.number = 3,
                              .name = "CNROM",
                              .bank_size = 0x8000,
                              .fixed_banks = 1,
-                             .fceux_ram = FCEUX_RAM_ALWAYS,
+                             .fceux_ram = BOARD_RAM_ALWAYS,
                              .write = write_latch};

@@ -19,8 +19,8 @@ static void map_cpu_side(Lane *lane) {
                                        : bank | 1);
     // SNROM has no use for that bit as an address, and disables its RAM with it. FCEUX leaves that out.
     const bool snrom =
-        nes->prg_pages <= 32 && nes->chr_pages <= 8 && nes->cart_ram_pages == 1 && nes->timing.exact_bus;
-    const bool off = prg & RAM_DISABLED || (snrom && half);
+        nes->prg_pages <= 32 && nes->chr_pages <= 8 && nes->cart_ram_pages == 1 && nes->timing.cycle_exact;
+    const bool off = (prg & RAM_DISABLED && !nes->timing.quicknes) || (snrom && half);
     mapper_map_ram(lane, (chr >> (nes->cart_ram_pages == 2 ? 3 : 2) & 3) | (off ? CART_RAM_OFF : 0));
 }
 
@@ -34,7 +34,9 @@ static void map_ppu_side(Lane *lane) {
 }
 
 static void power_on(Lane *lane) {
-    lane_put(lane, CONTROL, 0x1F);
+    const bool quicknes = lane->nes->timing.quicknes;
+    lane_put(lane, CONTROL, quicknes ? 0x0F : 0x1F);
+    lane_put(lane, CHR_HIGH, quicknes);
     map_cpu_side(lane);
     map_ppu_side(lane);
 }
@@ -66,7 +68,8 @@ const Mapper mapper_mmc1 = {.number = 1,
                             .name = "MMC1",
                             .bank_size = 0x4000,
                             .fixed_banks = 1,
-                            .fceux_ram = FCEUX_RAM_BY_HEADER,
+                            .fceux_ram = BOARD_RAM_BY_HEADER,
+                            .quicknes_ram = BOARD_RAM_ALWAYS,
                             .ignores_second_write = true,
                             .power_on = power_on,
                             .write = write_bit};

@@ -33,7 +33,7 @@ static void write_register(Lane *lane) {
 static void see_fetch(Lane *lane, uint32_t address) {
     const uint32_t table = address >> 12;
     // The first table's latch answers only to the top line of those tiles; FCEUX takes any line.
-    const uint32_t place = address & (table == 0 && !lane->nes->timing.coarse ? 0xFFF : 0xFF8);
+    const uint32_t place = address & (table == 0 && !lane->nes->timing.fceux ? 0xFFF : 0xFF8);
     if (table < 2 && (place == 0xFD8 || place == 0xFE8) &&
         lane_change(lane, LATCHES + table, place == 0xFE8)) {
         map_table(lane, table);

@@ -29,6 +29,7 @@ static void power_on(Lane *lane) {
     for (uint32_t index = 0; index < COUNT_OF(banks); index++) {
         lane_put(lane, BANKS + index, banks[index]);
     }
+    mapper_map_ram(lane, lane->nes->timing.quicknes ? CART_RAM_OFF : 0);
 }
 
 static void write_select(Lane *lane) {
@@ -65,6 +66,18 @@ static void write_counter(Lane *lane, uint32_t port) {
     }
 }
 
+// The MMC6 has the same number, and other meanings for these bits. FCEUX and NesHawk ignore them, QuickNES
+// knows the value that MMC6 games write, and otherwise only a NES 2.0 header rules that chip out.
+static void write_ram_protection(Lane *lane) {
+    const NesSetup *setup = &lane->nes->setup;
+    const bool quicknes = lane->nes->timing.quicknes;
+    if (quicknes && lane_value(lane, 0x3F) == 0x30) {
+        mapper_map_ram(lane, 0);
+    } else if (quicknes || (setup->emulator == EMULATOR_CONSOLE && setup->rom->nes2)) {
+        mapper_map_ram(lane, lane_value(lane, 0xC0) ^ CART_RAM_OFF);
+    }
+}
+
 static void write_register(Lane *lane) {
     const uint32_t port = lane->address & 0xE001;
     if (port == 0x8000) {
@@ -77,9 +90,8 @@ static void write_register(Lane *lane) {
         mapper_mirror(lane, lane_value(lane, 1) ? MIRROR_HORIZONTAL : MIRROR_VERTICAL);
     } else if (port != 0xA001) {
         write_counter(lane, port);
-    } else if (lane->nes->timing.exact_bus && lane->nes->setup.rom->nes2) {
-        // Under an older header the chip may be an MMC6, whose bits here mean something else.
-        mapper_map_ram(lane, lane_value(lane, 0xC0) ^ CART_RAM_OFF);
+    } else {
+        write_ram_protection(lane);
     }
 }
 
@@ -105,7 +117,8 @@ const Mapper mapper_mmc3 = {.number = 4,
                             .name = "MMC3",
                             .bank_size = 0x2000,
                             .fixed_banks = 2,
-                            .fceux_ram = FCEUX_RAM_BY_HEADER,
+                            .fceux_ram = BOARD_RAM_BY_HEADER,
+                            .quicknes_ram = BOARD_RAM_ALWAYS,
                             .power_on = power_on,
                             .write = write_register,
                             .clock_counter = clock_counter,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/nes/apu.h"
+#include "machine/nes/dmc.h"
 #include "machine/nes/mapper.h"
 #include "machine/nes/ports.h"
 #include "machine/nes/wide/banks.h"
@@ -32,15 +33,16 @@ INLINE bool bus_row_for(const Cpu *cpu, LaneSet lanes, uint32_t address, bool wr
                       address, row);
 }
 
-static void bus_read_pad(Cpu *cpu, uint32_t address, LaneSet lanes) {
-    if (cpu->left <= 0 && cpu->nes->timing.exact_bus) {
-        const Vec open_bus = cpu->data;
-        chips_access(cpu, port_read_is_repeated, address, lanes, 0, true);
-        const LaneSet repeating = lanes & vec_lanes_with(cpu->data, true);
-        cpu->data = open_bus;
-        pads_read(cpu, address & 1, repeating);
+// A sample fetch that halts this read leaves its byte on the bus, and the pads see more than one read.
+static void bus_halt_read(Cpu *cpu, uint32_t address, LaneSet lanes) {
+    const Vec open_bus = cpu->data;
+    chips_access(cpu, port_halt_read, address, lanes, 0, true);
+    const Vec halts = vec_and(cpu->data, vec_mask(lanes));
+    cpu->data = vec_blend(vec_has(halts, HALT_FETCHED), cpu_row(cpu, ROW_DMC_SAMPLE), open_bus);
+    if (address >> 1 == 0x4016 >> 1) {
+        pads_read(cpu, ~address & 1, vec_lanes(vec_has(halts, HALT_CLOCKS_OTHER_PAD)));
+        pads_read(cpu, address & 1, vec_lanes(vec_has(halts, HALT_CLOCKS_PAD)));
     }
-    pads_read(cpu, address & 1, lanes);
 }
 
 // What lingers on an open bus is nearly always the high byte of the address, which was fetched last.
@@ -51,10 +53,15 @@ static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycle
                                      ? banks_rom(cpu, address >> 13, first_lane(lanes))[address % PRG_PAGE]
                                      : address >> 8;
     vec_store(&cpu->data, vec_mask(lanes), in_ram ? cpu_row(cpu, row) : vec_of(rom_or_open));
-    if (address == 0x4016 || address == 0x4017) {
-        bus_read_pad(cpu, address, lanes);
-    } else if (address >> 13 == 1 || address == 0x4015) {
+    if (address >> 13 == 1 || address == 0x4015) {
         chips_access(cpu, port_read, address, lanes, cycles_left, true);
+        return;
+    }
+    if (cpu->left <= 0 && cpu->nes->timing.cycle_exact && !in_ram && address < 0x8000 && cycles_left == 0) {
+        bus_halt_read(cpu, address, lanes);
+    }
+    if (address == 0x4016 || address == 0x4017) {
+        pads_read(cpu, address & 1, lanes);
     }
 }
 
@@ -274,8 +281,8 @@ OUT_OF_LINE void bus_begin_modify(Cpu *cpu, Mode mode, uint32_t operand) {
 }
 
 OUT_OF_LINE void bus_end_modify(Cpu *cpu) {
-    bus_scatter(cpu,
-                cpu->lanes & ~(cpu->nes->mapper->ignores_second_write ? vec_lanes(cpu->address.high) : 0), 0);
+    const bool ignored = cpu->nes->mapper->ignores_second_write && !cpu->nes->timing.quicknes;
+    bus_scatter(cpu, cpu->lanes & ~(ignored ? vec_lanes(cpu->address.high) : 0), 0);
 }
 
 // SHA, SHX, SHY and TAS mix the value with the high byte of the address, and on a page crossing use it as

@@ -72,8 +72,8 @@ INLINE void share_writes(const Cpu *cpu, const Lane *lane, uint32_t leader, Vec 
 // Returns the most cycles that a lane was delayed by.
 OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
     Nes *nes = cpu->nes;
-    const bool coarse = nes->timing.coarse;
-    const int32_t access = call->length == 0 || coarse ? call->length : call->length - 1 - call->cycles_left;
+    const bool fceux = nes->timing.fceux;
+    const int32_t access = call->length == 0 || fceux ? call->length : call->length - 1 - call->cycles_left;
     int32_t most_delay = 0;
     LaneSet rescheduled = 0;
     const uint32_t first_mark = LANES > 1 ? reserve_marks(nes) : 0;
@@ -98,7 +98,7 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
         lane.latest = NEVER;
         lane.length = call->length;
         lane.access = access;
-        lane.ppu_access = coarse ? 0 : access;
+        lane.ppu_access = fceux ? 0 : access;
         lane.address = (uint16_t)call->address;
         lane.value = vec_lane(&cpu->data, leader);
         lane.value_bits = 0;

@@ -56,7 +56,7 @@ OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
     const size_t size = (size_t)(closer - start) + 1;
     const bool watched = cpu->probe_place == cpu->place;
     const bool in_one_page = cpu->place % PRG_PAGE + size <= PRG_PAGE;
-    const bool possible = size - 1 < LONGEST_WAIT_LOOP && in_one_page && !cpu->nes->setup.no_parking;
+    const bool possible = size - 1 < LONGEST_WAIT_LOOP && in_one_page && !cpu->nes->setup.runs_idle_loops;
     if (!possible || *verdict == LOOP_UNSEEN || watched) {
         const bool waits = possible && wait_loop_analyse(start, (uint16_t)cpu->place, (uint32_t)size, &loop);
         *verdict = waits ? LOOP_WAITS : LOOP_WORKS;

@@ -34,7 +34,7 @@ static void sprites_copy(Cpu *cpu, uint32_t source, Vec mask) {
 // Notes whether any line has enough sprites to overflow, so that screen.c need not look at each lane.
 // The fullest line is always the top line of some sprite.
 static void sprites_note_crowding(Cpu *cpu, LaneSet lanes) {
-    const uint32_t enough = SPRITES_A_LINE + (cpu->nes->timing.coarse ? 1 : 0);
+    const uint32_t enough = SPRITES_A_LINE + (cpu->nes->timing.fceux ? 1 : 0);
     const Vec *tops[SPRITE_COUNT];
     uint32_t count = 0;
     for (uint32_t row = ROW_OAM; row < ROW_OAM + 4 * SPRITE_COUNT; row += 4) {
