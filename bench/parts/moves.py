@@ -20,16 +20,14 @@ def play(bench, edits):
 
 
 def shots(bench):
-    """full sweeps of 256 x 80 pool shots"""
-    table = Table("sweep", "shots", "CPU", "busy lanes", "steps a CPU second", "shot frames a CPU second",
-                  f"over {peer_name(bench)}", "target")
-    for name, edits in (("lanes regrouped by `group`", ""), ("without `group`", "p.moves.group = nil")):
-        run = play(bench, f"p.goal = 'balls < 5' {edits}")
-        result, rate = run.json, run.json["shot_frames"] / run.cpu
-        ratio = rate / peer_rate(bench)
-        table.add(name, f"{result['shots_tried']:,}", seconds(run.cpu),
-                  f"{result['busy_lanes']:.0f} of {result['lanes']}", number(run.rate), number(rate), times(ratio),
-                  target("10x", ratio >= 10))
+    """a full sweep of 256 x 80 pool shots"""
+    table = Table("shots", "CPU", "busy lanes", "steps", "steps a CPU second", f"over {peer_name(bench)}", "target",
+                  "frames if played one by one")
+    run = play(bench, "p.goal = 'balls < 5'")
+    result, ratio = run.json, run.rate / peer_rate(bench)
+    table.add(f"{result['shots_tried']:,}", seconds(run.cpu), f"{result['busy_lanes']:.0f} of {result['lanes']}",
+              number(result["steps"]), number(run.rate), times(ratio), target("10x", ratio >= 10),
+              number(result["shot_frames"]))
     return table
 
 

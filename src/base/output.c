@@ -65,7 +65,8 @@ bool output_write(const char *path, const Buffer *contents, Buffer *warnings, Er
 
 bool output_check_writable(const char *path, Error *error) {
     FileWriter writer = {0};
-    const bool writable = !path || file_begin(&writer, path, error);
+    // A pipe is not tried: closing it would end its reader's input.
+    const bool writable = !path || disk_kind(path) == DISK_DEVICE || file_begin(&writer, path, error);
     file_abandon(&writer);
     return writable;
 }

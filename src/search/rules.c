@@ -83,13 +83,7 @@ static void locate(const Profile *profile, const ExprContext *context, Evaluatio
     }
 }
 
-static void evaluate(void *opened, Evaluation *evaluation) {
-    Instance *instance = opened;
-    const Profile *profile = instance->rules->profile;
-    if (instance->rules->opening > 0 && evaluation->depth <= instance->rules->opening) {
-        return;
-    }
-    const ExprContext *context = at_depth(instance, evaluation->depth);
+void rules_test(const Profile *profile, const ExprContext *context, Evaluation *evaluation) {
     for (LaneSet left = evaluation->active; left;) {
         const uint16_t stage = profile->stage_count > 1 ? earliest_stage(evaluation, left) : 0;
         const LaneSet lanes = profile->stage_count > 1 ? lanes_in_stage(evaluation, stage) & left : left;
@@ -99,6 +93,16 @@ static void evaluate(void *opened, Evaluation *evaluation) {
         }
         left &= ~lanes | passed;
     }
+}
+
+static void evaluate(void *opened, Evaluation *evaluation) {
+    Instance *instance = opened;
+    const Profile *profile = instance->rules->profile;
+    if (instance->rules->opening > 0 && evaluation->depth <= instance->rules->opening) {
+        return;
+    }
+    const ExprContext *context = at_depth(instance, evaluation->depth);
+    rules_test(profile, context, evaluation);
     locate(profile, context, evaluation);
 }
 

@@ -11,5 +11,8 @@ typedef struct {
     uint32_t opening;     // frames at the beginning in which nothing is tested
 } Rules;
 
+// Tests the goals, failures and scores of the active lanes' stages, and moves lanes on to their next stages.
+void rules_test(const Profile *profile, const ExprContext *context, Evaluation *evaluation);
+
 // The rules must outlive it.
 Evaluator rules_evaluator(const Rules *rules);

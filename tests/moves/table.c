@@ -56,7 +56,7 @@ static void press(Machine *machine, Input input, PlainShot *shot) {
 }
 
 static bool is_controllable(Machine *machine, uint8_t *saved) {
-    const Input tries[] = {0, NES_RIGHT, NES_LEFT};
+    const Input tries[] = {0, PAD_RIGHT, PAD_LEFT};
     int angles[COUNT_OF(tries)];
     batch_get(&machine->batch, 0, saved);
     for (size_t i = 0; i < COUNT_OF(tries); i++) {
@@ -115,13 +115,13 @@ PlainShot play_plainly(Machine *machine, const uint8_t *start, int angle, int po
     const int up = (angle - byte_at(machine, ANGLE)) & 255;
     const int steps = MIN(up, 256 - up);
     for (int frame = 0; frame < MIN(2 * steps - 1, 15 + steps); frame++) {
-        press(machine, steps <= 16 && frame % 2 ? 0 : up <= 128 ? NES_RIGHT : NES_LEFT, &shot);
+        press(machine, steps <= 16 && frame % 2 ? 0 : up <= 128 ? PAD_RIGHT : PAD_LEFT, &shot);
     }
     assert_int_equal(byte_at(machine, ANGLE), angle);
     while (byte_at(machine, POWER) != power) {
         press(machine, 0, &shot);
     }
-    press(machine, NES_B, &shot);
+    press(machine, PAD_B, &shot);
     uint8_t *saved = test_malloc(machine->batch.size);
     while (!shot.blundered && !is_controllable(machine, saved)) {
         press(machine, 0, &shot);
@@ -129,4 +129,20 @@ PlainShot play_plainly(Machine *machine, const uint8_t *start, int angle, int po
     test_free(saved);
     shot.pocketed = balls - survey(machine, &shot.prospects);
     return shot;
+}
+
+json_t *search(const char *name, const char *edits, const char *options) {
+    write_lunar_profile(format_text("%s.lua", name), edits);
+    return shell_json("frameshave search %s.lua -o %s.fm2 --json %s", name, name, options);
+}
+
+void assert_same_inputs(const char *first, const char *second) {
+    assert_says(0, "", "grep '^|' %s.fm2 >first && grep '^|' %s.fm2 >second && cmp first second", first,
+                second);
+}
+
+int64_t watch(const char *movie, const char *expression) {
+    const json_t *played =
+        shell_json("frameshave play pool.nes %s.fm2 --json --watch '%s'", movie, expression);
+    return json_integer_value(json_array_get(json_object_get(played, "watch"), 0));
 }

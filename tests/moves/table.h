@@ -4,11 +4,19 @@
 #include "search/moves/player.h"
 #include "support/expect.h"
 
+#define COARSE "aim.stride, force.stride, aim.pre_stride, force.pre_stride = 3, 30, 64, 80 "
+
 enum { START_FRAMES = 10 };
 
 // Writes the demo files, start.fm2, and the profile. `edits` is Lua that may change the profile `p`, its
 // moves `m`, and their parameters `aim` and `force`. The beam is one wide unless they say otherwise.
 void write_lunar_profile(const char *path, const char *edits);
+
+// Writes NAME.lua with these edits, and searches into NAME.fm2.
+json_t *search(const char *name, const char *edits, const char *options);
+// These take the names of movies without ".fm2".
+void assert_same_inputs(const char *first, const char *second);
+int64_t watch(const char *movie, const char *expression);
 
 typedef struct {
     Profile *profile;

@@ -9,10 +9,14 @@ static const char *inputs_of_list(const char *list) {
 
 static void a_list_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
-    static const char *const lists[] = {
-        "\357\273\2775 210\r\n\r\n242 186", "  5\t210  # the break\n$F2 0xba\n",
-        "Aim,Force\n5,210\n,\n242, 186\n",  "\"aim\";\"force\"\r5;210\r242;186\r",
-        "force,aim\n210.0,5\n186,242\n",    "# force aim\n210 5\n# aim force\n242 186\n"};
+    static const char *const lists[] = {"\357\273\2775 210\r\n\r\n242 186",
+                                        "  5\t210  # the break\n$F2 0xba\n",
+                                        "Aim,Force\n5,210\n,\n242, 186\n",
+                                        "\"aim\";\"force\"\r5;210\r242;186\r",
+                                        "force,aim\n210.0,5\n186,242\n",
+                                        "# force aim\n210 5\n# aim force\n242 186\n",
+                                        "sep=;\r\naim;force\r\n5;210\r\n242;186\r\n",
+                                        "\"sep=,\"\n5,210\n242,186\n"};
     write_lunar_profile("good.lua", "");
     const char *clean = inputs_of_list("5 210\n242 186\n");
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

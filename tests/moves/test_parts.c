@@ -27,7 +27,8 @@ static void steering_matches_the_published_costs(void **state) {
     }
 }
 
-// A game with a dial. It shows a turn `latency` frames late, and misses the input of one frame in `lag_odds`.
+// A game with a watched. It shows a turn `latency` frames late, and misses the input of one frame in
+// `lag_odds`.
 static uint32_t frames_to_steer(const SteerCosts *real, const SteerCosts *believed, int32_t target,
                                 uint32_t latency, uint32_t lag_odds, Random *random) {
     enum { GIVE_UP = 4000 };

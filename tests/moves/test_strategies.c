@@ -3,25 +3,7 @@
 
 #include "moves/table.h"
 
-#define COARSE "aim.stride, force.stride, aim.pre_stride, force.pre_stride = 3, 30, 64, 80 "
 #define THREE_BALLS COARSE "p.goal = 'balls <= 3' "
-
-// Searches into NAME.fm2.
-static json_t *search(const char *name, const char *edits, const char *options) {
-    write_lunar_profile(format_text("%s.lua", name), edits);
-    return shell_json("frameshave search %s.lua -o %s.fm2 --json %s", name, name, options);
-}
-
-static void assert_same_inputs(const char *first, const char *second) {
-    assert_says(0, "", "grep '^|' %s.fm2 >first && grep '^|' %s.fm2 >second && cmp first second", first,
-                second);
-}
-
-static int64_t watch(const char *movie, const char *expression) {
-    const json_t *played =
-        shell_json("frameshave play pool.nes %s.fm2 --json --watch '%s'", movie, expression);
-    return json_integer_value(json_array_get(json_object_get(played, "watch"), 0));
-}
 
 static void play_goes_on_from_stage_to_stage(void **state) {
     (void)state;
@@ -106,6 +88,29 @@ static void a_resumed_search_sweeps_nothing_twice(void **state) {
     write_lunar_profile("changed.lua", THREE_BALLS);
     assert_says(2, "moves.checkpoint",
                 "frameshave search changed.lua -o changed.fm2 --checkpoint saved --resume");
+}
+
+static void an_interrupted_search_keeps_the_old_list_and_movie(void **state) {
+    (void)state;
+    search("kept", THREE_BALLS, "--moves-out kept.txt");
+    assert_says(
+        0, "the unfinished list is in kept.unfinished.txt",
+        "cp kept.txt list && cp kept.fm2 movie && mkfifo lines && { frameshave search kept.lua -o kept.fm2 "
+        "--moves-out kept.txt --log lines --lanes 1 --threads 1 & } && "
+        "{ grep -q 'Move 1' && kill -INT $! && cat; } <lines >rest; wait; cmp kept.txt list && cmp kept.fm2 "
+        "movie");
+    search("kept", COARSE "p.goal = 'balls <= 5'", "--moves-out kept.txt");
+    assert_says(0, "", "cmp kept.old.txt list && ! cmp -s kept.txt list");
+}
+
+static void a_full_disk_under_the_log_fails_but_costs_no_result(void **state) {
+    (void)state;
+    search("roomy", THREE_BALLS, "");
+    assert_says(2, "/dev/full: the log is cut short: No space",
+                "frameshave search roomy.lua -o full.fm2 --moves-out full.txt --log /dev/full");
+    shell_json("frameshave moves roomy.lua full.txt -o listed.fm2 --json");
+    assert_same_inputs("roomy", "full");
+    assert_same_inputs("roomy", "listed");
 }
 
 static void a_search_out_of_time_says_so(void **state) {
@@ -209,6 +214,8 @@ int main(void) {
         cmocka_unit_test(looking_ahead_finds_the_pre_shot_that_resets_the_rate),
         cmocka_unit_test(breeding_reaches_values_off_the_grid_and_follows_its_seed),
         cmocka_unit_test(a_resumed_search_sweeps_nothing_twice),
+        cmocka_unit_test(an_interrupted_search_keeps_the_old_list_and_movie),
+        cmocka_unit_test(a_full_disk_under_the_log_fails_but_costs_no_result),
         cmocka_unit_test(a_search_out_of_time_says_so),
         cmocka_unit_test(failures_say_what_to_change),
         cmocka_unit_test(the_report_has_a_heat_map_for_each_move),

@@ -9,16 +9,15 @@ static PlainShot plain_shots[GRID];
 
 static void sweep_grid(Table *table, MoveOutcome *outcomes) {
     const ShotParameters *parameters = &table->player.move->parameters;
-    SweepShot trials[GRID];
+    SweepShot shots[GRID];
     assert_int_equal(shot_grid_size(parameters, GRID_MAIN), GRID);
     for (uint32_t i = 0; i < GRID; i++) {
-        trials[i] = (SweepShot){&table->player.start, shot_of_grid(parameters, GRID_MAIN, i)};
+        shots[i] = (SweepShot){&table->player.start, shot_of_grid(parameters, GRID_MAIN, i)};
     }
-    ShotSweep sweep = player_sweep(&table->player);
-    sweep.trials = trials;
-    sweep.count = GRID;
-    sweep.outcomes = outcomes;
-    assert_true(sweeper_run(table->player.sweeper, &sweep, NULL));
+    const MoveSteps *steps = &table->player.move->steps;
+    const ShotSweep sweep = {steps->items, steps->count, SWEEP_STOPS_AT_BLUNDERS, shots, GRID, outcomes,
+                             NULL,         NULL};
+    assert_true(sweeper_run(&table->player.sweeper, &sweep, NULL));
 }
 
 static int angle_of(uint32_t cell) {
@@ -87,7 +86,7 @@ static void costs_are_measured_on_the_game(void **state) {
     Table table;
     table_open(&table, "m.steps[1].costs = nil", (SearchOptions){0});
     const SteerCosts costs = {.unit = 1, .tap = 2, .delay = 15, .repeat = 1};
-    assert_memory_equal(&table.player.move->steps.items[0].dials[0].costs, &costs, sizeof costs);
+    assert_memory_equal(&table.player.move->steps.items[0].values[0].costs, &costs, sizeof costs);
     table_close(&table);
 }
 
@@ -96,22 +95,19 @@ static void aiming_takes_the_published_frames_in_the_game(void **state) {
     Table table;
     Error error;
     table_open(&table, "m.steps = { m.steps[1] }", (SearchOptions){.lanes = 1});
-    uint8_t *saved = table.player.state;
     VECTORS_EACH("moves/vectors/lunar-aim.tsv", row) {
-        MoveStart start = table.player.start;
-        assert_ok(
-            player_play(&table.player, (Shot)vector_number(row, "from") * 80, false, &start, NULL, &error),
-            error);
+        ShotReplay replay = player_begin(&table.player, NULL);
+        assert_ok(player_play(&table.player, &replay, (Shot)vector_number(row, "from") * 80, false, &error),
+                  error);
         // As the game does between two shots, let go of the pad.
         Machine *machine = table.task.machine;
-        batch_fill(&machine->batch, saved);
+        batch_fill(&machine->batch, replay.state);
         machine_step(machine, &(Input){0}, 1);
-        batch_get(&machine->batch, 0, saved);
-        const uint32_t before = start.frame;
-        assert_ok(
-            player_play(&table.player, (Shot)vector_number(row, "to") * 80, false, &start, NULL, &error),
-            error);
-        assert_int_equal(start.frame - before, vector_number(row, "frames"));
+        batch_get(&machine->batch, 0, replay.state);
+        const uint32_t before = replay.start.frame;
+        assert_ok(player_play(&table.player, &replay, (Shot)vector_number(row, "to") * 80, false, &error),
+                  error);
+        assert_int_equal(replay.start.frame - before, vector_number(row, "frames"));
     }
     table_close(&table);
 }
@@ -120,12 +116,10 @@ static void shared_beginnings_are_emulated_once(void **state) {
     (void)state;
     Table table;
     MoveOutcome outcomes[GRID];
-    SearchResult result;
     table_open(&table, SMALL_GRID " m.steps = { m.steps[1] } m.opening = nil", (SearchOptions){0});
     sweep_grid(&table, outcomes);
-    sweeper_report(table.player.sweeper, &result);
     // Each way round: one line of holding and one of mashing, the longest of each.
-    assert_in_range(result.steps, 141 + 138, 2 * (143 + 31));
+    assert_in_range(pool_steps(&table.workspace.pool), 141 + 138, 2 * (143 + 31));
     table_close(&table);
 }
 

@@ -1,53 +1,20 @@
 #include "cli/search/moves_run.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "search/moves/shot_list.h"
+#include "base/interrupt.h"
 
 const Option moves_options[] = {
     {"moves-out", "LIST", "for a profile with moves: write the shot list here", 0},
     {"log", "FILE",
-     "for a profile with moves: add each record to this file as it is found; - is the terminal", 0},
+     "for a profile with moves: add the best shots to this file as they are found; - is the terminal", 0},
     {0},
 };
 
-typedef struct {
-    SearchCommand *command;
-    const char *path;
-    FILE *stream;
-} Log;
-
-static void write_record(void *context, const char *line) {
-    const Log *log = context;
-    if (log->stream == stderr) {
-        search_command_clear_progress(log->command);
-    }
-    fprintf(log->stream, "%s\n", line);
-    fflush(log->stream);
-}
-
-static bool open_log(Log *log, Error *error) {
-    if (!log->path || strcmp(log->path, "-") == 0) {
-        log->stream = log->path ? stderr : NULL;
-        return true;
-    }
-    if (!search_command_check_output(log->command, log->path, error)) {
-        return false;
-    }
-    log->stream = fopen(log->path, "a");
-    return log->stream || FAIL(error, "%s: %s", log->path, strerror(errno));
-}
-
-// A log that could not be written is no reason to lose the route.
-static void close_log(const Log *log) {
-    if (log->stream && log->stream != stderr) {
-        const bool failed = ferror(log->stream);
-        if (fclose(log->stream) != 0 || failed) {
-            print_warning("%s could not be written in full", log->path);
-        }
-    }
+static void show_log(void *context, const char *line) {
+    search_command_clear_progress(context);
+    fprintf(stderr, "%s\n", line);
 }
 
 static ReportAxis describe_axis(const ShotParameter *parameter, uint32_t count, int32_t chosen) {
@@ -86,8 +53,8 @@ static bool describe_moves(MovesJob *moves, SearchCommand *command, Error *error
         }
     }
     json_object_update_new(command->fields,
-                           json_pack("{so si si sI sI}", "moves", played, "gain", result->gain, "width",
-                                     result->width, "shots_tried", (json_int_t)result->effort.shots,
+                           json_pack("{so sI si sI sI}", "moves", played, "gain", (json_int_t)result->gain,
+                                     "width", result->width, "shots_tried", (json_int_t)result->effort.shots,
                                      "shot_frames", (json_int_t)result->effort.frames));
     if (result->greedy_frames > 0) {
         json_object_set_new(command->fields, "greedy_frames", json_integer(result->greedy_frames));
@@ -114,28 +81,28 @@ bool moves_job_run(MovesJob *moves, SearchCommand *command, Error *error) {
         }
         return search_command_run(command, error);
     }
-    Log log = {command, call_text(call, "log"), NULL};
-    if (!search_command_check_output(command, call_text(call, "moves-out"), error) ||
-        !open_log(&log, error)) {
+    const char *log = call_text(call, "log");
+    const bool to_terminal = log && strcmp(log, "-") == 0;
+    moves->request = (MovesRequest){.list = call_text(call, "moves-out"),
+                                    .log_file = to_terminal ? NULL : log,
+                                    .show_log = to_terminal ? show_log : NULL,
+                                    .context = command,
+                                    .heat_maps = call_flag(call, "report")};
+    if (!search_command_check_output(command, moves->request.list, error) ||
+        !search_command_check_output(command, moves->request.log_file, error)) {
         return false;
     }
-    const MovesRequest request = {&command->job.task, log.stream ? write_record : NULL, &log,
-                                  call_flag(call, "report")};
-    const SearchOptions options = search_command_begin(command);
-    const bool ran = moves_search(&request, &options, &command->job.result, &moves->result, error);
+    interrupt_catch();
+    const bool ran = moves_search(&command->job, &moves->request, &moves->result, error);
     search_command_clear_progress(command);
-    close_log(&log);
     return ran && describe_moves(moves, command, error);
 }
 
 Status moves_job_finish(MovesJob *moves, SearchCommand *command, Error *error) {
-    const char *list = call_text(command->call, "moves-out");
-    const MovesResult *result = &moves->result;
     const Status status = search_command_finish(command, error);
-    const bool wanted = list && status != STATUS_BAD_INPUT && job_keeps_route(&command->job);
-    return wanted && !shot_list_write(list, &result->parameters, result->shots, result->count, error)
-               ? STATUS_BAD_INPUT
-               : status;
+    const bool written = moves_write(&command->job, &moves->request, &moves->result, error);
+    print_warnings(&command->job.game->warnings);
+    return written ? status : STATUS_BAD_INPUT;
 }
 
 void moves_job_close(MovesJob *moves) {

@@ -7,6 +7,7 @@
 extern const Option moves_options[];
 
 typedef struct {
+    MovesRequest request;
     MovesResult result;
     Buffer details;
     ReportHeatMap heat_maps[HEAT_MAP_LIMIT];

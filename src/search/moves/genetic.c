@@ -11,8 +11,8 @@
 enum { JOURNAL_TOPIC = 1, CROSS_ODDS = 4, LEAP_ODDS = 8, LEAP = 4, TRIES_A_CHILD = 4 };
 
 typedef struct {
-    ShotPlan wanted;  // only its shots count
-    PartialPlan lead; // as far as it has been played
+    ShotPlan wanted;     // only its shots count
+    PartialPlan partial; // as far as it has been played
 } Child;
 
 typedef struct {
@@ -93,7 +93,7 @@ static bool breed_generation(Breeding *breeding, Error *error) {
         const uint64_t key = XXH3_64bits(plan.shots, plan.count * sizeof(Shot));
         if (!seen_has(&breeding->tried, key)) {
             breeding->children[breeding->child_count++] =
-                (Child){plan, planner_empty_plan(breeding->position)};
+                (Child){plan, planner_begin_plan(breeding->position)};
             if (!seen_add(&breeding->tried, key, error)) {
                 return false;
             }
@@ -113,8 +113,8 @@ static bool play_children(Breeding *breeding, uint32_t depth) {
                           : NULL;
     for (uint32_t i = 0; i < breeding->child_count; i++) {
         const Child *child = &breeding->children[i];
-        planner->trials[i] =
-            (SweepShot){depth ? &child->lead.start : &breeding->position->start, child->wanted.shots[depth]};
+        planner->shots[i] = (SweepShot){depth ? &child->partial.start : &breeding->position->start,
+                                        child->wanted.shots[depth]};
     }
     if (!planner_play(planner, breeding->child_count, states)) {
         return false;
@@ -126,10 +126,10 @@ static bool play_children(Breeding *breeding, uint32_t depth) {
         if (!outcome_succeeded(outcome)) {
             continue;
         }
-        child.lead.plan = planner_consider(planner, &child.lead, planner->trials[i].shot, outcome,
-                                           &breeding->position->ranking);
-        if (states && !child.lead.plan.gains && depth + 1 < child.wanted.count) {
-            child.lead.start = start_after(&child.lead.start, outcome, states + i * size);
+        child.partial.plan = planner_consider(planner, &child.partial, planner->shots[i].shot, outcome,
+                                              &breeding->position->ranking);
+        if (states && !child.partial.plan.gains && depth + 1 < child.wanted.count) {
+            child.partial.start = start_after(&child.partial.start, outcome, states + i * size);
             breeding->children[kept++] = child;
         }
     }
@@ -153,8 +153,8 @@ static bool evolve(Breeding *breeding, Error *error) {
 
 bool genetic_refine(ShotPlanner *planner, MovePosition *position, Error *error) {
     const MoveSpec *move = planner->player->move;
-    const PartialPlan lead = planner_empty_plan(position);
-    const uint64_t question = planner_question(&lead, JOURNAL_TOPIC);
+    const PartialPlan partial = planner_begin_plan(position);
+    const uint64_t question = planner_question(&partial, JOURNAL_TOPIC);
     if (move->generations == 0 || position->ranking.count == 0 ||
         journal_recall(&planner->journal, question, &position->ranking)) {
         return true;
@@ -162,7 +162,7 @@ bool genetic_refine(ShotPlanner *planner, MovePosition *position, Error *error) 
     Breeding breeding = {.planner = planner,
                          .move = move,
                          .position = position,
-                         .random = {random_mix(move->profile->seed) ^ position->identity},
+                         .random = {random_mix(move->profile->seed) ^ position->route.identity},
                          .children = memory_new(move->population, sizeof(Child), error),
                          .states = memory_new(state_count(move), planner->player->state_size, error)};
     const bool ok = breeding.children && breeding.states && evolve(&breeding, error) &&

@@ -8,7 +8,7 @@ bool heat_map_sweep(ShotPlanner *planner, const MoveStart *start, HeatMap *map, 
     const ShotParameters *parameters = &planner->player->move->parameters;
     const uint32_t grid = shot_grid_size(parameters, GRID_MAIN);
     for (uint32_t cell = 0; cell < grid; cell++) {
-        planner->trials[cell] = (SweepShot){start, shot_of_grid(parameters, GRID_MAIN, cell)};
+        planner->shots[cell] = (SweepShot){start, shot_of_grid(parameters, GRID_MAIN, cell)};
     }
     if (!planner_play(planner, grid, NULL)) {
         return false;

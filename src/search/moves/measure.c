@@ -7,7 +7,7 @@ enum { WATCHED_FRAMES = 240, WATCHED_CHANGES = 3, SLOWEST_TAP = 16 };
 typedef struct {
     Machine *machine;
     const MoveStart *start;
-    const StepValue *dial;
+    const StepValue *watched;
     Input held;
 } SteerTest;
 
@@ -21,7 +21,7 @@ static int32_t read_value(const SteerTest *test, uint32_t frames) {
     const ExprValue values[PROFILE_SLOTS + PARAMETER_LIMIT] = {
         [PROFILE_SLOT_FRAME] = {.all = (int32_t)(test->start->frame + frames) - 1}};
     return expr_value(
-        test->dial->value,
+        test->watched->expr,
         &(ExprContext){.machine = test->machine, .values = values, .start = test->start->state});
 }
 
@@ -36,7 +36,7 @@ static ValueChanges watch_turns(const SteerTest *test, Input button, uint32_t pe
         machine_step(test->machine, inputs, 1);
         const int32_t now = read_value(test, frame + 1);
         if (now != value) {
-            turns.first = turns.count ? turns.first : steer_gap(test->dial->wrap, value, now);
+            turns.first = turns.count ? turns.first : steer_gap(test->watched->wrap, value, now);
             turns.frames[turns.count++] = frame;
         }
         value = now;
@@ -62,19 +62,19 @@ static bool measure_button(const SteerTest *test, Input button, int direction, S
     return costs->tap <= SLOWEST_TAP || costs->repeat != 0;
 }
 
-bool measure_costs(Machine *machine, const MoveStart *start, Input held, StepValue *dial, Error *error) {
-    const SteerTest test = {machine, start, dial, held};
+bool measure_costs(Machine *machine, const MoveStart *start, Input held, StepValue *watched, Error *error) {
+    const SteerTest test = {machine, start, watched, held};
     if (watch_turns(&test, 0, 1, 0).count > 0) {
         return SCRIPT_FAIL(
-            dial->source, error,
+            watched->source, error,
             "the costs cannot be measured, because the value changes by itself at the first move; "
             "wait for control in 'opening', or give 'costs'");
     }
     // The value may be at the end of its range in one direction.
-    return measure_button(&test, dial->more, 1, &dial->costs) ||
-           measure_button(&test, dial->less, -1, &dial->costs) ||
+    return measure_button(&test, watched->more, 1, &watched->costs) ||
+           measure_button(&test, watched->less, -1, &watched->costs) ||
            SCRIPT_FAIL(
-               dial->source, error,
+               watched->source, error,
                "'more' does not raise the value and 'less' does not lower it at the first move; check the "
                "buttons, wait for control in 'opening', or give 'costs'");
 }

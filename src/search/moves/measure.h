@@ -3,5 +3,5 @@
 
 #include "search/moves/sweep.h"
 
-// Sets the dial's costs. `held` is down throughout. The machine's lanes are overwritten.
-bool measure_costs(Machine *machine, const MoveStart *start, Input held, StepValue *dial, Error *error);
+// Sets the value's costs. `held` is down throughout. The machine's lanes are overwritten.
+bool measure_costs(Machine *machine, const MoveStart *start, Input held, StepValue *watched, Error *error);

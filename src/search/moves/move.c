@@ -41,8 +41,9 @@ static bool read_game_expr(const StepReader *reader, const ScriptValue *value, E
     return true;
 }
 
-static bool read_amount(const StepReader *reader, const ScriptValue *value, StepValue *dial, Error *error) {
-    return script_expr(value, reader->amount_scope, &dial->target, error);
+static bool read_amount(const StepReader *reader, const ScriptValue *value, StepValue *watched,
+                        Error *error) {
+    return script_expr(value, reader->amount_scope, &watched->target, error);
 }
 
 static bool read_costs(const ScriptValue *table, SteerCosts *costs, Error *error) {
@@ -58,18 +59,19 @@ static bool read_costs(const ScriptValue *table, SteerCosts *costs, Error *error
 }
 
 // `name` is the field that holds the value.
-static bool read_dial(const StepReader *reader, const ScriptValue *table, const char *name, StepValue *dial,
-                      Error *error) {
-    dial->source = table;
+static bool read_value(const StepReader *reader, const ScriptValue *table, const char *name,
+                       StepValue *watched, Error *error) {
+    watched->source = table;
     const bool ok = script_require(table, name, error) && script_require(table, "more", error) &&
                     script_require(table, "less", error) &&
-                    read_game_expr(reader, script_field(table, name), &dial->value, error) &&
-                    read_amount(reader, script_field(table, "to"), dial, error) &&
-                    script_buttons(script_field(table, "more"), reader->machine, &dial->more, error) &&
-                    script_buttons(script_field(table, "less"), reader->machine, &dial->less, error) &&
-                    read_count(script_field(table, "wrap"), 2, INT32_MAX, &dial->wrap, error) &&
-                    read_costs(script_field(table, "costs"), &dial->costs, error);
-    return ok && (dial->more != dial->less || SCRIPT_FAIL(table, error, "'more' and 'less' must differ"));
+                    read_game_expr(reader, script_field(table, name), &watched->expr, error) &&
+                    read_amount(reader, script_field(table, "to"), watched, error) &&
+                    script_buttons(script_field(table, "more"), reader->machine, &watched->more, error) &&
+                    script_buttons(script_field(table, "less"), reader->machine, &watched->less, error) &&
+                    read_count(script_field(table, "wrap"), 2, INT32_MAX, &watched->wrap, error) &&
+                    read_costs(script_field(table, "costs"), &watched->costs, error);
+    return ok &&
+           (watched->more != watched->less || SCRIPT_FAIL(table, error, "'more' and 'less' must differ"));
 }
 
 // One value stands in the step itself. Several, which are steered at the same time, stand in a list.
@@ -81,41 +83,42 @@ static bool read_steer(const StepReader *reader, const ScriptValue *table, MoveS
     const ScriptValue *list = script_field(table, "steer");
     if (list->kind != SCRIPT_TABLE) {
         return script_check_fields(table, alone, error) && script_require(table, "to", error) &&
-               read_dial(reader, table, "steer", step->dials, error);
+               read_value(reader, table, "steer", step->values, error);
     }
     bool ok =
         script_check_fields(table, together, error) && script_check_list(list, 1, STEP_VALUE_LIMIT, error);
     for (size_t i = 0; ok && i < list->count; i++) {
-        step->dial_count = i + 1;
+        step->value_count = i + 1;
         ok = script_check_fields(&list->items[i], member, error) &&
              script_require(&list->items[i], "to", error) &&
-             read_dial(reader, &list->items[i], "value", &step->dials[i], error);
+             read_value(reader, &list->items[i], "value", &step->values[i], error);
     }
     return ok;
 }
 
 static bool read_probe(const StepReader *reader, const ScriptValue *table, MoveStep *step, Error *error) {
     static const char *const known[] = {"probe", "more", "less", "hold", "tap", "limit", NULL};
-    return script_check_fields(table, known, error) && read_dial(reader, table, "probe", step->dials, error);
+    return script_check_fields(table, known, error) &&
+           read_value(reader, table, "probe", step->values, error);
 }
 
 static bool read_wait(const StepReader *reader, const ScriptValue *table, MoveStep *step, Error *error) {
     static const char *const known[] = {"wait", "to", "hold", "tap", "limit", NULL};
     return script_check_fields(table, known, error) &&
-           read_game_expr(reader, script_field(table, "wait"), &step->dials->value, error) &&
-           read_amount(reader, script_field(table, "to"), step->dials, error);
+           read_game_expr(reader, script_field(table, "wait"), &step->values->expr, error) &&
+           read_amount(reader, script_field(table, "to"), step->values, error);
 }
 
 static bool read_tap(const StepReader *reader, const ScriptValue *table, MoveStep *step, Error *error) {
     static const char *const known[] = {"tap", "times", "hold", "limit", NULL};
     return script_check_fields(table, known, error) &&
-           read_amount(reader, script_field(table, "times"), step->dials, error);
+           read_amount(reader, script_field(table, "times"), step->values, error);
 }
 
 static bool read_hold(const StepReader *reader, const ScriptValue *table, MoveStep *step, Error *error) {
     static const char *const known[] = {"hold", "frames", "limit", NULL};
     return script_check_fields(table, known, error) &&
-           read_amount(reader, script_field(table, "frames"), step->dials, error);
+           read_amount(reader, script_field(table, "frames"), step->values, error);
 }
 
 static bool read_step(const StepReader *reader, const ScriptValue *table, MoveStep *step, Error *error) {
@@ -127,7 +130,7 @@ static bool read_step(const StepReader *reader, const ScriptValue *table, MoveSt
     } kinds[] = {{"steer", STEP_STEER, read_steer}, {"probe", STEP_PROBE, read_probe},
                  {"wait", STEP_WAIT, read_wait},    {"tap", STEP_TAP, read_tap},
                  {"hold", STEP_HOLD, read_hold},    {"frames", STEP_HOLD, read_hold}};
-    *step = (MoveStep){.source = table, .dial_count = 1, .limit = reader->limit};
+    *step = (MoveStep){.source = table, .value_count = 1, .limit = reader->limit};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (script_field(table, kinds[i].field)) {
             step->kind = kinds[i].kind;
@@ -151,9 +154,9 @@ static bool read_steps(const StepReader *reader, const ScriptValue *list, MoveSt
 
 static void free_steps(MoveSteps *steps) {
     for (size_t i = 0; i < steps->count; i++) {
-        for (size_t j = 0; j < steps->items[i].dial_count; j++) {
-            expr_free(steps->items[i].dials[j].value);
-            expr_free(steps->items[i].dials[j].target);
+        for (size_t j = 0; j < steps->items[i].value_count; j++) {
+            expr_free(steps->items[i].values[j].expr);
+            expr_free(steps->items[i].values[j].target);
         }
     }
 }

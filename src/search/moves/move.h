@@ -20,15 +20,15 @@ enum {
 typedef enum {
     STEP_HOLD,  // for `target` frames
     STEP_TAP,   // `target` times
-    STEP_WAIT,  // until `value` is `target`, or without a target until it is not 0
-    STEP_STEER, // until every dial is at its target
-    STEP_PROBE, // until the buttons can move `value`
+    STEP_WAIT,  // until `expr` is `target`, or without a target until it is not 0
+    STEP_STEER, // until every value is at its target
+    STEP_PROBE, // until the buttons can move `expr`
 } StepKind;
 
 // A value that a step looks at or works on. Each kind of step uses the parts that it needs.
 typedef struct {
     const ScriptValue *source;
-    Expr *value;
+    Expr *expr;
     Expr *target;
     Input more;
     Input less;
@@ -41,8 +41,8 @@ typedef struct {
     StepKind kind;
     Input hold;
     Input tap;
-    StepValue dials[STEP_VALUE_LIMIT];
-    size_t dial_count;
+    StepValue values[STEP_VALUE_LIMIT];
+    size_t value_count;
     uint32_t limit;
 } MoveStep;
 

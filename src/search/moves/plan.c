@@ -7,7 +7,8 @@
 enum { SCORE_SCALE = 100000, IDLE_CONTENDERS = 2 };
 
 static ShotPlan scored(ShotPlan plan, ScoreOffset offset) {
-    const int64_t worth = (plan.totals.gain + offset.gain) * FULL_PROSPECTS + plan.prospects;
+    const uint32_t prospects = plan.end == PLAN_ENDS_LEVEL ? 0 : plan.prospects;
+    const int64_t worth = (plan.totals.gain + offset.gain) * FULL_PROSPECTS + prospects;
     plan.score =
         (double)worth * SCORE_SCALE / FULL_PROSPECTS / (double)MAX(plan.totals.frames + offset.frames, 1);
     return plan;
@@ -19,9 +20,12 @@ ShotPlan plan_extend(const ShotPlan *plan, Shot shot, const MoveOutcome *outcome
     longer.stage = outcome->stage;
     longer.totals.frames += outcome->frames;
     longer.totals.gain = (int32_t)MIN(MAX((int64_t)plan->totals.gain + outcome->gain, INT32_MIN), INT32_MAX);
-    longer.prospects = outcome->prospects;
-    longer.gains = outcome->gain > 0 || outcome->stage > plan->stage;
-    longer.finishes = outcome->end == MOVE_REACHED_GOAL;
+    const bool ends_level = outcome->end == MOVE_ENDED_LEVEL;
+    longer.prospects = ends_level ? (uint32_t)outcome->key : outcome->prospects;
+    longer.gains = outcome->gain > 0 || outcome->stage > plan->stage || ends_level;
+    longer.end = outcome->end == MOVE_REACHED_GOAL ? PLAN_REACHES_GOAL
+                 : ends_level                      ? PLAN_ENDS_LEVEL
+                                                   : PLAN_GOES_ON;
     longer.contends = longer.gains || (plan->count == 0 && plan->contends);
     longer.frames += outcome->frames;
     return scored(longer, offset);
@@ -39,11 +43,15 @@ static int lower_first(double a, double b) {
     return (a > b) - (a < b);
 }
 
+static double plan_class(const ShotPlan *plan) {
+    return 3.0 * plan->stage + plan->contends + (plan->end != PLAN_GOES_ON);
+}
+
 static int compare_merit(const ShotPlan *a, const ShotPlan *b) {
-    if (a->stage != b->stage || a->contends != b->contends) {
-        return lower_first(2.0 * b->stage + b->contends, 2.0 * a->stage + a->contends);
+    if (plan_class(a) != plan_class(b)) {
+        return lower_first(plan_class(b), plan_class(a));
     }
-    if (a->finishes) {
+    if (a->end != PLAN_GOES_ON) {
         return 0;
     }
     if (a->contends) {
@@ -66,14 +74,19 @@ int plan_compare(const void *first, const void *second) {
 }
 
 static bool same_kind(const ShotPlan *a, const ShotPlan *b) {
-    return a->finishes == b->finishes && a->gains == b->gains && a->contends == b->contends;
+    return a->end == b->end && a->gains == b->gains && a->contends == b->contends;
 }
 
 // The place of the plan that has to go if `plan` comes in; `count` if none has.
 static uint32_t place_to_give_up(const ShotRanking *ranking, const ShotPlan *plan) {
-    uint32_t quota = plan->finishes ? 1 : plan->contends && !plan->gains ? IDLE_CONTENDERS : 0;
+    const uint32_t quotas[] = {[PLAN_GOES_ON] = plan->contends && !plan->gains ? IDLE_CONTENDERS : 0,
+                               [PLAN_REACHES_GOAL] = 1,
+                               [PLAN_ENDS_LEVEL] = (ranking->room + 1) / 2};
+    uint32_t quota = quotas[plan->end];
     for (uint32_t place = 0; quota > 0 && place < ranking->count; place++) {
-        if (same_kind(plan, &ranking->plans[place]) && --quota == 0) {
+        const ShotPlan *other = &ranking->plans[place];
+        if (same_kind(plan, other) &&
+            (--quota == 0 || (plan->end == PLAN_ENDS_LEVEL && plan->exit_key == other->exit_key))) {
             return place;
         }
     }

@@ -5,43 +5,43 @@
 
 #include "base/memory.h"
 
-// Small grids are swept from several leads at once, so that all threads and lanes have work.
-static size_t trial_capacity(const MovePlayer *player) {
+// Small grids are swept from several places at once, so that all threads and lanes have work.
+static size_t shot_capacity(const MovePlayer *player) {
     const MoveSpec *move = player->move;
     const size_t needed =
         MAX(shot_grid_size(&move->parameters, GRID_MAIN), MAX(move->population, PLANNER_SLICE));
-    return MAX(needed, 4 * sweeper_capacity(player->sweeper));
+    return MAX(needed, 4 * sweeper_capacity(&player->sweeper));
 }
 
 uint64_t planner_footprint(const MovePlayer *player) {
     const uint64_t states = (uint64_t)player->move->lookahead * PLANNER_SLICE;
-    return trial_capacity(player) * (sizeof(SweepShot) + sizeof(MoveOutcome)) + states * player->state_size;
+    return shot_capacity(player) * (sizeof(SweepShot) + sizeof(MoveOutcome)) + states * player->state_size;
 }
 
-bool planner_open(ShotPlanner *planner, MovePlayer *player, uint32_t room, size_t trials, Error *error) {
+bool planner_open(ShotPlanner *planner, MovePlayer *player, uint32_t room, size_t shots, Error *error) {
     planner->player = player;
     planner->log.parameters = &player->move->parameters;
-    planner->capacity = MAX(trials, trial_capacity(player));
-    planner->trials = memory_new(planner->capacity, sizeof(SweepShot), error);
+    planner->capacity = MAX(shots, shot_capacity(player));
+    planner->shots = memory_new(planner->capacity, sizeof(SweepShot), error);
     planner->outcomes = memory_new(planner->capacity, sizeof(MoveOutcome), error);
     planner->found.plans = memory_new(room, sizeof(ShotPlan), error);
-    return planner->trials && planner->outcomes && planner->found.plans;
+    return planner->shots && planner->outcomes && planner->found.plans;
 }
 
 void planner_close(ShotPlanner *planner) {
+    move_log_close(&planner->log);
     journal_close(&planner->journal);
-    free(planner->trials);
+    free(planner->shots);
     free(planner->outcomes);
     free(planner->found.plans);
 }
 
 bool planner_play(ShotPlanner *planner, size_t count, uint8_t *end_states) {
-    ShotSweep sweep = player_sweep(planner->player);
-    sweep.trials = planner->trials;
-    sweep.count = count;
-    sweep.outcomes = planner->outcomes;
+    const MoveSteps *steps = &planner->player->move->steps;
+    ShotSweep sweep = {steps->items,   steps->count, SWEEP_STOPS_AT_BLUNDERS,
+                       planner->shots, count,        .outcomes = planner->outcomes};
     sweep.end_states = end_states;
-    planner->stopped = !sweeper_run(planner->player->sweeper, &sweep, &planner->watch);
+    planner->stopped = !sweeper_run(&planner->player->sweeper, &sweep, &planner->watch);
     for (size_t i = 0; !planner->stopped && i < count; i++) {
         planner->effort.shots++;
         planner->effort.frames += planner->outcomes[i].frames;
@@ -53,64 +53,63 @@ bool planner_play(ShotPlanner *planner, size_t count, uint8_t *end_states) {
     return !planner->stopped;
 }
 
-PartialPlan planner_empty_plan(MovePosition *position) {
-    return (PartialPlan){
-        position,
-        {.contends = position->may_idle, .stage = position->start.stage, .totals = position->totals},
-        position->start};
+ShotPlan planner_empty_plan(const MovePosition *position) {
+    return (ShotPlan){
+        .contends = position->may_idle, .stage = position->start.stage, .totals = position->route.totals};
 }
 
-ShotPlan planner_consider(ShotPlanner *planner, const PartialPlan *lead, Shot shot,
+ShotPlan planner_consider(ShotPlanner *planner, const PartialPlan *partial, Shot shot,
                           const MoveOutcome *outcome, ShotRanking *ranking) {
-    const ShotPlan plan = plan_extend(&lead->plan, shot, outcome, lead->position->offset);
-    move_log_offer(&planner->log, &plan, (int64_t)plan.totals.gain - lead->position->totals.gain);
+    const ShotPlan plan = plan_extend(&partial->plan, shot, outcome, partial->position->offset);
+    move_log_offer(&planner->log, &plan, (int64_t)plan.totals.gain - partial->position->route.totals.gain);
     ranking_offer(ranking, &plan);
     return plan;
 }
 
-uint64_t planner_question(const PartialPlan *lead, uint64_t topic) {
-    const MovePosition *position = lead->position;
-    const uint64_t facts[] = {position->identity, (uint64_t)position->offset.frames, position->ranking.room,
-                              lead->start.allowed, XXH3_64bits(&lead->plan, sizeof lead->plan)};
+uint64_t planner_question(const PartialPlan *partial, uint64_t topic) {
+    const MovePosition *position = partial->position;
+    const uint64_t facts[] = {position->route.identity, (uint64_t)position->offset.frames,
+                              position->ranking.room, partial->start.allowed,
+                              XXH3_64bits(&partial->plan, sizeof partial->plan)};
     return XXH3_64bits_withSeed(facts, sizeof facts, topic);
 }
 
-static bool rank_outcomes(ShotPlanner *planner, const PartialPlan *lead, size_t first, size_t count,
+static bool rank_outcomes(ShotPlanner *planner, const PartialPlan *partial, size_t first, size_t count,
                           Error *error) {
     ShotRanking *found = &planner->found;
     found->count = 0;
-    found->room = lead->position->ranking.room;
+    found->room = partial->position->ranking.room;
     for (size_t i = first; i < first + count; i++) {
         if (outcome_succeeded(&planner->outcomes[i])) {
-            planner_consider(planner, lead, planner->trials[i].shot, &planner->outcomes[i], found);
+            planner_consider(planner, partial, planner->shots[i].shot, &planner->outcomes[i], found);
         }
     }
     for (uint32_t i = 0; i < found->count; i++) {
-        ranking_offer(&lead->position->ranking, &found->plans[i]);
+        ranking_offer(&partial->position->ranking, &found->plans[i]);
     }
-    return journal_add(&planner->journal, planner_question(lead, 0), found, error);
+    return journal_add(&planner->journal, planner_question(partial, 0), found, error);
 }
 
-// Tries every shot of the main grid from each lead.
-static bool sweep_leads(ShotPlanner *planner, const PartialPlan *leads, size_t count, Error *error) {
+// Tries every shot of the main grid from each partial plan.
+static bool sweep_partials(ShotPlanner *planner, const PartialPlan *partials, size_t count, Error *error) {
     const ShotParameters *parameters = &planner->player->move->parameters;
     const uint32_t grid = shot_grid_size(parameters, GRID_MAIN);
     size_t done = 0;
-    while (done < count && journal_recall(&planner->journal, planner_question(&leads[done], 0),
-                                          &leads[done].position->ranking)) {
+    while (done < count && journal_recall(&planner->journal, planner_question(&partials[done], 0),
+                                          &partials[done].position->ranking)) {
         done++;
     }
     while (done < count) {
         const size_t together = MIN(count - done, planner->capacity / grid);
         for (size_t i = 0; i < together * grid; i++) {
-            planner->trials[i] = (SweepShot){&leads[done + i / grid].start,
-                                             shot_of_grid(parameters, GRID_MAIN, (uint32_t)(i % grid))};
+            planner->shots[i] = (SweepShot){&partials[done + i / grid].start,
+                                            shot_of_grid(parameters, GRID_MAIN, (uint32_t)(i % grid))};
         }
         if (!planner_play(planner, together * grid, NULL)) {
             return false;
         }
         for (size_t i = 0; i < together; i++) {
-            if (!rank_outcomes(planner, &leads[done++], i * grid, grid, error)) {
+            if (!rank_outcomes(planner, &partials[done++], i * grid, grid, error)) {
                 return false;
             }
         }
@@ -118,14 +117,14 @@ static bool sweep_leads(ShotPlanner *planner, const PartialPlan *leads, size_t c
     return true;
 }
 
-static bool explore_leads(ShotPlanner *planner, const PartialPlan *leads, size_t count, Error *error);
+static bool explore_partials(ShotPlanner *planner, const PartialPlan *partials, size_t count, Error *error);
 
 // Plays a slice of the pre-shots. One that gains stands alone; the others are followed up.
-static bool explore_slice(ShotPlanner *planner, const PartialPlan *lead, uint32_t first, uint32_t count,
+static bool explore_slice(ShotPlanner *planner, const PartialPlan *partial, uint32_t first, uint32_t count,
                           uint8_t *states, Error *error) {
     for (uint32_t i = 0; i < count; i++) {
-        planner->trials[i] =
-            (SweepShot){&lead->start, shot_of_grid(&planner->player->move->parameters, GRID_PRE, first + i)};
+        planner->shots[i] = (SweepShot){
+            &partial->start, shot_of_grid(&planner->player->move->parameters, GRID_PRE, first + i)};
     }
     if (!planner_play(planner, count, states)) {
         return false;
@@ -138,23 +137,23 @@ static bool explore_slice(ShotPlanner *planner, const PartialPlan *lead, uint32_
             continue;
         }
         const ShotPlan plan =
-            planner_consider(planner, lead, planner->trials[i].shot, outcome, &lead->position->ranking);
+            planner_consider(planner, partial, planner->shots[i].shot, outcome, &partial->position->ranking);
         if (!plan.gains) {
             const MoveStart start =
-                start_after(&lead->start, outcome, states + i * planner->player->state_size);
-            further[further_count++] = (PartialPlan){lead->position, plan, start};
+                start_after(&partial->start, outcome, states + i * planner->player->state_size);
+            further[further_count++] = (PartialPlan){partial->position, plan, start};
         }
     }
-    return further_count == 0 || explore_leads(planner, further, further_count, error);
+    return further_count == 0 || explore_partials(planner, further, further_count, error);
 }
 
-// The leads' plans are equally long.
-static bool explore_leads(ShotPlanner *planner, const PartialPlan *leads, size_t count, Error *error) {
+// The partial plans are equally long.
+static bool explore_partials(ShotPlanner *planner, const PartialPlan *partials, size_t count, Error *error) {
     const MoveSpec *move = planner->player->move;
-    if (!sweep_leads(planner, leads, count, error)) {
+    if (!sweep_partials(planner, partials, count, error)) {
         return false;
     }
-    if (leads->plan.count + 1U == planner->lookahead) {
+    if (partials->plan.count + 1U == planner->lookahead) {
         return true;
     }
     const uint32_t grid = shot_grid_size(&move->parameters, GRID_PRE);
@@ -162,7 +161,7 @@ static bool explore_leads(ShotPlanner *planner, const PartialPlan *leads, size_t
     bool ok = states != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         for (uint32_t first = 0; ok && first < grid; first += PLANNER_SLICE) {
-            ok = explore_slice(planner, &leads[i], first, MIN(PLANNER_SLICE, grid - first), states, error);
+            ok = explore_slice(planner, &partials[i], first, MIN(PLANNER_SLICE, grid - first), states, error);
         }
     }
     free(states);
@@ -172,11 +171,11 @@ static bool explore_leads(ShotPlanner *planner, const PartialPlan *leads, size_t
 bool planner_explore(ShotPlanner *planner, MovePosition *positions, size_t count, uint32_t lookahead,
                      Error *error) {
     planner->lookahead = lookahead;
-    PartialPlan *leads = memory_new(count, sizeof *leads, error);
-    for (size_t i = 0; leads && i < count; i++) {
-        leads[i] = planner_empty_plan(&positions[i]);
+    PartialPlan *partials = memory_new(count, sizeof *partials, error);
+    for (size_t i = 0; partials && i < count; i++) {
+        partials[i] = planner_begin_plan(&positions[i]);
     }
-    const bool ok = leads && explore_leads(planner, leads, count, error);
-    free(leads);
+    const bool ok = partials && explore_partials(planner, partials, count, error);
+    free(partials);
     return ok;
 }

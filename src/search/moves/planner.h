@@ -4,6 +4,7 @@
 #include "search/moves/journal.h"
 #include "search/moves/move_log.h"
 #include "search/moves/player.h"
+#include "search/moves/shot_route.h"
 
 // Pre-shots are followed up this many at a time, which bounds the states that are held.
 enum { PLANNER_SLICE = 64 };
@@ -11,10 +12,12 @@ enum { PLANNER_SLICE = 64 };
 // Where a round begins.
 typedef struct {
     MoveStart start;
-    MoveTotals totals;
+    ShotRoute route;
+    uint32_t prospects;
+    uint32_t idle; // 0 after a gain; it rises with each move that does not help
+    ShotPlan rest; // of the plan whose first shot led here; no shots if there is none
     ScoreOffset offset;
-    bool may_idle;     // a first shot that gains nothing contends with those that do
-    uint64_t identity; // a hash of the shots that led here
+    bool may_idle; // a first shot that gains nothing contends with those that do
     ShotRanking ranking;
 } MovePosition;
 
@@ -45,31 +48,36 @@ typedef struct {
     SweepWatch watch;
     bool stopped; // by the watch
 
-    SweepShot *trials;
+    SweepShot *shots;
     MoveOutcome *outcomes;
     size_t capacity; // of both; at least a grid or a population
     uint32_t lookahead;
     ShotRanking found; // by one sweep
 } ShotPlanner;
 
-// The memory that it takes, besides that for the caller's trials.
+// The memory that it takes, besides that for the caller's shots.
 uint64_t planner_footprint(const MovePlayer *player);
-// `room` is the most that any position's ranking holds, and `trials` the most that the caller will play at
+// `room` is the most that any position's ranking holds, and `shots` the most that the caller will play at
 // once. Close it even on failure.
-bool planner_open(ShotPlanner *planner, MovePlayer *player, uint32_t room, size_t trials, Error *error);
+bool planner_open(ShotPlanner *planner, MovePlayer *player, uint32_t room, size_t shots, Error *error);
 void planner_close(ShotPlanner *planner);
 
 // Those that follow return false on an error, and also, with no message, once the planner has stopped.
 
-// Plays the first `count` of the planner's trials. `end_states` may be NULL.
+// Plays the first `count` of the planner's shots. `end_states` may be NULL.
 bool planner_play(ShotPlanner *planner, size_t count, uint8_t *end_states);
 // Fills the positions' rankings with plans of up to `lookahead` shots, which may be one more than the move's.
 bool planner_explore(ShotPlanner *planner, MovePosition *positions, size_t count, uint32_t lookahead,
                      Error *error);
 
-PartialPlan planner_empty_plan(MovePosition *position);
-// The plan that a lead and a successful shot make. It is shown to the records, and offered to `ranking`.
-ShotPlan planner_consider(ShotPlanner *planner, const PartialPlan *lead, Shot shot,
+ShotPlan planner_empty_plan(const MovePosition *position);
+
+static inline PartialPlan planner_begin_plan(MovePosition *position) {
+    return (PartialPlan){position, planner_empty_plan(position), position->start};
+}
+
+// The plan that a partial plan and a successful shot make. It is shown to the log, and offered to `ranking`.
+ShotPlan planner_consider(ShotPlanner *planner, const PartialPlan *partial, Shot shot,
                           const MoveOutcome *outcome, ShotRanking *ranking);
-// Names, for the journal, what is being asked about a lead. `topic` tells different askers apart.
-uint64_t planner_question(const PartialPlan *lead, uint64_t topic);
+// Names, for the journal, what is being asked about a partial plan. `topic` tells different askers apart.
+uint64_t planner_question(const PartialPlan *partial, uint64_t topic);

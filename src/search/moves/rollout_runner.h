@@ -1,26 +1,33 @@
-// Plays trials in the lanes of one machine, on one thread.
+// Plays a sweep's shots in the lanes of one worker.
 //
-// An outcome depends only on its trial: not on the lane, on what else is in the air, or on how often the
-// rollout was put aside.
+// An outcome depends only on its shot and its start: not on the lane, on what else is being played, or on how
+// often the rollout had to wait.
 #pragma once
 
-#include "search/moves/sweep.h"
+#include "search/moves/rollouts.h"
+#include "search/worker.h"
 
-typedef struct RolloutRunner RolloutRunner;
+typedef struct {
+    const MoveSpec *move;
+    const ShotSweep *sweep;
+    Worker *worker;
+    Rollouts rollouts;
+    Delta *before_probe;
 
-// Takes over the machine, even on failure. `capacity` is the most shots that it has in the air at once.
-RolloutRunner *rollout_runner_open(const MoveSpec *move, Machine *machine, uint32_t capacity, Error *error);
+    int32_t frames[LANES_LIMIT];
+    const uint8_t *starts[LANES_LIMIT];
+    ExprValue values[PROFILE_SLOTS + PARAMETER_LIMIT];
+    ExprContext move_context; // start(...) reads the state in which the move began
+    ExprContext goal_context; // start(...) reads `origin`
+} RolloutRunner;
+
+// It plays up to `capacity` shots at once. It points into itself. Close it even on failure.
+bool rollout_runner_open(RolloutRunner *runner, const MoveSpec *move, Worker *worker, const uint8_t *origin,
+                         uint32_t capacity, Error *error);
+// Harmless on a zeroed one.
 void rollout_runner_close(RolloutRunner *runner);
 
-Machine *rollout_runner_machine(const RolloutRunner *runner);
-// Frames emulated, probes included.
-uint64_t rollout_runner_steps(const RolloutRunner *runner);
-
-// Drops what was in the air. The sweep has a trial.
+// Drops what it was playing. The sweep has a shot. Hand its shots over with rollouts_add.
 void rollout_runner_begin(RolloutRunner *runner, const ShotSweep *sweep);
-// How many more trials it can take now.
-uint32_t rollout_runner_room(const RolloutRunner *runner);
-// Takes trials of the sweep, by their indexes.
-void rollout_runner_add(RolloutRunner *runner, size_t first, uint32_t count);
-// Plays one frame. Returns false once every trial that it took has its outcome.
+// Plays one frame. Returns false once every shot that it was given has its outcome.
 bool rollout_runner_advance(RolloutRunner *runner);

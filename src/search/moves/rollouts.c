@@ -19,19 +19,20 @@ void rollouts_destroy(Rollouts *rollouts) {
     free(rollouts->all_shots);
 }
 
-void rollouts_reset(Rollouts *rollouts, const uint8_t *state) {
+void rollouts_reset(Rollouts *rollouts) {
     const uint32_t capacity = rollouts->savestates.slot_count;
     *rollouts = (Rollouts){.savestates = rollouts->savestates,
                            .all = rollouts->all,
                            .all_shots = rollouts->all_shots,
                            .spare = rollouts->all,
                            .spare_shots = rollouts->all_shots,
-                           .spare_shot_count = capacity};
+                           .room = capacity,
+                           .serving = QUEUE_SHARED + 1};
     for (uint32_t i = 0; i < capacity; i++) {
         rollouts->all[i].next = i + 1 < capacity ? &rollouts->all[i + 1] : NULL;
         rollouts->all_shots[i].next = i + 1 < capacity ? &rollouts->all_shots[i + 1] : NULL;
     }
-    savestates_rebase(&rollouts->savestates, state);
+    savestates_clear(&rollouts->savestates);
 }
 
 static uint32_t slot_of(const Rollouts *rollouts, const Rollout *rollout) {
@@ -62,18 +63,22 @@ static Rollout *enqueue_copy(Rollouts *rollouts, const Rollout *copy) {
     return rollout;
 }
 
-void rollouts_add(Rollouts *rollouts, const MoveStart *start, size_t first, uint32_t count) {
-    assert(count > 0 && count <= rollouts->spare_shot_count);
-    Rollout rollout = {.start = start, .outcome = {.last = start->previous, .stage = (uint16_t)start->stage}};
-    for (uint32_t i = 0; i < count; i++) {
-        RolloutShot *shot = rollouts->spare_shots;
-        rollouts->spare_shots = shot->next;
-        *shot = (RolloutShot){.next = rollout.shots, .trial = first + i};
-        rollout.shots = shot;
+void rollouts_add(Rollouts *rollouts, const SweepShot *shots, size_t first, uint32_t count) {
+    assert(count <= rollouts->room);
+    rollouts->room -= count;
+    for (size_t i = first; i < first + count;) {
+        const MoveStart *start = shots[i].start;
+        Rollout rollout = {.start = start,
+                           .outcome = {.last = start->previous, .stage = (uint16_t)start->stage}};
+        do {
+            RolloutShot *shot = rollouts->spare_shots;
+            rollouts->spare_shots = shot->next;
+            *shot = (RolloutShot){.next = rollout.shots, .index = i++};
+            rollout.shots = shot;
+        } while (i < first + count && shots[i].start == start);
+        savestates_save_state(&rollouts->savestates, slot_of(rollouts, enqueue_copy(rollouts, &rollout)),
+                              start->state);
     }
-    rollouts->spare_shot_count -= count;
-    savestates_save_state(&rollouts->savestates, slot_of(rollouts, enqueue_copy(rollouts, &rollout)),
-                          start->state);
 }
 
 void rollouts_fork(Rollouts *rollouts, uint32_t lane, const Rollout *copy) {
@@ -90,7 +95,7 @@ static Rollout *save_lane(Rollouts *rollouts, uint32_t lane) {
     return leave_lane(rollouts, lane);
 }
 
-void rollouts_suspend(Rollouts *rollouts, uint32_t lane) {
+static void suspend(Rollouts *rollouts, uint32_t lane) {
     enqueue(rollouts, save_lane(rollouts, lane));
 }
 
@@ -104,7 +109,7 @@ void rollouts_drop(Rollouts *rollouts, uint32_t lane) {
         next = shot->next;
         shot->next = rollouts->spare_shots;
         rollouts->spare_shots = shot;
-        rollouts->spare_shot_count++;
+        rollouts->room++;
     }
     rollout->next = rollouts->spare;
     rollouts->spare = rollout;
@@ -130,6 +135,9 @@ static uint32_t fill_lanes(Rollouts *rollouts, RolloutQueue *queue) {
 }
 
 void rollouts_load_ended(Rollouts *rollouts) {
+    FOR_EACH_LANE(lane, rollouts->live) {
+        suspend(rollouts, lane);
+    }
     fill_lanes(rollouts, &rollouts->ended);
 }
 
@@ -137,49 +145,37 @@ static void serve(Rollouts *rollouts, uint32_t queue) {
     rollouts->waiting -= fill_lanes(rollouts, &rollouts->queues[queue]);
 }
 
-// `running` adds to the queues' lengths. The queue being served wins a tie.
-static uint32_t longest_queue(const Rollouts *rollouts, const uint8_t *running) {
-    uint32_t best = rollouts->serving;
-    uint32_t longest = rollouts->queues[best].count + running[best];
-    for (uint32_t queue = QUEUE_SHARED + 1; queue < QUEUE_COUNT; queue++) {
-        if (rollouts->queues[queue].count + running[queue] > longest) {
-            longest = rollouts->queues[queue].count + running[queue];
-            best = queue;
-        }
+// Keeps to one queue for as long as it can fill the lanes, and then takes the longest.
+static void choose_queue(Rollouts *rollouts) {
+    uint32_t supply[QUEUE_COUNT];
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
+        supply[queue] = rollouts->queues[queue].count;
     }
-    return best;
-}
-
-// Keeps to one queue for as long as it can fill the lanes, and makes room for those that wait in it.
-static void regroup(Rollouts *rollouts) {
-    uint8_t running[QUEUE_COUNT] = {0};
     FOR_EACH_LANE(lane, rollouts->live) {
-        running[queue_of(rollouts->in_lane[lane])]++;
+        supply[queue_of(rollouts->in_lane[lane])]++;
     }
-    const uint32_t lanes = rollouts->savestates.batch->lanes;
-    const uint32_t supply = rollouts->queues[rollouts->serving].count + running[rollouts->serving];
-    if (rollouts->serving == QUEUE_SHARED || supply + running[QUEUE_SHARED] < lanes) {
-        running[QUEUE_SHARED] = 0;
-        rollouts->serving = longest_queue(rollouts, running);
-    }
-    serve(rollouts, rollouts->serving);
-    FOR_EACH_LANE(lane, rollouts->live) {
-        const uint32_t queue = queue_of(rollouts->in_lane[lane]);
-        if (rollouts->queues[rollouts->serving].first && queue != rollouts->serving &&
-            queue != QUEUE_SHARED) {
-            rollouts_suspend(rollouts, lane);
-            serve(rollouts, rollouts->serving);
-        }
+    const bool runs_short =
+        supply[rollouts->serving] + supply[QUEUE_SHARED] < rollouts->savestates.batch->lanes;
+    for (uint32_t queue = QUEUE_SHARED + 1; runs_short && queue < QUEUE_COUNT; queue++) {
+        rollouts->serving = supply[queue] > supply[rollouts->serving] ? queue : rollouts->serving;
     }
 }
 
 void rollouts_fill_lanes(Rollouts *rollouts) {
-    static const uint8_t nobody[QUEUE_COUNT];
     serve(rollouts, QUEUE_SHARED);
     if (rollouts->waiting && rollouts->savestates.batch->lanes > 1) {
-        regroup(rollouts);
+        choose_queue(rollouts);
+        serve(rollouts, rollouts->serving);
+        FOR_EACH_LANE(lane, rollouts->live) {
+            const uint32_t queue = queue_of(rollouts->in_lane[lane]);
+            if (rollouts->queues[rollouts->serving].first && queue != rollouts->serving &&
+                queue != QUEUE_SHARED) {
+                suspend(rollouts, lane);
+                serve(rollouts, rollouts->serving);
+            }
+        }
     }
-    while (rollouts->waiting && free_lanes(rollouts)) {
-        serve(rollouts, longest_queue(rollouts, nobody));
+    for (uint32_t queue = QUEUE_SHARED + 1; rollouts->waiting && free_lanes(rollouts); queue++) {
+        serve(rollouts, queue);
     }
 }

@@ -1,8 +1,8 @@
-// The shots that one thread has in the air, and which of them are in its machine's lanes.
+// The shots that one worker is playing, and which of them are in its machine's lanes.
 //
-// A rollout is one state, with all the shots that have pressed the same buttons so far. Far more rollouts are
-// kept than there are lanes. Those that wait are sorted into queues of rollouts that run the same code, and
-// the lanes serve one queue at a time, because a batch costs the union of its lanes' paths.
+// A rollout is one state, with all the shots that have pressed the same buttons so far. There are far more
+// rollouts than lanes. Those that wait are queued by their step of the move, and the lanes serve one queue at
+// a time, because lanes are fastest when they all run the same code.
 #pragma once
 
 #include "search/moves/savestate_pool.h"
@@ -12,9 +12,9 @@
 typedef struct RolloutShot RolloutShot;
 struct RolloutShot {
     RolloutShot *next;
-    size_t trial;
+    size_t index; // in the sweep
     StepProgress progress;
-    Input wish;
+    Input input; // that it wants next
 };
 
 typedef struct Rollout Rollout;
@@ -29,7 +29,7 @@ struct Rollout {
     bool lagged;
 };
 
-// Rollouts that are still shared go first, since they feed the others. The rest queue by their step.
+// Rollouts that are still shared go first, since they feed the others.
 enum { QUEUE_SHARED, QUEUE_COUNT = MOVE_STEP_LIMIT + 2 };
 
 typedef struct {
@@ -39,11 +39,11 @@ typedef struct {
 
 typedef struct {
     SavestatePool savestates;
-    Rollout *all; // a rollout's index is its slot in the savestates
+    Rollout *all; // a rollout's index is its savestate's slot
     RolloutShot *all_shots;
     Rollout *spare;
     RolloutShot *spare_shots;
-    uint32_t spare_shot_count;
+    uint32_t room; // for more shots
 
     Rollout *in_lane[LANES_LIMIT];
     LaneSet live;
@@ -51,26 +51,24 @@ typedef struct {
     RolloutQueue queues[QUEUE_COUNT];
     uint32_t waiting; // in all of them
     uint32_t serving;
-    RolloutQueue ended; // they succeeded, and have yet to be judged
+    RolloutQueue ended; // they succeeded, and have yet to be evaluated
 } Rollouts;
 
 // There is room for `capacity` shots. Destroy it even on failure.
 bool rollouts_create(Rollouts *rollouts, Batch *batch, uint32_t capacity, Error *error);
 void rollouts_destroy(Rollouts *rollouts);
-// Forgets all rollouts. The coming ones are near twins of `state`.
-void rollouts_reset(Rollouts *rollouts, const uint8_t *state);
+// Forgets all rollouts. Call it when the batch has been filled with a new base.
+void rollouts_reset(Rollouts *rollouts);
 
-// Queues one rollout for `count` trials from `first` on, which have the same start.
-void rollouts_add(Rollouts *rollouts, const MoveStart *start, size_t first, uint32_t count);
+// Queues `count` of a sweep's shots from `first` on: one rollout for each run of shots with the same start.
+void rollouts_add(Rollouts *rollouts, const SweepShot *shots, size_t first, uint32_t count);
 // Queues `copy` as a new rollout, with the lane's state.
 void rollouts_fork(Rollouts *rollouts, uint32_t lane, const Rollout *copy);
-// Fills the free lanes, and swaps rollouts that are out of step with the rest for waiting ones that are not.
+// Fills the free lanes, and swaps rollouts that are at another step than the rest for ones that are not.
 void rollouts_fill_lanes(Rollouts *rollouts);
+// Sends the running rollouts back to their queues, and fills the lanes with ended ones.
+void rollouts_load_ended(Rollouts *rollouts);
 
-// These free a lane. Its rollout goes to its queue, joins the ended ones, or is over.
-void rollouts_suspend(Rollouts *rollouts, uint32_t lane);
+// These free a lane. Its rollout joins the ended ones, or is forgotten.
 void rollouts_end(Rollouts *rollouts, uint32_t lane);
 void rollouts_drop(Rollouts *rollouts, uint32_t lane);
-
-// With all lanes free, fills them with ended rollouts.
-void rollouts_load_ended(Rollouts *rollouts);

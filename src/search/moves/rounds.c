@@ -3,8 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/random.h"
-#include "search/key.h"
 #include "search/moves/genetic.h"
 #include "search/seen.h"
 
@@ -12,50 +10,35 @@ enum {
     CHILDREN = 16, // of one position, so that no position takes over a wide beam
     PATIENCE = 32, // moves since the last gain that did not raise the prospects either
     STUCK = 8,     // what one counts for if no later shot of its plan helps
-    SPARES = 2,    // times the width are played, since some will prove to be twins
+    SPARES = 2,    // times the width are played, since some will prove to be duplicates
 };
-
-// The history is a tree of these. Link 0 is the root.
-typedef struct {
-    uint32_t parent;
-    Shot shot;
-} ShotLink;
-
-// What goes with a Position.
-typedef struct {
-    uint32_t link;
-    uint32_t idle; // 0 after a gain; counts towards PATIENCE
-    uint32_t prospects;
-    ShotPlan rest; // of the plan whose first shot led here; no shots if there is none
-} PositionHistory;
 
 typedef struct {
     MovePosition *positions;
-    PositionHistory *pasts;
     uint8_t *states;
     uint32_t count;
 } PositionBeam;
 
 typedef struct {
     ShotPlan plan;
-    uint32_t parent;
+    const MovePosition *parent;
 } BeamCandidate;
 
 typedef struct {
-    MovesPass *pass;
-    MovePlayer *player;
-    PositionBeam beams[2];
-    PositionBeam *beam;
+    MoveRounds *rounds;
+    ShotPlanner *planner;
+    MoveTotals pace; // what the level took and gained in the pass before
+    PositionBeam beam;
+    PositionBeam next;
     ShotPlan *ranked; // for all positions
     BeamCandidate *candidates;
-    Buffer links;
-    Keyer *keyer;
-    MoveTotals pace; // of the best line before this pass
-    Changes changes;
-} Rounds;
+} RoundsPass;
 
+// With levels, half of a beam's ranking is for exits.
 static uint32_t ranking_room(const MoveSpec *move, uint32_t width) {
-    return MAX(MIN(width, CHILDREN), move->generations ? move->population : 1);
+    const uint32_t room =
+        move->profile->level && width > 1 ? 2 * MIN(width, EXIT_LIMIT) : MIN(width, CHILDREN);
+    return MAX(room, move->generations ? move->population : 1);
 }
 
 bool rounds_open_planner(ShotPlanner *planner, MovePlayer *player, uint32_t width, Error *error) {
@@ -63,46 +46,40 @@ bool rounds_open_planner(ShotPlanner *planner, MovePlayer *player, uint32_t widt
 }
 
 uint64_t rounds_position_footprint(const MovePlayer *player) {
-    return 2 * (SPARES * (uint64_t)player->state_size + sizeof(MovePosition) + sizeof(PositionHistory)) +
-           ranking_room(player->move, CHILDREN) * sizeof(ShotPlan) + CHILDREN * sizeof(BeamCandidate) +
+    const uint64_t states = SPARES + (player->move->profile->level != NULL);
+    return 2 * (states * player->state_size + sizeof(MovePosition)) +
+           ranking_room(player->move, UINT32_MAX) * sizeof(ShotPlan) + CHILDREN * sizeof(BeamCandidate) +
            sizeof(PartialPlan) + SPARES * (sizeof(SweepShot) + sizeof(MoveOutcome));
 }
 
-// Replaces the best line with the way to `link`, followed by `plan`.
-static bool take_line(Rounds *rounds, uint32_t link, const ShotPlan *plan, Error *error) {
-    const ShotLink *links = (const ShotLink *)rounds->links.data;
-    ShotRoute *best = rounds->pass->best;
-    size_t count = 0;
-    for (uint32_t at = link; at; at = links[at].parent) {
-        count++;
-    }
-    buffer_truncate(&best->shots, 0);
-    Shot *shots = (Shot *)buffer_extend(&best->shots, count * sizeof(Shot));
-    for (uint32_t at = link; shots && at; at = links[at].parent) {
-        shots[--count] = links[at].shot;
-    }
-    buffer_append(&best->shots, plan->shots, plan->count * sizeof(Shot));
-    *best = (ShotRoute){best->shots, plan->stage, plan->totals, plan->finishes};
-    return buffer_ok(&best->shots, error);
-}
-
 // The frames that play from `totals` may take and still be of use.
-static uint32_t frames_allowed(const MovesPass *pass, MoveTotals totals) {
-    const uint32_t most = pass->best->finishes ? pass->best->totals.frames - 1 : pass->allowed;
-    return most - MIN(most, totals.frames);
+static uint32_t frames_allowed(const MoveRounds *rounds, MoveTotals totals) {
+    const LevelExits *exits = &rounds->exits;
+    uint64_t most = rounds->best.reaches_goal ? rounds->best.totals.frames - 1 : rounds->allowed;
+    if (exits->count >= MIN(rounds->width, EXIT_LIMIT)) {
+        most = MIN(most, exits->routes[exits->count - 1].totals.frames - 1);
+    } else if (exits->count > 0) {
+        const uint64_t best = exits->routes->totals.frames;
+        most = MIN(most, best + rounds->slack * (best - MIN(best, rounds->entries->routes->totals.frames)));
+    }
+    return (uint32_t)(most - MIN(most, totals.frames));
 }
 
-// A greedy choice goes by the round's own score. Positions in a beam are compared on all their play, with the
-// greedy route's added, so that from the first round on a gain is worth the frames that it usually takes.
-// That lets a shot that only prepares the next one contend with those that gain.
-static MovePosition new_position(const Rounds *rounds, MoveStart start, MoveTotals totals,
-                                 const PositionHistory *past) {
-    start.allowed = frames_allowed(rounds->pass, totals);
-    MovePosition position = {
-        .start = start, .totals = totals, .offset = {-(int64_t)totals.frames, -(int64_t)totals.gain}};
-    if (rounds->pass->width > 1) {
-        position.offset = (ScoreOffset){rounds->pace.frames, rounds->pace.gain};
-        position.may_idle = past->idle == 0 && rounds->pace.gain > 0;
+// A greedy choice goes by the round's own score. Positions in a beam are compared on all their play in the
+// level, with the greedy route's added, so that from the first round on a gain is worth the frames that it
+// usually takes. That lets a shot that only prepares the next one compete with those that gain.
+static MovePosition new_position(const RoundsPass *pass, MoveStart start, const ShotRoute *route,
+                                 uint32_t idle) {
+    const MoveTotals entry = pass->rounds->entries->routes->totals;
+    start.allowed = frames_allowed(pass->rounds, route->totals);
+    MovePosition position = {.start = start,
+                             .route = *route,
+                             .offset = {-(int64_t)route->totals.frames, -(int64_t)route->totals.gain},
+                             .idle = idle};
+    if (pass->rounds->width > 1) {
+        position.offset =
+            (ScoreOffset){(int64_t)pass->pace.frames - entry.frames, (int64_t)pass->pace.gain - entry.gain};
+        position.may_idle = idle == 0 && pass->pace.gain > 0;
     }
     return position;
 }
@@ -110,10 +87,9 @@ static MovePosition new_position(const Rounds *rounds, MoveStart start, MoveTota
 // Whether there are plans, but none gains or improves the prospects.
 static bool is_stuck(const PositionBeam *beam) {
     bool any = false;
-    for (uint32_t i = 0; i < beam->count; i++) {
-        const ShotRanking *ranking = &beam->positions[i].ranking;
-        for (uint32_t j = 0; j < ranking->count; j++) {
-            if (ranking->plans[j].gains || ranking->plans[j].prospects > beam->pasts[i].prospects) {
+    for (const MovePosition *at = beam->positions; at < beam->positions + beam->count; at++) {
+        for (uint32_t i = 0; i < at->ranking.count; i++) {
+            if (at->ranking.plans[i].gains || at->ranking.plans[i].prospects > at->prospects) {
                 return false;
             }
             any = true;
@@ -123,50 +99,82 @@ static bool is_stuck(const PositionBeam *beam) {
 }
 
 // Near the frame limit nothing gains either, and looking further would be wasted.
-static bool has_time_for_two(const Rounds *rounds) {
-    const uint64_t usual = rounds->pace.gain > 0 ? rounds->pace.frames / (uint32_t)rounds->pace.gain : 0;
-    return rounds->beam->positions->start.allowed >= 2 * usual;
+static bool has_time_for_two(const RoundsPass *pass) {
+    const uint64_t usual = pass->pace.gain > 0 ? pass->pace.frames / (uint32_t)pass->pace.gain : 0;
+    return pass->beam.positions->start.allowed >= 2 * usual;
 }
 
-static bool rank_plans(Rounds *rounds, Error *error) {
-    MovesPass *pass = rounds->pass;
-    PositionBeam *beam = rounds->beam;
-    const uint32_t room = ranking_room(rounds->player->move, pass->width);
-    pass->round++;
-    pass->positions = beam->count;
-    pass->planner->failures = (SweepFailures){0};
-    move_log_begin_round(&pass->planner->log, pass->round, beam->count, beam->positions->totals);
+static bool rank_plans(RoundsPass *pass, Error *error) {
+    MoveRounds *rounds = pass->rounds;
+    ShotPlanner *planner = pass->planner;
+    const MoveSpec *move = planner->player->move;
+    const PositionBeam *beam = &pass->beam;
+    const uint32_t room = ranking_room(move, rounds->width);
+    rounds->positions = beam->count;
+    planner->failures = (SweepFailures){0};
+    move_log_begin_round(&planner->log, ++rounds->round, beam->count, beam->positions->route.totals);
     for (uint32_t i = 0; i < beam->count; i++) {
-        beam->positions[i].ranking = (ShotRanking){rounds->ranked + (size_t)i * room, 0, room};
-        if (beam->pasts[i].rest.count > 0) {
-            ranking_offer(&beam->positions[i].ranking, &beam->pasts[i].rest);
+        MovePosition *position = &beam->positions[i];
+        position->ranking = (ShotRanking){pass->ranked + (size_t)i * room, 0, room};
+        if (position->rest.count > 0) {
+            ranking_offer(&position->ranking, &position->rest);
         }
     }
-    const uint32_t lookahead = rounds->player->move->lookahead;
-    bool ok = planner_explore(pass->planner, beam->positions, beam->count, lookahead, error);
+    bool ok = planner_explore(planner, beam->positions, beam->count, move->lookahead, error);
     for (uint32_t i = 0; ok && i < beam->count; i++) {
-        ok = genetic_refine(pass->planner, &beam->positions[i], error);
+        ok = genetic_refine(planner, &beam->positions[i], error);
     }
-    if (ok && lookahead < LOOKAHEAD_LIMIT && is_stuck(beam) && has_time_for_two(rounds)) {
-        move_log_note(&pass->planner->log, "  No shot helps: looking one move further");
-        ok = planner_explore(pass->planner, beam->positions, 1, lookahead + 1, error);
+    if (ok && move->lookahead < LOOKAHEAD_LIMIT && rounds->exits.count == 0 && is_stuck(beam) &&
+        has_time_for_two(pass)) {
+        move_log_note(&planner->log, "  No shot helps: looking one move further");
+        ok = planner_explore(planner, beam->positions, 1, move->lookahead + 1, error);
     }
     return ok;
 }
 
-static bool take_finishes(Rounds *rounds, Error *error) {
-    const ShotRoute *best = rounds->pass->best;
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < rounds->beam->count; i++) {
-        const ShotRanking *ranking = &rounds->beam->positions[i].ranking;
-        const ShotPlan *plan = ranking->plans;
-        if (ranking->count > 0 && plan->finishes &&
-            (!best->finishes || plan->totals.frames < best->totals.frames)) {
-            move_log_note(&rounds->pass->planner->log, "  Route: %u frames", plan->totals.frames);
-            ok = take_line(rounds, rounds->beam->pasts[i].link, plan, error);
+static void offer_route(MoveRounds *rounds, const ShotRoute *route) {
+    rounds->furthest = shot_route_beats(route, &rounds->furthest) ? *route : rounds->furthest;
+    rounds->best = shot_route_beats(route, &rounds->best) ? *route : rounds->best;
+}
+
+// What was gained in a level counts for nothing in the next, so all exits go on with the same gain.
+static void offer_exit(LevelExits *exits, uint32_t room, ShotRoute route) {
+    route.totals.gain = exits->count > 0 ? exits->routes->totals.gain : route.totals.gain;
+    uint32_t place = 0;
+    while (place < MIN(exits->count, room - 1) && exits->routes[place].exit_key != route.exit_key) {
+        place++;
+    }
+    if (place == exits->count || shot_route_beats(&route, &exits->routes[place])) {
+        exits->count += place == exits->count;
+        for (; place > 0 && shot_route_beats(&route, &exits->routes[place - 1]); place--) {
+            exits->routes[place] = exits->routes[place - 1];
+        }
+        exits->routes[place] = route;
+    }
+}
+
+// Takes the plans that reach the goal or end the level.
+static bool take_finishes(RoundsPass *pass, Error *error) {
+    MoveRounds *rounds = pass->rounds;
+    for (const MovePosition *at = pass->beam.positions; at < pass->beam.positions + pass->beam.count; at++) {
+        for (const ShotPlan *plan = at->ranking.plans; plan < at->ranking.plans + at->ranking.count; plan++) {
+            ShotRoute route = at->route;
+            if (plan->end == PLAN_GOES_ON) {
+                continue;
+            }
+            if (!shot_route_extend(&rounds->tree, &route, plan, error)) {
+                return false;
+            }
+            if (!route.reaches_goal) {
+                offer_exit(&rounds->exits, MIN(rounds->width, EXIT_LIMIT), route);
+                route = rounds->exits.routes[0];
+            } else if (shot_route_beats(&route, &rounds->best)) {
+                move_log_note(&pass->planner->log, "  Route: %u frames", route.totals.frames);
+            }
+            offer_route(rounds, &route);
         }
     }
-    return ok;
+    return true;
 }
 
 static int compare_candidates(const void *first, const void *second) {
@@ -186,52 +194,33 @@ static bool has_first_shot(const BeamCandidate *candidates, size_t count, Shot s
 }
 
 // Each is a first shot, and the best plan that begins with it. Returns how many are worth playing.
-static size_t list_candidates(Rounds *rounds) {
-    MovesPass *pass = rounds->pass;
+static size_t list_candidates(RoundsPass *pass) {
+    const uint32_t width = pass->rounds->width;
     size_t count = 0;
-    for (uint32_t parent = 0; parent < rounds->beam->count; parent++) {
-        const ShotRanking *ranking = &rounds->beam->positions[parent].ranking;
+    for (const MovePosition *at = pass->beam.positions; at < pass->beam.positions + pass->beam.count; at++) {
         const size_t first = count;
-        for (uint32_t i = 0; i < ranking->count && count - first < CHILDREN; i++) {
-            const ShotPlan *plan = &ranking->plans[i];
-            if (!plan->finishes && frames_allowed(pass, plan->totals) > 0 &&
-                !has_first_shot(rounds->candidates + first, count - first, plan->shots[0])) {
-                rounds->candidates[count++] = (BeamCandidate){*plan, parent};
+        for (uint32_t i = 0; i < at->ranking.count && count - first < CHILDREN; i++) {
+            const ShotPlan *plan = &at->ranking.plans[i];
+            if (plan->end == PLAN_GOES_ON && frames_allowed(pass->rounds, plan->totals) > 0 &&
+                !has_first_shot(pass->candidates + first, count - first, plan->shots[0])) {
+                pass->candidates[count++] = (BeamCandidate){*plan, at};
             }
         }
     }
-    qsort(rounds->candidates, count, sizeof(BeamCandidate), compare_candidates);
+    qsort(pass->candidates, count, sizeof(BeamCandidate), compare_candidates);
     size_t kept = 0;
     size_t idle = 0;
-    for (size_t i = 0; i < count && kept < SPARES * (size_t)pass->width; i++) {
-        const ShotPlan *plan = &rounds->candidates[i].plan;
-        if (plan->gains || !plan->contends || idle++ < pass->width / 2) {
-            rounds->candidates[kept++] = rounds->candidates[i];
+    for (size_t i = 0; i < count && kept < SPARES * (size_t)width; i++) {
+        const ShotPlan *plan = &pass->candidates[i].plan;
+        if (plan->gains || !plan->contends || idle++ < width / 2) {
+            pass->candidates[kept++] = pass->candidates[i];
         }
     }
     return kept;
 }
 
-static uint64_t state_key(Rounds *rounds, const MoveStart *start) {
-    Batch *batch = &sweeper_machine(rounds->player->sweeper)->batch;
-    uint64_t keys[LANES_LIMIT];
-    batch_fill(batch, start->state);
-    changes_find(&rounds->changes, batch, 1);
-    keyer_rebase(rounds->keyer, start->state);
-    keyer_hash(rounds->keyer, batch, &rounds->changes, 1, keys);
-    return keys[0] + start->stage;
-}
-
-static bool note_leader(Rounds *rounds, uint32_t parent_link, const ShotPlan *played, Error *error) {
-    const ShotRoute *best = rounds->pass->best;
-    rounds->pass->leader = *played;
-    const bool further =
-        played->stage != best->stage ? played->stage > best->stage : played->totals.gain > best->totals.gain;
-    return !further || take_line(rounds, parent_link, played, error);
-}
-
 // `played` is the first shot of `plan`.
-static uint32_t idleness(const PositionHistory *before, const ShotPlan *played, const ShotPlan *plan) {
+static uint32_t idleness(const MovePosition *before, const ShotPlan *played, const ShotPlan *plan) {
     if (played->gains && played->frames > 0) {
         return 0;
     }
@@ -242,114 +231,97 @@ static uint32_t idleness(const PositionHistory *before, const ShotPlan *played, 
 }
 
 // Adds the position that a candidate's first shot leads to, unless it has been idle for too long.
-static bool add_position(Rounds *rounds, PositionBeam *next, const BeamCandidate *candidate,
-                         const MoveOutcome *outcome, MoveStart start, Error *error) {
-    MovePosition *parent = &rounds->beam->positions[candidate->parent];
-    const PositionHistory *before = &rounds->beam->pasts[candidate->parent];
-    const PartialPlan lead = planner_empty_plan(parent);
-    const ShotPlan played = plan_extend(&lead.plan, candidate->plan.shots[0], outcome, parent->offset);
-    PositionHistory *past = &next->pasts[next->count];
-    *past = (PositionHistory){.link = (uint32_t)(rounds->links.size / sizeof(ShotLink)),
-                              .prospects = played.prospects};
-    past->idle = idleness(before, &played, &candidate->plan);
-    if (past->idle >= PATIENCE) {
-        rounds->pass->end = SEARCH_STALLED;
+static bool add_position(RoundsPass *pass, const BeamCandidate *candidate, const MoveOutcome *outcome,
+                         const uint8_t *state, Error *error) {
+    MoveRounds *rounds = pass->rounds;
+    const MovePosition *parent = candidate->parent;
+    const ShotPlan empty = planner_empty_plan(parent);
+    const ShotPlan played = plan_extend(&empty, candidate->plan.shots[0], outcome, parent->offset);
+    const uint32_t idle = idleness(parent, &played, &candidate->plan);
+    ShotRoute route = parent->route;
+    if (idle >= PATIENCE) {
+        rounds->end = SEARCH_STALLED;
         return true;
     }
-    MovePosition *position = &next->positions[next->count++];
-    *position = new_position(rounds, start, played.totals, past);
-    position->identity = random_mix(parent->identity + played.shots[0] + 1);
-    past->rest = plan_rest(&candidate->plan, played.frames, position->offset);
-    buffer_append(&rounds->links, &(ShotLink){before->link, played.shots[0]}, sizeof(ShotLink));
-    return buffer_ok(&rounds->links, error) &&
-           (next->count > 1 || note_leader(rounds, before->link, &played, error));
-}
-
-// Plays the best first shots, and makes a beam of the different positions that they lead to.
-static bool advance_beam(Rounds *rounds, Error *error) {
-    MovesPass *pass = rounds->pass;
-    ShotPlanner *planner = pass->planner;
-    PositionBeam *next = &rounds->beams[rounds->beam == rounds->beams];
-    const size_t count = list_candidates(rounds);
-    pass->end =
-        count > 0 || planner->failures.by_end[MOVE_NOT_ALLOWED] + planner->failures.by_end[MOVE_ENDED] > 0
-            ? SEARCH_OUT_OF_FRAMES
-            : SEARCH_ALL_FAILED;
-    for (size_t i = 0; i < count; i++) {
-        const BeamCandidate *candidate = &rounds->candidates[i];
-        planner->trials[i] =
-            (SweepShot){&rounds->beam->positions[candidate->parent].start, candidate->plan.shots[0]};
-    }
-    bool ok = planner_play(planner, count, next->states);
-    Seen seen = {0};
-    next->count = 0;
-    for (size_t i = 0; ok && i < count && next->count < pass->width; i++) {
-        const MoveOutcome *outcome = &planner->outcomes[i];
-        if (outcome->end != MOVE_ENDED) {
-            continue;
-        }
-        const MoveStart start =
-            start_after(planner->trials[i].start, outcome, next->states + i * rounds->player->state_size);
-        const uint64_t key = state_key(rounds, &start);
-        ok = seen_has(&seen, key) ||
-             (seen_add(&seen, key, error) &&
-              add_position(rounds, next, &rounds->candidates[i], outcome, start, error));
-    }
-    seen_clear(&seen);
-    rounds->beam = next;
-    return ok;
-}
-
-static bool open_beam(PositionBeam *beam, uint32_t width, uint32_t state_size, Error *error) {
-    beam->positions = memory_new(width, sizeof(MovePosition), error);
-    beam->pasts = memory_new(width, sizeof(PositionHistory), error);
-    beam->states = memory_new(SPARES * (size_t)width, state_size, error);
-    return beam->positions && beam->pasts && beam->states;
-}
-
-static bool open_rounds(Rounds *rounds, Error *error) {
-    const MovesPass *pass = rounds->pass;
-    const MovePlayer *player = rounds->player;
-    const uint32_t size = player->state_size;
-    rounds->ranked =
-        memory_new(pass->width, ranking_room(player->move, pass->width) * sizeof(ShotPlan), error);
-    rounds->candidates = memory_new(pass->width, CHILDREN * sizeof(BeamCandidate), error);
-    rounds->keyer = keyer_open(pass->roles, size, sweeper_machine(player->sweeper)->stack_pointer_row, error);
-    buffer_append(&rounds->links, &(ShotLink){0}, sizeof(ShotLink));
-    if (!rounds->ranked || !rounds->candidates || !rounds->keyer || !buffer_ok(&rounds->links, error) ||
-        !changes_create(&rounds->changes, size, error) ||
-        !open_beam(&rounds->beams[0], pass->width, size, error) ||
-        !open_beam(&rounds->beams[1], pass->width, size, error)) {
+    if (!shot_route_extend(&rounds->tree, &route, &played, error)) {
         return false;
     }
-    rounds->beam = rounds->beams;
-    rounds->beam->count = 1;
-    *rounds->beam->positions = new_position(rounds, player->start, (MoveTotals){0}, rounds->beam->pasts);
+    MovePosition *position = &pass->next.positions[pass->next.count++];
+    *position = new_position(pass, start_after(&parent->start, outcome, state), &route, idle);
+    position->prospects = played.prospects;
+    position->rest = plan_rest(&candidate->plan, played.frames, position->offset);
+    if (pass->next.count == 1) {
+        rounds->leader = route;
+        offer_route(rounds, &route);
+    }
     return true;
 }
 
-static void close_rounds(Rounds *rounds) {
-    for (size_t i = 0; i < COUNT_OF(rounds->beams); i++) {
-        free(rounds->beams[i].positions);
-        free(rounds->beams[i].pasts);
-        free(rounds->beams[i].states);
+// Plays the best first shots, and makes a beam of the different positions that they lead to.
+static bool advance_beam(RoundsPass *pass, Error *error) {
+    ShotPlanner *planner = pass->planner;
+    const uint64_t *ends = planner->failures.by_end;
+    const size_t count = list_candidates(pass);
+    pass->rounds->end =
+        count > 0 || ends[MOVE_NOT_ALLOWED] + ends[MOVE_ENDED] > 0 ? SEARCH_OUT_OF_FRAMES : SEARCH_ALL_FAILED;
+    for (size_t i = 0; i < count; i++) {
+        planner->shots[i] =
+            (SweepShot){&pass->candidates[i].parent->start, pass->candidates[i].plan.shots[0]};
     }
-    free(rounds->ranked);
-    free(rounds->candidates);
-    buffer_free(&rounds->links);
-    keyer_close(rounds->keyer);
-    changes_destroy(&rounds->changes);
+    bool ok = planner_play(planner, count, pass->next.states);
+    Seen seen = {0};
+    pass->next.count = 0;
+    for (size_t i = 0; ok && i < count && pass->next.count < pass->rounds->width; i++) {
+        const MoveOutcome *outcome = &planner->outcomes[i];
+        ok = outcome->end != MOVE_ENDED || seen_has(&seen, outcome->key) ||
+             (seen_add(&seen, outcome->key, error) &&
+              add_position(pass, &pass->candidates[i], outcome,
+                           pass->next.states + i * planner->player->state_size, error));
+    }
+    seen_clear(&seen);
+    const PositionBeam played = pass->beam;
+    pass->beam = pass->next;
+    pass->next = played;
+    return ok;
 }
 
-bool rounds_play(MovesPass *pass, Error *error) {
-    Rounds rounds = {.pass = pass, .player = pass->planner->player, .pace = pass->best->totals};
-    bool ok = open_rounds(&rounds, error);
-    while (ok && rounds.beam->count > 0) {
-        ok = rank_plans(&rounds, error);
-        // A finish that was found before the planner stopped still counts.
-        ok = (ok || pass->planner->stopped) && take_finishes(&rounds, error) && ok &&
-             advance_beam(&rounds, error);
+static PositionBeam new_beam(uint32_t width, uint32_t state_size, Error *error) {
+    return (PositionBeam){.positions = memory_new(width, sizeof(MovePosition), error),
+                          .states = memory_new(SPARES * (size_t)width, state_size, error)};
+}
+
+bool rounds_play(MoveRounds *rounds, uint32_t width, Error *error) {
+    const MovePlayer *player = rounds->planner->player;
+    const ShotRoute *entries = rounds->entries->routes;
+    const MoveTotals reached = rounds->furthest.totals;
+    RoundsPass pass = {.rounds = rounds,
+                       .planner = rounds->planner,
+                       .pace = {reached.frames - entries->totals.frames,
+                                (int32_t)MIN((int64_t)reached.gain - entries->totals.gain, INT32_MAX)},
+                       .beam = new_beam(width, player->state_size, error),
+                       .next = new_beam(width, player->state_size, error),
+                       .ranked =
+                           memory_new(width, ranking_room(player->move, width) * sizeof(ShotPlan), error),
+                       .candidates = memory_new(width, CHILDREN * sizeof(BeamCandidate), error)};
+    bool ok = pass.beam.positions && pass.beam.states && pass.next.positions && pass.next.states &&
+              pass.ranked && pass.candidates;
+    rounds->width = width;
+    rounds->round = 0;
+    rounds->leader = *entries;
+    for (uint32_t i = 0; ok && i < MIN(width, rounds->entries->count); i++) {
+        pass.beam.positions[pass.beam.count++] = new_position(&pass, rounds->starts[i], &entries[i], 0);
     }
-    close_rounds(&rounds);
+    while (ok && pass.beam.count > 0) {
+        rounds->before_round(rounds->context);
+        // A finish that was found before the planner stopped still counts.
+        ok = rank_plans(&pass, error);
+        ok = take_finishes(&pass, error) && ok && advance_beam(&pass, error);
+    }
+    free(pass.beam.positions);
+    free(pass.beam.states);
+    free(pass.next.positions);
+    free(pass.next.states);
+    free(pass.ranked);
+    free(pass.candidates);
     return ok;
 }

@@ -23,22 +23,17 @@ static void append_names(const ShotParameters *parameters, Buffer *text) {
     }
 }
 
-bool shot_list_write(const char *path, const ShotParameters *parameters, const Shot *shots, size_t count,
-                     Error *error) {
-    Buffer text = {0};
-    buffer_append_text(&text, "# ");
-    append_names(parameters, &text);
+void shot_list_format(const ShotParameters *parameters, const Shot *shots, size_t count, Buffer *text) {
+    buffer_append_text(text, "# ");
+    append_names(parameters, text);
     for (size_t i = 0; i < count; i++) {
         int32_t values[PARAMETER_LIMIT] = {0};
         shot_values(parameters, shots[i], values);
         for (size_t j = 0; j < parameters->count; j++) {
-            buffer_format(&text, "%c%d", j ? ' ' : '\n', values[j]);
+            buffer_format(text, "%c%d", j ? ' ' : '\n', values[j]);
         }
     }
-    buffer_append_byte(&text, '\n');
-    const bool ok = file_write_buffer(path, &text, error);
-    buffer_free(&text);
-    return ok;
+    buffer_append_byte(text, '\n');
 }
 
 static bool is_separator(char c) {
@@ -116,7 +111,8 @@ static bool parse_line(const ShotParameters *parameters, Span line, size_t numbe
     if (count < parameters->count && is_spreadsheet_error(comment)) {
         return FAIL(error, "a cell holds a spreadsheet's error in place of a number");
     }
-    if (read_heading(parameters, count == 0 ? comment : content, columns) || count == 0) {
+    const bool excel_hint = count == 1 && span_is(words[0], "sep="); // such as sep=; it names the separator
+    if (excel_hint || read_heading(parameters, count == 0 ? comment : content, columns) || count == 0) {
         return true;
     }
     ListedShot listed = {.line = number};
@@ -152,19 +148,18 @@ static bool play_list(const char *path, const Buffer *list, MovePlayer *player, 
                       ShotListEnd *end, Error *error) {
     const ListedShot *shots = (const ListedShot *)list->data;
     const size_t count = list->size / sizeof *shots;
-    MoveStart *start = &player->start;
-    buffer_append(inputs, player->opening.data, player->opening.size);
+    ShotReplay replay = player_begin(player, inputs);
     for (size_t i = 0; i < count; i++) {
-        if (!player_play(player, shots[i].shot, i + 1 == count, start, inputs, error)) {
+        if (!player_play(player, &replay, shots[i].shot, i + 1 == count, error)) {
             return FAIL_IN(error, "%s:%zu", path, shots[i].line);
         }
-        if (start->frame > MOVIE_FRAME_LIMIT) {
+        if (replay.start.frame > MOVIE_FRAME_LIMIT) {
             return FAIL(error, "%s:%zu: a movie holds at most %d frames", path, shots[i].line,
                         MOVIE_FRAME_LIMIT);
         }
     }
     *end = (ShotListEnd){count, inputs->size / sizeof(Input),
-                         start->stage == player->task->profile->stage_count};
+                         replay.start.stage == player->task->profile->stage_count};
     return true;
 }
 
@@ -184,7 +179,7 @@ static bool ends_alike(void *context, Machine *machine, const Movie *movie, Erro
 
 bool shot_list_to_movie(const char *path, SearchTask *task, const char *output, ShotListEnd *end,
                         Error *error) {
-    const SearchOptions options = {.threads = 1, .lanes = 1, .memory = SEARCH_DEFAULT_MEMORY};
+    const SearchOptions options = {.memory = SEARCH_DEFAULT_MEMORY};
     MovePlayer player = {0};
     Buffer text = {0};
     Buffer list = {0};

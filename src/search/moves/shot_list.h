@@ -7,8 +7,7 @@
 
 enum { SHOT_LIST_FILE_LIMIT = 16 << 20 };
 
-bool shot_list_write(const char *path, const ShotParameters *parameters, const Shot *shots, size_t count,
-                     Error *error);
+void shot_list_format(const ShotParameters *parameters, const Shot *shots, size_t count, Buffer *text);
 
 typedef struct {
     size_t moves;

@@ -2,7 +2,7 @@
 
 void step_enter(const MoveStep *step, const ShotParameters *parameters, Shot shot, StepProgress *progress) {
     *progress = (StepProgress){.targets = {1}};
-    if (!step->dials->target) {
+    if (!step->values->target) {
         return;
     }
     int32_t numbers[PARAMETER_LIMIT] = {0};
@@ -11,20 +11,20 @@ void step_enter(const MoveStep *step, const ShotParameters *parameters, Shot sho
     for (size_t i = 0; i < parameters->count; i++) {
         values[i].all = numbers[i];
     }
-    for (size_t i = 0; i < step->dial_count; i++) {
-        progress->targets[i] = expr_value(step->dials[i].target, &(ExprContext){.values = values});
+    for (size_t i = 0; i < step->value_count; i++) {
+        progress->targets[i] = expr_value(step->values[i].target, &(ExprContext){.values = values});
     }
 }
 
 static Input steer(const MoveStep *step, const StepView *view, StepProgress *progress) {
     Input input = step->hold;
     bool arrived = true;
-    for (size_t i = 0; i < step->dial_count; i++) {
-        const StepValue *dial = &step->dials[i];
-        const int64_t gap = steer_gap(dial->wrap, view->values[i], progress->targets[i]);
-        const int32_t direction = steer_next(&progress->steering[i], &dial->costs, gap, view->lagged);
+    for (size_t i = 0; i < step->value_count; i++) {
+        const StepValue *watched = &step->values[i];
+        const int64_t gap = steer_gap(watched->wrap, view->values[i], progress->targets[i]);
+        const int32_t direction = steer_next(&progress->steering[i], &watched->costs, gap, view->lagged);
         arrived = arrived && direction == STEER_ARRIVED;
-        input |= direction == 1 ? dial->more : direction == -1 ? dial->less : 0;
+        input |= direction == 1 ? watched->more : direction == -1 ? watched->less : 0;
     }
     return arrived ? STEP_DONE : input;
 }
@@ -46,6 +46,6 @@ Input step_decide(const MoveStep *step, const StepView *view, StepProgress *prog
     case STEP_STEER:
         return steer(step, view, progress);
     default:
-        return (step->dials->target ? view->values[0] == *target : view->values[0] != 0) ? STEP_DONE : input;
+        return (step->values->target ? view->values[0] == *target : view->values[0] != 0) ? STEP_DONE : input;
     }
 }

@@ -1,15 +1,25 @@
-// Plays sweeps on all threads.
+// Plays sweeps on all workers of a pool.
 #pragma once
 
-#include "search/moves/sweep.h"
-#include "search/search.h"
+#include "search/moves/rollout_runner.h"
+#include "search/task.h"
 
-typedef struct Sweeper Sweeper;
+typedef struct {
+    WorkerPool *pool;
+    RolloutRunner *runners; // one for each worker
+    uint32_t capacity;      // shots that each of them plays at once
+} Sweeper;
 
-// Uses the options' threads and lanes, and up to half of their search_budget().
-Sweeper *sweeper_open(const MoveSpec *move, const MachineSpec *spec, const SearchOptions *options,
-                      Error *error);
+// Binds the pool of the task's workspace, and uses up to half of `budget`. In `goal` and `fail`, start(...)
+// reads `origin`. Close it even on failure.
+bool sweeper_open(Sweeper *sweeper, const MoveSpec *move, const SearchTask *task, const uint8_t *origin,
+                  uint64_t budget, Error *error);
+// Harmless on a zeroed one.
 void sweeper_close(Sweeper *sweeper);
+
+static inline size_t sweeper_capacity(const Sweeper *sweeper) {
+    return (size_t)sweeper->pool->count * sweeper->capacity;
+}
 
 typedef struct {
     void *context;
@@ -21,10 +31,3 @@ typedef struct {
 
 // Fills the outcomes, and returns true, unless `watch` ends it. `watch` may be NULL.
 bool sweeper_run(Sweeper *sweeper, const ShotSweep *sweep, const SweepWatch *watch);
-
-// How many shots it can have in the air at once.
-size_t sweeper_capacity(const Sweeper *sweeper);
-// One of its machines. Between sweeps it may be used for anything.
-Machine *sweeper_machine(const Sweeper *sweeper);
-// Sets the result's steps, threads, lanes, work and crash.
-void sweeper_report(const Sweeper *sweeper, SearchResult *result);
