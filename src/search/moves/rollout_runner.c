@@ -88,7 +88,7 @@ static void evaluate_ended(RolloutRunner *runner) {
         }
         if (runner->sweep->end_states || exits) {
             worker_hash(runner->worker, &(Evaluation){.active = rollouts->live}, keys);
-            savestates_sync(&rollouts->savestates);
+            savestates_touch_rows(&rollouts->savestates);
         }
         FOR_EACH_LANE(lane, rollouts->live) {
             MoveOutcome *outcome = &rollouts->in_lane[lane]->outcome;
@@ -179,7 +179,7 @@ static void probe(RolloutRunner *runner, const StepValue *probed, LaneSet lanes,
             lanes &= ~((LaneSet)!has_control[lane] << lane);
         }
     }
-    savestates_sync(&runner->rollouts.savestates);
+    savestates_touch_rows(&runner->rollouts.savestates);
 }
 
 // All these lanes are at this step.

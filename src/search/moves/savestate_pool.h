@@ -13,7 +13,7 @@ typedef struct {
     uint32_t row_count;
     uint8_t *listed; // by row: whether it is in `rows`
 
-    uint8_t *slots; // the first piece of every slot, then the second, so that the pieces in use lie together
+    uint8_t *slots; // each has room for a whole state, but only its first pages are ever used
     uint32_t *lengths; // by slot
     uint32_t slot_count;
 } SavestatePool;
@@ -24,8 +24,10 @@ void savestates_destroy(SavestatePool *pool);
 
 // Empties every slot. Call it when the batch has been filled with a new base.
 void savestates_clear(SavestatePool *pool);
-// Call it after anything else has written to the batch, or has marked rows as untouched.
+// Call it after anything else has written to the batch.
 void savestates_sync(SavestatePool *pool);
+// Call it after anything else has marked rows as untouched, since loading writes to them.
+void savestates_touch_rows(const SavestatePool *pool);
 
 void savestates_save(SavestatePool *pool, uint32_t slot, uint32_t lane);
 void savestates_save_state(SavestatePool *pool, uint32_t slot, const uint8_t *state);

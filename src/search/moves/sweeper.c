@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 // More rollouts make fuller queues, until they no longer fit the processor's cache.
-enum { ROLLOUTS_A_LANE = 128, FEWEST_ROLLOUTS = 8, FRAMES_BETWEEN_LOOKS = 16 };
+enum { ROLLOUTS_A_LANE = 128, FEWEST_ROLLOUTS = 8, MOST_ROLLOUTS = 1024, FRAMES_BETWEEN_LOOKS = 16 };
 
 // Besides its rollouts, a runner takes as much as a state for each lane and this many more.
 enum { STATES_A_RUNNER = 9 };
@@ -30,7 +30,7 @@ bool sweeper_open(Sweeper *sweeper, const MoveSpec *move, const SearchTask *task
         return FAIL(error, "this game's states are too large for so little memory; raise --memory");
     }
     *sweeper = (Sweeper){pool, memory_new(pool->count, sizeof(RolloutRunner), error),
-                         (uint32_t)MIN(states - fixed, ROLLOUTS_A_LANE * MAX(pool->lanes, 2))};
+                         (uint32_t)MIN(states - fixed, MIN(ROLLOUTS_A_LANE * MAX(pool->lanes, 2), MOST_ROLLOUTS))};
     bool ok = sweeper->runners && pool_bind(pool, NULL, task->problem.roles, error);
     for (uint32_t i = 0; ok && i < pool->count; i++) {
         ok = rollout_runner_open(&sweeper->runners[i], move, &pool->workers[i], origin, sweeper->capacity,
