@@ -1,4 +1,7 @@
 // `moves`: turns a shot list into a movie.
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/search/search_run.h"
@@ -18,13 +21,30 @@ static Status print_result(const SearchCommand *command, const ShotListEnd *end,
     return STATUS_DONE;
 }
 
-static Status run_moves(const Call *call, Error *error) {
+static Status play_list(const Call *call, Error *error) {
     SearchCommand command;
     ShotListEnd end = {0};
     const bool ok = search_command_open(&command, call, call->words[0], error) &&
                     shot_list_to_movie(call->words[1], &command.job.task, command.job.output, &end, error);
     const Status status = ok ? print_result(&command, &end, error) : STATUS_BAD_INPUT;
     search_command_close(&command);
+    return status;
+}
+
+// One shot at a time is fastest on one thread and one lane.
+static Status run_moves(const Call *call, Error *error) {
+    Call alone = *call;
+    alone.given = memory_new(call->given_count + 2, sizeof(GivenOption), error);
+    if (!alone.given) {
+        return STATUS_BAD_INPUT;
+    }
+    for (size_t i = 0; i < call->given_count; i++) {
+        alone.given[i] = call->given[i];
+    }
+    alone.given[alone.given_count++] = (GivenOption){&(Option){.name = "threads"}, "1"};
+    alone.given[alone.given_count++] = (GivenOption){&(Option){.name = "lanes"}, "1"};
+    const Status status = play_list(&alone, error);
+    free(alone.given);
     return status;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t row_count;
     uint8_t *listed; // by row: whether it is in `rows`
 
-    uint8_t *slots; // each has room for a whole state, but only its first pages are ever used
+    uint8_t *slots;    // each has room for a whole state, but only its first pages are ever used
     uint32_t *lengths; // by slot
     uint32_t slot_count;
 } SavestatePool;

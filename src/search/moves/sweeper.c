@@ -29,8 +29,9 @@ bool sweeper_open(Sweeper *sweeper, const MoveSpec *move, const SearchTask *task
     if (states < fixed + FEWEST_ROLLOUTS) {
         return FAIL(error, "this game's states are too large for so little memory; raise --memory");
     }
-    *sweeper = (Sweeper){pool, memory_new(pool->count, sizeof(RolloutRunner), error),
-                         (uint32_t)MIN(states - fixed, MIN(ROLLOUTS_A_LANE * MAX(pool->lanes, 2), MOST_ROLLOUTS))};
+    *sweeper =
+        (Sweeper){pool, memory_new(pool->count, sizeof(RolloutRunner), error),
+                  (uint32_t)MIN(states - fixed, MIN(ROLLOUTS_A_LANE * MAX(pool->lanes, 2), MOST_ROLLOUTS))};
     bool ok = sweeper->runners && pool_bind(pool, NULL, task->problem.roles, error);
     for (uint32_t i = 0; ok && i < pool->count; i++) {
         ok = rollout_runner_open(&sweeper->runners[i], move, &pool->workers[i], origin, sweeper->capacity,
