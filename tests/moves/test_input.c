@@ -9,14 +9,17 @@ static const char *inputs_of_list(const char *list) {
 
 static void a_list_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
-    static const char *const lists[] = {"\357\273\2775 210\r\n\r\n242 186",
-                                        "  5\t210  # the break\n$F2 0xba\n",
-                                        "Aim,Force\n5,210\n,\n242, 186\n",
-                                        "\"aim\";\"force\"\r5;210\r242;186\r",
-                                        "force,aim\n210.0,5\n186,242\n",
-                                        "# force aim\n210 5\n# aim force\n242 186\n",
-                                        "sep=;\r\naim;force\r\n5;210\r\n242;186\r\n",
-                                        "\"sep=,\"\n5,210\n242,186\n"};
+    static const char *const lists[] = {
+        "\357\273\2775 210\r\n\r\n242 186",
+        "  5\t210  # the break\n$F2 0xba\n",
+        "Aim,Force\n5,210\n,\n242, 186\n",
+        "\"aim\";\"force\"\r5;210\r242;186\r",
+        "force,aim\n210.0,5\n186,242\n",
+        "# force aim\n210 5\n# aim force\n242 186\n",
+        "move,force,notes,aim\n1,210,\"the break, hard; 7 8\",5\n2,186,,242\n",
+        "aim;force;notes\n5;210;a, b\n;;\n242;186\n",
+        "sep=;\r\naim;force\r\n5;210\r\n242;186\r\n",
+        "\"sep=,\"\n5,210\n242,186\n"};
     write_lunar_profile("good.lua", "");
     const char *clean = inputs_of_list("5 210\n242 186\n");
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -44,6 +47,7 @@ static void a_bad_list_is_refused_with_its_line(void **state) {
         {"5.5 210\n", "bad.txt:1: aim: "},
         {"force spin\n210 5\n", "bad.txt:1: aim: "},
         {"5,210\n#N/A,186\n", "bad.txt:2: a cell holds a spreadsheet's error"},
+        {"aim,notes,force\n5,210\n", "bad.txt:2: force: "},
         {"# nothing\n", "bad.txt: there is no shot"},
         {"0 18\n128 255\n", "bad.txt:2: short.lua"},
     };

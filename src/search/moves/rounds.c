@@ -269,9 +269,12 @@ static bool advance_beam(RoundsPass *pass, Error *error) {
             (SweepShot){&pass->candidates[i].parent->start, pass->candidates[i].plan.shots[0]};
     }
     bool ok = planner_play(planner, count, pass->next.states);
+    // Exits take up most of their places in the beam, since few of the other positions still lead to better
+    // ones.
+    const uint32_t room = pass->rounds->width - MIN(pass->rounds->exits.count, pass->rounds->width) * 3 / 4;
     Seen seen = {0};
     pass->next.count = 0;
-    for (size_t i = 0; ok && i < count && pass->next.count < pass->rounds->width; i++) {
+    for (size_t i = 0; ok && i < count && pass->next.count < room; i++) {
         const MoveOutcome *outcome = &planner->outcomes[i];
         ok = outcome->end != MOVE_ENDED || seen_has(&seen, outcome->key) ||
              (seen_add(&seen, outcome->key, error) &&

@@ -8,6 +8,8 @@
 #include "movie/result.h"
 #include "search/moves/player.h"
 
+enum { COLUMN_LIMIT = 32 };
+
 typedef struct {
     Shot shot;
     size_t line;
@@ -15,6 +17,7 @@ typedef struct {
 
 typedef struct {
     size_t of[PARAMETER_LIMIT]; // by parameter
+    char separator[2]; // empty, unless the heading has other columns too, whose cells may hold any text
 } Columns;
 
 static void append_names(const ShotParameters *parameters, Buffer *text) {
@@ -36,41 +39,44 @@ void shot_list_format(const ShotParameters *parameters, const Shot *shots, size_
     buffer_append_byte(text, '\n');
 }
 
-static bool is_separator(char c) {
-    return c != '\0' && strchr(" \t,;\"", c);
-}
-
-// Returns how many words the line has, of which it stores the first PARAMETER_LIMIT.
-static size_t split_words(Span line, Span *words) {
+// Returns how many words the line has, of which it stores the first COLUMN_LIMIT.
+static size_t split_words(Span line, const char *separator, Span *words) {
     size_t count = 0;
-    for (size_t from = 0, to = 0; from < line.length; from = ++to) {
-        while (to < line.length && !is_separator(line.start[to])) {
-            to++;
-        }
-        if (to > from && count++ < PARAMETER_LIMIT) {
-            words[count - 1] = (Span){line.start + from, to - from};
+    while (line.length > 0) {
+        const Span word = csv_cut(&line, separator[0] ? separator : " \t,;");
+        if ((separator[0] || word.length > 0) && count++ < COLUMN_LIMIT) {
+            words[count - 1] = word;
         }
     }
     return count;
 }
 
-// A line that names each parameter once gives the order of the columns.
-static bool read_heading(const ShotParameters *parameters, Span line, Columns *columns) {
-    Span words[PARAMETER_LIMIT] = {0};
-    Columns found = {0};
-    if (split_words(line, words) != parameters->count) {
-        return false;
-    }
-    for (size_t i = 0; i < parameters->count; i++) {
-        while (!span_is(words[found.of[i]], parameters->items[i].name)) {
-            if (++found.of[i] == parameters->count) {
-                return false;
-            }
+static bool find_columns(const ShotParameters *parameters, Span line, Columns *columns) {
+    Span words[COLUMN_LIMIT] = {0};
+    const size_t count = split_words(line, columns->separator, words);
+    bool found = columns->separator[0] ? count <= COLUMN_LIMIT : count == parameters->count;
+    for (size_t i = 0; found && i < parameters->count; i++) {
+        size_t *column = &columns->of[i];
+        while (*column < count && !span_is(words[*column], parameters->items[i].name)) {
+            ++*column;
         }
-        words[found.of[i]] = span_of(""); // another name may differ only in case
+        found = *column < count;
+        words[found ? *column : 0] = span_of(""); // another name may differ only in case
     }
-    *columns = found;
-    return true;
+    return found;
+}
+
+// A line that names each parameter gives the order of the columns. In a comment it must name nothing else.
+static bool read_heading(const ShotParameters *parameters, Span line, bool is_comment, Columns *columns) {
+    static const char separators[] = {'\0', ',', ';', '\t'};
+    for (size_t i = 0; i < (is_comment ? 1 : COUNT_OF(separators)); i++) {
+        Columns found = {.separator = {separators[i]}};
+        if (find_columns(parameters, line, &found)) {
+            *columns = found;
+            return true;
+        }
+    }
+    return false;
 }
 
 // Such as #N/A or #REF!. Taken for a comment, it would drop a shot without a word.
@@ -105,18 +111,24 @@ static bool parse_shot(const ShotParameters *parameters, const Span *words, cons
 static bool parse_line(const ShotParameters *parameters, Span line, size_t number, Columns *columns,
                        Buffer *list, Error *error) {
     Span comment = line;
-    Span words[PARAMETER_LIMIT] = {0};
+    Span words[COLUMN_LIMIT] = {0};
     const Span content = span_cut(&comment, '#');
-    const size_t count = split_words(content, words);
+    const size_t count = split_words(content, "", words);
     if (count < parameters->count && is_spreadsheet_error(comment)) {
         return FAIL(error, "a cell holds a spreadsheet's error in place of a number");
     }
-    const bool excel_hint = count == 1 && span_is(words[0], "sep="); // such as sep=; it names the separator
-    if (excel_hint || read_heading(parameters, count == 0 ? comment : content, columns) || count == 0) {
+    const bool excel_hint = count == 1 && span_is(csv_cut(&(Span){words[0].start, words[0].length}, ",;"),
+                                                  "sep="); // it names the separator
+    if (excel_hint || read_heading(parameters, count == 0 ? comment : content, count == 0, columns) ||
+        count == 0) {
         return true;
     }
     ListedShot listed = {.line = number};
-    if (count != parameters->count) {
+    if (columns->separator[0]) {
+        for (size_t i = split_words(content, columns->separator, words); i < COLUMN_LIMIT; i++) {
+            words[i] = span_of("");
+        }
+    } else if (count != parameters->count) {
         return refuse_count(parameters, count, error);
     }
     const bool parsed = parse_shot(parameters, words, columns, &listed.shot, error);
@@ -130,7 +142,7 @@ static bool parse_list(const char *path, const Buffer *text, const ShotParameter
     if (!lines_open(&lines, text->data, text->size, error)) {
         return FAIL_IN(error, "%s", path);
     }
-    Columns columns;
+    Columns columns = {0};
     for (size_t i = 0; i < PARAMETER_LIMIT; i++) {
         columns.of[i] = i;
     }
