@@ -158,6 +158,30 @@ static void invents_no_wider_generator(void **state) {
     assert_contains(error.text, "bits 0 to 7 never change");
 }
 
+static void few_states_give_the_right_generator_or_none(void **state) {
+    (void)state;
+    const Generator truths[] = {generator_shift_register(GENERATOR_FIBONACCI, 16, 0xB400, true, false),
+                                generator_shift_register(GENERATOR_GALOIS, 12, 0x053, true, false),
+                                generator_lcg(0x41C64E6D, 0x6073, (Wide)1 << 32)};
+    for (size_t n = 0; n < 2 * COUNT_OF(truths); n++) {
+        const Generator *truth = &truths[n / 2];
+        uint64_t states[FRAMES] = {n % 2 ? 1 : 0xACE};
+        for (size_t i = 1; i < FRAMES; i++) {
+            states[i] = generator_next(truth, states[i - 1]);
+        }
+        RngIdentity identity;
+        Error error;
+        for (size_t count = 3; count <= 48; count *= 2) {
+            const RngSamples samples = {states, count, count};
+            assert_ok(identify_generator(&samples, truth->bits, MOST_DRAWS, &identity, &error), error);
+            for (size_t i = 1; identity.found && i < FRAMES; i++) {
+                assert_int_equal(generator_next(&identity.generator, states[i - 1]), states[i]);
+            }
+        }
+        assert_true(identity.found);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recovers_congruential_generators),
@@ -166,6 +190,7 @@ int main(void) {
         cmocka_unit_test(reads_logs_as_they_are_saved),
         cmocka_unit_test(watches_a_game_and_writes_its_generator),
         cmocka_unit_test(invents_no_wider_generator),
+        cmocka_unit_test(few_states_give_the_right_generator_or_none),
     };
     return RUN_TESTS(tests);
 }

@@ -87,7 +87,10 @@ void guess_register(RngEvidence *evidence, uint32_t bits) {
 void guess_every_register(RngEvidence *evidence, uint32_t bits) {
     const RngChange first = evidence->changes[0];
     const RngChange other = evidence->changes[evidence->count / 2];
-    for (uint32_t code = 0; bits <= EVERY_REGISTER_BITS && code < 1U << (bits + KIND_BITS); code++) {
+    if (bits > EVERY_REGISTER_BITS || !evidence_can_convince(evidence, bits + KIND_BITS)) {
+        return;
+    }
+    for (uint32_t code = 0; code < 1U << (bits + KIND_BITS); code++) {
         const Generator guess = generator_shift_register(code & 1 ? GENERATOR_GALOIS : GENERATOR_FIBONACCI,
                                                          bits, code >> KIND_BITS, code & 2, code & 4);
         if (orbit_walk(&guess, first.from, first.to, EVERY_REGISTER_REACH) > 0 &&

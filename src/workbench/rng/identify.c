@@ -94,6 +94,7 @@ bool identify_generator(const RngSamples *samples, uint32_t bits, uint32_t most_
     RngEvidence evidence = {.most_draws = most_draws};
     *identity = (RngIdentity){0};
     gather_changes(samples, &evidence);
+    evidence_price_changes(&evidence);
     const uint32_t seen = bits_needed(evidence.largest);
     if (bits > 0 && seen > bits) {
         return FAIL(error, "the value %s does not fit in %u bits", wide_text(evidence.largest).text, bits);
