@@ -181,6 +181,8 @@ static void mesen_labels_of_other_systems_get_their_addresses(void **state) {
                                   "frameshave ram demo.nes --symbols gb.mlb");
     assert_int_equal(outcome.status, 2);
     assert_contains(outcome.err, "gb.mlb: these labels are for the Game Boy, but the game is for the NES");
+    write_text("snes.wch", "SystemID SNES\n000094\tw\tu\t0\tWRAM\tx\n");
+    assert_contains(shell("frameshave ram demo.nes --symbols snes.wch").err, "these labels are for the SNES");
 }
 
 int main(void) {

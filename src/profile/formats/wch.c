@@ -94,6 +94,10 @@ bool symbols_read_wch(Symbols *symbols, const char *path, Lines *lines, Error *e
         if (span_is(word, "SystemID")) {
             system = span_trim(rest);
             count_is_due = false;
+            for (size_t i = 0; i < COUNT_OF(domains) && !span_is(system, "NES"); i++) {
+                symbols->other_system =
+                    span_is(system, domains[i].system) ? domains[i].system : symbols->other_system;
+            }
         } else if (span_is(word, "Domain") ||
                    (count_is_due && good == 0 && text_integer(line, 0, INT32_MAX, &count, error))) {
             continue;
