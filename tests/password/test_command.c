@@ -115,6 +115,15 @@ static void names_the_fault_in_a_codec(void **state) {
     assert_says(2, "bits that no field takes", PASSWORD "list wide.lua");
 }
 
+static void a_field_of_32_bits_is_never_negative(void **state) {
+    (void)state;
+    assert_string_equal(
+        shell(PASSWORD "list metroid --defaults age=4294967294..4294967295 --where 'age > 9' --fields | "
+                       "grep -o 'age=[0-9]*' | sort -u")
+            .out,
+        "age=4294967294\nage=4294967295\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(takes_passwords_as_people_type_them),
@@ -124,6 +133,7 @@ int main(void) {
         cmocka_unit_test(lists_only_what_is_small_enough),
         cmocka_unit_test(explains_each_layer),
         cmocka_unit_test(names_the_fault_in_a_codec),
+        cmocka_unit_test(a_field_of_32_bits_is_never_negative),
     };
     return RUN_TESTS(tests);
 }

@@ -221,6 +221,20 @@ static void steps_that_calculate_nothing_count_too(void **state) {
     assert_says(2, "too long", "frameshave rng run own.lua e --state 1");
 }
 
+static void a_state_is_never_negative(void **state) {
+    (void)state;
+    uint32_t expected = 0;
+    for (uint32_t start = 0; start <= 0xFFFF; start++) {
+        const uint32_t after = start * 0x343FD + 0x269EC3;
+        expected += after > 100 && after % 6 == 1;
+    }
+    assert_int_equal(
+        json_field(shell_json("frameshave rng find prince-of-persia --to 0xFFFF --count --json draw "
+                              "want='state > 100 and state %% 6 == 1'"),
+                   "count"),
+        expected);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_states_that_a_run_confirms),
@@ -231,6 +245,7 @@ int main(void) {
         cmocka_unit_test(explains_what_is_wrong),
         cmocka_unit_test(a_game_file_may_be_latin_1),
         cmocka_unit_test(steps_that_calculate_nothing_count_too),
+        cmocka_unit_test(a_state_is_never_negative),
     };
     return RUN_TESTS(tests);
 }
