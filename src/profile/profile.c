@@ -52,19 +52,20 @@ static bool read_names(Profile *profile, Error *error) {
 }
 
 static bool read_core(Profile *profile, Error *error) {
+    const ScriptValue *core = script_field(profile->root, "core");
     const ScriptValue *options = script_field(profile->root, "core_options");
     const ScriptValue *keys_field = script_field(profile->root, "keys");
     LibretroRequest *request = &profile->core;
     List keys;
-    if (!script_text(script_field(profile->root, "core"), &request->core, error) ||
-        !script_check_map(options, error) || !read_list(keys_field, LIBRETRO_KEY_LIMIT, &keys, error)) {
+    if (!script_text(core, &request->core, error) || !script_check_map(options, error) ||
+        !read_list(keys_field, LIBRETRO_KEY_LIMIT, &keys, error)) {
         return false;
     }
     const size_t option_count = options ? options->field_count : 0;
     LibretroOption *pairs = memory_new(option_count, sizeof *pairs, error);
     const char **names = memory_new(keys.count, sizeof *names, error);
     *request = (LibretroRequest){.core = request->core,
-                                 .profile = script_name(profile->script),
+                                 .profile = script_name(core ? core->script : profile->script),
                                  .options = pairs,
                                  .keys = names,
                                  .key_count = keys.count};
@@ -79,7 +80,7 @@ static bool read_core(Profile *profile, Error *error) {
         ok = number || option->kind == SCRIPT_BOOLEAN || script_text(option, &text, error);
         char *value = number ? memory_format(error, "%.15g", option->real)
                       : strcmp(option->name, "host_firmware") == 0
-                          ? path_beside(script_name(profile->script), text, error)
+                          ? path_beside(script_name(option->script), text, error)
                           : memory_format(error, "%s", text);
         pairs[request->option_count++] = (LibretroOption){option->name, value};
         ok = ok && value;
@@ -324,7 +325,7 @@ Profile *profile_from_script(Script *script, const Symbols *symbols, Error *erro
 }
 
 Profile *profile_load(const char *path, const Symbols *symbols, Error *error) {
-    Script *script = script_load(path, error);
+    Script *script = script_load_extended(path, NULL, error);
     return script ? profile_from_script(script, symbols, error) : NULL;
 }
 

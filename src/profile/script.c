@@ -13,7 +13,7 @@
 
 enum { SCRIPT_SIZE_LIMIT = 4 << 20 };
 
-Script *script_parse(const char *path, const void *bytes, size_t size, Error *error) {
+static Script *parse(const char *path, const void *bytes, size_t size, ScriptDefines *defines, Error *error) {
     Script *script = memory_new(1, sizeof *script, error);
     if (!script) {
         return NULL;
@@ -21,21 +21,29 @@ Script *script_parse(const char *path, const void *bytes, size_t size, Error *er
     script->root.script = script;
     script->path = memory_format(error, "%s", path);
     if (!script->path || !script_source_prepare(script, bytes, size, error) ||
-        !script_sandbox_run(script, error) || !script_source_check(script, error)) {
+        !script_sandbox_run(script, defines, error) || !script_source_check(script, error)) {
         script_free(script);
         return NULL;
     }
     return script;
 }
 
-Script *script_load(const char *path, Error *error) {
+Script *script_parse(const char *path, const void *bytes, size_t size, Error *error) {
+    return parse(path, bytes, size, NULL, error);
+}
+
+Script *script_load_defined(const char *path, ScriptDefines *defines, Error *error) {
     Buffer contents = {0};
     if (!file_read(path, SCRIPT_SIZE_LIMIT, &contents, error)) {
         return NULL;
     }
-    Script *script = script_parse(path, contents.data, contents.size, error);
+    Script *script = parse(path, contents.data, contents.size, defines, error);
     buffer_free(&contents);
     return script;
+}
+
+Script *script_load(const char *path, Error *error) {
+    return script_load_defined(path, NULL, error);
 }
 
 // If there is no such game, `others` ends up with the games that have such a file.
@@ -83,6 +91,8 @@ static void free_value(ScriptValue *value) {
 
 void script_free(Script *script) {
     if (script) {
+        script_free_merged(&script->merged);
+        script_free(script->base);
         free_value(&script->root);
         buffer_free(&script->source);
         free(script->path);
@@ -91,7 +101,11 @@ void script_free(Script *script) {
 }
 
 const ScriptValue *script_root(const Script *script) {
-    return &script->root;
+    return script->base ? &script->merged : &script->root;
+}
+
+const Script *script_base(const Script *script) {
+    return script->base;
 }
 
 const char *script_name(const Script *script) {

@@ -37,6 +37,9 @@ struct ScriptValue {
 };
 
 Script *script_load(const char *path, Error *error);
+// The same, for a file that may call define(NAME, DEFAULT) and build on another with `extends`. `defines` are
+// the user's "NAME=VALUE" texts, ending with NULL; it may be NULL. One that no file asks for is refused.
+Script *script_load_extended(const char *path, const char *const *defines, Error *error);
 // `game` names a shipped GAME/`file`, such as "metroid" with "password.lua", or is a path to a user's file.
 Script *script_load_game(const char *game, const char *file, Error *error);
 bool script_game_is_shipped(const char *game, const char *file);
@@ -47,6 +50,8 @@ void script_free(Script *script);
 // The table that the file returned.
 const ScriptValue *script_root(const Script *script);
 const char *script_name(const Script *script);
+// The file that it extends; NULL if none.
+const Script *script_base(const Script *script);
 
 // NULL if the field is absent, or if `table` is NULL or no table.
 const ScriptValue *script_field(const ScriptValue *table, const char *name);

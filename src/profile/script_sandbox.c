@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/shipped.h"
+#include "base/text.h"
 #include "profile/script_internal.h"
 
 enum {
@@ -24,6 +25,7 @@ enum {
 
 typedef struct {
     Script *script;
+    ScriptDefines *defines;
     size_t memory;
     size_t tree_memory;
     uint64_t instructions;
@@ -74,6 +76,35 @@ static int note_line(lua_State *lua) {
     return 1;
 }
 
+// define(NAME[, DEFAULT]). A default that is a number or a text decides how the user's text is read.
+static int define(lua_State *lua) {
+    const ScriptDefines *defines = sandbox_of(lua)->defines;
+    const char *name = luaL_checkstring(lua, 1);
+    const int usual = lua_type(lua, 2);
+    const char *text = json_string_value(json_object_get(defines->given, name));
+    json_object_set_new_nocheck(defines->asked, name, json_null());
+    if (!text) {
+        lua_settop(lua, 2);
+        return usual != LUA_TNONE ? 1 : luaL_error(lua, "it needs --define %s=VALUE", name);
+    }
+    const Span word = span_trim(span_of(text));
+    int64_t number = 0;
+    if (usual != LUA_TSTRING && text_integer(word, INT64_MIN, INT64_MAX, &number, &(Error){0})) {
+        lua_pushinteger(lua, number);
+    } else if (usual == LUA_TNUMBER) {
+        return lua_stringtonumber(lua, text)
+                   ? 1
+                   : luaL_error(lua, "--define %s: '%s' is not a number", name, text);
+    } else if (usual != LUA_TSTRING && (span_is(word, "true") || span_is(word, "false"))) {
+        lua_pushboolean(lua, span_is(word, "true"));
+    } else if (usual == LUA_TBOOLEAN) {
+        return luaL_error(lua, "--define %s: '%s' is neither true nor false", name, text);
+    } else {
+        lua_pushstring(lua, text);
+    }
+    return 1;
+}
+
 static int run_script(lua_State *lua) {
     static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
                                          {LUA_STRLIBNAME, luaopen_string},
@@ -92,6 +123,10 @@ static int run_script(lua_State *lua) {
         return lua_error(lua);
     }
     lua_call(lua, 0, 1);
+    if (sandbox_of(lua)->defines) {
+        lua_pushcfunction(lua, define);
+        lua_setfield(lua, -2, "define");
+    }
     lua_setupvalue(lua, -2, 1);
     lua_sethook(lua, watch_limits, LUA_MASKCOUNT, HOOK_PERIOD);
     lua_call(lua, 0, 1);
@@ -250,8 +285,8 @@ static int copy_result(lua_State *lua) {
     return 0;
 }
 
-bool script_sandbox_run(Script *script, Error *error) {
-    Sandbox sandbox = {.script = script, .started = clock()};
+bool script_sandbox_run(Script *script, ScriptDefines *defines, Error *error) {
+    Sandbox sandbox = {.script = script, .defines = defines, .started = clock()};
     lua_State *lua = lua_newstate(allocate, &sandbox);
     if (!lua) {
         return FAIL(error, "out of memory");

@@ -28,8 +28,12 @@ static bool check_symbol_files(const Profile *profile, const char *output, Error
 }
 
 bool job_check_output(const SearchJob *job, const char *path, Error *error) {
-    return file_check_distinct(path, job->request.profile, error) &&
-           archive_check_distinct(path, job->profile->rom, error) &&
+    for (const Script *script = job->profile->script; script; script = script_base(script)) {
+        if (!file_check_distinct(path, script_name(script), error)) {
+            return false;
+        }
+    }
+    return archive_check_distinct(path, job->profile->rom, error) &&
            archive_check_distinct(path, job->profile->start, error) &&
            check_symbol_files(job->profile, path, error) && output_check_writable(path, error);
 }
@@ -109,7 +113,8 @@ bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
     *job = (SearchJob){.request = *request, .began = system_seconds(), .options = request->options};
     job->options.memory = search_memory(&request->options);
     job->output = memory_format(error, "%s", request->game.output);
-    job->profile = job->output ? profile_load(request->profile, request->symbols, error) : NULL;
+    Script *script = job->output ? script_load_extended(request->profile, request->defines, error) : NULL;
+    job->profile = script ? profile_from_script(script, request->symbols, error) : NULL;
     if (!job->profile) {
         return false;
     }

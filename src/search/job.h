@@ -13,9 +13,10 @@
 // Zero or NULL means the default, for all but `profile` and `game.output`.
 typedef struct {
     const char *profile;
-    const Symbols *symbols; // besides the profile's
-    GameRequest game;       // the profile gives what this leaves out; `movie` is the start movie
-    const char *whole;      // a movie to improve: the game is its own, cut where the start movie ends
+    const char *const *defines; // "NAME=VALUE", ending with NULL
+    const Symbols *symbols;     // besides the profile's
+    GameRequest game;           // the profile gives what this leaves out; `movie` is the start movie
+    const char *whole;          // a movie to improve: the game is its own, cut where the start movie ends
     uint32_t width;
     bool full_key;  // do not infer a smaller state key
     bool keep_best; // write the way to the best state, even if the goal is not reached

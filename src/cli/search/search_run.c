@@ -1,7 +1,10 @@
 #include "cli/search/search_run.h"
 
+#include <stdlib.h>
+
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/memory.h"
 #include "base/system.h"
 #include "base/threads.h"
 #include "cli/options/symbol.h"
@@ -16,6 +19,7 @@ const Option search_options[] = {
     {"output", "MOVIE", "write the whole movie, from power-on, here", 'o'},
     {"rom", "ROM", "use this ROM, not the profile's", 0},
     {"start", "MOVIE", "start after this movie, not the profile's", 0},
+    DEFINE_OPTION,
     {"width", "N", "keep this many states a frame, whatever the profile says", 0},
     {"time", "T", "size the search to end within this time, such as 90s or 2h", 0},
     {"memory", "SIZE", "use at most this much memory (default 1G)", 0},
@@ -121,6 +125,13 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
         !call_game_request(call, &request->game, &command->lists, error)) {
         return false;
     }
+    request->defines = command->defines = memory_new(call->given_count + 1, sizeof *command->defines, error);
+    if (!command->defines) {
+        return false;
+    }
+    for (size_t i = 0; i < call->given_count; i++) {
+        command->defines[i] = call_nth(call, "define", i);
+    }
     request->symbols = &command->symbols;
     request->width = (uint32_t)width;
     request->full_key = call_flag(call, "full-key");
@@ -147,6 +158,7 @@ bool search_command_open_movie(SearchCommand *command, const Call *call, const c
 void search_command_close(SearchCommand *command) {
     job_close(&command->job);
     game_lists_free(&command->lists);
+    free((void *)command->defines);
     symbols_free(&command->symbols);
     json_decref(command->fields);
     ranks_leave(command->cluster);
