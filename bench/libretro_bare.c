@@ -17,7 +17,7 @@ static double measure(Core *core, uint8_t *start, uint8_t *state, size_t size) {
     while (clock() - began < SECONDS * CLOCKS_PER_SEC) {
         for (int i = 0; i < RUN_LENGTH; i++, rounds++) {
             core->unserialize(i == 0 ? start : state, size);
-            core_run(core, NES_RIGHT);
+            core_run(core, PAD_RIGHT);
             core->serialize(state, size);
         }
     }

@@ -4,24 +4,12 @@
 #include <stdint.h>
 
 // Bits 0-15 are pad 1 and bits 16-31 pad 2. Bits 32-61 are keyboard keys.
-// On the NES a pad is 8 bits in the order that it sends them, and the Four Score's pads 3 and 4 are the
-// upper halves of pads 1 and 2.
 typedef uint64_t Input;
 
 enum { INPUT_PAD_BITS = 16, INPUT_FIRST_KEY = 32, INPUT_BUTTON_BITS = 62 };
 // The first 8 bits of a pad mean the same on every system.
 enum { PAD_A = 1, PAD_B = 2, PAD_SELECT = 4, PAD_START = 8 };
 enum { PAD_UP = 16, PAD_DOWN = 32, PAD_LEFT = 64, PAD_RIGHT = 128 };
-enum {
-    NES_A = 1,
-    NES_B = 2,
-    NES_SELECT = 4,
-    NES_START = 8,
-    NES_UP = 16,
-    NES_DOWN = 32,
-    NES_LEFT = 64,
-    NES_RIGHT = 128
-};
 
 // These act at the start of their frame, power first.
 #define INPUT_RESET ((Input)1 << 62)

@@ -15,7 +15,3 @@ enum { LIBRETRO_LANES = 16 };
 Machine *libretro_machine_open(const LibretroSetup *setup, uint32_t lanes, Error *error);
 
 extern const MachineBackend libretro_backend;
-
-#define libretro_machine_failure machine_failure
-#define libretro_machine_play_straight machine_play_straight
-#define libretro_machine_check_address machine_check_address

@@ -51,7 +51,7 @@ const char *walker_inputs(const char *path) {
     assert_ok(movie_read(&movie, path, &error), error);
     for (size_t frame = WALKER_START; frame < movie.frames; frame++) {
         const Input input = movie.inputs[frame];
-        buffer_append_byte(&letters, input == NES_RIGHT ? 'R' : input == NES_LEFT ? 'L' : '.');
+        buffer_append_byte(&letters, input == PAD_RIGHT ? 'R' : input == PAD_LEFT ? 'L' : '.');
     }
     const char *text = format_text("%s", buffer_text(&letters));
     buffer_free(&letters);

@@ -23,11 +23,11 @@ static void goes_by_the_log_key(void **state) {
                            "[Input]\r\nLogKey:#Reset|Power|#P1 A|P1 Select|P1 Start|#P2 B|\r\n"
                            "|r.|...|.|\r\n|.P|.S.|.|\r\nnot a frame\r\n|..| .s|x|\r\n[/Input]\r\n",
                            "");
-    assert_inputs(movie, INPUT_RESET, INPUT_POWER | NES_SELECT, NES_A | NES_START | NES_B << 16);
+    assert_inputs(movie, INPUT_RESET, INPUT_POWER | PAD_SELECT, PAD_A | PAD_START | PAD_B << 16);
     assert_false(movie.setup.unplugged[1]);
     movie_free(&movie);
     movie = bk2_with("", "LogKey:#P1 A|\n|A|........|\n|.|.......A|\n", "");
-    assert_inputs(movie, NES_A, 0);
+    assert_inputs(movie, PAD_A, 0);
     assert_contains(buffer_text(&movie.warnings), "that LogKey does not name");
     movie_free(&movie);
 }
@@ -35,11 +35,11 @@ static void goes_by_the_log_key(void **state) {
 static void numbers_players_port_by_port(void **state) {
     (void)state;
     Movie movie = bk2_with("", "LogKey:#P1 A|\n|A|\n", PORTS("UnpluggedNES", "ControllerNES"));
-    assert_inputs(movie, NES_A << 16);
+    assert_inputs(movie, PAD_A << 16);
     movie_free(&movie);
     movie = bk2_with("", "LogKey:#P1 A|#P2 A|#P3 A|#P4 A|\n|.|A|.|.|\n|.|.|A|.|\n",
                      PORTS("FourScore", "FourScore"));
-    assert_inputs(movie, NES_A << 8, NES_A << 16);
+    assert_inputs(movie, PAD_A << 8, PAD_A << 16);
     movie_free(&movie);
 }
 

@@ -36,12 +36,12 @@ static void random_movies_survive_every_format(void **state) {
 static void a_sol_has_exact_letters(void **state) {
     (void)state;
     Movie movie = movie_of_text("a.sol", "|..|....S...|\r\n\r\n|Pr|U....s.A|");
-    assert_inputs(movie, NES_START, INPUT_POWER | INPUT_RESET | NES_UP | NES_SELECT | NES_A);
+    assert_inputs(movie, PAD_START, INPUT_POWER | INPUT_RESET | PAD_UP | PAD_SELECT | PAD_A);
     movie_free(&movie);
     assert_stderr(0, "power-on is assumed", "frameshave convert a.sol b.sol");
     assert_string_equal(shell("cat b.sol").out, "|..|....S...|\n|Pr|U....s.A|\n");
     movie = movie_of_text("four.sol", "|..|........|.......A|........|........|\n");
-    assert_inputs(movie, NES_A << 8);
+    assert_inputs(movie, PAD_A << 8);
     movie_free(&movie);
     write_text("empty.sol", "\n");
     assert_unreadable("empty.sol", "no frames");
@@ -64,7 +64,7 @@ static void a_sol_follows_its_prefix(void **state) {
 static void an_r08_has_a_in_its_top_bit(void **state) {
     (void)state;
     Movie movie = movie_of_text("a.r08", "\x80\x01\x10\x40");
-    assert_inputs(movie, NES_A | NES_RIGHT << 16, NES_START | NES_B << 16);
+    assert_inputs(movie, PAD_A | PAD_RIGHT << 16, PAD_START | PAD_B << 16);
     movie_free(&movie);
     assert_stderr(0, "will not sync", "frameshave convert a.r08 a.fm2");
     write_text("odd.r08", "\1\2\3");
@@ -80,7 +80,7 @@ static void reads_a_zipped_movie(void **state) {
     assert_int_equal(shell("frameshave convert inner.fm2 inner.bk2").status, 0);
     zip_file("download.zip", "run.bk2", "inner.bk2");
     Movie movie = movie_from("download.zip");
-    assert_inputs(movie, NES_A);
+    assert_inputs(movie, PAD_A);
     movie_free(&movie);
     assert_int_equal(json_field(shell_json("frameshave info download.zip --json"), "frames"), 1);
     write_text("inner.fm2", FM2_HEAD "|0|..A|||\n");
@@ -101,7 +101,7 @@ static void a_bad_movie_never_replaces_a_good_one(void **state) {
     Error error;
     assert_false(movie_write(&movie, "out/kept.fm2", reject, &seen, &movie.warnings, &error));
     assert_int_equal(seen, 1);
-    movie.inputs[0] = NES_A << 16;
+    movie.inputs[0] = PAD_A << 16;
     assert_false(movie_write(&movie, "out/kept.fm2", NULL, NULL, &movie.warnings, &error));
     assert_contains(error.text, "frame 0 presses P2 A");
     movie_free(&movie);

@@ -12,12 +12,12 @@ static void reads_columns_by_position(void **state) {
                                          "|0|....T...|.....S..||\n"
                                          "|1|xx     x|........||\n"
                                          "|03|..DU..B.|RL......||\n");
-    assert_inputs(movie, NES_START | NES_SELECT << 16, INPUT_RESET | NES_RIGHT | NES_LEFT | NES_A,
-                  INPUT_RESET | INPUT_POWER | NES_DOWN | NES_UP | NES_B | (NES_RIGHT | NES_LEFT) << 16);
+    assert_inputs(movie, PAD_START | PAD_SELECT << 16, INPUT_RESET | PAD_RIGHT | PAD_LEFT | PAD_A,
+                  INPUT_RESET | INPUT_POWER | PAD_DOWN | PAD_UP | PAD_B | (PAD_RIGHT | PAD_LEFT) << 16);
     movie_free(&movie);
     movie = movie_of_text(
         "a.fm2", "version 3\nfourscore 1\nport0 0\nport1 2\n|0|.......A|......B.|.....S..|....T...||");
-    assert_inputs(movie, NES_A | NES_B << 16 | NES_SELECT << 8 | NES_START << 24);
+    assert_inputs(movie, PAD_A | PAD_B << 16 | PAD_SELECT << 8 | PAD_START << 24);
     assert_true(movie.setup.four_score && !movie.setup.unplugged[0] && !movie.obstacle.text[0]);
     movie_free(&movie);
 }
@@ -31,7 +31,7 @@ static void reads_text_as_people_save_it(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         Movie movie = movie_of_text("typed.FM2", texts[i]);
-        assert_inputs(movie, NES_A, NES_B);
+        assert_inputs(movie, PAD_A, PAD_B);
         assert_true(movie.setup.unplugged[1]);
         movie_free(&movie);
     }
@@ -74,7 +74,7 @@ static void reads_binary_records_that_hold_newlines(void **state) {
 static void stops_at_the_stated_length(void **state) {
     (void)state;
     Movie movie = movie_of_text("a.fm2", FM2_HEAD "length 1\n|0|.......A|||\n|0|......B.|||\n");
-    assert_inputs(movie, NES_A);
+    assert_inputs(movie, PAD_A);
     assert_contains(buffer_text(&movie.warnings), "from line 6 on are ignored");
     movie_free(&movie);
 }

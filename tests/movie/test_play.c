@@ -223,7 +223,7 @@ static void a_result_is_replayed_from_its_file(void **state) {
         assert_ok(game, error);
         Checks checks = {.played = game->movie.frames};
         ResultRequest request = {.path = paths[i],
-                                 .inputs = (const Input[]){NES_A, 0},
+                                 .inputs = (const Input[]){PAD_A, 0},
                                  .count = 1,
                                  .comment = "a remark",
                                  .check = ends_with_a,

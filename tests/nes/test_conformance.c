@@ -127,7 +127,7 @@ static void accuracy_coin_keeps_its_score(void **state) {
     Console console;
     console_open(&console, "conformance/AccuracyCoin.nes");
     run_frames(console.machine, 0, 60);
-    run_frames(console.machine, NES_START, 4);
+    run_frames(console.machine, PAD_START, 4);
     run_frames(console.machine, 0, 6000);
     assert_in_range(machine_read(console.machine, 0, PASSED_COUNT), 103, 141);
     console_close(&console);

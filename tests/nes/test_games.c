@@ -21,7 +21,7 @@ static void check_game(const char *name, const char *rom, const char *start, uin
                                    .start = machine->batch.rows,
                                    .lanes = widths[pass * (1 + round / 2 % 2)],
                                    .frames = 90,
-                                   .buttons = 0xFF & ~(NES_START | NES_SELECT),
+                                   .buttons = 0xFF & ~(PAD_START | PAD_SELECT),
                                    .change = 6,
                                    .seed = round});
         machine_close(machine);

@@ -144,7 +144,7 @@ static void a_jam_stops_its_lane_alone_until_a_reset(void **state) {
         cartridge_assemble((Board){0, 0x8000, 0x2000, false},
                            "reset: lda #1\n sta $4016\n lsr\n sta $4016\n lda $4016\n lsr\n bcc reset\n jam");
     Machine *machine = machine_for(&(NesSetup){.rom = &rom}, 16);
-    Input inputs[16] = {[3] = NES_A};
+    Input inputs[16] = {[3] = PAD_A};
     assert_int_equal(machine_step(machine, inputs, 0xFFFF).crashed, 1 << 3);
     inputs[3] = 0;
     assert_int_equal(machine_step(machine, inputs, 0xFFFF).polled, 0xFFFF & ~(1 << 3));

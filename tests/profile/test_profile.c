@@ -58,7 +58,7 @@ static void version_1_is_read_whole(void **state) {
     assert_int_equal(profile->input_count, 4);
     assert_ok(profile_inputs(profile, &console, inputs, &error), error);
     assert_memory_equal(inputs,
-                        ((Input[]){0, NES_LEFT | NES_A, NES_B << INPUT_PAD_BITS, NES_UP | INPUT_RESET}),
+                        ((Input[]){0, PAD_LEFT | PAD_A, PAD_B << INPUT_PAD_BITS, PAD_UP | INPUT_RESET}),
                         sizeof inputs);
     assert_null(profile->inputs[1].when);
     assert_int_equal(run(profile->inputs[3].when), 1);

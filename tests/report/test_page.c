@@ -115,7 +115,7 @@ static void the_roll_shows_the_inputs_and_gains_lead_to_their_frames(void **stat
     Subject subject = open_demo();
     Input inputs[100] = {0};
     for (size_t i = 50; i < COUNT_OF(inputs); i++) {
-        inputs[i] = NES_RIGHT | (i == 99 ? INPUT_RESET : 0);
+        inputs[i] = PAD_RIGHT | (i == 99 ? INPUT_RESET : 0);
     }
     subject.report.route = (ReportRun){inputs, COUNT_OF(inputs)};
     subject.report.gains = (ReportGain[]){{20, 3}, {60, -1}};
@@ -162,7 +162,7 @@ static void a_long_movie_makes_a_small_page(void **state) {
     static Input inputs[FRAMES];
     Random random = {3};
     for (size_t i = 1; i < FRAMES; i++) {
-        inputs[i] = random_below(&random, 8) == 0 ? random_next(&random) & (NES_A | NES_LEFT | NES_RIGHT)
+        inputs[i] = random_below(&random, 8) == 0 ? random_next(&random) & (PAD_A | PAD_LEFT | PAD_RIGHT)
                                                   : inputs[i - 1];
     }
     Subject subject = open_demo();

@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "search/cluster.h"
 
-typedef uint32_t Word; // MPI counts in ints, so a larger unit lets a message be larger
+typedef uint32_t MessageUnit; // MPI counts in ints, so a larger unit lets a message be larger
 
 typedef struct {
     Cluster cluster;
@@ -29,8 +29,8 @@ static bool post(Cluster *cluster, const Buffer *outboxes, Buffer *inboxes, Erro
     World *world = (World *)cluster;
     world->inboxes = inboxes;
     for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-        const size_t words = outboxes[rank].size / sizeof(Word);
-        assert(outboxes[rank].size % sizeof(Word) == 0);
+        const size_t words = outboxes[rank].size / sizeof(MessageUnit);
+        assert(outboxes[rank].size % sizeof(MessageUnit) == 0);
         if (words > INT_MAX) {
             return FAIL(error,
                         "one rank has over 8 GiB to send to another; use more ranks, or a smaller width");
@@ -46,7 +46,7 @@ static bool post(Cluster *cluster, const Buffer *outboxes, Buffer *inboxes, Erro
 static void receive(World *world, uint32_t rank, MPI_Message *message, const MPI_Status *status) {
     int words = 0;
     MPI_Get_count(status, MPI_UINT32_T, &words);
-    uint8_t *room = buffer_extend(&world->inboxes[rank], (size_t)words * sizeof(Word));
+    uint8_t *room = buffer_extend(&world->inboxes[rank], (size_t)words * sizeof(MessageUnit));
     if (!room) {
         fputs("frameshave: out of memory\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, STATUS_BAD_INPUT);

@@ -131,10 +131,10 @@ static Status find_hook(Session *session, const Call *call, Error *error) {
 
 typedef struct {
     char text[48];
-} Cell;
+} TableCell;
 
-static Cell cell_of(const json_t *value, const char *blank) {
-    Cell cell;
+static TableCell cell_of(const json_t *value, const char *blank) {
+    TableCell cell;
     if (json_is_integer(value)) {
         snprintf(cell.text, sizeof cell.text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     } else if (json_is_real(value)) {
@@ -151,7 +151,7 @@ static Buffer format_line(bool as_csv, const char *first, json_t *row, bool is_h
     const json_t *value = NULL;
     buffer_format(&line, "%*s", as_csv ? 0 : COLUMN_WIDTH, first);
     json_object_foreach(row, name, value) {
-        const Cell cell = cell_of(value, as_csv ? "" : "-");
+        const TableCell cell = cell_of(value, as_csv ? "" : "-");
         if (!as_csv) {
             buffer_format(&line, "  %*s", (int)MAX(strlen(name), COLUMN_WIDTH), is_header ? name : cell.text);
         } else if (is_header) {
@@ -189,7 +189,7 @@ static void warn_once(Session *session, bool valid) {
 
 static bool show_row(void *context, double seconds, json_t *row, bool valid) {
     Session *session = context;
-    Cell time;
+    TableCell time;
     snprintf(time.text, sizeof time.text, "%.3f", seconds);
     write_lines(session, time.text, row, false);
     warn_once(session, valid);

@@ -23,7 +23,7 @@ typedef struct {
     // Until the core has saved or loaded, these inputs are all that has happened in this process.
     bool booting;
     Input boot[CORE_BOOT_LIMIT];
-} Worker;
+} CoreProcess;
 
 bool worker_view_batch(SharedMemory memory, const Mailbox *mailbox, Batch *batch, Error *error) {
     *batch = (Batch){.lanes = mailbox->lanes, .size = mailbox->layout.size};
@@ -34,11 +34,11 @@ bool worker_view_batch(SharedMemory memory, const Mailbox *mailbox, Batch *batch
     return view != NULL;
 }
 
-static uint32_t body_row(const Worker *worker) {
+static uint32_t body_row(const CoreProcess *worker) {
     return worker->mailbox->layout.header_row + ROW_BLOCK;
 }
 
-static StateHeader read_header(const Worker *worker) {
+static StateHeader read_header(const CoreProcess *worker) {
     StateHeader header;
     memcpy(&header, worker->rows.state + worker->mailbox->layout.header_row, sizeof header);
     return header;
@@ -48,7 +48,7 @@ static uint64_t body_size(StateHeader header) {
     return header.kind == STATE_LIVE ? 0 : header.length * (header.kind == STATE_BOOTING ? sizeof(Input) : 1);
 }
 
-static bool attach(Worker *worker, Error *error) {
+static bool attach(CoreProcess *worker, Error *error) {
     if (worker->saved) {
         return true;
     }
@@ -61,7 +61,7 @@ static bool attach(Worker *worker, Error *error) {
 // Many cores leave save RAM out of their states. This also lets a caller change RAM by changing its rows.
 // Mostly the core has these bytes already, and comparing is safer than copying: on Zen 3 a copy from a page's
 // start to a large block from malloc, 16 bytes into its page, is ten times as slow as any other.
-static void copy_areas_to_core(Worker *worker, bool only_save_ram) {
+static void copy_areas_to_core(CoreProcess *worker, bool only_save_ram) {
     const CoreLayout *layout = &worker->mailbox->layout;
     for (const CoreArea *area = layout->areas; area < layout->areas + layout->area_count; area++) {
         const Stretch ram = layout_locate(&worker->core, area);
@@ -73,7 +73,7 @@ static void copy_areas_to_core(Worker *worker, bool only_save_ram) {
     }
 }
 
-static void run(Worker *worker, Input input) {
+static void run(CoreProcess *worker, Input input) {
     worker->booting &= worker->core.frames < CORE_BOOT_LIMIT;
     if (worker->booting) {
         worker->boot[worker->core.frames] = input;
@@ -81,7 +81,7 @@ static void run(Worker *worker, Input input) {
     core_run(&worker->core, input);
 }
 
-static CoreReply replay_boot(Worker *worker, uint32_t frames) {
+static CoreReply replay_boot(CoreProcess *worker, uint32_t frames) {
     const uint8_t *inputs = worker->rows.state + body_row(worker);
     if (!worker->booting || worker->core.frames > frames ||
         memcmp(worker->boot, inputs, worker->core.frames * sizeof(Input)) != 0) {
@@ -98,7 +98,7 @@ static CoreReply replay_boot(Worker *worker, uint32_t frames) {
 // A load may take more than one try. A core that cannot save in its first frames cannot load in them either,
 // and one that queues keys needs a frame to take in those that the state was saved with. In its very
 // first frame it lets go of all keys.
-static bool load(Worker *worker, StateHeader header, Error *error) {
+static bool load(CoreProcess *worker, StateHeader header, Error *error) {
     Core *core = &worker->core;
     const Input held = header.held & ~INPUT_RESET;
     worker->booting = false;
@@ -116,7 +116,7 @@ static bool load(Worker *worker, StateHeader header, Error *error) {
     }
 }
 
-static CoreReply restore(Worker *worker, StateHeader header, Error *error) {
+static CoreReply restore(CoreProcess *worker, StateHeader header, Error *error) {
     if (header.kind > STATE_LIVE || body_size(header) > worker->room) {
         error_set(error, "the state is damaged");
         return REPLY_FAILED;
@@ -133,7 +133,7 @@ static CoreReply restore(Worker *worker, StateHeader header, Error *error) {
 }
 
 // The buffer is zeroed, because cores leave gaps, and of the exact size, because some refuse any other.
-static bool save_as(Worker *worker, size_t length) {
+static bool save_as(CoreProcess *worker, size_t length) {
     if (length == 0 || length > worker->room) {
         return false;
     }
@@ -143,7 +143,7 @@ static bool save_as(Worker *worker, size_t length) {
     return worker->core.serialize(worker->saved, length);
 }
 
-static bool save(Worker *worker, StateHeader *header, Error *error) {
+static bool save(CoreProcess *worker, StateHeader *header, Error *error) {
     size_t length = worker->mailbox->layout.first_length;
     bool saved = worker->core.habits.slow_to_size && save_as(worker, length);
     if (!saved) {
@@ -169,7 +169,7 @@ static bool save(Worker *worker, StateHeader *header, Error *error) {
     return true;
 }
 
-static void write_rows(Worker *worker, StateHeader header) {
+static void write_rows(CoreProcess *worker, StateHeader header) {
     const CoreLayout *layout = &worker->mailbox->layout;
     const size_t size = body_size(header);
     const size_t old_size = MIN(body_size(read_header(worker)), worker->room);
@@ -185,7 +185,7 @@ static void write_rows(Worker *worker, StateHeader header) {
     rows_update(&worker->rows, body_row(worker), worker->saved, MAX(size, old_size));
 }
 
-static CoreReply step(Worker *worker, Input input, Error *error) {
+static CoreReply step(CoreProcess *worker, Input input, Error *error) {
     const CoreReply restored =
         input & INPUT_POWER ? replay_boot(worker, 0) : restore(worker, read_header(worker), error);
     if (restored != REPLY_DONE) {
@@ -205,7 +205,7 @@ static CoreReply step(Worker *worker, Input input, Error *error) {
     return REPLY_DONE;
 }
 
-static CoreReply step_lanes(Worker *worker, Mailbox *mailbox) {
+static CoreReply step_lanes(CoreProcess *worker, Mailbox *mailbox) {
     const double end = system_seconds() + mailbox->order.timeout * TURN_SHARE;
     do {
         const uint32_t lane = lanes_lowest(mailbox->pending);
@@ -220,7 +220,7 @@ static CoreReply step_lanes(Worker *worker, Mailbox *mailbox) {
     return REPLY_DONE;
 }
 
-static bool find_mirror(const Worker *worker, const uint8_t *byte, uint32_t *row) {
+static bool find_mirror(const CoreProcess *worker, const uint8_t *byte, uint32_t *row) {
     const CoreLayout *layout = &worker->mailbox->layout;
     for (const CoreArea *area = layout->areas; byte && area < layout->areas + layout->area_count; area++) {
         const Stretch ram = layout_locate(&worker->core, area);
@@ -233,7 +233,7 @@ static bool find_mirror(const Worker *worker, const uint8_t *byte, uint32_t *row
     return false;
 }
 
-static CoreReply peek(Worker *worker, CorePeek *found, Error *error) {
+static CoreReply peek(CoreProcess *worker, CorePeek *found, Error *error) {
     const CoreReply restored = restore(worker, read_header(worker), error);
     bool constant = false;
     const uint8_t *byte = memory_map_find(&worker->core.map, found->address, &constant);
@@ -245,7 +245,7 @@ static CoreReply peek(Worker *worker, CorePeek *found, Error *error) {
     return restored;
 }
 
-static CoreReply power_on(Worker *worker) {
+static CoreReply power_on(CoreProcess *worker) {
     const CoreReply restored = replay_boot(worker, 0);
     if (restored == REPLY_DONE) {
         write_rows(worker, (StateHeader){0});
@@ -253,7 +253,7 @@ static CoreReply power_on(Worker *worker) {
     return restored;
 }
 
-static CoreReply serve(Worker *worker, Mailbox *mailbox) {
+static CoreReply serve(CoreProcess *worker, Mailbox *mailbox) {
     Error *error = &mailbox->error;
     if (mailbox->request == REQUEST_LOAD) {
         return core_load(&worker->core, error) ? REPLY_DONE : REPLY_FAILED;
@@ -275,7 +275,7 @@ static CoreReply serve(Worker *worker, Mailbox *mailbox) {
 }
 
 static void answer(void *context) {
-    Worker *worker = context;
+    CoreProcess *worker = context;
     worker->mailbox->reply = serve(worker, worker->mailbox);
 }
 
@@ -289,7 +289,7 @@ __attribute__((constructor)) static void become_worker(void) {
     if (!shared) {
         _Exit(EXIT_FAILURE);
     }
-    Worker worker = {.mailbox = (Mailbox *)shared, .booting = true};
+    CoreProcess worker = {.mailbox = (Mailbox *)shared, .booting = true};
     worker.core = (Core){.mailbox = worker.mailbox, .pixels = (uint32_t *)(shared + PICTURE_OFFSET)};
     sidecar_serve(answer, &worker);
 }

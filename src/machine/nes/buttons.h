@@ -1,4 +1,5 @@
-// The NES pads' buttons, by their bits in an Input.
+// The NES pads' buttons, by their bits in an Input. A pad is 8 bits, in the order that it sends them. The
+// Four Score's pads 3 and 4 are the upper halves of pads 1 and 2.
 #pragma once
 
 #include "base/input.h"

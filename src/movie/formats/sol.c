@@ -5,7 +5,7 @@
 enum { COMMAND_WIDTH = 4, PAD_WIDTH = 9 };
 
 static const char letters[] = "UDLRSsBA";
-static const uint8_t buttons[] = {NES_UP, NES_DOWN, NES_LEFT, NES_RIGHT, NES_START, NES_SELECT, NES_B, NES_A};
+static const uint8_t buttons[] = {PAD_UP, PAD_DOWN, PAD_LEFT, PAD_RIGHT, PAD_START, PAD_SELECT, PAD_B, PAD_A};
 
 // A line with every button pressed, and the bit behind each of its letters.
 typedef struct {

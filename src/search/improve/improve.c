@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "machine/libretro_machine.h"
 #include "search/improve/improver.h"
 
 // The share of the time that is left which each pass takes. Cheap passes come first: each makes the guide
@@ -30,8 +29,8 @@ static bool trace_old(Improver *improver, Error *error) {
         if (!deck_step(deck, frame < request->frames ? request->inputs[frame] : 0, error)) {
             return false;
         }
-        if (libretro_machine_failure(deck->machine)) {
-            return FAIL(error, "the core died on the movie: %s", libretro_machine_failure(deck->machine));
+        if (machine_failure(deck->machine)) {
+            return FAIL(error, "the core died on the movie: %s", machine_failure(deck->machine));
         }
         result->old_failure =
             !result->old_failure && line_end(&deck->line)->failed ? frame + 1 : result->old_failure;

@@ -26,15 +26,15 @@ typedef struct {
     uint32_t degree;
     uint64_t relation;
     Basis powers;
-} Group;
+} StepGroup;
 
-static uint64_t times_x(const Group *group, uint64_t value) {
+static uint64_t times_x(const StepGroup *group, uint64_t value) {
     const bool carry = group->degree > 0 && value >> (group->degree - 1);
     return (value << 1 & bits_mask(group->degree)) ^ (carry ? group->relation : 0);
 }
 
 // u(m + n) = u(m) + u(n) + (A - 1) u(m) u(n). The identity is 0.
-static uint64_t combine(const Group *group, uint64_t u, uint64_t v) {
+static uint64_t combine(const StepGroup *group, uint64_t u, uint64_t v) {
     if (group->generator->kind == GENERATOR_LCG) {
         return residue_affine(residue_affine(group->a_less_one, u, 1, group->modulus), v, u, group->modulus);
     }
@@ -45,7 +45,7 @@ static uint64_t combine(const Group *group, uint64_t u, uint64_t v) {
     return result;
 }
 
-static uint64_t power(const Group *group, uint64_t element, Wide exponent) {
+static uint64_t power(const StepGroup *group, uint64_t element, Wide exponent) {
     uint64_t result = 0;
     for (; exponent != 0 && element != 0; exponent >>= 1) {
         result = exponent & 1 ? combine(group, result, element) : result;
@@ -55,8 +55,8 @@ static uint64_t power(const Group *group, uint64_t element, Wide exponent) {
 }
 
 // `origin` must lie on a cycle.
-static Group group_at(const Generator *generator, uint64_t origin) {
-    Group group = {.generator = generator, .origin = origin};
+static StepGroup group_at(const Generator *generator, uint64_t origin) {
+    StepGroup group = {.generator = generator, .origin = origin};
     const uint64_t next = generator_next(generator, origin);
     group.one = next != origin;
     if (generator->kind == GENERATOR_LCG) {
@@ -77,7 +77,7 @@ static Group group_at(const Generator *generator, uint64_t origin) {
 
 // The u that would lead to `state`. If there is none the result is arbitrary, so the caller checks its
 // answer.
-static uint64_t element_for(const Group *group, uint64_t state) {
+static uint64_t element_for(const StepGroup *group, uint64_t state) {
     const Generator *generator = group->generator;
     uint64_t element = 0;
     if (generator->kind != GENERATOR_LCG) {
@@ -91,7 +91,7 @@ static uint64_t element_for(const Group *group, uint64_t state) {
     return residue_affine(gap, element, 0, group->modulus);
 }
 
-static Factors multiple_of_order(const Group *group) {
+static Factors multiple_of_order(const StepGroup *group) {
     Factors factors = {0};
     if (group->generator->kind == GENERATOR_LCG) {
         factors_multiply(&factors, group->modulus);
@@ -108,7 +108,7 @@ static Factors multiple_of_order(const Group *group) {
     return factors;
 }
 
-static Wide order_of(const Group *group, Factors *factors) {
+static Wide order_of(const StepGroup *group, Factors *factors) {
     *factors = multiple_of_order(group);
     Wide order = 1;
     for (size_t i = 0; i < factors->count; i++) {
@@ -132,7 +132,7 @@ static uint64_t after(const Generator *generator, uint64_t state, Wide steps) {
 }
 
 Orbit orbit_of(const Generator *generator, uint64_t state) {
-    const Group group = group_at(generator, after(generator, state, LONGEST_TAIL));
+    const StepGroup group = group_at(generator, after(generator, state, LONGEST_TAIL));
     Factors factors;
     Orbit orbit = {.period = order_of(&group, &factors)};
     const RngJump lap = generator_repeat(generator, &generator->step, orbit.period);
@@ -156,7 +156,7 @@ static BabyStep *baby_slot(BabyStep *table, uint64_t mask, uint64_t element) {
 }
 
 // Baby steps and giant steps, for a base of prime order. Gives 0 if `target` is no power of it.
-static bool prime_logarithm(const Group *group, uint64_t base, uint64_t target, uint64_t prime,
+static bool prime_logarithm(const StepGroup *group, uint64_t base, uint64_t target, uint64_t prime,
                             uint64_t *exponent, Error *error) {
     const uint64_t stride = (uint64_t)sqrt((double)prime) + 1;
     const uint64_t mask = bits_mask(bits_needed(stride + stride / 2));
@@ -182,7 +182,7 @@ static bool prime_logarithm(const Group *group, uint64_t base, uint64_t target, 
 }
 
 // Finds the exponent digit by digit, in the mixed radix of the order's primes.
-static bool logarithm(const Group *group, uint64_t target, Wide *exponent, Error *error) {
+static bool logarithm(const StepGroup *group, uint64_t target, Wide *exponent, Error *error) {
     Factors factors;
     const Wide order = order_of(group, &factors);
     Wide place = 1;
@@ -223,7 +223,7 @@ bool orbit_distance(const Generator *generator, uint64_t from, uint64_t to, uint
     const int64_t walked = orbit_walk(generator, from, to, NEAR);
     Wide count = (Wide)walked;
     if (walked < 0) {
-        const Group group = group_at(generator, after(generator, from, NEAR));
+        const StepGroup group = group_at(generator, after(generator, from, NEAR));
         if (!logarithm(&group, element_for(&group, to), &count, error)) {
             return false;
         }

@@ -108,11 +108,11 @@ bool rng_samples_load(RngSamples *samples, const char *path, const char *column,
 typedef struct {
     RngSamples *samples;
     const Expr *high, *low;
-} Watch;
+} StateWatch;
 
 static bool take_sample(void *context, Machine *machine, size_t frame, StepResult result, Error *error) {
     (void)frame, (void)result;
-    const Watch *watch = context;
+    const StateWatch *watch = context;
     const ExprContext now = {.machine = machine};
     const uint64_t high = watch->high ? (uint32_t)expr_value(watch->high, &now) : 0;
     return add(watch->samples, high << 32 | (uint32_t)expr_value(watch->low, &now), error);
@@ -125,7 +125,7 @@ bool rng_samples_watch(RngSamples *samples, const Game *game, size_t frames, con
         return false;
     }
     const bool ok =
-        replay_run(machine, &game->movie, frames, take_sample, &(Watch){samples, high, low}, error);
+        replay_run(machine, &game->movie, frames, take_sample, &(StateWatch){samples, high, low}, error);
     machine_close(machine);
     return ok;
 }

@@ -68,7 +68,7 @@ typedef struct {
     atomic_uint next;
     uint8_t *outcomes;
     int64_t *shown;
-} Sweeper;
+} SweepRun;
 
 // Gives the lanes the next combinations after `places`, which it advances like an odometer.
 static void set_lanes(const SweepSettings *settings, const Batch batch, uint8_t *starts, uint64_t *places) {
@@ -95,7 +95,7 @@ static void set_lanes(const SweepSettings *settings, const Batch batch, uint8_t 
     }
 }
 
-static void evaluate_lanes(const Sweeper *sweeper, ExprContext context, uint32_t at, LaneSet active,
+static void evaluate_lanes(const SweepRun *sweeper, ExprContext context, uint32_t at, LaneSet active,
                            LaneSet returned) {
     const SweepRequest *sweep = sweeper->sweep;
     const Batch *batch = &context.machine->batch;
@@ -122,7 +122,7 @@ static void evaluate_lanes(const Sweeper *sweeper, ExprContext context, uint32_t
 }
 
 static bool run_pieces(void *context, Worker *worker) {
-    Sweeper *sweeper = context;
+    SweepRun *sweeper = context;
     const SweepRequest *sweep = sweeper->sweep;
     Batch *batch = &worker->machine->batch;
     uint8_t *starts = sweeper->starts + (size_t)worker->number * batch->lanes * batch->size;
@@ -146,7 +146,7 @@ static bool run_pieces(void *context, Worker *worker) {
     return true;
 }
 
-static void read_round(Sweeper *sweeper, SweepCounts *counts) {
+static void read_round(SweepRun *sweeper, SweepCounts *counts) {
     const SweepRequest *sweep = sweeper->sweep;
     for (uint32_t i = 0; i < sweeper->count; i++) {
         counts->stopped += sweeper->outcomes[i] == CALL_STOPPED;
@@ -159,7 +159,7 @@ static void read_round(Sweeper *sweeper, SweepCounts *counts) {
     counts->tried += sweeper->count;
 }
 
-static bool run_rounds(Sweeper *sweeper, SweepCounts *counts, Error *error) {
+static bool run_rounds(SweepRun *sweeper, SweepCounts *counts, Error *error) {
     const SweepRequest *sweep = sweeper->sweep;
     WorkerPool *pool = &sweeper->pool;
     const uint32_t round = pool->count * PIECES_PER_THREAD * PIECE;
@@ -193,7 +193,7 @@ bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error) {
     const SearchOptions options = {
         .threads = (uint32_t)MIN(sweep->threads, (counts->combinations + PIECE - 1) / PIECE),
         .lanes = sweep->lanes};
-    Sweeper sweeper = {.sweep = sweep, .listing = true};
+    SweepRun sweeper = {.sweep = sweep, .listing = true};
     const bool done =
         pool_open(&sweeper.pool, sweep->spec, &options, error) && run_rounds(&sweeper, counts, error);
     pool_close(&sweeper.pool);

@@ -11,10 +11,10 @@ enum { WINDOW = 255 };
 
 typedef struct {
     char text[sizeof(CodeLine) + 16];
-} Cell;
+} ListingCell;
 
-static Cell cell_of(const CodeLine *line) {
-    Cell cell = {""};
+static ListingCell cell_of(const CodeLine *line) {
+    ListingCell cell = {""};
     if (line) {
         snprintf(cell.text, sizeof cell.text, "%04" PRIX64 "  %s", line->address, line->text);
     }
