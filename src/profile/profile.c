@@ -329,6 +329,12 @@ Profile *profile_load(const char *path, const Symbols *symbols, Error *error) {
     return script ? profile_from_script(script, symbols, error) : NULL;
 }
 
+Profile *profile_empty(Error *error) {
+    static const char source[] = "return {}";
+    Script *script = script_parse("an empty profile", source, sizeof source - 1, error);
+    return script ? profile_from_script(script, NULL, error) : NULL;
+}
+
 void profile_free(Profile *profile) {
     if (!profile) {
         return;

@@ -84,6 +84,8 @@ typedef struct {
 Profile *profile_load(const char *path, const Symbols *symbols, Error *error);
 // Takes over `script`, even on failure.
 Profile *profile_from_script(Script *script, const Symbols *symbols, Error *error);
+// A profile that says nothing.
+Profile *profile_empty(Error *error);
 void profile_free(Profile *profile);
 
 // Fills input_count inputs, by a machine's button names.

@@ -113,8 +113,12 @@ bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
     *job = (SearchJob){.request = *request, .began = system_seconds(), .options = request->options};
     job->options.memory = search_memory(&request->options);
     job->output = memory_format(error, "%s", request->game.output);
-    Script *script = job->output ? script_load_extended(request->profile, request->defines, error) : NULL;
-    job->profile = script ? profile_from_script(script, request->symbols, error) : NULL;
+    if (job->output && request->profile) {
+        Script *script = script_load_extended(request->profile, request->defines, error);
+        job->profile = script ? profile_from_script(script, request->symbols, error) : NULL;
+    } else if (job->output) {
+        job->profile = profile_empty(error);
+    }
     if (!job->profile) {
         return false;
     }

@@ -10,7 +10,7 @@
 
 #include "search/task_search.h"
 
-// Zero or NULL means the default, for all but `profile` and `game.output`.
+// Zero or NULL means the default, for all but `game.output`. Only `improve` can do without a profile.
 typedef struct {
     const char *profile;
     const char *const *defines; // "NAME=VALUE", ending with NULL

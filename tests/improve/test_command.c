@@ -1,4 +1,7 @@
 // `improve` through the program, on a game whose answers are known.
+#include <stdio.h>
+
+#include "base/file.h"
 #include "base/random.h"
 #include "support/expect.h"
 #include "walker.h"
@@ -96,33 +99,42 @@ static void a_lead_is_saved_where_only_the_movie_can_go_on(void **state) {
     assert_inputs("60R 20L 50R");
 }
 
+// The prize at 50 is there only when these bits of the clock are as in the old movie.
+static void build_with_prize(int clock_bits, int frames_to_it) {
+    walker_build(format_text("lda player\n cmp #50\n bne :+\n lda clock\n and #%d\n cmp #%d\n bne :+\n"
+                             "lda #1\n sta $20\n:",
+                             clock_bits, (WALKER_CLOCK + frames_to_it) & clock_bits));
+}
+
 static void what_follows_the_goal_is_joined_on(void **state) {
     (void)state;
     walker_write("position = { 'x' }, goal = 'x == 30'");
     assert_string_equal(rest_of(improve("10R 9. 20R 3. 40L", "")), "in_sync");
     assert_inputs("30R 3. 40L");
 
-    walker_write("position = { 'x', 'if(x > 40, clock & 3, 0)' }, goal = 'x == 30'");
+    build_with_prize(3, 59);
     assert_string_equal(rest_of(improve("10R 9. 60R", "")), "delayed");
+    assert_int_equal(last_value("old.fm2", "u8[$20]"), 1);
     assert_inputs("30R 1. 40R");
 
-    // After 60 the path depends on the clock, but the old movie has frames to spare before that.
-    walker_write("position = { 'x', 'if(x > 60, clock, 0)' }, goal = 'x == 30'");
-    assert_string_equal(rest_of(improve("10R 9. 90R", "")), "repaired");
-    assert_int_equal(last_value("new.fm2", "u16[$10]"), last_value("old.fm2", "u16[$10]"));
-
-    walker_write("position = { 'x', 'if(x > 30, clock, 0)' }, goal = 'x == 30'");
-    assert_string_equal(rest_of(improve("10R 9. 25R", "")), "delayed");
-    assert_inputs("30R 9. 5R");
+    build_with_prize(255, 59);
+    assert_string_equal(rest_of(improve("10R 9. 60R", "")), "delayed");
+    assert_inputs("30R 9. 40R");
+    walker_build("");
 }
 
-static void a_rest_that_cannot_sync_is_kept_and_named(void **state) {
+static void a_movie_that_loses_its_rest_is_not_written(void **state) {
     (void)state;
-    // The goal can be met at another x, from which the rest takes another path.
+    // The goal can be met at another x, from which the old movie's end is too far.
     walker_write("position = { 'x' }, goal = 'x == 30 or x == 250'");
     walker_movie("old.fm2", "35R");
-    assert_says(0, "is out of sync from frame 14", IMPROVE);
-    assert_inputs("6L 5R");
+    remove("new.fm2");
+    assert_says(1, "Nothing was written", IMPROVE);
+    assert_false(file_exists("new.fm2"));
+    assert_says(1, "inputs: 6 x Left", IMPROVE " --keep-best");
+    assert_inputs("6L");
+    assert_says(0, "ends at the goal", IMPROVE " --goal-only");
+    assert_inputs("6L");
 }
 
 static void the_last_input_comes_sooner(void **state) {
@@ -184,10 +196,8 @@ static void mistakes_are_named(void **state) {
     assert_says(2, "old.fm2", IMPROVE " -o old.fm2");
     assert_says(2, "fewer than the 58 of the start movie",
                 "frameshave improve walker.lua start.fm2 --start old.fm2 -o new.fm2");
-    walker_write("goal = 'x == 40'");
-    assert_says(2, "needs a 'position'", IMPROVE);
     walker_write("score = 'x', max_frames = 9");
-    assert_says(2, "needs a 'goal'", IMPROVE);
+    assert_says(2, "needs a profile with a 'goal'", IMPROVE " --goal-only");
     walker_write("position = { 'x' }, goal = 'x == 40'");
     assert_says(2, "reaches the goal at frame 47, before frame 50", IMPROVE " --from 50");
     walker_movie("other.fm2", "3L");
@@ -204,7 +214,7 @@ int main(void) {
         cmocka_unit_test(the_rest_is_repaired_up_to_the_goal),
         cmocka_unit_test(a_lead_is_saved_where_only_the_movie_can_go_on),
         cmocka_unit_test(what_follows_the_goal_is_joined_on),
-        cmocka_unit_test(a_rest_that_cannot_sync_is_kept_and_named),
+        cmocka_unit_test(a_movie_that_loses_its_rest_is_not_written),
         cmocka_unit_test(the_last_input_comes_sooner),
         cmocka_unit_test(an_old_movie_may_fail),
         cmocka_unit_test(random_movies_become_the_shortest),

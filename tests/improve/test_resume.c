@@ -2,7 +2,6 @@
 #include <stdatomic.h>
 
 #include "search/improve/improve.h"
-#include "search/task.h"
 #include "support/expect.h"
 
 #define IMPROVE "frameshave improve demo.lua demo.fm2 --width 20 --window 150 --passes 2"
@@ -13,64 +12,63 @@ static bool runs_out_of_patience(void) {
     return atomic_fetch_sub(&patience, 1) <= 0;
 }
 
-// The demo game's movie, as a request.
 typedef struct {
-    Profile *profile;
-    Game *game;
-    Workspace workspace;
-    SearchTask task;
-    ImproveRequest request;
-} Demo;
+    SearchJob job;
+    ImproveResult result;
+} Run;
 
-static void demo_open(Demo *demo) {
+// Improves the demo game's movie. `profile` may be NULL.
+static void run_open(Run *run, const char *profile, SearchOptions options) {
     Error error;
-    assert_says(0, "demo.lua", "frameshave demo --files .");
-    demo->profile = profile_load("demo.lua", NULL, &error);
-    assert_ok(demo->profile, error);
-    demo->game = game_open(&(GameRequest){.rom = "demo.nes", .movie = "demo.fm2"}, &error);
-    assert_ok(demo->game, error);
-    demo->request = (ImproveRequest){.problem = &demo->task.problem,
-                                     .inputs = demo->game->movie.inputs,
-                                     .frames = (uint32_t)demo->game->movie.frames,
-                                     .window = 150,
-                                     .passes = 2};
-    demo->game->movie.frames = 0;
-    assert_ok(workspace_open(&demo->workspace, demo->game, &(SearchOptions){0}, &error), error);
-    assert_ok(task_open(&demo->task, demo->profile, &demo->workspace, &error), error);
-    demo->task.problem.width = 20;
+    const JobRequest request = {.profile = profile,
+                                .game = {.rom = "demo.nes", .output = "new.fm2"},
+                                .whole = "demo.fm2",
+                                .width = 20,
+                                .options = options};
+    assert_ok(job_open(&run->job, &request, &error), error);
+    assert_ok(improve_run(&run->job, &(ImproveSettings){.window = 150, .passes = 2}, &run->result, &error),
+              error);
+    assert_true(run->job.result.route.frames <= run->result.old_frames);
 }
 
-static void demo_close(Demo *demo) {
-    task_close(&demo->task);
-    workspace_close(&demo->workspace);
-    profile_free(demo->profile);
+static void run_close(Run *run) {
+    improve_result_free(&run->result);
+    job_close(&run->job);
+}
+
+static void assert_resumes(const char *profile, const char *folder) {
+    Run straight;
+    Run resumed;
+    assert_says(0, "demo.lua", "frameshave demo --files .");
+    run_open(&straight, profile, (SearchOptions){.threads = 2});
+    assert_true(straight.job.result.route.frames < straight.result.old_frames);
+    SearchOptions options = {
+        .threads = 1, .checkpoint = folder, .resume = true, .interrupted = runs_out_of_patience};
+    int runs = 0;
+    for (;; run_close(&resumed)) {
+        options.lanes = runs % 2 ? 16 : 32;
+        patience = 600 + 100 * runs++;
+        run_open(&resumed, profile, options);
+        if (resumed.job.result.end != SEARCH_INTERRUPTED) {
+            break;
+        }
+    }
+    assert_true(runs > 2);
+    assert_int_equal(resumed.result.frames, straight.result.frames);
+    assert_memory_equal(resumed.result.inputs, straight.result.inputs,
+                        straight.result.frames * sizeof(Input));
+    run_close(&straight);
+    run_close(&resumed);
 }
 
 static void interruptions_change_nothing(void **state) {
     (void)state;
-    Error error;
-    Demo demo;
-    ImproveResult straight;
-    ImproveResult resumed = {0};
-    demo_open(&demo);
-    assert_ok(improve_run(&demo.request, &(SearchOptions){.threads = 2}, &straight, &error), error);
-    assert_true(straight.search.route.frames < straight.old_frames);
-    SearchOptions options = {
-        .threads = 1, .checkpoint = "saved", .resume = true, .interrupted = runs_out_of_patience};
-    int runs = 0;
-    do {
-        improve_result_free(&resumed);
-        options.lanes = runs % 2 ? 16 : 32;
-        patience = 400 + 100 * runs++;
-        assert_ok(improve_run(&demo.request, &options, &resumed, &error), error);
-        assert_true(resumed.search.route.frames <= resumed.old_frames);
-    } while (resumed.search.end == SEARCH_INTERRUPTED);
-    assert_true(runs > 3);
-    assert_int_equal(resumed.frames, straight.frames);
-    assert_memory_equal(resumed.inputs, straight.inputs, straight.frames * sizeof(Input));
-    improve_result_free(&straight);
-    improve_result_free(&resumed);
-    demo_close(&demo);
+    assert_resumes("demo.lua", "with-goal");
+}
+
+static void nor_do_they_without_a_profile(void **state) {
+    (void)state;
+    assert_resumes(NULL, "whole");
 }
 
 static void a_checkpoint_is_for_one_job(void **state) {
@@ -89,25 +87,18 @@ static void a_checkpoint_is_for_one_job(void **state) {
 // It was written after one pass over the demo.
 static void a_version_1_checkpoint_still_opens(void **state) {
     (void)state;
-    Error error;
-    Demo demo;
-    ImproveResult result;
-    demo_open(&demo);
-    demo.task.problem.fingerprint = 1;
+    assert_says(0, "demo.lua", "frameshave demo --files .");
     assert_says(0, "",
                 "mkdir v1 && base64 -d " SOURCE_DIR "/tests/improve/version-1.base64 >v1/improve.checkpoint");
-    const SearchOptions options = {.checkpoint = "v1", .resume = true, .interrupted = runs_out_of_patience};
-    patience = 0;
-    assert_ok(improve_run(&demo.request, &options, &result, &error), error);
-    assert_int_equal(result.passes, 1);
-    assert_int_equal(result.search.route.frames, 555);
-    improve_result_free(&result);
-    demo_close(&demo);
+    const json_t *result = shell_json(IMPROVE " --passes 1 -o new.fm2 --checkpoint v1 --resume --json");
+    assert_int_equal(json_field(result, "passes"), 1);
+    assert_int_equal(json_field(result, "after"), 555);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interruptions_change_nothing),
+        cmocka_unit_test(nor_do_they_without_a_profile),
         cmocka_unit_test(a_checkpoint_is_for_one_job),
         cmocka_unit_test(a_version_1_checkpoint_still_opens),
     };

@@ -6,19 +6,24 @@
 #include "movie/movie_file.h"
 
 static const char source[] = ".byte \"NES\", $1A, 1, 0\n .res 10\n .org $C000\n"
-                             "reset: sei\n lda #0\n sta $10\n sta $11\n"
+                             "reset: sei\n lda #0\n sta $10\n sta $11\n sta $12\n sta $20\n sta $30\n"
                              ": bit $2002\n bpl :-\n: bit $2002\n bpl :-\n lda #$80\n sta $2000\n: jmp :-\n"
                              "nmi: inc $11\n lda #1\n sta $4016\n lsr\n sta $4016\n ldx #6\n"
                              ": lda $4016\n dex\n bne :-\n"
                              " lda $4016\n lsr\n bcc :+\n dec $10\n"
                              ": lda $4016\n lsr\n bcc :+\n inc $10\n"
-                             ": rti\n .res $FFFA - *\n .word nmi, reset, reset\n";
+                             ": .include \"rules.s\"\n rti\n .res $FFFA - *\n .word nmi, reset, reset\n";
+
+void walker_build(const char *rules) {
+    write_text("walker.s", source);
+    write_text("rules.s", format_text("player = $10\nclock = $11\n%s\n", rules));
+    assert_int_equal(shell("ca65 walker.s && ld65 -t none walker.o -o walker.nes").status, 0);
+    walker_movie("start.fm2", "");
+}
 
 void walker_write(const char *fields) {
     if (!file_exists("walker.nes")) {
-        write_text("walker.s", source);
-        assert_int_equal(shell("ca65 walker.s && ld65 -t none walker.o -o walker.nes").status, 0);
-        walker_movie("start.fm2", "");
+        walker_build("");
     }
     write_text("walker.lua", format_text("return { rom = 'walker.nes', start = 'start.fm2',\n"
                                          "vars = { x = 'u8[$10]', clock = 'u8[$11]' },\n"

@@ -1,49 +1,49 @@
-// `improve`: makes a movie reach a profile's goal sooner.
+// `improve`: makes a movie shorter.
 #include "search/improve/improve.h"
+#include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/search/improve_outcome.h"
 
-enum { PASS_LIMIT = 1000000 };
+enum { PASS_LIMIT = 1000000, LONGEST_PROFILE = 1 << 20 };
 
 static const Option improve_options[] = {
     {"from", "FRAME", "change nothing before this frame of the movie", 0},
     {"to", "FRAME", "search up to this frame; after it, change only what keeps the rest in sync", 0},
     {"window", "N", "search this many frames at a time (default 600)", 0},
-    {"passes", "N", "go over the movie at most this often (default: until it stops gaining)", 0},
+    {"passes", "N", "go over each part at most this often (default: until it stops gaining)", 0},
+    {"goal-only", NULL, "end the new movie at the profile's goal, and ask nothing else of it", 0},
     {0},
 };
 
-static bool check_profile(const SearchCommand *command, Error *error) {
-    const Profile *profile = command->job.profile;
-    bool has_score = true;
-    for (size_t i = 0; i < profile->stage_count; i++) {
-        has_score &= profile->stages[i].score != NULL;
-    }
-    if (profile->moves) {
-        return SCRIPT_FAIL(profile->moves, error,
-                           "improve works frame by frame; give it a profile with 'inputs'");
-    }
-    if (profile->objective == OBJECTIVE_SCORE) {
-        return SCRIPT_FAIL(profile->root, error,
-                           "improve needs a 'goal' that the movie reaches, to reach it sooner");
-    }
-    return profile->position_count > 0 || has_score ||
-           SCRIPT_FAIL(profile->root, error,
-                       "improve needs a 'position', such as position = { \"x\", \"y\" }, to "
-                       "follow the movie by; `frameshave learn` can find one");
+// A profile need not end in .lua, but it is text, and no ROM is.
+static bool is_profile(const char *path) {
+    Buffer bytes = {0};
+    Error ignored;
+    const bool is_text =
+        path_has_extension(path, ".lua") ||
+        (file_read(path, LONGEST_PROFILE, &bytes, &ignored) && strlen(buffer_text(&bytes)) == bytes.size);
+    buffer_free(&bytes);
+    return is_text;
 }
 
-static void tell_pass(void *context, const ImprovePass *pass) {
+static void tell_progress(void *context, const ImproveProgress *progress) {
     SearchCommand *command = context;
     search_command_clear_progress(command);
-    fprintf(stderr, "pass %u: %zu frames, %u gained, with up to %llu states a frame, in %.1f s\n",
-            pass->number, command->job.game->movie.frames + pass->frames, pass->gained,
-            (unsigned long long)pass->widest, pass->seconds);
+    if (progress->part > 0) {
+        fprintf(stderr, "round %u, part %u of %u: %d frames ahead of the old movie (%+d), in %.1f s\n",
+                progress->pass, progress->part, progress->parts, progress->lead, progress->gained,
+                progress->seconds);
+        return;
+    }
+    fprintf(stderr, "pass %u: %zu frames, %d gained, with up to %llu states a frame, in %.1f s\n",
+            progress->pass, command->job.game->movie.frames + progress->frames, progress->gained,
+            (unsigned long long)progress->widest, progress->seconds);
 }
 
-static bool read_request(SearchCommand *command, ImproveRequest *request, Error *error) {
+static bool read_settings(SearchCommand *command, ImproveSettings *settings, Error *error) {
     const Call *call = command->call;
     const int64_t start = (int64_t)command->job.game->movie.frames;
     int64_t from = start;
@@ -57,39 +57,30 @@ static bool read_request(SearchCommand *command, ImproveRequest *request, Error 
         return false;
     }
     from = MAX(from, start);
-    *request = (ImproveRequest){.problem = &command->job.task.problem,
-                                .inputs = command->job.whole.inputs + start,
-                                .frames = (uint32_t)((int64_t)command->job.whole.frames - start),
-                                .first_frame = (uint32_t)start,
-                                .from = (uint32_t)(from - start),
-                                .to = (uint32_t)(to - start),
-                                .window = (uint32_t)window,
-                                .passes = (uint32_t)passes,
-                                .tell = job_leads(&command->job) && !call->json ? tell_pass : NULL,
-                                .tell_context = command};
+    *settings = (ImproveSettings){.from = (uint32_t)(from - start),
+                                  .to = (uint32_t)(to - start),
+                                  .window = (uint32_t)window,
+                                  .passes = (uint32_t)passes,
+                                  .goal_only = call_flag(call, "goal-only"),
+                                  .tell = job_leads(&command->job) && !call->json ? tell_progress : NULL,
+                                  .tell_context = command};
     return to > from ||
            FAIL(error, "--to: it must be after frame %lld, where the search begins", (long long)from);
 }
 
-static bool search(SearchCommand *command, ImproveResult *result, Error *error) {
-    ImproveRequest request;
-    if (!check_profile(command, error) || !read_request(command, &request, error) ||
-        !task_check(&command->job.task, error)) {
-        return false;
-    }
-    const SearchOptions options = search_command_begin(command);
-    const bool ran = improve_run(&request, &options, result, error);
-    search_command_clear_progress(command);
-    return ran;
-}
-
 static Status run_improve(const Call *call, Error *error) {
+    JobRequest files = {.whole = call->words[1]};
+    *(is_profile(call->words[0]) ? &files.profile : &files.game.rom) = call->words[0];
     SearchCommand command;
+    ImproveSettings settings;
     ImproveResult result = {0};
     Status status = STATUS_BAD_INPUT;
-    if (search_command_open_movie(&command, call, call->words[0], call->words[1], error) &&
-        search(&command, &result, error)) {
-        status = improve_finish(&command, &result, error);
+    if (search_command_open_files(&command, call, files, error) &&
+        read_settings(&command, &settings, error)) {
+        interrupt_catch();
+        const bool ran = improve_run(&command.job, &settings, &result, error);
+        search_command_clear_progress(&command);
+        status = ran ? improve_finish(&command, &result, error) : STATUS_BAD_INPUT;
     }
     improve_result_free(&result);
     search_command_close(&command);
@@ -98,11 +89,11 @@ static Status run_improve(const Call *call, Error *error) {
 
 const Command improve_commands[] = {
     {.name = "improve",
-     .words = "PROFILE MOVIE -o MOVIE",
+     .words = "ROM|PROFILE MOVIE -o MOVIE",
      .fewest_words = 2,
      .most_words = 2,
-     .summary = "Make a movie reach a profile's goal sooner",
-     .example = "frameshave improve demo.lua demo.fm2 --width 200 -o shorter.fm2",
+     .summary = "Make a movie shorter, so that it still does the same",
+     .example = "frameshave improve demo.nes demo.fm2 --width 200 -o shorter.fm2",
      .options = {improve_options, search_options, game_options, symbol_options},
      .run = run_improve},
     {0},

@@ -5,8 +5,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "movie/replay.h"
-#include "movie/result.h"
 
 static const char *const rest_names[] = {
     [REST_NONE] = "none",         [REST_IN_SYNC] = "in_sync",         [REST_DELAYED] = "delayed",
@@ -22,30 +20,77 @@ typedef struct {
     size_t after;
 } Outcome;
 
-static bool confirm(void *context, Machine *machine, const Movie *movie, Error *error) {
-    const Outcome *outcome = context;
-    SearchProblem problem = outcome->command->job.task.problem;
-    SearchResult claim = outcome->command->job.result;
-    claim.end = SEARCH_FOUND;
-    problem.reference =
-        outcome->result->old_failure ? movie->inputs : NULL; // then it may fail as the old did
-    return search_confirm(&problem, &claim, movie->inputs + outcome->start, machine, error);
-}
-
 static void warn(const Outcome *outcome) {
-    const ImproveResult *result = outcome->result;
-    if (result->old_failure > 0) {
+    if (outcome->result->old_failure > 0) {
         print_warning(
-            "the profile's 'fail' holds in the old movie at frame %zu; only its own path may pass there",
-            outcome->start + result->old_failure - 1);
-    }
-    if (result->rest == REST_OUT_OF_SYNC) {
-        print_warning(
-            "the rest of the movie, after the goal, is out of sync from frame %zu, and no repair was "
-            "found; give it more --time, or a later 'goal'",
-            outcome->start + result->rest_detail);
+            "the profile's 'fail' holds in the old movie at frame %zu; a new route may pass there only "
+            "on the old movie's own path",
+            outcome->start + outcome->result->old_failure - 1);
     }
     search_command_warn(outcome->command);
+}
+
+// Such as "Start, 30 x Right+B, 4 x nothing".
+static void describe_inputs(const Machine *machine, const Input *inputs, uint32_t frames, Buffer *text) {
+    for (uint32_t frame = 0, end = 0; frame < frames; frame = end) {
+        while (end < frames && inputs[end] == inputs[frame]) {
+            end++;
+        }
+        buffer_append_text(text, frame > 0 ? ", " : "");
+        if (end > frame + 1) {
+            buffer_format(text, "%u x ", end - frame);
+        }
+        for (Input left = inputs[frame]; left; left &= left - 1) {
+            const int bit = __builtin_ctzll(left);
+            const char *name = bit < INPUT_BUTTON_BITS ? machine->button_names[bit]
+                               : left & INPUT_RESET    ? "Reset"
+                                                       : "Power";
+            buffer_format(text, "%s%s", left == inputs[frame] ? "" : "+", name);
+        }
+        buffer_append_text(text, inputs[frame] == 0 ? "nothing" : "");
+    }
+}
+
+static void describe_reason(const Outcome *outcome, const LostGain *lost, Buffer *text) {
+    if (lost->missed == 0) {
+        buffer_append_text(text, "keeping the rest in sync takes as many frames");
+        return;
+    }
+    const Milestone *milestone = &outcome->result->milestones.items[lost->missed - 1];
+    buffer_format(text, "the rest then loses sync, and misses what the old movie does at frame %zu: ",
+                  outcome->start + MAX(milestone->frame, 1U) - 1);
+    milestone_describe(milestone, outcome->command->job.task.machine, text);
+}
+
+static json_t *list_lost_gains(const Outcome *outcome) {
+    const ImproveResult *result = outcome->result;
+    json_t *list = json_array();
+    for (const LostGain *lost = result->lost; lost < result->lost + result->lost_count; lost++) {
+        Buffer reason = {0};
+        Buffer inputs = {0};
+        describe_reason(outcome, lost, &reason);
+        describe_inputs(outcome->command->job.task.machine, lost->inputs, lost->frames, &inputs);
+        json_array_append_new(list, json_pack("{si sI sI ss ss}", "gained",
+                                              (int)(lost->old_end - lost->old_first - lost->frames), "first",
+                                              (json_int_t)outcome->start + lost->old_first, "last",
+                                              (json_int_t)outcome->start + lost->old_end - 1, "reason",
+                                              buffer_text(&reason), "inputs", buffer_text(&inputs)));
+        buffer_free(&reason);
+        buffer_free(&inputs);
+    }
+    return list;
+}
+
+static void print_lost_gains(const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *lost = json_array_get(list, i);
+        printf("found but not kept: %lld gained in frames %lld to %lld; %s\n  inputs: %s\n",
+               json_integer_value(json_object_get(lost, "gained")),
+               json_integer_value(json_object_get(lost, "first")),
+               json_integer_value(json_object_get(lost, "last")),
+               json_string_value(json_object_get(lost, "reason")),
+               json_string_value(json_object_get(lost, "inputs")));
+    }
 }
 
 static void print_gains(const Outcome *outcome) {
@@ -53,8 +98,8 @@ static void print_gains(const Outcome *outcome) {
     if (result->gain_count > 0) {
         puts("  gained  by frame  old frame  at");
     }
-    for (const Gain *gain = result->gains; gain < result->gains + result->gain_count; gain++) {
-        printf("%8d %9zu %10zu  %d", gain->gained, outcome->start + gain->frame - 1,
+    for (const ImproveGain *gain = result->gains; gain < result->gains + result->gain_count; gain++) {
+        printf("%8d %9zu %10zu  %d", gain->gained, outcome->start + MAX(gain->frame, 1U) - 1,
                outcome->start + gain->old_frame - 1, gain->x);
         printf(outcome->command->job.profile->position_count > 1 ? ", %d\n" : "\n", gain->y);
     }
@@ -62,49 +107,61 @@ static void print_gains(const Outcome *outcome) {
 
 static void print_rest(const ImproveResult *result) {
     if (result->rest == REST_IN_SYNC) {
-        puts("the rest of the movie is joined on, and in sync");
+        puts("the rest of the movie is in sync, with its inputs unchanged");
     } else if (result->rest == REST_DELAYED) {
-        printf("the rest of the movie is joined on, and in sync after a wait of %u\n", result->rest_detail);
+        puts("the rest of the movie is in sync, after its waits were changed");
     } else if (result->rest == REST_REPAIRED) {
-        puts("the rest of the movie is joined on, and was repaired to stay in sync");
+        puts("the rest of the movie is in sync, after repairs");
+    }
+    if (result->cuts_rest) {
+        puts("the new movie ends at the goal");
+    } else if (result->milestones.count > 0) {
+        printf("the new movie passes every milestone of the old one (%u)\n", result->milestones.count);
     }
 }
 
 static void print_outcome(const Outcome *outcome) {
     const SearchCommand *command = outcome->command;
-    const char *end = command->job.task.problem.coast > 0 ? "last input" : "goal";
+    const bool coasts = !outcome->result->has_goal || command->job.task.problem.coast > 0;
+    const char *end = coasts ? "last input" : "goal";
     if (outcome->after < outcome->before) {
         printf("%zu frames to the %s, down from %zu: %zu gained\n", outcome->after, end, outcome->before,
                outcome->before - outcome->after);
     } else {
-        printf("%zu frames to the %s, as before: more --time, --width or 'inputs' may find a gain\n",
-               outcome->after, end);
+        printf("%zu frames to the %s, as before%s\n", outcome->after, end,
+               outcome->result->lost_count > 0 ? "" : ": more --time or --width may find a gain");
     }
     print_gains(outcome);
-    print_rest(outcome->result);
+    print_lost_gains(json_object_get(command->fields, "lost"));
+    if (command->job.written) {
+        print_rest(outcome->result);
+    }
     search_command_print_effort(command);
-    search_command_print_written(command, outcome->result->frames);
+    if (command->job.written) {
+        search_command_print_written(command, outcome->result->frames);
+    }
 }
 
 static void add_fields(const Outcome *outcome) {
-    const SearchCommand *command = outcome->command;
+    const SearchJob *job = &outcome->command->job;
     const ImproveResult *result = outcome->result;
     json_t *gains = json_array();
-    for (const Gain *gain = result->gains; gain < result->gains + result->gain_count; gain++) {
-        json_array_append_new(gains, json_pack("{si sI sI si si}", "gained", gain->gained, "frame",
-                                               (json_int_t)(outcome->start + gain->frame - 1), "old_frame",
-                                               (json_int_t)(outcome->start + gain->old_frame - 1), "x",
-                                               gain->x, "y", gain->y));
+    for (const ImproveGain *gain = result->gains; gain < result->gains + result->gain_count; gain++) {
+        json_array_append_new(
+            gains, json_pack("{si sI sI si si}", "gained", gain->gained, "frame",
+                             (json_int_t)(outcome->start + MAX(gain->frame, 1U) - 1), "old_frame",
+                             (json_int_t)(outcome->start + gain->old_frame - 1), "x", gain->x, "y", gain->y));
     }
     json_object_update_new(
-        command->fields,
-        json_pack("{sI sI si so ss sI si sb sI sI sf ss}", "before", (json_int_t)outcome->before, "after",
-                  (json_int_t)outcome->after, "coast", command->job.result.route.coast, "gains", gains,
-                  "rest", rest_names[result->rest], "length", (json_int_t)outcome->start + result->frames,
-                  "passes", result->passes, "interrupted", command->job.result.end == SEARCH_INTERRUPTED,
-                  "steps", (json_int_t)command->job.result.steps, "widest",
-                  (json_int_t)command->job.result.widest, "seconds", system_seconds() - command->job.began,
-                  "emulator", game_timing_name(command->job.game)));
+        outcome->command->fields,
+        json_pack("{sI sI si so so si ss sb sI si sb sI sI sf ss}", "before", (json_int_t)outcome->before,
+                  "after", (json_int_t)outcome->after, "coast", job->result.route.coast, "gains", gains,
+                  "lost", list_lost_gains(outcome), "milestones", result->milestones.count, "rest",
+                  rest_names[result->rest], "written", job->written, "length",
+                  (json_int_t)outcome->start + result->frames, "passes", result->passes, "interrupted",
+                  job->result.end == SEARCH_INTERRUPTED, "steps", (json_int_t)job->result.steps, "widest",
+                  (json_int_t)job->result.widest, "seconds", system_seconds() - job->began, "emulator",
+                  game_timing_name(job->game)));
 }
 
 static bool write_report(const Outcome *outcome, Error *error) {
@@ -117,8 +174,8 @@ static bool write_report(const Outcome *outcome, Error *error) {
         old[frame] = movie_input(whole, frame);
     }
     for (uint32_t i = 0; gains && i < result->gain_count; i++) {
-        gains[i] =
-            (ReportGain){(uint32_t)outcome->start + result->gains[i].frame - 1, result->gains[i].gained};
+        gains[i] = (ReportGain){(uint32_t)outcome->start + MAX(result->gains[i].frame, 1U) - 1,
+                                result->gains[i].gained};
     }
     const Report report = {.title = path_name(whole->path),
                            .old = {old, frames},
@@ -130,36 +187,46 @@ static bool write_report(const Outcome *outcome, Error *error) {
     return written;
 }
 
-Status improve_finish(SearchCommand *command, ImproveResult *result, Error *error) {
-    if (!job_leads(&command->job)) {
+// Says why a movie that could be written is not all that was asked for.
+static Status status_of(const Outcome *outcome, Error *error) {
+    const SearchJob *job = &outcome->command->job;
+    if (outcome->result->rest == REST_OUT_OF_SYNC) {
+        error_set(error, "the goal can be reached sooner, but the rest of the movie then loses sync. %s%s",
+                  job->written ? "The shorter beginning is in "
+                               : "Nothing was written. Give it a later 'goal' or "
+                                 "more --time, or add --keep-best to write the "
+                                 "shorter beginning alone",
+                  job->written ? job->output : "");
+    } else if (job->result.end == SEARCH_INTERRUPTED) {
+        error_set(error, "it was interrupted, and %s is the best so far. %s", job->output,
+                  search_command_resume_advice(outcome->command));
+    } else if (job->result.end != SEARCH_FOUND) {
+        error_set(error, "it ended early, and %s is the best so far", job->output);
+    } else {
         return STATUS_DONE;
     }
-    command->job.result = result->search;
-    result->search = (SearchResult){0};
-    const size_t start = command->job.game->movie.frames;
-    Outcome outcome = {command, result, start, start + result->old_frames,
-                       start + command->job.result.route.frames};
-    const ResultRequest request = {.path = command->job.output,
-                                   .inputs = result->inputs,
-                                   .count = result->frames,
-                                   .comment = NULL,
-                                   .check = confirm,
-                                   .context = &outcome,
-                                   .played = command->job.task.machine};
-    if (!result_write(command->job.game, &request, error)) {
+    return STATUS_NO;
+}
+
+Status improve_finish(SearchCommand *command, const ImproveResult *result, Error *error) {
+    SearchJob *job = &command->job;
+    if (!job_leads(job)) {
+        return STATUS_DONE;
+    }
+    if (!improve_write(job, result, error)) {
         return STATUS_BAD_INPUT;
     }
+    const size_t start = job->game->movie.frames;
+    const Outcome outcome = {command, result, start, start + result->old_frames,
+                             start + job->result.route.frames};
     warn(&outcome);
+    add_fields(&outcome);
     if (!command->call->json) {
         print_outcome(&outcome);
     }
-    add_fields(&outcome);
-    Status status = write_report(&outcome, error) ? search_command_verify(command, error) : STATUS_BAD_INPUT;
-    if (status == STATUS_DONE && command->job.result.end == SEARCH_INTERRUPTED) {
-        error_set(error, "it was interrupted, and %s is the best so far. %s", command->job.output,
-                  search_command_resume_advice(command));
-        status = STATUS_NO;
-    }
+    Status status = write_report(&outcome, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+    status = status == STATUS_DONE && job->written ? search_command_verify(command, error) : status;
+    status = status == STATUS_DONE ? status_of(&outcome, error) : status;
     return command->call->json && status != STATUS_BAD_INPUT
                ? print_json(json_incref(command->fields), status, error)
                : status;

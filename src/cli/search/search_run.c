@@ -113,7 +113,8 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
     const Call *call = command->call;
     const char *report = call_text(call, "report");
     int64_t width = 0;
-    request->game = (GameRequest){.rom = call_text(call, "rom"), .movie = call_text(call, "start")};
+    request->game.rom = call_flag(call, "rom") ? call_text(call, "rom") : request->game.rom;
+    request->game.movie = call_text(call, "start");
     if (!call_require(call, "output", &request->game.output, error) ||
         !ranks_join(&command->cluster, error)) {
         return false;
@@ -143,13 +144,11 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
 }
 
 bool search_command_open(SearchCommand *command, const Call *call, const char *profile_path, Error *error) {
-    return search_command_open_movie(command, call, profile_path, NULL, error);
+    return search_command_open_files(command, call, (JobRequest){.profile = profile_path}, error);
 }
 
-bool search_command_open_movie(SearchCommand *command, const Call *call, const char *profile_path,
-                               const char *movie, Error *error) {
+bool search_command_open_files(SearchCommand *command, const Call *call, JobRequest request, Error *error) {
     *command = (SearchCommand){.call = call, .fields = json_object(), .shown_at = system_seconds()};
-    JobRequest request = {.profile = profile_path, .whole = movie};
     const bool opened = read_request(command, &request, error) && job_open(&command->job, &request, error);
     print_warnings(&command->job.warnings);
     return opened && search_command_check_output(command, call_text(call, "report"), error);

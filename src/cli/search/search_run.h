@@ -43,9 +43,8 @@ typedef struct {
 // Reads the options, loads the profile, the ROM and the start movie, and plays that. Close the command either
 // way.
 bool search_command_open(SearchCommand *command, const Call *call, const char *profile_path, Error *error);
-// The same, but the game is that of `movie`, cut where the start movie ends.
-bool search_command_open_movie(SearchCommand *command, const Call *call, const char *profile_path,
-                               const char *movie, Error *error);
+// The same, for a request that has only its `profile`, `whole` and `game.rom`. Each may be NULL.
+bool search_command_open_files(SearchCommand *command, const Call *call, JobRequest request, Error *error);
 void search_command_close(SearchCommand *command);
 
 // Runs job_search. From here on Ctrl-C stops the search, not the program.

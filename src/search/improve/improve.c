@@ -1,4 +1,3 @@
-// Runs the passes, and shares out the time among them.
 #include "search/improve/improve.h"
 
 #include <stdlib.h>
@@ -6,166 +5,135 @@
 
 #include "base/memory.h"
 #include "base/system.h"
+#include "search/cluster.h"
 #include "search/improve/improver.h"
 
-// The share of the time that is left which each pass takes. Cheap passes come first: each makes the guide
-// better for the next. The last share is for all further passes.
-static const double pass_shares[] = {0.02, 0.03, 0.05, 0.1, 0.3, 0.7};
+static bool check_job(const SearchJob *job, const ImproveSettings *settings, Error *error) {
+    const Profile *profile = job->profile;
+    const Cluster *cluster = job->options.cluster;
+    if (profile->moves) {
+        return SCRIPT_FAIL(profile->moves, error,
+                           "improve works frame by frame; give it the ROM, or a profile with 'inputs'");
+    }
+    if (job->options.checkpoint && cluster && cluster->ranks > 1) {
+        return FAIL(error, "improve keeps no checkpoints on several ranks; leave out --checkpoint");
+    }
+    if (settings->goal_only && !job->task.problem.evaluator.has_goal) {
+        return FAIL(error, "--goal-only needs a profile with a 'goal'");
+    }
+    // The movie stands in for the inputs and the goal that a search would need.
+    static const Input directions[] = {0, PAD_LEFT, PAD_RIGHT, PAD_UP, PAD_DOWN, PAD_A};
+    SearchTask task = job->task;
+    task.problem.evaluator.has_goal = true;
+    if (task.problem.input_count == 0) {
+        task.problem.inputs = directions;
+        task.problem.input_count = COUNT_OF(directions);
+    }
+    return task_check(&task, error);
+}
 
-#define REST_SHARE 0.1 // of the time, kept back for repairs after the goal
+static uint64_t fingerprint(const Improver *improver) {
+    const ImproveSettings *settings = improver->settings;
+    const uint32_t values[] = {settings->from, settings->to, settings->window};
+    const uint64_t hash =
+        XXH3_64bits_withSeed(values, sizeof values, improver->job->task.problem.fingerprint);
+    return XXH3_64bits_withSeed(improver->old, improver->old_frames * sizeof(Input), hash);
+}
 
-enum { LAST_REPLAYS = 3 }; // of the whole movie, for which time is kept back
+static Input *copy_draft(const Improver *improver, uint32_t frames, Error *error) {
+    Input *inputs = memory_new(frames, sizeof *inputs, error);
+    return inputs ? memcpy(inputs, improver->draft, frames * sizeof *inputs) : NULL;
+}
 
-static bool trace_old(Improver *improver, Error *error) {
-    const ImproveRequest *request = improver->request;
+// The new movie has blank frames at its end if the old one has, and then ends at the same moment of the game.
+static uint32_t movie_length(const Improver *improver, const Route *route) {
+    const ImproveResult *result = improver->result;
+    const uint32_t last_input = inputs_until_last(improver->draft, improver->draft_frames);
+    const bool ends_blank = inputs_until_last(improver->old, improver->old_frames) < improver->old_frames;
+    const bool pads = result->has_goal ? improver->job->task.problem.coast == 0 : ends_blank;
+    const uint32_t padded = improver->draft_frames - MIN(improver->padding, improver->draft_frames);
+    return result->cuts_rest ? route->frames : MAX(MAX(last_input, route->frames), pads ? padded : 0);
+}
+
+static bool describe_route(Improver *improver, Error *error) {
+    SearchJob *job = improver->job;
     ImproveResult *result = improver->result;
-    Deck *deck = &improver->deck;
-    const uint32_t most = request->frames + MAX(improver->problem->coast, IMPROVE_OVERRUN);
-    if (!deck_open(deck, improver->problem, most, error)) {
+    Route *route = &job->result.route;
+    const uint32_t end = improver->parts[result->has_goal ? 0 : improver->part_count - 1].draft_end;
+    const bool coasts = !result->has_goal || job->task.problem.coast > 0;
+    route->frames =
+        coasts ? inputs_until_last(improver->draft, result->has_goal ? end : improver->draft_frames) : end;
+    route->coast = end - MIN(route->frames, end);
+    result->frames = movie_length(improver, route);
+    route->inputs = copy_draft(improver, route->frames, error);
+    result->inputs = copy_draft(improver, result->frames, error);
+    return route->inputs && result->inputs;
+}
+
+// Those that the new movie has not matched since.
+static bool list_lost_gains(Improver *improver, Error *error) {
+    ImproveResult *result = improver->result;
+    result->lost = memory_new(improver->part_count, sizeof *result->lost, error);
+    for (uint32_t number = 0; result->lost && number < improver->part_count; number++) {
+        MoviePart *part = &improver->parts[number];
+        if (part->lost.inputs && (result->rest == REST_OUT_OF_SYNC ||
+                                  part->lost.frames < part->draft_end - draft_begin(improver, number))) {
+            result->lost[result->lost_count++] = part->lost;
+            part->lost.inputs = NULL;
+        }
+    }
+    return result->lost != NULL;
+}
+
+static void close_improver(Improver *improver) {
+    for (uint32_t i = 0; i < improver->part_count; i++) {
+        free(improver->parts[i].lost.inputs);
+    }
+    for (uint32_t i = 0; i < improver->position_count; i++) {
+        profile_free(improver->positions[i].profile);
+    }
+    greenzone_close(&improver->best);
+    free(improver->draft);
+    free(improver->parts);
+    free(improver->roles);
+    free(improver->part_folder);
+}
+
+bool improve_run(SearchJob *job, const ImproveSettings *settings, ImproveResult *result, Error *error) {
+    *result =
+        (ImproveResult){.has_goal = job->task.problem.evaluator.has_goal, .cuts_rest = settings->goal_only};
+    if (!check_job(job, settings, error)) {
         return false;
     }
-    const double opened = improver_now(improver);
-    for (uint32_t frame = 0; frame < most && !line_end(&deck->line)->goal; frame++) {
-        if (!deck_step(deck, frame < request->frames ? request->inputs[frame] : 0, error)) {
-            return false;
-        }
-        if (machine_failure(deck->machine)) {
-            return FAIL(error, "the core died on the movie: %s", machine_failure(deck->machine));
-        }
-        result->old_failure =
-            !result->old_failure && line_end(&deck->line)->failed ? frame + 1 : result->old_failure;
-    }
-    if (!line_end(&deck->line)->goal) {
-        return FAIL(error,
-                    "the movie never reaches the profile's goal, not even in %u blank frames after its end; "
-                    "`frameshave play --watch` shows what it does",
-                    most - request->frames);
-    }
-    if (deck->line.frames <= request->from) {
-        return FAIL(error, "the movie reaches the goal at frame %u, before frame %u, where the search begins",
-                    request->first_frame + deck->line.frames - 1, request->first_frame + request->from);
-    }
-    improver->frame_seconds = (improver_now(improver) - opened) / deck->line.frames;
-    result->old_frames = improver_cost(improver, &deck->line);
-    result->old_coast = deck->line.frames - result->old_frames;
-    return line_copy(&improver->old, &deck->line, deck->line.frames, error);
-}
-
-static uint64_t fingerprint(const ImproveRequest *request) {
-    const uint32_t settings[] = {request->from, request->to, request->window};
-    const uint64_t hash = XXH3_64bits_withSeed(settings, sizeof settings, request->problem->fingerprint);
-    return XXH3_64bits_withSeed(request->inputs, request->frames * sizeof(Input), hash);
-}
-
-static bool open_improver(Improver *improver, Error *error) {
-    if (!trace_old(improver, error)) {
-        return false;
-    }
-    improver->state = memory_new(improver->deck.machine->batch.size, 1, error);
-    return improver->state && improver_set_best(improver, &improver->old, error) &&
-           improver_begin_pass(improver, error) && improver_resume(improver, error);
-}
-
-static bool end_pass(Improver *improver, double began, Error *error) {
-    const ImproveRequest *request = improver->request;
-    Standing *standing = &improver->standing;
-    const uint32_t cost = improver_cost(improver, &improver->best);
-    const ImprovePass pass = {++standing->passes, cost, standing->pass_began - cost, standing->widest,
-                              improver_now(improver) - began};
-    standing->stale = pass.gained > 0 ? 0 : standing->stale + 1;
-    if (request->tell) {
-        request->tell(request->tell_context, &pass);
-    }
-    return improver_begin_pass(improver, error);
-}
-
-static bool run_pass(Improver *improver, Error *error) {
-    const double began = improver_now(improver);
-    const double share = pass_shares[MIN(improver->standing.passes, COUNT_OF(pass_shares) - 1)];
-    const bool last = improver->standing.passes + 1 == improver->request->passes;
-    improver->pass_deadline =
-        began + (improver->deadline - began) * (last ? pass_shares[COUNT_OF(pass_shares) - 1] : share);
-    improver->result->search.log = (SearchLog){0};
-    for (bool over = false; !over && !improver_must_stop(improver);) {
-        if (!improver_search_window(improver, &over, error)) {
-            return false;
-        }
-        if (improver->result->search.end == SEARCH_INTERRUPTED) {
-            break;
-        }
-        improver->standing.searches++;
-        if ((over && !end_pass(improver, began, error)) || !improver_save(improver, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Once every style has failed, only a wider beam can help.
-static bool is_worth_a_pass(const Improver *improver) {
-    const Standing *standing = &improver->standing;
-    const uint32_t passes = improver->request->passes;
-    const bool widens = improver_is_timed(improver) && standing->passes < COUNT_OF(pass_shares);
-    return (passes == 0 || standing->passes < passes) && (standing->stale < IMPROVE_STYLES || widens);
-}
-
-static bool run_passes(Improver *improver, Error *error) {
-    const ImproveRequest *request = improver->request;
-    const double seconds =
-        improver->options->seconds - LAST_REPLAYS * improver->frame_seconds * request->frames;
-    const bool has_rest = inputs_until_last(request->inputs, request->frames) > improver->old.frames;
-    improver->deadline = seconds * (has_rest ? 1 - REST_SHARE : 1);
-    while (is_worth_a_pass(improver) && !improver_must_stop(improver)) {
-        if (!run_pass(improver, error)) {
-            return false;
-        }
-    }
-    improver->deadline = seconds;
-    return improver_settle(improver, error);
-}
-
-static bool describe(const Improver *improver, Error *error) {
-    const Line *best = &improver->best;
-    SearchResult *search = &improver->result->search;
-    const uint32_t frames = improver_cost(improver, best);
-    search->route = (Route){.inputs = memory_new(frames, sizeof(Input), error),
-                            .frames = frames,
-                            .coast = best->frames - frames,
-                            .stage = line_end(best)->stage,
-                            .score = line_end(best)->score};
-    if (search->route.inputs) {
-        memcpy(search->route.inputs, best->inputs, frames * sizeof(Input));
-    }
-    search->steps = improver->standing.steps;
-    search->seconds = improver_now(improver);
-    improver->result->passes = improver->standing.passes;
-    return search->route.inputs != NULL;
-}
-
-bool improve_run(const ImproveRequest *request, const SearchOptions *options, ImproveResult *result,
-                 Error *error) {
-    *result = (ImproveResult){0};
-    Improver improver = {.request = request,
-                         .problem = request->problem,
-                         .options = options,
+    const size_t start = job->game->movie.frames;
+    search_result_free(&job->result);
+    job->result = (SearchResult){.threads = job->workspace.pool.count, .lanes = job->workspace.pool.lanes};
+    Improver improver = {.job = job,
+                         .settings = settings,
                          .result = result,
-                         .fingerprint = fingerprint(request),
-                         .began = system_seconds()};
-    const bool ran = open_improver(&improver, error) && run_passes(&improver, error) &&
-                     join_rest(&improver, error) && gains_find(&improver, error) &&
-                     describe(&improver, error);
-    guide_free(&improver.guide);
-    line_free(&improver.old);
-    line_free(&improver.best);
-    deck_close(&improver.deck);
-    free(improver.state);
-    free(improver.window_folder);
+                         .effort = {job_options_now(job), &job->result, system_seconds(), 0},
+                         .old = job->whole.inputs + start,
+                         .old_frames = (uint32_t)(job->whole.frames - start),
+                         .padding = MAX(job->task.problem.coast, (uint32_t)MILESTONE_COAST),
+                         .greenzone = &job->workspace.greenzone};
+    improver.fingerprint = fingerprint(&improver);
+    const bool ran = improver_study(&improver, error) &&
+                     (result->has_goal ? improver_reach_goal : improver_run_rounds)(&improver, error) &&
+                     describe_route(&improver, error) && improver_list_gains(&improver, error) &&
+                     list_lost_gains(&improver, error);
+    job->result.seconds = system_seconds() - improver.effort.began;
+    close_improver(&improver);
     return ran;
 }
 
 void improve_result_free(ImproveResult *result) {
-    search_result_free(&result->search);
-    free(result->gains);
+    for (uint32_t i = 0; i < result->lost_count; i++) {
+        free(result->lost[i].inputs);
+    }
+    milestones_free(&result->milestones);
     free(result->inputs);
+    free(result->leads);
+    free(result->gains);
+    free(result->lost);
     *result = (ImproveResult){0};
 }

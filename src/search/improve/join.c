@@ -1,161 +1,96 @@
-// Puts the rest of a line's inputs after a draft. Where they stop giving the line's path, a short search
-// looks for a way to get back in step with it.
-#include <stdlib.h>
-
+// Gets the draft through a part whose start has changed.
 #include "base/memory.h"
 #include "search/improve/improver.h"
 
 enum {
-    BACK_OFF = 90,       // a repair begins this many frames before the paths part...
-    REPAIR_FRAMES = 240, // ...and may end this many after
-    REPAIR_WIDTH = 4000,
-    ASTRAY_FRAMES = 600, // for which inputs that have left the path may still lead to the goal
-    LONGEST_DELAY = 64,  // tried one by one; it covers the usual frame rules
-    REPAIR_TIME_PARTS = 8,
+    CHEAP_WAIT = 2, // a repair is unlikely to lose less
+    REPAIR_ATTEMPTS = 2,
+    REPAIRS_A_PART = 8, // each gets this share of the part's time at first
+    RETRY_GROWTH = 4,
 };
 
-static const GuideStyle repair_style = {.reach = 8, .look = 2, .pull = 8};
-
-// Plays the line's inputs from the join's frame, and counts in `*same` the first ones that give its path.
-static bool follow(Deck *deck, const Join *join, uint32_t *same, bool *arrived, Error *error) {
-    const Line *line = join->line;
-    const uint32_t patience = join->past_goal ? 0 : ASTRAY_FRAMES;
-    bool failed = false;
-    *same = 0;
-    *arrived = !join->past_goal && line_end(&deck->line)->goal;
-    for (uint32_t played = 0;
-         join->frame + played < line->frames && played - *same <= patience && !failed && !*arrived;
-         played++) {
-        if (!deck_step(deck, line->inputs[join->frame + played], error)) {
-            return false;
-        }
-        const Point *point = line_end(&deck->line);
-        const Point *expected = &line->points[join->frame + played + 1];
-        failed = !join->past_goal && point->failed && !expected->failed;
-        *same += *same == played && !failed && points_coincide(point, expected);
-        *arrived = !join->past_goal && point->goal;
+// Follows the best movie through the part, and ends by frame `latest`.
+static bool repair(Improver *improver, uint32_t number, Rejoin join, uint32_t latest, double deadline,
+                   bool *joined, Error *error) {
+    MoviePart *part = &improver->parts[number];
+    const uint32_t begin = draft_begin(improver, number);
+    const uint32_t best = best_begin(improver, number);
+    PartProblem problem;
+    Trajectory guide = {0};
+    join.trajectory = &guide;
+    join.most_frames = latest - MIN(begin, latest);
+    bool done = part_problem_open(&problem, improver, number, error);
+    problem.search.deadline = deadline;
+    done =
+        done &&
+        trajectory_record(&guide, &improver->best, best, part->best_end - best, &problem.evaluator, error) &&
+        part_rejoin(&problem.search, &join, joined, error);
+    if (done && *joined) {
+        const Trajectory *repaired = &problem.search.recorder.trajectory;
+        part->draft_end = begin + repaired->frames;
+        done =
+            draft_splice(improver, begin, improver->draft_frames, repaired->inputs, repaired->frames,
+                         error) &&
+            draft_splice(improver, part->draft_end, part->draft_end, improver->best.inputs + part->best_end,
+                         improver->best.frames - part->best_end, error);
     }
-    *arrived |= join->past_goal && join->frame + *same == line->frames;
-    return true;
+    part_close(&problem.search);
+    trajectory_free(&guide);
+    return done && greenzone_load(improver->greenzone, improver->draft, improver->draft_frames, error);
 }
 
-// Searches from the end of the deck until a state is in step with the line beyond its frame `parted`.
-static bool repair(Improver *improver, Join *join, const Guide *guide, uint32_t parted, bool *mended,
-                   Error *error) {
-    const Line *line = join->line;
-    const uint32_t width = improver->problem->width;
-    const uint32_t frames = MIN(parted - join->frame + REPAIR_FRAMES,
-                                line->frames - MIN(improver->deck.line.frames, line->frames));
-    const double seconds = (improver->deadline - improver_now(improver)) / REPAIR_TIME_PARTS;
-    Foray foray = {.follower = {.guide = guide,
-                                .start = {join->frame, 0},
-                                .rejoin_at = MIN(parted + IN_STEP_FRAMES, line->frames),
-                                .least_lead = !join->past_goal,
-                                .past_goal = join->past_goal},
-                   .frames = frames,
-                   .width = width > 0 ? MIN(width, REPAIR_WIDTH) : REPAIR_WIDTH,
-                   .seconds = improver_allow(improver, frames, seconds)};
-    Route route = {0};
-    Track track = foray.follower.start;
-    *mended = false;
-    const bool done =
-        frames == 0 || (foray_run(improver, &foray, &route, error) &&
-                        foray_play(improver, &foray.follower, &route, route.frames, &track, mended, error));
-    free(route.inputs);
-    *mended &= follower_has_arrived(&foray.follower, track, line_end(&improver->deck.line));
-    join->frame = track.frame;
-    return done;
-}
-
-bool join_run(Improver *improver, Join *join, bool *joined, Error *error) {
-    Deck *deck = &improver->deck;
-    Guide guide = {0};
-    bool done = !join->repairs || guide_build(&guide, join->line, repair_style, error);
-    for (bool mended = true; done && mended;) {
-        const uint32_t began = deck->line.frames;
-        uint32_t same = 0;
-        done = follow(deck, join, &same, joined, error);
-        join->synced = began + same;
-        if (!done || *joined || !join->repairs || improver_must_stop(improver)) {
+// The frame at which a movie passes a milestone of the part.
+static uint32_t frame_of(const Improver *improver, Greenzone *movie, uint32_t begin, uint32_t first,
+                         uint32_t milestone) {
+    const Milestone *milestones = improver->result->milestones.items;
+    greenzone_seek(movie, begin);
+    for (uint32_t passed = first; movie->at < movie->frames; greenzone_seek(movie, movie->at + 1)) {
+        passed = milestones_advance(milestones, milestone + 1, passed, &movie->worker.machine->batch, 0);
+        if (passed > milestone) {
             break;
         }
-        const uint32_t parted = join->frame + same + 1;
-        const uint32_t kept = same - MIN(same, BACK_OFF);
-        deck_rewind(deck, began + kept);
-        join->frame += kept;
-        done = repair(improver, join, &guide, parted, &mended, error);
     }
-    guide_free(&guide);
-    return done;
+    return movie->at;
 }
 
-// Tries the rest in the way that `rest` names. If that keeps it in sync, it becomes the result's.
-static bool try_rest(Improver *improver, const Line *movie, RestState rest, uint32_t delay, Error *error) {
-    ImproveResult *result = improver->result;
-    Join join = {
-        .line = movie, .frame = improver->old.frames, .past_goal = true, .repairs = rest == REST_REPAIRED};
+bool join_fall_back(Improver *improver, uint32_t number, bool keeps_start, Error *error) {
+    const MoviePart *part = &improver->parts[number];
+    const Milestone *milestones = improver->result->milestones.items;
+    uint32_t own = draft_begin(improver, number);
+    uint32_t best = best_begin(improver, number);
+    uint32_t end = part->end;
+    while (end > part->first && milestones[end - 1].frame == milestones[part->end - 1].frame) {
+        end--;
+    }
+    if (keeps_start && end > part->first) {
+        own = frame_of(improver, improver->greenzone, own, part->first, end - 1);
+        best = frame_of(improver, &improver->best, best, part->first, end - 1);
+    }
+    return draft_splice(improver, own, improver->draft_frames, improver->best.inputs + best,
+                        improver->best.frames - best, error);
+}
+
+bool join_part(Improver *improver, uint32_t part, double seconds, RestState *how, Error *error) {
+    *how = REST_IN_SYNC;
+    if (draft_is_in_sync(improver, part)) {
+        return true;
+    }
+    ImproveEffort *effort = &improver->effort;
+    const WaitChoice wait = waits_find_longer(improver, part);
+    const uint32_t attempts = !wait.found ? REPAIR_ATTEMPTS : wait.shift > CHEAP_WAIT;
     bool joined = false;
-    bool done = deck_load(&improver->deck, improver->best.inputs, improver->best.frames, error);
-    for (uint32_t frame = 0; done && frame < delay; frame++) {
-        done = deck_step(&improver->deck, 0, error);
+    for (uint32_t attempt = 1; attempt <= attempts && !joined; attempt++) {
+        // With no wait to fall back on, the whole lead is at stake.
+        const double share = seconds / REPAIRS_A_PART * (attempt > 1 ? RETRY_GROWTH : 1);
+        const double deadline =
+            MIN(effort_now(effort) + share * REPAIRS_A_PART / (wait.found ? 2 : 1), improver->deadline);
+        const uint32_t latest = wait.found ? wait.end - 1 : draft_latest_end(improver, part);
+        if (!effort_must_stop(effort, deadline) &&
+            !repair(improver, part, (Rejoin){.repairs = attempt, .seconds = share}, latest, deadline, &joined,
+                    error)) {
+            return false;
+        }
     }
-    done = done && join_run(improver, &join, &joined, error);
-    if (joined) {
-        result->rest = rest;
-        result->rest_detail = delay;
-    } else if (rest == REST_IN_SYNC) {
-        result->rest_detail = join.synced;
-    }
-    return done;
-}
-
-// In order of what they cost the movie: as it is, after a short wait, repaired, and after as long a wait as
-// was gained, which puts the game's clocks back where they were.
-static bool sync_rest(Improver *improver, const Line *movie, Error *error) {
-    const RestState *rest = &improver->result->rest;
-    const uint32_t gained = improver->old.frames - MIN(improver->best.frames, improver->old.frames);
-    improver->result->rest = REST_OUT_OF_SYNC;
-    bool done = try_rest(improver, movie, REST_IN_SYNC, 0, error);
-    for (uint32_t delay = 1; done && *rest == REST_OUT_OF_SYNC && delay < MIN(gained, LONGEST_DELAY) &&
-                             !improver_must_stop(improver);
-         delay++) {
-        done = try_rest(improver, movie, REST_DELAYED, delay, error);
-    }
-    return done && (*rest != REST_OUT_OF_SYNC || try_rest(improver, movie, REST_REPAIRED, 0, error)) &&
-           (*rest != REST_OUT_OF_SYNC || try_rest(improver, movie, REST_DELAYED, gained, error));
-}
-
-static bool set_movie(ImproveResult *result, const Line *line, uint32_t frames, const Input *rest,
-                      uint32_t more, Error *error) {
-    result->frames = frames + more;
-    result->inputs = memory_new(result->frames, sizeof(Input), error);
-    if (result->inputs) {
-        memcpy(result->inputs, line->inputs, frames * sizeof(Input));
-        memcpy(result->inputs + frames, rest, more * sizeof(Input));
-    }
-    return result->inputs != NULL;
-}
-
-bool join_rest(Improver *improver, Error *error) {
-    const ImproveRequest *request = improver->request;
-    ImproveResult *result = improver->result;
-    const Line *best = &improver->best;
-    const uint32_t more = request->frames - MIN(improver->old.frames, request->frames);
-    const Input *rest = request->inputs + (request->frames - more);
-    if (inputs_until_last(rest, more) == 0) {
-        const bool coasts = improver->problem->coast > 0;
-        return set_movie(result, best, improver_cost(improver, best), rest, coasts ? 0 : more, error);
-    }
-    result->rest = REST_IN_SYNC;
-    if (improver_cost(improver, best) == result->old_frames) {
-        return set_movie(result, best, best->frames, rest, more, error);
-    }
-    const Line *played = &improver->deck.line;
-    Line movie = {0};
-    const bool done = deck_load(&improver->deck, request->inputs, request->frames, error) &&
-                      line_copy(&movie, played, played->frames, error) && sync_rest(improver, &movie, error);
-    line_free(&movie);
-    return done &&
-           (result->rest == REST_OUT_OF_SYNC ? set_movie(result, best, best->frames, rest, more, error)
-                                             : set_movie(result, played, played->frames, rest, 0, error));
+    *how = joined ? REST_REPAIRED : wait.found ? REST_DELAYED : REST_OUT_OF_SYNC;
+    return *how != REST_DELAYED || waits_apply(improver, &wait, error);
 }

@@ -1,0 +1,31 @@
+// The clock that all searches of one `improve` go by, and the sum of what they have done.
+#pragma once
+
+#include "search/search.h"
+
+typedef struct {
+    SearchOptions options;
+    SearchResult *sum;
+    double began;
+    double frame_seconds; // what one frame on one lane takes
+} ImproveEffort;
+
+// The time since the start; the same on all ranks. Deadlines are such times.
+double effort_now(const ImproveEffort *effort);
+
+static inline bool effort_is_timed(const ImproveEffort *effort) {
+    return effort->options.seconds > 0;
+}
+
+static inline bool effort_was_interrupted(const ImproveEffort *effort) {
+    return effort->sum->end == SEARCH_INTERRUPTED;
+}
+
+// Never true without a time limit.
+bool effort_is_past(const ImproveEffort *effort, double deadline);
+// Whether it is past the deadline, is interrupted or has run out of memory.
+bool effort_must_stop(ImproveEffort *effort, double deadline);
+// For an error in mid-search, which must not cost what has been found. Returns true.
+bool effort_run_out(ImproveEffort *effort, const Error *error);
+// Adds all but the steps.
+void effort_add(ImproveEffort *effort, const SearchResult *result);
