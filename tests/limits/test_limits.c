@@ -215,7 +215,7 @@ static void random_numbers(void **state) {
         {"lua a.lua 'return { generator = { kind = \"lcg\", modulus = 70368744181907, multiplier = 5, "
          "increment = 0 } }';"
          "frameshave rng distance a.lua 1 123456789",
-         "below 2^44"},
+         "the limit is 2^44"},
         {"lua a.lua 'return { generator = { kind = \"xorshift\", bits = 32, shifts = many(17, 1) } }'; "
          "frameshave rng step a.lua 1",
          "at most 16"},

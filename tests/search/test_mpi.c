@@ -45,8 +45,10 @@ static void a_search_over_tcp_outlives_a_lost_rank(void **state) {
         skip();
     }
     const char *saving = "wide.lua --threads 1 --checkpoint saved";
+    // On one lane the search is far from its end when the rank is killed.
     assert_int_not_equal(
-        shell(TWO_HOSTS " saved/frames.checkpoint %s --checkpoint-every 0.05s -o lost.fm2", saving).status,
+        shell(TWO_HOSTS " saved/frames.checkpoint %s --lanes 1 --checkpoint-every 0.05s -o lost.fm2", saving)
+            .status,
         0);
     assert_false(file_exists("lost.fm2"));
     assert_string_not_equal(read_bytes("rank0.net").data, read_bytes("rank1.net").data);
