@@ -136,10 +136,13 @@ static void a_version_1_checkpoint_still_opens(void **state) {
     Journal journal;
     ShotPlan plan = {0};
     ShotRanking ranking = {&plan, 0, 1};
-    assert_ok(journal_open(&journal, &(SearchOptions){.checkpoint = ".", .resume = true}, 42, &error), error);
-    assert_false(journal_recall(&journal, 76, &ranking));
-    assert_true(journal_recall(&journal, 77, &ranking));
-    assert_false(journal_recall(&journal, 77, &ranking));
+    assert_ok(journal_open(&journal, &(SearchOptions){.checkpoint = ".", .resume = true}, 42,
+                           &(SearchResult){0}, &error),
+              error);
+    assert_false(journal_peek(&journal, 76, &ranking));
+    assert_true(journal_peek(&journal, 77, &ranking));
+    journal_accept(&journal);
+    assert_false(journal_peek(&journal, 77, &ranking));
     journal_close(&journal);
     const ShotPlan expected = {.shots = {7518, 3},
                                .count = 2,

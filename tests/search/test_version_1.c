@@ -105,12 +105,33 @@ static void another_problem_is_refused(void **state) {
     }
 }
 
+// Here every shot ends three frames later than the checkpoint says, as it might under a corrected timing.
+static void shots_that_play_differently_are_searched_again(void **state) {
+    (void)state;
+    const char *command = resuming(&samples[MOVES], "fceux");
+    assert_says(0, "now play differently",
+                "sed -i 's/{ tap = \"B\" },/{ frames = 3 }, &/' pool.lua && frameshave %s --width 1",
+                command);
+    shell_json("frameshave search pool.lua -o whole.fm2 --threads 1 --width 1 --json && rm beam.lua");
+    assert_string_equal(shell("grep '^|' out.fm2").out, shell("grep '^|' whole.fm2").out);
+}
+
+// A folder is in the way of the copy that each save makes first.
+static void moves_go_on_when_the_checkpoint_cannot_be_saved(void **state) {
+    (void)state;
+    assert_says(0, "a checkpoint was not saved",
+                "mkdir saved/moves.version-1 && frameshave %s --width 2 --checkpoint-every 0.001s",
+                resuming(&samples[MOVES], "fceux"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_goes_on_under_every_timing),
         cmocka_unit_test(the_stored_work_is_not_done_again),
         cmocka_unit_test(ranks_resume_it_too),
         cmocka_unit_test(another_problem_is_refused),
+        cmocka_unit_test(shots_that_play_differently_are_searched_again),
+        cmocka_unit_test(moves_go_on_when_the_checkpoint_cannot_be_saved),
     };
     return RUN_TESTS(tests);
 }

@@ -156,7 +156,7 @@ bool genetic_refine(ShotPlanner *planner, MovePosition *position, Error *error) 
     const PartialPlan partial = planner_begin_plan(position);
     const uint64_t question = planner_question(&partial, JOURNAL_TOPIC);
     if (move->generations == 0 || position->ranking.count == 0 ||
-        journal_recall(&planner->journal, question, &position->ranking)) {
+        planner_recall(planner, &partial, JOURNAL_TOPIC)) {
         return true;
     }
     Breeding breeding = {.planner = planner,

@@ -196,8 +196,9 @@ static bool search_and_report(MovesSearch *search, Error *error) {
     if (failed && best->node == 0) {
         return false;
     }
-    if (failed || !journal_save(&search->planner.journal, error)) {
-        result->mishap = *error;
+    journal_save(&search->planner.journal);
+    if (failed) {
+        search_note_cut_short(result, error);
     }
     result->end = best->reaches_goal         ? SEARCH_FOUND
                   : failed                   ? SEARCH_OUT_OF_MEMORY
@@ -232,7 +233,8 @@ bool moves_search(SearchJob *job, const MovesRequest *request, MovesResult *move
 
         task_check(&job->task, error) && player_open(&search.player, &job->task, &search.options, error) &&
         fit_width(&search, error) && rounds_open_planner(planner, &search.player, search.widest, error) &&
-        journal_open(&planner->journal, &search.options, job->task.problem.fingerprint, error) &&
+        journal_open(&planner->journal, &search.options, job->task.problem.fingerprint, &job->result,
+                     error) &&
         move_log_open(&planner->log, request->log_file, error) && search_and_report(&search, error);
     moves->origin = search.player.origin;
     search.player.origin = NULL;

@@ -25,7 +25,8 @@ bool planner_open(ShotPlanner *planner, MovePlayer *player, uint32_t room, size_
     planner->shots = memory_new(planner->capacity, sizeof(SweepShot), error);
     planner->outcomes = memory_new(planner->capacity, sizeof(MoveOutcome), error);
     planner->found.plans = memory_new(room, sizeof(ShotPlan), error);
-    return planner->shots && planner->outcomes && planner->found.plans;
+    planner->recalled = memory_new(2, player->state_size, error);
+    return planner->shots && planner->outcomes && planner->found.plans && planner->recalled;
 }
 
 void planner_close(ShotPlanner *planner) {
@@ -34,6 +35,7 @@ void planner_close(ShotPlanner *planner) {
     free(planner->shots);
     free(planner->outcomes);
     free(planner->found.plans);
+    free(planner->recalled);
 }
 
 bool planner_play(ShotPlanner *planner, size_t count, uint8_t *end_states) {
@@ -74,6 +76,54 @@ uint64_t planner_question(const PartialPlan *partial, uint64_t topic) {
     return XXH3_64bits_withSeed(facts, sizeof facts, topic);
 }
 
+static void offer_found(const ShotPlanner *planner, MovePosition *position) {
+    for (uint32_t i = 0; i < planner->found.count; i++) {
+        ranking_offer(&position->ranking, &planner->found.plans[i]);
+    }
+}
+
+// Plays the shots that a plan adds to a partial one. The key of an exit is left out of the comparison, since
+// it changes with the machine's rows.
+static bool plays_as_stored(ShotPlanner *planner, PartialPlan partial, const ShotPlan *stored) {
+    const MovePlayer *player = planner->player;
+    const MoveOutcome *outcome = planner->outcomes;
+    while (partial.plan.count < stored->count) {
+        const Shot shot = stored->shots[partial.plan.count];
+        uint8_t *state = planner->recalled + (size_t)(partial.plan.count % 2) * player->state_size;
+        planner->shots[0] = (SweepShot){&partial.start, shot};
+        if (!planner_play(planner, 1, state) || !outcome_succeeded(outcome)) {
+            return false;
+        }
+        partial.plan = plan_extend(&partial.plan, shot, outcome, partial.position->offset);
+        partial.start = start_after(&partial.start, outcome, state);
+    }
+    const ShotPlan *played = &partial.plan;
+    return played->end == stored->end && played->stage == stored->stage &&
+           played->totals.frames == stored->totals.frames && played->totals.gain == stored->totals.gain;
+}
+
+// A finishing plan joins the route as it is stored, so each is played. Of the others the best is a sample:
+// those that are chosen get played anyway.
+bool planner_recall(ShotPlanner *planner, const PartialPlan *partial, uint64_t topic) {
+    ShotRanking *found = &planner->found;
+    *found = (ShotRanking){found->plans, 0, partial->position->ranking.room};
+    if (!journal_peek(&planner->journal, planner_question(partial, topic), found)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < found->count; i++) {
+        const ShotPlan *plan = &found->plans[i];
+        if ((i == 0 || plan->end != PLAN_GOES_ON) && !plays_as_stored(planner, *partial, plan)) {
+            if (!planner->stopped) {
+                journal_reject(&planner->journal);
+            }
+            return false;
+        }
+    }
+    journal_accept(&planner->journal);
+    offer_found(planner, partial->position);
+    return true;
+}
+
 static bool rank_outcomes(ShotPlanner *planner, const PartialPlan *partial, size_t first, size_t count,
                           Error *error) {
     ShotRanking *found = &planner->found;
@@ -84,9 +134,7 @@ static bool rank_outcomes(ShotPlanner *planner, const PartialPlan *partial, size
             planner_consider(planner, partial, planner->shots[i].shot, &planner->outcomes[i], found);
         }
     }
-    for (uint32_t i = 0; i < found->count; i++) {
-        ranking_offer(&partial->position->ranking, &found->plans[i]);
-    }
+    offer_found(planner, partial->position);
     return journal_add(&planner->journal, planner_question(partial, 0), found, error);
 }
 
@@ -95,8 +143,7 @@ static bool sweep_partials(ShotPlanner *planner, const PartialPlan *partials, si
     const ShotParameters *parameters = &planner->player->move->parameters;
     const uint32_t grid = shot_grid_size(parameters, GRID_MAIN);
     size_t done = 0;
-    while (done < count && journal_recall(&planner->journal, planner_question(&partials[done], 0),
-                                          &partials[done].position->ranking)) {
+    while (done < count && planner_recall(planner, &partials[done], 0)) {
         done++;
     }
     while (done < count) {

@@ -53,6 +53,7 @@ typedef struct {
     size_t capacity; // of both; at least a grid or a population
     uint32_t lookahead;
     ShotRanking found; // by one sweep
+    uint8_t *recalled; // two states, for playing a plan from the journal
 } ShotPlanner;
 
 // The memory that it takes, besides that for the caller's shots.
@@ -81,3 +82,6 @@ ShotPlan planner_consider(ShotPlanner *planner, const PartialPlan *partial, Shot
                           const MoveOutcome *outcome, ShotRanking *ranking);
 // Names, for the journal, what is being asked about a partial plan. `topic` tells different askers apart.
 uint64_t planner_question(const PartialPlan *partial, uint64_t topic);
+// Offers the journal's answer to that question to the position's ranking. False if it has none, or if the
+// answer no longer holds, because the machine's timing has changed or a version 1 file is for another game.
+bool planner_recall(ShotPlanner *planner, const PartialPlan *partial, uint64_t topic);
