@@ -13,9 +13,14 @@
 
 enum { READ_CHUNK = 1 << 16 };
 
-static bool read_stream(FILE *stream, size_t limit, Buffer *contents, Error *error) {
+static bool read_stream(FILE *stream, size_t limit, bool whole, Buffer *contents, Error *error) {
     struct stat status;
     const size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    if (expected > limit && !whole) {
+        uint8_t *room = buffer_extend(contents, limit);
+        return (room && fread(room, 1, limit, stream) == limit) ||
+               FAIL(error, "cannot read it: %s", strerror(errno));
+    }
     // Pipes have no size, so read until the end whatever was expected.
     for (size_t chunk = expected + 1; expected <= limit && contents->size <= limit; chunk = READ_CHUNK) {
         uint8_t *room = buffer_extend(contents, chunk);
@@ -31,18 +36,26 @@ static bool read_stream(FILE *stream, size_t limit, Buffer *contents, Error *err
     return FAIL(error, "the file is larger than the limit of %g MiB for its kind", (double)limit / (1 << 20));
 }
 
-bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
+static bool read_file(const char *path, size_t limit, bool whole, Buffer *contents, Error *error) {
     FILE *stream = fopen(path, "rb");
     if (!stream) {
         return FAIL(error, "%s: cannot read it: %s", path, strerror(errno));
     }
-    const bool read = read_stream(stream, limit, contents, error);
+    const bool read = read_stream(stream, limit, whole, contents, error);
     fclose(stream);
     if (!read) {
         buffer_free(contents);
         return FAIL_IN(error, "%s", path);
     }
     return true;
+}
+
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
+    return read_file(path, limit, true, contents, error);
+}
+
+bool file_read_start(const char *path, size_t limit, Buffer *contents, Error *error) {
+    return read_file(path, limit, false, contents, error);
 }
 
 static void remove_temporary(const void *path) {

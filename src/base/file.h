@@ -7,6 +7,8 @@
 
 // Fills `contents`, which must be empty. A file of more than `limit` bytes is refused.
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
+// The same, but of a larger file it takes the first `limit` bytes.
+bool file_read_start(const char *path, size_t limit, Buffer *contents, Error *error);
 
 // A file being written. It takes the place of `path` only when committed, whole.
 typedef struct {

@@ -92,21 +92,26 @@ static void add_notes(json_t *facts, const char *name, const Buffer *notes) {
     json_object_set_new(facts, name, list);
 }
 
-static void add_subtitles(json_t *facts, const Buffer *subtitles) {
+static void add_timed_notes(json_t *facts, const char *name, const Buffer *notes, bool styled) {
     json_t *list = json_array();
-    Lines lines = notes_lines(subtitles);
+    Lines lines = notes_lines(notes);
     for (Span text; lines_next(&lines, &text);) {
-        const json_int_t frame = movie_cut_subtitle_frame(&text);
+        const json_int_t frame =
+            styled ? movie_cut_subtitle_frame(&text) : header_count(header_cut_key(&text));
         json_array_append_new(list, json_pack("{sI so}", "frame", frame, "text", json_text(text)));
     }
-    json_object_set_new(facts, "subtitles", list);
+    json_object_set_new(facts, name, list);
+}
+
+static size_t pads_in_port(const MovieSetup *setup, size_t port) {
+    return setup->four_score && !setup->plain_port[port] ? 2 : !setup->unplugged[port];
 }
 
 static void add_nes_setup(const MovieSetup *setup, json_t *facts) {
     static const char *const fills[] = {"usual", "ones", "zeros", "pattern"};
     add_text(facts, "emulator", setup->foreign_core ? "" : emulator_names[setup->emulator]);
     add_text(facts, "region", setup->has_region ? region_names[setup->region] : "");
-    add_count(facts, "pads", setup->four_score ? 4 : 2U - setup->unplugged[0] - setup->unplugged[1]);
+    add_count(facts, "pads", pads_in_port(setup, 0) + pads_in_port(setup, 1));
     add_text(facts, "power_on_ram", fills[setup->ram_fill]);
 }
 
@@ -130,7 +135,12 @@ void facts_of_movie(const Movie *movie, json_t *facts) {
     add_hash(facts, "rom_crc32", movie->crc32);
     add_notes(facts, "authors", &movie->notes.authors);
     add_notes(facts, "comments", &movie->notes.comments);
-    add_subtitles(facts, &movie->notes.subtitles);
+    add_timed_notes(facts, "subtitles", &movie->notes.subtitles, true);
+    if (movie->format->project) {
+        add_timed_notes(facts, "markers", &movie->notes.markers, false);
+        add_count(facts, "branches", movie->notes.branch_count);
+    }
+    add_text(facts, "not_emulated", movie->extras.name);
     add_text(facts, "obstacle", movie->obstacle.text);
 }
 
@@ -162,6 +172,8 @@ bool facts_of_replay(const Game *game, json_t *facts, Error *error) {
     if (played) {
         add_length(movie, machine->frames_per_second, facts);
         add_text(facts, "emulator", game_timing_name(game));
+        add_text(facts, "records_for_each",
+                 movie->format && movie->format->by_poll ? poll_dialect_names[game->dialect] : "");
         add_text(facts, "hash_matches", game->matched ? game->matched : "");
     }
     if (played && !game->spec.libretro) {

@@ -7,7 +7,10 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/warnings.h"
+#include "machine/nes/quicknes_refusal.h"
 #include "machine/nes/rom_hash.h"
+#include "movie/devices.h"
+#include "movie/formats/formats.h"
 #include "movie/resync.h"
 
 enum { HASHED_ROM_LIMIT = 64 << 20 };
@@ -46,20 +49,28 @@ static bool load_movie(Game *game, const GameRequest *request, Error *error) {
         movie_init(&game->movie);
         return !request->prefix || FAIL(error, "--prefix needs a movie to follow it");
     }
-    return movie_load(&game->movie, request->movie, request->prefix, &game->warnings, error);
+    return movie_load(&game->movie, request->movie, request->prefix, &game->warnings, error) &&
+           movie_check_usable(&game->movie, error);
 }
 
-// The ROMs of other systems are hashed whole.
+// BizHawk takes 128 or 512 bytes more than a whole number of KiB for a copier's header, and hashes the rest.
 static Digest game_hash(const Game *game, const Buffer *image, DigestKind kind) {
-    return image ? digest_of(kind, image->data, image->size)
+    const size_t odd = image ? image->size % 1024 : 0;
+    const size_t header = odd == 128 || odd == 512 ? odd : 0;
+    return image ? digest_of(kind, image->data + header, image->size - header)
                  : rom_hash(&game->rom, kind == DIGEST_SHA1 ? ROM_PART_FILE : ROM_PART_FCEUX, kind);
 }
 
 static const char *matching_part(const Game *game, const Buffer *image, const Digest *digest) {
     RomPart part = ROM_PART_FILE;
-    const Digest whole = image ? game_hash(game, image, digest->kind) : (Digest){0};
-    return (image ? digest_equal(&whole, digest) : rom_match(&game->rom, digest, &part)) ? rom_part_name(part)
-                                                                                         : NULL;
+    if (!image) {
+        return rom_match(&game->rom, digest, &part) ? rom_part_name(part) : NULL;
+    }
+    const Digest whole = digest_of(digest->kind, image->data, image->size);
+    const Digest data = game_hash(game, image, digest->kind);
+    return digest_equal(&whole, digest)  ? rom_part_name(ROM_PART_FILE)
+           : digest_equal(&data, digest) ? rom_part_name(ROM_PART_DATA)
+                                         : NULL;
 }
 
 static bool check_belongs(Game *game, const GameRequest *request, const Buffer *image, Error *error) {
@@ -93,11 +104,15 @@ static bool choose_timing(Game *game, const GameRequest *request, Error *error) 
     if (request->has_emulator) {
         movie_set_emulator(movie, request->emulator);
     } else if (movie->setup.foreign_core) {
-        return FAIL(error,
-                    "%s: it was made on %s, whose timing is not emulated; --emulator tries it on another",
-                    movie->path, movie->setup.core);
-    } else if (request->output && (!request->movie || movie->format->by_poll)) {
-        movie_set_emulator(movie, movie_output_format(request->output, error)->emulator);
+        return FAIL(error, "%s: it was made on %s, whose timing is not emulated; %s", movie->path,
+                    movie->setup.core,
+                    strcmp(movie->setup.core, "libretro") == 0 ? "name its core with --core"
+                                                               : "--emulator tries it on another");
+    } else if (request->output) {
+        const Emulator wanted = movie_output_format(request->output, error)->emulator;
+        if (!request->movie || (movie->format->by_poll && polls_suit(wanted))) {
+            movie_set_emulator(movie, wanted);
+        }
     }
     if (request->overrides.has_region || !movie->setup.has_region) {
         movie->setup.region =
@@ -113,15 +128,30 @@ static bool choose_timing(Game *game, const GameRequest *request, Error *error) 
 
 static bool place_records(Game *game, const GameRequest *request, Error *error) {
     const MovieFormat *format = game->movie.format;
-    return !format || !format->by_poll ||
-           polls_to_frames(&game->spec, request->dialect, &game->movie, error) ||
-           FAIL_IN(error, "%s", request->movie);
+    if (!format || !format->by_poll) {
+        return true;
+    }
+    const bool placed = polls_to_frames(&game->spec, &game->dialect, &game->movie, error);
+    game->spec.nes.emulator = game->movie.setup.emulator;
+    return placed || FAIL_IN(error, "%s", request->movie);
+}
+
+bool game_check_target(const Game *game, const MovieFormat *format, Emulator target, Error *error) {
+    // A movie that names the older core of BizHawk 2.9 was made there, with this ROM.
+    const bool names_quickernes = !game->spec.libretro && target == EMULATOR_QUICKNES && format->has_header &&
+                                  movie_format_serves(format, target) &&
+                                  strcmp(game->movie.setup.core, "QuickNes") != 0;
+    const char *reason = names_quickernes ? quicknes_refusal(&game->rom) : NULL;
+    return !reason || FAIL(error,
+                           "%s: BizHawk does not run this ROM on quickerNES, as %s; `resync --to neshawk` "
+                           "carries a movie over to its other core",
+                           game->rom.path, reason);
 }
 
 static bool suit_output(Game *game, const GameRequest *request, Error *error) {
     const MovieFormat *format = request->output ? movie_output_format(request->output, error) : NULL;
     if (!format || request->has_emulator || movie_format_serves(format, game->movie.setup.emulator)) {
-        return true;
+        return !format || game_check_target(game, format, game->movie.setup.emulator, error);
     }
     Resync resync;
     const bool tried = resync_movie(&game->rom, &game->movie, format->emulator, &resync, error);
@@ -155,7 +185,8 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
         return false;
     }
     game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
-    return place_records(game, request, error) && suit_output(game, request, error);
+    return place_records(game, request, error) && devices_check_unheeded(&game->spec, &game->movie, error) &&
+           suit_output(game, request, error);
 }
 
 // A disc image or a folder is too large to hash, and goes unchecked.
@@ -206,6 +237,7 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
     }
     Movie *movie = &game->movie;
     const char *system = game->libretro->system->name;
+    system = strcmp(system, "Libretro") == 0 ? bk2_system_of_rom(game->libretro->rom_path) : system;
     snprintf(movie->system, sizeof movie->system, "%s", system);
     if (movie->notes.rom_name.size == 0) {
         buffer_append_text(&movie->notes.rom_name, path_name(game->libretro->rom_path));
@@ -213,7 +245,7 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
     if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->any_system) {
         return FAIL(error, "%s: only a .bk2 or .txt can hold a %s movie", request->output, system);
     }
-    return place_records(game, request, error) &&
+    return place_records(game, request, error) && devices_check_unheeded(&game->spec, movie, error) &&
            (movie_use_buttons(movie, game->libretro->button_names, error) ||
             FAIL_IN(error, "%s", request->movie));
 }
@@ -251,11 +283,13 @@ static bool open_on_core(Game *game, GameRequest request, Error *error) {
 
 Game *game_open(const GameRequest *request, Error *error) {
     Game *game = memory_new(1, sizeof *game, error);
+    if (game) {
+        game->dialect = request->dialect;
+    }
     if (!game || !check_output(request, error) || !open_on_core(game, *request, error)) {
         game_close(game);
         return NULL;
     }
-    game->dialect = request->dialect;
     game->blank_records = request->blank_records;
     return game;
 }

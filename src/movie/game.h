@@ -46,5 +46,8 @@ void game_close(Game *game);
 // Takes over a movie for the same ROM, and follows its setup from now on.
 void game_replace_movie(Game *game, Movie *movie);
 
+// Refuses to write a movie that would send BizHawk to a core which does not run this ROM.
+bool game_check_target(const Game *game, const MovieFormat *format, Emulator target, Error *error);
+
 // For messages and results: "fceux", "console", ..., or "libretro".
 const char *game_timing_name(const Game *game);

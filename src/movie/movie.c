@@ -8,14 +8,13 @@
 #include "base/memory.h"
 #include "machine/nes/buttons.h"
 #include "machine/nes/rom_hash.h"
+#include "movie/movie_file.h"
 
-#define OWNED_BUFFERS(movie)                                                                                 \
-    {                                                                                                        \
-        &(movie)->setup.ram_pattern, &(movie)->setup.save_ram, &(movie)->notes.rom_name,                     \
-            &(movie)->notes.authors, &(movie)->notes.comments, &(movie)->notes.subtitles,                    \
-            &(movie)->notes.other_keys, &(movie)->notes.sync_settings, &(movie)->notes.markers,              \
-            &(movie)->warnings                                                                               \
-    }
+#define COPIED_BUFFERS(movie)                                                                                \
+    &(movie)->setup.ram_pattern, &(movie)->setup.save_ram, &(movie)->notes.rom_name,                         \
+        &(movie)->notes.authors, &(movie)->notes.comments, &(movie)->notes.subtitles,                        \
+        &(movie)->notes.markers, &(movie)->notes.other_keys, &(movie)->notes.sync_settings,                  \
+        &(movie)->notes.log_key, &(movie)->notes.branches
 
 static void name_buttons(Movie *movie, const char *const *names) {
     for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
@@ -29,7 +28,8 @@ void movie_init(Movie *movie) {
 }
 
 void movie_free(Movie *movie) {
-    Buffer *const buffers[] = OWNED_BUFFERS(movie);
+    Buffer *const buffers[] = {COPIED_BUFFERS(movie), &movie->extras.keys, &movie->extras.lines,
+                               &movie->warnings};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         buffer_free(buffers[i]);
     }
@@ -44,8 +44,13 @@ bool movie_copy(Movie *copy, const Movie *movie, size_t frames, Error *error) {
     copy->frames = copy->capacity = 0;
     copy->path = movie->path ? memory_format(error, "%s", movie->path) : NULL;
     copy->warnings = (Buffer){0};
+    copy->extras = (MovieExtras){0};
+    // Their savestates and their lines have the device in them.
+    if (movie->extras.port_bits[0] || movie->extras.port_bits[1]) {
+        copy->notes.branches = (Buffer){0};
+    }
     bool copied = copy->path || !movie->path;
-    Buffer *const buffers[] = OWNED_BUFFERS(copy);
+    Buffer *const buffers[] = {COPIED_BUFFERS(copy)};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         const Buffer shared = *buffers[i];
         *buffers[i] = (Buffer){0};
@@ -78,6 +83,26 @@ Input movie_pressed(const Movie *movie) {
         pressed |= movie->inputs[i];
     }
     return pressed;
+}
+
+Input movie_button(const Movie *movie, Span name) {
+    for (size_t bit = 0; bit < INPUT_BUTTON_BITS && name.length > 0; bit++) {
+        if (span_is(name, movie->buttons[bit])) {
+            return (Input)1 << bit;
+        }
+    }
+    return span_is(name, "Reset") ? INPUT_RESET : span_is(name, "Power") ? INPUT_POWER : 0;
+}
+
+const char *movie_button_name(const Movie *movie, Input bits) {
+    const Input lowest = bits & (~bits + 1);
+    return lowest == INPUT_RESET   ? "Reset"
+           : lowest == INPUT_POWER ? "Power"
+                                   : movie->buttons[__builtin_ctzll(lowest)];
+}
+
+bool movie_has_own_lines(const Movie *movie, MovieFamily family) {
+    return movie->extras.name[0] && movie->extras.frames == movie->frames && movie->notes.family == family;
 }
 
 bool movie_is_nes(const Movie *movie) {
@@ -143,13 +168,24 @@ void movie_set_emulator(Movie *movie, Emulator emulator) {
         setup->core[0] = '\0';
         setup->foreign_core = false;
         buffer_free(&movie->notes.sync_settings);
+        buffer_free(&movie->notes.branches);
     }
+}
+
+void movie_set_libretro(Movie *movie) {
+    snprintf(movie->setup.core, sizeof movie->setup.core, "libretro");
+    movie->setup.foreign_core = true;
+    buffer_free(&movie->notes.branches);
 }
 
 NesSetup movie_nes_setup(const Movie *movie, const Rom *rom) {
     const MovieSetup *setup = &movie->setup;
+    // Old iNES headers have a PAL bit that some NTSC games set. NesHawk ignores it, as a console does.
+    const bool bit_alone = !rom->nes2 && !rom->region_guessed;
+    const bool ignores_bit = setup->emulator == EMULATOR_NESHAWK || (movie->format && movie->format->by_poll);
     // QuickNES runs every cartridge as NTSC.
-    const Region usual = setup->emulator == EMULATOR_QUICKNES ? REGION_NTSC : rom->region;
+    const Region usual =
+        setup->emulator == EMULATOR_QUICKNES || (bit_alone && ignores_bit) ? REGION_NTSC : rom->region;
     return (NesSetup){.rom = rom,
                       .emulator = setup->emulator,
                       .region = setup->has_region ? setup->region : usual,
@@ -159,5 +195,6 @@ NesSetup movie_nes_setup(const Movie *movie, const Rom *rom) {
                       .save_ram = setup->save_ram.size ? setup->save_ram.data : NULL,
                       .save_ram_size = (uint32_t)setup->save_ram.size,
                       .four_score = setup->four_score,
+                      .plain_port = {setup->plain_port[0], setup->plain_port[1]},
                       .unplugged = {setup->unplugged[0], setup->unplugged[1]}};
 }

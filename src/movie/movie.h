@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/input.h"
+#include "base/text.h"
 #include "machine/nes/setup.h"
 
 // Over 19 hours.
@@ -24,7 +25,22 @@ typedef struct {
     MovieFamily family;
     Buffer other_keys;    // "KEY VALUE", kept for a rewrite within the family
     Buffer sync_settings; // BizHawk's JSON, likewise
+    Buffer log_key;       // BizHawk's columns, likewise; see formats/bk2.h
+    // A project's branches, as its own editor stores them. Each holds a savestate of its emulator, so they
+    // are dropped when that changes. The count stays, so that the loss can be told.
+    Buffer branches;
+    size_t branch_count;
 } MovieNotes;
+
+// What a file has besides pads, Reset and Power: other devices, disk and coin commands, analog input. It is
+// not emulated. It survives a line-for-line conversion within its family, and movie_copy leaves it out.
+typedef struct {
+    char name[2 * MOVIE_NAME_SIZE]; // as in "the Zapper"; empty if there is nothing
+    uint8_t port_bits[2];           // what it may set in reads of $4016 and $4017
+    Buffer keys;                    // the header lines that go with it
+    Buffer lines;                   // the file's own input log
+    size_t frames;                  // of that
+} MovieExtras;
 
 // How the console was set up.
 typedef struct {
@@ -37,6 +53,7 @@ typedef struct {
     Buffer ram_pattern;
     Buffer save_ram;
     bool four_score;
+    bool plain_port[2]; // BizHawk can have a Four Score on the other port alone
     bool unplugged[2];
 } MovieSetup;
 
@@ -51,8 +68,9 @@ typedef struct {
     Digest md5, sha1, crc32;                          // of the ROM, where the file gives them
     MovieSetup setup;
     MovieNotes notes;
+    MovieExtras extras;
     double stated_seconds; // where the lines of the file are not frames; otherwise 0
-    Error obstacle;        // if not empty, why it can be described but not played or converted
+    Error obstacle;        // if not empty, why it can be described and converted but not played
     Buffer warnings;       // see base/warnings.h
 } Movie;
 
@@ -71,6 +89,12 @@ static inline Input movie_input(const Movie *movie, size_t frame) {
 
 // Every bit that is set in any frame.
 Input movie_pressed(const Movie *movie);
+// The bit that has this name, in any letter case; 0 if there is none.
+Input movie_button(const Movie *movie, Span name);
+// The name of the lowest bit that is set.
+const char *movie_button_name(const Movie *movie, Input bits);
+// Whether a writer of this family should copy the file's own input log.
+bool movie_has_own_lines(const Movie *movie, MovieFamily family);
 bool movie_is_nes(const Movie *movie);
 // Fails with the obstacle, if there is one.
 bool movie_check_usable(const Movie *movie, Error *error);
@@ -82,7 +106,9 @@ bool movie_use_buttons(Movie *movie, const char *const *names, Error *error);
 void movie_add_hash(Movie *movie, Digest digest);
 // Records the ROM's name and hashes, as the emulators expect them.
 void movie_name_rom(Movie *movie, const Rom *rom);
-// Changes the label only, not the inputs. Settings of another core are dropped.
+// Changes the label only, not the inputs. Settings and branches of another core are dropped.
 void movie_set_emulator(Movie *movie, Emulator emulator);
+// The same for a route that a libretro core found, which no emulator here is known to follow.
+void movie_set_libretro(Movie *movie);
 // Points into the movie and the ROM.
 NesSetup movie_nes_setup(const Movie *movie, const Rom *rom);

@@ -13,10 +13,11 @@
 
 static const MovieFormat formats[] = {
     {".fm2", EMULATOR_FCEUX, .has_header = true, .read = fm2_read, .write = fm2_write},
-    {".fm3", EMULATOR_FCEUX, .has_header = true, .read = fm2_read},
+    {".fm3", EMULATOR_FCEUX, .has_header = true, .project = true, .read = fm2_read, .write = fm3_write},
     {".fcm", EMULATOR_FCEUX, .has_header = true, .read = fcm_read},
     {".bk2", EMULATOR_NESHAWK, .has_header = true, .any_system = true, .read = bk2_read, .write = bk2_write},
-    {".tasproj", EMULATOR_NESHAWK, .has_header = true, .any_system = true, .read = bk2_read},
+    {".tasproj", EMULATOR_NESHAWK, .has_header = true, .project = true, .any_system = true,
+     .read = tasproj_read, .write = tasproj_write},
     {".txt", EMULATOR_NESHAWK, .any_system = true, .read = input_log_read, .write = input_log_write},
     {".sol", EMULATOR_QUICKNES, .read = sol_read, .write = sol_write},
     {".r08", EMULATOR_CONSOLE, .by_poll = true, .read = r08_read, .write = r08_write},
@@ -39,7 +40,8 @@ const MovieFormat *movie_output_format(const char *path, Error *error) {
     const MovieFormat *format = movie_format_of(path, error);
     if (!format || !format->write) {
         error_set(error,
-                  "%s: a movie is written as .fm2, .bk2, .txt, .sol or .r08; end the name in one of those",
+                  "%s: a movie is written as .fm2, .fm3, .bk2, .tasproj, .txt, .sol or .r08; end the name in "
+                  "one of those",
                   path);
         return NULL;
     }
@@ -47,9 +49,9 @@ const MovieFormat *movie_output_format(const char *path, Error *error) {
 }
 
 bool movie_format_serves(const MovieFormat *format, Emulator emulator) {
-    // A .bk2 names one of two cores, and a record for each poll is the same in every emulator.
-    return emulator == format->emulator || format->by_poll ||
-           (format->write == bk2_write && emulator == EMULATOR_QUICKNES);
+    // A .bk2 or .tasproj names one of two cores.
+    return emulator == format->emulator ||
+           (format->has_header && format->emulator == EMULATOR_NESHAWK && emulator == EMULATOR_QUICKNES);
 }
 
 bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, const uint8_t *bytes, size_t size,
@@ -73,9 +75,22 @@ static bool is_movie_name(const char *name) {
     return movie_format_of(name, &unused) && !path_has_extension(name, ".txt");
 }
 
+// A project's greenzone can be far larger than the limit, and comes after all that is wanted.
+static bool read_project(Movie *movie, const MovieFormat *format, const char *path, Error *error) {
+    Buffer bytes = {0};
+    const bool read = file_read_start(path, MOVIE_FILE_LIMIT, &bytes, error) &&
+                      movie_parse(movie, format, path, bytes.data, bytes.size, error);
+    buffer_free(&bytes);
+    return read;
+}
+
 bool movie_read(Movie *movie, const char *path, Error *error) {
     static const FileKind kind = {"movie", is_movie_name, .may_be_zip = true, .limit = MOVIE_FILE_LIMIT};
     *movie = (Movie){0};
+    const MovieFormat *named = movie_format_of(path, &(Error){""});
+    if (named && named->project && file_exists(path)) {
+        return read_project(movie, named, path, error);
+    }
     Buffer bytes = {0};
     char *name = archive_load(path, &kind, &bytes, error);
     const MovieFormat *format = name ? movie_format_of(name, error) : NULL;
@@ -85,15 +100,18 @@ bool movie_read(Movie *movie, const char *path, Error *error) {
     return read;
 }
 
-static bool read_usable(Movie *movie, const char *path, Buffer *warnings, Error *error) {
+static bool read_and_warn(Movie *movie, const char *path, Buffer *warnings, Error *error) {
     if (!movie_read(movie, path, error)) {
         return false;
     }
     buffer_append(warnings, movie->warnings.data, movie->warnings.size);
-    return movie_check_usable(movie, error);
+    return true;
 }
 
 static bool join(Movie *movie, const Movie *rest, Error *error) {
+    if (!movie_check_usable(movie, error) || !movie_check_usable(rest, error)) {
+        return false;
+    }
     if (!movie_is_nes(movie) || !movie_is_nes(rest) || movie->format->by_poll != rest->format->by_poll) {
         return FAIL(error, "%s: a prefix joins only two NES movies, of which both or neither must be an .r08",
                     rest->path);
@@ -109,8 +127,9 @@ static bool join(Movie *movie, const Movie *rest, Error *error) {
 
 bool movie_load(Movie *movie, const char *path, const char *prefix, Buffer *warnings, Error *error) {
     Movie rest = {0};
-    const bool loaded = read_usable(movie, prefix ? prefix : path, warnings, error) &&
-                        (!prefix || (read_usable(&rest, path, warnings, error) && join(movie, &rest, error)));
+    const bool loaded =
+        read_and_warn(movie, prefix ? prefix : path, warnings, error) &&
+        (!prefix || (read_and_warn(&rest, path, warnings, error) && join(movie, &rest, error)));
     if (loaded && !prefix && movie->format->read == sol_read) {
         warnings_add(warnings, path,
                      "a .sol does not say where it starts, so power-on is assumed; if its .jaffar file names "
@@ -128,11 +147,8 @@ static bool check_same_inputs(const Movie *movie, const Movie *written, Error *e
     for (size_t frame = 0; frame < MAX(movie->frames, written->frames); frame++) {
         const Input lost = movie_input(movie, frame) ^ movie_input(written, frame);
         if (lost) {
-            const char *what = lost & INPUT_RESET   ? "Reset"
-                               : lost & INPUT_POWER ? "Power"
-                                                    : movie->buttons[__builtin_ctzll(lost)];
             return FAIL(error, "frame %zu presses %s, which a %s cannot hold with this movie's controllers",
-                        frame, what, written->format->extension);
+                        frame, movie_button_name(movie, lost), written->format->extension);
         }
     }
     return true;
@@ -157,7 +173,13 @@ static void warn_of_losses(const Movie *movie, const Movie *written, Buffer *war
          "the kind of ROM hash that the movie has; give --rom"},
         {!written->format->has_header && notes->authors.size + notes->subtitles.size > 0,
          "authors, comments or subtitles"},
-        {notes->markers.size > 0 && written->notes.markers.size == 0, "the project's markers"},
+        {notes->markers.size > 0 && written->notes.markers.size == 0,
+         "the project's markers; a .tasproj or an .fm3 can"},
+        {notes->branch_count > written->notes.branch_count,
+         "the project's branches, which need the same editor, core and controllers"},
+        {movie->extras.name[0] && !written->extras.name[0], movie->extras.name},
+        {before->plain_port[0] != after->plain_port[0] || before->plain_port[1] != after->plain_port[1],
+         "a Four Score on one port"},
     };
     for (size_t i = 0; i < COUNT_OF(losses); i++) {
         if (losses[i].lost) {
@@ -183,10 +205,11 @@ static bool read_back(const FileWriter *writer, const Buffer *sent, const MovieF
 }
 
 static bool encode(const Movie *movie, const MovieFormat *format, Buffer *bytes, Error *error) {
-    if (!movie_is_nes(movie)) {
-        return format->any_system ? format->write(movie, bytes, error)
-                                  : FAIL(error, "a %s holds only NES movies; write this %s movie as a .bk2",
-                                         format->extension, movie->system);
+    if (!movie_is_nes(movie) || movie->extras.name[0]) {
+        return format->any_system || movie_is_nes(movie)
+                   ? format->write(movie, bytes, error)
+                   : FAIL(error, "a %s holds only NES movies; write this %s movie as a .bk2",
+                          format->extension, movie->system);
     }
     Movie usual;
     const bool encoded = movie_copy(&usual, movie, movie->frames, error) &&
@@ -199,7 +222,7 @@ static bool encode(const Movie *movie, const MovieFormat *format, Buffer *bytes,
 bool movie_write(const Movie *movie, const char *path, MovieCheck *check, void *context, Buffer *warnings,
                  Error *error) {
     const MovieFormat *format = movie_output_format(path, error);
-    if (!format || !movie_check_usable(movie, error)) {
+    if (!format) {
         return false;
     }
     const char *names[INPUT_BUTTON_BITS];

@@ -7,6 +7,7 @@ struct MovieFormat {
     const char *extension;
     Emulator emulator; // whose timing its movies have, unless their header says otherwise
     bool has_header;
+    bool project;    // an editor's, with markers and branches
     bool by_poll;    // it holds a record for each time that the game asks, not for each frame: see polls.h
     bool any_system; // not only the NES
     // The movie is fresh from movie_init, with its path and emulator set. Errors need not name the file.
@@ -25,8 +26,8 @@ bool movie_read(Movie *movie, const char *path, Error *error);
 bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, const uint8_t *bytes, size_t size,
                  Error *error);
 
-// Reads a movie to be played or converted: refuses one with an obstacle, and hands over its warnings. If
-// there is a `prefix`, that is the movie, and the inputs of `path` follow it.
+// Reads a movie to be played or converted, and hands over its warnings. If there is a `prefix`, that is the
+// movie, and the inputs of `path` follow it.
 bool movie_load(Movie *movie, const char *path, const char *prefix, Buffer *warnings, Error *error);
 
 // Judges a movie as it was read back from the disk. It may change it.

@@ -29,10 +29,15 @@ static bool append_blanks(Movie *movie, size_t count, Error *error) {
     return true;
 }
 
-static bool to_records(const Game *game, Movie *movie, Error *error) {
-    if (!polls_from_frames(&game->spec, game->dialect, movie, error) ||
+static bool to_records(Game *game, const char *path, Movie *movie, Error *error) {
+    const bool unstated = game->dialect == POLL_EITHER;
+    if (!polls_from_frames(&game->spec, &game->dialect, movie, error) ||
         !append_blanks(movie, game->blank_records, error)) {
         return false;
+    }
+    if (unstated && game->dialect == POLL_BY_LATCH) {
+        warnings_add(&game->warnings, path,
+                     "it has a record for each latch, not for each frame; --records chooses");
     }
     if (game->blank_records > 0) {
         memmove(movie->inputs + game->blank_records, movie->inputs,
@@ -49,7 +54,7 @@ static bool to_frames(const PendingResult *pending, Movie *written, Error *error
         written->frames -= game->blank_records;
         memmove(written->inputs, written->inputs + game->blank_records, written->frames * sizeof(Input));
     }
-    return polls_to_frames(&game->spec, game->dialect, written, error) &&
+    return polls_to_frames(&game->spec, &(PollDialect){game->dialect}, written, error) &&
            append_blanks(written, pending->frames - MIN(written->frames, pending->frames), error);
 }
 
@@ -122,10 +127,10 @@ static bool same_notes(const Movie *a, const Movie *b) {
     Buffer comments[2] = {{0}};
     copy_users_comments(a, &comments[0]);
     copy_users_comments(b, &comments[1]);
-    const bool same = same_text(&comments[0], &comments[1]) &&
-                      same_text(&a->notes.authors, &b->notes.authors) &&
-                      same_text(&a->notes.subtitles, &b->notes.subtitles) &&
-                      same_text(&a->notes.markers, &b->notes.markers);
+    const bool same =
+        same_text(&comments[0], &comments[1]) && same_text(&a->notes.authors, &b->notes.authors) &&
+        same_text(&a->notes.subtitles, &b->notes.subtitles) &&
+        same_text(&a->notes.markers, &b->notes.markers) && a->notes.branch_count == 0 && !a->extras.name[0];
     buffer_free(&comments[0]);
     buffer_free(&comments[1]);
     return same;
@@ -165,6 +170,9 @@ static void label(Game *game, const ResultRequest *request, const MovieFormat *f
     if (game->rom.prg) {
         movie_name_rom(movie, &game->rom);
     }
+    if (game->spec.libretro && request->count > 0) {
+        movie_set_libretro(movie);
+    }
     if (!game->spec.libretro && !movie_format_serves(format, movie->setup.emulator)) {
         warnings_add(&game->warnings, request->path,
                      "it has %s timing, but a %s is played with %s timing; play it with --emulator %s",
@@ -191,12 +199,12 @@ bool result_write(Game *game, const ResultRequest *request, Error *error) {
     }
     const bool whole = movie_append(&movie, request->inputs, request->count, error);
     label(game, request, format, &movie);
-    const bool written =
-        whole &&
-        (!format->by_poll || to_records(game, &movie, error) || FAIL_IN(error, "%s", request->path)) &&
-        movie_write(&movie, request->path, approve,
-                    &(PendingResult){game, request, game->movie.frames + request->count}, &game->warnings,
-                    error);
+    const bool written = whole &&
+                         (!format->by_poll || to_records(game, request->path, &movie, error) ||
+                          FAIL_IN(error, "%s", request->path)) &&
+                         movie_write(&movie, request->path, approve,
+                                     &(PendingResult){game, request, game->movie.frames + request->count},
+                                     &game->warnings, error);
     movie_free(&movie);
     return written;
 }

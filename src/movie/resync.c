@@ -215,10 +215,10 @@ static bool try_plan(const Rom *rom, const Movie *movie, Plan plan, bool to_the_
     return done;
 }
 
-// QuickNES always starts with RAM that is nearly all $FF. The others can be told to.
+// QuickNES always starts with RAM that is nearly all $FF. A console cannot be told either.
 static size_t choose_fills(const MovieSetup *old, Emulator target, RamFill fills[2]) {
     const bool can_say =
-        target != EMULATOR_QUICKNES && (target != EMULATOR_FCEUX || old->ram_fill != RAM_FILL_PATTERN);
+        target == EMULATOR_NESHAWK || (target == EMULATOR_FCEUX && old->ram_fill != RAM_FILL_PATTERN);
     fills[0] = can_say ? old->ram_fill : RAM_FILL_USUAL;
     fills[1] = RAM_FILL_ONES;
     return can_say && old->emulator == EMULATOR_QUICKNES ? 2 : 1;

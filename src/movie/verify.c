@@ -1,5 +1,6 @@
 #include "movie/verify.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,8 @@
 // A frame may end in the middle of the game's work, a few cycles apart in the two. A difference that is gone
 // within this many frames of the end is no desync.
 enum { SETTLING_FRAMES = 8 };
+// FCEUX frees a little room when it ends, so a full disk takes more than one frame to show.
+enum { PROBE_FRAMES = 512 };
 
 // Debian installs it outside root's PATH.
 #define DEBIAN_FCEUX "/usr/games/fceux"
@@ -55,9 +58,10 @@ static bool name_places(const char *folder, char *places[PLACES], Error *error) 
     return named;
 }
 
-// The movie's palFlag alone gives PAL's lines at NTSC's clock ratio.
+// FCEUX's own settings overrule the movie's header twice: for PAL's clock, and for the RAM after Power.
 static bool write_settings(const char *folder, const Movie *movie, Error *error) {
-    char *text = memory_format(error, "%sSDL.PAL = %d\n", settings, movie->setup.region == REGION_PAL);
+    char *text = memory_format(error, "%sSDL.PAL = %d\nSDL.RamInitMethod = %d\n", settings,
+                               movie->setup.region == REGION_PAL, fm2_ram_option(&movie->setup));
     const bool written = text && scratch_folder_write(folder, "fceux.cfg", text, strlen(text), error);
     free(text);
     return written;
@@ -142,12 +146,35 @@ static bool compare_frame(void *context, Machine *machine, size_t frame, StepRes
     return true;
 }
 
+// The script cannot tell that a write failed, so a dump that is too short is tried once more here. If that
+// fails too, it replaces the error.
+static void check_room(const char *dump, size_t frames, Error *error) {
+    static const uint8_t frame[RAM_SIZE] = {0};
+    FILE *stream = fopen(dump, "ab");
+    bool written = stream && fseek(stream, 0, SEEK_END) == 0;
+    for (size_t i = 0; written && i < PROBE_FRAMES && (size_t)ftell(stream) < frames * RAM_SIZE; i++) {
+        written = fwrite(frame, sizeof frame, 1, stream) == 1 && fflush(stream) == 0;
+    }
+    if (!written) {
+        error_set(
+            error,
+            "%s: cannot write it: %s; verify needs %zu MiB in the temporary folder, which TMPDIR chooses",
+            dump, strerror(errno), (frames * RAM_SIZE >> 20) + 1);
+    }
+    if (stream) {
+        fclose(stream);
+    }
+}
+
 static bool compare(const char *dump, Machine *machine, const Movie *movie, const ChildResult *run,
                     Verdict *verdict, Error *error) {
     Comparison comparison = {fopen(dump, "rb"), run, verdict, true};
     const bool compared = replay_run(machine, movie, movie->frames, compare_frame, &comparison, error);
     if (comparison.dump) {
         fclose(comparison.dump);
+    }
+    if (!compared) {
+        check_room(dump, movie->frames, error);
     }
     return compared;
 }
@@ -200,8 +227,12 @@ bool verify_in_fceux(const Rom *rom, const Movie *movie, const char *program, Ve
     if (played) {
         *verdict = (Verdict){.frames = timed.frames, .carried = movie->setup.emulator != EMULATOR_FCEUX};
         movie_name_rom(&timed, rom);
-        played = movie_append(&timed, settling, SETTLING_FRAMES, error) &&
+        // FCEUX gets the devices that frameshave leaves out, to show whether they matter.
+        const bool own_lines = !verdict->carried && movie_has_own_lines(movie, FAMILY_FCEUX);
+        timed.extras = own_lines ? movie->extras : timed.extras;
+        played = movie_append(&timed, settling, own_lines ? 0 : SETTLING_FRAMES, error) &&
                  play_both(rom, &timed, program, verdict, error);
+        timed.extras = (MovieExtras){0};
     }
     movie_free(&timed);
     return played;

@@ -36,7 +36,7 @@ static void try_movie(const char *path, const uint8_t *data, size_t size) {
         json_decref(facts);
     }
     if (movie.frames <= LONGEST_REWRITE && movie_is_nes(&movie) && movie_check_usable(&movie, &error)) {
-        check_rewrite(&movie, "again.fm2");
+        check_rewrite(&movie, movie.notes.markers.size > 0 ? "again.fm3" : "again.fm2");
         // Zipping is slow, so only movies that came from a zip or a log go back into one.
         if (movie.format->any_system) {
             check_rewrite(&movie, "again.bk2");
@@ -63,7 +63,7 @@ static void try_as_members(Span rest) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const paths[] = {"a.fm2", "a.bk2", "a.txt", "a.sol"};
+    static const char *const paths[] = {"a.fm2", "a.tasproj", "a.txt", "a.sol"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         try_movie(paths[i], data, size);
     }

@@ -83,7 +83,8 @@ static void options_and_keys_come_from_the_profile(void **state) {
                            "u8[0x7E0007] == 2', max_frames = 8");
     assert_int_equal(json_field(shell_json(SEARCH "-o out.bk2"), "frames"), 4);
     assert_int_equal(shell("frameshave convert out.bk2 out.txt").status, 0);
-    assert_contains((const char *)read_bytes("out.txt").data, "P1 Right|P2 X|Key LeftShift|");
+    assert_contains((const char *)read_bytes("out.txt").data,
+                    "P2 R|#Key LeftShift|\r\n|..|...R........|........X...|");
     const Outcome played =
         shell("frameshave play game.mock out.bk2 --core %s --core-option mock_speed=2 "
               "--core-option host_system=SNES --watch 'u8[0x7E0001] * 10 + u8[0x7E0007]' --json",

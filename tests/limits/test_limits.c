@@ -81,8 +81,8 @@ static void movies(void **state) {
     (void)state;
     static const Refusal refusals[] = {
         {"echo \"LogKey:#$(again 1025 'P1 A|')\" >a.txt; frameshave info a.txt", "more than 1024 columns"},
-        {"printf 'LogKey:#%s\\n|%s|\\n' $(seq -f 'b%g|' -s '' 63) $(again 63 x) >a.txt; frameshave convert "
-         "a.txt out.txt",
+        {"printf 'LogKey:#%s\\n|%s|\\n' $(seq -f 'b%g|' -s '' 63) $(again 63 x) >a.txt; frameshave play "
+         "demo.nes a.txt",
          "more than 62 different buttons"},
         {"frameshave convert demo.fm2 a.bk2; truncate -s 1025K MovieSaveRam.bin; cmake -E tar xf a.bk2;"
          "cmake -E tar cf a.bk2 --format=zip Header.txt 'Input Log.txt' MovieSaveRam.bin; frameshave info "

@@ -61,7 +61,8 @@ void assert_unreadable(const char *path, const char *reason) {
     Movie movie;
     Buffer warnings = {0};
     Error error;
-    assert_false(movie_load(&movie, path, NULL, &warnings, &error));
+    assert_false(movie_load(&movie, path, NULL, &warnings, &error) && movie_check_usable(&movie, &error));
+    movie_free(&movie);
     assert_contains(error.text, path);
     assert_contains(error.text, reason);
     buffer_free(&warnings);
@@ -82,6 +83,7 @@ static const char game[] = "reset: ldx #$FF\n txs\n"
                            "main: jsr wait\n"
                            " .ifdef TWICE\n jsr read\n .endif\n"
                            " jsr read\n inc $12\n"
+                           " .ifdef ZAPPER\n lda $4017\n sta $20\n and #$10\n beq :+\n inc $17\n :\n .endif\n"
                            " lda $11\n asl\n adc $10\n sta $11\n"
                            " lda $10\n beq :+\n lda $15\n sta $16\n :\n"
                            " bit $10\n bvc main\n jsr wait\n jsr wait\n jmp main\n"

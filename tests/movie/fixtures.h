@@ -24,7 +24,8 @@ void check_inputs(const Movie *movie, const Input *expected, size_t count);
 
 // A small game. Each frame it reads pad 1 into $10, mixes that into $11, and counts the read in $12. After a
 // press of B it lags for two frames. $13 is the first byte of cartridge RAM. `options` are ca65 lines that
-// may define TWICE (it latches twice a frame) or SPIN (a press copies a counter of its wait loop to $16).
+// may define TWICE (it latches twice a frame), SPIN (a press copies a counter of its wait loop to $16) or
+// ZAPPER (it copies $4017 to $20, and counts the trigger in $17).
 void write_game(const char *path, const char *options);
 // Seeded presses for that game, after a few blank frames, under the header lines given.
 void write_random_fm2(const char *path, const char *header, size_t frames);

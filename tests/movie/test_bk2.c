@@ -4,6 +4,7 @@
 
 #include "base/archive.h"
 #include "movie/fixtures.h"
+#include "movie/formats/formats.h"
 
 static void write_bk2(const char *header, const char *log, const char *settings) {
     write_zip("a.bk2", "Header.txt", header, "Input Log.txt", log, "SyncSettings.json", settings);
@@ -41,6 +42,71 @@ static void numbers_players_port_by_port(void **state) {
                      PORTS("FourScore", "FourScore"));
     assert_inputs(movie, PAD_A << 8, PAD_A << 16);
     movie_free(&movie);
+}
+
+static void a_four_score_may_have_one_port(void **state) {
+    (void)state;
+    Movie movie =
+        bk2_with("", "LogKey:#P1 A|#P2 A|#P3 A|\n|.|A|.|\n|.|.|A|\n", PORTS("ControllerNES", "FourScore"));
+    assert_inputs(movie, PAD_A << 16, PAD_A << 24);
+    movie_free(&movie);
+    assert_int_equal(shell("frameshave convert a.bk2 b.bk2").status, 0);
+    assert_contains(zip_member("b.bk2", "Input Log.txt"), "P1 B|P1 A|#P2 A|P2 B|P2 Select|");
+    assert_contains(zip_member("b.bk2", "Input Log.txt"), "P3 Right|\r\n|..|........|A.......|........|");
+    assert_contains(zip_member("b.bk2", "SyncSettings.json"),
+                    "Port\":\"ControllerNES\",\"NesRightPort\":\"FourScore");
+}
+
+static void a_famicom_has_no_second_start(void **state) {
+    (void)state;
+    Movie movie = bk2_with("", "LogKey:#P2 Start|P2 A|\n|SA|\n", "{\"o\":{\"Controls\":{\"Famicom\":true}}}");
+    assert_inputs(movie, PAD_A << 16);
+    movie.inputs[0] = PAD_START << 16;
+    Error error;
+    assert_ok(movie_write(&movie, "b.bk2", NULL, NULL, &movie.warnings, &error), error);
+    assert_contains(zip_member("b.bk2", "SyncSettings.json"), "\"Famicom\":false");
+    movie_free(&movie);
+}
+
+static void reads_logs_that_their_key_does_not_match(void **state) {
+    (void)state;
+    Movie movie =
+        bk2_with("", "LogKey:\n|r.|.......A|\n|.P|U.......|\n", PORTS("ControllerNES", "UnpluggedNES"));
+    assert_inputs(movie, INPUT_RESET | PAD_A, INPUT_POWER | PAD_UP);
+    movie_free(&movie);
+    movie = bk2_with("Core quickerNES", "LogKey:\n|x.|........|....S...|\n", "");
+    assert_inputs(movie, INPUT_RESET | PAD_START << 16);
+    movie_free(&movie);
+    movie = bk2_with("Platform GB", "|....S....|\n", "");
+    assert_string_equal(movie_button_name(&movie, movie.inputs[0]), "Start");
+    movie_free(&movie);
+    movie = bk2_with("", "LogKey:#Power|#P1 A|#P2 A|\n|.|A|\n|.|A||\n|.|.|A|\n",
+                     PORTS("ControllerNES", "UnpluggedNES"));
+    assert_inputs(movie, PAD_A, PAD_A, 0);
+    assert_contains(buffer_text(&movie.warnings), "no such pad");
+    movie_free(&movie);
+}
+
+static void reads_members_from_a_folder(void **state) {
+    (void)state;
+    write_zip("a.bk2", "__MACOSX/run v1.2/._Header.txt", "junk", "run v1.2/Header.txt", "Author A",
+              "run v1.2\\Input Log.txt", "LogKey:#P1 A|\n|A|\n");
+    Movie movie = movie_from("a.bk2");
+    assert_inputs(movie, PAD_A);
+    assert_string_equal(buffer_text(&movie.notes.authors), "A\n");
+    movie_free(&movie);
+}
+
+static void convert_carries_a_zapper(void **state) {
+    (void)state;
+    static const char log[] = "LogKey:#P1 Zapper X|P1 Fire|#P2 A|\n|   80,.|A|\n|   81,F|.|\n";
+    Movie movie = bk2_with("", log, PORTS("Zapper", "ControllerNES"));
+    assert_inputs(movie, PAD_A << 16, 0);
+    movie_free(&movie);
+    assert_string_equal(shell("frameshave convert a.bk2 b.tasproj").err, "");
+    assert_string_equal(zip_member("b.tasproj", "Input Log.txt"), log);
+    assert_contains(zip_member("b.tasproj", "SyncSettings.json"), "\"Zapper\"");
+    assert_stderr(0, "cannot hold the Zapper", "frameshave convert a.bk2 b.fm2");
 }
 
 static void tells_cores_and_hashes_apart(void **state) {
@@ -96,16 +162,16 @@ static void reads_a_saved_game_plain_or_packed(void **state) {
 static void refuses_with_the_reason(void **state) {
     (void)state;
     static const char *const cases[][4] = {
-        {"StartsFromSavestate True", "", "", "starts from a save state"},
+        {"StartsFromSavestate True", "", "", "starts from a savestate"},
         {"StartsFromSaveRam True", "", "", "no MovieSaveRam"},
         {"BoardName FDS", "", "", "Disk System"},
         {"IsVS 1", "", "", "Vs. System"},
-        {"", "|..|........|", "", "Input Log.txt: line 1"},
+        {"", "|..|.....|", "", "Input Log.txt: line 1"},
         {"", NES_LOG_KEY "|..|....", "", "line 2: the frame does not have the 10 columns"},
         {"", "LogKey:#P2 Fire|\n|F|", "", "'P2 Fire'"},
-        {"", "LogKey:#P2 Paddle|\n|   80,|\n|   81,|", "", "analog"},
-        {"", "LogKey:#P2 A|\n|A|", PORTS("ControllerNES", "UnpluggedNES"), "no such pad"},
-        {"", "", PORTS("ControllerNES", "Zapper"), "other than the standard pad"},
+        {"", "LogKey:#P2 Paddle|\n|   80,|\n|   81,|", "", "'P2 Paddle'"},
+        {"Platform GBA", "LogKey:#Tilt X|\n|   80,|\n|   81,|", "", "analog"},
+        {"", "", PORTS("ControllerNES", "ControllerSNES"), "other than the pad"},
         {"", "", "{\"o\":\n{}}", "last line"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -139,6 +205,63 @@ static void writes_what_bizhawk_reads(void **state) {
     assert_contains(
         shell("frameshave convert out.bk2 back.fm2 && cat back.fm2").out,
         "RAMInitOption 1\ncomment author A, B\ncomment hello\nsubtitle 1 Go now\n|1|....T...|||\n");
+}
+
+static void names_the_core_as_bizhawk_does(void **state) {
+    (void)state;
+    write_text("a.sol", "|.r|.......A|\n");
+    assert_int_equal(shell("frameshave convert a.sol b.bk2").status, 0);
+    assert_contains(zip_member("b.bk2", "Header.txt"), "Core quickerNES\r\n");
+    assert_contains(zip_member("b.bk2", "Input Log.txt"), "LogKey:#Reset|Power|#P1 Up|");
+    write_bk2("Core QuickNes\nPAL True", NES_LOG_KEY, "");
+    assert_int_equal(shell("frameshave convert a.bk2 b.bk2").status, 0);
+    assert_contains(zip_member("b.bk2", "Header.txt"), "Core QuickNes\r\nPAL 1\r\n");
+}
+
+static void names_no_core_that_did_not_find_the_route(void **state) {
+    (void)state;
+    for (int libretro = 0; libretro < 2; libretro++) {
+        Movie movie = bk2_with("Core NesHawk", NES_LOG_KEY, "");
+        libretro ? movie_set_libretro(&movie) : movie_set_emulator(&movie, EMULATOR_CONSOLE);
+        Error error;
+        assert_ok(movie_write(&movie, "b.bk2", NULL, NULL, &movie.warnings, &error), error);
+        movie_free(&movie);
+        assert_null(strstr(zip_member("b.bk2", "Header.txt"), "Core"));
+        movie = movie_from("b.bk2");
+        assert_true(libretro ? movie.setup.foreign_core : movie.setup.emulator == EMULATOR_CONSOLE);
+        movie_free(&movie);
+    }
+}
+
+// One frame of the RetroPad's A and Start, on each system.
+static void writes_each_cores_own_columns(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"GBC", "Platform GB\r\nIsCGBMode 1\r\n",
+         "LogKey:#Up|Down|Left|Right|Start|Select|B|A|Power|\r\n|....S..A.|"},
+        {"GBA", "Platform GBA",
+         "|Light Sensor|Up|Down|Left|Right|Start|Select|B|A|L|R|Power|\r\n|    0,    0,    0,    "
+         "0,....S..A...|"},
+        {"SNES", "Platform SNES", "P1 Select|P1 Start|P1 Y|P1 B|P1 X|P1 A|P1 L|P1 R|\r\n|..|.....S...A..|"},
+        {"GEN", "Platform GEN", "P1 Right|P1 A|P1 B|P1 C|P1 Start|\r\n|..|......CS|"},
+        {"SMS", "Platform SMS",
+         "LogKey:#Reset|Pause|#P1 Up|P1 Down|P1 Left|P1 Right|P1 B1|P1 B2|\r\n|.P|.....B|"},
+        {"PCE", "Platform PCE", "P1 Select|P1 Run|P1 B2|P1 B1|\r\n|.....R.B|"},
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        Movie movie;
+        movie_init(&movie);
+        movie_name_set(movie.system, span_of(cases[i / 2][0]));
+        Error error;
+        // Reading it back compares the buttons.
+        assert_ok(movie_append(&movie, &(Input){PAD_A | PAD_START}, 1, &error) &&
+                      movie_write(&movie, i % 2 ? "b.txt" : "b.bk2", NULL, NULL, &movie.warnings, &error),
+                  error);
+        assert_contains(zip_member("b.bk2", "Header.txt"), cases[i / 2][1]);
+        assert_contains(zip_member("b.bk2", "Input Log.txt"), cases[i / 2][2]);
+        movie_free(&movie);
+    }
+    assert_string_equal(bk2_system_of_rom("Sonic.MD"), "GEN");
 }
 
 static void a_tasproj_loses_what_a_submission_must_not_have(void **state) {
@@ -192,6 +315,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(goes_by_the_log_key),
         cmocka_unit_test(numbers_players_port_by_port),
+        cmocka_unit_test(a_four_score_may_have_one_port),
+        cmocka_unit_test(a_famicom_has_no_second_start),
+        cmocka_unit_test(reads_logs_that_their_key_does_not_match),
+        cmocka_unit_test(reads_members_from_a_folder),
+        cmocka_unit_test(convert_carries_a_zapper),
+        cmocka_unit_test(names_the_core_as_bizhawk_does),
+        cmocka_unit_test(names_no_core_that_did_not_find_the_route),
+        cmocka_unit_test(writes_each_cores_own_columns),
         cmocka_unit_test(tells_cores_and_hashes_apart),
         cmocka_unit_test(reads_only_the_last_line_of_the_settings),
         cmocka_unit_test(reads_a_saved_game_plain_or_packed),

@@ -8,7 +8,7 @@
 
 static void random_movies_survive_every_format(void **state) {
     (void)state;
-    static const char *const paths[] = {"r.fm2", "r.bk2", "r.txt", "r.sol", "r.r08"};
+    static const char *const paths[] = {"r.fm2", "r.bk2", "r.txt", "r.sol", "r.r08", "r.fm3", "r.tasproj"};
     static const Input pads[] = {0xFF, 0xFF00FF, 0xFFFFFFFF};
     Random random = {1};
     for (size_t round = 0; round < COUNT_OF(paths) * COUNT_OF(pads) * 2; round++) {

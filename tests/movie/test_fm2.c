@@ -87,14 +87,12 @@ static void refuses_with_the_reason(void **state) {
         {"\1\2\3", "not the text"},
         {"\xFF\xFEv", "UTF-16"},
         {"version 2\n", "version 3"},
-        {FM2_HEAD "savestate base64:AAAA\n", "starts from a save state"},
+        {FM2_HEAD "savestate base64:AAAA\n", "starts from a savestate"},
         {FM2_HEAD "saveram 0x0100000009000000\n", "saveram is damaged"},
         {FM2_HEAD "RAMInitOption 3\n", "random power-on RAM"},
-        {FM2_HEAD "FDS 1\n", "Disk System"},
-        {FM2_HEAD "|16|........|||\n", "coin"},
-        {"version 3\nport0 1\nport1 2\n|0|........|010 020 1 0 5||\n", "Zapper"},
+        {FM2_HEAD "FDS 1\n|4|........|||\n", "Disk System"},
         {FM2_HEAD "|0|........|||\n|0|...", "line 5: pad 1 has 3 columns"},
-        {FM2_HEAD "|0|........|........||\n", "line 4: pad 2 has 8 columns"},
+        {"version 3\nport0 1\nport1 1\n|0|........|||\n", "line 4: pad 2 has 0 columns"},
         {FM2_HEAD "|x|........|||\n", "line 4: the command"},
         {FM2_HEAD "length 2\n|0|........|||\n", "cut short"},
     };
@@ -104,6 +102,43 @@ static void refuses_with_the_reason(void **state) {
     }
     write_text("movie.avi", "");
     assert_unreadable("movie.avi", ".fm2");
+}
+
+static void ignores_what_fceux_ignores(void **state) {
+    (void)state;
+    static const char *const texts[] = {
+        FM2_HEAD "microphone 1\n|1|.......A|||\n",
+        FM2_HEAD "port2 3\nFDS 1\n|1|.......A|||\n",
+        FM2_HEAD "|17|.......A|||\n",
+        FM2_HEAD "|1|.......A|R.......||\n",
+        "version 3\nport0 1\nport1 1\nmicrophone 1\n|1|.......A|....T...||\n",
+        "version 3\nport0 1\nport1 2\n|1|.......A|010 020 1 0 5||\n",
+        "version 3\nport0 1\nport1 3\n|1|.......A|||\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        Movie movie = movie_of_text("a.fm2", texts[i]);
+        assert_inputs(movie, INPUT_RESET | PAD_A);
+        assert_string_equal(movie.obstacle.text, "");
+        movie_free(&movie);
+    }
+}
+
+static void convert_carries_what_cannot_be_played(void **state) {
+    (void)state;
+    static const char frames[] = "|4|.......A|010 020 1 0 5||\n|0|........|011 020 0 4 77||\n";
+    write_text("in.fm2", format_text("version 3\r\nport0 1\nport1 2\nFDS 1\nRAMInitOption 3\n%s", frames));
+    const Outcome outcome =
+        shell("frameshave convert in.fm2 a.fm3 && frameshave convert a.fm3 a.fm2 && cat a.fm2");
+    assert_string_equal(outcome.err, "");
+    assert_contains(outcome.out,
+                    format_text("port1 2\nport2 0\nFDS 1\nNewPPU 0\nRAMInitOption 3\n%s", frames));
+    assert_stderr(0, "cannot hold the Zapper", "frameshave convert in.fm2 a.bk2");
+    static const char binary[] =
+        "version 3\nport0 1\nport1 2\nbinary 1\nlength 1\n|\0\1xy\1\5\n\0\0\0\0\0\0\0";
+    write_bytes("in.fm2", binary, sizeof binary - 1);
+    assert_int_equal(shell("frameshave convert in.fm2 b.fm2").status, 0);
+    const Buffer out = read_bytes("b.fm2");
+    assert_memory_equal(out.data + out.size - 33, binary + sizeof binary - 34, 33);
 }
 
 static void a_rewrite_keeps_every_line(void **state) {
@@ -162,7 +197,7 @@ static void decodes_fcm_streams_as_fceux_does(void **state) {
 static void refuses_bad_fcm(void **state) {
     (void)state;
     write_fcm("anchored.fcm", 0x10, 1, "A001");
-    assert_unreadable("anchored.fcm", "starts from a save state");
+    assert_unreadable("anchored.fcm", "starts from a savestate");
     write_fcm("delay.fcm", 8, 9, "4101");
     assert_unreadable("delay.fcm", "cut short");
     write_fcm("long.fcm", 8, UINT32_MAX, "A001");
@@ -197,6 +232,8 @@ int main(void) {
         cmocka_unit_test(reads_binary_records_that_hold_newlines),
         cmocka_unit_test(stops_at_the_stated_length),
         cmocka_unit_test(refuses_with_the_reason),
+        cmocka_unit_test(ignores_what_fceux_ignores),
+        cmocka_unit_test(convert_carries_what_cannot_be_played),
         cmocka_unit_test(a_rewrite_keeps_every_line),
         cmocka_unit_test(decodes_fcm_streams_as_fceux_does),
         cmocka_unit_test(refuses_bad_fcm),

@@ -42,7 +42,7 @@ static void resync_lines_up_again_after_a_reset(void **state) {
     assert_string_equal(ending("a.bk2"), ending("in.fm2"));
     assert_string_equal(ending("a.sol"), ending("in.fm2"));
     assert_stderr(2, "only NTSC", "frameshave resync game.nes in.fm2 --region pal --to quicknes -o pal.bk2");
-    assert_stderr(2, "frame 100 resets the console", "frameshave convert in.fm2 a.r08 --rom game.nes");
+    assert_stderr(2, "resets the console", "frameshave convert in.fm2 a.r08 --rom game.nes");
 }
 
 static void resync_says_no_when_the_game_counts_cycles(void **state) {
@@ -73,9 +73,95 @@ static void an_r08_has_a_record_for_each_poll(void **state) {
     assert_string_equal(ending("latch.r08 --records latch"), ending("in.fm2"));
     assert_string_equal(shell("tail -c +7 frame.r08 > exact.r08").err, "");
     assert_string_equal(ending("exact.r08"), ending("in.fm2"));
+    assert_string_equal(ending("latch.r08"), ending("in.fm2"));
     assert_int_equal(shell("frameshave convert latch.r08 back.bk2 --rom game.nes --records latch").status, 0);
     assert_string_equal(ending("back.bk2"), ending("in.fm2"));
     assert_stderr(2, "try --records frame", "frameshave play game.nes frame.r08 --records latch");
+}
+
+// Held buttons give the same record twice in a row, so records for each frame could pass for latches.
+static void an_r08_is_written_as_it_will_be_read(void **state) {
+    (void)state;
+    write_game("game.nes", "TWICE = 1");
+    assert_int_equal(shell("(printf '" FM2_HEAD "'; yes '|0|R.......|||' | head -n 40) > in.fm2").status, 0);
+    const json_t *result = shell_json("frameshave convert in.fm2 a.r08 --rom game.nes --json");
+    assert_string_equal(json_text_field(result, "emulator"), "console");
+    assert_string_equal(json_text_field(result, "records"), "latch");
+    assert_string_equal(ending("a.r08"), ending("in.fm2"));
+}
+
+static void an_r08_is_confirmed_for_the_console(void **state) {
+    (void)state;
+    write_game("game.nes", "SPIN = 1\nTWICE = 1");
+    write_random_fm2("in.fm2", "", 100);
+    assert_stderr(1, "from fceux to console timing", "frameshave convert in.fm2 spin.r08 --rom game.nes");
+    assert_false(file_exists("spin.r08"));
+}
+
+static void an_r08_is_carried_over_from_the_console(void **state) {
+    (void)state;
+    write_game("game.nes", "SPIN = 1");
+    write_random_fm2("in.fm2", "", 100);
+    assert_int_equal(shell("frameshave resync game.nes in.fm2 --emulator console -o a.r08").status, 0);
+    assert_stderr(1, "from console to fceux timing", "frameshave convert a.r08 a.fm2 --rom game.nes");
+    assert_int_equal(shell("frameshave convert a.r08 a.fm2 --rom game.nes --emulator fceux").status, 0);
+}
+
+// The counts are those of BizHawk's own NesHawk.
+static void published_replays_end_and_convert(void **state) {
+    (void)state;
+    static const struct {
+        const char *name, *ending;
+        int64_t frames;
+    } runs[] = {{"sprilo", "u8[$16] == 3", 4572},
+                {"nova", "u8[$A8] == 40", 45472},
+                {"driar", "u8[$28] == 38", 18177},
+                {"cybercoaster", "u8[$5F1] == 6", 13027}};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        const char *rom = corpus_path(format_text("games/%s.nes", runs[i].name));
+        const char *replay = corpus_path(format_text("movies/r08/%s.r08", runs[i].name));
+        assert_int_equal(
+            json_field(shell_json("frameshave convert %s a.bk2 --rom %s --json", replay, rom), "frames"),
+            runs[i].frames);
+        assert_says(0, "\"watch\": [1]", "frameshave play %s %s --frames %lld -w '%s' --json", rom, replay,
+                    (long long)runs[i].frames + 200, runs[i].ending);
+    }
+}
+
+static void refuses_what_quickernes_would_not_load(void **state) {
+    (void)state;
+    write_game("game.nes", "");
+    write_random_fm2("in.fm2", "", 20);
+    const Buffer rom = read_bytes("game.nes");
+    rom.data[7] = 0x08;
+    rom.data[10] = 0x90;
+    write_bytes("big.nes", rom.data, rom.size);
+    assert_stderr(2, "more than 8 KiB of PRG RAM",
+                  "frameshave resync big.nes in.fm2 --to quicknes -o q.tasproj");
+    assert_false(file_exists("q.tasproj"));
+    assert_int_equal(shell("frameshave resync big.nes in.fm2 -o q.sol").status, 0);
+    write_text("a.lua", "return { rom = 'big.nes', inputs = { '', 'A' }, goal = 'u8[$10] > 0' }");
+    assert_stderr(2, "resync --to neshawk", "frameshave search a.lua --emulator quicknes -o q.bk2");
+    rom.data[10] = 0x70;
+    write_bytes("small.nes", rom.data, rom.size);
+    assert_int_equal(shell("frameshave resync small.nes in.fm2 --to quicknes -o q.bk2").status, 0);
+}
+
+static void a_device_is_refused_only_where_the_game_heeds_it(void **state) {
+    (void)state;
+    static const char head[] = "version 3\nport0 1\nport1 2\n";
+    assert_int_equal(
+        shell("(printf '%s'; yes '|0|R.......|1 2 0 0 0||' | head -n 40) > idle.fm2", head).status, 0);
+    assert_int_equal(shell("sed '30s/1 2 0/1 2 1/' idle.fm2 > fired.fm2").status, 0);
+    write_zip("fired.bk2", "Header.txt", "", "SyncSettings.json",
+              "{\"o\":{\"Controls\":{\"NesLeftPort\":\"ControllerNES\",\"NesRightPort\":\"Zapper\"}}}",
+              "Input Log.txt", shell("echo 'LogKey:#P1 A|#P2 Fire|'; yes '|.|F|' | head -n 40").out);
+    write_game("game.nes", "");
+    assert_int_equal(shell("frameshave play game.nes fired.fm2").status, 0);
+    write_game("game.nes", "ZAPPER = 1");
+    assert_int_equal(shell("frameshave play game.nes idle.fm2").status, 0);
+    assert_stderr(2, "the game responds to the Zapper", "frameshave play game.nes fired.fm2");
+    assert_stderr(2, "the game responds to the Zapper", "frameshave play game.nes fired.bk2");
 }
 
 // Stands in for FCEUX: our own RAM, with $0303 spoilt in the frames given.
@@ -104,6 +190,9 @@ static void verify_tells_a_departure_from_a_passing_difference(void **state) {
     assert_stderr(2, "install FCEUX", "frameshave verify game.nes in.fm2 --fceux ./absent");
     assert_stderr(2, "FCEUX stopped after 0 frames, with status 1",
                   "frameshave verify game.nes in.fm2 --fceux false");
+    write_random_fm2("long.fm2", "", 300);
+    assert_stderr(2, "which TMPDIR chooses",
+                  "trap '' XFSZ; ulimit -f 200; frameshave verify game.nes long.fm2 --fceux false");
 }
 
 static void the_real_fceux_plays_what_we_write(void **state) {
@@ -115,6 +204,11 @@ static void the_real_fceux_plays_what_we_write(void **state) {
     write_random_fm2("pal.fm2", "palFlag 1\n", 40);
     assert_int_equal(shell("frameshave verify spin.nes pal.fm2").status, 0);
     write_game("game.nes", "");
+    for (int fill = 1; fill <= 2; fill++) {
+        write_random_fm2("power.fm2", format_text("RAMInitOption %d\n|0|........|||\n|2|........|||\n", fill),
+                         20);
+        assert_contains(shell("frameshave verify game.nes power.fm2").out, "the same RAM in all 22 frames");
+    }
     write_random_fm2("half.fm2", "RAMInitOption 1\n", 60);
     const Outcome made =
         shell("(cat half.fm2; printf 'saveram 0x01000000002000005A%%016382d\\n|1|........|||\\n' 0; tail -n "
@@ -132,9 +226,14 @@ int main(void) {
         cmocka_unit_test(resync_lines_up_again_after_a_reset),
         cmocka_unit_test(resync_says_no_when_the_game_counts_cycles),
         cmocka_unit_test(an_r08_has_a_record_for_each_poll),
+        cmocka_unit_test(an_r08_is_written_as_it_will_be_read),
+        cmocka_unit_test(an_r08_is_confirmed_for_the_console),
+        cmocka_unit_test(an_r08_is_carried_over_from_the_console),
+        cmocka_unit_test(published_replays_end_and_convert),
+        cmocka_unit_test(refuses_what_quickernes_would_not_load),
+        cmocka_unit_test(a_device_is_refused_only_where_the_game_heeds_it),
         cmocka_unit_test(verify_tells_a_departure_from_a_passing_difference),
         cmocka_unit_test(the_real_fceux_plays_what_we_write),
-
     };
     return RUN_TESTS(tests);
 }

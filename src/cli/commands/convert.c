@@ -124,11 +124,11 @@ static Status convert(const Call *call, const char *rom, const char *in, const c
     if (!rom) {
         return copy_lines(call, in, out, format, error);
     }
-    // Records have no timing of their own, so they are placed under the one that is wanted.
+    const Emulator wanted = target < EMULATOR_COUNT ? (Emulator)target : format->emulator;
     const GameRequest request = {.rom = rom,
                                  .movie = in,
-                                 .has_emulator = path_has_extension(in, ".r08"),
-                                 .emulator = target < EMULATOR_COUNT ? (Emulator)target : format->emulator};
+                                 .has_emulator = path_has_extension(in, ".r08") && polls_suit(wanted),
+                                 .emulator = wanted};
     Game *game = call_open_game(call, request, error);
     if (!game) {
         return STATUS_BAD_INPUT;
@@ -137,7 +137,9 @@ static Status convert(const Call *call, const char *rom, const char *in, const c
         const Emulator own = game->movie.setup.emulator;
         target = movie_format_serves(format, own) ? own : format->emulator;
     }
-    const Status status = carry_and_write(call, game, out, (Emulator)target, error);
+    const Status status = game_check_target(game, format, (Emulator)target, error)
+                              ? carry_and_write(call, game, out, (Emulator)target, error)
+                              : STATUS_BAD_INPUT;
     game_close(game);
     return status;
 }

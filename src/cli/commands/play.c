@@ -27,9 +27,9 @@ typedef struct {
     int64_t jammed_at; // NEVER if the CPU runs
 } Play;
 
-static int32_t watch_value(const Expr *watch, const Machine *machine, int64_t frame) {
-    return expr_value(watch,
-                      &(ExprContext){.machine = machine, .values = &(ExprValue){.all = (int32_t)frame}});
+static int64_t watch_value(const Expr *watch, const Machine *machine, int64_t frame) {
+    return expr_lane_number(
+        watch, &(ExprContext){.machine = machine, .values = &(ExprValue){.all = (int32_t)frame}}, 0);
 }
 
 static bool after_frame(void *context, Machine *machine, size_t number, StepResult result, Error *error) {
@@ -43,7 +43,7 @@ static bool after_frame(void *context, Machine *machine, size_t number, StepResu
     if (play->table.stream) {
         fprintf(play->table.stream, "%zu,%d", number, !result.polled);
         for (size_t i = 0; i < play->watch_count; i++) {
-            fprintf(play->table.stream, ",%d", watch_value(play->watches[i], machine, frame));
+            fprintf(play->table.stream, ",%lld", (long long)watch_value(play->watches[i], machine, frame));
         }
         fputc('\n', play->table.stream);
     }
@@ -158,8 +158,8 @@ static Status print_result(const Call *call, const Game *game, const Machine *ma
     }
     putchar('\n');
     for (size_t i = 0; i < play->watch_count; i++) {
-        const int32_t value = watch_value(play->watches[i], machine, play->frames - 1);
-        printf("%s = %d ($%02X)\n", expr_text(play->watches[i]), value, (uint32_t)value);
+        const long long value = watch_value(play->watches[i], machine, play->frames - 1);
+        printf("%s = %lld ($%02X)\n", expr_text(play->watches[i]), value, (uint32_t)value);
     }
     return STATUS_DONE;
 }

@@ -16,7 +16,8 @@ const Option game_options[] = {
     {"region", "NAME", "override the region of the ROM and the movie: ntsc or pal", 0},
     {"any-rom", NULL, "play a movie that was made for another ROM", 0},
     {"prefix", "MOVIE", "play this first, for a .sol that does not start at power-on", 0},
-    {"records", "KIND", "what an .r08 has a record for: each frame that reads the pads (frame) or each latch",
+    {"records", "KIND",
+     "what an .r08 has a record for: each frame that reads the pads, or each latch (frame, latch or auto)",
      0},
     {"blank-records", "N", "begin an .r08 that is written with N blank records", 0},
     {"core", "CORE", "run a libretro core, by file or short name, in place of the NES core", 0},
@@ -76,7 +77,7 @@ static bool read_core(const Call *call, GameLists *lists, LibretroRequest *reque
 
 static bool read_movie_options(const Call *call, GameRequest *request, Error *error) {
     size_t emulator = request->emulator;
-    size_t dialect = POLL_BY_FRAME;
+    size_t dialect = POLL_EITHER;
     int64_t blank_records = 0;
     const bool read = call_choice(call, "emulator", emulator_names, EMULATOR_COUNT, &emulator, error) &&
                       call_choice(call, "records", poll_dialect_names, POLL_DIALECTS, &dialect, error) &&

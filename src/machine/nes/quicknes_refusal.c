@@ -1,11 +1,18 @@
 #include "machine/nes/quicknes_refusal.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "base/memory.h"
 #include "machine/nes/rom_hash.h"
 
 enum { MOST_RAM = 0x2000 };
+
+// mapper.cpp in the core.
+static const uint8_t mappers[] = {0,   1,   2,   3,   4,   5,   7,   9,   10,  11,  15,  19,  21,  22,
+                                  23,  24,  25,  26,  30,  32,  33,  34,  60,  66,  69,  70,  71,  73,
+                                  75,  78,  79,  85,  86,  87,  88,  89,  93,  94,  97,  113, 140, 152,
+                                  154, 156, 180, 184, 190, 193, 206, 207, 232, 240, 241, 244, 246};
 
 // load_ines in the core's cart.hpp.
 static const char *nes2_refusal(const Rom *rom) {
@@ -48,6 +55,9 @@ static bool is_known_to_fail(const Rom *rom) {
 const char *quicknes_refusal(const Rom *rom) {
     if (rom->file.data[7] & 3) {
         return "its header says that it is for an arcade machine";
+    }
+    if (rom->mapper <= UINT8_MAX && !memchr(mappers, rom->mapper, sizeof mappers)) {
+        return "that core does not have its mapper";
     }
     const char *reason = rom->nes2 ? nes2_refusal(rom) : NULL;
     return reason ? reason : is_known_to_fail(rom) ? "BizHawk lists it as a game that fails there" : NULL;

@@ -3,6 +3,5 @@
 
 #include "machine/nes/rom.h"
 
-// Why not, as in "it is a PAL game"; NULL if it does. It does not know all of the core's mappers, only that
-// the core has each of those that are built in here.
+// Why not, as in "it is a PAL game"; NULL if it does.
 const char *quicknes_refusal(const Rom *rom);

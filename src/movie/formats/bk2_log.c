@@ -1,155 +1,165 @@
-// The input log of a .bk2. Its LogKey names the columns, and is the only truth about them
-// (Bk2Controller.cs in BizHawk).
+// The input log of a .bk2: a LogKey, and a line of cells for each frame (Bk2Controller.cs in BizHawk).
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/warnings.h"
-#include "machine/nes/buttons.h"
 #include "movie/formats/bk2.h"
 
 enum { COLUMN_LIMIT = 1024, LINE_LIMIT = 16 * COLUMN_LIMIT };
 
-// The pad that BizHawk calls player n + 1. It numbers the pads that are plugged in port by port, so on
-// NesHawk the second player of a Four Score is the pad that games call 3.
-static uint32_t pad_of_player(const MovieSetup *setup, uint32_t player) {
-    if (setup->four_score) {
-        return setup->emulator != EMULATOR_QUICKNES && (player == 1 || player == 2) ? 3 - player : player;
-    }
-    return setup->unplugged[0] && setup->emulator != EMULATOR_QUICKNES ? player ^ 1 : player;
-}
-
-// Takes "P2 " off the name. With no such prefix it is player 0.
-static uint32_t cut_player(Span *name) {
-    const char *text = name->start;
-    if (name->length < 4 || text[0] != 'P' || text[1] < '1' || text[1] > '9' || text[2] != ' ') {
-        return 0;
-    }
-    *name = (Span){text + 3, name->length - 3};
-    return (uint32_t)(text[1] - '1');
-}
-
 typedef struct {
-    Span name;
-    Input bit; // 0 until it is first pressed
+    Bk2Column named;
+    bool met;  // it has been pressed or moved, and `bit` is known
+    Input bit; // 0 if it is ignored
     long axis; // its value on the first frame
 } Column;
 
 typedef struct {
     Movie *movie;
+    Bk2Ports ports;
     Column columns[COLUMN_LIMIT];
     size_t count;
+    Buffer core_key; // stands in for a LogKey that is empty or absent
     uint32_t bits_used;
     bool warned;
 } Reader;
 
-// Within a pad; 0 if the NES has no such button.
-static Input nes_button(Span name) {
-    for (uint32_t bit = 0; bit < 8; bit++) {
-        if (span_is(name, nes_button_names[bit])) {
-            return (Input)1 << bit;
-        }
+static void warn_once(Reader *reader, const char *text) {
+    if (!reader->warned) {
+        warnings_add(&reader->movie->warnings, reader->movie->path, "%s", text);
     }
-    return 0;
+    reader->warned = true;
 }
 
-static Input command_named(Span name) {
-    return span_is(name, "Reset") ? INPUT_RESET : span_is(name, "Power") ? INPUT_POWER : 0;
-}
-
-static void learn_from_columns(Movie *movie, const Column *columns, size_t count, bool has_ports) {
-    uint32_t players = 0;
-    bool suits_nes = true;
-    for (size_t i = 0; i < count; i++) {
-        Span button = columns[i].name;
-        const uint32_t player = cut_player(&button);
-        players = MAX(players, player + 1);
-        suits_nes = suits_nes && (nes_button(button) || command_named(button));
-    }
-    if (!movie->system[0]) {
-        movie_name_set(movie->system, span_of(suits_nes ? "NES" : "Libretro"));
-    }
-    if (!movie_is_nes(movie)) {
-        memset(movie->buttons, 0, sizeof movie->buttons);
-    } else if (!has_ports) {
-        movie->setup.unplugged[1] = players < 2;
-        movie->setup.four_score = players > 2;
+static void plug_in_pads(Reader *reader, size_t pads) {
+    if (!reader->ports.stated) {
+        reader->movie->setup.unplugged[1] = pads < 2;
+        reader->movie->setup.four_score = pads > 2;
+        reader->ports = bk2_ports_of(&reader->movie->setup);
     }
 }
 
-static bool read_log_key(Reader *reader, Span key, bool has_ports, Error *error) {
-    while (key.length > 0) {
-        Span name = span_trim(span_cut(&key, '|'));
-        while (name.length > 0 && name.start[0] == '#') {
-            name = (Span){name.start + 1, name.length - 1};
-        }
-        if (name.length == 0) {
-            continue;
-        }
+static bool read_log_key(Reader *reader, Span key, Error *error) {
+    Movie *movie = reader->movie;
+    size_t players = 0;
+    Span rest = key;
+    for (Bk2Column column; bk2_next_column(&rest, &column);) {
         if (reader->count == COLUMN_LIMIT) {
             return FAIL(error, "LogKey has more than %d columns", COLUMN_LIMIT);
         }
-        reader->columns[reader->count++] = (Column){.name = name};
+        reader->columns[reader->count++] = (Column){.named = column};
+        const size_t player = bk2_cut_player(&column.name);
+        players = MAX(players, player + 1);
     }
-    learn_from_columns(reader->movie, reader->columns, reader->count, has_ports);
+    if (reader->count > 0 && !movie->system[0]) {
+        movie_name_set(movie->system, span_of(bk2_system_of_key(span_trim(key))));
+    }
+    if (reader->count > 0 && movie_is_nes(movie)) {
+        plug_in_pads(reader, players);
+    }
     return true;
 }
 
-static bool find_nes_bit(Movie *movie, Column *column, Error *error) {
-    const MovieSetup *setup = &movie->setup;
-    Span button = column->name;
-    const uint32_t pad = pad_of_player(setup, cut_player(&button));
-    if (!nes_button(button)) {
+// With no names in the key, BizHawk reads the core's own columns. Where nothing says what is plugged in, the
+// groups of the first line do.
+static bool use_core_key(Reader *reader, Span line, Error *error) {
+    Movie *movie = reader->movie;
+    size_t groups = 0;
+    while (line.length > 0) {
+        groups += span_cut(&line, '|').length > 0;
+    }
+    if (!movie->system[0]) {
+        movie_name_set(movie->system, span_of("NES"));
+    }
+    if (movie_is_nes(movie)) {
+        plug_in_pads(reader, MAX(groups, 1) - 1);
+    }
+    bk2_core_key(movie, &reader->ports, &reader->core_key);
+    return buffer_ok(&reader->core_key, error) &&
+           read_log_key(reader, span_of(buffer_text(&reader->core_key)), error);
+}
+
+static void meet_nes_column(Reader *reader, Span name) {
+    Movie *movie = reader->movie;
+    const Bk2Ports *ports = &reader->ports;
+    Span button = name;
+    const uint32_t player = bk2_cut_player(&button);
+    const bool in_port = ports->devices[0] == BK2_OTHER || ports->devices[1] == BK2_OTHER;
+    if (span_is(button, "Microphone")) {
+        movie_add_device(movie, "the Famicom's microphone", MICROPHONE_BIT, 0);
+    } else if (ports->expansion && player >= 2) {
+        movie_add_device(movie, "a Famicom accessory", 0x02, 0x1E);
+    } else if (in_port && span_is(button, "Fire")) {
+        for (size_t port = 0; port < 2; port++) {
+            movie->extras.port_bits[port] |= ports->devices[port] == BK2_OTHER ? PORT_DEVICE_BITS : 0;
+        }
+    } else if (bk2_is_nes_column(name)) {
+        warn_once(reader,
+                  "as in BizHawk, presses are ignored where SyncSettings.json has no such pad or button");
+    } else if (!in_port || button.length == name.length) {
         Error what;
-        error_set(&what, "the button '%.*s'", (int)MIN(column->name.length, MOVIE_NAME_SIZE),
-                  column->name.start);
+        error_set(&what, "the input '%.*s'", (int)MIN(name.length, MOVIE_NAME_SIZE), name.start);
         movie_obstruct(movie, what.text);
-        return true;
     }
-    if (setup->four_score ? pad >= NES_PADS : pad > 1 || setup->unplugged[pad]) {
-        return FAIL(error, "%.*s is pressed, but SyncSettings.json has no such pad plugged in",
-                    SPAN_ARGS(column->name));
-    }
-    column->bit = nes_button(button) << nes_pad_shift(pad);
-    return true;
 }
 
 // A keyboard has more keys than an Input has bits, so only the pressed ones get one.
-static bool find_bit(Reader *reader, Column *column, Error *error) {
-    Span button = column->name;
-    const Span name = cut_player(&button) == 0 ? button : column->name;
-    if (command_named(name)) {
-        column->bit = command_named(name);
-    } else if (movie_is_nes(reader->movie)) {
-        return reader->movie->obstacle.text[0] || find_nes_bit(reader->movie, column, error);
-    } else if (reader->bits_used == INPUT_BUTTON_BITS) {
-        movie_obstruct(reader->movie, "more than 62 different buttons");
-    } else {
-        movie_name_set(reader->movie->buttons[reader->bits_used], name);
-        column->bit = (Input)1 << reader->bits_used++;
+static Input column_bit(Reader *reader, Column *column) {
+    Movie *movie = reader->movie;
+    if (!column->met) {
+        column->met = true;
+        column->bit = bk2_column_bit(movie, &reader->ports, column->named.name);
+        if (!column->bit && movie_is_nes(movie)) {
+            meet_nes_column(reader, column->named.name);
+        } else if (!column->bit && reader->bits_used == INPUT_BUTTON_BITS) {
+            movie_obstruct(movie, "more than 62 different buttons");
+        } else if (!column->bit) {
+            bk2_button_name(movie, column->named.name, movie->buttons[reader->bits_used]);
+            column->bit = (Input)1 << reader->bits_used++;
+        }
     }
-    return true;
+    return column->bit;
 }
 
 // An axis is a padded number and a comma. Returns its length, or 0 if the cell is a button.
-static size_t read_axis(Movie *movie, Column *column, const char *cell) {
+static size_t read_axis(Reader *reader, Column *column, const char *cell) {
     const size_t length = strspn(cell, " -0123456789");
     if (length == 0 || cell[length] != ',' || !isdigit((unsigned char)cell[length - 1])) {
         return 0;
     }
     const long value = strtol(cell, NULL, 10);
-    if (movie->frames > 0 && value != column->axis) {
-        movie_obstruct(movie, "analog input");
+    if (reader->movie->frames == 0) {
+        column->axis = value;
+    } else if (value != column->axis && movie_is_nes(reader->movie)) {
+        column_bit(reader, column);
+    } else if (value != column->axis) {
+        movie_obstruct(reader->movie, "analog input");
     }
-    column->axis = value;
     return length + 1;
 }
 
+// BizHawk's .fm2 importer wrote Reset before Power and left the key empty, whatever the core's order. So
+// without a key the letter decides.
+static Input command_by_letter(Reader *reader, char letter, Input by_place) {
+    const Input command = letter == 'r' ? INPUT_RESET : letter == 'P' ? INPUT_POWER : by_place;
+    if (command != by_place) {
+        warn_once(reader,
+                  "its LogKey is empty, so r is read as Reset and P as Power; its core in BizHawk 2.10 "
+                  "has these two columns the other way round");
+    }
+    return command;
+}
+
+static void keep_column(Buffer *key, const Bk2Column *column, Span cell) {
+    buffer_format(key, "%s%.*s%s%.*s|", column->starts_group ? "#" : "", SPAN_ARGS(column->name),
+                  cell.length > 0 ? "\t" : "", SPAN_ARGS(cell));
+}
+
 static bool read_frame(Reader *reader, Span line, Input *input, Error *error) {
-    if (reader->count == 0) {
-        return FAIL(error, "a frame comes before any LogKey");
+    if (reader->count == 0 && !use_core_key(reader, line, error)) {
+        return false;
     }
     char cells[LINE_LIMIT + 1];
     size_t length = 0;
@@ -164,27 +174,28 @@ static bool read_frame(Reader *reader, Span line, Input *input, Error *error) {
     for (; done < reader->count && at < length; done++) {
         Column *column = &reader->columns[done];
         const bool spare = length - at > reader->count - done;
-        const size_t axis = spare ? read_axis(reader->movie, column, cells + at) : 0;
+        const size_t axis = spare ? read_axis(reader, column, cells + at) : 0;
         // Unlike in an .fm2, a space is a press.
-        if (axis == 0 && cells[at] != '.') {
-            if (!column->bit && !find_bit(reader, column, error)) {
-                return false;
-            }
-            *input |= column->bit;
+        const Input bit = axis == 0 && cells[at] != '.' ? column_bit(reader, column) : 0;
+        const bool by_letter = reader->core_key.size > 0 && bit & (INPUT_RESET | INPUT_POWER);
+        *input |= by_letter ? command_by_letter(reader, cells[at], bit) : bit;
+        if (reader->movie->frames == 0) {
+            keep_column(&reader->movie->notes.log_key, &column->named, (Span){cells + at, axis});
         }
         at += MAX(axis, 1);
     }
-    // BizHawk ignores cells past the last name, and its .fm2 importer has written such.
-    if (at + strspn(cells + at, ".") < length && !reader->warned) {
-        reader->warned = true;
-        warnings_add(&reader->movie->warnings, reader->movie->path,
-                     "presses in columns that LogKey does not name are ignored");
+    // After a change of controllers BizHawk keeps the old key, so a line may have a pad more or fewer.
+    if (at + strspn(cells + at, ".") < length) {
+        warn_once(reader, "as in BizHawk, presses in columns that LogKey does not name are ignored");
     }
     return done == reader->count ||
-           FAIL(error, "the frame does not have the %zu columns that LogKey names", reader->count);
+           (done > 0 && reader->columns[done].named.starts_group && line.start[line.length - 1] == '|' &&
+            reader->columns[done].named.name.start[1] != '1') ||
+           FAIL(error, "the frame does not have the %zu columns that %s", reader->count,
+                reader->core_key.size > 0 ? "its core has, and no LogKey names others" : "LogKey names");
 }
 
-static bool read_lines(Reader *reader, Lines *lines, bool has_ports, Error *error) {
+static bool read_lines(Reader *reader, Lines *lines, Error *error) {
     Span previous = {"", 0};
     Input input = 0;
     for (Span line; lines_next(lines, &line);) {
@@ -199,18 +210,27 @@ static bool read_lines(Reader *reader, Lines *lines, bool has_ports, Error *erro
             }
             previous = line;
         } else if (span_is(span_cut(&key, ':'), "LogKey") && reader->count == 0 &&
-                   !read_log_key(reader, key, has_ports, error)) {
+                   !read_log_key(reader, key, error)) {
             return false;
         }
     }
     return true;
 }
 
-bool bk2_log_read(Movie *movie, const uint8_t *bytes, size_t size, bool has_ports, Error *error) {
-    Reader reader = {.movie = movie};
+bool bk2_log_read(Movie *movie, const uint8_t *bytes, size_t size, Bk2Ports ports, Error *error) {
+    Reader reader = {.movie = movie, .ports = ports};
+    // A log that turns out to be the NES's has its buttons where the NES has them.
+    char nes_buttons[sizeof movie->buttons];
+    memcpy(nes_buttons, movie->buttons, sizeof nes_buttons);
+    memset(movie->buttons, 0, sizeof movie->buttons);
     Lines lines;
-    return lines_open(&lines, bytes, size, error) &&
-           (read_lines(&reader, &lines, has_ports, error) || FAIL_IN(error, "line %zu", lines.number));
+    const bool read = lines_open(&lines, bytes, size, error) &&
+                      (read_lines(&reader, &lines, error) || FAIL_IN(error, "line %zu", lines.number));
+    if (movie_is_nes(movie)) {
+        memcpy(movie->buttons, nes_buttons, sizeof nes_buttons);
+    }
+    buffer_free(&reader.core_key);
+    return read && movie_keep_lines(movie, (Span){(const char *)bytes, size}, error);
 }
 
 // On its own, a log does not name its system. It is taken for a NES movie if its columns allow that.
@@ -220,85 +240,86 @@ bool input_log_read(Movie *movie, const uint8_t *bytes, size_t size, Error *erro
         return FAIL(error, "this is an FCEUX movie; end its name in .fm2");
     }
     movie->system[0] = '\0';
-    return bk2_log_read(movie, bytes, size, false, error) &&
+    movie->notes.family = FAMILY_BIZHAWK;
+    return bk2_log_read(movie, bytes, size, (Bk2Ports){0}, error) &&
            (movie->system[0] || FAIL(error, "this is not a BizHawk input log: it has no LogKey line"));
 }
 
-// The key, and for each character of a frame the bit that turns its dot into a letter.
+static char letter_of(Span name) {
+    bk2_cut_player(&name);
+    const bool shares_initial =
+        span_is(name, "Select") || span_is(name, "Reset") || span_is(name, "L") || span_is(name, "R");
+    Span word = name;
+    while (name.length > 0) {
+        word = span_cut(&name, ' ');
+    }
+    const int initial = word.length > 0 && isalpha((unsigned char)word.start[0]) ? word.start[0] : 'x';
+    return (char)(shares_initial ? tolower(initial) : initial);
+}
+
+// A frame with nothing pressed, and where each bit of an Input puts its letter.
 typedef struct {
-    Buffer *key;
-    Input bits[2 * (INPUT_BUTTON_BITS + 2) + 1];
-    char letters[2 * (INPUT_BUTTON_BITS + 2) + 1];
-    size_t length;
-    bool in_group;
+    Buffer blank;
+    Input bits;
+    size_t places[64];
+    char letters[64];
 } Layout;
 
-static void add_column(Layout *layout, const char *prefix, const char *name, Input bit) {
-    if (!layout->in_group) {
-        buffer_append_byte(layout->key, '#');
-        layout->letters[layout->length++] = '|';
+static void lay_out(const Movie *movie, Span key, Layout *layout, Buffer *text) {
+    const Bk2Ports ports = bk2_ports_of(&movie->setup);
+    for (Bk2Column column; bk2_next_column(&key, &column);) {
+        column.starts_group |= layout->blank.size == 0;
+        keep_column(text, &column, (Span){"", 0});
+        buffer_append_text(&layout->blank, column.starts_group ? "|" : "");
+        const Input bit = column.cell.length > 0 ? 0 : bk2_column_bit(movie, &ports, column.name);
+        if (bit) {
+            layout->bits |= bit;
+            layout->places[__builtin_ctzll(bit)] = layout->blank.size;
+            layout->letters[__builtin_ctzll(bit)] = letter_of(column.name);
+        }
+        buffer_format(&layout->blank, "%.*s", SPAN_ARGS(column.cell.length > 0 ? column.cell : span_of(".")));
     }
-    layout->in_group = true;
-    buffer_format(layout->key, "%s%s|", prefix, name);
-    Span button = span_of(name);
-    cut_player(&button);
-    const char *word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
-    const bool shares_initial =
-        span_is(button, "Select") || span_is(button, "Reset") || span_is(button, "L") || span_is(button, "R");
-    const int initial = isalpha((unsigned char)word[0]) ? word[0] : 'x';
-    layout->letters[layout->length] = (char)(shares_initial ? tolower(initial) : initial);
-    layout->bits[layout->length++] = bit;
+    buffer_append_text(&layout->blank, "|\r\n");
 }
 
-static void lay_out_nes(const MovieSetup *setup, Layout *layout) {
-    static const uint8_t order[] = {4, 5, 6, 7, 3, 2, 1, 0};
-    add_column(layout, "", "Power", INPUT_POWER);
-    add_column(layout, "", "Reset", INPUT_RESET);
-    for (uint32_t player = 0; player < (setup->four_score ? NES_PADS : 2); player++) {
-        const uint32_t pad = pad_of_player(setup, player);
-        const char prefix[] = {'P', (char)('1' + player), ' ', '\0'};
-        layout->in_group = false;
-        for (size_t i = 0; i < 8 && (setup->four_score || !setup->unplugged[pad]); i++) {
-            add_column(layout, prefix, nes_button_names[order[i]],
-                       (Input)1 << (nes_pad_shift(pad) + order[i]));
-        }
-    }
+bool bk2_own_key_fits(const Movie *movie) {
+    const Bk2Ports ports = bk2_ports_of(&movie->setup);
+    const Span key = span_of(buffer_text(&movie->notes.log_key));
+    return key.length > 0 && !(movie_pressed(movie) & ~bk2_key_bits(movie, &ports, key));
 }
 
-// Only what is pressed gets a column: BizHawk cannot read one that its core lacks.
-static void lay_out_by_name(const Movie *movie, Layout *layout) {
-    const bool handheld = strncmp(movie->system, "GB", 2) == 0;
-    const Input pressed = movie_pressed(movie);
-    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
-        const char *name = movie->buttons[bit];
-        if (pressed >> bit & 1) {
-            add_column(layout, handheld || strchr(name, ' ') ? "" : "P1 ", name, (Input)1 << bit);
+bool bk2_log_write(const Movie *movie, bool own_key, Buffer *text, Error *error) {
+    if (movie_has_own_lines(movie, FAMILY_BIZHAWK)) {
+        buffer_append(text, movie->extras.lines.data, movie->extras.lines.size);
+        return buffer_ok(text, error);
+    }
+    Buffer core_key = {0};
+    const Bk2Ports ports = bk2_ports_of(&movie->setup);
+    bk2_core_key(movie, &ports, &core_key);
+    Layout layout = {0};
+    buffer_append_text(text, "[Input]\r\nLogKey:");
+    lay_out(movie, span_of(buffer_text(own_key ? &movie->notes.log_key : &core_key)), &layout, text);
+    buffer_append_text(text, "\r\n");
+    text->failed |= core_key.failed || layout.blank.failed;
+    const size_t width = layout.blank.size;
+    uint8_t *line = buffer_extend(text, movie->frames * width);
+    for (size_t frame = 0; line && frame < movie->frames; frame++, line += width) {
+        memcpy(line, layout.blank.data, width);
+        for (Input left = movie->inputs[frame] & layout.bits; left; left &= left - 1) {
+            line[layout.places[__builtin_ctzll(left)]] = (uint8_t)layout.letters[__builtin_ctzll(left)];
         }
     }
-    if (pressed & INPUT_RESET) {
-        add_column(layout, "", "Reset", INPUT_RESET);
-    }
-    add_column(layout, "", "Power", INPUT_POWER);
+    buffer_append_text(text, "[/Input]\r\n");
+    buffer_free(&layout.blank);
+    buffer_free(&core_key);
+    return buffer_ok(text, error);
+}
+
+// Only BizHawk writes sync settings for other systems, so then the key is the core's too.
+bool bk2_knows_its_key(const Movie *movie) {
+    return !movie_is_nes(movie) && movie->notes.sync_settings.size > 0 && bk2_own_key_fits(movie);
 }
 
 bool input_log_write(const Movie *movie, Buffer *text, Error *error) {
-    Layout layout = {.key = text};
-    buffer_append_text(text, "[Input]\r\nLogKey:");
-    if (movie_is_nes(movie)) {
-        lay_out_nes(&movie->setup, &layout);
-    } else {
-        lay_out_by_name(movie, &layout);
-    }
-    buffer_append_text(text, "\r\n");
-    const size_t width = layout.length + 3;
-    uint8_t *line = buffer_extend(text, movie->frames * width);
-    for (size_t frame = 0; line && frame < movie->frames; frame++, line += width) {
-        for (size_t i = 0; i < layout.length; i++) {
-            const bool released = layout.bits[i] & ~movie->inputs[frame];
-            line[i] = (uint8_t)(released ? '.' : layout.letters[i]);
-        }
-        memcpy(line + layout.length, (const char[]){'|', '\r', '\n'}, 3);
-    }
-    buffer_append_text(text, "[/Input]\r\n");
-    return buffer_ok(text, error);
+    return bk2_log_write(movie, bk2_knows_its_key(movie), text, error);
 }

@@ -9,7 +9,11 @@ static Span kept_value(const Movie *movie, const char *key) {
     return movie->notes.family == FAMILY_FCEUX ? notes_find(&movie->notes.other_keys, key) : (Span){0};
 }
 
-// FCEUX uses it to tell whether a save state belongs to a movie. Ours comes from the inputs, so that the
+static Span extra_value(const Movie *movie, const char *key) {
+    return movie_has_own_lines(movie, FAMILY_FCEUX) ? notes_find(&movie->extras.keys, key) : (Span){0};
+}
+
+// FCEUX uses it to tell whether a savestate belongs to a movie. Ours comes from the inputs, so that the
 // same route always gives the same file.
 static void write_guid(const Movie *movie, Buffer *out) {
     const Span kept = kept_value(movie, "guid");
@@ -26,6 +30,10 @@ static void write_guid(const Movie *movie, Buffer *out) {
     buffer_append_byte(out, '\n');
 }
 
+int fm2_ram_option(const MovieSetup *setup) {
+    return setup->ram_fill == RAM_FILL_ONES ? 1 : setup->ram_fill == RAM_FILL_ZEROS ? 2 : 0;
+}
+
 static void write_settings(const Movie *movie, Buffer *out) {
     const MovieSetup *setup = &movie->setup;
     const Span version = kept_value(movie, "emuVersion");
@@ -36,13 +44,27 @@ static void write_settings(const Movie *movie, Buffer *out) {
     base64_encode(movie->md5.bytes, DIGEST_MD5, out);
     buffer_append_byte(out, '\n');
     write_guid(movie, out);
-    buffer_format(out, "fourscore %d\nmicrophone 0\nport0 %d\nport1 %d\nport2 0\nFDS 0\nNewPPU %d\n",
-                  setup->four_score, !setup->four_score && !setup->unplugged[0],
-                  !setup->four_score && !setup->unplugged[1], strcmp(setup->core, "NewPPU") == 0);
-    buffer_format(out, "RAMInitOption %d\n",
-                  setup->ram_fill == RAM_FILL_ONES    ? 1
-                  : setup->ram_fill == RAM_FILL_ZEROS ? 2
-                                                      : 0);
+    const struct {
+        const char *key;
+        int value;
+    } settings[] = {
+        {"fourscore", setup->four_score},
+        {"microphone", 0},
+        {"port0", !setup->four_score && !setup->unplugged[0]},
+        {"port1", !setup->four_score && !setup->unplugged[1]},
+        {"port2", 0},
+        {"FDS", 0},
+        {"NewPPU", strcmp(setup->core, "NewPPU") == 0},
+        {"RAMInitOption", fm2_ram_option(setup)},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const Span own = extra_value(movie, settings[i].key);
+        if (own.start) {
+            buffer_format(out, "%s %.*s\n", settings[i].key, SPAN_ARGS(own));
+        } else {
+            buffer_format(out, "%s %d\n", settings[i].key, settings[i].value);
+        }
+    }
 }
 
 static void write_notes(const MovieNotes *notes, Buffer *out) {
@@ -65,10 +87,8 @@ static void write_notes(const MovieNotes *notes, Buffer *out) {
 
 static void write_save_ram(const Buffer *save_ram, Buffer *out) {
     Buffer blob = {0};
-    buffer_append(&blob, "\1\0\0\0", 4);
-    for (int shift = 0; shift < 32; shift += 8) {
-        buffer_append_byte(&blob, (uint8_t)(save_ram->size >> shift));
-    }
+    append_word(&blob, 1);
+    append_word(&blob, save_ram->size);
     buffer_append(&blob, save_ram->data, save_ram->size);
     // FCEUX 2.6.5 reads the sizes of four memories.
     buffer_append(&blob, (const uint8_t[12]){0}, 12);
@@ -93,14 +113,41 @@ static void write_frame(const MovieSetup *setup, Input input, Buffer *out) {
     buffer_append(out, line, length);
 }
 
-bool fm2_write(const Movie *movie, Buffer *bytes, Error *error) {
+static void write_own_lines(const Buffer *log, Buffer *out) {
+    Lines lines = notes_lines(log);
+    for (Span line; lines_next(&lines, &line);) {
+        line = span_trim(line);
+        if (line.length > 0 && line.start[0] == '|') {
+            buffer_append(out, line.start, line.length);
+            buffer_append_byte(out, '\n');
+        }
+    }
+}
+
+void fm2_append(const Movie *movie, bool with_length, Buffer *bytes) {
+    const bool binary = extra_value(movie, "binary").start && movie->frames > 0;
     write_settings(movie, bytes);
     write_notes(&movie->notes, bytes);
     if (movie->setup.save_ram.size > 0) {
         write_save_ram(&movie->setup.save_ram, bytes);
     }
-    for (size_t frame = 0; frame < movie->frames; frame++) {
-        write_frame(&movie->setup, movie->inputs[frame], bytes);
+    // FCEUX stops at the first line end after that many frames, so an empty movie needs one more.
+    if (with_length || binary) {
+        buffer_format(bytes, "%slength %zu\n%s", binary ? "binary 1\n" : "", movie->frames,
+                      movie->frames ? "" : "\n");
     }
+    if (binary) {
+        buffer_append(bytes, movie->extras.lines.data, movie->extras.lines.size);
+    } else if (movie_has_own_lines(movie, FAMILY_FCEUX)) {
+        write_own_lines(&movie->extras.lines, bytes);
+    } else {
+        for (size_t frame = 0; frame < movie->frames; frame++) {
+            write_frame(&movie->setup, movie->inputs[frame], bytes);
+        }
+    }
+}
+
+bool fm2_write(const Movie *movie, Buffer *bytes, Error *error) {
+    fm2_append(movie, false, bytes);
     return buffer_ok(bytes, error);
 }

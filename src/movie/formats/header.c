@@ -1,6 +1,7 @@
 // Header lines, as FCEUX and BizHawk both write them.
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -95,8 +96,69 @@ void movie_add_md5(Movie *movie, const uint8_t bytes[DIGEST_MD5]) {
     }
 }
 
-void movie_obstruct(Movie *movie, const char *what) {
-    if (!movie->obstacle.text[0]) {
-        error_set(&movie->obstacle, "the movie uses %s, which frameshave can neither play nor convert", what);
+typedef struct {
+    int64_t frame;
+    Span text;
+} Marker;
+
+static int compare_markers(const void *first, const void *second) {
+    const Marker *a = first;
+    const Marker *b = second;
+    return a->frame != b->frame ? (a->frame > b->frame) - (a->frame < b->frame)
+                                : (a->text.start > b->text.start) - (a->text.start < b->text.start);
+}
+
+void markers_sort(const Buffer *markers, Buffer *sorted) {
+    Buffer room = {0};
+    Lines lines = notes_lines(markers);
+    for (Span line; lines_next(&lines, &line);) {
+        const int64_t frame = header_count(header_cut_key(&line));
+        buffer_append(&room, &(Marker){MIN(frame, MOVIE_FRAME_LIMIT - 1), line}, sizeof(Marker));
     }
+    Marker *all = (void *)room.data;
+    const size_t count = room.size / sizeof(Marker);
+    if (count > 0) {
+        qsort(all, count, sizeof *all, compare_markers);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && all[i].frame == all[i - 1].frame && !sorted->failed) {
+            buffer_truncate(sorted, sorted->size - 1);
+            buffer_format(sorted, "; %.*s\n", SPAN_ARGS(all[i].text));
+        } else {
+            notes_add_at(sorted, (size_t)all[i].frame, all[i].text);
+        }
+    }
+    sorted->failed |= room.failed;
+    buffer_free(&room);
+}
+
+void append_word(Buffer *out, size_t value) {
+    for (int shift = 0; shift < 32; shift += 8) {
+        buffer_append_byte(out, (uint8_t)(value >> shift));
+    }
+}
+
+void movie_add_device(Movie *movie, const char *what, uint8_t first_port, uint8_t second_port) {
+    MovieExtras *extras = &movie->extras;
+    if (!extras->name[0] || (first_port | second_port) > (extras->port_bits[0] | extras->port_bits[1])) {
+        snprintf(extras->name, sizeof extras->name, "%s", what);
+    }
+    extras->port_bits[0] |= first_port;
+    extras->port_bits[1] |= second_port;
+}
+
+void movie_obstruct(Movie *movie, const char *what) {
+    movie_add_device(movie, what, 0, 0);
+    if (!movie->obstacle.text[0]) {
+        error_set(&movie->obstacle, "the movie uses %s, which frameshave cannot play", what);
+    }
+}
+
+bool movie_keep_lines(Movie *movie, Span log, Error *error) {
+    MovieExtras *extras = &movie->extras;
+    if (extras->name[0]) {
+        extras->frames = movie->frames;
+        buffer_append(&extras->lines, log.start, log.length);
+    }
+    return buffer_ok(&extras->lines, error);
 }
