@@ -14,11 +14,11 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 file(GLOB tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c)
 file(GLOB extras CONFIGURE_DEPENDS */tests.cmake)
 
-# What cross/run needs: the mock libretro core, and the NES core's tests but for the one that starts FCEUX.
+# What cross/run needs: the mock libretro core, and the NES core's tests but for those that start other programs.
 add_custom_target(cross_tests DEPENDS frameshave mock_libretro)
 set(portable_tests ${tests})
 list(FILTER portable_tests INCLUDE REGEX ^nes/)
-list(FILTER portable_tests EXCLUDE REGEX fceux)
+list(FILTER portable_tests EXCLUDE REGEX "fceux|bizhawk|proofs")
 if(CMAKE_CROSSCOMPILING)
   set(tests ${portable_tests})
   list(FILTER extras INCLUDE REGEX /libretro/tests.cmake)

@@ -121,15 +121,61 @@ static void roms_that_report_on_screen_pass(void **state) {
     }
 }
 
-static void accuracy_coin_keeps_its_score(void **state) {
+// The tests of AccuracyCoin that fail, by the address of their result. All the others must pass.
+typedef struct {
+    const char *name;
+    uint16_t address;
+    uint8_t code; // at which it fails
+} Failure;
+
+static const Failure CONSOLE_FAILURES[] = {
+    {"Arbitrary Sprite zero", 0x458, 2},
+    {"Misaligned OAM behavior", 0x45A, 1},
+    {"Address $2004 behavior", 0x45B, 6},
+    {"APU Register Activation", 0x45C, 4},
+    {"Controller Strobing", 0x45F, 4},
+    {"Interrupt flag latency", 0x461, 14},
+    {"Frame Counter IRQ", 0x467, 7},
+    {"Delta Modulation Channel", 0x46A, 21},
+    {"DMC DMA Bus Conflicts", 0x46B, 2},
+    {"Implied Dummy Reads", 0x46D, 34},
+    {"OAM Corruption", 0x47B, 2},
+    {"Stale BG Shift Registers", 0x483, 3},
+    {"Sprites On Scanline 0", 0x484, 2},
+    {"Rendering Flag Behavior", 0x486, 1},
+    {"BG Serial In", 0x487, 2},
+    {"Suddenly Resize Sprite", 0x489, 5},
+    {"$2004 Stress Test", 0x48C, 2},
+    {"$2002 flag timing", 0x48D, 1},
+    {"$2007 Stress Test", 0x48E, 2},
+    {"Stale Sprite Shift Regs", 0x48F, 3},
+    {"ALE + Read", 0x491, 2},
+};
+
+// A result's low two bits are 1 for a pass and 2 for a failure, whose code is in the rest.
+static void accuracy_coin_gives_each_expected_result(void **state) {
     (void)state;
-    enum { PASSED_COUNT = 0x38 };
+    enum { FIRST_RESULT = 0x401, LAST_RESULT = 0x492, TESTS = 141 };
     Console console;
     console_open(&console, "conformance/AccuracyCoin.nes");
     run_frames(console.machine, 0, 60);
     run_frames(console.machine, PAD_START, 4);
     run_frames(console.machine, 0, 6000);
-    assert_in_range(machine_read(console.machine, 0, PASSED_COUNT), 103, 141);
+    const Failure *failure = CONSOLE_FAILURES;
+    uint32_t results = 0;
+    for (uint32_t address = FIRST_RESULT; address <= LAST_RESULT; address++) {
+        const uint32_t result = machine_read(console.machine, 0, address);
+        results += result != 0;
+        if (failure < CONSOLE_FAILURES + COUNT_OF(CONSOLE_FAILURES) && failure->address == address) {
+            if (result != failure->code * 4U + 2) {
+                fail_msg("%s gives $%02X, not failure %u", failure->name, result, failure->code);
+            }
+            failure++;
+        } else if (result != 0 && result % 4 != 1) {
+            fail_msg("the test whose result is at $%X fails with code %u", address, result / 4);
+        }
+    }
+    assert_int_equal(results, TESTS);
     console_close(&console);
 }
 
@@ -169,9 +215,11 @@ static void nestest_matches_its_log(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nestest_matches_its_log),        cmocka_unit_test(self_reporting_roms_pass),
-        cmocka_unit_test(holy_mapperel_finds_each_board), cmocka_unit_test(roms_that_report_on_screen_pass),
-        cmocka_unit_test(accuracy_coin_keeps_its_score),
+        cmocka_unit_test(nestest_matches_its_log),
+        cmocka_unit_test(self_reporting_roms_pass),
+        cmocka_unit_test(holy_mapperel_finds_each_board),
+        cmocka_unit_test(roms_that_report_on_screen_pass),
+        cmocka_unit_test(accuracy_coin_gives_each_expected_result),
     };
     return RUN_TESTS(tests);
 }

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "nes/cartridge.h"
+#include "support/expect.h"
 
 static const char *const PROGRAM =
     ".macro poke address, value\n lda #value\n sta address\n.endmacro\n"
@@ -80,7 +81,26 @@ static void idle_counts_agree_with_fceux(void **state) {
     assert_int_equal(failures, 0);
 }
 
+// Reads and runs where nothing is, and makes a call whose pushes land on its own operand.
+static void the_open_bus_agrees_with_fceux(void **state) {
+    (void)state;
+    Rom rom = cartridge_assemble(
+        (Board){0, 0x8000, 0x2000, false},
+        "reset: ldy #$10\n lda $50F8,y\n sta 0\n lda #$A5\n sta $2002\n lda $3FF0,y\n sta 1\n"
+        " ldy #$26\n lda $3FF0,y\n sta 2\n lda #$60\n sta $6000\n sta $151\n sta $650\n"
+        " lda #$C0\n sta $56\n ldx #0\n jsr $5600\n"
+        " ldx #5\n: lda call,x\n sta $160,x\n dex\n bpl :-\n lda #$C8\n sta $150\n ldx #$62\n txs\n jmp "
+        "$160\n"
+        "call: jsr $650\n jmp count\ncount: sty 3\n: inc 4\n jmp :-");
+    write_bytes("bus.nes", rom.file.data, rom.file.size);
+    rom_free(&rom);
+    assert_says(0, "",
+                "(printf 'version 3\\nport0 1\\nport1 0\\n'; yes '|0|........|||' | head -n 5) >idle.fm2 && "
+                "frameshave verify bus.nes idle.fm2");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(idle_counts_agree_with_fceux)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(idle_counts_agree_with_fceux),
+                                       cmocka_unit_test(the_open_bus_agrees_with_fceux)};
     return RUN_TESTS(tests);
 }

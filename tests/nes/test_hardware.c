@@ -55,6 +55,28 @@ static void boards_switch_their_banks(void **state) {
     }
 }
 
+// The call runs on the open bus: first LSR $56,X, and then whatever that left there. A write leaves $60, RTS,
+// only on the console. Elsewhere the $C0 that was read stays, and CPY # runs on up to an RTS in cartridge
+// RAM.
+static void the_open_bus_holds_its_last_byte(void **state) {
+    (void)state;
+    Rom rom = cartridge_assemble(
+        (Board){0, 0x8000, 0x2000, false},
+        format_text("%sreset: ldy #$10\n lda $50F8,y\n sta 0\n poke $2002, $A5\n lda $3FF0,y\n sta 1\n"
+                    "poke $6000, $60\n poke $56, $C0\n ldx #0\n ldy #$C0\n jsr $5600\n php\n pla\n and #2\n "
+                    "sta 2\n: jmp :-",
+                    MACROS));
+    for (Emulator emulator = 0; emulator < EMULATOR_QUICKNES; emulator++) {
+        Machine *machine = machine_for(&(NesSetup){.rom = &rom, .emulator = emulator}, 1);
+        run_frames(machine, 0, 1);
+        const uint8_t expected[] = {0x50, emulator == EMULATOR_FCEUX ? 0x3F : 0xA5,
+                                    emulator == EMULATOR_CONSOLE ? 0 : 2};
+        assert_memory_equal(machine->batch.rows, expected, sizeof expected);
+        machine_close(machine);
+    }
+    rom_free(&rom);
+}
+
 static size_t frames_before_vblank(Machine *machine, Input first) {
     const uint8_t before = machine_read(machine, 0, 0x10);
     size_t frames = 0;
@@ -183,6 +205,7 @@ static void an_unknown_board_is_refused_by_name(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boards_switch_their_banks),
+        cmocka_unit_test(the_open_bus_holds_its_last_byte),
         cmocka_unit_test(each_emulator_has_its_own_start),
         cmocka_unit_test(pads_send_their_buttons_in_order),
         cmocka_unit_test(frames_last_as_long_as_their_region_says),

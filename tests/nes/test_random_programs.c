@@ -176,7 +176,7 @@ static void check_programs(uint32_t lanes) {
     assert_true(paused > 0);
 }
 
-static void parking_changes_nothing(void **state) {
+static void skipping_idle_loops_changes_nothing(void **state) {
     (void)state;
     check_programs(1);
 }
@@ -198,7 +198,7 @@ static void each_of_64_lanes_is_a_console(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(parking_changes_nothing),
+        cmocka_unit_test(skipping_idle_loops_changes_nothing),
         cmocka_unit_test(each_of_16_lanes_is_a_console),
         cmocka_unit_test(each_of_32_lanes_is_a_console),
         cmocka_unit_test(each_of_64_lanes_is_a_console),

@@ -53,6 +53,7 @@ void interrupts_acknowledge(Lane *lane, uint8_t line) {
 static StopOutcome enter(Lane *lane, StopOutcome which) {
     lane_put(lane, ROW_LAST, OPCODE_BRK);
     lane_put(lane, ROW_LAST_NOTES, 0);
+    lane_change(lane, ROW_OPEN_BUS_PC + 1, 0);
     lane->delay += ENTRY_CYCLES;
     dmc_pass_entry(lane);
     return which;
@@ -108,7 +109,7 @@ static bool step_is_over(Lane *lane) {
     return step_end_has_come(lane, irq_comes_next(lane), irq_open);
 }
 
-StopOutcome interrupts_attend(Lane *lane) {
+StopOutcome interrupts_service(Lane *lane) {
     const bool jammed = lane_get(lane, ROW_JAMMED);
     if (jammed && !lane_passed(lane, next_end(lane))) {
         lane->delay += next_end(lane) - lane_time(lane);

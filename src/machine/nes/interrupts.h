@@ -15,7 +15,7 @@ typedef enum {
 } StopOutcome;
 
 // The lane's value is its flags. Spends the time of any entry, and works out the next stop.
-StopOutcome interrupts_attend(Lane *lane);
+StopOutcome interrupts_service(Lane *lane);
 // Starts the frame's clock again.
 void interrupts_roll_over(Lane *lane);
 

@@ -16,6 +16,9 @@ uint8_t port_halt_read(Lane *lane) {
 uint8_t port_read(Lane *lane) {
     const bool repeated = port_halt_read(lane) & HALT_FETCHED;
     if (lane->address == 0x4015) {
+        if (repeated && lane->nes->timing.hardware) {
+            apu_read_status(lane);
+        }
         return apu_read_status(lane);
     }
     for (int repeats = repeated ? 2 : 0; repeats > 0; repeats--) {
@@ -52,8 +55,8 @@ uint8_t port_start_dma(Lane *lane) {
     return usual;
 }
 
-uint8_t port_attend(Lane *lane) {
-    return (uint8_t)interrupts_attend(lane);
+uint8_t port_service_events(Lane *lane) {
+    return (uint8_t)interrupts_service(lane);
 }
 
 uint8_t port_finish_hit(Lane *lane) {

@@ -12,7 +12,7 @@ uint8_t port_halt_read(Lane *lane);
 uint8_t port_start_dma(Lane *lane);
 
 // At a stop. The first gives a StopOutcome.
-uint8_t port_attend(Lane *lane);
+uint8_t port_service_events(Lane *lane);
 uint8_t port_finish_hit(Lane *lane);
 uint8_t port_finish_screen(Lane *lane);
 uint8_t port_roll_over(Lane *lane);

@@ -1,5 +1,5 @@
 // Where each byte of a console lives in its state. A state is plain bytes: it can be copied, compared and
-// stored. Checkpoints hold these rows, so moving one needs a new checkpoint version.
+// stored. Rows may move between releases, because checkpoints are rebuilt from their inputs.
 //
 // A name marked "word" is two rows, low byte first. Times are CPU cycles on the frame's clock (timing.h).
 #pragma once
@@ -87,12 +87,16 @@ enum {
     ROW_DMC_SAMPLE,                           // the last byte fetched
     ROW_DMC_ADDRESS,                          // word
 
+    // Kept only while the CPU runs where there is no memory (wide/fetch.h).
+    ROW_OPEN_BUS = ROW_DMC_ADDRESS + 2,
+    ROW_OPEN_BUS_PC, // word: the instruction that will find that byte on the bus, or 0
+
     ROW_PALETTE = RAM_SIZE + 0xE0,
     ROW_OAM = ROW_PALETTE + 0x20,
     ROW_NAMETABLES = ROW_OAM + 0x100, // CHR RAM and cartridge RAM follow
 };
 
-_Static_assert(ROW_DMC_ADDRESS + 2 <= ROW_PALETTE, "the registers fit before the palette");
+_Static_assert(ROW_OPEN_BUS_PC + 2 <= ROW_PALETTE, "the registers fit before the palette");
 
 enum { NEVER = 0xFFFF };
 

@@ -48,7 +48,7 @@ const RegionTiming region_timings[2] = {
     .line_end = 257
 
 const Timing emulator_timings[EMULATOR_COUNT] = {
-    [EMULATOR_CONSOLE] = {CONSOLE_CHIPS},
+    [EMULATOR_CONSOLE] = {CONSOLE_CHIPS, .hardware = true},
     // FCEUX 2.6.5 with its old PPU: FCEUPPU_Loop in ppu.cpp.
     [EMULATOR_FCEUX] = {.fceux = true,
                         .sequencers = {EVEN_SEQUENCER(14915), EVEN_SEQUENCER(16626)},

@@ -29,10 +29,11 @@ typedef struct {
 } RegionTiming;
 
 typedef struct {
-    // The model of the chips. Exactly one of these holds.
+    // The model of the chips. Exactly one of the first three holds.
     bool cycle_exact; // every access and every sample fetch falls on its own cycle
     bool fceux;       // events fall between instructions, and the PPU draws a line at a time
     bool quicknes;    // accesses fall on their cycle, but interrupts and sample fetches between instructions
+    bool hardware;    // cycle-exact, with what test ROMs find on a console and NesHawk leaves out
     SequencerStep sequencers[2][SEQUENCER_STEPS]; // for each Region
 
     // Power-on and reset.

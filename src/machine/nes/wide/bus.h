@@ -33,32 +33,47 @@ INLINE bool bus_row_for(const Cpu *cpu, LaneSet lanes, uint32_t address, bool wr
                       address, row);
 }
 
-// A sample fetch that halts this read leaves its byte on the bus, and the pads see more than one read.
-static void bus_halt_read(Cpu *cpu, uint32_t address, LaneSet lanes) {
-    const Vec open_bus = cpu->data;
-    chips_access(cpu, port_halt_read, address, lanes, 0, true);
+// Makes a sample fetch that halts the CPU on this read, and gives each lane's HALT_ flags.
+static Vec bus_halts(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
+    const Vec data = cpu->data;
+    chips_access(cpu, port_halt_read, address, lanes, cycles_left, true);
     const Vec halts = vec_and(cpu->data, vec_mask(lanes));
-    cpu->data = vec_blend(vec_has(halts, HALT_FETCHED), cpu_row(cpu, ROW_DMC_SAMPLE), open_bus);
+    cpu->data = data;
+    return halts;
+}
+
+// Such a fetch leaves its byte on the bus, and the pads see more than one read.
+static void bus_halt_read(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
+    const Vec halts = bus_halts(cpu, address, lanes, cycles_left);
+    cpu->data = vec_blend(vec_has(halts, HALT_FETCHED), cpu_row(cpu, ROW_DMC_SAMPLE), cpu->data);
     if (address >> 1 == 0x4016 >> 1) {
         pads_read(cpu, ~address & 1, vec_lanes(vec_has(halts, HALT_CLOCKS_OTHER_PAD)));
         pads_read(cpu, address & 1, vec_lanes(vec_has(halts, HALT_CLOCKS_PAD)));
     }
 }
 
-// What lingers on an open bus is nearly always the high byte of the address, which was fetched last.
+// `cpu->data` holds what was last on the bus, and keeps it where nothing answers. QuickNES takes the high
+// byte of the address for that.
 static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
     uint32_t row = 0;
-    const bool in_ram = bus_row_for(cpu, lanes, address, false, &row);
-    const uint32_t rom_or_open = address >= 0x8000
-                                     ? banks_rom(cpu, address >> 13, first_lane(lanes))[address % PRG_PAGE]
-                                     : address >> 8;
-    vec_store(&cpu->data, vec_mask(lanes), in_ram ? cpu_row(cpu, row) : vec_of(rom_or_open));
+    if (bus_row_for(cpu, lanes, address, false, &row)) {
+        vec_store(&cpu->data, vec_mask(lanes), cpu_row(cpu, row));
+        return;
+    }
+    if (address >= 0x8000) {
+        vec_store(&cpu->data, vec_mask(lanes),
+                  vec_of(banks_rom(cpu, address >> 13, first_lane(lanes))[address % PRG_PAGE]));
+        return;
+    }
+    if (cpu->nes->timing.quicknes) {
+        vec_store(&cpu->data, vec_mask(lanes), vec_of(address >> 8));
+    }
     if (address >> 13 == 1 || address == 0x4015) {
         chips_access(cpu, port_read, address, lanes, cycles_left, true);
         return;
     }
-    if (cpu->left <= 0 && cpu->nes->timing.cycle_exact && !in_ram && address < 0x8000 && cycles_left == 0) {
-        bus_halt_read(cpu, address, lanes);
+    if (cpu->left <= 0 && cpu->nes->timing.cycle_exact) {
+        bus_halt_read(cpu, address, lanes, cycles_left);
     }
     if (address == 0x4016 || address == 0x4017) {
         pads_read(cpu, address & 1, lanes);
@@ -77,6 +92,7 @@ static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
         sprites_note_crowding(cpu, usual);
         cpu_store(cpu, ROW_PPU_BUS, mask, cpu_row(cpu, ROW_OAM + 0xFF));
     }
+    cpu->data = written;
     for (uint32_t offset = 0; offset < 256 && usual != lanes; offset++) {
         bus_read_at(cpu, page << 8 | offset, lanes & ~usual, 0);
         chips_access(cpu, port_write, 0x2004, lanes & ~usual, 0, false);
@@ -136,12 +152,26 @@ INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet l
     }
 }
 
-OUT_OF_LINE void bus_gather(Cpu *cpu, const Word *address, LaneSet lanes, int32_t cycles_left) {
-    for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
+// The lanes whose read does not reach the bus: $4015 lies inside the console's CPU.
+INLINE LaneSet bus_internal(const Cpu *cpu, const Word *address) {
+    return cpu->nes->timing.hardware ? word_lanes_with(*address, 0x4015) : 0;
+}
+
+static void bus_keep_value(Cpu *cpu, LaneSet lanes) {
+    if (lanes != 0) {
+        cpu_store(cpu, ROW_OPEN_BUS, vec_mask(lanes), cpu->data);
+    }
+}
+
+OUT_OF_LINE void bus_gather(Cpu *cpu, const Word *address, LaneSet all, int32_t cycles_left) {
+    for (LaneSet lanes = all, same = 0; lanes != 0; lanes &= ~same) {
         const uint32_t leader = first_lane(lanes);
         const uint32_t page = vec_lane(&address->high, leader);
         same = banks_like_first(cpu, page << 8, like_first(&address->high, lanes));
         bus_read_page(cpu, page, &address->low, same, leader, cycles_left);
+    }
+    if (UNLIKELY(cpu->on_open_bus)) {
+        bus_keep_value(cpu, all & ~bus_internal(cpu, address));
     }
 }
 
@@ -155,6 +185,10 @@ static void bus_write_banked(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t 
 OUT_OF_LINE void bus_scatter(Cpu *cpu, LaneSet lanes, int32_t cycles_left) {
     const Word address = word_copy(&cpu->address);
     const Vec data = vec_copy(&cpu->data);
+    // In FCEUX and NesHawk, a write leaves nothing on the bus.
+    if (UNLIKELY(cpu->on_open_bus) && cpu->nes->timing.hardware) {
+        bus_keep_value(cpu, lanes);
+    }
     while (lanes != 0) {
         const uint32_t target = word_lane(&cpu->address, first_lane(lanes));
         const LaneSet same = lanes & word_lanes_with(address, target);
@@ -207,10 +241,14 @@ INLINE LaneSet bus_among_ports(Vec high, LaneSet lanes) {
 }
 
 // Fills `cpu->address`, and returns the lanes that spend a cycle on a page crossing. While the CPU carries
-// into the high byte it reads from the address without the carry; a store always does.
+// into the high byte it reads from the address without the carry; a store always does. Unless this is a
+// store, `cpu->data` is left with what the bus then holds.
 INLINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) {
     bus_find_base(cpu, mode, operand);
     mode = bus_real_mode(cpu, mode);
+    if (access != ACCESS_WRITE) {
+        vec_put(&cpu->data, vec_copy(&cpu->address.high));
+    }
     if (mode != MODE_ABSOLUTE_X && mode != MODE_ABSOLUTE_Y && mode != MODE_INDIRECT_Y) {
         return 0;
     }
@@ -219,14 +257,16 @@ INLINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) 
         &cpu->address,
         word_add(base, (Word){vec_copy(mode == MODE_ABSOLUTE_X ? &cpu->live.x : &cpu->live.y), vec_of(0)}));
     const LaneSet crossing = cpu->lanes & ~vec_lanes(vec_equal(cpu->address.high, base.high));
-    const LaneSet rereading = bus_among_ports(base.high, access == ACCESS_READ ? crossing : cpu->lanes);
+    // For a read, FCEUX takes the carry back by flipping a bit.
+    const Vec high =
+        access == ACCESS_READ && cpu->nes->timing.fceux ? vec_xor(cpu->address.high, vec_of(1)) : base.high;
+    const LaneSet rereading = bus_among_ports(high, access == ACCESS_READ ? crossing : cpu->lanes);
     if (rereading != 0) {
         const Vec written = cpu->data;
-        bus_gather(cpu, &(Word){cpu->address.low, base.high}, rereading,
-                   access == ACCESS_READ    ? 0
-                   : access == ACCESS_WRITE ? 1
-                                            : 3);
-        cpu->data = written;
+        const Word uncarried = {cpu->address.low, high};
+        bus_gather(cpu, &uncarried, rereading, access == ACCESS_READ ? 0 : access == ACCESS_WRITE ? 1 : 3);
+        const LaneSet kept = access == ACCESS_WRITE ? rereading : bus_internal(cpu, &uncarried);
+        cpu->data = vec_blend(vec_mask(kept), written, cpu->data);
     }
     return access == ACCESS_READ ? crossing : 0;
 }
@@ -239,6 +279,7 @@ INLINE void bus_spend_crossing(Cpu *cpu, LaneSet crossing) {
 
 OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
     if (mode == MODE_ABSOLUTE && operand >> 13 < FIRST_BANKED_PAGE) {
+        vec_put(&cpu->data, vec_of(operand >> 8));
         bus_read_at(cpu, operand, cpu->lanes, 0);
         return;
     }
@@ -286,12 +327,15 @@ OUT_OF_LINE void bus_end_modify(Cpu *cpu) {
 }
 
 // SHA, SHX, SHY and TAS mix the value with the high byte of the address, and on a page crossing use it as
-// that byte.
+// that byte. On the console, a sample fetch just before the write leaves the value unmixed.
 OUT_OF_LINE void bus_write_unstable(Cpu *cpu, Mode mode, uint32_t operand) {
     bus_find_base(cpu, mode, operand);
     const Word base = cpu->address;
     bus_locate(cpu, mode, operand, ACCESS_WRITE);
-    cpu->data = vec_and(cpu->data, vec_add(base.high, vec_of(1)));
-    cpu->address.high = vec_blend(vec_equal(cpu->address.high, base.high), base.high, cpu->data);
+    const Vec mixed = vec_and(cpu->data, vec_add(base.high, vec_of(1)));
+    const Vec halts =
+        cpu->left <= 0 && cpu->nes->timing.hardware ? bus_halts(cpu, 0, cpu->lanes, 1) : vec_of(0);
+    cpu->data = vec_blend(vec_has(halts, HALT_FETCHED), cpu->data, mixed);
+    cpu->address.high = vec_blend(vec_equal(cpu->address.high, base.high), base.high, mixed);
     bus_scatter(cpu, cpu->lanes, 0);
 }

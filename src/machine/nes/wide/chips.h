@@ -156,7 +156,7 @@ INLINE void chips_access(Cpu *cpu, ChipCode *code, uint32_t address, LaneSet lan
 }
 
 // For lanes that are stopped.
-INLINE void chips_attend(Cpu *cpu, ChipCode *code, LaneSet lanes) {
+INLINE void chips_at_stop(Cpu *cpu, ChipCode *code, LaneSet lanes) {
     chips_run(cpu, &(ChipCall){.code = code, .answers = true}, lanes);
     cpu->remapped = false;
 }

@@ -2,11 +2,12 @@
 // set.
 #include "machine/nes/engines.h"
 #include "machine/nes/wide/fetch.h"
-#include "machine/nes/wide/followers.h"
+#include "machine/nes/wide/next_opcodes.h"
 #include "machine/nes/wide/operations.h"
 #include "machine/nes/wide/stops.h"
 
-// Runs an instruction in RAM whose operand differs between lanes, as in code that modifies itself.
+// Runs an instruction in RAM whose operand differs between lanes, as in code that modifies itself, or one
+// whose accesses must all go by the bus.
 INLINE void run_varying(Hot *hot) {
     const Opcode *opcode = &opcodes[hot->next[0]];
     hot->last = hot->next[0];
@@ -21,6 +22,7 @@ INLINE void run_varying(Hot *hot) {
 #include "machine/nes/operations.def"
 #undef OPERATION
     }
+    hot->cpu->on_open_bus = false;
 }
 
 static void report_instruction(Cpu *cpu, const uint8_t *bytes) {
@@ -91,15 +93,15 @@ choose:
     }
     hot_load(&hot);
 run:
-    if (LANES > 1 && UNLIKELY(fetched == FETCHED_VARYING)) {
+    if (UNLIKELY(fetched == FETCHED_VARYING)) {
         run_varying(&hot);
         goto pause;
     }
     goto *handlers[hot.next[0]];
 
-#define TRY_FOLLOWER(name, rank)                                                                             \
-    if (usual_follower(OP_##name, rank) != 0 && hot.next[0] == usual_follower(OP_##name, rank)) {            \
-        goto *handlers[usual_follower(OP_##name, rank)];                                                     \
+#define TRY_NEXT(name, rank)                                                                                 \
+    if (usual_next_opcode(OP_##name, rank) != 0 && hot.next[0] == usual_next_opcode(OP_##name, rank)) {      \
+        goto *handlers[usual_next_opcode(OP_##name, rank)];                                                  \
     }
 
 // Each handler has its own jump to the next, which gives the host's branch predictor more to go on.
@@ -112,8 +114,8 @@ run:
     if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop || OBSERVED)) {                                       \
         goto pause;                                                                                          \
     }                                                                                                        \
-    TRY_FOLLOWER(name, 0)                                                                                    \
-    TRY_FOLLOWER(name, 1) TRY_FOLLOWER(name, 2) TRY_FOLLOWER(name, 3) goto *handlers[hot.next[0]];
+    TRY_NEXT(name, 0)                                                                                        \
+    TRY_NEXT(name, 1) TRY_NEXT(name, 2) TRY_NEXT(name, 3) goto *handlers[hot.next[0]];
 #include "machine/nes/opcodes.def"
 #undef OPCODE
 }
@@ -121,17 +123,17 @@ run:
 // Each of these two returns the lanes that are to run.
 static LaneSet begin(Cpu *cpu) {
     cpu_store(cpu, ROW_LATCH_COUNT, vec_mask(cpu->run->active), vec_of(0));
-    return attend(cpu, cpu->run->active);
+    return service_events(cpu, cpu->run->active);
 }
 
-// The chips must not notice a pause, so they attend only to the lanes that would have stopped there anyway.
+// The chips must not notice a pause, so they service only the lanes that would have stopped there anyway.
 static LaneSet resume(Cpu *cpu) {
     const Halfway halfway = cpu->run->halfway;
     const LaneSet due =
         halfway.paused & vec_lanes(word_at_least(cpu_times(cpu, 0), word_copy(cpu_word(cpu, ROW_DUE))));
     cpu->run->halfway.paused = 0;
     cpu->rolled = halfway.rolled;
-    return (halfway.paused & ~due) | attend(cpu, due);
+    return (halfway.paused & ~due) | service_events(cpu, due);
 }
 
 void ENGINE(Nes *nes, NesRun *run) {
@@ -154,7 +156,7 @@ void ENGINE(Nes *nes, NesRun *run) {
         pads_hold(&cpu, run->inputs, LANES - (uint32_t)__builtin_clzll(run->active << (64 - LANES)));
     }
     for (LaneSet lanes = run->resumes ? resume(&cpu) : begin(&cpu); lanes != 0;
-         lanes = attend(&cpu, cpu.stopped & ~run->returned & ~run->halfway.paused)) {
+         lanes = service_events(&cpu, cpu.stopped & ~run->returned & ~run->halfway.paused)) {
         cpu.stopped = 0;
         launch(&cpu, lanes);
         interpret(&cpu);

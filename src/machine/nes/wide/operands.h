@@ -3,7 +3,7 @@
 #pragma once
 
 #include "machine/nes/wide/arrays.h"
-#include "machine/nes/wide/parking.h"
+#include "machine/nes/wide/idle_loops.h"
 
 // What the interpreter keeps in the host's registers. Its address never escapes: around a slow path it is
 // saved to the Cpu and loaded again.
@@ -139,6 +139,11 @@ INLINE Target locate(const Hot *hot, Mode mode, uint32_t operand) {
     return (Target){(base + index) & 0xFFFF, all_agree(hot, differences), (base & 0xFF) + index > 0xFF};
 }
 
+// Where a slow path has made its access.
+INLINE uint32_t accessed(const Hot *hot, Mode mode, Target target) {
+    return mode == MODE_VARYING ? word_lane(&hot->cpu->address, 0) : target.address;
+}
+
 INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
     if (mode == MODE_IMMEDIATE) {
         return vec_of(operand);
@@ -158,19 +163,24 @@ INLINE Vec load(Hot *hot, Mode mode, uint32_t operand) {
     } else {
         ON_BUS(hot, (mode_is_array(mode) ? array_read : bus_read)(cpu, mode, operand));
     }
-    observe(hot, target.address, vec_copy(source), false, false);
+    observe(hot, accessed(hot, mode, target), vec_copy(source), false, false);
     return vec_copy(source);
 }
 
 INLINE void store(Hot *hot, Mode mode, uint32_t operand, Vec value) {
     const Target target = locate(hot, mode, operand);
     uint32_t row = 0;
-    observe(hot, target.address, value, true, false);
+    if (mode != MODE_VARYING) {
+        observe(hot, target.address, value, true, false);
+    }
     if (LIKELY(target.common && bus_row(hot->cpu, target.address, true, &row))) {
         hot_store(hot, row, value);
     } else {
         vec_put(&hot->cpu->data, value);
         ON_BUS(hot, (mode_is_array(mode) ? array_write : bus_write)(hot->cpu, mode, operand));
+    }
+    if (mode == MODE_VARYING) {
+        observe(hot, accessed(hot, mode, target), value, true, false);
     }
 }
 
@@ -189,11 +199,11 @@ INLINE Vec modify(Hot *hot, Mode mode, uint32_t operand, Change *change) {
         hot_store(hot, row, change(hot, hot_row(hot, row)));
     } else {
         ON_BUS(hot, bus_begin_modify(cpu, mode, operand));
-        observe(hot, target.address, vec_copy(&cpu->data), false, false);
+        observe(hot, accessed(hot, mode, target), vec_copy(&cpu->data), false, false);
         vec_put(&cpu->data, change(hot, vec_copy(&cpu->data)));
         ON_BUS(hot, bus_end_modify(cpu));
     }
-    observe(hot, target.address, hot->result, true, false);
+    observe(hot, accessed(hot, mode, target), hot->result, true, false);
     return hot->result;
 }
 
@@ -255,7 +265,7 @@ INLINE void return_to(Hot *hot, uint32_t offset) {
 INLINE void look_for_wait(Hot *hot, const uint8_t *closer) {
     if (UNLIKELY(closer[hot->cpu->verdict_offset] != LOOP_WORKS)) {
         const uint8_t *start = hot->next;
-        SLOWLY(hot, park(hot->cpu, start, closer));
+        SLOWLY(hot, skip_idle_loop(hot->cpu, start, closer));
     } else {
         hot->cpu->probe_place = PLACE_NONE;
     }

@@ -8,8 +8,8 @@
 static void roll_over(Cpu *cpu, LaneSet lanes) {
     const uint32_t before = word_lane(cpu_word(cpu, ROW_TIME), 0);
     finish_hit(cpu, lanes);
-    chips_attend(cpu, port_finish_screen, lanes);
-    chips_attend(cpu, port_roll_over, lanes);
+    chips_at_stop(cpu, port_finish_screen, lanes);
+    chips_at_stop(cpu, port_roll_over, lanes);
     cpu->rolled |= lanes;
     cpu->nes->observed_cycles += before - word_lane(cpu_word(cpu, ROW_TIME), 0);
 }
@@ -53,12 +53,12 @@ static LaneSet enter_interrupts(Cpu *cpu, Vec outcomes, LaneSet lanes) {
 }
 
 // Deals with the stopped lanes, and returns those that run on.
-static LaneSet attend(Cpu *cpu, LaneSet lanes) {
+static LaneSet service_events(Cpu *cpu, LaneSet lanes) {
     const bool ends_at_roll = cpu->nes->timing.step_end == 0 || cpu->run->in_call;
     LaneSet running = 0;
     while (lanes != 0) {
         vec_put(&cpu->data, cpu_row(cpu, ROW_P));
-        chips_attend(cpu, port_attend, lanes);
+        chips_at_stop(cpu, port_service_events, lanes);
         const Vec outcomes = vec_copy(&cpu->data);
         const LaneSet rolling = lanes & vec_lanes_with(outcomes, STOP_ROLL_OVER);
         const LaneSet entered = enter_interrupts(cpu, outcomes, lanes);

@@ -37,8 +37,8 @@ enum {
 };
 
 // 0 where there are no more.
-INLINE uint8_t usual_follower(Operation operation, uint32_t rank) {
-    static const uint8_t followers[OP_TYA + 1][4] = {
+INLINE uint8_t usual_next_opcode(Operation operation, uint32_t rank) {
+    static const uint8_t next_opcodes[OP_TYA + 1][4] = {
         [OP_LDA] = {STA_ABSOLUTE, STA_ZERO_PAGE, BEQ, AND_VALUE},
         [OP_LDY] = {LDA_Y, LDA_POINTER},
         [OP_STA] = {INX, LDA_ZERO_PAGE, RTS},
@@ -62,5 +62,5 @@ INLINE uint8_t usual_follower(Operation operation, uint32_t rank) {
         [OP_JSR] = {LDA_ZERO_PAGE, LDA_X},
         [OP_RTS] = {JSR},
     };
-    return followers[operation][rank];
+    return next_opcodes[operation][rank];
 }

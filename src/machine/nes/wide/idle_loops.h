@@ -50,7 +50,7 @@ static bool observer_wants_pass(const Cpu *cpu, const WaitLoop *loop) {
 
 // The running group has just jumped to `start` from the instruction whose last byte is `closer`, and that
 // instruction may close a wait loop.
-OUT_OF_LINE void park(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
+OUT_OF_LINE void skip_idle_loop(Cpu *cpu, const uint8_t *start, const uint8_t *closer) {
     WaitLoop loop;
     uint8_t *verdict = cpu->nes->prg + (closer - cpu->nes->prg) + cpu->verdict_offset;
     const size_t size = (size_t)(closer - start) + 1;
