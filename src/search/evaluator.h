@@ -7,9 +7,15 @@
 
 enum { STAGE_BITS = 13 };
 
+// A zone from this one up is a single place, wherever its states are. So an evaluator can give some kind of
+// state a share of the beam to itself.
+enum { ZONE_ONE_PLACE = INT32_MAX - 15 };
+
 // One batch, just stepped.
 typedef struct {
     Machine *machine;
+    const Input *inputs; // that each lane was stepped on; of no use at depth 0
+    LaneSet polled;      // as StepResult.polled
     LaneSet active;
     uint32_t depth; // frames since the start, this one included; 0 for the start state itself
 
@@ -35,6 +41,9 @@ typedef struct {
     void (*evaluate)(void *instance, Evaluation *evaluation);
     // May be NULL. Narrows allowed[i], which arrives as `active`, to the lanes that may try input i next.
     void (*allow)(void *instance, uint32_t depth, LaneSet active, LaneSet *allowed);
+    // May be NULL. Comes after `allow`, and may change allowed[i] either way, by the lanes' carried words.
+    void (*allow_by_carried)(void *instance, uint32_t depth, const uint64_t *carried, LaneSet active,
+                             LaneSet *allowed);
 
     bool has_goal; // if not, the result is the best score at max_frames
     bool has_position;

@@ -95,6 +95,10 @@ static void step(Replayer *replayer) {
     if (problem->evaluator.allow) {
         problem->evaluator.allow(worker->instance, evaluation->depth, evaluation->active, replayer->allowed);
     }
+    if (problem->evaluator.allow_by_carried) {
+        problem->evaluator.allow_by_carried(worker->instance, evaluation->depth, evaluation->carried,
+                                            evaluation->active, replayer->allowed);
+    }
     Input inputs[LANES_LIMIT] = {0};
     LaneSet on_reference = 0;
     LaneSet allowed = 0;

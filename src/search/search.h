@@ -13,6 +13,7 @@ enum {
     SEARCH_WIDTH_LIMIT = 1 << 30,
     SEARCH_FRAME_LIMIT = 10000000,
     SEARCH_LOG_SIZE = 512,
+    SEARCH_FULL_SHARE = 32,
 };
 
 #define SEARCH_DEFAULT_MEMORY ((uint64_t)1 << 30)
@@ -42,6 +43,9 @@ typedef struct {
     // The line of states that these inputs lead to is never dropped, so the result is never worse.
     const Input *reference;
     uint32_t reference_frames;
+    // May be NULL. For each depth below max_frames, the beam's share of its width there, from 1 to
+    // SEARCH_FULL_SHARE.
+    const uint8_t *width_shares;
 
     // A hash of all that the evaluator and the machine depend on. Checkpoints and ranks must agree on it.
     uint64_t fingerprint;

@@ -55,6 +55,7 @@ StepResult worker_run(Worker *worker, const Input *inputs, LaneSet active) {
 }
 
 LaneSet worker_evaluate(Worker *worker, StepResult result, Evaluation *evaluation) {
+    evaluation->polled = result.polled;
     evaluate_batch(worker->evaluator, worker->instance, worker->machine, evaluation);
     evaluation->failed |= result.crashed;
     evaluation->goal &= ~result.crashed;
@@ -62,6 +63,7 @@ LaneSet worker_evaluate(Worker *worker, StepResult result, Evaluation *evaluatio
 }
 
 LaneSet worker_step(Worker *worker, const Input *inputs, Evaluation *evaluation) {
+    evaluation->inputs = inputs;
     return worker_evaluate(worker, worker_run(worker, inputs, evaluation->active), evaluation);
 }
 

@@ -18,8 +18,7 @@ static void find_inputs(const Beam *beam, const JobBatch *job_batch, Input *inpu
     }
 }
 
-static StepResult run(Beam *beam, Worker *worker, const JobBatch *job_batch) {
-    Input inputs[LANES_LIMIT] = {0};
+static StepResult run(Beam *beam, Worker *worker, const JobBatch *job_batch, Input *inputs) {
     find_inputs(beam, job_batch, inputs);
     if (job_batch->fork) {
         return fork_step(job_batch->fork, worker, job_batch->branches, inputs, job_batch->count);
@@ -37,7 +36,11 @@ static LaneSet step(Beam *beam, Worker *worker, const JobBatch *job_batch, Evalu
     }
     evaluation->active = lanes_first(job_batch->count);
     evaluation->depth = beam->pass.depth + 1;
-    return worker_evaluate(worker, run(beam, worker, job_batch), evaluation);
+    Input inputs[LANES_LIMIT] = {0};
+    evaluation->inputs = inputs;
+    const LaneSet polled = worker_evaluate(worker, run(beam, worker, job_batch, inputs), evaluation);
+    evaluation->inputs = NULL;
+    return polled;
 }
 
 void beam_step_jobs(Beam *beam, Worker *worker, const uint32_t *jobs, uint32_t count) {
@@ -50,7 +53,7 @@ void beam_step_jobs(Beam *beam, Worker *worker, const uint32_t *jobs, uint32_t c
             jobs_add(beam, &job_batch, jobs[lane] / input_count, jobs[lane] % input_count);
         }
     }
-    run(beam, worker, &job_batch);
+    run(beam, worker, &job_batch, (Input[LANES_LIMIT]){0});
     worker->steps -= count; // they have been counted once
 }
 

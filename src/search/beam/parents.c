@@ -46,6 +46,13 @@ static void find_allowed(Beam *beam, Worker *worker, uint32_t first, uint32_t co
         beam_load(beam, worker, beam_order(beam) + first, count);
         evaluator->allow(worker->instance, beam->pass.depth, lanes_first(count), allowed);
     }
+    if (evaluator->allow_by_carried) {
+        uint64_t carried[LANES_LIMIT];
+        for (uint32_t n = 0; n < count; n++) {
+            carried[n] = frontier_nodes(&beam->frontier)[beam_order(beam)[first + n]].carried;
+        }
+        evaluator->allow_by_carried(worker->instance, beam->pass.depth, carried, lanes_first(count), allowed);
+    }
 }
 
 // Steps each parent on its first input. Takes that input out of `allowed`, and all the others too where the

@@ -12,6 +12,7 @@ enum {
     RUN_UP_FRAMES = 120,      // searched afresh before the first frame that may be the last input
     FIRST_WIDTH = 64,
     SLOW_FIRST_WIDTH = 4,
+    NARROW_WIDTH = 16, // the least that a share of the width comes to
     RETRY_GROWTH = 4,
     GROWTH = 8,
     PACED_WITHIN = 48, // a pass is the last if time allows no more than this many of the one before
@@ -60,15 +61,33 @@ void plan_first(Beam *beam) {
     }
 }
 
+static uint32_t share_at(const Beam *beam, uint32_t depth) {
+    const SearchProblem *problem = beam->problem;
+    return problem->width_shares && depth < problem->max_frames ? problem->width_shares[depth]
+                                                                : SEARCH_FULL_SHARE;
+}
+
+// The work from here to the horizon, in levels as wide as this one.
+static double levels_left(const Beam *beam) {
+    const BeamPass *pass = &beam->pass;
+    const uint32_t end = MAX(pass->horizon, pass->depth + 1);
+    uint64_t shares = 0;
+    for (uint32_t depth = pass->depth; beam->problem->width_shares && depth < end; depth++) {
+        shares += share_at(beam, depth);
+    }
+    return shares > 0 ? (double)shares / share_at(beam, pass->depth) : end - pass->depth;
+}
+
 uint32_t plan_width(const Beam *beam) {
     const BeamPass *pass = &beam->pass;
     if (pass->horizon == 0 || !is_timed(beam) || pass->recent_seconds <= 0) {
-        return MIN(pass->width, widest(beam));
+        const uint64_t width = MIN(pass->width, widest(beam));
+        return (uint32_t)MAX(width * share_at(beam, pass->depth) / SEARCH_FULL_SHARE,
+                             MIN(width, NARROW_WIDTH));
     }
-    const double levels = MAX(pass->horizon, pass->depth + 1) - pass->depth;
     const double states =
         (plan_deadline(beam) * PACE_MARGIN - beam->now) * pass->recent_states / pass->recent_seconds;
-    return (uint32_t)MIN(MAX(states / levels, pass->least_width), pass->width);
+    return (uint32_t)MIN(MAX(states / levels_left(beam), pass->least_width), pass->width);
 }
 
 // How many passes like the one in progress there is still time for.

@@ -37,7 +37,9 @@ static bool find_places(void *context, Worker *worker) {
          at += 64) {
         FOR_EACH_LANE(i, tags_living(tags, at, end)) {
             BeamNode *node = &nodes[at + i];
-            const uint64_t hash = place_hash(spread.shifts, node->x, node->y, node->zone, node->stage);
+            const uint64_t hash = (int32_t)node->zone >= ZONE_ONE_PLACE
+                                      ? place_hash(spread.shifts, 0, 0, node->zone, node->stage)
+                                      : place_hash(spread.shifts, node->x, node->y, node->zone, node->stage);
             node->place = (uint32_t)(hash >> (64 - PRIORITY_BITS));
             tags[at + i] = tag_of(node_place_hash(node));
         }
