@@ -87,3 +87,22 @@ bool expr_visit_reads(const Expr *expr, void (*visit)(void *context, uint32_t ad
     walk_node(&walk, expr->root);
     return walk.complete;
 }
+
+typedef struct {
+    const Machine *machine;
+    Error *error;
+    bool good;
+} ReadCheck;
+
+static void check_read(void *context, uint32_t address) {
+    ReadCheck *check = context;
+    check->good = check->good && machine_check_address(check->machine, address, check->error);
+}
+
+bool expr_check_reads(const Expr *expr, const Machine *machine, Error *error) {
+    ReadCheck check = {machine, error, true};
+    if (expr) {
+        expr_visit_reads(expr, check_read, &check);
+    }
+    return check.good || FAIL_IN(error, "in \"%s\"", expr_text(expr));
+}

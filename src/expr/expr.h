@@ -103,3 +103,6 @@ bool expr_uses_slot(const Expr *expr, uint32_t slot);
 // Calls `visit` for each byte that may be read at a fixed address, those under sum() and its kin included,
 // and perhaps more than once. Returns false if there are also reads whose address depends on the state.
 bool expr_visit_reads(const Expr *expr, void (*visit)(void *context, uint32_t address), void *context);
+// Refuses a fixed address that the machine does not show, since it would always read as 0. `expr` may be
+// NULL.
+bool expr_check_reads(const Expr *expr, const Machine *machine, Error *error);

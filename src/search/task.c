@@ -112,33 +112,24 @@ static bool check_limit(const SearchTask *task, const char *field, uint32_t valu
            SCRIPT_FAIL(place ? place : root, error, "%u is over the limit of %u", value, limit);
 }
 
-typedef struct {
-    const Machine *machine;
-    Error *error;
-    bool good;
-} ReadCheck;
-
-static void check_read(void *context, uint32_t address) {
-    ReadCheck *check = context;
-    check->good = check->good && machine_check_address(check->machine, address, check->error);
-}
-
 // A goal that reads memory which the core does not show would never hold, and nothing would say why.
 static bool check_reads(const SearchTask *task, Error *error) {
-    ReadCheck check = {task->machine, error, true};
-    for (size_t i = 0; i < task->profile->stage_count; i++) {
-        const ProfileStage *stage = &task->profile->stages[i];
-        const Expr *const parts[] = {stage->goal, stage->score, stage->fail};
-        for (size_t part = 0; part < COUNT_OF(parts); part++) {
-            if (parts[part]) {
-                expr_visit_reads(parts[part], check_read, &check);
-            }
-            if (!check.good) {
-                return FAIL_IN(error, "in \"%s\"", expr_text(parts[part]));
-            }
-        }
+    const Profile *profile = task->profile;
+    const Machine *machine = task->machine;
+    bool good = expr_check_reads(profile->level, machine, error);
+    for (size_t i = 0; good && i < profile->stage_count; i++) {
+        const ProfileStage *stage = &profile->stages[i];
+        good = expr_check_reads(stage->goal, machine, error) &&
+               expr_check_reads(stage->score, machine, error) &&
+               expr_check_reads(stage->fail, machine, error);
     }
-    return true;
+    for (size_t i = 0; good && i < profile->position_count; i++) {
+        good = expr_check_reads(profile->position[i], machine, error);
+    }
+    for (size_t i = 0; good && i < profile->input_count; i++) {
+        good = expr_check_reads(profile->inputs[i].when, machine, error);
+    }
+    return good;
 }
 
 bool task_check(const SearchTask *task, Error *error) {

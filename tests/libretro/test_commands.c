@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "rig.h"
+#include "support/expect.h"
 #include "support/mpi.h"
 
 #define SEARCH "frameshave search mock.lua --json "
@@ -158,6 +159,27 @@ static void a_goal_outside_the_cores_memory_is_refused(void **state) {
     assert_contains(outcome.err, "no memory at $1; this game's RAM is $7E0000-$7E00FF");
 }
 
+static void no_other_expression_reads_zeros_there(void **state) {
+    (void)state;
+    static const char *const fields[] = {
+        "inputs = { 'Right' }, position = { 'u8[$1800]' }",
+        "inputs = { { 'Right', when = 'u8[$1800] == 0' } }",
+        "moves = { parameters = { { name = 'n', from = 1, to = 2 } }, steps = { { frames = 'n' } }, "
+        "gain = 'u8[$1800]' }"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        write_mock_profile("maps", format_text("goal = 'u8[$1001] == 5', %s", fields[i]));
+        assert_says(2, "no memory at $1800", SEARCH "-o out.bk2");
+    }
+    static const char *const commands[] = {"play game.mock --watch 'u8[$1800]'",
+                                           "ram game.mock --watch '$1800'",
+                                           "ram game.mock right.txt --filter '1: new == u8[$1800]'",
+                                           "rng identify game.mock --frames 9 --watch 'u8[$1800]'"};
+    write_text("right.txt", "LogKey:#Right|\n|.|\n|R|\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_says(2, "no memory at $1800", "frameshave %s --core mock", commands[i]);
+    }
+}
+
 static void a_checkpoint_resumes_only_on_the_same_core(void **state) {
     (void)state;
     write_mock_profile(
@@ -272,6 +294,7 @@ int main(void) {
         cmocka_unit_test(the_start_state_is_on_trial_too),
         cmocka_unit_test(states_that_are_good_in_one_process_are_refused_by_every_command),
         cmocka_unit_test(a_goal_outside_the_cores_memory_is_refused),
+        cmocka_unit_test(no_other_expression_reads_zeros_there),
         cmocka_unit_test(a_checkpoint_resumes_only_on_the_same_core),
         cmocka_unit_test(moves_are_searched_and_replayed),
         cmocka_unit_test(moves_tell_of_a_crash_and_of_a_missing_checkpoint),

@@ -58,6 +58,9 @@ static void an_unfinished_route_goes_beside_the_file(void **state) {
     assert_says(1, "a.unfinished.fm2", "frameshave search short.lua -o a.fm2 --keep-best");
     assert_says(1, "a.unfinished-2.fm2", "frameshave search short.lua -o a.fm2 --keep-best");
     assert_string_equal(shell("cat a.fm2").out, "precious");
+    write_text("a.html", "precious");
+    assert_says(1, "a.unfinished.html", "frameshave search short.lua -o a.fm2 --report a.html");
+    assert_string_equal(shell("cat a.html").out, "precious");
 
     // Where no file is, it takes the name, and gives way to the finished route.
     assert_says(1, "wrote b.fm2", "frameshave search short.lua -o b.fm2 --keep-best");

@@ -11,7 +11,8 @@
 #include "report/gif_file.h"
 #include "report/png_file.h"
 
-enum { USUAL_GIF_STEP = 2, NEVER = INT32_MAX };
+// An even step would miss the sprites that a game shows in every second frame.
+enum { USUAL_GIF_STEP = 3, NEVER = INT32_MAX };
 
 typedef struct {
     int64_t frames;
@@ -75,14 +76,15 @@ static bool read_frames(const Call *call, const Game *game, Play *play, Error *e
     return call_integer(call, "gif-step", 2, NEVER, &play->gif_step, error);
 }
 
-static bool compile_watches(const Call *call, const Game *game, Play *play, Error *error) {
+static bool compile_watches(const Call *call, const Game *game, const Machine *machine, Play *play,
+                            Error *error) {
     CallNames names = {0};
     play->watches = memory_new(call->given_count, sizeof(Expr *), error);
     bool compiled = play->watches && call_names(call, game->rom.prg ? &game->rom : NULL, &names, error) &&
                     expr_scope_add_value(names.scope, "frame", error);
     for (const char *text; compiled && (text = call_nth(call, "watch", play->watch_count));) {
         const Expr *watch = play->watches[play->watch_count++] = expr_compile(names.scope, text, error);
-        compiled = watch || FAIL_IN(error, "--watch");
+        compiled = (watch && expr_check_reads(watch, machine, error)) || FAIL_IN(error, "--watch");
         int64_t number = 0;
         Error not_a_number;
         if (watch && text_integer(span_of(text), 0, UINT32_MAX, &number, &not_a_number)) {
@@ -170,7 +172,7 @@ static Status run_play(const Call *call, Error *error) {
     Machine *machine = game ? replay_open(&game->spec, error) : NULL;
     Play play = {.gif_step = USUAL_GIF_STEP, .jammed_at = NEVER};
     const bool played = machine && read_frames(call, game, &play, error) &&
-                        compile_watches(call, game, &play, error) &&
+                        compile_watches(call, game, machine, &play, error) &&
                         begin_outputs(call, machine, &play, error) &&
                         (play.draw_from > 0 || machine_start_drawing(machine, error)) &&
                         replay_run(machine, &game->movie, (size_t)play.frames, after_frame, &play, error) &&
@@ -197,7 +199,7 @@ static const Option play_options[] = {
     {"screenshot", "FILE", "write the last frame as a PNG", 0},
     {"gif", "FILE", "write an animated GIF", 0},
     {"gif-from", "FRAME", "begin the GIF at this frame", 0},
-    {"gif-step", "N", "put every Nth frame in the GIF (default 2)", 0},
+    {"gif-step", "N", "put every Nth frame in the GIF (default 3)", 0},
     {0},
 };
 

@@ -1,9 +1,11 @@
 // Tells the user how a search went, and if it failed, what to change.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/system.h"
 #include "base/vectors.h"
 #include "cli/options/game.h"
@@ -261,9 +263,11 @@ bool search_command_report(const SearchCommand *command, Report report, Error *e
         report.facts = facts;
         report.fact_count = notes->authors.size > 0 ? 2 : 1;
     }
+    // A caller that brings its own route brings a whole movie.
+    char *free_path = output_path(path, report.route.inputs || result->end == SEARCH_FOUND, error);
     Movie movie = {0};
-    bool made = true;
-    if (!report.route.inputs) {
+    bool made = free_path != NULL;
+    if (made && !report.route.inputs) {
         made = movie_copy(&movie, &job->game->movie, job->game->movie.frames, error) &&
                movie_append(&movie, result->route.inputs, result->route.frames, error);
         for (uint32_t frame = 0; made && frame < result->route.coast; frame++) {
@@ -277,7 +281,11 @@ bool search_command_report(const SearchCommand *command, Report report, Error *e
     report.profile = job->profile;
     report.samples = samples;
     report.sample_count = result->log.count;
-    made = made && report_write(&report, path, error);
+    made = made && report_write(&report, free_path, error);
+    if (made && strcmp(free_path, path) != 0) {
+        print_warning("%s is kept; the report on the unfinished route is in %s", path, free_path);
+    }
+    free(free_path);
     movie_free(&movie);
     return made;
 }

@@ -38,7 +38,7 @@ static bool read_game_expr(const StepReader *reader, const ScriptValue *value, E
                                reader->parameters->items[i].name, reader->parameters->items[i].name);
         }
     }
-    return true;
+    return expr_check_reads(*result, reader->machine, error) || SCRIPT_FAIL_IN(value, error);
 }
 
 static bool read_amount(const StepReader *reader, const ScriptValue *value, StepValue *watched,

@@ -338,6 +338,11 @@ void ram_query_free(RamQuery *query) {
 bool ram_search(Machine *machine, const Movie *movie, const RamQuery *query, RamResult *result,
                 Error *error) {
     *result = (RamResult){0};
+    for (size_t i = 0; i < query->filter_count; i++) {
+        if (!expr_check_reads(query->filters[i].test, machine, error)) {
+            return false;
+        }
+    }
     Search search = {
         .query = query, .machine = machine, .size = ram_image_size(machine), .open_filter = SIZE_MAX};
     bool ok = begin_search(&search, error) &&

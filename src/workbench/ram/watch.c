@@ -102,6 +102,11 @@ bool watches_record(Watches *watches, Machine *machine, const Movie *movie, size
     if (watches->frames * watches->count > VALUE_LIMIT) {
         return FAIL(error, "that is more than %d values; watch fewer, or fewer frames", VALUE_LIMIT);
     }
+    for (size_t i = 0; i < watches->count; i++) {
+        if (!expr_check_reads(watches->items[i].expr, machine, error)) {
+            return false;
+        }
+    }
     watches->values = memory_new(watches->frames * watches->count, sizeof *watches->values, error);
     return watches->values && replay_run(machine, movie, last + 1, record_frame, watches, error);
 }

@@ -125,6 +125,7 @@ bool rng_samples_watch(RngSamples *samples, const Game *game, size_t frames, con
         return false;
     }
     const bool ok =
+        expr_check_reads(high, machine, error) && expr_check_reads(low, machine, error) &&
         replay_run(machine, &game->movie, frames, take_sample, &(StateWatch){samples, high, low}, error);
     machine_close(machine);
     return ok;
