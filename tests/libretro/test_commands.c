@@ -164,8 +164,8 @@ static void no_other_expression_reads_zeros_there(void **state) {
     static const char *const fields[] = {
         "inputs = { 'Right' }, position = { 'u8[$1800]' }",
         "inputs = { { 'Right', when = 'u8[$1800] == 0' } }",
-        "moves = { parameters = { { name = 'n', from = 1, to = 2 } }, steps = { { frames = 'n' } }, "
-        "gain = 'u8[$1800]' }"};
+        ("moves = { parameters = { { name = 'n', from = 1, to = 2 } }, steps = { { frames = 'n' } }, "
+         "gain = 'u8[$1800]' }")};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         write_mock_profile("maps", format_text("goal = 'u8[$1001] == 5', %s", fields[i]));
         assert_says(2, "no memory at $1800", SEARCH "-o out.bk2");
