@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "live/children.h"
+#include "support/expect.h"
 
 #define GUEST BUILD_DIR "/tests/live_guest"
 #define POP "--game prince-of-persia"
@@ -241,6 +242,30 @@ static void no_log_is_lost(void **state) {
     child_end(&guest, SIGKILL);
 }
 
+static void a_search_from_a_hook_gives_the_guests_addresses(void **state) {
+    (void)state;
+    int64_t arena = 0;
+    Child guest = start_guest("", &arena);
+    write_text("guest.lua",
+               "return { format = 1, pattern = '00 00 00 B0 1D 2B 0F', guest = -0x700, guest_size = 0x800, "
+               "values = { { name = 'a', offset = 0 } } }");
+    poke_number(HOOK - 0x700 + 0x32, 0xABCD, 2);
+    poke_number(HOOK - 0x700 + 0x41, 0xABCD, 2);
+    poke_number(HOOK - 0x700 + 0x900, 0xABCD, 2);
+    const char *scan = format_text("frameshave scan --pid %d --game guest.lua --type u16", guest.id);
+    assert_string_equal(
+        json_as_cell(json_object_get(shell_json("%s --value 0xABCD --json --state g.scan", scan), "guest")),
+        "50,65");
+    assert_string_equal(json_as_cell(json_object_get(
+                            shell_json("%s --value 0xABCD --json --align 2 --range 0-0xFFF", scan), "guest")),
+                        "50,2304");
+    poke_number(HOOK - 0x700 + 0x41, 7, 2);
+    assert_says(0, "$0041  7 (was 43981)", "%s --state g.scan --filter 'new < old'", scan);
+    assert_says(0, "hook-0x233  3735928559", "frameshave scan --pid %d " POP " --type u32 --value 0xDEADBEEF",
+                guest.id);
+    child_end(&guest, SIGKILL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shipped_hook_reads_beside_a_debugger),
@@ -250,6 +275,7 @@ int main(void) {
         cmocka_unit_test(a_guest_has_its_own_pointers_and_symbols),
         cmocka_unit_test(bad_hooks_name_the_field),
         cmocka_unit_test(no_log_is_lost),
+        cmocka_unit_test(a_search_from_a_hook_gives_the_guests_addresses),
     };
     return RUN_TESTS(tests);
 }

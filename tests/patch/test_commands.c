@@ -210,6 +210,23 @@ static void search_takes_patches(void **state) {
         json_field(shell_json("frameshave search third.lua --patch gems.bps -o route.fm2 --json"), "found"));
 }
 
+static void code_may_be_inline_and_use_symbols(void **state) {
+    (void)state;
+    write_text("names.txt", "here = $C52E\ngems = $18\nx = $10\nlda = $11\nover = $12\n");
+    assert_says(0, "sta $18",
+                "frameshave demo --files . && frameshave patch asm demo.nes --symbols names.txt --at here "
+                "--end here+4 --code 'over: lda #3' --code 'sta gems,x' -o named.nes");
+    write_text("plain.s", "lda #3\nsta $18,x\n");
+    assert_int_equal(shell("frameshave patch asm demo.nes plain.s --at 0xC52E --end 0xC532 -o plain.nes && "
+                           "cmp plain.nes named.nes")
+                         .status,
+                     0);
+    assert_says(2, "--code", "frameshave patch asm demo.nes --at 0xC52E --end 0xC532 -o none.nes");
+    assert_says(
+        2, "did you mean 'here'",
+        "frameshave patch asm demo.nes plain.s --symbols names.txt --at hera --end 0xC532 -o none.nes");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(each_format_goes_there_and_back, write_games),
@@ -224,6 +241,7 @@ int main(void) {
         cmocka_unit_test_setup(play_takes_patches, write_games),
         cmocka_unit_test_setup(search_takes_patches, write_games),
         cmocka_unit_test_setup(hostile_patches_are_refused_under_a_memory_cap, write_games),
+        cmocka_unit_test(code_may_be_inline_and_use_symbols),
     };
     return RUN_TESTS(tests);
 }

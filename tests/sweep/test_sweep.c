@@ -139,6 +139,43 @@ static void a_u32_is_never_negative(void **state) {
                         "2147483648,2147483648\n");
 }
 
+static void fixed_letters_are_part_of_the_word(void **state) {
+    (void)state;
+    const char *whole =
+        shell(GATE "--set '$0502-$0506=0..9' --keep carry --alphabet BAIFJCGEDH | grep '^F.[BAI].J'").out;
+    assert_true(strlen(whole) > 5);
+    assert_string_equal(
+        shell(GATE "--set '$0506=4' --set '$0503=0..9' --set '$0504=0..2' --set X=1 --set '$0505=0..9' "
+                   "--set '$0502=3' --set '$0700=1' --keep carry --alphabet BAIFJCGEDH")
+            .out,
+        whole);
+    assert_string_equal(
+        shell(OWN "--call '$C030' --set '$22=$41..$42' --set '$21=$42' --set '$20=$41..$42' --alphabet AB")
+            .out,
+        "ABA\nABB\nBBA\nBBB\n");
+}
+
+static void a_call_can_stop_at_an_address(void **state) {
+    (void)state;
+    // A of 5 comes to $C027 and a greater one to $C026. The others never leave the loop at $C022.
+    assert_string_equal(shell(OWN "--call '$C020' --set A=5..7 --stop '0:$C027'").out, "A=5\n");
+    assert_string_equal(
+        shell(OWN "--call '$C020' --set A=4..6 --stop '$C027' --stop '$C026' --show pc --show carry --csv")
+            .out,
+        "A,pc,carry\n5,49191,1\n6,49190,1\n");
+    refuse("--call '$C020' --stop '$0300'", "only in ROM");
+}
+
+static void a_routine_is_called_in_its_bank(void **state) {
+    (void)state;
+    assert_int_equal(
+        shell("cp " SOURCE_DIR "/tests/code/banked.s . && cl65 -t none -o banked.nes banked.s").status, 0);
+    assert_says(0, "A=17\n", "frameshave sweep banked.nes --call ' 1:$8000' --show A");
+    assert_says(0, "A=34\n", "frameshave sweep banked.nes --call '2:$8000' --show A");
+    assert_says(2, "the bank", "frameshave sweep banked.nes --call '4:$8000'");
+    assert_says(2, "fixed bank, 3", "frameshave sweep banked.nes --call '1:$C000'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_the_published_passwords_on_any_lanes),
@@ -148,6 +185,9 @@ int main(void) {
         cmocka_unit_test(calls_that_do_not_return_are_counted),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_u32_is_never_negative),
+        cmocka_unit_test(fixed_letters_are_part_of_the_word),
+        cmocka_unit_test(a_call_can_stop_at_an_address),
+        cmocka_unit_test(a_routine_is_called_in_its_bank),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }

@@ -1,28 +1,65 @@
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/address.h"
 #include "base/file.h"
+#include "base/memory.h"
+#include "cli/options/symbol.h"
 #include "cli/workbench/patch_job.h"
+#include "expr/token.h"
+#include "workbench/code/banks.h"
 #include "workbench/patch/code/block.h"
 
-static bool read_address(const Call *call, const char *name, uint64_t *address, int32_t *bank, Error *error) {
-    const char *text = NULL;
-    return call_require(call, name, &text, error) &&
-           (block_read_address(span_of(text), address, bank, error) || FAIL_IN(error, "--%s", name));
+// The symbols of the call, and for an NES ROM the size of its banks.
+typedef struct {
+    CallNames names;
+    uint32_t bank_size;
+} Labels;
+
+static bool read_labels(const PatchJob *job, Labels *labels, Error *error) {
+    Rom rom = {0};
+    const bool nes = call_flag(job->call, "symbols") &&
+                     rom_parse(&rom, job->call->words[0], job->source.data, job->source.size, &(Error){""});
+    labels->bank_size = nes ? banks_measure(&rom).size : 0;
+    const bool read = call_names(job->call, nes ? &rom : NULL, &labels->names, error);
+    rom_free(&rom);
+    return read;
 }
 
-static bool read_place(const Call *call, CodeBlock *block, Error *error) {
+static bool read_address(const Call *call, const Labels *labels, const char *name, uint64_t *address,
+                         int32_t *bank, Error *error) {
+    const char *text = NULL;
+    if (!call_require(call, name, &text, error)) {
+        return false;
+    }
+    const Span first = token_first(text);
+    if (!call_flag(call, "symbols") || !token_is_name(first)) {
+        return block_read_address(span_of(text), address, bank, error) || FAIL_IN(error, "--%s", name);
+    }
+    char *stem = memory_format(error, "%.*s", SPAN_ARGS(first));
+    const Symbol *label = stem ? symbols_find(&labels->names.symbols, stem) : NULL;
+    free(stem);
+    if (label && label->rom_offset != SYMBOL_NOWHERE && labels->bank_size > 0) {
+        *bank = (int32_t)(label->rom_offset / labels->bank_size);
+    }
+    uint32_t value = 0;
+    const bool read = expr_address(labels->names.symbol_scope, span_of(text), &value, error);
+    *address = value;
+    return read || FAIL_IN(error, "--%s", name);
+}
+
+static bool read_place(const Call *call, const Labels *labels, CodeBlock *block, Error *error) {
     uint64_t end = 0;
     int32_t end_bank = ANY_BANK;
-    if (!read_address(call, "at", &block->address, &block->bank, error) ||
-        !read_address(call, "end", &end, &end_bank, error)) {
+    if (!read_address(call, labels, "at", &block->address, &block->bank, error) ||
+        !read_address(call, labels, "end", &end, &end_bank, error)) {
         return false;
     }
     block->size = (size_t)(end - block->address);
     return (end > block->address && end - block->address <= BLOCK_SIZE_LIMIT &&
-            (end_bank == ANY_BANK || end_bank == block->bank)) ||
+            (end_bank == ANY_BANK || block->bank == ANY_BANK || end_bank == block->bank)) ||
            FAIL(error,
                 "--end is the first address after the block; it must lie 1 to %d bytes after --at, in the "
                 "same bank",
@@ -64,19 +101,54 @@ static PatchVerdict replace_block(PatchJob *job, const CodeBlock *block, Error *
     return verdict;
 }
 
+// Only the symbols that the code uses are defined, so that no other can clash with its labels.
+static bool define_symbols(const Symbols *symbols, CodeBlock *block, Error *error) {
+    const size_t given = block->define_count;
+    for (const Symbol *symbol = symbols->items; symbol < symbols->items + symbols->count; symbol++) {
+        bool wanted = symbol->address != SYMBOL_NOWHERE && source_needs_name(&block->code, symbol->name);
+        for (size_t i = 0; wanted && i < given; i++) {
+            wanted = !token_is(block->defines[i].name, symbol->name);
+        }
+        if (wanted && block->define_count == ASSEMBLY_DEFINE_LIMIT) {
+            return FAIL(error, "%s: a block can use up to %d symbols", block->code.name,
+                        ASSEMBLY_DEFINE_LIMIT);
+        }
+        if (wanted) {
+            block->defines[block->define_count++] = (AsmDefine){span_of(symbol->name), symbol->address};
+        }
+    }
+    return true;
+}
+
+static bool read_code(const Call *call, Buffer *text, AsmSource *code, Error *error) {
+    const char *path = call_word(call, 1);
+    if (!path == !call_flag(call, "code")) {
+        return FAIL(error, "give the new code as a file or with --code%s", path ? ", not both" : "");
+    }
+    if (path && path_has_extension(path, ".lua")) {
+        return FAIL(error, "%s: a recipe holds its own addresses; give it to `patch apply`", path);
+    }
+    const char *line = NULL;
+    for (size_t i = 0; (line = call_nth(call, "code", i)); i++) {
+        buffer_format(text, "%s\n", line);
+    }
+    const bool read = path ? file_read(path, ASSEMBLY_SOURCE_LIMIT, text, error) : buffer_ok(text, error);
+    *code = (AsmSource){{buffer_text(text), text->size}, path ? path : "--code", path, .confined = false};
+    return read;
+}
+
 static PatchVerdict assemble(PatchJob *job, Error *error) {
     const Call *call = job->call;
-    const char *path = call->words[1];
-    CodeBlock block = {.expect = call_text(call, "expect"), .force = call_flag(call, "force")};
+    CodeBlock block = {
+        .bank = ANY_BANK, .expect = call_text(call, "expect"), .force = call_flag(call, "force")};
+    Labels labels = {0};
     Buffer source = {0};
-    PatchVerdict verdict = PATCH_BAD_INPUT;
-    if (path_has_extension(path, ".lua")) {
-        error_set(error, "%s: a recipe holds its own addresses; give it to `patch apply`", path);
-    } else if (read_place(call, &block, error) && read_defines(call, &block, error) &&
-               file_read(path, ASSEMBLY_SOURCE_LIMIT, &source, error) && patch_job_begin_result(job, error)) {
-        block.code = (AsmSource){{buffer_text(&source), source.size}, path, path, .confined = false};
-        verdict = replace_block(job, &block, error);
-    }
+    const bool ready = read_code(call, &source, &block.code, error) && read_labels(job, &labels, error) &&
+                       read_place(call, &labels, &block, error) && read_defines(call, &block, error) &&
+                       define_symbols(&labels.names.symbols, &block, error) &&
+                       patch_job_begin_result(job, error);
+    const PatchVerdict verdict = ready ? replace_block(job, &block, error) : PATCH_BAD_INPUT;
+    call_names_free(&labels.names);
     buffer_free(&source);
     return verdict;
 }
@@ -161,6 +233,7 @@ static Status run_where(const Call *call, Error *error) {
 static const Option asm_options[] = {
     {"at", "ADDRESS", "where the block begins; BANK:ADDRESS for a switched bank of an NES ROM", 0},
     {"end", "ADDRESS", "the first address after the block", 0},
+    {"code", "LINE", "a line of the new code, in place of a file; may be repeated", 0},
     {"expect", "HEX", "the bytes that the block must begin with; ?? is any byte", 0},
     {"define", "NAME=VALUE", "a number for the code to use; may be repeated", 'D'},
     {"force", NULL, "replace the block even if it splits an instruction, or other code jumps into it", 0},
@@ -174,13 +247,12 @@ static const Option where_options[] = {
 
 const Command patch_code_commands[] = {
     {.name = "patch asm",
-     .words = "FILE CODE --at ADDRESS --end ADDRESS -o OUT",
-     .fewest_words = 2,
+     .words = "FILE [CODE] --at ADDRESS --end ADDRESS -o OUT",
+     .fewest_words = 1,
      .most_words = 2,
      .summary = "Replace a block of x86 or 6502 code in place",
-     .example =
-         "echo 'lda #3' >gems.s && frameshave patch asm demo.nes gems.s --at 0xC530 --end 0xC532 -o easy.nes",
-     .options = {asm_options, patch_job_options},
+     .example = "frameshave patch asm demo.nes --code 'lda #3' --at 0xC530 --end 0xC532 -o easy.nes",
+     .options = {asm_options, patch_job_options, symbol_options},
      .run = run_asm},
     {.name = "patch where",
      .words = "FILE [ADDRESS]",

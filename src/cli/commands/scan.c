@@ -29,6 +29,8 @@ typedef struct {
     ScanCriteria criteria;
     FileWriter writer;
     ScanResult result;
+    Hook *hook;      // NULL without --game
+    uint64_t origin; // the guest's address 0, or else the hook
 } Search;
 
 static bool has_test(const Call *call) {
@@ -38,10 +40,18 @@ static bool has_test(const Call *call) {
 
 static bool check_usage(const Call *call, Error *error) {
     const bool hooked = call_flag(call, "game");
-    const Option *stray = call_first_given(call, hooked ? search_options : scan_hook_options);
-    stray = stray || hooked ? stray : call_first_given(call, symbol_options);
-    if (stray) {
-        return FAIL(error, "--%s %s --game", stray->name, hooked ? "does not go with" : "needs");
+    const Option *searching = call_first_given(call, search_options);
+    const Option *watching = call_first_given(call, scan_watch_options);
+    watching = watching ? watching : call_first_given(call, symbol_options);
+    if (watching && !hooked) {
+        return FAIL(error, "--%s needs --game", watching->name);
+    }
+    if (watching && searching) {
+        return FAIL(error, "--%s does not go with --%s; search or watch, one at a time", searching->name,
+                    watching->name);
+    }
+    if (!call_check_needs(call, "match", "game", error)) {
+        return false;
     }
     if (call_flag(call, "pattern") && call_flag(call, "value")) {
         return FAIL(error, "give --pattern or --value, not both");
@@ -53,7 +63,7 @@ static bool check_usage(const Call *call, Error *error) {
     if (call_flag(call, "undo") && (has_test(call) || call_flag(call, "restart"))) {
         return FAIL(error, "give --undo with no other test, then scan again");
     }
-    return hooked || has_test(call) || call_flag(call, "state") ||
+    return (hooked && !searching) || has_test(call) || call_flag(call, "state") ||
            FAIL(error,
                 "say what to look for, with --pattern, --value, --filter, --state or --game; see --help");
 }
@@ -110,6 +120,21 @@ static bool read_criteria(Search *search, const Call *call, Error *error) {
            (!align || criteria_set_alignment(criteria, align, error) || FAIL_IN(error, "--align"));
 }
 
+// With a guest, only its memory is searched, and --range is in its addresses.
+static Status follow_hook(Search *search, const Call *call, Error *error) {
+    HookProbe probe = {search->hook, &search->process, 0};
+    const Status status = scan_find_hook(call, search->wait, &probe, error);
+    search->origin = probe.address + (uint64_t)search->hook->guest;
+    if (search->hook->has_guest) {
+        ScanCriteria *criteria = &search->criteria;
+        criteria->high = search->origin +
+                         (call_flag(call, "range") ? criteria->high : (uint64_t)search->hook->guest_size - 1);
+        criteria->low += search->origin;
+        criteria->aligned_from = search->origin;
+    }
+    return status;
+}
+
 static bool run_pass(Search *search, const Call *call, Error *error) {
     const char *path = call_text(call, "state");
     // With no test, a saved scan is only listed, so that `old` keeps its meaning.
@@ -134,15 +159,18 @@ static Status print_as_json(const Search *search, Status status, Error *error) {
     json_t *matches = json_array();
     json_t *values = json_array();
     json_t *places = json_array();
+    json_t *offsets = search->hook ? json_array() : NULL;
     for (const ScanHit *hit = result->hits; hit < result->hits + result->hit_count; hit++) {
+        json_array_append_new(offsets, json_integer((json_int_t)(hit->address - search->origin)));
         json_t *place = json_string(scan_place(&result->map, hit->address).text);
         json_array_append_new(matches, json_integer((json_int_t)hit->address));
         json_array_append_new(values, json_integer(expr_type_widen(search->criteria.type, hit->value)));
         json_array_append_new(places, place ? place : json_null());
     }
-    return print_json(json_pack("{si so so so sI sI}", "pid", search->process.id, "matches", matches,
-                                "values", values, "places", places, "count", (json_int_t)result->count,
-                                "bytes_read", (json_int_t)result->bytes_read),
+    return print_json(json_pack("{si so* so so so sI sI}", "pid", search->process.id,
+                                search->hook && search->hook->has_guest ? "guest" : "offsets", offsets,
+                                "matches", matches, "values", values, "places", places, "count",
+                                (json_int_t)result->count, "bytes_read", (json_int_t)result->bytes_read),
                       status, error);
 }
 
@@ -151,7 +179,14 @@ static void print_as_text(const Search *search, const Call *call) {
     const ExprType type = search->criteria.type;
     for (const ScanHit *hit = result->hits; hit < result->hits + result->hit_count; hit++) {
         const ScanPlace place = scan_place(&result->map, hit->address);
-        printf("0x%012" PRIX64, hit->address);
+        const int64_t offset = (int64_t)(hit->address - search->origin);
+        if (!search->hook) {
+            printf("0x%012" PRIX64, hit->address);
+        } else if (search->hook->has_guest) {
+            printf("$%04" PRIX64, (uint64_t)offset);
+        } else {
+            printf("hook%c0x%" PRIX64, offset < 0 ? '-' : '+', (uint64_t)imaxabs(offset));
+        }
         if (!call_flag(call, "pattern")) {
             printf("  %" PRId64, expr_type_widen(type, hit->value));
         }
@@ -186,13 +221,18 @@ static Status run_scan(const Call *call, Error *error) {
     if (!check_usage(call, error)) {
         return STATUS_BAD_INPUT;
     }
-    if (call_flag(call, "game")) {
+    const char *game = call_text(call, "game");
+    if (game && !call_first_given(call, search_options)) {
         return scan_hook(call, error);
     }
-    Search search = {0};
-    const bool done = open_saved(&search, call, error) && read_criteria(&search, call, error) &&
-                      open_process(&search, call, error) && run_pass(&search, call, error);
-    const Status status = done ? report(&search, call, error) : STATUS_BAD_INPUT;
+    Search search = {.hook = game ? hook_load(game, NULL, error) : NULL};
+    const bool opened = (!game || search.hook) && open_saved(&search, call, error) &&
+                        read_criteria(&search, call, error) && open_process(&search, call, error);
+    Status status = !opened ? STATUS_BAD_INPUT : game ? follow_hook(&search, call, error) : STATUS_DONE;
+    if (status == STATUS_DONE) {
+        status = run_pass(&search, call, error) ? report(&search, call, error) : STATUS_BAD_INPUT;
+    }
+    hook_free(search.hook);
     scan_result_free(&search.result);
     file_abandon(&search.writer);
     criteria_free(&search.criteria);
@@ -207,7 +247,7 @@ const Command scan_commands[] = {
      .most_words = ANY_NUMBER,
      .summary = "Search or watch the memory of a running Linux process",
      .example = "frameshave scan --pattern '7F 45 4C 46 0? 01' -- sleep 2",
-     .options = {process_options, search_options, scan_hook_options, symbol_options},
+     .options = {process_options, search_options, scan_hook_options, scan_watch_options, symbol_options},
      .run = run_scan},
     {0},
 };

@@ -23,7 +23,10 @@ typedef struct {
     Expr *shown[SWEEP_SHOWN_LIMIT];
     size_t shown_count;
 
+    SweepRoutine routine;
+
     const char *alphabet;
+    Spelling spelling;
     int64_t most_listed;
     int64_t listed;
     json_t *results;
@@ -49,12 +52,27 @@ static bool reach_start(Job *job, Error *error) {
            replay_run(job->machine, &job->game->movie, (size_t)(frame + 1), NULL, NULL, error);
 }
 
-static bool read_routine(const Job *job, uint16_t *routine, Error *error) {
+static bool read_routine(Job *job, Error *error) {
+    const SweepGame game = {job->machine, &job->game->rom, &job->names.symbols, job->names.symbol_scope};
     const char *text = NULL;
-    return call_require(job->call, "call", &text, error) &&
-           (sweep_find_routine(job->machine, &job->names.symbols, job->names.symbol_scope, text, routine,
-                               error) ||
-            FAIL_IN(error, "--call"));
+    bool mapped = false;
+    if (!call_require(job->call, "call", &text, error)) {
+        return false;
+    }
+    if (!routine_set_entry(&job->routine, &game, text, &mapped, error)) {
+        return FAIL_IN(error, "--call");
+    }
+    if (mapped) {
+        print_warning("the bank of %s was mapped in for the calls. If the routine switches banks and back, "
+                      "also --set the game's own note of its bank",
+                      text);
+    }
+    for (size_t i = 0; (text = call_nth(job->call, "stop", i)); i++) {
+        if (!routine_add_stop(&job->routine, &game, text, error)) {
+            return FAIL_IN(error, "--stop");
+        }
+    }
+    return true;
 }
 
 static bool read_settings(Job *job, Error *error) {
@@ -65,7 +83,7 @@ static bool read_settings(Job *job, Error *error) {
         }
     }
     job->alphabet = call_text(job->call, "alphabet");
-    return !job->alphabet || settings_check_alphabet(&job->settings, job->alphabet, error);
+    return !job->alphabet || settings_spell(&job->settings, job->alphabet, &job->spelling, error);
 }
 
 static bool read_expressions(Job *job, Error *error) {
@@ -179,7 +197,7 @@ static bool list_combination(void *context, uint64_t combination, const int64_t 
     }
     job->listed++;
     Row row = {.count = job->settings.count + job->shown_count};
-    settings_describe(&job->settings, combination, job->alphabet, row.numbers, row.word);
+    settings_describe(&job->settings, combination, &job->spelling, row.numbers, row.word);
     for (size_t i = 0; i < job->shown_count; i++) {
         row.numbers[job->settings.count + i] = shown[i];
     }
@@ -218,16 +236,16 @@ static Status report(const Job *job, const SweepRequest *sweep, const SweepCount
 }
 
 static Status sweep_job(Job *job, Error *error) {
-    SweepRequest sweep = {.settings = &job->settings,
+    SweepRequest sweep = {.routine = &job->routine,
+                          .settings = &job->settings,
                           .shown = job->shown,
                           .found = list_combination,
                           .progress = show_progress,
                           .context = job};
     SweepCounts counts;
     if (!read_numbers(job, &sweep, error) || !reach_start(job, error) ||
-        !call_names(job->call, &job->game->rom, &job->names, error) ||
-        !read_routine(job, &sweep.routine, error) || !read_settings(job, error) ||
-        !read_expressions(job, error)) {
+        !call_names(job->call, &job->game->rom, &job->names, error) || !read_routine(job, error) ||
+        !read_settings(job, error) || !read_expressions(job, error)) {
         return STATUS_BAD_INPUT;
     }
     sweep.spec = &job->game->spec;
@@ -256,7 +274,9 @@ static Status run_sweep(const Call *call, Error *error) {
 }
 
 static const Option sweep_options[] = {
-    {"call", "ADDRESS", "the routine, by address or label", 0},
+    {"call", "[BANK:]ADDRESS", "the routine, by address or label", 0},
+    {"stop", "[BANK:]ADDRESS", "end a call here, and keep only the calls that get to a stop; may be repeated",
+     0},
     {"set", "PLACE=VALUES",
      "the values to try, as in '$10=0..255', '$20-$23=0..9' or 'A=1,2,4'; may be repeated", 0},
     {"keep", "EXPR",

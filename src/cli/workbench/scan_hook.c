@@ -18,8 +18,13 @@
 enum { MATCHES_DESCRIBED = 8, COLUMN_WIDTH = 10 };
 
 const Option scan_hook_options[] = {
-    {"game", "GAME", "read a game's variables: prince-of-persia, or your own hook file", 0},
+    {"game", "GAME",
+     "read a game's variables, or search from its hook: prince-of-persia, or your own hook file", 0},
     {"match", "N", "where its pattern is found several times, take the Nth, from 1", 0},
+    {0},
+};
+
+const Option scan_watch_options[] = {
     {"show", "EXPR", "add a column with this value; may be repeated", 0},
     {"watch", NULL, "print a row for each change, until Ctrl-C", 'w'},
     {"csv", "FILE", "log a row for each change", 0},
@@ -83,39 +88,34 @@ static bool prepare_watch(Session *session, const Call *call, Error *error) {
     return ready;
 }
 
-static Status refuse_several(Session *session, const ProbeMatches *matches, Error *error) {
+static Status refuse_several(HookProbe *probe, const ProbeMatches *matches, Error *error) {
     error_set(error,
               "several matches: the hook is in process %" PRId32 " %" PRIu64
               " times; choose one with --match",
-              session->process.id, matches->count);
+              probe->process->id, matches->count);
     for (size_t i = 0; i < MIN(matches->count, MATCHES_DESCRIBED); i++) {
         HookSample sample;
         Error unused;
-        session->probe.address = matches->addresses[i];
-        const bool valid = probe_read(&session->probe, &sample, &unused) && sample.valid;
+        probe->address = matches->addresses[i];
+        const bool valid = probe_read(probe, &sample, &unused) && sample.valid;
         error_set(error, "%s\n  --match %zu: 0x%" PRIX64 "%s", error->text, i + 1, matches->addresses[i],
                   valid ? "" : ", where the values are not valid");
     }
     return STATUS_NO;
 }
 
-static Status find_hook(Session *session, const Call *call, Error *error) {
-    double wait = 0;
+Status scan_find_hook(const Call *call, double wait, HookProbe *probe, Error *error) {
     int64_t match = 1;
-    if (!call_integer(call, "match", 1, PROBE_MATCHES_LISTED, &match, error) ||
-        !call_open_process(call, &session->process, &wait, error)) {
-        return STATUS_BAD_INPUT;
-    }
     ProbeMatches matches;
-    if (!probe_await(session->hook, &session->process, (uint64_t)match, wait, &matches, error)) {
+    if (!call_integer(call, "match", 1, PROBE_MATCHES_LISTED, &match, error) ||
+        !probe_await(probe->hook, probe->process, (uint64_t)match, wait, &matches, error)) {
         return STATUS_BAD_INPUT;
     }
-    session->probe = (HookProbe){session->hook, &session->process, 0};
     if (matches.count == 0) {
         error_set(error,
                   "no match: the hook of %s is not in process %" PRId32
                   ". Has the game loaded, and is it the version that the hook is for?",
-                  call_text(call, "game"), session->process.id);
+                  call_text(call, "game"), probe->process->id);
         return STATUS_NO;
     }
     if (matches.count < (uint64_t)match) {
@@ -123,9 +123,9 @@ static Status find_hook(Session *session, const Call *call, Error *error) {
         return STATUS_NO;
     }
     if (matches.count > 1 && !call_flag(call, "match")) {
-        return refuse_several(session, &matches, error);
+        return refuse_several(probe, &matches, error);
     }
-    session->probe.address = matches.addresses[match - 1];
+    probe->address = matches.addresses[match - 1];
     return STATUS_DONE;
 }
 
@@ -256,9 +256,12 @@ static Status read_once(Session *session, const Call *call, Error *error) {
 Status scan_hook(const Call *call, Error *error) {
     Session session = {0};
     interrupt_catch();
-    Status status = load_hook(&session, call, error) && prepare_watch(&session, call, error)
-                        ? find_hook(&session, call, error)
-                        : STATUS_BAD_INPUT;
+    double wait = 0;
+    const bool opened = load_hook(&session, call, error) && prepare_watch(&session, call, error) &&
+                        call_integer(call, "match", 1, PROBE_MATCHES_LISTED, &(int64_t){0}, error) &&
+                        call_open_process(call, &session.process, &wait, error);
+    session.probe = (HookProbe){session.hook, &session.process, 0};
+    Status status = opened ? scan_find_hook(call, wait, &session.probe, error) : STATUS_BAD_INPUT;
     if (status == STATUS_DONE) {
         status = (is_watching(call) ? watch : read_once)(&session, call, error);
     }

@@ -18,16 +18,17 @@ static uint32_t window_of(const Banks *banks, uint32_t address) {
 }
 
 // A board that the core lacks is taken to be of the commonest kind: 16 KiB banks, the last one fixed.
-static void measure_banks(Banks *banks, const Rom *rom) {
+Banks banks_measure(const Rom *rom) {
     const Mapper *known = mapper_find(rom->mapper);
     const Mapper *mapper = known ? known : &mapper_uxrom;
-    banks->size = mapper->bank_size;
-    while (rom->prg_size % banks->size != 0) {
-        banks->size /= 2;
+    Banks banks = {.size = mapper->bank_size};
+    while (rom->prg_size % banks.size != 0) {
+        banks.size /= 2;
     }
-    banks->count = rom->prg_size / banks->size;
+    banks.count = rom->prg_size / banks.size;
     // With no more than fits in the address space, there is nothing to switch.
-    banks->first_fixed = rom->prg_size <= ADDRESS_END - ROM_START ? 0 : banks->count - mapper->fixed_banks;
+    banks.first_fixed = rom->prg_size <= ADDRESS_END - ROM_START ? 0 : banks.count - mapper->fixed_banks;
+    return banks;
 }
 
 // A jump that lands near itself in one window is strong evidence that the bank was built for that window.
@@ -102,7 +103,7 @@ static void find_neighbours(Banks *banks) {
 }
 
 bool banks_place(Banks *banks, const CodeLog *log, Error *error) {
-    measure_banks(banks, log->rom);
+    *banks = banks_measure(log->rom);
     banks->origins = memory_new(banks->count, sizeof *banks->origins, error);
     banks->neighbours = memory_new((size_t)banks->count * MOST_WINDOWS, sizeof *banks->neighbours, error);
     if (!banks->origins || !banks->neighbours) {

@@ -13,6 +13,8 @@ typedef struct {
     int32_t *neighbours; // for each bank and each window, the bank that code in the first finds there
 } Banks;
 
+// Only the sizes and counts, which need no freeing.
+Banks banks_measure(const Rom *rom);
 // Goes by the log where it tells, then by the jumps within each bank, then by the board.
 bool banks_place(Banks *banks, const CodeLog *log, Error *error);
 void banks_free(Banks *banks);

@@ -169,7 +169,8 @@ static void apply_place(const ScanCriteria *criteria, ScanChunk *chunk) {
         chunk_drop(chunk, (uint32_t)(criteria->high + 1 - MIN(chunk->address, criteria->high + 1)),
                    chunk->size);
     }
-    const uint64_t aligned = UINT64_MAX / lanes_first(criteria->alignment);
+    const uint64_t aligned = UINT64_MAX / lanes_first(criteria->alignment)
+                             << criteria->aligned_from % criteria->alignment;
     for (uint32_t word = 0; criteria->alignment > 1 && word < chunk_words(chunk); word++) {
         chunk->marks[word] &= aligned;
     }

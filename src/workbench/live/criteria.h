@@ -8,10 +8,11 @@ typedef struct {
     ExprType type;
     bool has_pattern;
     BytePattern pattern;
-    Expr *filter;       // of `new` and `old`; may be NULL
-    uint64_t low;       // the first address and...
-    uint64_t high;      // ...the last
-    uint32_t alignment; // a power of two, up to MARK_BITS
+    Expr *filter;          // of `new` and `old`; may be NULL
+    uint64_t low;          // the first address and...
+    uint64_t high;         // ...the last
+    uint32_t alignment;    // a power of two, up to MARK_BITS
+    uint64_t aligned_from; // an address that counts as aligned
 } ScanCriteria;
 
 // It lets every address through.

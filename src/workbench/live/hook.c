@@ -7,7 +7,7 @@
 #include "workbench/rng/generator_file.h"
 
 #define FARTHEST ((int64_t)1 << 47)
-enum { FORMAT = 1 };
+enum { USUAL_GUEST_SIZE = 0x10000, FORMAT = 1 };
 
 static bool read_type(const ScriptValue *value, HookType *type, Error *error) {
     static const struct {
@@ -170,11 +170,13 @@ static bool read_timer(Hook *hook, const ScriptValue *table, Error *error) {
 }
 
 static bool read_hook(Hook *hook, Error *error) {
-    static const char *const known[] = {"format", "pattern", "module", "guest", "pointer",
+    static const char *const known[] = {"format", "pattern", "module", "guest", "guest_size", "pointer",
                                         "values", "valid",   "rng",    "timer", NULL};
     const ScriptValue *root = script_root(hook->script);
+    hook->guest_size = USUAL_GUEST_SIZE;
     return script_check_version(root, "format", FORMAT, error) && script_check_fields(root, known, error) &&
            read_anchor(hook, root, error) && read_pointers(hook, root, error) &&
+           script_integer(script_field(root, "guest_size"), 1, UINT32_MAX, &hook->guest_size, error) &&
            read_values(hook, script_field(root, "values"), error) &&
            read_validity(hook, script_field(root, "valid"), error) &&
            read_rng(hook, script_field(root, "rng"), error) &&

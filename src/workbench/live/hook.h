@@ -29,6 +29,7 @@ typedef struct {
     BytePattern pattern;
     bool has_guest; // pointers are the addresses of an emulated machine...
     int64_t guest;  // ...whose address 0 is this far from the hook
+    int64_t guest_size;
     HookType pointer;
     HookValue values[HOOK_VALUES_LIMIT];
     size_t value_count;

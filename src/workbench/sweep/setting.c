@@ -2,9 +2,12 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/range.h"
 #include "expr/scope.h"
 #include "machine/nes_machine.h"
@@ -66,6 +69,7 @@ static bool append(SweepSettings *settings, const SweepSetting *setting, Error *
 
 static bool place_in_memory(SweepSetting *setting, uint32_t address, const Machine *machine, Error *error) {
     const ExprType type = setting->type;
+    setting->in_memory = true;
     for (uint32_t i = 0; i < type.size; i++) {
         const int32_t row = machine_row(machine, address + i);
         if (row == NO_ROW) {
@@ -150,32 +154,105 @@ void settings_places(const SweepSettings *settings, uint64_t combination, uint64
     }
 }
 
-bool settings_check_alphabet(const SweepSettings *settings, const char *alphabet, Error *error) {
+// The place of `value` among the setting's values, or its count if it has no such value.
+static uint64_t place_of(const SweepSetting *setting, int64_t value) {
+    uint64_t place = 0;
+    while (place < setting->count && setting_value(setting, place) != value) {
+        place++;
+    }
+    return place;
+}
+
+// A setting with a value for each letter reads the alphabet by itself. One with fewer goes by `model`, which
+// is such a setting; with none, the letters stand for 0, 1, 2 and so on. NUL if there is no such letter.
+static char letter_at(const Spelling *spelling, const SweepSetting *setting, uint64_t place) {
+    const size_t letters = strlen(spelling->alphabet);
+    if (setting->count != letters) {
+        const int64_t value = setting_value(setting, place);
+        place = spelling->model ? place_of(spelling->model, value) : (uint64_t)value;
+    }
+    return spelling->alphabet[MIN(place, letters)];
+}
+
+static bool has_letters(const Spelling *spelling, const SweepSetting *setting) {
+    bool all = setting->count <= strlen(spelling->alphabet);
+    for (uint64_t place = 0; all && place < setting->count; place++) {
+        all = letter_at(spelling, setting, place) != '\0';
+    }
+    return all;
+}
+
+// A fixed value is a letter if it lies next to one in memory. Others, such as a mode, only set the scene.
+static void add_fixed_letters(const SweepSettings *settings, const Spelling *spelling, bool *spelled) {
+    for (size_t round = 0; round < settings->count; round++) {
+        for (size_t pair = 0; pair < settings->count * settings->count; pair++) {
+            const size_t i = pair % settings->count;
+            const SweepSetting *fixed = &settings->items[i];
+            const SweepSetting *other = &settings->items[pair / settings->count];
+            spelled[i] |= spelled[pair / settings->count] && fixed->in_memory && other->in_memory &&
+                          llabs((long long)fixed->rows[0] - other->rows[0]) == other->type.size &&
+                          has_letters(spelling, fixed);
+        }
+    }
+}
+
+// Puts a fixed letter on the proper side of the letter that is nearest in memory.
+static void insert_letter(const SweepSettings *settings, size_t index, bool descending, Spelling *spelling) {
+    const uint32_t row = settings->items[index].rows[0];
+    size_t at = 0;
+    long long nearest = LLONG_MAX;
+    for (size_t i = 0; i < spelling->length; i++) {
+        const long long gap = (long long)row - settings->items[spelling->order[i]].rows[0];
+        if (llabs(gap) < nearest) {
+            nearest = llabs(gap);
+            at = i + ((gap > 0) != descending);
+        }
+    }
+    memmove(spelling->order + at + 1, spelling->order + at, spelling->length++ - at);
+    spelling->order[at] = (uint8_t)index;
+}
+
+bool settings_spell(const SweepSettings *settings, const char *alphabet, Spelling *spelling, Error *error) {
+    *spelling = (Spelling){.alphabet = alphabet};
     for (const char *letter = alphabet; *letter; letter++) {
         if (!isprint((unsigned char)*letter)) {
             return FAIL(error, "--alphabet takes only ASCII letters, digits and signs");
         }
     }
-    for (const SweepSetting *setting = settings->items; setting < settings->items + settings->count;
-         setting++) {
-        if (setting->count > 1 && setting->count != strlen(alphabet)) {
-            return FAIL(error,
-                        "--alphabet has %zu letters, but %s takes %" PRIu64
-                        " values; give one letter for each",
-                        strlen(alphabet), setting->name, setting->count);
+    const SweepSetting *items = settings->items;
+    for (size_t i = settings->count; i-- > 0;) {
+        spelling->model = items[i].count == strlen(alphabet) ? &items[i] : spelling->model;
+    }
+    bool spelled[SETTING_LIMIT] = {0};
+    for (size_t i = 0; i < settings->count; i++) {
+        spelled[i] = items[i].count > 1;
+        if (spelled[i] && !has_letters(spelling, &items[i])) {
+            return FAIL(
+                error, "--alphabet has %zu letters, but %s takes %" PRIu64 " values, and some have no letter",
+                strlen(alphabet), items[i].name, items[i].count);
+        }
+        spelling->order[spelling->length] = (uint8_t)i;
+        spelling->length += spelled[i];
+    }
+    const bool descending =
+        spelling->length > 1 && items[spelling->order[0]].rows[0] > items[spelling->order[1]].rows[0];
+    add_fixed_letters(settings, spelling, spelled);
+    for (size_t i = 0; i < settings->count; i++) {
+        if (spelled[i] && items[i].count == 1) {
+            insert_letter(settings, i, descending, spelling);
         }
     }
     return true;
 }
 
-void settings_describe(const SweepSettings *settings, uint64_t combination, const char *alphabet,
+void settings_describe(const SweepSettings *settings, uint64_t combination, const Spelling *spelling,
                        int64_t *values, char *word) {
-    uint64_t places[SETTING_LIMIT];
+    uint64_t places[SETTING_LIMIT] = {0};
     settings_places(settings, combination, places);
     for (size_t i = 0; i < settings->count; i++) {
         values[i] = setting_value(&settings->items[i], places[i]);
-        if (alphabet && settings->items[i].count > 1) {
-            *word++ = alphabet[places[i]];
-        }
+    }
+    for (size_t i = 0; i < spelling->length; i++) {
+        word[i] = letter_at(spelling, &settings->items[spelling->order[i]], places[spelling->order[i]]);
     }
 }

@@ -12,6 +12,7 @@ extern const char *const sweep_register_names[SWEEP_REGISTERS];
 typedef struct {
     char name[48];
     ExprType type;
+    bool in_memory;   // and not a register
     uint32_t rows[4]; // from its least significant byte
     struct {
         int64_t first;
@@ -34,10 +35,18 @@ bool settings_combinations(const SweepSettings *settings, uint64_t *count, Error
 // Each setting's place among its own values, in a combination.
 void settings_places(const SweepSettings *settings, uint64_t combination, uint64_t *places);
 
-// An alphabet has a letter for each value of every setting that has more than one.
-bool settings_check_alphabet(const SweepSettings *settings, const char *alphabet, Error *error);
-// A combination's value for each setting, and its letters if `alphabet` is not NULL. It adds no NUL.
-void settings_describe(const SweepSettings *settings, uint64_t combination, const char *alphabet,
+// How a combination is written as a word. A zeroed one writes nothing.
+typedef struct {
+    const char *alphabet;
+    const SweepSetting *model;
+    uint8_t order[SETTING_LIMIT]; // the settings that give the letters
+    size_t length;
+} Spelling;
+
+// Every setting that varies is a letter, and so is a fixed one that lies among them.
+bool settings_spell(const SweepSettings *settings, const char *alphabet, Spelling *spelling, Error *error);
+// A combination's value for each setting, and its letters. It adds no NUL.
+void settings_describe(const SweepSettings *settings, uint64_t combination, const Spelling *spelling,
                        int64_t *values, char *word);
 
 static inline int64_t setting_value(const SweepSetting *setting, uint64_t place) {

@@ -29,6 +29,7 @@ ExprScope *sweep_scope(const ExprScope *symbols, Error *error) {
         ok = expr_scope_add_value(scope, sweep_register_names[i], error) &&
              add_alias(scope, small, sweep_register_names[i], error);
     }
+    ok = ok && expr_scope_add_value(scope, "PC", error) && add_alias(scope, "pc", "PC", error);
     for (size_t i = 0; ok && i < COUNT_OF(flags); i++) {
         ok = add_alias(scope, flags[i][0], flags[i][1], error);
     }
@@ -36,22 +37,6 @@ ExprScope *sweep_scope(const ExprScope *symbols, Error *error) {
         expr_scope_free(scope);
     }
     return ok ? scope : NULL;
-}
-
-bool sweep_find_routine(const Machine *machine, const Symbols *symbols, const ExprScope *scope,
-                        const char *text, uint16_t *routine, Error *error) {
-    uint32_t address = 0;
-    if (!expr_address(scope, span_of(text), &address, error)) {
-        return false;
-    }
-    *routine = (uint16_t)address;
-    const int32_t offset = nes_machine_rom_offset(machine, 0, *routine);
-    if (address > UINT16_MAX || (offset == NOT_IN_ROM && machine_row(machine, address) == NO_ROW)) {
-        return FAIL(error, "there is no ROM or RAM at $%04X", address);
-    }
-    const Symbol *label = symbols_find(symbols, text);
-    return !label || label->rom_offset == SYMBOL_NOWHERE || label->rom_offset == offset ||
-           FAIL(error, "the bank of %s is not mapped in; start from a --frame at which it is", text);
 }
 
 typedef enum { CALL_DROPPED, CALL_KEPT, CALL_STOPPED } CallOutcome;
@@ -100,7 +85,12 @@ static void evaluate_lanes(const SweepRun *sweeper, ExprContext context, uint32_
     const SweepRequest *sweep = sweeper->sweep;
     const Batch *batch = &context.machine->batch;
     int32_t registers[SWEEP_REGISTERS][LANES_LIMIT];
-    ExprValue values[SWEEP_REGISTERS];
+    int32_t pcs[LANES_LIMIT];
+    ExprValue values[SWEEP_REGISTERS + 1] = {
+        [SWEEP_REGISTERS] = {.lanes = sweep->routine->stop_count > 0 ? pcs : NULL}};
+    for (uint32_t lane = 0; sweep->routine->stop_count > 0 && lane < batch->lanes; lane++) {
+        pcs[lane] = routine_lane_pc(context.machine, lane);
+    }
     for (size_t i = 0; i < SWEEP_REGISTERS; i++) {
         const uint8_t *row = batch_row(batch, nes_machine_register_row((NesRegister)i));
         for (uint32_t lane = 0; lane < batch->lanes; lane++) {
@@ -138,9 +128,14 @@ static bool run_pieces(void *context, Worker *worker) {
             const LaneSet active = lanes_first(MIN(end - at, batch->lanes));
             batch_reset(batch);
             set_lanes(sweep->settings, *batch, starts, places);
+            const SweepRoutine *routine = sweep->routine;
+            const LaneSet returned =
+                nes_machine_call(worker->machine, routine->entry.address, active, sweep->cycle_limit);
+            // A call that returns has passed by every stop. It has ended, but is not kept.
+            const bool stops = routine->stop_count > 0;
             evaluate_lanes(sweeper, (ExprContext){.machine = worker->machine, .lane_starts = lane_starts}, at,
-                           active,
-                           nes_machine_call(worker->machine, sweep->routine, active, sweep->cycle_limit));
+                           stops ? active & ~returned : active,
+                           stops ? routine_stopped_lanes(routine, worker->machine, active) : returned);
         }
     }
     return true;
@@ -194,9 +189,18 @@ bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error) {
         .threads = (uint32_t)MIN(sweep->threads, (counts->combinations + PIECE - 1) / PIECE),
         .lanes = sweep->lanes};
     SweepRun sweeper = {.sweep = sweep, .listing = true};
-    const bool done =
-        pool_open(&sweeper.pool, sweep->spec, &options, error) && run_rounds(&sweeper, counts, error);
+    MachineSpec spec = *sweep->spec;
+    Rom rom = *spec.nes.rom;
+    uint8_t *prg = memory_new(rom.prg_size, 1, error);
+    if (!prg) {
+        return false;
+    }
+    routine_plant_stops(sweep->routine, memcpy(prg, rom.prg, rom.prg_size));
+    rom.prg = prg;
+    spec.nes.rom = &rom;
+    const bool done = pool_open(&sweeper.pool, &spec, &options, error) && run_rounds(&sweeper, counts, error);
     pool_close(&sweeper.pool);
+    free(prg);
     free(sweeper.state);
     free(sweeper.starts);
     free(sweeper.outcomes);

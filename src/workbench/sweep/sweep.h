@@ -3,7 +3,7 @@
 #pragma once
 
 #include "machine/spec.h"
-#include "profile/symbols.h"
+#include "workbench/sweep/routine.h"
 #include "workbench/sweep/setting.h"
 
 enum { SWEEP_SHOWN_LIMIT = 64 };
@@ -12,13 +12,13 @@ typedef struct {
     uint64_t combinations;
     uint64_t tried;
     uint64_t kept;
-    uint64_t stopped; // did not return in time, and so are not kept
+    uint64_t stopped; // did not return, or come to a stop, in time, and so are not kept
 } SweepCounts;
 
 typedef struct {
     const MachineSpec *spec; // of an NES
     const Machine *start;    // one lane, in the state that each call starts from
-    uint16_t routine;
+    const SweepRoutine *routine;
     uint64_t cycle_limit;
     const SweepSettings *settings;
     const Expr *keep; // NULL keeps every call that returns. Expressions come from a sweep_scope()
@@ -33,11 +33,7 @@ typedef struct {
     void *context;
 } SweepRequest;
 
-// Adds the registers and flags after the call, and start(...) for memory as it was set.
+// Adds the registers, pc and flags after the call, and start(...) for memory as it was set.
 ExprScope *sweep_scope(const ExprScope *symbols, Error *error);
-
-// An address or a label, which must be mapped in on this machine. `scope` is that of the symbols.
-bool sweep_find_routine(const Machine *machine, const Symbols *symbols, const ExprScope *scope,
-                        const char *text, uint16_t *routine, Error *error);
 
 bool sweep_run(const SweepRequest *sweep, SweepCounts *counts, Error *error);

@@ -98,3 +98,33 @@ Span source_short_jump_target(Span line) {
     const bool is_label = target.length > 0 && target.start[0] == ':';
     return is_label || memchr(target.start, '$', target.length) ? (Span){line.start, 0} : target;
 }
+
+static bool is_exactly(Span word, const char *name) {
+    return word.length == strlen(name) && memcmp(word.start, name, word.length) == 0;
+}
+
+bool source_needs_name(const AsmSource *source, const char *name) {
+    static const char *const registers[] = {"a", "x", "y"};
+    Lines lines;
+    bool needed = false;
+    if (span_is_any(span_of(name), registers, COUNT_OF(registers)) ||
+        !lines_open(&lines, source->text.start, source->text.length, &(Error){""})) {
+        return false;
+    }
+    for (Words words = {0}; lines_next(&lines, &words.rest);) {
+        bool in_operand = false;
+        for (Span word; next_word(&words, &word);) {
+            const Span after = span_trim(words.rest);
+            const bool labels = !in_operand && after.length > 0 && after.start[0] == ':';
+            const bool equates =
+                !in_operand && ((after.length > 0 && after.start[0] == '=') ||
+                                (after.length > 3 && span_is((Span){after.start, 4}, "equ ")));
+            if ((labels || equates) && is_exactly(word, name)) {
+                return false;
+            }
+            needed |= in_operand && is_exactly(word, name);
+            in_operand |= !labels;
+        }
+    }
+    return needed;
+}

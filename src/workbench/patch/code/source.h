@@ -17,3 +17,6 @@ bool source_check_numbers(const AsmSource *source, Buffer *warnings, Error *erro
 
 // The operand, if this line is an x86 jump with a one-byte distance and does not count from `$`; else empty.
 Span source_short_jump_target(Span line);
+
+// Whether the source has `name` in an operand, and does not define it itself.
+bool source_needs_name(const AsmSource *source, const char *name);
