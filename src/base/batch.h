@@ -101,6 +101,13 @@ static inline uint64_t flags_of_lanes(uint8_t lanes) {
         for (uint32_t lane = lanes_lowest(lane##_left), lane##_once = 1; lane##_once; lane##_once = 0)
 // NOLINTEND(bugprone-macro-parentheses)
 
+static inline void batch_set(const Batch *batch, uint32_t row, LaneSet lanes, uint8_t value) {
+    batch_touch(batch, row);
+    FOR_EACH_LANE(lane, lanes) {
+        batch_row(batch, row)[lane] = value;
+    }
+}
+
 // Goes through the first rows of the stretches that may hold touched rows. Do not leave it by `break`.
 // NOLINTBEGIN(bugprone-macro-parentheses): `first` is a name being declared
 #define FOR_EACH_STRETCH(first, batch)                                                                       \

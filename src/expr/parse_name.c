@@ -47,13 +47,34 @@ static const ScopeName *find_symbol(const ExprParser *parser, Span name) {
 
 static uint32_t add_typed(ExprParser *parser, ExprNode node, ExprType type) {
     const uint32_t added = builder_add(&parser->builder, node);
-    return type.size == 4 && !type.is_signed ? wide_unsigned(&parser->builder, added) : added;
+    return type.size == 4 && !type.is_signed && type.digits == 0 ? wide_unsigned(&parser->builder, added)
+                                                                 : added;
 }
 
 static uint32_t load(ExprParser *parser, ExprType type, uint32_t address) {
     return parser->access == EXPR_NO_MEMORY
                ? PARSER_FAIL(parser, "there is no memory to read here")
                : add_typed(parser, (ExprNode){.kind = EXPR_LOAD, .type = type, .a = address}, type);
+}
+
+// As expr_type_read, spelled out in bytes.
+static uint32_t load_decimal(ExprParser *parser, ExprType type, uint32_t address) {
+    static const int32_t digit_values[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+    ExprBuilder *builder = &parser->builder;
+    uint32_t value = 0;
+    for (int32_t i = 0; i < type.size; i++) {
+        const uint32_t offset = builder_constant(builder, type.big_endian ? i : type.size - 1 - i);
+        const uint32_t byte = load(parser, EXPR_U8, builder_binary(builder, EXPR_ADD, address, offset));
+        for (int32_t half = type.digits; half-- > 0;) {
+            const uint32_t bits = builder_binary(builder, half ? EXPR_SHIFT_RIGHT : EXPR_BIT_AND, byte,
+                                                 builder_constant(builder, half ? 4 : 0xF));
+            const uint32_t tens =
+                builder_binary(builder, EXPR_MULTIPLY, value, builder_constant(builder, 10));
+            value = builder_binary(builder, EXPR_ADD, tens,
+                                   builder_look_up(builder, digit_values, COUNT_OF(digit_values), bits));
+        }
+    }
+    return value;
 }
 
 static uint32_t parse_index(ExprParser *parser) {
@@ -68,7 +89,7 @@ static uint32_t parse_memory(ExprParser *parser, ExprType type) {
     const Span second = token_next(first);
     parser->symbol_leads = find_symbol(parser, first) &&
                            (token_is(second, "]") || token_is(second, "+") || token_is(second, "-"));
-    return load(parser, type, parse_index(parser));
+    return (type.digits > 0 ? load_decimal : load)(parser, type, parse_index(parser));
 }
 
 typedef struct {
@@ -273,7 +294,8 @@ uint32_t parse_name(ExprParser *parser) {
     if (parser_accept(parser, "(")) {
         return parse_call(parser, name);
     }
-    if (token_is(parser->source->token, "[") && expr_type_parse(name, &type, &not_a_type)) {
+    if (token_is(parser->source->token, "[") && expr_type_parse_any(name, &type, &not_a_type) &&
+        (type.digits == 0 || !scope_find(parser->source->scope, name))) {
         parser_take(parser);
         return parse_memory(parser, type);
     }

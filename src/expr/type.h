@@ -4,9 +4,10 @@
 #include "base/text.h"
 
 typedef struct {
-    uint8_t size; // 1 to 4 bytes
+    uint8_t size; // 1 to 4 bytes, or up to 9 of one digit each
     bool is_signed;
     bool big_endian;
+    uint8_t digits; // decimal digits in a byte, from its low half up; 0 for a binary number
 } ExprType;
 
 #define EXPR_U8 ((ExprType){.size = 1})
@@ -14,7 +15,12 @@ typedef struct {
 
 // Ignores letter case, and takes "le" too.
 bool expr_type_parse(Span name, ExprType *type, Error *error);
+// Also takes the decimal types bcd1 to bcd4 and digits1 to digits9, which only expr_type_read can read.
+bool expr_type_parse_any(Span name, ExprType *type, Error *error);
 const char *expr_type_name(ExprType type);
+
+// expr_type_decode for any type. A digit above 9 counts as 0, since games blank their leading zeros.
+int32_t expr_type_read(ExprType type, const uint8_t *bytes);
 
 // As a lane holds it: the bits of a u32 of 2^31 or more look negative.
 static inline int32_t expr_type_decode(ExprType type, const uint8_t *bytes) {

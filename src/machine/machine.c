@@ -24,7 +24,7 @@ void machine_close(Machine *machine) {
 }
 
 int32_t machine_row(const Machine *machine, uint32_t address) {
-    for (size_t i = 0; i < machine->area_count; i++) {
+    for (size_t i = 0; i < machine->area_count + machine->video_area_count; i++) {
         const MemoryArea *area = &machine->areas[i];
         if (address - area->address < area->size) {
             return (int32_t)(area->row + (address - area->address));

@@ -125,6 +125,7 @@ struct Machine {
     const char *const *button_names; // one for each of INPUT_BUTTON_BITS bits; NULL where there is none
     const MemoryArea *areas;         // work RAM first
     size_t area_count;
+    size_t video_area_count;   // they follow the others. Their addresses are made up, beyond those of the CPU
     int32_t stack_pointer_row; // NO_ROW if no row has ROLE_STACK
     double frames_per_second;
     MachineTraits traits;

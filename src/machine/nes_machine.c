@@ -15,7 +15,8 @@
 typedef struct {
     Machine machine;
     Nes nes;
-    MemoryArea areas[2];
+    MemoryArea areas[5];
+    Cheats cheats;
 } NesMachine;
 
 static Nes *nes_of(const Machine *machine) {
@@ -32,8 +33,19 @@ static void count_work(Machine *machine, const NesRun *run) {
     machine->work.lane_instructions += run->lane_instructions;
 }
 
+static void hold_frozen_bytes(Machine *machine, LaneSet lanes) {
+    const Cheats *cheats = &((NesMachine *)machine)->cheats;
+    for (const Cheat *cheat = cheats->items; cheat < cheats->items + cheats->count; cheat++) {
+        if (!cheat_is_in_rom(cheat)) {
+            batch_set(&machine->batch, (uint32_t)machine_mirrored_row(machine, cheat->address), lanes,
+                      cheat->value);
+        }
+    }
+}
+
 static StepResult run_frame(Machine *machine, NesRun *run) {
     nes_step(nes_of(machine), run);
+    hold_frozen_bytes(machine, run->pauses ? 0 : run->active);
     count_work(machine, run);
     return (StepResult){.polled = run->polled, .crashed = run->jammed};
 }
@@ -56,7 +68,11 @@ static StepResult end_step(Machine *machine, const Input *inputs, LaneSet active
 }
 
 static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address) {
-    return address <= 0xFFFF ? nes_peek(nes_of(machine), lane, (uint16_t)address) : 0;
+    if (address <= 0xFFFF) {
+        return nes_peek(nes_of(machine), lane, (uint16_t)address);
+    }
+    const int32_t row = machine_row(machine, address);
+    return row == NO_ROW ? 0 : batch_row(&machine->batch, (uint32_t)row)[lane];
 }
 
 typedef struct {
@@ -124,6 +140,10 @@ static uint64_t identity(const Machine *machine, uint64_t seed) {
     const uint32_t settings[] = {setup->emulator,     setup->region,     rom->mapper,
                                  rom->mirroring,      setup->four_score, setup->unplugged[0],
                                  setup->unplugged[1], setup->ram_fill};
+    const Cheats *cheats = &((const NesMachine *)machine)->cheats;
+    for (size_t i = 0; i < cheats->count; i++) {
+        seed = XXH3_64bits_withSeed(cheats->items[i].text, CHEAT_TEXT_SIZE, seed);
+    }
     seed = XXH3_64bits_withSeed(setup->ram_pattern, setup->ram_pattern_size, seed);
     seed = XXH3_64bits_withSeed(setup->save_ram, setup->save_ram_size, seed);
     return XXH3_64bits_withSeed(rom->file.data, rom->file.size,
@@ -177,6 +197,12 @@ Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
     machine->button_names = nes_button_names;
     machine->areas = self->areas;
     machine->area_count = self->nes.cart_ram_pages > 0 ? 2 : 1;
+    MemoryArea *video = self->areas + machine->area_count;
+    const uint32_t nametables_end = self->nes.chr_ram_row ? self->nes.chr_ram_row : self->nes.cart_ram_row;
+    video[0] = (MemoryArea){"nametables", 0x12000, nametables_end - ROW_NAMETABLES, ROW_NAMETABLES, 0};
+    video[1] = (MemoryArea){"palette", 0x13F00, ROW_OAM - ROW_PALETTE, ROW_PALETTE, 0};
+    video[2] = (MemoryArea){"OAM", 0x14000, ROW_NAMETABLES - ROW_OAM, ROW_OAM, 0};
+    machine->video_area_count = 3;
     machine->stack_pointer_row = ROW_S;
     machine->frames_per_second = region_frames_per_second(setup->region);
     machine->traits = traits_of(&self->nes);
@@ -187,8 +213,24 @@ static bool serves(const MachineSpec *spec) {
     return spec->nes.rom != NULL;
 }
 
+static bool use_cheats(Machine *machine, const Cheats *cheats, Error *error) {
+    for (const Cheat *cheat = cheats->items; cheat < cheats->items + cheats->count; cheat++) {
+        if (!cheat_is_in_rom(cheat) && machine_mirrored_row(machine, cheat->address) == NO_ROW) {
+            return FAIL(error, "--freeze: $%04X is not in this game's RAM", cheat->address);
+        }
+    }
+    ((NesMachine *)machine)->cheats = *cheats;
+    cheats_patch_rom(cheats, nes_of(machine));
+    return true;
+}
+
 static Machine *open_spec(const MachineSpec *spec, uint32_t lanes, Error *error) {
-    return nes_machine_open(&spec->nes, lanes, error);
+    Machine *machine = nes_machine_open(&spec->nes, lanes, error);
+    if (machine && spec->cheats && !use_cheats(machine, spec->cheats, error)) {
+        close_machine(machine);
+        return NULL;
+    }
+    return machine;
 }
 
 const MachineBackend nes_backend = {serves, open_spec};

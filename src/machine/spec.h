@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/machine.h"
+#include "machine/nes/cheats.h"
 #include "machine/nes/setup.h"
 
 typedef struct LibretroSetup LibretroSetup;
@@ -14,6 +15,7 @@ typedef struct {
 
 struct MachineSpec {
     NesSetup nes;
+    const Cheats *cheats;          // for the NES core; may be NULL
     const LibretroSetup *libretro; // if not NULL, used in place of the NES core
     const MachineBackend *backend; // if not NULL, used in place of the listed ones
 };

@@ -15,6 +15,8 @@
 
 enum { HASHED_ROM_LIMIT = 64 << 20 };
 
+const char game_cheats_note[] = "frameshave made this with cheats:";
+
 static bool check_output(const GameRequest *request, Error *error) {
     const char *const inputs[] = {request->rom, request->movie, request->prefix};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -73,6 +75,18 @@ static const char *matching_part(const Game *game, const Buffer *image, const Di
                                          : NULL;
 }
 
+// A patched game is often tried with the movies of the plain one.
+static const char *matching_plain_part(const GameRequest *request, const Digest *digest) {
+    Rom plain;
+    RomPart part = ROM_PART_FILE;
+    if (request->patch_count == 0 || !rom_load(&plain, request->rom, &(Error){""})) {
+        return NULL;
+    }
+    const bool matches = rom_match(&plain, digest, &part);
+    rom_free(&plain);
+    return matches ? rom_part_name(part) : NULL;
+}
+
 static bool check_belongs(Game *game, const GameRequest *request, const Buffer *image, Error *error) {
     const Movie *movie = &game->movie;
     const Digest *hashes[] = {&movie->crc32, &movie->sha1, &movie->md5};
@@ -81,6 +95,7 @@ static bool check_belongs(Game *game, const GameRequest *request, const Buffer *
         if (hashes[i]->kind) {
             stated = hashes[i];
             game->matched = matching_part(game, image, stated);
+            game->matched = game->matched ? game->matched : matching_plain_part(request, stated);
         }
     }
     if (!stated || game->matched) {
@@ -91,7 +106,7 @@ static bool check_belongs(Game *game, const GameRequest *request, const Buffer *
     error_set(&mismatch, "it was made for another ROM: '%s' with %s %s, where %s has %s",
               buffer_text(&movie->notes.rom_name), digest_kind_name(stated->kind), digest_text(stated).text,
               request->rom, digest_text(&ours).text);
-    // A patched game is often tried with the movies of the plain one.
+    // It may be for the game with other patches.
     if (request->any_rom || request->patch_count > 0) {
         warnings_add(&game->warnings, movie->path, "%s", mismatch.text);
         return true;
@@ -170,6 +185,26 @@ static bool suit_output(Game *game, const GameRequest *request, Error *error) {
     return false;
 }
 
+void game_note_cheats(const Game *game, Buffer *comments) {
+    for (size_t i = 0; i < game->cheats.count; i++) {
+        const Cheat *cheat = &game->cheats.items[i];
+        buffer_format(comments, cheat_is_in_rom(cheat) ? "%s --genie %s%s" : "%s --freeze '%s'%s",
+                      i == 0 ? game_cheats_note : "", cheat->text, i + 1 == game->cheats.count ? "\n" : "");
+    }
+}
+
+static void take_cheats(Game *game, const GameRequest *request) {
+    game->cheats = request->cheats ? *request->cheats : (Cheats){0};
+    game->spec.cheats = &game->cheats;
+    const char *noted = strstr(buffer_text(&game->movie.notes.comments), game_cheats_note);
+    if (noted && game->cheats.count == 0) {
+        noted += strlen(game_cheats_note);
+        warnings_add(&game->warnings, game->movie.path,
+                     "it was made with cheats, and may not sync without them:%.*s", (int)strcspn(noted, "\n"),
+                     noted);
+    }
+}
+
 static bool open_nes(Game *game, const GameRequest *request, Error *error) {
     if (request->libretro.option_count > 0) {
         return FAIL(error, "--core-option needs --core");
@@ -185,6 +220,7 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
         return false;
     }
     game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
+    take_cheats(game, request);
     return place_records(game, request, error) && devices_check_unheeded(&game->spec, &game->movie, error) &&
            suit_output(game, request, error);
 }
@@ -226,6 +262,9 @@ static bool set_up_core(Game *game, const GameRequest *request, Error *error) {
 
 static bool open_libretro(Game *game, const GameRequest *request, Error *error) {
     const RomOverrides *overrides = &request->overrides;
+    if (request->cheats && request->cheats->count > 0) {
+        return FAIL(error, "--freeze and --genie are for the built-in NES core");
+    }
     if (request->patch_count || request->has_emulator || overrides->has_mapper || overrides->has_mirroring ||
         overrides->has_region) {
         return FAIL(error, "--patch, --emulator, --mapper, --mirroring and --region are for the built-in NES "

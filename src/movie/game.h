@@ -21,6 +21,7 @@ typedef struct {
     bool (*apply_patches)(const char *const *paths, size_t count, Buffer *image, Buffer *warnings,
                           Error *error);
     RomOverrides overrides;
+    const Cheats *cheats;
     bool has_emulator;
     Emulator emulator;
     PollDialect dialect;
@@ -33,6 +34,7 @@ typedef struct {
     Rom rom;     // zeroed unless the game is a .nes file
     Movie movie; // its inputs suit the spec's machines. With no movie file it has no frames
     LibretroSetup *libretro;
+    Cheats cheats;
     PollDialect dialect;
     size_t blank_records;
     const char *matched; // the part of the ROM that has the movie's hash; NULL if none
@@ -48,6 +50,10 @@ void game_replace_movie(Game *game, Movie *movie);
 
 // Refuses to write a movie that would send BizHawk to a core which does not run this ROM.
 bool game_check_target(const Game *game, const MovieFormat *format, Emulator target, Error *error);
+
+// Appends the line of a movie's comments that names the game's cheats; nothing if it has none.
+void game_note_cheats(const Game *game, Buffer *comments);
+extern const char game_cheats_note[]; // how that line begins
 
 // For messages and results: "fceux", "console", ..., or "libretro".
 const char *game_timing_name(const Game *game);

@@ -91,6 +91,7 @@ static bool replay_written(const PendingResult *pending, Movie *written, Error *
 
 static bool is_own_note(Span line) {
     return strncmp(line.start, timing_note, strlen(timing_note)) == 0 ||
+           strncmp(line.start, game_cheats_note, strlen(game_cheats_note)) == 0 ||
            strncmp(line.start, goal_note, strlen(goal_note)) == 0;
 }
 
@@ -181,6 +182,11 @@ static void label(Game *game, const ResultRequest *request, const MovieFormat *f
     }
     buffer_truncate(&movie->notes.comments, 0);
     copy_users_comments(&game->movie, &movie->notes.comments);
+    game_note_cheats(game, &movie->notes.comments);
+    if (game->cheats.count > 0) {
+        warnings_add(&game->warnings, request->path,
+                     "it was made with cheats, and needs the same ones to play");
+    }
     if (request->comment) {
         buffer_format(&movie->notes.comments, "%s\n", request->comment);
     }

@@ -20,7 +20,7 @@ static Expr *compile(const char *text, Error *error) {
     assert_true(scope && expr_scope_add_value(scope, "frame", error) &&
 
                 expr_scope_add_table(scope, "squares", squares, COUNT_OF(squares), error) &&
-                expr_scope_add_symbol(scope, "speed", 1, 4, (ExprType){2, true, false}, error));
+                expr_scope_add_symbol(scope, "speed", 1, 4, (ExprType){.size = 2, .is_signed = true}, error));
     for (size_t i = 0; i < COUNT_OF(formulas); i++) {
         assert_ok(expr_scope_add_formula(scope, formulas[i][0], formulas[i][1], error), *error);
     }

@@ -261,7 +261,8 @@ static void a_search_from_a_hook_gives_the_guests_addresses(void **state) {
                         "50,2304");
     poke_number(HOOK - 0x700 + 0x41, 7, 2);
     assert_says(0, "$0041  7 (was 43981)", "%s --state g.scan --filter 'new < old'", scan);
-    assert_says(0, "hook-0x233  3735928559", "frameshave scan --pid %d " POP " --type u32 --value 0xDEADBEEF",
+    assert_says(0, "hook-0x233  3735928559",
+                "frameshave scan --pid %d " POP " --type u32 --value 0xDEADBEEF --range 0-0x7FFFFFFFFFFF",
                 guest.id);
     child_end(&guest, SIGKILL);
 }

@@ -46,7 +46,7 @@ static void filters_agree_with_brute_force(void **state) {
     const Buffer ram = read_bytes("all.ram");
     Random random = {1};
     for (size_t round = 0; round < 16; round++) {
-        const ExprType type = {(uint8_t)(round / 4 + 1), round & 1, round & 2};
+        const ExprType type = {(uint8_t)(round / 4 + 1), round & 1, round & 2, 0};
         // In any order of frames.
         const size_t a = 9 + random_below(&random, DEMO_FRAMES - 20);
         const size_t b = 9 + random_below(&random, DEMO_FRAMES - 20);

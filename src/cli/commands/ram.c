@@ -1,5 +1,6 @@
 // `ram`: finds addresses by what they hold during a movie.
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "cli/options/game.h"
@@ -8,15 +9,22 @@
 #include "movie/replay.h"
 #include "workbench/ram/ram_search.h"
 #include "workbench/ram/saved_search.h"
+#include "workbench/ram/slots.h"
 
-enum { USUAL_LISTED = 40, SHOWN_FILTERS = 8 };
+enum { SHOWN_FILTERS = 8, STRIDE_LIMIT = 4096 };
 
 static const Option filter_options[] = {
     {"filter", "'FRAME: EXPR'",
      "keep the addresses where EXPR is true at FRAME, as in '100: new == 3'; may be repeated", 0},
-    {"type", "TYPE", "u8 (default), s8, u16, s16, u24, s24, u32 or s32; add 'be' for big-endian", 0},
-    {"in", "RANGE", "look only here, as in '$0300-$07FF' or 'cartridge RAM'; may be repeated", 0},
+    {"type", "TYPE",
+     "u8 (default), s8, u16, s16, u24, s24, u32, s32, bcd1 to bcd4, or digits1 to digits9; add 'be' for "
+     "big-endian",
+     0},
+    {"in", "RANGE",
+     "look only here, as in '$0300-$07FF', 'cartridge RAM', OAM, nametables or palette; may be repeated", 0},
     {"aligned", NULL, "look only at multiples of the type's size", 0},
+    {"slots", "N", "the value may move between the slots of a table of this many", 0},
+    {"stride", "N", "the bytes from one slot to the next (default: the type's size)", 0},
     {"saved", "FILE", "continue the search in FILE, and save the new filters there", 0},
     {"undo", NULL, "first take back the last saved filter; may be repeated", 0},
     {"list", "N", "print at most N addresses (default 40; --json and --wch have all)", 0},
@@ -37,7 +45,12 @@ static const Option watch_options[] = {
     {0},
 };
 
-static const Option list_options[] = {
+static const Option other_options[] = {
+    {"rare", "N", "list the bytes that change at most N times, and when", 0},
+    {"dump", "[BANK:]RANGE", "print memory in hexadecimal", 0},
+    {"frame", "N", "dump after this frame (default: the movie's last)", 0},
+    {"find", "BYTES", "search the ROM for hex bytes, with ? for any digit", 0},
+    {"find-text", "TEXT", "search the ROM for words, whatever codes the game gives its letters", 0},
     {"wch", "FILE", "write the addresses found or watched as a watch list", 0},
     {"wch-for", "NAME", "its format: fceux or bizhawk (default: the movie's emulator)", 0},
     {0},
@@ -76,7 +89,7 @@ static bool read_asked(const RamJob *job, SavedSearch *asked, Error *error) {
                         saved ? "filter left to take back" : "--saved search");
         }
     }
-    if (type && !expr_type_parse(span_of(type), &asked->type, error)) {
+    if (type && !expr_type_parse_any(span_of(type), &asked->type, error)) {
         return FAIL_IN(error, "--type");
     }
     asked->aligned = call_flag(call, "aligned") || (asked->aligned && !type);
@@ -111,14 +124,24 @@ static json_t *result_json(const Search *search) {
     for (size_t i = 0; i < search->query.filter_count; i++) {
         json_array_append_new(left, json_integer((json_int_t)search->result.left[i]));
     }
-    return json_pack("{so so ss sO so}", "addresses", addresses, "values", values, "type",
+    json_t *slots = search->result.slots ? json_array() : NULL;
+    for (size_t i = 0; slots && i < search->result.count; i++) {
+        json_t *way = json_array();
+        for (size_t filter = 0; filter < search->query.filter_count; filter++) {
+            json_array_append_new(
+                way, json_integer(search->result.slots[i * search->query.filter_count + filter]));
+        }
+        json_array_append_new(slots, way);
+    }
+    return json_pack("{so so* so ss sO so}", "addresses", addresses, "slots", slots, "values", values, "type",
                      expr_type_name(search->query.type), "filters", search->asked.filters, "left", left);
 }
 
 static void print_result(const RamJob *job, const Search *search, size_t most) {
     const size_t filters = search->query.filter_count;
     const size_t first = filters - MIN(filters, SHOWN_FILTERS);
-    const int width = MAX(8, 3 * search->query.type.size + 1);
+    const uint32_t *slots = search->result.slots;
+    const int width = MAX(8, 3 * MIN(search->query.type.size, 4) + 1);
     const size_t listed = MIN(search->result.count, most);
     fprintf(stderr, "%8zu addresses, as %s\n", search->result.searched, expr_type_name(search->query.type));
     for (size_t i = 0; i < filters; i++) {
@@ -130,7 +153,7 @@ static void print_result(const RamJob *job, const Search *search, size_t most) {
     }
     printf("%-9s", "at frame");
     for (size_t i = first; i < filters; i++) {
-        printf("%*zu", width, search->query.filters[i].last);
+        printf("%*zu%s", width, search->query.filters[i].last, slots && i + 1 < filters ? "         " : "");
     }
     for (size_t found = 0; found < listed; found++) {
         Buffer name = {0};
@@ -138,6 +161,9 @@ static void print_result(const RamJob *job, const Search *search, size_t most) {
         printf("\n$%-8.4X", search->result.addresses[found]);
         for (size_t i = first; i < filters; i++) {
             printf("%*" PRId64, width, value_found(search, found, i));
+            if (slots) {
+                printf(" in $%04X", slots[found * filters + i]);
+            }
         }
         printf("%s%s", name.size > 0 ? "  " : "", buffer_text(&name));
         buffer_free(&name);
@@ -158,10 +184,24 @@ static Status explain_none(const Search *search, bool saved, Error *error) {
     return STATUS_NO;
 }
 
+static bool run_query(const RamJob *job, Search *search, Error *error) {
+    int64_t slots = 0;
+    int64_t stride = search->query.type.size;
+    if (!call_integer(job->call, "slots", 2, SLOTS_LIMIT, &slots, error) ||
+        !call_integer(job->call, "stride", 1, STRIDE_LIMIT, &stride, error)) {
+        return false;
+    }
+    const Movie *movie = &job->game->movie;
+    return slots > 0
+               ? ram_search_slots(job->machine, movie, &search->query,
+                                  (SlotTable){(uint32_t)slots, (uint32_t)stride}, &search->result, error)
+               : ram_search(job->machine, movie, &search->query, &search->result, error);
+}
+
 static Status search_and_show(const RamJob *job, Search *search, Error *error) {
     const Call *call = job->call;
     const char *saved = call_text(call, "saved");
-    int64_t most = USUAL_LISTED;
+    int64_t most = RAM_USUAL_LISTED;
     if (!read_asked(job, &search->asked, error) || !call_integer(call, "list", 0, INT32_MAX, &most, error) ||
         !saved_search_compile(&search->asked, job->game, job->machine, job->names.symbol_scope,
                               &search->query, error)) {
@@ -173,7 +213,7 @@ static Status search_and_show(const RamJob *job, Search *search, Error *error) {
                                                                                           : STATUS_BAD_INPUT;
     }
     ram_warn_past_movie(job, (size_t)search->asked.frames - 1);
-    if (!ram_search(job->machine, &job->game->movie, &search->query, &search->result, error) ||
+    if (!run_query(job, search, error) ||
         (call_flag(call, "wch") && search->result.count > 0 && !write_list(job, search, error)) ||
         (saved && !saved_search_save(&search->asked, saved, error))) {
         return STATUS_BAD_INPUT;
@@ -195,14 +235,50 @@ static Status run_search(const RamJob *job, Error *error) {
     return status;
 }
 
-static bool check_usage(const Call *call, Error *error) {
-    const Option *searching = call_first_given(call, filter_options);
-    const Option *watching = call_first_given(call, watch_options);
-    if (searching && watching) {
-        return FAIL(error, "--%s is for searching and --%s for watching; do one at a time", searching->name,
-                    watching->name);
+// A call does the first of these that takes all its options.
+static const struct {
+    const char *options;
+    const char *needed;
+    Status (*run)(const RamJob *job, Error *error);
+} jobs[] = {
+    {"watch from to changes hex csv plot wch wch-for", NULL, ram_watch},
+    {"filter type in aligned slots stride saved undo list wch wch-for", NULL, run_search},
+    {"rare in from to list", "rare", ram_rare},
+    {"dump frame", "dump", ram_dump},
+    {"find list", "find", ram_find},
+    {"find-text list", "find-text", ram_find},
+};
+
+// A bit for each job.
+static uint32_t jobs_taking(const char *option) {
+    uint32_t takers = 0;
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        for (Span rest = span_of(jobs[i].options); rest.length > 0;) {
+            takers |= (uint32_t)span_is(span_cut(&rest, ' '), option) << i;
+        }
     }
-    return call_check_needs(call, "wch-for", "wch", error) &&
+    return takers != 0 ? takers : UINT32_MAX;
+}
+
+static bool choose_job(const Call *call, size_t *job, Error *error) {
+    uint32_t possible = UINT32_MAX;
+    const char *narrowest = NULL;
+    for (size_t i = 0; i < call->given_count; i++) {
+        const char *name = call->given[i].option->name;
+        const uint32_t left = possible & jobs_taking(name);
+        if (left == 0) {
+            return FAIL(error, "--%s and --%s are for different jobs; do one at a time", narrowest, name);
+        }
+        narrowest = left != possible ? name : narrowest;
+        possible = left;
+    }
+    *job = (size_t)__builtin_ctz(possible);
+    return !jobs[*job].needed || call_check_needs(call, narrowest, jobs[*job].needed, error);
+}
+
+static bool check_usage(const Call *call, size_t *job, Error *error) {
+    return choose_job(call, job, error) && call_check_needs(call, "wch-for", "wch", error) &&
+           call_check_needs(call, "stride", "slots", error) &&
            call_check_output(call, call_text(call, "wch"), error) &&
            call_check_output(call, call_text(call, "plot"), error) &&
            call_check_output(call, call_text(call, "saved"), error);
@@ -210,12 +286,13 @@ static bool check_usage(const Call *call, Error *error) {
 
 static Status run_ram(const Call *call, Error *error) {
     const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
+    size_t chosen = 0;
     RamJob job = {.call = call,
-                  .game = check_usage(call, error) ? call_open_game(call, request, error) : NULL};
+                  .game = check_usage(call, &chosen, error) ? call_open_game(call, request, error) : NULL};
     job.machine = job.game ? replay_open(&job.game->spec, error) : NULL;
     Status status = STATUS_BAD_INPUT;
     if (job.machine && call_names(call, &job.game->rom, &job.names, error)) {
-        status = call_first_given(call, filter_options) ? run_search(&job, error) : ram_watch(&job, error);
+        status = jobs[chosen].run(&job, error);
     }
     call_names_free(&job.names);
     machine_close(job.machine);
@@ -231,7 +308,7 @@ const Command ram_commands[] = {
      .summary = "Find a game's variables by how they change in a movie, and watch them",
      .example = "frameshave ram demo.nes demo.fm2 --filter '50: new == 0' --filter '100: new == 1' --filter "
                 "'400: new == 3'",
-     .options = {filter_options, watch_options, list_options, symbol_options, game_options},
+     .options = {filter_options, watch_options, other_options, symbol_options, game_options},
      .run = run_ram},
     {0},
 };

@@ -146,7 +146,8 @@ static bool run_pass(Search *search, const Call *call, Error *error) {
     }
     const ScanRequest request = {.process = &search->process,
                                  .criteria = &search->criteria,
-                                 .writable_only = !call_flag(call, "pattern") && !call_flag(call, "range"),
+                                 .writable_only = !call_flag(call, "pattern") && !call_flag(call, "range") &&
+                                                  !(search->hook && search->hook->has_guest),
                                  .from = search->saved.stream ? &search->saved : NULL,
                                  .to = saves ? &search->writer : NULL,
                                  .most_hits = (size_t)limit};

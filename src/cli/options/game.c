@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "cli/options/symbol.h"
 #include "workbench/patch/patch_file.h"
 
 enum { HIGHEST_MAPPER = 4095 };
@@ -11,6 +12,8 @@ enum { HIGHEST_MAPPER = 4095 };
 const Option game_options[] = {
     {"emulator", "NAME", "whose timing to follow: fceux, neshawk, quicknes or console", 0},
     {"patch", "FILE", "apply a patch or recipe to the ROM in memory; may be repeated", 0},
+    {"freeze", "ADDRESS=VALUE", "set a byte of RAM again after every frame; may be repeated", 0},
+    {"genie", "CODE", "play with a Game Genie code; may be repeated", 0},
     {"mapper", "N", "override the ROM header's mapper", 0},
     {"mirroring", "KIND", "override its mirroring: horizontal, vertical, first, second or four-screen", 0},
     {"region", "NAME", "override the region of the ROM and the movie: ntsc or pal", 0},
@@ -50,6 +53,33 @@ static bool read_patches(const Call *call, GameLists *lists, GameRequest *reques
         request->patch_count++;
     }
     return lists->patches != NULL;
+}
+
+static bool read_freeze(const ExprScope *symbols, const char *text, Cheats *cheats, Error *error) {
+    Span value = span_of(text);
+    const Span place = span_cut(&value, '=');
+    uint32_t address = 0;
+    int64_t byte = 0;
+    if (place.length == 0 || value.length == 0) {
+        return FAIL(error, "write it as '$18=3', in single quotes so that the shell leaves the $ alone");
+    }
+    return expr_address(symbols, place, &address, error) &&
+           text_integer(value, INT8_MIN, UINT8_MAX, &byte, error) &&
+           cheats_add_freeze(cheats, address, (uint8_t)byte, error);
+}
+
+static bool read_cheats(const Call *call, Cheats *cheats, Error *error) {
+    CallNames names = {0};
+    bool read = !call_flag(call, "freeze") || call_names(call, NULL, &names, error);
+    const char *text = NULL;
+    for (size_t i = 0; read && (text = call_nth(call, "freeze", i)); i++) {
+        read = read_freeze(names.symbol_scope, text, cheats, error) || FAIL_IN(error, "--freeze");
+    }
+    for (size_t i = 0; read && (text = call_nth(call, "genie", i)); i++) {
+        read = cheats_add_genie(cheats, span_of(text), error) || FAIL_IN(error, "--genie");
+    }
+    call_names_free(&names);
+    return read;
 }
 
 static bool read_core(const Call *call, GameLists *lists, LibretroRequest *request, Error *error) {
@@ -92,7 +122,9 @@ static bool read_movie_options(const Call *call, GameRequest *request, Error *er
 }
 
 bool call_game_request(const Call *call, GameRequest *request, GameLists *lists, Error *error) {
-    return read_patches(call, lists, request, error) && read_core(call, lists, &request->libretro, error) &&
+    request->cheats = &lists->cheats;
+    return read_patches(call, lists, request, error) && read_cheats(call, &lists->cheats, error) &&
+           read_core(call, lists, &request->libretro, error) &&
            read_overrides(call, &request->overrides, error) && read_movie_options(call, request, error);
 }
 

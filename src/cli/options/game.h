@@ -13,6 +13,7 @@ typedef struct {
     const char **patches;
     LibretroOption *core_options;
     Buffer names;
+    Cheats cheats;
 } GameLists;
 
 // Adds the options to `request`. Start `lists` zeroed, and free it either way.

@@ -1,8 +1,10 @@
-// What the two halves of `ram` share: the search in commands/ram.c, and the watching in ram_watch.c.
+// What the jobs of `ram` share. The search is in commands/ram.c, and the others are beside this file.
 #pragma once
 
 #include "cli/options/symbol.h"
 #include "movie/game.h"
+
+enum { RAM_USUAL_LISTED = 40 };
 
 typedef struct {
     const Call *call;
@@ -11,7 +13,10 @@ typedef struct {
     CallNames names;
 } RamJob;
 
-Status ram_watch(RamJob *job, Error *error);
+Status ram_watch(const RamJob *job, Error *error);
+Status ram_rare(const RamJob *job, Error *error);
+Status ram_dump(const RamJob *job, Error *error);
+Status ram_find(const RamJob *job, Error *error);
 
 // Writes the file of --wch.
 bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error);

@@ -9,6 +9,11 @@ bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error) {
     static const char *const dialects[] = {[WATCH_BIZHAWK] = "bizhawk", [WATCH_FCEUX] = "fceux"};
     const bool fceux = !job->game->libretro && job->game->spec.nes.emulator == EMULATOR_FCEUX;
     size_t dialect = fceux ? WATCH_FCEUX : WATCH_BIZHAWK;
+    for (size_t i = 0; job->machine->video_area_count > 0 && i < list->count; i++) {
+        if (list->items[i].address >= job->machine->areas[job->machine->area_count].address) {
+            return FAIL(error, "--wch: a watch list holds only the CPU's memory, not video memory");
+        }
+    }
     Buffer text = {0};
     const bool written =
         call_choice(job->call, "wch-for", dialects, COUNT_OF(dialects), &dialect, error) &&
@@ -27,7 +32,7 @@ void ram_warn_past_movie(const RamJob *job, size_t frame) {
 }
 
 // With no --watch, every symbol in RAM is watched.
-static bool read_watches(RamJob *job, Watches *watches, Error *error) {
+static bool read_watches(const RamJob *job, Watches *watches, Error *error) {
     if (!expr_scope_add_value(job->names.scope, "frame", error)) {
         return false;
     }
@@ -92,7 +97,7 @@ static json_t *watches_json(const Watches *watches, bool changes_only) {
     return json_pack("{so so}", "frames", frames, "watches", columns);
 }
 
-static Status watch_and_show(RamJob *job, Watches *watches, Error *error) {
+static Status watch_and_show(const RamJob *job, Watches *watches, Error *error) {
     const Call *call = job->call;
     const char *plot = call_text(call, "plot");
     const WatchLayout layout = {call_flag(call, "csv"), call_flag(call, "changes"), call_flag(call, "hex")};
@@ -114,7 +119,7 @@ static Status watch_and_show(RamJob *job, Watches *watches, Error *error) {
     return STATUS_DONE;
 }
 
-Status ram_watch(RamJob *job, Error *error) {
+Status ram_watch(const RamJob *job, Error *error) {
     Watches watches = {0};
     const Status status = watch_and_show(job, &watches, error);
     watches_free(&watches);

@@ -28,6 +28,18 @@ static bool read_frame(Span text, size_t movie_frames, size_t *frame, Error *err
     return read;
 }
 
+bool ram_filter_parse_frames(Span text, size_t movie_frames, RamFilter *filter, Error *error) {
+    *filter = (RamFilter){0};
+    Span first;
+    Span last;
+    filter->stretch = span_split_range(text, &first, &last);
+    if (!read_frame(first, movie_frames, &filter->first, error) ||
+        !read_frame(last, movie_frames, &filter->last, error)) {
+        return FAIL(error, "%s; a range of frames is written FIRST..LAST", error->text);
+    }
+    return filter->first <= filter->last || FAIL(error, "its frames end before they begin");
+}
+
 bool ram_filter_parse(const char *text, const ExprScope *scope, size_t movie_frames,
                       const RamFilter *previous, RamFilter *filter, Error *error) {
     *filter = (RamFilter){0};
@@ -35,15 +47,8 @@ bool ram_filter_parse(const char *text, const ExprScope *scope, size_t movie_fra
         return FAIL(error, "write it as 'FRAME: TEST', such as '200: new == 3'");
     }
     Span test = span_of(text);
-    Span first;
-    Span last;
-    filter->stretch = span_split_range(span_cut(&test, ':'), &first, &last);
-    if (!read_frame(first, movie_frames, &filter->first, error) ||
-        !read_frame(last, movie_frames, &filter->last, error)) {
-        return FAIL(error, "%s; a range of frames is written FIRST..LAST", error->text);
-    }
-    if (filter->last < filter->first) {
-        return FAIL(error, "its frames end before they begin");
+    if (!ram_filter_parse_frames(span_cut(&test, ':'), movie_frames, filter, error)) {
+        return false;
     }
     test = span_trim(test);
     filter->test = expr_compile(scope, test.length > 0 ? test.start : "true", error);
@@ -59,4 +64,12 @@ void ram_filter_format(const RamFilter *filter, Buffer *text) {
         buffer_format(text, "%zu..", filter->first);
     }
     buffer_format(text, "%zu: %s", filter->last, expr_text(filter->test));
+}
+
+int32_t ram_filter_delta(ExprType type, int32_t now, int32_t old) {
+    if (type.digits > 0) {
+        return now - old;
+    }
+    const uint32_t unused = 32 - 8U * type.size;
+    return (int32_t)(((uint32_t)now - (uint32_t)old) << unused) >> unused;
 }

@@ -30,5 +30,10 @@ bool ram_filter_add_names(ExprScope *scope, ExprType type, Error *error);
 // test.
 bool ram_filter_parse(const char *text, const ExprScope *scope, size_t movie_frames,
                       const RamFilter *previous, RamFilter *filter, Error *error);
+// Only what comes before the colon.
+bool ram_filter_parse_frames(Span text, size_t movie_frames, RamFilter *filter, Error *error);
 // Appends the text that gives this filter again, whatever the movie's length.
 void ram_filter_format(const RamFilter *filter, Buffer *text);
+
+// The difference as the game's arithmetic has it: for a byte, from 255 to 0 is 1.
+int32_t ram_filter_delta(ExprType type, int32_t now, int32_t old);

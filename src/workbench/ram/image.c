@@ -4,24 +4,24 @@
 
 size_t ram_image_size(const Machine *machine) {
     size_t size = 0;
-    for (size_t i = 0; i < machine->area_count; i++) {
+    for (size_t i = 0; i < ram_area_count(machine); i++) {
         size += machine->areas[i].size;
     }
     return size;
 }
 
 void ram_image_take(const Machine *machine, uint8_t *image) {
-    for (size_t i = 0; i < machine->area_count; i++) {
+    for (size_t i = 0; i < ram_area_count(machine); i++) {
         const MemoryArea *area = &machine->areas[i];
         memcpy(image, batch_row(&machine->batch, area->row), area->size);
         image += area->size;
     }
 }
 
-uint8_t ram_image_read(void *reader, uint32_t address) {
+static uint8_t read_image(void *reader, uint32_t address) {
     const Machine *machine = ((const RamImageReader *)reader)->machine;
     const uint8_t *image = ((const RamImageReader *)reader)->image;
-    for (size_t i = 0; i < machine->area_count; i++) {
+    for (size_t i = 0; i < ram_area_count(machine); i++) {
         const MemoryArea *area = &machine->areas[i];
         if (address - area->address < area->size) {
             return image[address - area->address];
@@ -29,4 +29,8 @@ uint8_t ram_image_read(void *reader, uint32_t address) {
         image += area->size;
     }
     return machine_read(machine, 0, address);
+}
+
+ExprContext ram_image_context(RamImageReader *reader) {
+    return (ExprContext){.read = read_image, .reader = reader};
 }

@@ -1,7 +1,12 @@
-// All of a one-lane machine's RAM at one moment: its areas end to end. A place is an offset into that.
+// All of a one-lane machine's RAM at one moment: its areas end to end, video memory too. A place is an offset
+// into that.
 #pragma once
 
-#include "machine/machine.h"
+#include "expr/expr.h"
+
+static inline size_t ram_area_count(const Machine *machine) {
+    return machine->area_count + machine->video_area_count;
+}
 
 size_t ram_image_size(const Machine *machine);
 void ram_image_take(const Machine *machine, uint8_t *image);
@@ -12,5 +17,5 @@ typedef struct {
     const uint8_t *image;
 } RamImageReader;
 
-// For an ExprContext. What lies in no area, such as ROM, is read from the machine as it is now.
-uint8_t ram_image_read(void *reader, uint32_t address);
+// What lies in no area, such as ROM, is read from the machine as it is now.
+ExprContext ram_image_context(RamImageReader *reader);

@@ -74,12 +74,6 @@ static void open_filter(Search *search, size_t filter) {
     }
 }
 
-// The difference as the game's arithmetic has it: from 255 to 0 is 1.
-static int32_t wrapped_difference(ExprType type, int32_t now, int32_t old) {
-    const uint32_t unused = 32 - 8U * type.size;
-    return (int32_t)(((uint32_t)now - (uint32_t)old) << unused) >> unused;
-}
-
 // Tests up to LANES_LIMIT candidates against the open filter. False if any has failed.
 static bool test_lanes(const Search *search, OpenCandidate *const *due, uint32_t count, size_t frame,
                        Snapshot now, const uint8_t *old) {
@@ -91,17 +85,18 @@ static bool test_lanes(const Search *search, OpenCandidate *const *due, uint32_t
     }
     for (uint32_t lane = 0; lane < count; lane++) {
         const uint32_t place = due[lane]->place;
-        lanes[SLOT_NEW][lane] = expr_type_decode(type, now.image + place);
-        lanes[SLOT_OLD][lane] = expr_type_decode(type, old + place);
-        lanes[SLOT_DELTA][lane] = wrapped_difference(type, lanes[SLOT_NEW][lane], lanes[SLOT_OLD][lane]);
+        lanes[SLOT_NEW][lane] = expr_type_read(type, now.image + place);
+        lanes[SLOT_OLD][lane] = expr_type_read(type, old + place);
+        lanes[SLOT_DELTA][lane] = ram_filter_delta(type, lanes[SLOT_NEW][lane], lanes[SLOT_OLD][lane]);
         lanes[SLOT_ADDRESS][lane] = (int32_t)due[lane]->candidate->address;
         lanes[SLOT_CHANGES][lane] = now.changes ? now.changes[place] : 0;
         due[lane]->settled = lanes[SLOT_DELTA][lane] == 0 ? lanes[SLOT_CHANGES][lane] : UNSETTLED;
     }
     RamImageReader reader = {search->machine, now.image};
-    const LaneSet passed = expr_test(
-        search->query->filters[search->open_filter].test,
-        &(ExprContext){.read = ram_image_read, .reader = &reader, .lanes = count, .values = values});
+    ExprContext context = ram_image_context(&reader);
+    context.lanes = count;
+    context.values = values;
+    const LaneSet passed = expr_test(search->query->filters[search->open_filter].test, &context);
     bool all = true;
     for (uint32_t lane = 0; lane < count; lane++) {
         if (!(passed >> lane & 1)) {
@@ -189,12 +184,13 @@ static bool on_frame(void *context, Machine *machine, size_t frame, StepResult r
     return true;
 }
 
-static bool is_wanted(const RamQuery *query, uint32_t address) {
-    bool inside = query->within.count == 0;
+bool ram_query_covers(const RamQuery *query, const Machine *machine, size_t area, uint32_t address) {
+    bool inside = query->within.count == 0 && area < machine->area_count;
     for (size_t i = 0; i < query->within.count; i++) {
         inside |= address >= query->within.items[i].first && address <= query->within.items[i].last;
     }
-    return inside && (!query->aligned || address % query->type.size == 0);
+    return inside && (!query->aligned || address % query->type.size == 0) &&
+           address - machine->areas[area].address + query->type.size <= machine->areas[area].size;
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -205,10 +201,10 @@ static int compare_addresses(const void *left, const void *right) {
 
 static void list_candidates(Search *search) {
     uint32_t place = 0;
-    for (size_t i = 0; i < search->machine->area_count; i++) {
+    for (size_t i = 0; i < ram_area_count(search->machine); i++) {
         const MemoryArea *area = &search->machine->areas[i];
-        for (uint32_t at = 0; at + search->query->type.size <= area->size; at++) {
-            if (is_wanted(search->query, area->address + at)) {
+        for (uint32_t at = 0; at < area->size; at++) {
+            if (ram_query_covers(search->query, search->machine, i, area->address + at)) {
                 search->candidates[search->count++] = (Candidate){place + at, area->address + at, (uint16_t)i,
                                                                   (uint16_t)search->query->filter_count};
             }
@@ -311,7 +307,7 @@ static bool collect(const Search *search, RamResult *result, Error *error) {
         }
         for (size_t i = 0; i < filters; i++) {
             result->values[result->count * filters + i] =
-                expr_type_decode(search->query->type, search->snapshots[i].image + found->place);
+                expr_type_read(search->query->type, search->snapshots[i].image + found->place);
         }
         result->addresses[result->count++] = found->address;
     }
@@ -358,6 +354,7 @@ bool ram_search(Machine *machine, const Movie *movie, const RamQuery *query, Ram
 void ram_result_free(RamResult *result) {
     free(result->addresses);
     free(result->values);
+    free(result->slots);
     free(result->left);
     *result = (RamResult){0};
 }
@@ -371,8 +368,8 @@ bool ram_result_symbols(const RamResult *result, ExprType type, const Symbols *k
         if (name.size == 0) {
             buffer_format(&name, "ram_%04X", result->addresses[i]);
         }
-        ok = symbols_add(list, symbol_in_ram(result->addresses[i], type), span_of(buffer_text(&name)),
-                         span_of(""), error);
+        ok = symbols_add(list, symbol_in_ram(result->addresses[i], type.digits > 0 ? EXPR_U8 : type),
+                         span_of(buffer_text(&name)), span_of(""), error);
         buffer_free(&name);
     }
     return ok;
@@ -382,7 +379,7 @@ bool ram_region(const Machine *machine, const ExprScope *symbols, const char *te
                 Error *error) {
     Buffer areas = {0};
     bool named = false;
-    for (const MemoryArea *area = machine->areas; area < machine->areas + machine->area_count; area++) {
+    for (const MemoryArea *area = machine->areas; area < machine->areas + ram_area_count(machine); area++) {
         buffer_format(&areas, ", '%s' ($%04X-$%04X)", area->name, area->address,
                       area->address + area->size - 1);
         if (span_is(span_of(text), area->name)) {

@@ -16,12 +16,15 @@ typedef struct {
 
 // How many frames the filters need.
 size_t ram_query_frames(const RamQuery *query);
+// Whether a value at that address of one of the machine's areas is to be looked at.
+bool ram_query_covers(const RamQuery *query, const Machine *machine, size_t area, uint32_t address);
 void ram_query_free(RamQuery *query);
 
 typedef struct {
     uint32_t *addresses; // in ascending order
     size_t count;
     int32_t *values; // for each address, its value at the last frame of each filter
+    uint32_t *slots; // likewise its address, if it was followed between slots; otherwise NULL
     size_t searched;
     size_t *left; // after each filter
 } RamResult;

@@ -37,7 +37,7 @@ static bool unpack(SavedSearch *asked, json_t *saved, Error *error) {
     asked->aligned = aligned;
     json_array_extend(asked->regions, regions);
     json_array_extend(asked->filters, filters);
-    return expr_type_parse(span_of(type), &asked->type, error);
+    return expr_type_parse_any(span_of(type), &asked->type, error);
 }
 
 bool saved_search_open(SavedSearch *asked, const char *path, Error *error) {

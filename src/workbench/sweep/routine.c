@@ -57,8 +57,7 @@ bool routine_set_entry(SweepRoutine *routine, const SweepGame *game, const char 
     for (uint32_t within = 0; within < banks.size; within += PRG_PAGE) {
         const uint32_t row = ROW_PRG_BANKS + (window + within - ROM_START) / PRG_PAGE;
         const uint32_t offset = (uint32_t)entry->rom_offset / banks.size * banks.size + within;
-        *batch_row(&game->machine->batch, row) = (uint8_t)(offset / PRG_PAGE);
-        batch_touch(&game->machine->batch, row);
+        batch_set(&game->machine->batch, row, 1, (uint8_t)(offset / PRG_PAGE));
     }
     return true;
 }
