@@ -1,4 +1,7 @@
 // Progress along a path, on lines made of points alone.
+#include <stdlib.h>
+#include <string.h>
+
 #include "search/improve/reference_path.h"
 #include "support/support.h"
 
@@ -17,6 +20,7 @@ static Path *path_open(Path *path, uint32_t frames, PathPoint (*point_at)(int32_
     for (uint32_t frame = 0; frame <= frames; frame++) {
         path->trajectory.points[frame] = point_at((int32_t)frame);
     }
+    memset(path->trajectory.inputs, 0, frames * sizeof(Input));
     assert_ok(path_build(&path->path, &path->trajectory, style, &error), error);
     return path;
 }
@@ -43,8 +47,9 @@ static void laps_are_told_apart(void **state) {
         const PathPoint ahead = square((int32_t)frame + 3);
         const PathMatch match = path_locate(path, frame, &ahead);
         assert_int_equal(match.frame, frame + 3);
-        assert_false(match.follows);
-        assert_true(path_locate(path, frame, &opened.trajectory.points[frame + 1]).follows);
+        assert_int_equal(path_follow(path, frame, 0, &(PathPoint){.x = 30, .y = 1000}), -1);
+        assert_int_equal(path_follow(path, frame, 0, &opened.trajectory.points[frame + 1]), frame + 1);
+        assert_int_equal(path_follow(path, frame, PAD_A, &opened.trajectory.points[frame + 1]), -1);
     }
     assert_int_equal(path_progress_at(path, LAP + 5) - path_progress_at(path, 5), LAP * PROGRESS_UNIT);
     path_close(&opened);
@@ -97,6 +102,21 @@ static void an_errand_that_scores_is_not_skipped(void **state) {
     path_close(&opened);
 }
 
+// A jump that rises above the screen, where a word of y wraps.
+static PathPoint high_jump(int32_t frame) {
+    return (PathPoint){.x = frame, .y = (uint16_t)(4 * abs(frame - 50) - 40)};
+}
+
+static void a_coordinate_that_wraps_is_no_leap(void **state) {
+    (void)state;
+    Path opened;
+    const ReferencePath *path = &path_open(&opened, 100, high_jump, (PathStyle){.reach = 120})->path;
+    assert_int_equal(path->segment_count, 1);
+    assert_int_equal(path_locate(path, 38, &(PathPoint){.x = 39, .y = UINT16_MAX}).frame, 40);
+    assert_int_equal(path_locate(path, 41, &(PathPoint){.x = 42, .y = 0}).frame, 41);
+    path_close(&opened);
+}
+
 static PathPoint extremes(int32_t frame) {
     return (PathPoint){.x = frame == 50 ? INT32_MIN : frame, .y = frame == 50 ? INT32_MAX : 0};
 }
@@ -116,6 +136,7 @@ int main(void) {
         cmocka_unit_test(a_cut_corner_counts_for_what_it_saves),
         cmocka_unit_test(waits_and_rooms_keep_their_order),
         cmocka_unit_test(an_errand_that_scores_is_not_skipped),
+        cmocka_unit_test(a_coordinate_that_wraps_is_no_leap),
         cmocka_unit_test(any_coordinates_will_do),
     };
     return RUN_TESTS(tests);

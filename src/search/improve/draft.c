@@ -5,8 +5,9 @@
 #include "search/improve/improver.h"
 
 enum {
-    LAG_FRAMES = 16,  // by which the same inputs may be later at a milestone
-    LATE_ENDING = 64, // the same for the last one, which costs nothing if the inputs end as soon
+    LAG_FRAMES = 16,   // by which the same inputs may be later at a milestone
+    EARLY_FRAMES = 32, // or earlier
+    LATE_ENDING = 64,  // the same for the last one, which costs nothing if the inputs end as soon
 };
 
 bool draft_splice(Improver *improver, uint32_t first, uint32_t end, const Input *inputs, uint32_t count,
@@ -52,9 +53,22 @@ uint32_t draft_usual_end(const Improver *improver, uint32_t part) {
            (part + 1 == improver->part_count ? LATE_ENDING : LAG_FRAMES);
 }
 
+uint32_t draft_earliest_end(const Improver *improver, uint32_t part) {
+    const MoviePart *own = &improver->parts[part];
+    const uint32_t frames = own->best_end - best_begin(improver, part);
+    const bool ends_in_scene =
+        own->end > own->first && improver->result->milestones.items[own->end - 1].kind == MILESTONE_SCENE;
+    return draft_begin(improver, part) + (ends_in_scene ? frames - MIN(frames, (uint32_t)EARLY_FRAMES) : 0);
+}
+
 bool draft_is_in_sync(Improver *improver, uint32_t part) {
-    return draft_passes(improver, part,
-                        MIN(draft_usual_end(improver, part), draft_latest_end(improver, part)));
+    if (!draft_passes(improver, part,
+                      MIN(draft_usual_end(improver, part), draft_latest_end(improver, part)))) {
+        return false;
+    }
+    const bool is_sound = improver->parts[part].draft_end >= draft_earliest_end(improver, part);
+    improver->missed = is_sound ? improver->missed : improver->parts[part].end;
+    return is_sound;
 }
 
 bool draft_reset(Improver *improver, Error *error) {

@@ -3,11 +3,16 @@
 
 #include "search/search.h"
 
+enum { PATH_STYLES = 5 };
+
 typedef struct {
     SearchOptions options;
     SearchResult *sum;
     double began;
     double frame_seconds; // what one frame on one lane takes
+    // The passes in each style so far, and those of them that gained.
+    uint32_t tries[PATH_STYLES];
+    uint32_t wins[PATH_STYLES];
 } ImproveEffort;
 
 // The time since the start; the same on all ranks. Deadlines are such times.

@@ -108,14 +108,15 @@ bool improve_run(SearchJob *job, const ImproveSettings *settings, ImproveResult 
     const size_t start = job->game->movie.frames;
     search_result_free(&job->result);
     job->result = (SearchResult){.threads = job->workspace.pool.count, .lanes = job->workspace.pool.lanes};
-    Improver improver = {.job = job,
-                         .settings = settings,
-                         .result = result,
-                         .effort = {job_options_now(job), &job->result, system_seconds(), 0},
-                         .old = job->whole.inputs + start,
-                         .old_frames = (uint32_t)(job->whole.frames - start),
-                         .padding = MAX(job->task.problem.coast, (uint32_t)MILESTONE_COAST),
-                         .greenzone = &job->workspace.greenzone};
+    Improver improver = {
+        .job = job,
+        .settings = settings,
+        .result = result,
+        .effort = {.options = job_options_now(job), .sum = &job->result, .began = system_seconds()},
+        .old = job->whole.inputs + start,
+        .old_frames = (uint32_t)(job->whole.frames - start),
+        .padding = MAX(job->task.problem.coast, (uint32_t)MILESTONE_COAST),
+        .greenzone = &job->workspace.greenzone};
     improver.fingerprint = fingerprint(&improver);
     const bool ran = improver_study(&improver, error) &&
                      (result->has_goal ? improver_reach_goal : improver_run_rounds)(&improver, error) &&

@@ -102,7 +102,7 @@ bool improver_add_place(Improver *improver, Error *error);
 typedef struct {
     MilestoneRules rules;
     Evaluator evaluator;
-    Input inputs[PART_INPUT_LIMIT];
+    Input inputs[SEARCH_INPUT_LIMIT];
     PartSearch search;
 } PartProblem;
 
@@ -121,10 +121,12 @@ bool draft_splice(Improver *improver, uint32_t first, uint32_t end, const Input 
                   Error *error);
 // Whether the draft gets through the part by that frame. If so, it sets the part's end.
 bool draft_passes(Improver *improver, uint32_t part, uint32_t latest);
-// The same, by both of the frames below.
+// The same, within the frames below.
 bool draft_is_in_sync(Improver *improver, uint32_t part);
 // When the draft gets through the part, if it is about as fast there as the best movie.
 uint32_t draft_usual_end(const Improver *improver, uint32_t part);
+// Before this, the same inputs have not come to the same scene: the player has died, say.
+uint32_t draft_earliest_end(const Improver *improver, uint32_t part);
 // When it must, if it is not to fall behind the best movie.
 uint32_t draft_latest_end(const Improver *improver, uint32_t part);
 // Makes the draft the best movie again.

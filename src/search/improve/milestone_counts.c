@@ -15,7 +15,6 @@ enum {
     IN_SCENE = 16,
     LONG_COUNT = 4, // steps. A shorter count that moves as a room loads may be a cell of a random map
     BULK_STEPS = 8,
-    LEVEL_FRAMES = 256, // a long count with steps this far apart is taken to count levels
     STEPS_A_STRAY = 8,
     ANIMATION_FRAMES = 64, // steps that follow each other sooner than this, with no control, only animate
     STEER_FRAMES = 6,
@@ -216,9 +215,7 @@ static bool add_steps(CountScan *scan) {
     for (const CountStep *step = steps; step < steps + step_count && !finder_must_stop(finder); step++) {
         if (count_at(scan, step->count)->kept && scan->bytes[step->test.row].verdict > 0) {
             Milestone milestone = milestone_of(step->frame, step->test);
-            const bool ends_level = is_permanent(finder, step->test.row) && step->after >= LEVEL_FRAMES &&
-                                    count_at(scan, step->count)->steps >= LONG_COUNT;
-            milestone.is_break = ends_level || finder_has_no_control(finder, step->frame, BREAK_FRAMES);
+            milestone.is_break = finder_has_no_control(finder, step->frame, BREAK_FRAMES);
             if (!milestones_add(finder->milestones, &milestone, finder->error)) {
                 return false;
             }

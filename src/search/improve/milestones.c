@@ -79,11 +79,10 @@ static void close_instance(void *opened) {
     free(instance);
 }
 
-// One stage holds two numbers: milestones passed * stages + the rules' own stage.
 static void evaluate(void *opened, Evaluation *evaluation) {
     const Instance *instance = opened;
     const MilestoneRules *rules = instance->rules;
-    const uint32_t stages = rules->obeys_rules ? rules->rules_stages : 1;
+    const uint32_t stages = milestone_stages(rules);
     const Batch *batch = &evaluation->machine->batch;
     uint16_t passed[LANES_LIMIT];
     LaneSet done = 0;

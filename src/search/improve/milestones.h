@@ -80,5 +80,10 @@ typedef struct {
     bool obeys_rules;
 } MilestoneRules;
 
+// A state's stage is the milestones that it has passed, times this, plus the rules' own stage.
+static inline uint32_t milestone_stages(const MilestoneRules *rules) {
+    return rules->obeys_rules ? rules->rules_stages : 1;
+}
+
 // The rules must outlive it.
 Evaluator milestone_evaluator(const MilestoneRules *rules);

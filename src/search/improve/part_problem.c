@@ -55,28 +55,24 @@ static void add_input(PartProblem *problem, Input input) {
     while (i < *count && problem->inputs[i] != input) {
         i++;
     }
-    if (i == *count && i < PART_INPUT_LIMIT) {
+    if (i == *count && i < SEARCH_INPUT_LIMIT) {
         problem->inputs[(*count)++] = input;
     }
 }
 
-// The profile's inputs, or else those that the movie holds most. If these are few, the same with a button let
-// go, and then its rarer ones. The rest are tried only where the movie has them.
-static void choose_inputs(PartProblem *problem, const Improver *improver, uint32_t part) {
-    const SearchProblem *given = &improver->job->task.problem;
-    const uint32_t begin = best_begin(improver, part);
+// What the part and the whole movie hold most. If these are few, the same with a button let go, and then the
+// part's rarer ones.
+static void add_common_inputs(PartProblem *problem, const Improver *improver, const Input *held,
+                              uint32_t held_count, uint32_t common) {
     const uint32_t *count = &problem->search.problem.input_count;
-    const uint32_t fewest = given->input_count > 0 ? 0 : FEWEST_COMMON + MORE_COMMON * improver->state.round;
-    Input held[PART_INPUT_LIMIT];
-    uint32_t common = 0;
-    const uint32_t held_count = list_held_inputs(improver->best.inputs + begin,
-                                                 improver->parts[part].best_end - begin, held, &common);
-    problem->search.problem.inputs = problem->inputs;
-    problem->search.problem.input_count = 0;
-    for (uint32_t i = 0; i < (given->input_count > 0 ? given->input_count : common); i++) {
-        add_input(problem, given->input_count > 0 ? given->inputs[i] : held[i]);
-    }
+    const uint32_t fewest = FEWEST_COMMON + MORE_COMMON * improver->state.round;
+    Input usual[PART_INPUT_LIMIT];
+    uint32_t usual_count = 0;
+    list_held_inputs(improver->old, improver->old_frames, usual, &usual_count);
     add_input(problem, 0);
+    for (uint32_t i = 0; i < common + usual_count; i++) {
+        add_input(problem, i < common ? held[i] : usual[i - common]);
+    }
     for (Input button = 1; button < INPUT_RESET; button <<= 1) {
         for (uint32_t i = 0; i < common && *count < fewest; i++) {
             add_input(problem, held[i] & ~button);
@@ -85,7 +81,24 @@ static void choose_inputs(PartProblem *problem, const Improver *improver, uint32
     for (uint32_t i = common; i < held_count && *count < fewest; i++) {
         add_input(problem, held[i] & (PAD_START | PAD_SELECT) ? 0 : held[i]);
     }
-    problem->search.common_inputs = *count;
+}
+
+// The profile's inputs keep their order, because its conditions go by that.
+static void choose_inputs(PartProblem *problem, const Improver *improver, uint32_t part) {
+    const SearchProblem *given = &improver->job->task.problem;
+    const uint32_t begin = best_begin(improver, part);
+    Input held[PART_INPUT_LIMIT];
+    uint32_t common = 0;
+    const uint32_t held_count = list_held_inputs(improver->best.inputs + begin,
+                                                 improver->parts[part].best_end - begin, held, &common);
+    problem->search.problem.inputs = problem->inputs;
+    for (uint32_t i = 0; i < given->input_count; i++) {
+        problem->inputs[i] = given->inputs[i];
+    }
+    if (given->input_count == 0) {
+        add_common_inputs(problem, improver, held, held_count, common);
+    }
+    problem->search.common_inputs = problem->search.problem.input_count;
     for (uint32_t i = 0; i < held_count; i++) {
         add_input(problem, held[i]);
     }
@@ -113,7 +126,7 @@ bool part_problem_open(PartProblem *problem, Improver *improver, uint32_t number
     PartSearch *search = &problem->search;
     *search = (PartSearch){.effort = &improver->effort,
                            .problem = *given,
-                           .rules_stages = has_goal ? problem->rules.rules_stages : 1,
+                           .milestones = &problem->rules,
                            .settings = {.window = settings->window, .passes = settings->passes}};
     search->problem.evaluator = problem->evaluator;
     if (!has_goal) {
@@ -123,9 +136,7 @@ bool part_problem_open(PartProblem *problem, Improver *improver, uint32_t number
         search->problem.coast = coasts ? coast + COAST_MARGIN : 0;
         search->problem.roles = improver->roles;
     }
-    if (!has_goal || given->input_count == 0) {
-        choose_inputs(problem, improver, number);
-    }
+    choose_inputs(problem, improver, number);
     const uint64_t place = (uint64_t)improver->state.round << 32 | number;
     search->fingerprint = random_mix(improver->fingerprint + place);
     return recorder_open(&search->recorder, improver->greenzone, begin, &search->problem.evaluator, error);

@@ -5,9 +5,29 @@
 
 #include "base/memory.h"
 
-// The share of the time that is left which each pass takes. Cheap passes come first: each makes the guide
-// better for the next. The last share is for all further passes.
-static const double pass_shares[] = {0.02, 0.03, 0.05, 0.1, 0.3, 0.7};
+// With a time limit, the passes go through the styles twice. The cheap turn makes the guide better for the
+// other.
+enum { PLANNED_PASSES = 2 * PATH_STYLES, SECOND_TURN_GROWTH = 5 };
+
+#define EXTRA_PASS_SHARE 0.7 // of the time that is left, for each pass after those
+
+// A style gets time by how often it has gained, in this part and in earlier ones.
+static double weight_of(const PartSearch *part, uint32_t pass) {
+    const uint32_t style = pass % PATH_STYLES;
+    const double odds = (part->effort->wins[style] + 1.0) / (part->effort->tries[style] + 2.0);
+    return odds * (pass < PATH_STYLES ? 1 : SECOND_TURN_GROWTH);
+}
+
+static double seconds_for_pass(const PartSearch *part, double now) {
+    const uint32_t pass = part->state.passes;
+    const uint32_t planned =
+        part->settings.passes > 0 ? MIN(part->settings.passes, PLANNED_PASSES) : PLANNED_PASSES;
+    double total = 0;
+    for (uint32_t later = pass; later < planned; later++) {
+        total += weight_of(part, later);
+    }
+    return (part->deadline - now) * (pass < planned ? weight_of(part, pass) / total : EXTRA_PASS_SHARE);
+}
 
 static bool end_pass(PartSearch *part, double began, Error *error) {
     PassState *state = &part->state;
@@ -17,6 +37,8 @@ static bool end_pass(PartSearch *part, double began, Error *error) {
                                       .gained = (int32_t)(state->pass_began - cost),
                                       .widest = state->widest,
                                       .seconds = effort_now(part->effort) - began};
+    part->effort->tries[(state->passes - 1) % PATH_STYLES]++;
+    part->effort->wins[(state->passes - 1) % PATH_STYLES] += progress.gained > 0;
     state->stale = progress.gained > 0 ? 0 : state->stale + 1;
     if (part->settings.tell) {
         part->settings.tell(part->settings.tell_context, &progress);
@@ -26,10 +48,16 @@ static bool end_pass(PartSearch *part, double began, Error *error) {
 
 static bool run_pass(PartSearch *part, Error *error) {
     const double began = effort_now(part->effort);
-    const bool last = part->state.passes + 1 == part->settings.passes;
-    const size_t share =
-        last ? COUNT_OF(pass_shares) - 1 : MIN(part->state.passes, COUNT_OF(pass_shares) - 1);
-    part->pass_deadline = began + (part->deadline - began) * pass_shares[share];
+    part->pass_seconds = seconds_for_pass(part, began);
+    part->pass_deadline = began + part->pass_seconds;
+    // A pass that would be hardly wider than the narrowest is left out, and its time goes to the next.
+    if (effort_is_timed(part->effort) && part->settings.passes == 0 &&
+        part->state.passes + 1 < PLANNED_PASSES && part->state.passes != PATH_STYLES &&
+        part->pass_seconds <
+            part_least_seconds(part, part_pass_end(part) - MIN(part->settings.from, part_pass_end(part)))) {
+        part->state.passes++;
+        return part_begin_pass(part, error);
+    }
     part->effort->sum->log = (SearchLog){0};
     for (bool over = false; !over && !part_must_stop(part);) {
         if (!part_search_window(part, &over, error)) {
@@ -51,7 +79,7 @@ static bool run_pass(PartSearch *part, Error *error) {
 static bool is_worth_a_pass(const PartSearch *part) {
     const PassState *state = &part->state;
     const uint32_t passes = part->settings.passes;
-    const bool widens = effort_is_timed(part->effort) && state->passes < COUNT_OF(pass_shares);
+    const bool widens = effort_is_timed(part->effort) && state->passes < PLANNED_PASSES;
     return (passes == 0 || state->passes < passes) && (state->stale < PATH_STYLES || widens);
 }
 
@@ -71,6 +99,7 @@ bool part_shorten(PartSearch *part, Error *error) {
 void part_close(PartSearch *part) {
     part->effort->sum->steps += part->state.steps;
     path_free(&part->path);
+    free(part->shares);
     trajectory_free(&part->old);
     trajectory_free(&part->best);
     recorder_close(&part->recorder);

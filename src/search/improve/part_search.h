@@ -11,8 +11,6 @@
 #include "search/improve/progress.h"
 #include "search/improve/recorder.h"
 
-enum { PATH_STYLES = 4 };
-
 // Where the work stands between two windows.
 typedef struct {
     uint64_t steps;
@@ -28,21 +26,23 @@ typedef struct {
 typedef struct {
     // The caller fills these, and zeroes the rest.
     ImproveEffort *effort;
-    SearchProblem problem;    // but for its start
-    uint32_t rules_stages;    // see MilestoneRules
-    uint32_t common_inputs;   // see ProgressHeuristic
-    ImproveSettings settings; // `from` and `to` count from the part's start
-    const char *checkpoint;   // a folder, or NULL
+    SearchProblem problem;            // but for its start
+    const MilestoneRules *milestones; // that its evaluator is made of
+    uint32_t common_inputs;           // see InputChoice
+    ImproveSettings settings;         // `from` and `to` count from the part's start
+    const char *checkpoint;           // a folder, or NULL
     double deadline;
     Recorder recorder; // opened on the problem's evaluator
 
     Trajectory old;
     Trajectory best;
     ReferencePath path; // along `best`
+    uint8_t *shares;    // of the beam's width, by its frames
     PassState state;
     bool old_fails; // so the best trajectory may too
     uint64_t fingerprint;
     char *window_folder; // for the checkpoint of the window in progress; NULL if there are no checkpoints
+    double pass_seconds;
     double pass_deadline;
 } PartSearch;
 
@@ -59,7 +59,7 @@ static inline bool part_must_stop(PartSearch *part) {
 
 // One beam search from the recorder's end.
 typedef struct {
-    ProgressHeuristic heuristic; // only `path`, `start` and the rejoining are the caller's to fill
+    ProgressHeuristic heuristic; // the caller fills `path`, `start`, the closing and the rejoining
     uint32_t frames;             // the most
     uint32_t width;
     bool coasts;
@@ -69,6 +69,8 @@ typedef struct {
 } WindowSearch;
 
 // window_search.c
+// What the narrowest beam takes.
+double part_least_seconds(const PartSearch *part, uint32_t frames);
 // The time for a search of that many frames: what is asked, but enough for a narrow beam and within the
 // deadline.
 double part_allow(const PartSearch *part, uint32_t frames, double seconds);
@@ -82,6 +84,8 @@ bool part_play_route(PartSearch *part, const ProgressHeuristic *heuristic, const
 // pass.c
 // What is to be made least: the frames to the goal, or to the last input.
 uint32_t part_cost(const PartSearch *part, const Trajectory *trajectory);
+// The frame of the best trajectory at which a pass ends.
+uint32_t part_pass_end(const PartSearch *part);
 bool part_set_best(PartSearch *part, const Trajectory *trajectory, Error *error);
 bool part_begin_pass(PartSearch *part, Error *error);
 // Searches one window. Sets `*over` if that ends the pass. An interrupted window leaves all as it was.
@@ -90,12 +94,14 @@ bool part_search_window(PartSearch *part, bool *over, Error *error);
 bool part_settle(PartSearch *part, Error *error);
 
 // repair.c
+enum { REPAIR_STYLES = 3 };
+
 typedef struct {
     const Trajectory *trajectory;
     uint32_t frame;       // the recorder's end stands for this frame of the trajectory
     uint32_t most_frames; // of the recorder, at the goal
-    uint32_t repairs;     // 0 for none; a higher number begins each repair earlier, and lets it stray further
-    double seconds;       // for each repair; 0 for a share of the time that is left
+    uint32_t repairs;     // 0 for none; otherwise the number of the attempt, which chooses their style
+    double seconds;       // for each repair
 } Rejoin;
 
 // Records the rest of the trajectory's inputs, with repairs where they leave its path. Sets `*joined` if it

@@ -7,13 +7,15 @@
 // The end of a window's route is chosen blind to what comes next, so one part in this many is searched again.
 enum { OVERLAP_PARTS = 4 };
 
-// The passes take these in turn. They go from polishing the path to leaving it, and at last to skipping its
-// detours.
+#define REPAIR_SHARE 0.25 // of a pass's time, that a repair may take besides
+
+// The passes take these in turn. docs/improve.md says what each is good at.
 static const PathStyle styles[PATH_STYLES] = {
-    {.reach = 8, .look = 2, .pull = 4, .crowds = true},
-    {.reach = 8, .look = 4, .pull = 0},
+    {.reach = 24, .look = 8, .pull = 0},
+    {.reach = 8, .look = 2, .pull = 4, .trusts = true, .crowds = true},
+    {.reach = 120, .look = 8, .pull = 0, .trusts = true},
     {.reach = 24, .look = 16, .pull = 1},
-    {.reach = 120, .look = 8, .pull = 0},
+    {.reach = 8, .look = 4, .pull = 1},
 };
 
 uint32_t part_cost(const PartSearch *part, const Trajectory *trajectory) {
@@ -22,14 +24,19 @@ uint32_t part_cost(const PartSearch *part, const Trajectory *trajectory) {
 }
 
 bool part_set_best(PartSearch *part, const Trajectory *trajectory, Error *error) {
-    return (trajectory == &part->best ||
-            trajectory_copy(&part->best, trajectory, trajectory->frames, error)) &&
-           path_build(&part->path, &part->best, styles[part->state.passes % PATH_STYLES], error);
+    free(part->shares);
+    part->shares = memory_new(trajectory->frames, 1, error);
+    if (!part->shares ||
+        (trajectory != &part->best && !trajectory_copy(&part->best, trajectory, trajectory->frames, error)) ||
+        !path_build(&part->path, &part->best, styles[part->state.passes % PATH_STYLES], error)) {
+        return false;
+    }
+    path_share_width(&part->path, part->shares);
+    return true;
 }
 
-// The frame of the best trajectory at which a pass ends. All that has been gained so far was gained before
-// it.
-static uint32_t pass_end(const PartSearch *part) {
+// All that has been gained so far was gained before it.
+uint32_t part_pass_end(const PartSearch *part) {
     const uint32_t to = part->settings.to;
     const uint32_t spared = to > 0 ? part->old.frames - MIN(to, part->old.frames) : 0;
     return part->best.frames - MIN(spared, part->best.frames);
@@ -59,7 +66,8 @@ static bool try_join(PartSearch *part, bool repairs, Error *error) {
     Rejoin join = {.trajectory = &part->best,
                    .frame = state->cursor.frame,
                    .most_frames = part->best.frames - 1,
-                   .repairs = repairs};
+                   .repairs = repairs,
+                   .seconds = part->pass_seconds * REPAIR_SHARE};
     bool joined = false;
     if (!state->has_lead || join.frame <= frames) {
         return true;
@@ -92,19 +100,33 @@ typedef struct {
     uint32_t kept; // of its frames
 } Window;
 
+static double sum_shares(const PartSearch *part, uint32_t first, uint32_t end) {
+    uint64_t sum = 0;
+    for (uint32_t frame = first; frame < MIN(end, part->best.frames); frame++) {
+        sum += part->shares[frame];
+    }
+    return (double)sum;
+}
+
 static Window plan_window(const PartSearch *part) {
     const uint32_t size = part->settings.window > 0 ? part->settings.window : IMPROVE_DEFAULT_WINDOW;
-    const uint32_t left = pass_end(part) - part->state.cursor.frame;
+    const uint32_t first = part->state.cursor.frame;
+    const uint32_t left = part_pass_end(part) - first;
     const uint32_t to_goal = part->best.frames - part->recorder.trajectory.frames;
     const bool last = left <= size + size / 2;
-    const bool finishes = last && pass_end(part) == part->best.frames;
-    const uint32_t frames = finishes ? to_goal : MIN(last ? left : size, to_goal);
-    const uint32_t kept = last ? frames : frames - frames / OVERLAP_PARTS;
-    const double share = last ? 1 : (double)kept / left;
+    const bool finishes = last && part_pass_end(part) == part->best.frames;
+    const uint32_t searched = finishes ? to_goal : MIN(last ? left : size, to_goal);
+    const uint32_t frames = MIN(searched + IN_STEP_FRAMES, to_goal);
+    const uint32_t kept = last ? frames : searched - searched / OVERLAP_PARTS;
+    const double share =
+        last ? 1 : sum_shares(part, first, first + kept) / sum_shares(part, first, part_pass_end(part));
     const uint32_t width = part->problem.width;
     const double seconds = (part->pass_deadline - effort_now(part->effort)) * share;
     return (Window){
-        .search = {.heuristic = {.path = &part->path, .start = part->state.cursor},
+        .search = {.heuristic = {.path = &part->path,
+                                 .start = part->state.cursor,
+                                 .closes_at = finishes ? 0 : searched,
+                                 .only_follows = last && !finishes},
                    .frames = frames,
                    .width = width > 0 || effort_is_timed(part->effort) ? width : IMPROVE_DEFAULT_WIDTH,
                    .coasts = finishes,
@@ -118,7 +140,7 @@ static Window plan_window(const PartSearch *part) {
 static bool is_ahead(const PartSearch *part, PathCursor cursor) {
     const Trajectory *trajectory = &part->recorder.trajectory;
     return trajectory->frames < part->best.frames && !trajectory_end(trajectory)->goal &&
-           path_locate(&part->path, cursor.frame - (cursor.frame > 0), trajectory_end(trajectory)).progress >
+           path_progress(&part->path, cursor.frame, trajectory_end(trajectory)) >
                path_progress_at(&part->path, trajectory->frames);
 }
 
@@ -181,12 +203,12 @@ static bool take_route(PartSearch *part, const Window *window, const Route *rout
     if (!part_play_route(part, heuristic, route, kept, &state->cursor, &sound, error)) {
         return false;
     }
-    return state->cursor.streak < IN_STEP_FRAMES || try_join(part, false, error);
+    return try_join(part, false, error);
 }
 
 bool part_search_window(PartSearch *part, bool *over, Error *error) {
     PassState *state = &part->state;
-    if (state->cursor.frame >= pass_end(part)) {
+    if (state->cursor.frame >= part_pass_end(part)) {
         *over = true;
         return end_lead(part, error);
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "search/search.h"
 
 enum {
     LEAP = 8 * PROGRESS_UNIT,      // a longer move in one frame is a door or a coordinate that wraps
@@ -15,18 +16,44 @@ enum {
     STOPS_INTO_SEGMENT = 256,
     TOP_SPEED_PERCENT = 90, // of the moves are no faster; the rest may be leaps
     FRAMES_A_RISE = 30,
+    NEAR = 3 * PROGRESS_UNIT / 2, // a follower stays this close to the path...
+    STAGE_SLIP = 3,               // ...and passes each milestone within this many frames of it
+    LAG_SLIP = 2,                 // lag frames in a row that it may do without
+    SLACK_FRAMES = 24,            // over which the time that the trajectory loses is measured
+    FULL_SLACK = 4 * PROGRESS_UNIT,
+    RUN_UP_FRAMES = 40,
 };
 
 static uint32_t gap(int32_t a, int32_t b) {
     return a > b ? (uint32_t)a - (uint32_t)b : (uint32_t)b - (uint32_t)a;
 }
 
-static uint32_t axis_gap(const PathPoint *a, const PathPoint *b, int axis) {
-    return axis == 0 ? gap(a->x, b->x) : gap(a->y, b->y);
+static int32_t coordinate(const PathPoint *point, int axis) {
+    return axis == 0 ? point->x : point->y;
+}
+
+static uint32_t axis_gap(const ReferencePath *path, const PathPoint *a, const PathPoint *b, int axis) {
+    const uint32_t plain = gap(coordinate(a, axis), coordinate(b, axis));
+    const uint32_t wrap = path->wraps[axis];
+    return plain < wrap ? MIN(plain, wrap - plain) : plain;
+}
+
+// A word is taken to wrap, as y does above the screen. A byte is only if the trajectory shows it.
+static uint32_t find_wrap(const Trajectory *trajectory, int axis) {
+    enum { BYTE = 1 << 8, WORD = 1 << 16, LONGEST_MOVE = 16 };
+    int64_t low = INT32_MAX;
+    int64_t high = INT32_MIN;
+    bool leaps = false;
+    for (const PathPoint *point = trajectory->points; point < trajectory_end(trajectory); point++) {
+        low = MIN(low, coordinate(point, axis));
+        high = MAX(high, coordinate(point, axis));
+        leaps |= gap(coordinate(point, axis), coordinate(point + 1, axis)) >= BYTE - LONGEST_MOVE;
+    }
+    return high - low < BYTE && leaps ? BYTE : low >= INT16_MIN && high < WORD ? WORD : 0;
 }
 
 static int64_t axis_time(const ReferencePath *path, const PathPoint *a, const PathPoint *b, int axis) {
-    const uint64_t time = (uint64_t)axis_gap(a, b, axis) * PROGRESS_UNIT / path->top_speed[axis];
+    const uint64_t time = (uint64_t)axis_gap(path, a, b, axis) * PROGRESS_UNIT / path->top_speed[axis];
     return (int64_t)MIN(time, FARTHEST);
 }
 
@@ -49,10 +76,11 @@ static int compare_moves(const void *a, const void *b) {
 }
 
 // 0 if the trajectory never moves along that axis. `moves` is scratch space.
-static uint32_t top_speed(const Trajectory *trajectory, int axis, uint32_t *moves) {
+static uint32_t top_speed(const ReferencePath *path, int axis, uint32_t *moves) {
+    const Trajectory *trajectory = path->trajectory;
     size_t count = 0;
     for (uint32_t frame = 0; frame < trajectory->frames; frame++) {
-        moves[count] = axis_gap(&trajectory->points[frame], &trajectory->points[frame + 1], axis);
+        moves[count] = axis_gap(path, &trajectory->points[frame], &trajectory->points[frame + 1], axis);
         count += moves[count] > 0;
     }
     qsort(moves, count, sizeof *moves, compare_moves);
@@ -110,6 +138,7 @@ bool path_build(ReferencePath *path, const Trajectory *trajectory, PathStyle sty
     path_free(path);
     *path = (ReferencePath){.trajectory = trajectory,
                             .style = style,
+                            .wraps = {find_wrap(trajectory, 0), find_wrap(trajectory, 1)},
                             .counts_score = score_is_count(trajectory),
                             .stop_count = 1,
                             .segment_count = 1};
@@ -119,8 +148,8 @@ bool path_build(ReferencePath *path, const Trajectory *trajectory, PathStyle sty
     if (!path->stop_of || !path->stops || !path->segments) {
         return false;
     }
-    const uint32_t across = top_speed(trajectory, 0, path->stop_of);
-    const uint32_t down = top_speed(trajectory, 1, path->stop_of);
+    const uint32_t across = top_speed(path, 0, path->stop_of);
+    const uint32_t down = top_speed(path, 1, path->stop_of);
     path->top_speed[0] = across > 0 ? across : MAX(down, 1);
     path->top_speed[1] = down > 0 ? down : MAX(across, 1);
     path->stop_of[0] = 0;
@@ -181,7 +210,7 @@ static int64_t nearest_elsewhere(const ReferencePath *path, const PathPoint *poi
                               : nearest(path, point, best->last - span, best->last, best->last);
 }
 
-static int64_t progress(const ReferencePath *path, uint32_t frame, const PathPoint *point) {
+int64_t path_progress(const ReferencePath *path, uint32_t frame, const PathPoint *point) {
     const PathStop *stop = &path->stops[path->stop_of[frame]];
     const int64_t astray = distance(path, point, &path->trajectory->points[frame]);
     const int64_t still_to_wait = stop->last - frame;
@@ -191,22 +220,97 @@ static int64_t progress(const ReferencePath *path, uint32_t frame, const PathPoi
 }
 
 int64_t path_progress_at(const ReferencePath *path, uint32_t frame) {
-    return progress(path, frame, &path->trajectory->points[frame]);
+    return path_progress(path, frame, &path->trajectory->points[frame]);
 }
 
 PathMatch path_locate(const ReferencePath *path, uint32_t frame, const PathPoint *point) {
     const PathPoint *next = &path->trajectory->points[frame + 1];
     if (frame < path->trajectory->frames && points_coincide(point, next) && same_zone(path, point, next)) {
-        return (PathMatch){progress(path, frame + 1, point), frame + 1, true};
+        return (PathMatch){path_progress(path, frame + 1, point), frame + 1};
     }
     const uint32_t here = path->stop_of[frame];
     const uint32_t last = MIN(here + path->style.reach, path->stop_count - 1);
     int64_t found = nearest(path, point, here - MIN(here, STOPS_BACK), last, here);
+    if (found < 0 && !path->style.trusts && point->stage > stop_point(path, here)->stage) {
+        PathPoint held_back = *point;
+        held_back.stage = stop_point(path, MIN(here + 1, last))->stage;
+        found = nearest(path, &held_back, here - MIN(here, STOPS_BACK), last, here);
+    }
     found = found >= 0 ? found : nearest_elsewhere(path, point, here);
     if (found < 0) {
-        return (PathMatch){path->stops[here].length - LOST_PENALTY, frame, false};
+        return (PathMatch){path->stops[here].length - LOST_PENALTY, frame};
     }
     const PathStop *stop = &path->stops[found];
     const uint32_t reached = found > here ? stop->first : MIN(frame + 1, stop->last);
-    return (PathMatch){progress(path, reached, point), reached, false};
+    return (PathMatch){path_progress(path, reached, point), reached};
+}
+
+uint32_t path_next_input(const ReferencePath *path, uint32_t frame) {
+    const Trajectory *trajectory = path->trajectory;
+    uint32_t next = frame;
+    while (next < trajectory->frames && next <= frame + LAG_SLIP && trajectory->points[next + 1].lag) {
+        next++;
+    }
+    return next <= frame + LAG_SLIP && next < trajectory->frames ? next : frame;
+}
+
+int64_t path_follow(const ReferencePath *path, uint32_t frame, Input input, const PathPoint *point) {
+    const Trajectory *trajectory = path->trajectory;
+    const PathPoint *points = trajectory->points;
+    if (frame >= trajectory->frames) {
+        return -1;
+    }
+    const uint32_t next = point->lag ? frame + points[frame + 1].lag : path_next_input(path, frame) + 1;
+    const bool follows = (point->lag || input == trajectory->inputs[next - 1]) &&
+                         point->zone == points[next].zone &&
+                         point->stage >= points[next - MIN(next, (uint32_t)STAGE_SLIP)].stage &&
+                         (!path->counts_score || point->score == points[next].score) &&
+                         distance(path, point, &points[next]) <= NEAR;
+    return follows ? (int64_t)next : -1;
+}
+
+uint32_t path_stops_to_stage(const ReferencePath *path, uint32_t frame, uint32_t stage) {
+    const uint32_t here = path->stop_of[frame];
+    for (uint32_t at = path->stops[here].segment; at < path->segment_count; at++) {
+        const uint32_t first = path->segments[at].first;
+        if (stop_point(path, first)->stage >= stage) {
+            return first - MIN(here, first);
+        }
+    }
+    return path->stop_count - 1 - here;
+}
+
+// How much sooner a state at top speed would be where the trajectory is a little after that frame.
+static int64_t slack_at(const ReferencePath *path, uint32_t frame) {
+    const Trajectory *trajectory = path->trajectory;
+    const uint32_t end = MIN(frame + SLACK_FRAMES, trajectory->frames);
+    int64_t moved[2] = {0};
+    int64_t time = 0;
+    uint32_t from = frame;
+    for (uint32_t at = frame; at < end; at++) {
+        const PathPoint *point = &trajectory->points[at];
+        const bool loads = point[1].lag && (point->lag || (at + 1 < end && point[2].lag));
+        const bool leaps = distance(path, point, point + 1) > LEAP;
+        time += loads || leaps ? 0 : PROGRESS_UNIT;
+        for (int axis = 0; axis < 2 && (leaps || at + 1 == end); axis++) {
+            moved[axis] += axis_time(path, &trajectory->points[from], point + !leaps, axis);
+        }
+        from = leaps ? at + 1 : from;
+    }
+    return MAX(time - MAX(moved[0], moved[1]), 0);
+}
+
+void path_share_width(const ReferencePath *path, uint8_t *shares) {
+    const uint32_t frames = path->trajectory->frames;
+    memset(shares, 1, frames);
+    for (uint32_t frame = 0; frame < frames; frame++) {
+        const int64_t share = MIN(slack_at(path, frame) * SEARCH_FULL_SHARE / FULL_SLACK, SEARCH_FULL_SHARE);
+        for (uint32_t at = frame - MIN(frame, (uint32_t)RUN_UP_FRAMES); at <= frame && share > 1; at++) {
+            shares[at] = (uint8_t)MAX(shares[at], share);
+        }
+    }
+}
+
+uint16_t path_stage_at(const ReferencePath *path, uint32_t frame) {
+    return path->trajectory->points[MIN(frame + STAGE_SLIP, path->trajectory->frames)].stage;
 }

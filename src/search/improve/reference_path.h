@@ -16,6 +16,7 @@ typedef struct {
     uint32_t reach; // how many stops a state may pass in one frame: the longest detour that it can skip
     uint32_t look;  // how far ahead it aims, in frames at top speed
     uint32_t pull;  // the sixteenths of its distance from the path that count against it
+    bool trusts;    // states that leave the path rank above its followers, and the latest stage comes first
     bool crowds;    // the beam does not spread over places: all of it goes to the leaders
 } PathStyle;
 
@@ -38,6 +39,7 @@ typedef struct {
     const Trajectory *trajectory;
     PathStyle style;
     uint32_t top_speed[2];
+    uint32_t wraps[2]; // each coordinate is taken modulo this; 0 for 2^32
     bool counts_score; // it rises only now and then, as with things collected, so each rise begins a segment
     uint32_t *stop_of; // by frame
     PathStop *stops;
@@ -49,7 +51,6 @@ typedef struct {
 typedef struct {
     int64_t progress;
     uint32_t frame; // of the trajectory
-    bool follows;   // it has made the very move that the trajectory made
 } PathMatch;
 
 // Replaces `path`, which may be zeroed. The trajectory must not change while the path is in use.
@@ -60,3 +61,17 @@ void path_free(ReferencePath *path);
 PathMatch path_locate(const ReferencePath *path, uint32_t frame, const PathPoint *point);
 // For the trajectory's own state after that many frames.
 int64_t path_progress_at(const ReferencePath *path, uint32_t frame);
+// For a state at `point` that has come to that frame.
+int64_t path_progress(const ReferencePath *path, uint32_t frame, const PathPoint *point);
+// The frame that a state has come to if it has played the trajectory's next input and is still on its path.
+// Lag frames of either are passed over. -1 if it has not.
+int64_t path_follow(const ReferencePath *path, uint32_t frame, Input input, const PathPoint *point);
+// The frame whose input a state at that frame plays next, if it follows the trajectory.
+uint32_t path_next_input(const ReferencePath *path, uint32_t frame);
+// The stage that a follower may have come to at that frame.
+uint16_t path_stage_at(const ReferencePath *path, uint32_t frame);
+// How many stops there are from that frame until the trajectory has come to that stage.
+uint32_t path_stops_to_stage(const ReferencePath *path, uint32_t frame, uint32_t stage);
+// Fills a share of the beam's width for each frame. Gains lie where the trajectory slows down or turns, and
+// are set up just before, so little is spent where it goes straight on at top speed.
+void path_share_width(const ReferencePath *path, uint8_t *shares);

@@ -11,6 +11,7 @@ typedef struct {
     uint16_t stage;
     bool goal;
     bool failed;
+    bool lag; // the frame that led here read no pad
 } PathPoint;
 
 // points[n] is the state after n inputs. A zeroed Trajectory has not even points[0].
@@ -30,7 +31,8 @@ static inline PathPoint point_of(const Evaluator *evaluator, const Evaluation *e
                        .score = evaluation->score[lane],
                        .stage = evaluation->stage[lane],
                        .goal = evaluation->goal >> lane & 1,
-                       .failed = evaluation->failed >> lane & 1};
+                       .failed = evaluation->failed >> lane & 1,
+                       .lag = !(evaluation->polled >> lane & 1)};
 }
 
 static inline bool points_coincide(const PathPoint *a, const PathPoint *b) {

@@ -10,6 +10,7 @@ enum {
     LAG_CUTS = 2,          // frames that may be cut from a wait, to make up for lag
     ENTRY_FRAMES = 400,    // a wait may lie in earlier parts, up to this far back...
     EARLY_FRAMES = 200,    // ...or this far into the part
+    LUCKY_FRAMES = 32,     // that a cut may gain beyond its own length
     PLACES = 3,
     WAITS_A_PART = 16,
     LONGEST_CUT = 512, // of inputs at the end
@@ -21,7 +22,8 @@ typedef struct {
     uint32_t at;
     int32_t shifts[LENGTHS];
     uint32_t count;
-    uint32_t usual_end; // by which a draft with no shift must get through the last part
+    uint32_t usual_end;    // by which a draft with no shift must get through the last part
+    uint32_t earliest_end; // and before which it must not
     uint32_t latest_end;
 } WaitTrial;
 
@@ -52,14 +54,17 @@ static void try_shifts(Improver *improver, WaitTrial *trial, const int32_t *shif
         FOR_EACH_LANE(lane, active) {
             passed[lane] = milestones_advance(milestones, end, frame > begin ? passed[lane] : first,
                                               &worker->machine->batch, lane);
-            if (passed[lane] == end && frame < trial->latest_end) {
+            if (passed[lane] == end && frame < trial->latest_end &&
+                (int64_t)frame + 1 >= (int64_t)trial->earliest_end + shifts[lane]) {
                 trial->choice.found = true;
                 trial->choice.at = trial->at;
                 trial->choice.shift = shifts[lane];
                 trial->choice.end = frame + 1;
                 trial->latest_end = frame;
             }
-            active &= ~((LaneSet)((int64_t)frame + 1 >= (int64_t)trial->usual_end + shifts[lane]) << lane);
+            active &= ~((LaneSet)(passed[lane] == end ||
+                                  (int64_t)frame + 1 >= (int64_t)trial->usual_end + shifts[lane])
+                        << lane);
         }
     }
 }
@@ -115,6 +120,7 @@ WaitChoice waits_find_longer(Improver *improver, uint32_t part) {
     const uint32_t lead = best_begin(improver, part) - MIN(begin, best_begin(improver, part));
     WaitTrial trial = {.choice = {.first_part = part, .last_part = part},
                        .usual_end = draft_usual_end(improver, part),
+                       .earliest_end = draft_earliest_end(improver, part),
                        .latest_end = draft_latest_end(improver, part)};
     while (trial.choice.first_part > improver->result->has_goal &&
            begin - draft_begin(improver, trial.choice.first_part - 1) <= ENTRY_FRAMES) {
@@ -154,6 +160,7 @@ static bool shorten_wait(Improver *improver, uint32_t part, uint32_t first, uint
         WaitTrial trial = {.choice = {.first_part = part, .last_part = part},
                            .at = *at,
                            .usual_end = end,
+                           .earliest_end = end - MIN(end, (uint32_t)LUCKY_FRAMES),
                            .latest_end = end - 1};
         for (int32_t cut = (int32_t)most; cut > 0; cut -= (int32_t)stride) {
             trial.shifts[trial.count++] = -cut;

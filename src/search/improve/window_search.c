@@ -12,13 +12,23 @@ enum { PEAK_FRAMES = 24 };
 
 #define LEAST_SECONDS 1e-3
 
+double part_least_seconds(const PartSearch *part, uint32_t frames) {
+    return part->effort->frame_seconds * frames * (part->common_inputs + LEVEL_OVERHEAD);
+}
+
 double part_allow(const PartSearch *part, uint32_t frames, double seconds) {
     if (!effort_is_timed(part->effort)) {
         return 0;
     }
-    const double least = part->effort->frame_seconds * frames * (part->problem.input_count + LEVEL_OVERHEAD);
+    const double least = part_least_seconds(part, frames);
     const double left = part->deadline - effort_now(part->effort);
     return MAX(MIN(MAX(seconds, least), left), LEAST_SECONDS);
+}
+
+// In whole frames, of the best state at that depth over the trajectory.
+static int64_t lead_at(const ProgressHeuristic *heuristic, const SearchProgress *sample) {
+    return (int64_t)heuristic->start.frame - heuristic->depth +
+           (heuristic_lead(sample->score) + PROGRESS_UNIT / 4) / PROGRESS_UNIT;
 }
 
 typedef struct {
@@ -34,8 +44,8 @@ static void watch(void *context, const SearchProgress *progress) {
     PartSearch *part = watcher->part;
     SearchProgress whole = *progress;
     whole.depth += part->recorder.origin + watcher->heuristic->depth;
-    whole.stage %= part->rules_stages;
-    whole.score = (int32_t)(heuristic_progress(watcher->heuristic, progress->score) / PROGRESS_UNIT);
+    whole.stage %= milestone_stages(part->milestones);
+    whole.score = (int32_t)(whole.depth + lead_at(watcher->heuristic, progress));
     whole.steps += part->effort->sum->steps + part->state.steps;
     whole.seconds += watcher->began;
     if (watcher->logs) {
@@ -52,7 +62,7 @@ static SearchProblem pose(const PartSearch *part, const WindowSearch *search) {
     SearchProblem problem = part->problem;
     problem.start = greenzone_state(part->recorder.greenzone);
     problem.start_stage = trajectory_end(&part->recorder.trajectory)->stage;
-    problem.start_carried = cursor_pack(heuristic->start);
+    problem.start_carried = cursor_pack(heuristic->start, problem.start_stage);
     problem.evaluator = heuristic_evaluator(heuristic);
     problem.strategy = SEARCH_BEAM;
     problem.width = search->width;
@@ -62,13 +72,6 @@ static SearchProblem pose(const PartSearch *part, const WindowSearch *search) {
     problem.reference_frames = trajectory->frames - heuristic->start.frame;
     problem.fingerprint = random_mix(part->fingerprint + part->state.searches);
     return problem;
-}
-
-// In whole frames, of the best state at that depth over the trajectory.
-static int64_t lead_at(const ProgressHeuristic *heuristic, const SearchProgress *sample) {
-    const uint32_t frame = MIN(heuristic->depth + sample->depth, heuristic->path->trajectory->frames);
-    return (heuristic_progress(heuristic, sample->score) - path_progress_at(heuristic->path, frame)) /
-           PROGRESS_UNIT;
 }
 
 static uint32_t find_peak(const ProgressHeuristic *heuristic, const SearchLog *log) {
@@ -89,10 +92,19 @@ static uint32_t find_peak(const ProgressHeuristic *heuristic, const SearchLog *l
 bool window_search_run(PartSearch *part, WindowSearch *search, Route *route, Error *error) {
     search->heuristic.rules = &part->problem.evaluator;
     search->heuristic.depth = part->recorder.trajectory.frames;
-    search->heuristic.inputs = part->problem.inputs;
-    search->heuristic.input_count = part->problem.input_count;
-    search->heuristic.common_inputs = part->common_inputs;
-    const SearchProblem problem = pose(part, search);
+    search->heuristic.milestones = part->milestones;
+    search->heuristic.choice =
+        (InputChoice){part->problem.inputs, part->problem.input_count, part->common_inputs};
+    SearchProblem problem = pose(part, search);
+    uint8_t *shares = memory_new(search->frames, 1, error);
+    if (!shares) {
+        return false;
+    }
+    for (uint32_t depth = 0; depth < search->frames; depth++) {
+        const uint32_t frame = MIN(search->heuristic.start.frame + depth, part->best.frames - 1);
+        shares[depth] = search->heuristic.rejoin_at ? SEARCH_FULL_SHARE : part->shares[frame];
+    }
+    problem.width_shares = shares;
     Watcher watcher = {part, &search->heuristic, effort_now(part->effort), search->is_window};
     SearchOptions options = part->effort->options;
     options.seconds = search->seconds;
@@ -103,6 +115,7 @@ bool window_search_run(PartSearch *part, WindowSearch *search, Route *route, Err
     options.watch_context = &watcher;
     SearchResult result;
     const bool ran = search_run(&problem, &options, &result, error);
+    free(shares);
     part->state.steps += result.steps;
     part->state.widest = MAX(part->state.widest, result.widest);
     effort_add(part->effort, &result);
@@ -120,7 +133,7 @@ bool part_play_route(PartSearch *part, const ProgressHeuristic *heuristic, const
             return false;
         }
         const PathPoint *point = trajectory_end(&recorder->trajectory);
-        *cursor = heuristic_follow(heuristic, *cursor, point, recorder->trajectory.frames);
+        *cursor = heuristic_follow(heuristic, *cursor, &recorder->trajectory, recorder->trajectory.frames);
         *sound = !heuristic_rejects(heuristic, *cursor, point);
         if (point->goal) {
             break;
