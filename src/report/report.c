@@ -14,7 +14,7 @@
 #include "report/scenes.h"
 #include "report/series.h"
 
-enum { SAMPLE_LIMIT = 500, HEAT_CELL_BUDGET = 1 << 19, HEAT_LEVELS = 255, TEXT_LIMIT = 2000 };
+enum { BEST_SHOT_LIMIT = 10, HEAT_CELL_BUDGET = 1 << 19, HEAT_LEVELS = 255, TEXT_LIMIT = 2000 };
 
 // Jansson passes a failed allocation up as NULL, so the builders below need no checks of their own.
 static json_t *append(json_t *array, json_t *item) {
@@ -25,13 +25,19 @@ static json_t *append(json_t *array, json_t *item) {
     return array;
 }
 
-// Long text is cut, between two characters.
+// Long text is cut between two characters, and ends in an ellipsis.
 static json_t *text_value(const char *text) {
     size_t length = strnlen(text, TEXT_LIMIT);
     while (length > 0 && ((uint8_t)text[length] & 0xC0) == 0x80) {
         length--;
     }
-    return json_text((Span){text, length});
+    json_t *value = json_text((Span){text, length});
+    if (value && text[length] != '\0') {
+        json_t *marked = json_sprintf("%s\xE2\x80\xA6", json_string_value(value));
+        json_decref(value);
+        return marked;
+    }
+    return value;
 }
 
 static json_t *number_value(double number) {
@@ -49,12 +55,12 @@ static json_t *facts_value(const Report *report) {
 
 static json_t *samples_value(const Report *report) {
     json_t *samples = json_array();
-    const size_t count = MIN(report->sample_count, SAMPLE_LIMIT);
-    for (size_t i = 0; i < count; i++) {
-        const ReportSample *sample = &report->samples[i * (report->sample_count - 1) / MAX(count - 1, 1)];
-        samples = append(samples, json_pack("[oIIIo]", number_value(sample->seconds),
-                                            (json_int_t)sample->steps, (json_int_t)sample->states,
-                                            (json_int_t)sample->frame, number_value(sample->score)));
+    for (size_t i = 0; report->log && i < report->log->count; i++) {
+        const ReportSample *sample = &report->log->samples[i];
+        samples =
+            append(samples, json_pack("[oIIIoI]", number_value(sample->seconds), (json_int_t)sample->steps,
+                                      (json_int_t)sample->states, (json_int_t)sample->frame,
+                                      number_value(sample->score), (json_int_t)sample->best_frames));
     }
     return samples;
 }
@@ -70,6 +76,27 @@ static json_t *gains_value(const Report *report) {
 static json_t *axis_value(const ReportAxis *axis) {
     return json_pack("{sosisisIsi}", "name", text_value(axis->name), "from", axis->from, "step", axis->step,
                      "count", (json_int_t)axis->count, "chosen", axis->chosen);
+}
+
+// The cells with the highest scores, each as [cell, score]. Of equals, the earlier comes first.
+static json_t *best_shots_value(const float *scores, size_t cells) {
+    size_t best[BEST_SHOT_LIMIT + 1];
+    size_t count = 0;
+    for (size_t cell = 0; cell < cells; cell++) {
+        if (isfinite(scores[cell])) {
+            size_t at = count;
+            for (; at > 0 && scores[cell] > scores[best[at - 1]]; at--) {
+                best[at] = best[at - 1];
+            }
+            best[at] = cell;
+            count = MIN(count + 1, BEST_SHOT_LIMIT);
+        }
+    }
+    json_t *shots = json_array();
+    for (size_t i = 0; i < count; i++) {
+        shots = append(shots, json_pack("[If]", (json_int_t)best[i], (double)scores[best[i]]));
+    }
+    return shots;
 }
 
 // A cell is 0 for no score, or a level from 1 for the lowest up to HEAT_LEVELS.
@@ -88,9 +115,9 @@ static json_t *heat_map_value(const ReportHeatMap *map) {
         const double share = high > low ? (map->scores[i] - low) / (high - low) : 1;
         series_add(&levels, isfinite(map->scores[i]) ? 1 + lround(share * (HEAT_LEVELS - 1)) : 0);
     }
-    return json_pack("{sosososososo}", "title", text_value(map->title), "x", axis_value(&map->x), "y",
+    return json_pack("{sososososososo}", "title", text_value(map->title), "x", axis_value(&map->x), "y",
                      axis_value(&map->y), "low", number_value(low), "high", number_value(high), "levels",
-                     series_take(&levels));
+                     series_take(&levels), "best", best_shots_value(map->scores, cells));
 }
 
 static json_t *heat_maps_value(const Report *report) {
@@ -157,7 +184,28 @@ typedef struct {
     json_t *scenes;
 } Replays;
 
-static bool find_leads(Replays *replays, Error *error) {
+static bool has_exact_leads(const Report *report) {
+    return report->lead_change_count > 0 || report->gain_count > 0;
+}
+
+static void add_exact_leads(const Report *report, Replays *replays) {
+    const bool is_finer = report->lead_change_count > 0;
+    const ReportGain *changes = is_finer ? report->lead_changes : report->gains;
+    const size_t count = is_finer ? report->lead_change_count : report->gain_count;
+    int64_t lead = 0;
+    for (size_t frame = replays->first, next = 0; frame < report->route.frames; frame++) {
+        for (; next < count && changes[next].frame <= frame; next++) {
+            lead += changes[next].gained;
+        }
+        series_add(&replays->leads, lead);
+    }
+}
+
+static bool find_leads(const Report *report, Replays *replays, Error *error) {
+    if (has_exact_leads(report)) {
+        add_exact_leads(report, replays);
+        return true;
+    }
     if (replays->route.run.frames == 0 || replays->old.run.frames == 0) {
         return true;
     }
@@ -177,29 +225,32 @@ static bool replay(const Report *report, Replays *replays, Error *error) {
     replays->first = MIN(report->first_frame, MAX(shorter, 1) - 1);
     replays->scenes = json_array();
     return track_record(&replays->route, report, report->route, error) &&
-           track_record(&replays->old, report, report->old, error) && find_leads(replays, error) &&
+           track_record(&replays->old, report, report->old, error) && find_leads(report, replays, error) &&
            (replays->machine = replay_open(report->spec, error)) &&
-           scenes_find(report->spec, replays->machine, &replays->route, replays->first, replays->scenes,
-                       error);
+           scenes_find(report, replays->machine, &replays->route, replays->first, replays->scenes, error);
 }
 
 static json_t *page_data(const Report *report, Replays *replays) {
     const Machine *machine = replays->machine;
     // clang-format off
-    return json_pack("{so ss so sI sb so so sO so so so so sI so}",
+    return json_pack("{so so ss so sI sI sI sb so so sO so sb so so so sI so}",
                      "title", text_value(report->title),
+                     "ending", text_value(report->ending ? report->ending : ""),
                      "system", machine->system,
                      "framesPerSecond", number_value(machine->frames_per_second),
                      "first", (json_int_t)replays->first,
+                     "coast", (json_int_t)report->coast,
+                     "oldCoast", (json_int_t)report->old_coast,
                      "hasPosition", report->profile && report->profile->position_count > 0,
                      "route", run_value(&replays->route, replays->first, machine),
                      "old", run_value(&replays->old, replays->first, machine),
                      "scenes", replays->scenes,
                      "leads", series_take(&replays->leads),
+                     "leadsAreExact", has_exact_leads(report),
                      "facts", facts_value(report),
                      "samples", samples_value(report),
                      "gains", gains_value(report),
-                     "heatMapCount", (json_int_t)report->heat_map_count,
+                     "moveCount", (json_int_t)MAX(report->heat_map_count, report->move_count),
                      "heatMaps", heat_maps_value(report));
     // clang-format on
 }

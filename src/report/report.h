@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "report/search_log.h"
 
 // A whole movie from power-on, up to its goal.
 typedef struct {
@@ -15,15 +16,6 @@ typedef struct {
     const char *label;
     const char *text;
 } ReportFact;
-
-// The search at one moment. Log as many as you like; the page thins them out.
-typedef struct {
-    double seconds;
-    uint64_t steps;  // so far
-    uint64_t states; // kept at this depth
-    uint32_t frame;  // the depth
-    double score;    // the best; NAN if there is none
-} ReportSample;
 
 typedef struct {
     uint32_t frame; // of the new movie
@@ -53,16 +45,22 @@ typedef struct {
     const Profile *profile; // for its `position`
     ReportRun route;
     ReportRun old;
+    uint32_t coast; // blank frames at the end of `route` that do not count towards its length
+    uint32_t old_coast;
     size_t first_frame; // the movies are the same before this frame, and the page begins here
 
+    const char *ending; // a sentence that says why the search ended
     const ReportFact *facts;
     size_t fact_count;
-    const ReportSample *samples; // in order of time
-    size_t sample_count;
-    const ReportGain *gains; // in order of frame. Without them, gains are read off the two routes
+    const ReportLog *log;
+    const ReportGain *gains; // in order of frame; each gets a ring
     size_t gain_count;
+    // Every change of the lead, if `gains` merges some. With neither, the lead is read off the two routes.
+    const ReportGain *lead_changes;
+    size_t lead_change_count;
     const ReportHeatMap *heat_maps;
     size_t heat_map_count;
+    size_t move_count; // if that is more
 } Report;
 
 bool report_write(const Report *report, const char *path, Error *error);

@@ -17,7 +17,8 @@ enum {
     SHORTEST_SCENE = 12,
     SCENE_LIMIT = 400,
     PICTURE_BUDGET = 1 << 20, // bytes of PNG in a page
-    WARP_MOVES = 12,          // a move of this many usual ones is a door or a warp
+    GAIN_PICTURE_BUDGET = 8 << 20,
+    WARP_MOVES = 12, // a move of this many usual ones is a door or a warp
 };
 
 // How much of the picture must stay for a scene to go on. After a warp, it must be nearly all.
@@ -39,6 +40,7 @@ typedef struct {
 } Scene;
 
 typedef struct {
+    const Report *report;
     const ReportTrack *track;
     size_t first;
     size_t stride;
@@ -64,11 +66,22 @@ static void forget_scene(Scene *scene) {
     *scene = (Scene){0};
 }
 
-// The budget is spread over the movie, so that late scenes get their pictures too.
+static bool has_gain(const SceneFinder *finder) {
+    bool found = false;
+    for (size_t i = 0; i < finder->report->gain_count; i++) {
+        const size_t frame = finder->report->gains[i].frame;
+        found |= frame >= finder->scene.first && frame < finder->scene.last + finder->stride;
+    }
+    return found;
+}
+
+// The budget is spread over the movie, so that late scenes get their pictures too. Scenes with gains come
+// first.
 static bool encode_picture(SceneFinder *finder, Picture picture, Buffer *text, Error *error) {
     const double played =
         (double)(finder->scene.last - finder->first) / (double)(finder->track->run.frames - finder->first);
-    if ((double)finder->picture_bytes > PICTURE_BUDGET * (1 + 3 * played) / 4) {
+    if ((double)finder->picture_bytes >
+        (has_gain(finder) ? GAIN_PICTURE_BUDGET : PICTURE_BUDGET * (1 + 3 * played) / 4)) {
         return true;
     }
     Buffer png = {0};
@@ -121,11 +134,14 @@ static bool publish_scene(SceneFinder *finder, Error *error) {
     return published;
 }
 
-// Flashes, fades and screens on which the player stands still are left out, unless there is nothing else.
+// Flashes, fades and screens on which the player stands still are left out, unless there is nothing else. A
+// menu stays if time is gained in it.
 static bool end_scene(SceneFinder *finder, bool final, Error *error) {
     const Scene *scene = &finder->scene;
     const size_t shortest = MAX((finder->track->run.frames - finder->first) / SCENE_LIMIT, SHORTEST_SCENE);
-    const bool worth_it = scene->last - scene->first >= shortest && (scene->moves > 2 || finder->speed == 0);
+    const size_t length = scene->last - scene->first;
+    const bool worth_it = (length >= shortest && (scene->moves > 2 || finder->speed == 0)) ||
+                          (length >= SHORTEST_SCENE && has_gain(finder));
     const bool wanted =
         scene->panorama.cells && (worth_it || (final && json_array_size(finder->scenes) == 0));
     const bool ended = !wanted || publish_scene(finder, error);
@@ -230,15 +246,16 @@ static bool after_frame(void *context, Machine *player, size_t frame, StepResult
     return true;
 }
 
-bool scenes_find(const MachineSpec *spec, Machine *machine, const ReportTrack *track, size_t first,
+bool scenes_find(const Report *report, Machine *machine, const ReportTrack *track, size_t first,
                  json_t *scenes, Error *error) {
     SceneFinder finder = {
+        .report = report,
         .track = track,
         .first = first,
         .stride = MIN((track->run.frames - first) / SHOTS_WANTED + SHORTEST_STRIDE, LONGEST_STRIDE),
         .speed = track_usual_speed(track, first),
         .scenes = scenes,
-        .painter = machine->traits.opaque_states ? machine : machine_open(spec, 1, error)};
+        .painter = machine->traits.opaque_states ? machine : machine_open(report->spec, 1, error)};
     const bool filmed = finder.painter && machine_start_drawing(finder.painter, error) &&
                         report_replay(track->run, machine, after_frame, &finder, error) &&
                         end_scene(&finder, true, error);

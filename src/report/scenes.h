@@ -6,5 +6,5 @@
 #include "report/track.h"
 
 // Appends to the array `scenes`. `machine` comes from replay_open(). Frames count from `first` in the result.
-bool scenes_find(const MachineSpec *spec, Machine *machine, const ReportTrack *track, size_t first,
+bool scenes_find(const Report *report, Machine *machine, const ReportTrack *track, size_t first,
                  json_t *scenes, Error *error);

@@ -31,6 +31,10 @@ static bool is_profile(const char *path) {
 
 static void tell_progress(void *context, const ImproveProgress *progress) {
     SearchCommand *command = context;
+    command->best_frames = progress->frames;
+    if (command->call->json) {
+        return;
+    }
     search_command_clear_progress(command);
     if (progress->part > 0) {
         fprintf(stderr, "round %u, part %u of %u: %d frames ahead of the old movie (%+d), in %.1f s\n",
@@ -62,7 +66,7 @@ static bool read_settings(SearchCommand *command, ImproveSettings *settings, Err
                                   .window = (uint32_t)window,
                                   .passes = (uint32_t)passes,
                                   .goal_only = call_flag(call, "goal-only"),
-                                  .tell = job_leads(&command->job) && !call->json ? tell_progress : NULL,
+                                  .tell = job_leads(&command->job) ? tell_progress : NULL,
                                   .tell_context = command};
     return to > from ||
            FAIL(error, "--to: it must be after frame %lld, where the search begins", (long long)from);

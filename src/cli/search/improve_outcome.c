@@ -1,5 +1,6 @@
 #include "cli/search/improve_outcome.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -164,26 +165,46 @@ static void add_fields(const Outcome *outcome) {
                   game_timing_name(job->game)));
 }
 
+static ReportGain *report_gains(const Outcome *outcome, const ImproveGain *list, uint32_t count,
+                                Error *error) {
+    ReportGain *gains = memory_new(count, sizeof *gains, error);
+    for (uint32_t i = 0; gains && i < count; i++) {
+        gains[i] = (ReportGain){(uint32_t)outcome->start + MAX(list[i].frame, 1U) - 1, list[i].gained};
+    }
+    return gains;
+}
+
 static bool write_report(const Outcome *outcome, Error *error) {
     const ImproveResult *result = outcome->result;
     const Movie *whole = &outcome->command->job.whole;
     const size_t frames = outcome->before + result->old_coast;
     Input *old = memory_new(frames, sizeof *old, error);
-    ReportGain *gains = memory_new(result->gain_count, sizeof *gains, error);
+    ReportGain *gains = report_gains(outcome, result->gains, result->gain_count, error);
+    ReportGain *leads = report_gains(outcome, result->leads, result->lead_count, error);
     for (size_t frame = 0; old && frame < frames; frame++) {
         old[frame] = movie_input(whole, frame);
     }
-    for (uint32_t i = 0; gains && i < result->gain_count; i++) {
-        gains[i] = (ReportGain){(uint32_t)outcome->start + MAX(result->gains[i].frame, 1U) - 1,
-                                result->gains[i].gained};
+    // The old movie is the best route until the first gain. A window's score is not the profile's.
+    ReportLog *log = &outcome->command->log;
+    for (ReportSample *sample = log->samples; sample < log->samples + log->count; sample++) {
+        sample->best_frames = sample->best_frames > 0 ? sample->best_frames : result->old_frames;
+        sample->score = NAN;
     }
-    const Report report = {.title = path_name(whole->path),
-                           .old = {old, frames},
-                           .gains = gains,
-                           .gain_count = result->gain_count};
-    const bool written = old && gains && search_command_report(outcome->command, report, error);
+    const Report report = {
+        .title = path_name(whole->path),
+        .ending = call_flag(outcome->command->call, "passes")
+                      ? "it had made as many passes as --passes allows, or they had stopped gaining"
+                      : "its passes had stopped gaining",
+        .old = {old, frames},
+        .old_coast = result->old_coast,
+        .gains = gains,
+        .gain_count = result->gain_count,
+        .lead_changes = leads,
+        .lead_change_count = result->lead_count};
+    const bool written = old && gains && leads && search_command_report(outcome->command, report, error);
     free(old);
     free(gains);
+    free(leads);
     return written;
 }
 

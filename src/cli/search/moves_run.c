@@ -67,6 +67,7 @@ static bool describe_moves(MovesJob *moves, SearchCommand *command, Error *error
     command->why = result->why.text[0] ? result->why.text : NULL;
     command->report.heat_maps = moves->heat_maps;
     command->report.heat_map_count = result->heat_map_count;
+    command->report.move_count = result->count;
     return buffer_ok(&moves->details, error);
 }
 

@@ -1,5 +1,4 @@
 // Tells the user how a search went, and if it failed, what to change.
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +23,7 @@ static const char *const end_names[] = {
     [SEARCH_INTERRUPTED] = "interrupted",
 };
 
-static const char *what_ended_it(const SearchResult *result) {
+const char *search_command_what_ended_it(const SearchResult *result) {
     switch (result->end) {
     case SEARCH_ALL_FAILED:
         return "every state failed, jammed the CPU or had no input to try";
@@ -243,53 +242,6 @@ void search_command_warn(const SearchCommand *command) {
     print_warnings(&job->game->warnings);
 }
 
-bool search_command_report(const SearchCommand *command, Report report, Error *error) {
-    const SearchJob *job = &command->job;
-    const char *path = call_text(command->call, "report");
-    const SearchResult *result = &job->result;
-    if (!path) {
-        return true;
-    }
-    ReportSample samples[SEARCH_LOG_SIZE];
-    for (uint32_t i = 0; i < result->log.count; i++) {
-        const SearchProgress *at = &result->log.samples[i];
-        samples[i] = (ReportSample){at->seconds, at->steps, at->states, at->depth,
-                                    job->profile->stages[at->stage].score ? (double)at->score : NAN};
-    }
-    const MovieNotes *notes = &job->game->movie.notes;
-    const ReportFact facts[] = {{"Timing", game_timing_name(job->game)},
-                                {"Start movie by", buffer_text(&notes->authors)}};
-    if (!report.facts) {
-        report.facts = facts;
-        report.fact_count = notes->authors.size > 0 ? 2 : 1;
-    }
-    // A caller that brings its own route brings a whole movie.
-    char *free_path = output_path(path, report.route.inputs || result->end == SEARCH_FOUND, error);
-    Movie movie = {0};
-    bool made = free_path != NULL;
-    if (made && !report.route.inputs) {
-        made = movie_copy(&movie, &job->game->movie, job->game->movie.frames, error) &&
-               movie_append(&movie, result->route.inputs, result->route.frames, error);
-        for (uint32_t frame = 0; made && frame < result->route.coast; frame++) {
-            made = movie_append(&movie, &(Input){0}, 1, error);
-        }
-        report.route = (ReportRun){movie.inputs, movie.frames};
-        report.first_frame = job->game->movie.frames;
-    }
-    report.title = report.title ? report.title : path_name(job->request.profile);
-    report.spec = &job->game->spec;
-    report.profile = job->profile;
-    report.samples = samples;
-    report.sample_count = result->log.count;
-    made = made && report_write(&report, free_path, error);
-    if (made && strcmp(free_path, path) != 0) {
-        print_warning("%s is kept; the report on the unfinished route is in %s", path, free_path);
-    }
-    free(free_path);
-    movie_free(&movie);
-    return made;
-}
-
 Status search_command_verify(const SearchCommand *command, Error *error) {
     if (!call_flag(command->call, "verify")) {
         return STATUS_DONE;
@@ -319,8 +271,8 @@ static Status finish(SearchCommand *command, const char *route, const char *key,
     add_fields(command, key, written && !command->output_is_scratch);
     Status status = written ? search_command_verify(command, error) : STATUS_DONE;
     if (status == STATUS_DONE && result->end != SEARCH_FOUND) {
-        error_set(error, "the search ended after %u frames: %s. %s", result->depth, what_ended_it(result),
-                  advice(command));
+        error_set(error, "the search ended after %u frames: %s. %s", result->depth,
+                  search_command_what_ended_it(result), advice(command));
         if (command->why) {
             error_set(error, "%s", command->why);
         }

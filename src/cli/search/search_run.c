@@ -39,7 +39,10 @@ const Option search_options[] = {
 static void show_progress(void *context, const SearchProgress *progress) {
     SearchCommand *command = context;
     const double now = system_seconds();
-    if (now < command->shown_at + PROGRESS_SECONDS) {
+    if (call_flag(command->call, "report")) {
+        search_command_log(command, progress);
+    }
+    if (!command->is_watched || now < command->shown_at + PROGRESS_SECONDS) {
         return;
     }
     const uint64_t earlier = progress->steps >= command->shown.steps ? command->shown.steps : 0;
@@ -91,7 +94,8 @@ static bool read_options(SearchCommand *command, SearchOptions *options, Error *
     const Call *call = command->call;
     const bool leads = !options->cluster || options->cluster->rank == 0;
     options->interrupted = interrupt_seen;
-    options->watch = leads && system_is_terminal(stderr) ? show_progress : NULL;
+    command->is_watched = system_is_terminal(stderr);
+    options->watch = leads && (command->is_watched || call_flag(call, "report")) ? show_progress : NULL;
     options->watch_context = command;
     options->checkpoint = call_text(call, "checkpoint");
     options->resume = call_flag(call, "resume");

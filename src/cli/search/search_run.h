@@ -35,6 +35,10 @@ typedef struct {
     const char *why;     // no route was found, in place of the usual reason and advice
     Report report;
 
+    ReportLog log;        // kept only for --report
+    uint32_t best_frames; // of the best route so far, if the search's progress does not tell it
+
+    bool is_watched; // on a terminal
     bool shows_progress;
     double shown_at;
     SearchProgress shown;
@@ -63,12 +67,17 @@ bool search_command_check_output(const SearchCommand *command, const char *path,
 void search_command_clear_progress(SearchCommand *command);
 // Prints what the user should know about the search and the movie that was written.
 void search_command_warn(const SearchCommand *command);
+// Why a search that found no route has ended.
+const char *search_command_what_ended_it(const SearchResult *result);
 // The last two lines of an outcome. `frames` are those of the output, after the start movie's.
 void search_command_print_effort(const SearchCommand *command);
 void search_command_print_written(const SearchCommand *command, size_t frames);
 // What to tell a user who has interrupted the search.
 const char *search_command_resume_advice(const SearchCommand *command);
-// Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero.
-bool search_command_report(const SearchCommand *command, Report report, Error *error);
+// Adds the search's progress to the report's charts.
+void search_command_log(SearchCommand *command, const SearchProgress *progress);
+// Serves --report. `report` holds what only the command knows, such as an old movie, and may be all zero. Its
+// `ending` is what to say after "because" if the search ran to its own end.
+bool search_command_report(SearchCommand *command, Report report, Error *error);
 // Serves --verify, for the movie that has been written. STATUS_NO is a desync.
 Status search_command_verify(const SearchCommand *command, Error *error);

@@ -29,17 +29,27 @@ function decodeRun(run) {
   };
 }
 
-// The gains that were reported are exact, so they win over those read off the routes.
-function decodeLeads() {
-  if (!route || data.gains.length === 0) return decodeSeries(data.leads);
-  const steps = route.x.map(() => 0);
-  for (const [frame, gained] of data.gains) steps[clamp(frame - data.first, 0, steps.length - 1)] += gained;
-  let lead = 0;
-  return steps.map(step => lead += step);
+// For each index of the new movie, the index at which the old one was in the same place. It never goes back.
+function matchIndexes() {
+  let reached = 0;
+  return leads.map((lead, index) => reached = clamp(index + lead, reached, old.x.length - 1));
+}
+
+// The first index of an ascending list whose value is at least `wanted`, or else the last.
+function firstReaching(list, wanted) {
+  let low = 0;
+  for (let high = list.length - 1; low < high;) {
+    const middle = (low + high) >> 1;
+    if (list[middle] < wanted) low = middle + 1; else high = middle;
+  }
+  return low;
 }
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const data = JSON.parse(document.getElementById("data").textContent);
 const route = decodeRun(data.route);
-const old = decodeRun(data.old);
-const leads = decodeLeads();
+const old = route && decodeRun(data.old);
+const leads = decodeSeries(data.leads);
+const oldIndexes = old ? matchIndexes() : [];
+const lastIndex = route ? route.x.length - 1 : 0;
+const gains = route ? data.gains.map(([frame, gained]) => ({index: clamp(frame - data.first, 0, lastIndex), gained})) : [];
