@@ -11,9 +11,10 @@
 enum { PROFILE_VERSION = 1, STAGE_LIMIT = 4096, RANGE_LIMIT = 65536, USUAL_COAST_FRAMES = 600 };
 
 static const char *const profile_fields[] = {
-    "version",  "rom",       "start", "symbols", "emulator",   "core",     "core_options", "keys",   "vars",
-    "inputs",   "goal",      "fail",  "score",   "stages",     "position", "state",        "ignore", "moves",
-    "strategy", "objective", "coast", "width",   "max_frames", "seed",     "level",        NULL};
+    "version",  "rom",        "start",  "symbols", "emulator", "core",      "core_options",
+    "keys",     "vars",       "inputs", "goal",    "fail",     "score",     "stages",
+    "position", "state",      "ignore", "moves",   "strategy", "objective", "coast",
+    "width",    "max_frames", "seed",   "level",   "progress", NULL};
 
 // A list of one may be written without its braces.
 typedef struct {
@@ -281,7 +282,8 @@ static bool is_among(const char *name, const char *const *names) {
 // With `goal_only` it leaves out the fields that only guide the search.
 static uint64_t fingerprint(const Profile *profile, bool goal_only) {
     static const char *const paths[] = {"rom", "start", "core", "symbols", NULL};
-    static const char *const guides[] = {"position", "state", "ignore", "strategy", "width", "seed", NULL};
+    static const char *const guides[] = {"position", "progress", "state", "ignore",
+                                         "strategy", "width",    "seed",  NULL};
     static const char *const guides_to_a_goal[] = {"score", "max_frames", NULL};
     uint64_t hash = 0;
     for (size_t i = 0; i < profile->root->field_count; i++) {
@@ -315,6 +317,7 @@ Profile *profile_from_script(Script *script, const Symbols *symbols, Error *erro
         !read_inputs(profile, error) || !read_stages(profile, error) || !read_position(profile, error) ||
         !script_expr(script_field(root, "level"), profile->scope, &profile->level, error) ||
         !read_ranges(profile, "state", &profile->state, error) ||
+        !read_ranges(profile, "progress", &profile->progress, error) ||
         !read_ranges(profile, "ignore", &profile->ignore, error) || !read_settings(profile, error)) {
         profile_free(profile);
         return NULL;
@@ -361,6 +364,7 @@ void profile_free(Profile *profile) {
     free(profile->stages);
     free(profile->state.items);
     free(profile->ignore.items);
+    free(profile->progress.items);
     free(profile->rom);
     free(profile->start);
     expr_scope_free(profile->scope);

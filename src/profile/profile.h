@@ -61,9 +61,10 @@ typedef struct {
 
     Expr *position[PROFILE_POSITION_LIMIT];
     size_t position_count;
-    Expr *level;          // a value that changes when a level is finished; NULL if absent
-    AddressRanges state;  // none if the field is absent
-    AddressRanges ignore; // bytes that never tell states apart
+    Expr *level;            // a value that changes when a level is finished; NULL if absent
+    AddressRanges state;    // none if the field is absent
+    AddressRanges ignore;   // bytes that never tell states apart
+    AddressRanges progress; // bytes that mark it
 
     Objective objective;
     uint32_t coast_frames; // how long the game may coast, for OBJECTIVE_LAST_INPUT

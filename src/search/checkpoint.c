@@ -82,6 +82,13 @@ bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, 
     return ready;
 }
 
+bool checkpoint_exists(const CheckpointName *name) {
+    char *path = path_of(name, &(Error){0});
+    const bool exists = path && file_exists(path);
+    free(path);
+    return exists;
+}
+
 bool checkpoint_discard(const CheckpointName *name, Error *error) {
     char *path = path_of(name, error);
     const bool gone =

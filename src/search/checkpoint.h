@@ -33,6 +33,7 @@ typedef struct {
 // `resume` is false. `*present` says whether there is one to read.
 bool checkpoint_prepare(const CheckpointName *name, bool resume, bool *present, Error *error);
 
+bool checkpoint_exists(const CheckpointName *name);
 // Deletes the file, if it is there.
 bool checkpoint_discard(const CheckpointName *name, Error *error);
 

@@ -17,12 +17,20 @@ typedef struct {
     const Input *inputs; // that each lane was stepped on; of no use at depth 0
     LaneSet polled;      // as StepResult.polled
     LaneSet active;
-    uint32_t depth; // frames since the start, this one included; 0 for the start state itself
+    uint32_t depth;         // frames since the start, this one included; 0 for the start state itself
+    const uint32_t *depths; // if the lanes differ in that, one for each; otherwise NULL
 
     // These arrive as the parent's and are kept with the child. The stage is part of the state's key, and a
-    // later stage beats any score. The carried word is the evaluator's own.
+    // later stage beats any score. The carried word is the evaluator's own, except under the auto strategy.
     uint16_t stage[LANES_LIMIT];
     uint64_t carried[LANES_LIMIT];
+    // The parent's answers, from a beam, if the evaluator reads them.
+    struct {
+        int32_t score[LANES_LIMIT];
+        int32_t x[LANES_LIMIT];
+        int32_t y[LANES_LIMIT];
+    } parents;
+    int32_t level[LANES_LIMIT]; // filled in by an evaluator that has levels
 
     // These arrive as zero.
     LaneSet goal;
@@ -47,8 +55,30 @@ typedef struct {
 
     bool has_goal; // if not, the result is the best score at max_frames
     bool has_position;
+    bool has_score; // or stages
+    bool has_levels;
     bool reads_depth; // so a state that comes back later is not a repeat
+    bool reads_parents;
 } Evaluator;
+
+// An evaluator that builds on another. It must outlive the evaluator that evaluator_wrap makes of it.
+typedef struct EvaluatorWrapper EvaluatorWrapper;
+
+// Each thread's instance of a wrapper begins with this.
+typedef struct {
+    EvaluatorWrapper *wrapper;
+    void *inner;
+} WrapperInstance;
+
+struct EvaluatorWrapper {
+    const Evaluator *inner;
+    uint32_t first_depth; // the inner evaluator's depth at this one's start
+    size_t instance_size; // 0 if it is only a WrapperInstance; the rest starts as zeros
+    void (*amend)(WrapperInstance *instance, Evaluation *evaluation); // called after the inner evaluator
+    void (*release)(WrapperInstance *instance);                       // may be NULL
+};
+
+Evaluator evaluator_wrap(EvaluatorWrapper *wrapper);
 
 // Clears the evaluation's answers and asks the evaluator, if there is one. A goal is left only in active
 // lanes that did not fail.

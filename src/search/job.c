@@ -13,6 +13,8 @@
 #include "base/warnings.h"
 #include "movie/result.h"
 #include "search/cluster.h"
+#include "search/learn/position.h"
+#include "search/stuck.h"
 
 static bool check_symbol_files(const Profile *profile, const char *output, Error *error) {
     const ScriptValue *field = script_field(profile->root, "symbols");
@@ -157,12 +159,92 @@ SearchOptions job_options_now(const SearchJob *job) {
     return options;
 }
 
-bool job_search(SearchJob *job, Error *error) {
-    if (!task_check(&job->task, error)) {
+// On a slow machine, a user's score gives a route long before exploring would.
+static SearchStrategy default_strategy(const SearchJob *job) {
+    const Evaluator *evaluator = &job->task.problem.evaluator;
+    const char *folder = job->options.checkpoint;
+    const bool suits_beam = !evaluator->has_goal || (folder && search_has_beam_checkpoint(folder)) ||
+                            (job->task.machine->traits.slow && evaluator->has_score &&
+                             !evaluator->has_levels && job->request.routes == 0);
+    return suits_beam ? SEARCH_BEAM : SEARCH_AUTO;
+}
+
+static bool find_position(SearchJob *job, Error *error) {
+    SearchProblem *problem = &job->task.problem;
+    const PositionQuery query = {problem->start, problem->inputs, problem->input_count, POSITION_PATIENCE};
+    FoundPosition found;
+    if (!position_find(&job->workspace.pool, &query, &found, error) ||
+        !position_adopt(job->profile, &found, error)) {
         return false;
     }
-    const SearchOptions options = job_options_now(job);
+    job->found_position = position_is_found(&found);
+    problem->evaluator = rules_evaluator(&job->task.rules);
+    return true;
+}
+
+static bool save_level(void *job, const SearchResult *so_far, Error *error) {
+    return job_save(job, so_far, error);
+}
+
+static bool run_task(SearchJob *job, Error *error) {
+    SearchOptions options = job_options_now(job);
+    options.save = save_level;
+    options.save_context = job;
     return task_search(&job->task, &options, !job->request.full_key, &job->result, &job->key, error);
+}
+
+// A stage that cannot be passed must not keep the search from the goal.
+static bool run_without_stages(SearchJob *job, Error *error) {
+    SearchProblem *problem = &job->task.problem;
+    const SearchResult staged = job->result;
+    const KeyReport staged_key = job->key;
+    const char *checkpoint = job->options.checkpoint;
+    problem->start_stage = (uint16_t)(job->profile->stage_count - 1);
+    job->options.checkpoint = NULL;
+    job->result = (SearchResult){0};
+    const bool ran = run_task(job, error);
+    job->options.checkpoint = checkpoint;
+    SearchResult unused = staged;
+    if (ran && job->result.end == SEARCH_FOUND) {
+        warnings_add(
+            &job->game->warnings, job->request.profile,
+            "the search did not get past stage %u; this route goes to the last goal without the stages",
+            staged.route.stage + 1);
+    } else {
+        problem->start_stage = 0;
+        unused = job->result;
+        job->result = staged;
+        job->key = staged_key;
+    }
+    job->result.steps += unused.steps;
+    search_result_free(&unused);
+    return ran;
+}
+
+bool job_search(SearchJob *job, Error *error) {
+    SearchProblem *problem = &job->task.problem;
+    SearchResult *result = &job->result;
+    problem->strategy = job->profile->strategy ? problem->strategy : default_strategy(job);
+    problem->other_routes = MAX(job->request.routes, 1) - 1;
+    const bool is_auto = problem->strategy == SEARCH_AUTO;
+    if (!is_auto && problem->other_routes > 0) {
+        return FAIL(error, "--routes needs a 'goal' and the auto strategy");
+    }
+    if (!task_check(&job->task, error) ||
+        (is_auto && !problem->evaluator.has_position && !find_position(job, error)) ||
+        !run_task(job, error)) {
+        return false;
+    }
+    const bool is_stuck =
+        result->end != SEARCH_FOUND && result->end != SEARCH_INTERRUPTED && result->end != SEARCH_OUT_OF_TIME;
+    if (is_auto && is_stuck && !job->saved && result->route.stage + 1 < job->profile->stage_count &&
+        !run_without_stages(job, error)) {
+        return false;
+    }
+    // Exploring keeps only the shortest way to each place, so its routes have no idle end.
+    const bool has_explored = problem->strategy == SEARCH_EXPLORE || (is_auto && result->dropped);
+    return result->end == SEARCH_FOUND || !problem->evaluator.has_goal || has_explored ||
+           stuck_cut_route(&job->task, &result->route, error);
 }
 
 bool job_leads(const SearchJob *job) {

@@ -18,8 +18,9 @@ typedef struct {
     GameRequest game;           // the profile gives what this leaves out; `movie` is the start movie
     const char *whole;          // a movie to improve: the game is its own, cut where the start movie ends
     uint32_t width;
-    bool full_key;  // do not infer a smaller state key
-    bool keep_best; // write the way to the best state, even if the goal is not reached
+    uint32_t routes; // how many to seek
+    bool full_key;   // do not infer a smaller state key
+    bool keep_best;  // write the way to the best state, even if the goal is not reached
     SearchOptions options;
 } JobRequest;
 
@@ -35,6 +36,7 @@ typedef struct {
     SearchOptions options; // the request's, with the workspace's pool
     SearchResult result;
     KeyReport key;
+    bool found_position; // the profile had none, and has been given this one
     char *output; // where the movie goes. job_write changes it if an unfinished route must go beside it
     char *saved;  // where job_save writes; NULL until it has
     bool written;
@@ -45,7 +47,8 @@ typedef struct {
 bool job_open(SearchJob *job, const JobRequest *request, Error *error);
 void job_close(SearchJob *job);
 
-// Searches frame by frame, into job->result. False only for an error.
+// Searches frame by frame, into job->result. False only for an error. If the profile names no strategy, it
+// chooses one. A route that does not reach the goal ends at its last progress.
 bool job_search(SearchJob *job, Error *error);
 // Writes the route so far as an unfinished one, in the place of what the last call wrote. job_write replaces
 // or removes that file.

@@ -8,6 +8,7 @@
 typedef struct {
     const Rules *rules;
     ExprValue frame;
+    int32_t frames[LANES_LIMIT];
     ExprContext context;
 } Instance;
 
@@ -22,7 +23,7 @@ static void *open_instance(void *context, Machine *machine, Error *error) {
 }
 
 static const ExprContext *at_depth(Instance *instance, uint32_t depth) {
-    instance->frame.all = (int32_t)(instance->rules->first_frame + depth) - 1;
+    instance->frame = (ExprValue){.all = (int32_t)(instance->rules->first_frame + depth) - 1};
     return &instance->context;
 }
 
@@ -102,8 +103,21 @@ static void evaluate(void *opened, Evaluation *evaluation) {
         return;
     }
     const ExprContext *context = at_depth(instance, evaluation->depth);
+    for (uint32_t lane = 0; evaluation->depths && lane < LANES_LIMIT; lane++) {
+        instance->frames[lane] = (int32_t)(instance->rules->first_frame + evaluation->depths[lane]) - 1;
+        instance->frame.lanes = instance->frames;
+    }
     rules_test(profile, context, evaluation);
+    for (LaneSet left = instance->rules->fails ? evaluation->failed : 0; left;) {
+        const uint16_t stage = evaluation->stage[__builtin_ctzll(left)];
+        const LaneSet lanes = lanes_in_stage(evaluation, stage) & left;
+        fail_counts_add(instance->rules->fails, stage, lanes, context);
+        left &= ~lanes;
+    }
     locate(profile, context, evaluation);
+    if (profile->level) {
+        expr_run(profile->level, context, evaluation->level);
+    }
 }
 
 static void allow(void *opened, uint32_t depth, LaneSet active, LaneSet *allowed) {
@@ -127,7 +141,9 @@ Evaluator rules_evaluator(const Rules *rules) {
                         .close = free,
                         .evaluate = evaluate,
                         .has_goal = profile->objective != OBJECTIVE_SCORE,
-                        .has_position = profile->position_count > 0};
+                        .has_position = profile->position_count > 0,
+                        .has_score = profile->stage_count > 1 || profile->stages->score,
+                        .has_levels = profile->level != NULL};
     for (size_t i = 0; i < profile->input_count; i++) {
         result.allow = profile->inputs[i].when ? allow : result.allow;
         result.reads_depth |= reads_frame(profile->inputs[i].when);

@@ -15,6 +15,11 @@ uint64_t search_budget(const SearchOptions *options) {
     return (options->memory - SEARCH_PROGRAM_MEMORY) / 4 * 3;
 }
 
+uint32_t search_default_width(const SearchOptions *options) {
+    enum { BYTES_A_STATE = 64 << 10 };
+    return (uint32_t)MIN(options->memory / BYTES_A_STATE, SEARCH_WIDTH_LIMIT);
+}
+
 void search_log_add(SearchLog *log, const SearchProgress *progress) {
     log->spacing = MAX(log->spacing, 1);
     if (log->count == SEARCH_LOG_SIZE) {
@@ -51,15 +56,29 @@ void search_evaluate_start(const SearchProblem *problem, Worker *worker, Evaluat
 static bool run_strategy(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
                          Error *error) {
     WorkerPool *pool = options->pool;
+    SearchProblem keyed = *problem;
     uint8_t *roles = problem->roles ? NULL : memory_new(pool->state_size, 1, error);
-    const bool ran =
-        (problem->roles || (roles && machine_roles(pool->workers->machine, problem->start, roles, error))) &&
-        pool_bind(pool, &problem->evaluator, problem->roles ? problem->roles : roles, error) &&
-        (problem->strategy == SEARCH_EXPLORE ? explore_search : beam_search)(problem, options, result, error);
-    pool_describe(pool, result);
+    keyed.roles = problem->roles ? problem->roles : roles;
+    bool ran =
+        problem->roles || (roles && machine_roles(pool->workers->machine, problem->start, roles, error));
+    if (problem->strategy == SEARCH_AUTO) {
+        ran = ran && auto_search(&keyed, options, result, error);
+    } else {
+        ran = ran && pool_bind(pool, &problem->evaluator, keyed.roles, error) &&
+              (problem->strategy == SEARCH_EXPLORE ? explore_search : beam_search)(&keyed, options, result,
+                                                                                   error);
+        pool_describe(pool, result);
+    }
     pool_unbind(pool);
     free(roles);
     return ran;
+}
+
+static void end_at_last_input(Route *route) {
+    while (route->frames > 0 && route->inputs[route->frames - 1] == 0) {
+        route->frames--;
+        route->coast++;
+    }
 }
 
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
@@ -87,11 +106,11 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
     if (!ran) {
         return false;
     }
-    Route *route = &result->route;
-    while (problem->coast > 0 && result->end == SEARCH_FOUND && route->frames > 0 &&
-           route->inputs[route->frames - 1] == 0) {
-        route->frames--;
-        route->coast++;
+    if (problem->coast > 0 && result->end == SEARCH_FOUND) {
+        end_at_last_input(&result->route);
+        for (uint32_t i = 0; i < result->other_count; i++) {
+            end_at_last_input(&result->others[i].route);
+        }
     }
     result->seconds = system_seconds() - began;
     result->bytes_sent = cluster_sum(settled.cluster, settled.cluster->bytes_sent);
@@ -101,6 +120,14 @@ bool search_run(const SearchProblem *problem, const SearchOptions *options, Sear
 void search_result_free(SearchResult *result) {
     free(result->route.inputs);
     result->route = (Route){0};
+    for (uint32_t i = 0; i < result->other_count; i++) {
+        free(result->others[i].route.inputs);
+    }
+    free(result->others);
+    free(result->findings);
+    result->others = NULL;
+    result->other_count = 0;
+    result->findings = NULL;
 }
 
 void search_note_unsaved(SearchResult *result, const Error *error) {

@@ -18,7 +18,7 @@ enum {
 
 #define SEARCH_DEFAULT_MEMORY ((uint64_t)1 << 30)
 
-typedef enum { SEARCH_BEAM, SEARCH_EXHAUSTIVE, SEARCH_EXPLORE } SearchStrategy;
+typedef enum { SEARCH_BEAM, SEARCH_EXHAUSTIVE, SEARCH_EXPLORE, SEARCH_AUTO } SearchStrategy;
 
 typedef struct {
     const MachineSpec *spec;
@@ -29,6 +29,7 @@ typedef struct {
     // A RowRole for each row: two states are the same if they agree on all rows but the ROLE_HIDDEN ones.
     // NULL asks the machine, which takes as long as a small search.
     const uint8_t *roles;
+    const uint8_t *progress; // for each row, whether the user says that it marks progress; may be NULL
     const Input *inputs;
     uint32_t input_count;
     Evaluator evaluator;
@@ -38,7 +39,8 @@ typedef struct {
     uint32_t max_frames; // 0 for none
     // If not 0, the aim is the earliest last input, with up to this many blank frames from it to the goal.
     uint32_t coast;
-    uint64_t seed; // for exploring
+    uint64_t seed;         // for exploring
+    uint32_t other_routes; // how many to seek besides the best, for the auto strategy
 
     // The line of states that these inputs lead to is never dropped, so the result is never worse.
     const Input *reference;
@@ -59,8 +61,15 @@ typedef struct {
     uint64_t steps;
     uint64_t memory; // bytes in use, by the search's own count
     double seconds;
+
+    // From the auto strategy.
+    uint32_t best_frames;  // of the best route to the goal; 0 until there is one
+    uint32_t level;        // from 1, if the problem has levels
+    uint32_t level_frames; // of the best route through that level
+    uint32_t pass;         // 0 while it seeks a first route
 } SearchProgress;
 
+typedef struct SearchResult SearchResult;
 typedef struct Cluster Cluster;
 typedef struct WorkerPool WorkerPool;
 
@@ -72,7 +81,9 @@ typedef struct {
     uint32_t lanes;
     uint64_t memory; // for the whole process, or for all ranks together
     double seconds;
-    bool one_pass; // with `seconds`: no narrow passes first, but one that is paced to reach max_frames
+    bool one_pass;      // with `seconds`: no narrow passes first, but one that is paced to reach max_frames
+    uint32_t patience;  // frames without a better score, after which a beam gives up
+    uint64_t max_steps; // a pass gives up before it would try more than this many inputs in all
     const char *checkpoint; // a folder
     double checkpoint_every;
     bool resume;
@@ -82,6 +93,9 @@ typedef struct {
     // Called between frames, on the caller's thread.
     void (*watch)(void *context, const SearchProgress *progress);
     void *watch_context;
+    // Called with the route so far, each time that a level is finished. A failure does not stop the search.
+    bool (*save)(void *context, const SearchResult *so_far, Error *error);
+    void *save_context;
 } SearchOptions;
 
 static inline uint64_t search_memory(const SearchOptions *options) {
@@ -116,7 +130,23 @@ typedef struct {
     uint32_t spacing;
 } SearchLog;
 
+enum { OTHER_ROUTE_LIMIT = 63, OTHER_ROUTE_ROWS = 4 };
+
+// A way to the goal that leaves another state behind than the best route does.
 typedef struct {
+    Route route;
+    uint32_t differences;            // bytes of that state
+    uint32_t rows[OTHER_ROUTE_ROWS]; // the first of them
+} OtherRoute;
+
+// What the auto strategy has found out about a byte, as bits.
+typedef enum {
+    BYTE_MARKS_PROGRESS = 1,
+    BYTE_STEERS = 2,      // another value in it takes the player elsewhere
+    BYTE_MAKES_TWINS = 4, // it often differs between states that play alike
+} ByteFinding;
+
+struct SearchResult {
     SearchEnd end;
     Route route;      // unless found, the way to the best state so far
     bool shortest;    // found, and no state was dropped
@@ -136,7 +166,14 @@ typedef struct {
     Error crash;  // why the emulator itself died, if it did
     Error mishap; // what went wrong without costing the route, such as a checkpoint that was not written
     SearchLog log;
-} SearchResult;
+
+    // From the auto strategy.
+    uint32_t passes;
+    uint32_t levels;   // that the route finishes
+    uint8_t *findings; // ByteFindings, by row
+    OtherRoute *others;
+    uint32_t other_count;
+};
 
 // False only for an error: a search that finds nothing has still run. Free the result either way.
 bool search_run(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
@@ -148,6 +185,8 @@ void search_result_free(SearchResult *result);
 void search_note_unsaved(SearchResult *result, const Error *error);
 bool search_note_cut_short(SearchResult *result, const Error *error);
 
+// Whether the folder has a checkpoint of the beam or the exhaustive strategy.
+bool search_has_beam_checkpoint(const char *folder);
 // Deletes a beam's checkpoint, if the folder has one, to make way for that of another problem.
 bool search_discard_checkpoint(const char *folder, Error *error);
 

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "movie/result.h"
 
-const char *const search_strategy_names[SEARCH_EXPLORE + 1] = {"beam", "exhaustive", "explore"};
+const char *const search_strategy_names[SEARCH_AUTO + 1] = {"beam", "exhaustive", "explore", "auto"};
 
 static bool mark_ranges(const SearchTask *task, const char *field, AddressRanges ranges, uint8_t *marks,
                         Error *error) {
@@ -76,15 +76,21 @@ bool task_open(SearchTask *task, const Profile *profile, Workspace *workspace, E
     size_t strategy = SEARCH_BEAM;
     if ((!profile->moves && !script_choice(profile->strategy, search_strategy_names,
                                            COUNT_OF(search_strategy_names), &strategy, error)) ||
-        !read_inputs(task, error) || !choose_key(task, error)) {
+        !read_inputs(task, error) || !choose_key(task, error) ||
+        !(task->progress = memory_new(task->machine->batch.size, 1, error)) ||
+        !mark_ranges(task, "progress", profile->progress, task->progress, error) ||
+        !fail_counts_open(&task->fails, profile, error)) {
         return false;
     }
-    task->rules =
-        (Rules){.profile = profile, .start = task->start, .first_frame = (uint32_t)game->movie.frames};
+    task->rules = (Rules){.profile = profile,
+                          .start = task->start,
+                          .first_frame = (uint32_t)game->movie.frames,
+                          .fails = &task->fails};
     task->problem =
         (SearchProblem){.spec = &game->spec,
                         .start = task->start,
                         .roles = task->roles,
+                        .progress = task->progress,
                         .inputs = task->inputs,
                         .input_count = (uint32_t)profile->input_count,
                         .evaluator = rules_evaluator(&task->rules),
@@ -100,7 +106,9 @@ bool task_open(SearchTask *task, const Profile *profile, Workspace *workspace, E
 void task_close(SearchTask *task) {
     free(task->roles);
     free(task->all_roles);
+    free(task->progress);
     free(task->inputs);
+    fail_counts_close(&task->fails);
     *task = (SearchTask){0};
 }
 

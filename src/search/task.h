@@ -4,7 +4,7 @@
 #include "search/rules.h"
 #include "search/workspace.h"
 
-extern const char *const search_strategy_names[SEARCH_EXPLORE + 1];
+extern const char *const search_strategy_names[SEARCH_AUTO + 1];
 
 // It points into itself, so it must not be moved.
 typedef struct {
@@ -15,7 +15,9 @@ typedef struct {
     uint8_t *start;
     uint8_t *roles;
     uint8_t *all_roles; // the key that loses nothing
+    uint8_t *progress;
     Input *inputs;
+    FailCounts fails;
     Rules rules;
     SearchProblem problem; // the caller may adjust it, and must then mix what it changed into the fingerprint
 } SearchTask;

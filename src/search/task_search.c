@@ -11,7 +11,7 @@
 // trials would outlast most searches.
 static bool can_infer(const SearchTask *task) {
     const SearchProblem *problem = &task->problem;
-    const bool gains = problem->strategy == SEARCH_BEAM ||
+    const bool gains = problem->strategy == SEARCH_BEAM || problem->strategy == SEARCH_AUTO ||
                        (problem->strategy == SEARCH_EXPLORE && !problem->evaluator.has_position);
     return gains && task->profile->state.count == 0 && !task->machine->traits.slow;
 }

@@ -60,7 +60,7 @@ static void threads_and_lanes_change_nothing(void **state) {
 
 static void a_checkpoint_is_for_one_key(void **state) {
     (void)state;
-    search(NEAR_GOAL, "--checkpoint saved --checkpoint-every 0.000001s");
+    search(NEAR_GOAL ", strategy = 'beam'", "--checkpoint saved --checkpoint-every 0.000001s");
     assert_says(0, "best found", "frameshave search p.lua -o route.fm2 --checkpoint saved --resume");
     assert_says(2, "saved", "frameshave search p.lua -o route.fm2 --checkpoint saved --resume --full-key");
 }

@@ -81,7 +81,7 @@ static void options_and_keys_come_from_the_profile(void **state) {
     (void)state;
     write_mock_profile("", "core_options = { mock_speed = 2, host_system = 'SNES' }, keys = { 'LeftShift' },"
                            "inputs = { 'Right+P2 X', 'Key LeftShift' }, goal = 'u8[0x7E0001] == 4 and "
-                           "u8[0x7E0007] == 2', max_frames = 8");
+                           "u8[0x7E0007] == 2', max_frames = 8, strategy = 'beam'");
     assert_int_equal(json_field(shell_json(SEARCH "-o out.bk2"), "frames"), 4);
     assert_int_equal(shell("frameshave convert out.bk2 out.txt").status, 0);
     assert_contains((const char *)read_bytes("out.txt").data,

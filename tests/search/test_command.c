@@ -8,12 +8,6 @@
 
 static const char endless[] = "goal = false, score = 'x', state = false, max_frames = 1000000";
 
-static int64_t watched(const char *movie, const char *expression, int64_t frames) {
-    const json_t *result = shell_json("frameshave play demo.nes %s --frames %d --watch '%s' --json", movie,
-                                      (int)frames, expression);
-    return json_integer_value(json_array_get(json_object_get(result, "watch"), 0));
-}
-
 static void the_movie_reaches_the_goal_on_its_last_frame_at_any_width(void **state) {
     (void)state;
     write_profile("gem", "");
@@ -110,7 +104,7 @@ static void a_failure_says_why_and_writes_nothing(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"fail = 'frame > 9'", "every state failed"},
-        {"inputs = { 'Left' }", "ran out of new states. No route exists"},
+        {"inputs = { 'Left' }", "ran out of new states. The goal is unreachable with these inputs"},
         {"max_frames = 12", "reached 'max_frames'"},
         {"max_frames = 40, position = false, width = 2", "add a 'position'"},
         {"strategy = 'exhaustive', state = false, goal = 'gems == 3'", "Raise --memory"},

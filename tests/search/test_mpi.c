@@ -24,6 +24,16 @@ static void ranks_find_the_route_of_one_process(void **state) {
     assert_same_inputs("alone.fm2", "three.fm2");
 }
 
+static void ranks_find_their_own_way_as_one_process_does(void **state) {
+    (void)state;
+    mpi_require();
+    write_profile("auto", "strategy = false, goal = 'gems == 2', level = 'gems'");
+    shell_json("frameshave search auto.lua -o auto.fm2 --json");
+    shell_json(MPIRUN
+               " -n 2 frameshave-mpi search auto.lua -o auto-two.fm2 --threads 1 --checkpoint auto --json");
+    assert_same_inputs("auto.fm2", "auto-two.fm2");
+}
+
 static void ranks_with_different_profiles_refuse_to_search(void **state) {
     (void)state;
     need_mpi();
@@ -63,6 +73,7 @@ static void a_search_over_tcp_outlives_a_lost_rank(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_find_the_route_of_one_process),
+        cmocka_unit_test(ranks_find_their_own_way_as_one_process_does),
         cmocka_unit_test(ranks_with_different_profiles_refuse_to_search),
         cmocka_unit_test(a_search_over_tcp_outlives_a_lost_rank),
     };

@@ -72,9 +72,9 @@ static void an_unfinished_route_goes_beside_the_file(void **state) {
 static void a_movie_is_kept_unless_the_new_one_is_as_good(void **state) {
     (void)state;
     static const char *const kinds[] = {"fm2", "bk2"};
-    assert_says(0, "", "frameshave demo --files .");
+    write_profile("door", "goal = 'gems == 2', score = 'gems'");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        const char *search = format_text("frameshave search demo.lua --json -o c.%s --width", kinds[i]);
+        const char *search = format_text("frameshave search door.lua --json -o c.%s --width", kinds[i]);
         const int64_t poor = json_field(shell_json("%s 100", search), "frames");
         assert_true(json_field(shell_json("%s 1000", search), "frames") < poor);
         shell_json("%s 1000", search);
@@ -110,7 +110,8 @@ static void what_cannot_be_written_is_found_at_the_start(void **state) {
 
 static void a_failed_checkpoint_does_not_cost_the_route(void **state) {
     (void)state;
-    static const char *const strategies[] = {"width = 3000", "strategy = 'explore', position = false"};
+    static const char *const strategies[] = {"width = 3000", "strategy = 'explore', position = false",
+                                             "strategy = 'auto'"};
     for (size_t i = 0; i < COUNT_OF(strategies); i++) {
         write_profile("saving", strategies[i]);
         assert_says(

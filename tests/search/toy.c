@@ -145,7 +145,7 @@ static void evaluate(void *instance, Evaluation *evaluation) {
         evaluation->score[lane] = toy_score(toy, state);
         evaluation->x[lane] = state[TOY_X];
         evaluation->y[lane] = state[TOY_Y];
-        evaluation->carried[lane] += state[TOY_X];
+        evaluation->carried[lane] += toy->problem.strategy == SEARCH_AUTO ? 0 : state[TOY_X];
     }
 }
 

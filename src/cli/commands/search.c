@@ -2,6 +2,7 @@
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
 #include "cli/search/moves_run.h"
+#include "cli/search/search_findings.h"
 
 static Status run_search(const Call *call, Error *error) {
     SearchCommand command;
@@ -23,7 +24,7 @@ const Command search_commands[] = {
      .most_words = 1,
      .summary = "Find the fastest inputs to a profile's goal",
      .example = "frameshave search demo.lua -o route.fm2",
-     .options = {search_options, moves_options, game_options, symbol_options},
+     .options = {search_options, findings_options, moves_options, game_options, symbol_options},
      .run = run_search},
     {0},
 };

@@ -9,7 +9,7 @@
 #include "base/vectors.h"
 #include "cli/options/game.h"
 #include "cli/options/verify.h"
-#include "cli/search/search_run.h"
+#include "cli/search/search_findings.h"
 #include "search/cluster.h"
 
 static const char *const end_names[] = {
@@ -30,7 +30,7 @@ const char *search_command_what_ended_it(const SearchResult *result) {
     case SEARCH_NO_NEW_STATES:
         return "it ran out of new states";
     case SEARCH_STALLED:
-        return "the best score had long stopped rising";
+        return "it had long stopped making progress";
     case SEARCH_OUT_OF_FRAMES:
         return "it reached 'max_frames'";
     case SEARCH_OUT_OF_MEMORY:
@@ -43,14 +43,19 @@ const char *search_command_what_ended_it(const SearchResult *result) {
 }
 
 static const char *advice_for_dropped_states(const SearchJob *job) {
+    if (job->task.problem.strategy == SEARCH_AUTO) {
+        return "Look at where it got to. Check the 'goal' and 'fail', add 'inputs', or name the bytes that "
+               "mark "
+               "'progress' there.";
+    }
     if (job->task.problem.strategy == SEARCH_EXPLORE) {
-        return "Give it more --time, or a 'position' that shows progress towards the goal.";
+        return "Check the 'goal', or add to 'position' what shows progress towards it.";
     }
     if (!job->task.problem.evaluator.has_position) {
         return "The beam dropped states: add a 'position' so that it spreads out, raise 'width', or "
                "improve the 'score'.";
     }
-    return "The beam dropped states: raise 'width', guide it with 'stages', or try strategy = \"explore\".";
+    return "The beam dropped states: raise 'width', guide it with 'stages', or try strategy = \"auto\".";
 }
 
 const char *search_command_resume_advice(const SearchCommand *command) {
@@ -69,7 +74,7 @@ static const char *advice(const SearchCommand *command) {
                           : "Raise --memory, or list fewer 'inputs'.";
     case SEARCH_OUT_OF_TIME:
         return exhaustive ? "Give it more --time, or use strategy = \"beam\"."
-                          : "Give it more --time, and check the 'goal' and 'score'.";
+                          : "Give it more --time, and check the 'goal'.";
     default:
         break;
     }
@@ -79,10 +84,13 @@ static const char *advice(const SearchCommand *command) {
     if (result->end == SEARCH_OUT_OF_FRAMES) {
         return "No route is that short with these inputs: raise it, or check the 'goal'.";
     }
-    return result->end == SEARCH_ALL_FAILED
-               ? "Check 'fail', or add 'inputs'."
-               : "No route exists with these inputs and this state key: check the 'goal', or add 'inputs' or "
-                 "bytes of 'state'.";
+    if (result->end == SEARCH_ALL_FAILED) {
+        return "The goal is unreachable with these inputs: check 'fail', or add 'inputs'.";
+    }
+    return command->job.profile->state.count > 0 || !command->job.key.has_registers
+               ? "The goal is unreachable with these inputs and this state key: check the 'goal', or add "
+                 "'inputs' or bytes of 'state'."
+               : "The goal is unreachable with these inputs: check the 'goal', or add 'inputs'.";
 }
 
 static void describe_key(const SearchJob *job, Buffer *text) {
@@ -120,8 +128,14 @@ static void describe_route(const SearchJob *job, Buffer *text) {
     const SearchProblem *problem = &job->task.problem;
     const Route *route = &job->result.route;
     if (job->result.end != SEARCH_FOUND) {
-        buffer_format(text, "no route; the best state has a score of %d after %u frames", route->score,
-                      route->frames);
+        buffer_format(text, "no route; the best state comes after %u frames", route->frames);
+        if (problem->evaluator.has_score) {
+            buffer_format(text, " and has a score of %d", route->score);
+        }
+        if (job->result.levels > 0) {
+            buffer_format(text, ", with %u level%s finished", job->result.levels,
+                          job->result.levels > 1 ? "s" : "");
+        }
     } else if (!problem->evaluator.has_goal) {
         buffer_format(text, "a score of %d after %u frames", route->score, route->frames);
     } else if (problem->coast > 0) {
@@ -190,7 +204,8 @@ void search_command_print_written(const SearchCommand *command, size_t frames) {
            job->game->movie.frames + frames, game_timing_name(job->game));
 }
 
-static void print_outcome(const SearchCommand *command, const char *route, const char *key, bool written) {
+static void print_outcome(const SearchCommand *command, const char *route, const char *key, const char *more,
+                          bool written) {
     const SearchJob *job = &command->job;
     const SearchResult *result = &job->result;
     puts(route);
@@ -208,6 +223,7 @@ static void print_outcome(const SearchCommand *command, const char *route, const
                    ? "strategy = \"exhaustive\" can make that a proof"
                    : "the core does not show its registers, so that is no proof");
     }
+    fputs(more, stdout);
     search_command_print_effort(command);
     if (written) {
         search_command_print_written(command, result->route.frames);
@@ -255,15 +271,24 @@ Status search_command_verify(const SearchCommand *command, Error *error) {
     return status;
 }
 
-static Status finish(SearchCommand *command, const char *route, const char *key, Error *error) {
+// The best route is written first, so that nothing else can cost it.
+static bool write_outputs(SearchCommand *command, Buffer *more, Error *error) {
+    SearchJob *job = &command->job;
+    const bool is_stuck =
+        job->result.end != SEARCH_FOUND && job->result.end != SEARCH_INTERRUPTED && !job->profile->moves;
+    search_describe_findings(command, more);
+    return job_write(job, error) && search_write_other_routes(command, more, error) &&
+           (!is_stuck || search_describe_stuck(command, more, error)) &&
+           search_update_profile(command, more, error) && buffer_ok(more, error);
+}
+
+static Status finish(SearchCommand *command, const char *route, const char *key, const char *more,
+                     Error *error) {
     const SearchResult *result = &command->job.result;
-    if (!job_write(&command->job, error)) {
-        return STATUS_BAD_INPUT;
-    }
     const bool written = command->job.written;
     search_command_warn(command);
     if (!command->call->json) {
-        print_outcome(command, route, key, written && !command->output_is_scratch);
+        print_outcome(command, route, key, more, written && !command->output_is_scratch);
     }
     if (!search_command_report(command, command->report, error)) {
         return STATUS_BAD_INPUT;
@@ -289,12 +314,15 @@ Status search_command_finish(SearchCommand *command, Error *error) {
     }
     Buffer route = {0};
     Buffer key = {0};
+    Buffer more = {0};
     describe_route(&command->job, &route);
     describe_key(&command->job, &key);
-    const Status status = buffer_ok(&route, error) && buffer_ok(&key, error)
-                              ? finish(command, buffer_text(&route), buffer_text(&key), error)
-                              : STATUS_BAD_INPUT;
+    const Status status =
+        buffer_ok(&route, error) && buffer_ok(&key, error) && write_outputs(command, &more, error)
+            ? finish(command, buffer_text(&route), buffer_text(&key), buffer_text(&more), error)
+            : STATUS_BAD_INPUT;
     buffer_free(&route);
     buffer_free(&key);
+    buffer_free(&more);
     return status;
 }

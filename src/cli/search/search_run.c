@@ -20,7 +20,7 @@ const Option search_options[] = {
     {"rom", "ROM", "use this ROM, not the profile's", 0},
     {"start", "MOVIE", "start after this movie, not the profile's", 0},
     DEFINE_OPTION,
-    {"width", "N", "keep this many states a frame, whatever the profile says", 0},
+    {"width", "N", "keep at most this many states a frame, whatever the profile says", 0},
     {"time", "T", "size the search to end within this time, such as 90s or 2h", 0},
     {"memory", "SIZE", "use at most this much memory (default 1G)", 0},
     {"threads", "N", "use this many threads (default: one for each core)", 0},
@@ -36,6 +36,20 @@ const Option search_options[] = {
     {0},
 };
 
+static void show_routes(const SearchProgress *progress) {
+    if (progress->best_frames > 0) {
+        fprintf(stderr, "best %u frames  ", progress->best_frames);
+    }
+    if (progress->level > 0) {
+        fprintf(stderr, "level %u: ", progress->level);
+    }
+    if (progress->level_frames == 0) {
+        fputs("no route yet  ", stderr);
+    } else if (progress->level > 0) {
+        fprintf(stderr, "%u  ", progress->level_frames);
+    }
+}
+
 static void show_progress(void *context, const SearchProgress *progress) {
     SearchCommand *command = context;
     const double now = system_seconds();
@@ -46,10 +60,17 @@ static void show_progress(void *context, const SearchProgress *progress) {
         return;
     }
     const uint64_t earlier = progress->steps >= command->shown.steps ? command->shown.steps : 0;
-    fprintf(stderr, "\rframe %u  %llu states  %.2f M steps/s  best score %d", progress->depth,
+    fputc('\r', stderr);
+    if (command->job.task.problem.strategy == SEARCH_AUTO) {
+        show_routes(progress);
+    }
+    fprintf(stderr, "frame %u  %llu states  %.2f M steps/s", progress->depth,
             (unsigned long long)progress->states,
-            (double)(progress->steps - earlier) / (now - command->shown_at) / 1e6, progress->score);
-    if (command->job.profile->stage_count > 1) {
+            (double)(progress->steps - earlier) / (now - command->shown_at) / 1e6);
+    if (progress->pass == 0 && command->job.task.problem.evaluator.has_score) {
+        fprintf(stderr, "  best score %d", progress->score);
+    }
+    if (progress->pass == 0 && command->job.profile->stage_count > 1) {
         fprintf(stderr, " in stage %u of %zu", progress->stage + 1, command->job.profile->stage_count);
     }
     fprintf(stderr, "  %llu MiB\033[K", (unsigned long long)(progress->memory >> 20) + 1);
@@ -117,6 +138,7 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
     const Call *call = command->call;
     const char *report = call_text(call, "report");
     int64_t width = 0;
+    int64_t routes = 0;
     request->game.rom = call_flag(call, "rom") ? call_text(call, "rom") : request->game.rom;
     request->game.movie = call_text(call, "start");
     if (!call_require(call, "output", &request->game.output, error) ||
@@ -125,6 +147,7 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
     }
     request->options.cluster = command->cluster;
     if (!read_options(command, &request->options, error) ||
+        !call_integer(call, "routes", 1, OTHER_ROUTE_LIMIT + 1, &routes, error) ||
         !call_integer(call, "width", 1, SEARCH_WIDTH_LIMIT, &width, error) ||
         !call_symbols(call, NULL, &command->symbols, error) ||
         !call_game_request(call, &request->game, &command->lists, error)) {
@@ -139,6 +162,7 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
     }
     request->symbols = &command->symbols;
     request->width = (uint32_t)width;
+    request->routes = (uint32_t)routes;
     request->full_key = call_flag(call, "full-key");
     request->keep_best = call_flag(call, "keep-best");
     if (report && !path_has_extension(report, ".html") && !path_has_extension(report, ".htm")) {

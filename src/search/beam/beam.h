@@ -149,6 +149,7 @@ typedef struct {
     SearchLog log;
     Frontier frontier;
     uint64_t frontier_number;
+    uint64_t tried;  // the states that have been stepped, times the inputs
     Arena order;     // the frontier's indexes, in the order in which to step them
     uint64_t wasted; // instructions that fuller batches would have saved, up to the last level
     States next;     // the bytes of the next frontier, while those of this one may still be stepped
@@ -253,7 +254,6 @@ void finish_offer(BeamFinish *finish, const BeamNode *node, uint32_t coast);
 bool beam_collect(Beam *beam, Error *error);
 
 // budget.c
-uint32_t budget_default_width(const Beam *beam);
 // For arena_fit.
 size_t budget_slack(const Beam *beam);
 // The scratch space that the greediest step takes for each child.

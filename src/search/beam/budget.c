@@ -8,14 +8,9 @@
 enum { BYTES_A_STATE = sizeof(BeamNode) + sizeof(size_t) + sizeof(uint32_t) + 2 * sizeof(HistoryLink) };
 
 enum {
-    SLACK_SHARE = 64,         // of the budget, for each arena
-    SEEN_SHARE = 4,           // of the budget, at most
-    BYTES_A_WIDTH = 64 << 10, // of memory, for each state of the default width
+    SLACK_SHARE = 64, // of the budget, for each arena
+    SEEN_SHARE = 4,   // of the budget, at most
 };
-
-uint32_t budget_default_width(const Beam *beam) {
-    return (uint32_t)MIN(beam->options->memory / BYTES_A_WIDTH, SEARCH_WIDTH_LIMIT);
-}
 
 size_t budget_slack(const Beam *beam) {
     return beam->budget / SLACK_SHARE / beam->cluster->ranks;

@@ -34,6 +34,12 @@ static LaneSet step(Beam *beam, Worker *worker, const JobBatch *job_batch, Evalu
         evaluation->carried[lane] = nodes[job_batch->parents[lane]].carried;
         __builtin_prefetch(&children_nodes(beam)[job_batch->jobs[lane]], 1, 2);
     }
+    for (uint32_t lane = 0; beam->problem->evaluator.reads_parents && lane < job_batch->count; lane++) {
+        const BeamNode *parent = &nodes[job_batch->parents[lane]];
+        evaluation->parents.score[lane] = parent->score;
+        evaluation->parents.x[lane] = parent->x;
+        evaluation->parents.y[lane] = parent->y;
+    }
     evaluation->active = lanes_first(job_batch->count);
     evaluation->depth = beam->pass.depth + 1;
     Input inputs[LANES_LIMIT] = {0};

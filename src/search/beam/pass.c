@@ -118,7 +118,10 @@ static bool ends_before_level(const Beam *beam, SearchEnd *end) {
     if (plan_deadline(beam) > 0 && beam->now > plan_deadline(beam)) {
         return ends_as(end, SEARCH_OUT_OF_TIME);
     }
-    return plan_is_stalled(beam) && ends_as(end, SEARCH_STALLED);
+    const uint64_t max_steps = beam->options->max_steps;
+    const bool overruns =
+        max_steps > 0 && beam->tried + beam->frontier.total * beam->problem->input_count > max_steps;
+    return (overruns || plan_is_stalled(beam)) && ends_as(end, SEARCH_STALLED);
 }
 
 static bool ends_after_steps(Beam *beam, SearchEnd *end) {
@@ -166,6 +169,7 @@ static bool run_level(Beam *beam, bool *over, SearchEnd *end, uint32_t *depth, E
     if (*over) {
         return true;
     }
+    beam->tried += beam->frontier.total * beam->problem->input_count;
     if (!beam_regroup(beam, error) || !beam_expand(beam, error)) {
         return false;
     }

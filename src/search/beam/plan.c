@@ -5,10 +5,10 @@
 // out. For the last-input objective, one more pass goes over the end of the best route, coasting as it goes.
 #include "base/memory.h"
 #include "search/beam/beam.h"
+#include "search/strategies.h"
 
 enum {
-    STALL_FRAMES = 3600,      // without a better score, after which a search with no other limit gives up
-    EARLY_STALL_FRAMES = 240, // the same for the first pass, if there is time for a wider one
+    EARLY_STALL_FRAMES = 240, // the patience of the first pass, if there is time for a wider one
     RUN_UP_FRAMES = 120,      // searched afresh before the first frame that may be the last input
     FIRST_WIDTH = 64,
     SLOW_FIRST_WIDTH = 4,
@@ -33,7 +33,7 @@ static uint32_t widest(const Beam *beam) {
     if (beam->problem->width > 0) {
         return beam->problem->width;
     }
-    return is_timed(beam) ? SEARCH_WIDTH_LIMIT : budget_default_width(beam);
+    return is_timed(beam) ? SEARCH_WIDTH_LIMIT : search_default_width(beam->options);
 }
 
 static uint32_t deepest(const Beam *beam) {
@@ -56,7 +56,7 @@ void plan_first(Beam *beam) {
     beam->pass = (BeamPass){.width = is_timed(beam) && !one_pass ? first_width : widest(beam),
                             .frame_limit = deepest(beam)};
     if (is_timed(beam) && (one_pass || !beam->problem->evaluator.has_goal)) {
-        beam->pass.horizon = deepest(beam);
+        beam->pass.horizon = beam->problem->max_frames;
         beam->pass.least_width = one_pass ? MAX(first_width / 4, 2) : 1;
     }
 }
@@ -107,11 +107,14 @@ bool plan_is_stalled(const Beam *beam) {
     if (!beam->problem->evaluator.has_goal || pass->depth < beam_reference(beam).frames || has_route(beam)) {
         return false;
     }
+    if (beam->options->patience > 0) {
+        return idle >= beam->options->patience && pass->dropped;
+    }
     if (is_timed(beam)) {
         return idle >= EARLY_STALL_FRAMES * (pass->number + 1) && can_widen(beam) &&
                passes_left(beam) >= 2 * RETRY_GROWTH;
     }
-    return idle >= STALL_FRAMES && pass->dropped && beam->problem->max_frames == 0;
+    return idle >= BEAM_PATIENCE && pass->dropped && beam->problem->max_frames == 0;
 }
 
 static BeamPass following(const Beam *beam, double width) {

@@ -95,6 +95,10 @@ bool search_discard_checkpoint(const char *folder, Error *error) {
     return checkpoint_discard(&(CheckpointName){.folder = folder, .kind = kind}, error);
 }
 
+bool search_has_beam_checkpoint(const char *folder) {
+    return checkpoint_exists(&(CheckpointName){.folder = folder, .kind = kind});
+}
+
 static void write_log(CheckpointWriter *writer, const SearchLog *log) {
     for (size_t i = 0; i < LOG_SAMPLES; i++) {
         checkpoint_write_fields(writer, sample_fields, &log->samples[i]);

@@ -18,6 +18,19 @@ bool cell_beats(const Cell *a, const Cell *b) {
     return a->score != b->score ? a->score > b->score : a->frames < b->frames;
 }
 
+bool cell_route(const Cell *cell, const SearchProblem *problem, Route *route, Error *error) {
+    *route = (Route){.inputs = memory_new(cell->frames, sizeof(Input), error),
+                     .stage = cell->stage,
+                     .score = cell->score,
+                     .carried = cell->carried};
+    for (uint32_t i = 0; route->inputs && i < cell->hold_count; i++) {
+        for (uint32_t frame = 0; frame < cell_holds(cell)[i].frames; frame++) {
+            route->inputs[route->frames++] = problem->inputs[cell_holds(cell)[i].code];
+        }
+    }
+    return route->inputs != NULL;
+}
+
 void cells_free(CellArchive *archive) {
     for (size_t i = 0; i < archive->count; i++) {
         free(archive->cells[i]);
@@ -68,12 +81,12 @@ bool cells_offer(CellArchive *archive, Cell *cell, Error *error) {
         return true;
     }
     Cell *held = archive->cells[*slot - 1];
-    if (!cell_beats(cell, held)) {
+    if (!cell_replaces(cell, held)) {
         free(cell);
         return true;
     }
     // A shorter way here opens no new ways on, so the cell keeps half of its visits. A higher score may.
-    cell->visits = cell->score == held->score ? held->visits / 2 : 0;
+    cell->visits = cell->score > held->score ? 0 : held->doomed ? held->visits : held->visits / 2;
     archive->bytes = archive->bytes - held->size + cell->size;
     archive->cells[*slot - 1] = cell;
     free(held);

@@ -24,6 +24,8 @@ typedef struct {
     uint32_t visits;
     uint32_t stage;
     uint32_t hold_count;
+    bool novel;  // it is kept for a new value (novelty.h), under a name of its own
+    bool doomed; // no input from it has made a difference, or all have failed
 } Cell;
 
 static inline HeldInput *cell_holds(const Cell *cell) {
@@ -39,6 +41,14 @@ uint32_t cell_shift(const Speeds *speeds, uint32_t axis);
 
 // Further on by stage and score, or as far in fewer frames.
 bool cell_beats(const Cell *a, const Cell *b);
+
+// Whether the archive would take `cell` in place of the one that it holds of that name.
+static inline bool cell_replaces(const Cell *cell, const Cell *held) {
+    return held->doomed || cell_beats(cell, held);
+}
+
+// The way to a cell. The caller frees its inputs.
+bool cell_route(const Cell *cell, const SearchProblem *problem, Route *route, Error *error);
 
 // Zeroed, it is empty.
 typedef struct {

@@ -9,8 +9,8 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "search/cluster.h"
-#include "search/explore/rollout.h"
-#include "search/explore/saving.h"
+#include "search/explore/explore.h"
+#include "search/explore/selection.h"
 #include "search/strategies.h"
 
 enum {
@@ -18,29 +18,12 @@ enum {
     ROLLOUTS_A_VISIT = 8,
     SHORTEST_ROLLOUT = 64,
     BARREN_ROUNDS = 1024, // without a new cell, after which it gives up
-    LATEST_STAGE_WEIGHT = 16,
-    BEST_SCORE_WEIGHT = 4,
 };
 
-typedef struct {
-    const SearchProblem *problem;
-    const SearchOptions *options;
-    WorkerPool *pool;
-    ExploreRecord record;
-    CellArchive archive;
-    Cell *finish;
-    const Cell *best;
-    ExploreRollout *rollouts;
-    Speeds *speeds; // for each worker
-    uint64_t *odds; // for each cell, the sum of the weights up to it
-    size_t odds_capacity;
-    ExploreRound round;
-    atomic_size_t claimed;
-    atomic_bool abandoned;
-    double began;
-} Explorer;
-
-static bool begin(Explorer *explorer, bool *present, Error *error) {
+bool explorer_open(Explorer *explorer, const SearchProblem *problem, const SearchOptions *options,
+                   bool *present, Error *error) {
+    *explorer =
+        (Explorer){.problem = problem, .options = options, .pool = options->pool, .began = system_seconds()};
     const CheckpointName name = explore_checkpoint(explorer->problem, explorer->options);
     if (name.folder && !checkpoint_prepare(&name, explorer->options->resume, present, error)) {
         return false;
@@ -58,34 +41,23 @@ static bool begin(Explorer *explorer, bool *present, Error *error) {
     return start && cells_offer(&explorer->archive, start, error);
 }
 
+bool explorer_keep_novel(Explorer *explorer, Error *error) {
+    explorer->seen = novelty_start(explorer->problem, explorer->pool->state_size, error);
+    return explorer->seen != NULL;
+}
+
 static void find_best(Explorer *explorer) {
     explorer->best = explorer->archive.cells[0];
+    explorer->depth = 0;
     for (size_t i = 1; i < explorer->archive.count; i++) {
+        explorer->depth = MAX(explorer->depth, explorer->archive.cells[i]->frames);
         explorer->best = cell_beats(explorer->archive.cells[i], explorer->best) ? explorer->archive.cells[i]
                                                                                 : explorer->best;
     }
 }
 
-static uint64_t weight_of(const Explorer *explorer, const Cell *cell) {
-    const bool latest = cell->stage == explorer->best->stage;
-    const uint64_t tries = (uint64_t)MIN(cell->visits, UINT16_MAX) + 1;
-    const uint64_t favour =
-        !latest ? 1 : LATEST_STAGE_WEIGHT * (cell->score == explorer->best->score ? BEST_SCORE_WEIGHT : 1);
-    return cell->frames < explorer->round.frame_limit ? favour * (((uint64_t)1 << 32) / (tries * tries)) : 0;
-}
-
-static Cell *pick_cell(const Explorer *explorer, Random *random) {
-    const uint64_t draw = random_next(random) % MAX(explorer->odds[explorer->archive.count - 1], 1);
-    size_t low = 0;
-    for (size_t high = explorer->archive.count - 1; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (explorer->odds[middle] <= draw) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return explorer->archive.cells[low];
+static uint32_t shift_of(const Explorer *explorer, uint32_t axis) {
+    return MAX(cell_shift(&explorer->record.speeds, axis), explorer->finer) - explorer->finer;
 }
 
 static bool plan_round(Explorer *explorer, Error *error) {
@@ -100,21 +72,21 @@ static bool plan_round(Explorer *explorer, Error *error) {
                        archive,
                        (uint32_t)MIN((uint64_t)SHORTEST_ROLLOUT << doublings, ROLLOUT_FRAME_LIMIT),
                        explorer->finish ? explorer->finish->frames - 1 : deepest,
-                       {cell_shift(&record->speeds, 0), cell_shift(&record->speeds, 1)}};
-    if (!memory_reserve(&explorer->odds, &explorer->odds_capacity, archive->count, sizeof(uint64_t), error)) {
+                       {shift_of(explorer, 0), shift_of(explorer, 1)},
+                       explorer->seen};
+    Random random = {random_mix(problem->seed) + random_mix(record->round + 1)};
+    const Cell *chosen[ROLLOUTS / ROLLOUTS_A_VISIT];
+    if (!cells_select(archive, &explorer->round, &random, &explorer->record.places, chosen, COUNT_OF(chosen),
+                      error)) {
         return false;
     }
-    for (size_t i = 0; i < archive->count; i++) {
-        explorer->odds[i] = (i > 0 ? explorer->odds[i - 1] : 0) + weight_of(explorer, archive->cells[i]);
-    }
-    Random random = {random_mix(problem->seed) + random_mix(record->round + 1)};
-    const Cell *from = NULL;
     for (size_t i = 0; i < ROLLOUTS; i++) {
         ExploreRollout *rollout = &explorer->rollouts[i];
-        from = i % ROLLOUTS_A_VISIT == 0 ? pick_cell(explorer, &random) : from;
-        rollout->from = from;
+        rollout->from = chosen[i / ROLLOUTS_A_VISIT];
+        rollout->is_patient = record->round % 4 == 0 || explorer->archive.count < ROLLOUTS;
         rollout->random = (Random){random_next(&random)};
         rollout->hold_count = rollout->find_count = 0;
+        rollout->path = 0;
     }
     return true;
 }
@@ -132,7 +104,9 @@ static bool must_stop(const Explorer *explorer) {
 static bool play_rollouts(void *context, Worker *worker) {
     Explorer *explorer = context;
     const uint32_t lanes = pool_chunk(explorer->pool, ROLLOUTS / 4);
-    const uint32_t together = explorer->problem->evaluator.reads_depth ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
+    const Evaluator *evaluator = &explorer->problem->evaluator;
+    const uint32_t together =
+        evaluator->reads_depth && evaluator->allow ? MIN(lanes, ROLLOUTS_A_VISIT) : lanes;
     for (size_t first = 0; (first = atomic_fetch_add(&explorer->claimed, together)) < ROLLOUTS;) {
         if (must_stop(explorer)) {
             atomic_store(&explorer->abandoned, true);
@@ -153,11 +127,24 @@ static Cell *take(Cell **place) {
 // Moves the rollouts' cells to the archive.
 static bool file_finds(Explorer *explorer, Error *error) {
     for (size_t i = 0; i < ROLLOUTS; i += ROLLOUTS_A_VISIT) {
-        cells_find(&explorer->archive, explorer->rollouts[i].from->name)->visits++;
+        const ExploreRollout *first = &explorer->rollouts[i];
+        Cell *from = cells_find(&explorer->archive, first->from->name);
+        from->visits++;
+        from->doomed = from->frames > 0 && explorer->problem->evaluator.has_position;
+        for (size_t other = 1; other < ROLLOUTS_A_VISIT; other++) {
+            from->doomed &= first[other].path == first->path;
+        }
     }
     for (ExploreRollout *rollout = explorer->rollouts; rollout < explorer->rollouts + ROLLOUTS; rollout++) {
         for (size_t i = 0; i < ROLLOUT_FINDS && rollout->finds[i]; i++) {
             if (!cells_offer(&explorer->archive, take(&rollout->finds[i]), error)) {
+                return false;
+            }
+        }
+        if (rollout->novel && novelty_add(explorer->seen, rollout->novel)) {
+            rollout->novel->novel = true;
+            rollout->novel->name = random_next(&rollout->random);
+            if (!cells_offer(&explorer->archive, take(&rollout->novel), error)) {
                 return false;
             }
         }
@@ -175,11 +162,11 @@ static void drop_finds(Explorer *explorer) {
             free(take(&rollout->finds[i]));
         }
         free(take(&rollout->finish));
+        free(take(&rollout->novel));
     }
 }
 
-// A round that is cut short leaves no trace.
-static bool run_round(Explorer *explorer, Error *error) {
+bool explorer_round(Explorer *explorer, Error *error) {
     ExploreRecord *record = &explorer->record;
     const size_t cells = explorer->archive.count;
     atomic_store(&explorer->claimed, 0);
@@ -202,16 +189,39 @@ static bool run_round(Explorer *explorer, Error *error) {
     return true;
 }
 
+bool explorer_rename(Explorer *explorer, Error *error) {
+    CellArchive old = explorer->archive;
+    explorer->archive = (CellArchive){0};
+    explorer->round.shifts[0] = shift_of(explorer, 0);
+    explorer->round.shifts[1] = shift_of(explorer, 1);
+    bool renamed = true;
+    worker_rebase(explorer->pool->workers, explorer->problem->start);
+    for (size_t i = 0; renamed && i < old.count; i++) {
+        rollout_rename(&explorer->round, explorer->pool->workers, old.cells[i]);
+        old.cells[i]->visits /= 4;
+        renamed = cells_offer(&explorer->archive, take(&old.cells[i]), error);
+    }
+    cells_free(&old);
+    if (renamed && explorer->archive.count > 0) {
+        find_best(explorer);
+    }
+    return renamed;
+}
+
+bool explorer_is_full(const Explorer *explorer) {
+    // A round may add this much, and holds as much again until its finds are filed.
+    const uint64_t round_bytes =
+        2 * ROLLOUTS * ROLLOUT_FINDS * (explorer->archive.bytes / explorer->archive.count);
+    return explorer->archive.bytes + round_bytes > search_budget(explorer->options);
+}
+
 // Sets `*end` and returns true if the search is over.
 static bool is_over(const Explorer *explorer, SearchEnd *end) {
     const SearchOptions *options = explorer->options;
     const bool timed = options->seconds > 0;
-    // A round may add this much, and holds as much again until its finds are filed.
-    const uint64_t round_bytes =
-        2 * ROLLOUTS * ROLLOUT_FINDS * (explorer->archive.bytes / explorer->archive.count);
     if (must_stop(explorer)) {
         *end = is_interrupted(explorer) ? SEARCH_INTERRUPTED : SEARCH_OUT_OF_TIME;
-    } else if (explorer->archive.bytes + round_bytes > search_budget(options)) {
+    } else if (explorer_is_full(explorer)) {
         *end = SEARCH_OUT_OF_MEMORY;
     } else if (!timed && explorer->record.round - explorer->record.grew_at >= BARREN_ROUNDS) {
         *end = SEARCH_NO_NEW_STATES;
@@ -232,7 +242,7 @@ static void report(const Explorer *explorer, SearchResult *result) {
                                .memory = explorer->archive.bytes,
                                .seconds = system_seconds() - explorer->began};
     search_log_add(&result->log, &progress);
-    progress.depth = best->frames;
+    progress.depth = explorer->depth;
     if (explorer->options->watch) {
         explorer->options->watch(explorer->options->watch_context, &progress);
     }
@@ -243,7 +253,7 @@ static bool run_rounds(Explorer *explorer, SearchResult *result, Error *error) {
     checkpoint_schedule(&clock, explorer->began, explorer->began);
     find_best(explorer);
     for (bool over = is_over(explorer, &result->end); !over;) {
-        if (!run_round(explorer, error)) {
+        if (!explorer_round(explorer, error)) {
             result->end = SEARCH_FOUND;
             return explorer->finish && search_note_cut_short(result, error);
         }
@@ -263,23 +273,22 @@ static bool run_rounds(Explorer *explorer, SearchResult *result, Error *error) {
 
 static bool conclude(const Explorer *explorer, SearchResult *result, Error *error) {
     const Cell *cell = explorer->finish ? explorer->finish : explorer->best;
-    Route *route = &result->route;
-    *route = (Route){.inputs = memory_new(cell->frames, sizeof(Input), error),
-                     .stage = cell->stage,
-                     .score = cell->score,
-                     .carried = cell->carried};
-    for (uint32_t i = 0; route->inputs && i < cell->hold_count; i++) {
-        for (uint32_t frame = 0; frame < cell_holds(cell)[i].frames; frame++) {
-            route->inputs[route->frames++] = explorer->problem->inputs[cell_holds(cell)[i].code];
-        }
-    }
     result->dropped = true;
     result->interrupted = is_interrupted(explorer);
-    result->depth = cell->frames;
+    result->depth = explorer->finish ? cell->frames : explorer->depth;
     result->widest = explorer->archive.count;
     result->steps = pool_steps(explorer->pool);
     result->state_bytes = (uint32_t)(explorer->archive.bytes / explorer->archive.count);
-    return route->inputs != NULL;
+    return cell_route(cell, explorer->problem, &result->route, error);
+}
+
+void explorer_close(Explorer *explorer) {
+    cells_free(&explorer->archive);
+    free(explorer->finish);
+    free(explorer->rollouts);
+    free(explorer->speeds);
+    free(explorer->seen);
+    *explorer = (Explorer){0};
 }
 
 bool explore_search(const SearchProblem *problem, const SearchOptions *options, SearchResult *result,
@@ -289,14 +298,9 @@ bool explore_search(const SearchProblem *problem, const SearchOptions *options, 
         return FAIL(error, "the explore strategy only seeks a goal, in the fewest frames, with no movie to "
                            "improve and in one process; use the beam strategy for this");
     }
-    Explorer explorer = {
-        .problem = problem, .options = options, .pool = options->pool, .began = system_seconds()};
-    const bool ran = begin(&explorer, &result->resumed, error) && run_rounds(&explorer, result, error) &&
-                     conclude(&explorer, result, error);
-    cells_free(&explorer.archive);
-    free(explorer.finish);
-    free(explorer.rollouts);
-    free(explorer.speeds);
-    free(explorer.odds);
+    Explorer explorer;
+    const bool ran = explorer_open(&explorer, problem, options, &result->resumed, error) &&
+                     run_rounds(&explorer, result, error) && conclude(&explorer, result, error);
+    explorer_close(&explorer);
     return ran;
 }

@@ -7,6 +7,9 @@
 
 // An input is held for 1 frame up to a limit that is itself random, so taps and long runs both occur.
 enum { HOLD_SCALES = 7 };
+// A rollout in which the player has stood still this long goes on, in case a room is loading.
+enum { LONG_STILL = 24, LONGEST_WAIT = 480, RUN_ON = 16 };
+enum { SOON = 24 }; // a failure within these frames may be the cell's fault
 
 typedef struct {
     const ExploreRound *round;
@@ -16,7 +19,12 @@ typedef struct {
     uint32_t held_for[LANES_LIMIT]; // frames until the next choice
     int32_t x[LANES_LIMIT];
     int32_t y[LANES_LIMIT];
-    LaneSet *allowed; // for each input, if the evaluator limits them
+    uint32_t depths[LANES_LIMIT];
+    uint32_t still_for[LANES_LIMIT];
+    uint32_t waited_until[LANES_LIMIT];
+    Cell last[LANES_LIMIT]; // describes each lane's state
+    LaneSet alive;          // the lanes that have taken a step, and not failed
+    LaneSet *allowed;       // for each input, if the evaluator limits them
 } RolloutBatch;
 
 static Cell describe(const Evaluation *evaluation, uint32_t lane, uint64_t name, uint32_t frames) {
@@ -62,14 +70,32 @@ Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *er
     return rollout_cell(worker, &evaluation, 0, &(Cell){0}, error);
 }
 
-static void enter(RolloutBatch *play, uint32_t lane) {
-    const Cell *cell = play->rollouts[lane].from;
+static void put_state(const Cell *cell, Batch *batch, uint32_t lane) {
     const Delta *state = cell_state(cell);
-    Batch *batch = &play->worker->machine->batch;
     for (uint32_t i = 0; i < state->uniform_count; i++) {
         batch_row(batch, state->rows[i])[lane] = delta_bytes(state)[i];
         batch_touch(batch, state->rows[i]);
     }
+}
+
+static uint64_t place_of(const ExploreRound *round, const Evaluation *evaluation, uint32_t lane) {
+    return place_hash(round->shifts, evaluation->x[lane], evaluation->y[lane],
+                      (uint32_t)evaluation->zone[lane], evaluation->stage[lane]);
+}
+
+void rollout_rename(const ExploreRound *round, Worker *worker, Cell *cell) {
+    Evaluation evaluation = {.active = 1, .depth = cell->frames, .stage = {(uint16_t)cell->stage}};
+    batch_reset(&worker->machine->batch);
+    put_state(cell, &worker->machine->batch, 0);
+    worker_evaluate(worker, (StepResult){0}, &evaluation);
+    cell->name = cell->frames > 0 && !cell->novel ? place_of(round, &evaluation, 0) : cell->name;
+    cell->score = evaluation.score[0];
+    cell->carried = evaluation.carried[0];
+}
+
+static void enter(RolloutBatch *play, uint32_t lane) {
+    const Cell *cell = play->rollouts[lane].from;
+    put_state(cell, &play->worker->machine->batch, lane);
     play->evaluation.stage[lane] = (uint16_t)cell->stage;
     play->evaluation.carried[lane] = cell->carried;
     play->x[lane] = cell->x;
@@ -111,9 +137,10 @@ static void step(RolloutBatch *play, uint32_t frame) {
     if (play->allowed) {
         problem->evaluator.allow(play->worker->instance, depth, evaluation->active, play->allowed);
     }
+    evaluation->depths = play->depths;
     FOR_EACH_LANE(lane, evaluation->active) {
-        if (play->rollouts[lane].from->frames + frame >= play->round->frame_limit ||
-            !choose_input(play, lane, &inputs[lane])) {
+        play->depths[lane] = play->rollouts[lane].from->frames + frame + 1;
+        if (play->depths[lane] > play->round->frame_limit || !choose_input(play, lane, &inputs[lane])) {
             evaluation->active &= ~((LaneSet)1 << lane);
         }
     }
@@ -122,6 +149,10 @@ static void step(RolloutBatch *play, uint32_t frame) {
     if (evaluation->active) {
         worker_step(play->worker, inputs, evaluation);
         evaluation->active &= ~evaluation->failed;
+        FOR_EACH_LANE(lane, frame < SOON ? evaluation->failed : 0) {
+            play->rollouts[lane].path = 0;
+        }
+        play->alive &= ~evaluation->failed;
     }
 }
 
@@ -132,7 +163,7 @@ static bool is_new_or_better(const RolloutBatch *play, const ExploreRollout *rol
         }
     }
     const Cell *known = cells_find(play->round->archive, cell->name);
-    return !known || cell_beats(cell, known);
+    return !known || cell_replaces(cell, known);
 }
 
 static bool note_cells(RolloutBatch *play, uint32_t frames, Speeds *speeds) {
@@ -146,8 +177,13 @@ static bool note_cells(RolloutBatch *play, uint32_t frames, Speeds *speeds) {
     FOR_EACH_LANE(lane, evaluation->active) {
         ExploreRollout *rollout = &play->rollouts[lane];
         if (has_position) {
-            names[lane] = place_hash(play->round->shifts, evaluation->x[lane], evaluation->y[lane],
-                                     (uint32_t)evaluation->zone[lane], evaluation->stage[lane]);
+            names[lane] = place_of(play->round, evaluation, lane);
+            const bool still = evaluation->x[lane] == play->x[lane] && evaluation->y[lane] == play->y[lane];
+            play->still_for[lane] = still ? play->still_for[lane] + 1 : 0;
+            rollout->path += frames <= play->round->frames ? names[lane] * frames : 0;
+            if (play->still_for[lane] >= LONG_STILL && rollout->is_patient) {
+                play->waited_until[lane] = frames + RUN_ON;
+            }
             speeds_note(speeds, 0, (uint32_t)evaluation->x[lane] - (uint32_t)play->x[lane]);
             speeds_note(speeds, 1, (uint32_t)evaluation->y[lane] - (uint32_t)play->y[lane]);
             play->x[lane] = evaluation->x[lane];
@@ -155,6 +191,8 @@ static bool note_cells(RolloutBatch *play, uint32_t frames, Speeds *speeds) {
         }
         const Cell head = describe(evaluation, lane, names[lane], rollout->from->frames + frames);
         const bool at_goal = evaluation->goal >> lane & 1;
+        play->last[lane] = head;
+        play->alive |= (LaneSet)1 << lane;
         if (at_goal || is_new_or_better(play, rollout, &head)) {
             Cell **kept = at_goal ? &rollout->finish : &rollout->finds[rollout->find_count++ % ROLLOUT_FINDS];
             free(*kept);
@@ -179,10 +217,20 @@ bool rollouts_play(const ExploreRound *round, Worker *worker, ExploreRollout *ro
     for (uint32_t lane = 0; lane < count; lane++) {
         enter(&play, lane);
     }
-    for (uint32_t frame = 0; sound && frame < round->frames && play.evaluation.active; frame++) {
+    const uint32_t longest = MIN(round->frames + LONGEST_WAIT, ROLLOUT_FRAME_LIMIT);
+    for (uint32_t frame = 0; sound && frame < longest && play.evaluation.active; frame++) {
+        FOR_EACH_LANE(lane, frame >= round->frames ? play.evaluation.active : 0) {
+            play.evaluation.active ^= (LaneSet)(frame >= play.waited_until[lane]) << lane;
+        }
         step(&play, frame);
         sound = !play.evaluation.active || note_cells(&play, frame + 1, speeds);
         play.evaluation.active &= ~play.evaluation.goal;
+    }
+    FOR_EACH_LANE(lane,
+                  sound && round->seen ? novelty_find(round->seen, &worker->machine->batch, play.alive) : 0) {
+        ExploreRollout *rollout = &rollouts[lane];
+        rollout->novel = capture(worker, lane, play.last[lane], rollout->from, rollout, &worker->error);
+        sound = sound && rollout->novel;
     }
     free(play.allowed);
     return sound;

@@ -22,8 +22,12 @@ static const CheckpointField header_fields[] = {
     CHECKPOINT_FIELD(Header, cells, 8),           CHECKPOINT_FIELD(Header, finishes, 8),
     CHECKPOINT_FIELD(Header, record.speeds, 528), CHECKPOINT_END};
 
+// These follow the header, from version 2.
+static const CheckpointField later_fields[] = {CHECKPOINT_FIELD(ExploreRecord, places, 8), CHECKPOINT_END};
+
 static const CheckpointField cell_fields[] = {CHECKPOINT_FIELD(Cell, name, 8),
-                                              CHECKPOINT_GAP(8),
+                                              CHECKPOINT_FIELD(Cell, doomed, 1),
+                                              CHECKPOINT_GAP(7),
                                               CHECKPOINT_FIELD(Cell, size, 4),
                                               CHECKPOINT_FIELD(Cell, frames, 4),
                                               CHECKPOINT_FIELD(Cell, score, 4),
@@ -47,6 +51,7 @@ bool explore_save(const CheckpointName *name, const ExploreRecord *record, const
         return false;
     }
     checkpoint_write_fields(writer, header_fields, &(Header){*record, archive->count, finish != NULL});
+    checkpoint_write_fields(writer, later_fields, record);
     for (size_t i = 0; i < archive->count + (finish != NULL); i++) {
         const Cell *cell = i < archive->count ? archive->cells[i] : finish;
         Cell head = *cell;
@@ -163,6 +168,7 @@ static bool arrive(void *context, Worker *worker, size_t first, const Evaluation
                                     evaluation->stage[lane]);
         }
         cell->visits = way->visits;
+        cell->doomed = way->doomed;
         *stored = (StoredCell){cell, stored->place, true, evaluation->goal >> lane & 1};
         free(way);
     }
@@ -209,6 +215,8 @@ bool explore_load(const CheckpointName *name, const SearchProblem *problem, Work
     Header header = {0};
     CheckpointReader *reader = checkpoint_open(name, error);
     bool read = reader && checkpoint_read_fields(reader, header_fields, &header, error) &&
+                (checkpoint_is_version_1(reader) ||
+                 checkpoint_read_fields(reader, later_fields, &header.record, error)) &&
                 checkpoint_expect(reader, header.cells > 0 && header.finishes <= 1, error);
     const size_t count = header.cells + header.finishes;
     Loader loader = {.cells = read ? memory_new(count, sizeof(StoredCell), error) : NULL,

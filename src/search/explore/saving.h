@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t round;
     uint64_t grew_at; // the last round that found a new cell
+    uint64_t places;  // that the cells were in, at the last choice among them
     Speeds speeds;
 } ExploreRecord;
 

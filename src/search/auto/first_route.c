@@ -1,0 +1,296 @@
+// Finds a first route, however slow: by a small exhaustive search, by the user's score, or by exploring.
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "search/auto/progress_bytes.h"
+#include "search/auto/solver.h"
+#include "search/cluster.h"
+#include "search/explore/explore.h"
+#include "search/explore/selection.h"
+
+enum {
+    PROOF_STEPS = 150000, // that an exhaustive search may take...
+    PROOF_FRAMES = 4,     // ...or as many as this many frames at the width that the user gives
+    HINT_WIDTH = 256,
+    HINT_GROWTH = 4,
+    HINT_PATIENCE = 240,       // frames without a better score, in the first try
+    PATIENCE_STEPS = 30000000, // without headway, after which exploring is stuck
+    FIRST_REVIEW = 4,          // rounds
+    SLOW_CELLS = 10,           // exploring has slowed when the cells grow by less than one in this many...
+    SLOW_PLACES = 40,          // ...and the places by less than one in this many
+    BARREN_CELLS = 200,        // and it has stopped
+    MOST_HALVINGS = 3,         // of a cell's sides
+    MOST_VARIANTS = UINT16_MAX,
+};
+
+#define PATIENCE_SHARE 0.25 // of a time limit, which must also have passed without headway
+
+typedef struct {
+    Solver *solver;
+    double deadline;
+    ProgressBytes progress;
+    SearchProblem problem;
+    SearchOptions options;
+    Explorer explorer;
+
+    uint64_t next_review; // a round
+    uint64_t review_gap;
+    size_t cells; // at the last review
+    uint64_t places;
+    Cell furthest;
+    uint32_t widenings;
+
+    uint64_t steps; // of exploring alone, which unlike those of a beam are the same for any ranks
+    uint64_t headway_steps;
+    double headway_time;
+    uint32_t hint_tries;
+    uint64_t hint_steps; // about what the next try will take
+} FirstRoute;
+
+static bool take_outcome(Solver *solver, BeamOutcome *outcome, Error *error) {
+    const bool taken = outcome->end != SEARCH_FOUND ||
+                       solver_offer(solver, outcome->route.inputs, outcome->route.frames, error);
+    free(outcome->route.inputs);
+    return taken;
+}
+
+static bool try_proof(Solver *solver, double deadline, Error *error) {
+    SearchProblem problem = *solver->problem;
+    problem.strategy = SEARCH_EXHAUSTIVE;
+    const uint64_t granted = (uint64_t)problem.width * problem.input_count * PROOF_FRAMES;
+    const BeamLimits limits = {.deadline = deadline,
+                               .max_steps = MAX(auto_scale_steps(solver->run, PROOF_STEPS), granted)};
+    BeamOutcome outcome;
+    if (!auto_run_beam(solver->run, &problem, limits, &outcome, error)) {
+        free(outcome.route.inputs);
+        return false;
+    }
+    const bool denies = outcome.end == SEARCH_ALL_FAILED || outcome.end == SEARCH_NO_NEW_STATES ||
+                        outcome.end == SEARCH_OUT_OF_FRAMES;
+    solver->is_proven =
+        !outcome.dropped && (denies || outcome.end == SEARCH_FOUND) && !auto_is_past(solver->run, deadline);
+    if (outcome.end == SEARCH_FOUND) {
+        return take_outcome(solver, &outcome, error);
+    }
+    solver->end = solver->is_proven ? outcome.end : SEARCH_STALLED;
+    solver->best = outcome.route;
+    solver->depth = outcome.depth;
+    return true;
+}
+
+// With no position either, a beam without a score is still a fair search of the first frames.
+static bool has_hint(const SearchProblem *problem) {
+    return problem->evaluator.has_score || !problem->evaluator.has_position;
+}
+
+static bool follow_hint(FirstRoute *first, uint32_t width, uint32_t patience, Error *error) {
+    Solver *solver = first->solver;
+    SearchProblem problem = *solver->problem;
+    problem.strategy = SEARCH_BEAM;
+    problem.width = width;
+    problem.coast = 0;
+    BeamOutcome outcome;
+    const bool ran =
+        auto_run_beam(solver->run, &problem, (BeamLimits){.deadline = first->deadline, .patience = patience},
+                      &outcome, error);
+    first->hint_steps += (uint64_t)HINT_GROWTH * width * problem.input_count * outcome.depth;
+    return take_outcome(solver, &outcome, error) && ran;
+}
+
+// Each try is wider and more patient. They get as many steps as exploring does.
+static bool follow_hint_if_due(FirstRoute *first, Error *error) {
+    const Solver *solver = first->solver;
+    const uint32_t widest =
+        solver->problem->width > 0 ? solver->problem->width : search_default_width(solver->run->options);
+    const uint64_t width = auto_scale_steps(solver->run, HINT_WIDTH) << 2 * first->hint_tries;
+    if (!has_hint(solver->problem) || first->hint_steps > first->steps ||
+        (first->hint_tries > 0 && width / HINT_GROWTH >= widest)) {
+        return true;
+    }
+    return follow_hint(first, (uint32_t)MIN(width, widest), HINT_PATIENCE * ++first->hint_tries, error);
+}
+
+// By stage, the user's score, the progress bytes, and last by how long it takes to get there.
+static bool is_further(const Cell *cell, const Cell *other) {
+    const int32_t hint = (CellNotes){.word = cell->carried}.hint;
+    const int32_t other_hint = (CellNotes){.word = other->carried}.hint;
+    return cell->stage != other->stage   ? cell->stage > other->stage
+           : hint != other_hint          ? hint > other_hint
+           : cell->score != other->score ? cell->score > other->score
+                                         : cell->frames > other->frames;
+}
+
+// Among equals, one that is not lost already or kept for a stray value.
+static const Cell *furthest_cell(const CellArchive *archive) {
+    const Cell *furthest = archive->cells[0];
+    for (size_t i = 1; i < archive->count; i++) {
+        const Cell *cell = archive->cells[i];
+        furthest = !cell->doomed && !cell->novel && is_further(cell, furthest) ? cell : furthest;
+    }
+    return furthest;
+}
+
+// When no new cells come, it tells more states apart: by bytes that go back and forth, by which flags are
+// raised, and by smaller cells.
+static bool widen(FirstRoute *first) {
+    ProgressBytes *progress = &first->progress;
+    progress->takes_reverting = true;
+    if (++first->widenings == 1) {
+        return false;
+    }
+    if (first->widenings % 3 == 1 && first->explorer.finer < MOST_HALVINGS) {
+        first->explorer.finer++;
+    } else {
+        progress->variants = MIN(progress->variants * 4 + 3, MOST_VARIANTS);
+    }
+    return true;
+}
+
+static bool review(FirstRoute *first, Error *error) {
+    Solver *solver = first->solver;
+    Explorer *explorer = &first->explorer;
+    const size_t cells = explorer->archive.count;
+    const bool spreads = explorer->record.places > first->places + explorer->record.places / SLOW_PLACES;
+    Cell furthest = *furthest_cell(&explorer->archive);
+    furthest.frames = first->furthest.frames;
+    first->steps += pool_steps(explorer->pool);
+    auto_release_pool(solver->run);
+    if (spreads || is_further(&furthest, &first->furthest)) {
+        first->headway_steps = first->steps;
+        first->headway_time = solver->run->now;
+    }
+    bool changed = explorer->record.round == FIRST_REVIEW; // the size of a cell has settled
+    if (!spreads && cells <= first->cells + cells / SLOW_CELLS) {
+        if (!progress_bytes_study(&first->progress, &solver->tracer, &explorer->archive,
+                                  solver->problem->seed + explorer->record.round, &changed, error)) {
+            return false;
+        }
+        changed = changed || (cells <= first->cells + cells / BARREN_CELLS && widen(first));
+        first->review_gap += first->review_gap / 4 + 1;
+    }
+    if (!follow_hint_if_due(first, error) ||
+        !pool_bind(explorer->pool, &first->problem.evaluator, first->problem.roles, error) ||
+        (changed && !explorer_rename(explorer, error))) {
+        return false;
+    }
+    first->cells = explorer->archive.count;
+    first->places = explorer->record.places;
+    first->furthest = *furthest_cell(&explorer->archive);
+    first->next_review = explorer->record.round + first->review_gap;
+    return true;
+}
+
+static bool is_stuck(const FirstRoute *first) {
+    const AutoRun *run = first->solver->run;
+    const uint64_t patience = MAX(auto_scale_steps(run, PATIENCE_STEPS), first->headway_steps);
+    return first->steps - first->headway_steps > patience &&
+           run->now - first->headway_time >= run->options->seconds * PATIENCE_SHARE;
+}
+
+static bool is_over(const FirstRoute *first) {
+    Solver *solver = first->solver;
+    if (solver->end == SEARCH_FOUND || first->explorer.finish) {
+        return true;
+    }
+    if (auto_is_past(solver->run, first->deadline)) {
+        solver->end = auto_stop_reason(solver->run);
+    } else if (explorer_is_full(&first->explorer)) {
+        solver->end = SEARCH_OUT_OF_MEMORY;
+    }
+    return solver->end != SEARCH_STALLED || is_stuck(first);
+}
+
+static bool run_rounds(FirstRoute *first, Error *error) {
+    Explorer *explorer = &first->explorer;
+    while (!is_over(first)) {
+        if (!explorer_round(explorer, error) ||
+            (explorer->record.round >= first->next_review && !explorer->finish && !review(first, error))) {
+            return false;
+        }
+        auto_report(first->solver->run,
+                    (SearchProgress){.depth = explorer->depth,
+                                     .stage = first->furthest.stage,
+                                     .score = (CellNotes){.word = first->furthest.carried}.hint,
+                                     .states = explorer->archive.count,
+                                     .steps = pool_steps(explorer->pool),
+                                     .memory = explorer->archive.bytes});
+    }
+    return true;
+}
+
+static bool take_finds(FirstRoute *first, Error *error) {
+    Solver *solver = first->solver;
+    const Explorer *explorer = &first->explorer;
+    for (uint32_t i = 0; i < first->progress.count; i++) {
+        solver->suspects[first->progress.bytes[i].row] = true;
+    }
+    if (explorer->finish) {
+        BeamOutcome found = {.end = SEARCH_FOUND};
+        return cell_route(explorer->finish, solver->problem, &found.route, error) &&
+               take_outcome(solver, &found, error);
+    }
+    if (solver->end == SEARCH_FOUND) {
+        return true;
+    }
+    for (uint32_t i = 0; i < first->progress.count; i++) {
+        solver->run->result->findings[first->progress.bytes[i].row] |= BYTE_MARKS_PROGRESS;
+    }
+    solver->depth = explorer->depth;
+    free(solver->best.inputs);
+    return cell_route(furthest_cell(&explorer->archive), solver->problem, &solver->best, error);
+}
+
+// Each rank explores alike, so a round is cut short only where there is one.
+static bool explore(FirstRoute *first, Error *error) {
+    AutoRun *run = first->solver->run;
+    const bool is_alone = run->options->cluster->ranks == 1;
+    first->problem = *first->solver->problem;
+    first->problem.evaluator =
+        progress_bytes_open(&first->progress, first->solver->problem, run->options->pool->state_size);
+    first->options =
+        (SearchOptions){.pool = run->options->pool,
+                        .memory = run->options->memory - auto_map_memory(run),
+                        .seconds = is_alone && first->deadline > 0 ? first->deadline - run->now : 0,
+                        .interrupted = is_alone ? run->options->interrupted : NULL};
+    first->next_review = first->review_gap = FIRST_REVIEW;
+    first->headway_time = run->now;
+    bool resumed = false;
+    const bool explored =
+        pool_bind(run->options->pool, &first->problem.evaluator, first->problem.roles, error) &&
+        explorer_open(&first->explorer, &first->problem, &first->options, &resumed, error) &&
+        explorer_keep_novel(&first->explorer, error) && run_rounds(first, error);
+    auto_release_pool(run);
+    const bool taken = explored && take_finds(first, error);
+    explorer_close(&first->explorer);
+    progress_bytes_free(&first->progress);
+    return taken;
+}
+
+static bool search(FirstRoute *first, Error *error) {
+    Solver *solver = first->solver;
+    if (!follow_hint_if_due(first, error) || (solver->end != SEARCH_FOUND && !explore(first, error))) {
+        return false;
+    }
+    // A user who gives a score and a width may know that the two lead to the goal.
+    const bool has_last_try = solver->problem->evaluator.has_score && solver->problem->width > 0 &&
+                              (solver->end == SEARCH_STALLED || solver->end == SEARCH_OUT_OF_MEMORY);
+    return !has_last_try || follow_hint(first, solver->problem->width, BEAM_PATIENCE, error);
+}
+
+bool solver_find_route(Solver *solver, double deadline, Error *error) {
+    solver->run->progress.pass = 0;
+    if (!try_proof(solver, deadline, error)) {
+        return false;
+    }
+    if (solver->end != SEARCH_STALLED) {
+        return true;
+    }
+    FirstRoute *first = memory_new(1, sizeof *first, error);
+    if (!first) {
+        return false;
+    }
+    *first = (FirstRoute){.solver = solver, .deadline = deadline};
+    const bool searched = search(first, error);
+    free(first);
+    return searched;
+}

@@ -1,0 +1,390 @@
+#include "search/auto/map_guide.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "search/speeds.h"
+
+enum {
+    RECENT_MOVES = 1 << 15,
+    FINER_THAN_PLACES = 2, // a cell is this many halvings of a beam's place
+    STILL_LIMIT = 1023,
+    MOVING = STILL_LIMIT + 1,
+    SPEED_LIMIT = 15,
+    DEPTH_BITS = 24,
+    ARRIVALS_SHARE = 4, // of the map's memory, besides it
+
+    // A state's cost is in points, and lower is better.
+    FRAME_POINTS = 16,
+    SUBGOAL_POINTS = 16, // off, for each that it has passed
+    LOSS_POINTS = 2,
+    MOST_LOSS = 2047,
+    LATE_POINTS = 8,
+    GRACE_FRAMES = 4,
+    SUBGOAL_FRAMES = 4,       // of lateness that a subgoal makes up for, in a pass by novelty
+    LOADING_POINTS = 1 << 24, // while the level is not there yet
+    ENDING_POINTS = -(1 << 16),
+};
+
+typedef enum { PHASE_LOADING, PHASE_PLAYING, PHASE_ENDING } LevelPhase;
+
+// What a state hands down to its children.
+typedef union {
+    struct {
+        uint64_t context : 19; // a hash of the zone, the stage and the context bytes
+        uint64_t motion : 11;  // frames for which it has stood still, or MOVING and its speeds
+        uint64_t phase : 2;
+        uint64_t passed : 3; // how many subgoals, in the lowest bits
+        uint64_t pose : 10;  // a hash of the pose bytes
+        uint64_t sum : 8;    // of their triggers
+        uint64_t loss : 11;  // what its speed adds to its position's distance, in quarters of a frame
+    };
+    uint64_t word;
+} Heritage;
+
+// What the map says about the end of a move.
+typedef struct {
+    uint64_t key;
+    uint16_t distances[LAYERS];
+    uint32_t cell; // by position
+} RecentMove;
+
+enum {
+    NEW_MOVES, // that the map lacks, or that raise a mark
+    NEW_CELLS, // for the arrivals
+    NEWS_KINDS,
+};
+
+typedef struct {
+    WrapperInstance instance;
+    Buffer news[NEWS_KINDS];
+    RecentMove recent[RECENT_MOVES];
+} MapReader;
+
+// The subgoals of a batch.
+typedef struct {
+    uint8_t passed[LANES_LIMIT];
+    uint8_t sum[LANES_LIMIT];
+    uint8_t in_order[LANES_LIMIT]; // how many come before the first that is not passed
+    uint32_t set[LANES_LIMIT];     // a hash of which are
+    uint32_t context[LANES_LIMIT];
+    uint32_t pose[LANES_LIMIT];
+} LaneProgress;
+
+static void hash_rows(const Batch *batch, const uint32_t *rows, uint32_t count, uint32_t *hashes) {
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t *bytes = batch_row(batch, rows[i]);
+        for (uint32_t lane = 0; lane < batch->lanes; lane++) {
+            hashes[lane] = hashes[lane] * 0x9E3779B1U + bytes[lane];
+        }
+    }
+}
+
+static void read_progress(const MapGuide *guide, const Batch *batch, LaneSet active, LaneProgress *progress) {
+    const Subgoals *subgoals = guide->subgoals;
+    LaneSet in_order = active;
+    *progress = (LaneProgress){0};
+    uint32_t all_passed = 0;
+    uint32_t all_sum = 0;
+    uint32_t all_set = 0;
+    for (uint32_t i = 0; i < subgoals->count; i++) {
+        const uint32_t number = guide->mode == GUIDE_ONLY_LEARNING ? i : guide->map->order[i];
+        const Subgoal *subgoal = &subgoals->items[number];
+        const LaneSet passed = subgoal_passed(subgoal, batch) & active;
+        const uint32_t salt = (uint32_t)random_mix(number + 1);
+        if (passed == active) {
+            all_passed++;
+            all_sum += subgoal->trigger;
+            all_set += salt;
+            continue;
+        }
+        FOR_EACH_LANE(lane, passed) {
+            progress->passed[lane]++;
+            progress->sum[lane] += subgoal->trigger;
+            progress->set[lane] += salt;
+        }
+        FOR_EACH_LANE(lane, in_order & ~passed) {
+            progress->in_order[lane] = (uint8_t)i;
+        }
+        in_order &= passed;
+    }
+    FOR_EACH_LANE(lane, in_order) {
+        progress->in_order[lane] = (uint8_t)subgoals->count;
+    }
+    for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
+        progress->passed[lane] += (uint8_t)all_passed;
+        progress->sum[lane] += (uint8_t)all_sum;
+        progress->set[lane] += all_set;
+    }
+    hash_rows(batch, subgoals->context, subgoals->context_count, progress->context);
+    hash_rows(batch, guide->pose.rows, guide->pose.count, progress->pose);
+}
+
+static uint32_t speed_code(int32_t now, int32_t before, uint32_t shift) {
+    const int32_t speed = (int32_t)((uint32_t)now - (uint32_t)before) >> shift;
+    return (uint32_t)(MAX(MIN(speed, SPEED_LIMIT), -SPEED_LIMIT) + SPEED_LIMIT);
+}
+
+static void find_cells(const MapGuide *guide, int32_t x, int32_t y, Heritage heritage,
+                       uint64_t cells[LAYERS]) {
+    const uint64_t position =
+        (uint64_t)(uint32_t)(x >> guide->shifts[0]) << 32 | (uint32_t)(y >> guide->shifts[1]);
+    const uint64_t cell = random_mix(position + heritage.context * 0x9E3779B97F4A7C15U + 1);
+    cells[LAYER_POSITION] = cell | 1ULL << 63;
+    cells[LAYER_SPEED] = random_mix(cell + heritage.motion + ((uint64_t)heritage.pose << 16)) | 1ULL << 63;
+}
+
+static Heritage inherit(const MapGuide *guide, const Evaluation *evaluation, const LaneProgress *progress,
+                        uint32_t lane, Heritage parent) {
+    const Subgoals *subgoals = guide->subgoals;
+    const int32_t x = evaluation->x[lane];
+    const int32_t y = evaluation->y[lane];
+    Heritage child = parent;
+    const uint32_t passed = progress->passed[lane];
+    child.passed = passed & 7;
+    child.pose = random_mix(progress->pose[lane]) & 1023;
+    child.sum = progress->sum[lane];
+    if (parent.phase == PHASE_LOADING && passed <= subgoals->count / 4) {
+        child.phase = PHASE_PLAYING;
+    } else if (parent.phase == PHASE_PLAYING && passed == subgoals->count && subgoals->ends_alone) {
+        child.phase = PHASE_ENDING;
+    }
+    const uint64_t zone = (uint64_t)(uint32_t)evaluation->zone[lane] << 32 | progress->context[lane];
+    child.context =
+        (random_mix(zone) + evaluation->stage[lane] + (child.phase == PHASE_LOADING ? 1 << 16 : 0)) & 0x7FFFF;
+    if (evaluation->depth == 0) {
+        child.motion = 0;
+    } else if (x == evaluation->parents.x[lane] && y == evaluation->parents.y[lane] &&
+               child.context == parent.context) {
+        child.motion = (parent.motion >= MOVING ? 1U : MIN(parent.motion + 1U, STILL_LIMIT)) & STILL_LIMIT;
+    } else {
+        child.motion = (MOVING | speed_code(x, evaluation->parents.x[lane], guide->shifts[0]) << 5 |
+                        speed_code(y, evaluation->parents.y[lane], guide->shifts[1])) &
+                       (MOVING | STILL_LIMIT);
+    }
+    return child;
+}
+
+// A cell's mark is that of the first state to come there with the most subgoals.
+static uint32_t mark_of(uint32_t passed, uint32_t depth) {
+    return passed << DEPTH_BITS | ((1U << DEPTH_BITS) - 1 - depth);
+}
+
+static const RecentMove *look_up(MapReader *reader, const MapGuide *guide, const MapMove *move,
+                                 uint32_t in_order) {
+    const DistanceMap *map = guide->map;
+    const uint64_t key = map_move_key(move) + ((uint64_t)in_order << 20);
+    RecentMove *recent = &reader->recent[(key >> 20) % RECENT_MOVES];
+    if (recent->key == key) {
+        return recent;
+    }
+    *recent = (RecentMove){key, {FAR, FAR}, NO_CELL};
+    if (guide->mode != GUIDE_ONLY_LEARNING) {
+        recent->cell = map_cell(map, LAYER_POSITION, move->to[LAYER_POSITION]);
+        recent->distances[LAYER_POSITION] = map_distance(map, LAYER_POSITION, recent->cell, in_order);
+        recent->distances[LAYER_SPEED] =
+            map_distance(map, LAYER_SPEED, map_cell(map, LAYER_SPEED, move->to[LAYER_SPEED]), in_order);
+    }
+    if ((recent->cell != NO_CELL && map->marks[recent->cell] < move->mark) ||
+        (!guide->is_full && !seen_has(&map->moves, map_move_key(move)))) {
+        buffer_append(&reader->news[NEW_MOVES], move, sizeof *move);
+    }
+    return recent;
+}
+
+// The cost of a state that is on the map, before its subgoals count.
+static int32_t cost_on_map(const DistanceMap *map, const RecentMove *known, uint32_t mark, Heritage *child) {
+    const int32_t by_position = known->distances[LAYER_POSITION];
+    const int32_t by_speed = known->distances[LAYER_SPEED];
+    const int32_t loss = by_speed != FAR ? 4 * (by_speed - by_position) : child->loss + 1;
+    child->loss = (uint32_t)MIN(MAX(loss, 0), MOST_LOSS) & MOST_LOSS;
+    // States that stay where others were long ago give way to those that are getting somewhere.
+    const uint32_t first = map->marks[known->cell];
+    const int32_t lateness = first >> DEPTH_BITS == mark >> DEPTH_BITS ? (int32_t)(first - mark) : 0;
+    return FRAME_POINTS * by_position + LOSS_POINTS * child->loss +
+           LATE_POINTS * MAX(lateness - GRACE_FRAMES, 0);
+}
+
+static int32_t cost_of_move(MapReader *reader, const Evaluation *evaluation, const LaneProgress *progress,
+                            uint32_t lane, Heritage *child) {
+    const MapGuide *guide = (const MapGuide *)reader->instance.wrapper;
+    const Heritage parent = {.word = evaluation->carried[lane]};
+    const int32_t parent_cost = -evaluation->parents.score[lane];
+    const int32_t newly_passed = (child->passed - parent.passed) & 7;
+    if (parent.phase == PHASE_ENDING) {
+        return parent_cost - FRAME_POINTS;
+    }
+    MapMove move = {.mark = mark_of(progress->in_order[lane], evaluation->depth)};
+    find_cells(guide, evaluation->parents.x[lane], evaluation->parents.y[lane], parent, move.from);
+    find_cells(guide, evaluation->x[lane], evaluation->y[lane], *child, move.to);
+    if (parent.phase == PHASE_PLAYING && newly_passed == 1) {
+        move.trigger = (uint8_t)(child->sum - parent.sum);
+    } else if (evaluation->goal >> lane & 1) {
+        move.trigger = TRIGGER_GOAL;
+    }
+    const RecentMove *known = look_up(reader, guide, &move, progress->in_order[lane]);
+    if (child->phase != PHASE_PLAYING) {
+        return child->phase == PHASE_LOADING ? LOADING_POINTS : ENDING_POINTS;
+    }
+    if (guide->mode == GUIDE_BY_NOVELTY) {
+        const uint64_t cell = random_mix(move.to[LAYER_POSITION] + progress->set[lane]) | 1;
+        const uint32_t lateness =
+            arrivals_lateness(&guide->arrivals, cell, evaluation->depth, &reader->news[NEW_CELLS]);
+        return FRAME_POINTS * ((int32_t)lateness - SUBGOAL_FRAMES * progress->passed[lane]);
+    }
+    // Off the map, a state is taken to have made no headway.
+    return known->distances[LAYER_POSITION] == FAR
+               ? parent_cost - SUBGOAL_POINTS * newly_passed
+               : cost_on_map(guide->map, known, move.mark, child) - SUBGOAL_POINTS * progress->passed[lane];
+}
+
+static void amend(WrapperInstance *instance, Evaluation *evaluation) {
+    const MapGuide *guide = (const MapGuide *)instance->wrapper;
+    const LaneSet alive = evaluation->active & ~evaluation->failed;
+    LaneProgress progress;
+    read_progress(guide, &evaluation->machine->batch, alive, &progress);
+    FOR_EACH_LANE(lane, alive) {
+        Heritage child =
+            inherit(guide, evaluation, &progress, lane, (Heritage){.word = evaluation->carried[lane]});
+        const int32_t cost = evaluation->depth > 0
+                                 ? cost_of_move((MapReader *)instance, evaluation, &progress, lane, &child)
+                                 : LOADING_POINTS;
+        evaluation->carried[lane] = child.word;
+        if (guide->mode != GUIDE_BY_HINT) {
+            evaluation->score[lane] = -cost;
+            evaluation->zone[lane] = (int32_t)(child.context + progress.set[lane]);
+        }
+    }
+}
+
+static void release_reader(WrapperInstance *instance) {
+    for (uint32_t kind = 0; kind < NEWS_KINDS; kind++) {
+        buffer_free(&((MapReader *)instance)->news[kind]);
+    }
+}
+
+void map_guide_open(MapGuide *guide, DistanceMap *map, const Subgoals *subgoals, const RouteTrace *route,
+                    uint64_t map_limit) {
+    *guide =
+        (MapGuide){.wrapper = {.instance_size = sizeof(MapReader), .amend = amend, .release = release_reader},
+                   .subgoals = subgoals,
+                   .map = map,
+                   .map_limit = map_limit};
+    Speeds speeds = {0};
+    for (const TracePoint *point = route->points; point < route->points + route->frames; point++) {
+        speeds_note(&speeds, 0, (uint32_t)point[1].x - (uint32_t)point->x);
+        speeds_note(&speeds, 1, (uint32_t)point[1].y - (uint32_t)point->y);
+    }
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        guide->shifts[axis] = MAX(speeds_place_shift(&speeds, axis), FINER_THAN_PLACES) - FINER_THAN_PLACES;
+    }
+}
+
+static bool is_full(const MapGuide *guide) {
+    return guide->mode == GUIDE_WITHOUT_LEARNING ||
+           (guide->mode != GUIDE_ONLY_LEARNING &&
+            distance_map_bytes(guide->map, guide->subgoals) > guide->map_limit);
+}
+
+Evaluator map_guide_evaluator(MapGuide *guide, const Evaluator *inner, GuideMode mode) {
+    guide->wrapper.inner = inner;
+    guide->mode = mode;
+    guide->is_full = is_full(guide);
+    Evaluator evaluator = evaluator_wrap(&guide->wrapper);
+    evaluator.has_position = evaluator.reads_parents = true;
+    // A state that comes back later may be the one that the map leads on from.
+    evaluator.reads_depth = true;
+    return evaluator;
+}
+
+static bool add_moves(MapGuide *guide, const Buffer *moves, Error *error) {
+    const MapMove *end = (const MapMove *)(moves->data + moves->size);
+    for (const MapMove *move = (const MapMove *)moves->data; move < end; move++) {
+        if (!guide->is_full && !distance_map_add(guide->map, move, error)) {
+            return false;
+        }
+        if (guide->mode == GUIDE_BY_MAP) {
+            distance_map_mark(guide->map, move);
+        }
+    }
+    guide->is_full = is_full(guide);
+    return true;
+}
+
+// Moves the news of all workers and ranks to the first worker.
+static bool gather_news(const Worker *workers, uint32_t count, Cluster *cluster, uint32_t kind,
+                        Error *error) {
+    Buffer *all = &((MapReader *)workers->instance)->news[kind];
+    for (const Worker *worker = workers + 1; worker < workers + count; worker++) {
+        Buffer *news = &((MapReader *)worker->instance)->news[kind];
+        buffer_append(all, news->data, news->size);
+        all->failed |= news->failed;
+        buffer_truncate(news, 0);
+    }
+    return buffer_ok(all, error) && cluster_gather(cluster, all, error);
+}
+
+bool map_guide_collect(MapGuide *guide, const Worker *workers, uint32_t count, Cluster *cluster,
+                       uint32_t depth, Error *error) {
+    Buffer *news = ((MapReader *)workers->instance)->news;
+    const bool collected =
+        gather_news(workers, count, cluster, NEW_MOVES, error) && add_moves(guide, &news[NEW_MOVES], error) &&
+        (guide->mode != GUIDE_BY_NOVELTY ||
+         (gather_news(workers, count, cluster, NEW_CELLS, error) &&
+          arrivals_add(&guide->arrivals, &news[NEW_CELLS], depth, guide->map_limit / ARRIVALS_SHARE, error)));
+    buffer_truncate(&news[NEW_MOVES], 0);
+    buffer_truncate(&news[NEW_CELLS], 0);
+    return collected;
+}
+
+// Where several subgoals fall in one frame, amend() cannot name them.
+static void add_triggers(MapReader *reader, const Evaluation *evaluation, Heritage parent, uint8_t *listed,
+                         uint8_t **order) {
+    const MapGuide *guide = (const MapGuide *)reader->instance.wrapper;
+    MapMove move = {0};
+    find_cells(guide, evaluation->parents.x[0], evaluation->parents.y[0], parent, move.from);
+    find_cells(guide, evaluation->x[0], evaluation->y[0], (Heritage){.word = evaluation->carried[0]},
+               move.to);
+    for (uint32_t i = 0; parent.phase == PHASE_PLAYING && i < guide->subgoals->count; i++) {
+        if (!listed[i] && subgoal_passed(&guide->subgoals->items[i], &evaluation->machine->batch) & 1) {
+            listed[i] = true;
+            *(*order)++ = (uint8_t)i;
+            move.trigger = guide->subgoals->items[i].trigger;
+            buffer_append(&reader->news[NEW_MOVES], &move, sizeof move);
+        }
+    }
+    if (evaluation->goal) {
+        move.trigger = TRIGGER_GOAL;
+        buffer_append(&reader->news[NEW_MOVES], &move, sizeof move);
+    }
+}
+
+bool map_guide_add_route(MapGuide *guide, Tracer *tracer, const Route *route, uint8_t *order, Error *error) {
+    Greenzone *greenzone = &tracer->greenzone;
+    const Evaluator evaluator = map_guide_evaluator(guide, &tracer->problem->evaluator, GUIDE_ONLY_LEARNING);
+    Evaluation evaluation = {.active = 1, .stage = {tracer->problem->start_stage}};
+    uint8_t listed[SUBGOAL_LIMIT] = {0};
+    greenzone_seek(greenzone, 0);
+    bool added = worker_bind(&greenzone->worker, &evaluator, NULL, error);
+    if (added) {
+        worker_evaluate(&greenzone->worker, (StepResult){0}, &evaluation);
+        find_cells(guide, evaluation.x[0], evaluation.y[0], (Heritage){.word = evaluation.carried[0]},
+                   guide->start);
+    }
+    while (added && evaluation.depth < route->frames) {
+        const Heritage parent = {.word = evaluation.carried[0]};
+        evaluation.parents.x[0] = evaluation.x[0];
+        evaluation.parents.y[0] = evaluation.y[0];
+        added = greenzone_step(greenzone, route->inputs[evaluation.depth++], &evaluation, error);
+        add_triggers(greenzone->worker.instance, &evaluation, parent, listed, &order);
+    }
+    for (uint32_t i = 0; i < guide->subgoals->count; i++) {
+        if (!listed[i]) {
+            *order++ = (uint8_t)i;
+        }
+    }
+    tracer->run->result->steps += route->frames;
+    added = added && map_guide_collect(guide, &greenzone->worker, 1, &(Cluster){.ranks = 1}, 0, error);
+    return worker_bind(&greenzone->worker, &tracer->problem->evaluator, NULL, error) && added;
+}

@@ -1,0 +1,217 @@
+// Shortens a route, pass by pass. Each pass is a beam that is scored by the distance map and adds to it. The
+// width doubles when a round of passes gains little.
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "search/auto/order.h"
+#include "search/auto/solver.h"
+
+enum {
+    GOOD_GAIN = 100,     // a round that takes off one frame in this many is run again at the same width
+    QUICK_WIDTH = 64,    // the widest of EFFORT_QUICK
+    FAIR_WIDTH = 2048,   // below this, a pass that gains nothing says little
+    USUAL_DOUBLINGS = 3, // without a gain, after which the passes end
+    TIMED_DOUBLINGS = 6,
+    LEAST_GUIDE_WIDTH = 256, // of a pass by novelty or by the user's score
+    REST_GROWTH = 8,         // of the width, before such a guide that fell behind is tried again
+    ORDER_TRIES = 4,
+    TRIAL_SLACK = 8, // a pass without the best route may run longer than it by one frame in this many
+};
+
+typedef struct {
+    const SearchProblem *problem;
+    const uint8_t *order;
+    uint32_t width;
+    uint32_t max_frames;
+    uint32_t coast;
+    bool keeps_best; // the best route stays in the beam
+    GuideMode mode;
+    double deadline;
+} PassRequest;
+
+static uint32_t widest(const Solver *solver) {
+    const SearchOptions *options = solver->run->options;
+    return solver->problem->width > 0 ? solver->problem->width
+           : options->seconds > 0
+               ? SEARCH_WIDTH_LIMIT
+               : (uint32_t)MAX(auto_scale_steps(solver->run, search_default_width(options)), 1);
+}
+
+static bool collect_moves(void *context, uint32_t depth, Error *error) {
+    Solver *solver = context;
+    const SearchOptions *options = solver->run->options;
+    return map_guide_collect(&solver->guide, options->pool->workers, options->pool->count, options->cluster,
+                             depth, error);
+}
+
+// The caller frees the outcome's route either way.
+static bool run_pass(Solver *solver, PassRequest request, BeamOutcome *outcome, Error *error) {
+    *outcome = (BeamOutcome){.end = SEARCH_STALLED};
+    if (auto_is_past(solver->run, request.deadline)) {
+        return true;
+    }
+    if (!distance_map_measure(&solver->map, &solver->subgoals, request.order, error)) {
+        return false;
+    }
+    SearchProblem problem = *request.problem;
+    problem.evaluator = map_guide_evaluator(&solver->guide, &request.problem->evaluator, request.mode);
+    problem.strategy = SEARCH_BEAM;
+    problem.roles = solver->roles;
+    problem.width = request.width;
+    problem.max_frames =
+        MIN(request.max_frames, problem.max_frames > 0 ? problem.max_frames : SEARCH_FRAME_LIMIT);
+    problem.coast = request.coast;
+    problem.reference = request.keeps_best ? solver->best.inputs : NULL;
+    problem.reference_frames = request.keeps_best ? solver->best.frames : 0;
+    solver->run->progress.pass = ++solver->run->result->passes;
+    const BeamLimits limits = {
+        .deadline = request.deadline, .between_frames = collect_moves, .context = solver};
+    const bool ran = auto_run_beam(solver->run, &problem, limits, outcome, error);
+    arrivals_free(&solver->guide.arrivals);
+    return ran;
+}
+
+// Sets `*frames` to the length of the pass's route, or to UINT32_MAX.
+static bool improve_by(Solver *solver, PassRequest request, uint32_t *frames, Error *error) {
+    BeamOutcome outcome;
+    request.problem = solver->problem;
+    request.max_frames = solver->best.frames + (request.keeps_best ? 0 : solver->best.frames / TRIAL_SLACK);
+    bool ran = run_pass(solver, request, &outcome, error);
+    *frames = outcome.end == SEARCH_FOUND ? outcome.route.frames : UINT32_MAX;
+    solver->plan.at_limit |= outcome.narrowed;
+    if (ran && *frames <= solver->best.frames) {
+        ran = solver_offer(solver, outcome.route.inputs, outcome.route.frames, error) &&
+              map_guide_add_route(&solver->guide, &solver->tracer, &solver->best, solver->order, error);
+    }
+    free(outcome.route.inputs);
+    return ran;
+}
+
+static bool is_among(uint8_t (*orders)[SUBGOAL_LIMIT], uint32_t count, const uint8_t *order,
+                     uint32_t length) {
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++) {
+        found |= memcmp(orders[i], order, length) == 0;
+    }
+    return found;
+}
+
+static bool try_orders(Solver *solver, double deadline, Error *error) {
+    const Subgoals *subgoals = &solver->subgoals;
+    const PassPlan *plan = &solver->plan;
+    if (!order_can_vary(subgoals) || auto_is_past(solver->run, deadline)) {
+        return true;
+    }
+    uint16_t *gaps = order_gaps(&solver->map, subgoals, solver->guide.start, error);
+    uint8_t tried[ORDER_TRIES + 1][SUBGOAL_LIMIT];
+    uint32_t count = 1;
+    memcpy(tried[0], solver->order, subgoals->count);
+    bool ran = gaps != NULL;
+    for (uint32_t i = 0; ran && i < ORDER_TRIES; i++) {
+        uint8_t *order = memcpy(tried[count], solver->order, subgoals->count);
+        ran = order_improve(subgoals, gaps, i > 0 ? plan->rounds * ORDER_TRIES + i : 0, order, error);
+        if (ran && !is_among(tried, count, order, subgoals->count)) {
+            const uint32_t width = MAX(plan->width / 2, MIN(plan->width, QUICK_WIDTH));
+            uint32_t frames = 0;
+            count++;
+            ran = improve_by(solver, (PassRequest){.order = order, .width = width, .deadline = deadline},
+                             &frames, error);
+        }
+    }
+    free(gaps);
+    return ran;
+}
+
+// Another guide gets a pass at each width for as long as it keeps up with the map, and now and then after
+// that.
+static bool try_guide(Solver *solver, GuideMode mode, uint32_t *next_width, double deadline, Error *error) {
+    const uint32_t least = MIN((uint32_t)auto_scale_steps(solver->run, LEAST_GUIDE_WIDTH), widest(solver));
+    const uint32_t width = MAX(solver->plan.width, least);
+    if (width < *next_width) {
+        return true;
+    }
+    const uint32_t before = solver->best.frames;
+    const PassRequest request = {.order = solver->order, .width = width, .mode = mode, .deadline = deadline};
+    uint32_t frames = 0;
+    const bool ran = improve_by(solver, request, &frames, error);
+    *next_width =
+        (uint32_t)MIN((uint64_t)width * (frames > before + before / GOOD_GAIN ? REST_GROWTH : 2), UINT32_MAX);
+    return ran;
+}
+
+bool solver_may_gain(const Solver *solver, Effort effort) {
+    const PassPlan *plan = &solver->plan;
+    if (solver->end != SEARCH_FOUND || solver->is_proven || plan->at_limit || plan->width > widest(solver)) {
+        return false;
+    }
+    if (effort == EFFORT_QUICK) {
+        return plan->width <= MAX(auto_scale_steps(solver->run, QUICK_WIDTH), 4);
+    }
+    return solver->problem->width > 0 || plan->width <= auto_scale_steps(solver->run, FAIR_WIDTH) ||
+           plan->barren < (effort == EFFORT_TIMED ? TIMED_DOUBLINGS : USUAL_DOUBLINGS);
+}
+
+bool solver_run_round(Solver *solver, double deadline, Error *error) {
+    PassPlan *plan = &solver->plan;
+    const uint32_t before = solver->best.frames;
+    const PassRequest request = {
+        .order = solver->order, .width = plan->width, .keeps_best = true, .deadline = deadline};
+    uint32_t frames = 0;
+    if (!try_guide(solver, GUIDE_BY_NOVELTY, &plan->novelty_width, deadline, error) ||
+        !improve_by(solver, request, &frames, error) ||
+        (solver->problem->evaluator.has_score &&
+         !try_guide(solver, GUIDE_BY_HINT, &plan->hint_width, deadline, error)) ||
+        !try_orders(solver, deadline, error)) {
+        return false;
+    }
+    const uint32_t gain = before - solver->best.frames;
+    plan->rounds++;
+    plan->barren = gain > 0 ? 0 : plan->barren + 1;
+    if ((uint64_t)gain * GOOD_GAIN < before && !auto_is_past(solver->run, deadline)) {
+        // The last step up ends exactly at the limit.
+        plan->width = plan->width < widest(solver) ? MIN(plan->width * 2, widest(solver)) : plan->width + 1;
+    }
+    return true;
+}
+
+bool solver_try_start(Solver *solver, const SearchProblem *other, uint32_t width, uint32_t max_frames,
+                      double deadline, Route *route, Error *error) {
+    const PassRequest request = {.problem = other,
+                                 .order = solver->order,
+                                 .width = width,
+                                 .max_frames = max_frames,
+                                 .deadline = deadline};
+    BeamOutcome outcome;
+    const bool ran = run_pass(solver, request, &outcome, error);
+    *route = ran && outcome.end == SEARCH_FOUND ? outcome.route : (Route){0};
+    free(route->inputs ? NULL : outcome.route.inputs);
+    return ran;
+}
+
+static uint32_t last_input(const Route *route) {
+    uint32_t frames = route->frames;
+    while (frames > 0 && route->inputs[frames - 1] == 0) {
+        frames--;
+    }
+    return frames;
+}
+
+bool solver_coast(Solver *solver, uint32_t coast, double deadline, Error *error) {
+    const PassRequest request = {.problem = solver->problem,
+                                 .order = solver->order,
+                                 .width = MIN(solver->plan.width, widest(solver)),
+                                 .max_frames = solver->best.frames,
+                                 .coast = coast,
+                                 .mode = GUIDE_WITHOUT_LEARNING,
+                                 .keeps_best = true,
+                                 .deadline = deadline};
+    BeamOutcome outcome;
+    const bool ran = run_pass(solver, request, &outcome, error);
+    if (ran && outcome.end == SEARCH_FOUND && last_input(&outcome.route) < last_input(&solver->best)) {
+        const Route old = solver->best;
+        solver->best = outcome.route;
+        outcome.route = old;
+    }
+    free(outcome.route.inputs);
+    return ran;
+}

@@ -1,0 +1,218 @@
+#include "search/auto/progress_bytes.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "search/explore/selection.h"
+
+enum {
+    NOVEL_WAYS = 4,
+    OTHER_WAYS = 2,
+    RANDOM_FRAMES = 240,
+    SETTLING_FRAMES = 64,
+    IDLE_FRAMES = 700,
+    FRAMES_A_STEP = 8,       // of a count, at the least
+    FRAMES_A_WRAP = 32,      // likewise, if it sometimes goes back
+    FRAMES_A_REVERSAL = 200, // of a flag that goes back and forth
+    MOST_REVERTING = 8,
+    LARGEST_STEP = 4,
+    BYTES_OF_A_LOAD = 16, // that change seldom, and in one frame
+    FEW_BYTES = 6,        // then each set of flags has cells of its own
+};
+
+struct ByteEvidence {
+    uint32_t rises;
+    uint32_t falls;
+    uint32_t idle_changes;
+    uint32_t leaps; // changes by more than a count's step
+    uint32_t loads; // changes along with many other bytes
+    uint16_t most;  // changes on one way
+    uint8_t before; // its first change
+};
+
+void progress_bytes_free(ProgressBytes *progress) {
+    free(progress->evidence);
+    progress->evidence = NULL;
+}
+
+static bool note_play(ProgressBytes *progress, const Tracer *tracer, const RouteTrace *trace, Error *error) {
+    uint32_t *crowds = memory_new((size_t)trace->frames + 1, sizeof *crowds, error);
+    if (!crowds) {
+        return false;
+    }
+    FOR_EACH_CHANGED_ROW(first, trace) {
+        const uint32_t count =
+            tracer->problem->roles[first->row] == ROLE_MEMORY ? trace->counts[first->row] : 0;
+        for (uint32_t i = 0; count <= LARGEST_STEP && i < count; i++) {
+            crowds[first[i].frame]++;
+        }
+    }
+    for (uint32_t row = 0; row < tracer->pool->state_size; row++) {
+        ByteEvidence *evidence = &progress->evidence[row];
+        evidence->most = (uint16_t)MIN(MAX(evidence->most, trace->counts[row]), UINT16_MAX);
+    }
+    FOR_EACH_CHANGED_ROW(first, trace) {
+        ByteEvidence *evidence = &progress->evidence[first->row];
+        evidence->before = evidence->rises + evidence->falls == 0 ? first->before : evidence->before;
+        for (const ByteChange *change = first; change < first + trace->counts[first->row]; change++) {
+            evidence->rises += change->after > change->before;
+            evidence->falls += change->after < change->before;
+            evidence->leaps += abs(change->after - change->before) > LARGEST_STEP;
+            evidence->loads += crowds[change->frame] >= BYTES_OF_A_LOAD;
+        }
+    }
+    free(crowds);
+    return true;
+}
+
+// Follows the way to a cell, and goes on at random. Then it follows it again, and lets go of the pad.
+static bool study_way(ProgressBytes *progress, Tracer *tracer, const Cell *cell, uint64_t seed,
+                      Error *error) {
+    const uint32_t size = tracer->pool->state_size;
+    const uint32_t idle_from = cell->frames + SETTLING_FRAMES;
+    Route way = {0};
+    RouteTrace trace = {0};
+    size_t capacity = cell->frames;
+    uint32_t control = 0;
+    bool studied = cell_route(cell, tracer->problem, &way, error) &&
+                   memory_reserve(&way.inputs, &capacity, idle_from + IDLE_FRAMES, sizeof(Input), error);
+    if (studied) {
+        random_inputs(tracer->problem, seed, way.inputs + way.frames, RANDOM_FRAMES);
+        studied = route_trace_play(&trace, tracer, way.inputs, way.frames, TRACE_NO_WATCH, error) &&
+                  trace_first_control(tracer, &trace, &control, error) &&
+                  route_trace_play(&trace, tracer, way.inputs, way.frames + RANDOM_FRAMES, control, error);
+    }
+    if (studied && control < way.frames) {
+        // What changes just before a failure is part of dying.
+        const uint32_t end =
+            trace.frames < way.frames + RANDOM_FRAMES && !trace.reaches_goal ? way.frames : trace.frames;
+        studied = end == trace.frames || route_trace_play(&trace, tracer, way.inputs, end, control, error);
+        studied = studied && note_play(progress, tracer, &trace, error);
+        progress->active_frames += end - control;
+        memset(way.inputs + way.frames, 0, (SETTLING_FRAMES + IDLE_FRAMES) * sizeof(Input));
+        studied = studied &&
+                  route_trace_play(&trace, tracer, way.inputs, idle_from + IDLE_FRAMES, idle_from, error);
+        progress->idle_frames += MAX(trace.frames, idle_from) - idle_from;
+        for (uint32_t row = 0; studied && row < size; row++) {
+            progress->evidence[row].idle_changes += trace.counts[row];
+        }
+    }
+    route_trace_free(&trace);
+    free(way.inputs);
+    return studied;
+}
+
+// The latest novel cells show the rarest events, and a few others show what is usual.
+static bool study_ways(ProgressBytes *progress, Tracer *tracer, const CellArchive *archive, Random *random,
+                       Error *error) {
+    bool studied = true;
+    for (size_t i = archive->count, ways = 0; studied && i-- > 0 && ways < NOVEL_WAYS;) {
+        Cell *cell = archive->cells[i];
+        if (cell->novel) {
+            cell->novel = false;
+            ways++;
+            studied = study_way(progress, tracer, cell, random_next(random), error);
+        }
+    }
+    for (uint32_t ways = 0; studied && ways < OTHER_WAYS; ways++) {
+        const Cell *cell = archive->cells[random_below(random, (uint32_t)archive->count)];
+        studied = study_way(progress, tracer, cell, random_next(random), error);
+    }
+    return studied;
+}
+
+static bool classify(const ProgressBytes *progress, uint32_t row, ProgressByte *byte) {
+    const ByteEvidence *evidence = &progress->evidence[row];
+    const uint64_t changes = evidence->rises + evidence->falls;
+    const uint64_t against = MIN(evidence->rises, evidence->falls);
+    const bool is_clock =
+        3 * evidence->idle_changes * progress->active_frames > changes * progress->idle_frames;
+    if (changes == 0 || evidence->most > UINT8_MAX || is_clock || evidence->loads * 2 > changes) {
+        return false;
+    }
+    *byte = (ProgressByte){.row = row, .before = evidence->before, .reverts = against * 8 > changes};
+    if (byte->reverts) {
+        return progress->takes_reverting && changes * FRAMES_A_REVERSAL <= progress->active_frames;
+    }
+    byte->direction = (int8_t)(evidence->most == 1 || evidence->leaps * 4 > changes ? 0
+                               : evidence->rises > evidence->falls                  ? 1
+                                                                                    : -1);
+    return changes * (against > 0 ? FRAMES_A_WRAP : FRAMES_A_STEP) <= progress->active_frames;
+}
+
+// Of a byte that the user has named and that play has not explained, each value has cells of its own.
+static ProgressByte named_byte(uint32_t row) {
+    return (ProgressByte){.row = row, .reverts = true};
+}
+
+bool progress_bytes_study(ProgressBytes *progress, Tracer *tracer, const CellArchive *archive, uint64_t seed,
+                          bool *changed, Error *error) {
+    const uint32_t size = tracer->pool->state_size;
+    progress->evidence =
+        progress->evidence ? progress->evidence : memory_new(size, sizeof(ByteEvidence), error);
+    const bool studied =
+        progress->evidence && study_ways(progress, tracer, archive, &(Random){random_mix(seed)}, error);
+    uint32_t count = 0;
+    uint32_t reverting = 0;
+    *changed = false;
+    for (uint32_t row = 0; studied && row < size && count < PROGRESS_BYTE_LIMIT; row++) {
+        ProgressByte byte;
+        const bool is_found = tracer->problem->roles[row] == ROLE_MEMORY && classify(progress, row, &byte) &&
+                              (!byte.reverts || reverting++ < MOST_REVERTING);
+        if (is_found || (tracer->problem->progress && tracer->problem->progress[row])) {
+            byte = is_found ? byte : named_byte(row);
+            const ProgressByte *old = &progress->bytes[count];
+            *changed |= count >= progress->count || old->row != row || old->direction != byte.direction ||
+                        old->reverts != byte.reverts;
+            progress->bytes[count++] = byte;
+        }
+    }
+    *changed |= count != progress->count;
+    progress->count = count;
+    return studied;
+}
+
+static void amend(WrapperInstance *instance, Evaluation *evaluation) {
+    const ProgressBytes *progress = (const ProgressBytes *)instance->wrapper;
+    const Batch *batch = &evaluation->machine->batch;
+    int32_t measure[LANES_LIMIT] = {0};
+    uint32_t counts[LANES_LIMIT] = {0};
+    uint32_t flags[LANES_LIMIT] = {0};
+    for (const ProgressByte *byte = progress->bytes; byte < progress->bytes + progress->count; byte++) {
+        uint8_t values[LANES_LIMIT] = {0};
+        memcpy(values, batch_row(batch, byte->row), batch->lanes);
+        const uint32_t salt = (uint32_t)random_mix(byte->row + 1);
+        const bool is_flag = byte->direction == 0 && !byte->reverts;
+        for (uint32_t lane = 0; is_flag && lane < LANES_LIMIT; lane++) {
+            measure[lane] += values[lane] != byte->before;
+            flags[lane] += values[lane] * salt;
+        }
+        for (uint32_t lane = 0; !is_flag && lane < LANES_LIMIT; lane++) {
+            measure[lane] += values[lane] * byte->direction;
+            counts[lane] += values[lane] * salt;
+        }
+    }
+    FOR_EACH_LANE(lane, evaluation->active) {
+        const uint32_t zone = (uint32_t)evaluation->zone[lane];
+        const uint64_t kind = random_mix((uint64_t)counts[lane] << 32 | (uint32_t)measure[lane]);
+        const uint32_t variant = (uint32_t)random_mix(flags[lane]) &
+                                 (progress->count <= FEW_BYTES ? UINT32_MAX : progress->variants);
+        evaluation->carried[lane] =
+            (CellNotes){{evaluation->score[lane], (uint16_t)kind, (uint16_t)random_mix(zone)}}.word;
+        evaluation->score[lane] = measure[lane];
+        evaluation->zone[lane] = (int32_t)(uint32_t)random_mix(kind + ((uint64_t)zone << 32 | variant));
+    }
+}
+
+Evaluator progress_bytes_open(ProgressBytes *progress, const SearchProblem *problem, uint32_t state_size) {
+    *progress = (ProgressBytes){.wrapper = {.inner = &problem->evaluator, .amend = amend}};
+    for (uint32_t row = 0; problem->progress && row < state_size && progress->count < PROGRESS_BYTE_LIMIT;
+         row++) {
+        if (problem->progress[row]) {
+            progress->bytes[progress->count++] = named_byte(row);
+        }
+    }
+    Evaluator evaluator = evaluator_wrap(&progress->wrapper);
+    evaluator.has_position = true; // without x and y, its zones are the places
+    return evaluator;
+}
