@@ -3,6 +3,7 @@
 
 #include "search/improve/improve.h"
 #include "support/expect.h"
+#include "support/mpi.h"
 
 #define IMPROVE "frameshave improve demo.lua demo.fm2 --width 20 --window 150 --passes 2"
 
@@ -26,7 +27,8 @@ static void run_open(Run *run, const char *profile, SearchOptions options) {
                                 .width = 20,
                                 .options = options};
     assert_ok(job_open(&run->job, &request, &error), error);
-    assert_ok(improve_run(&run->job, &(ImproveSettings){.window = 150, .passes = 2}, &run->result, &error),
+    assert_ok(improve_run(&run->job, &(ImproveSettings){.to = INT32_MAX, .window = 150, .passes = 2},
+                          &run->result, &error),
               error);
     assert_true(run->job.result.route.frames <= run->result.old_frames);
 }
@@ -84,6 +86,24 @@ static void a_checkpoint_is_for_one_job(void **state) {
     assert_says(2, "damaged", IMPROVE " -o again.fm2 --checkpoint kept --resume");
 }
 
+static void ranks_go_on_from_a_checkpoint(void **state) {
+    (void)state;
+    mpi_require();
+    assert_says(0, "demo.lua", "frameshave demo --files .");
+    Run run;
+    patience = 600;
+    run_open(&run, NULL,
+             (SearchOptions){.threads = 1, .checkpoint = "shared", .interrupted = runs_out_of_patience});
+    assert_int_equal(run.job.result.end, SEARCH_INTERRUPTED);
+    run_close(&run);
+    const char *job = "improve demo.nes demo.fm2 --width 20 --window 150 --passes 2 --threads 1";
+    assert_says(0, "down from", "frameshave %s -o alone.fm2", job);
+    assert_says(0, "down from", MPIRUN " -n 2 frameshave-mpi %s -o ranks.fm2 --checkpoint shared --resume",
+                job);
+    assert_says(0, "down from", "frameshave %s -o after.fm2 --checkpoint shared --resume", job);
+    assert_says(0, "", "cmp alone.fm2 ranks.fm2 && cmp alone.fm2 after.fm2");
+}
+
 // It was written after one pass over the demo.
 static void a_version_1_checkpoint_still_opens(void **state) {
     (void)state;
@@ -97,9 +117,8 @@ static void a_version_1_checkpoint_still_opens(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(interruptions_change_nothing),
-        cmocka_unit_test(nor_do_they_without_a_profile),
-        cmocka_unit_test(a_checkpoint_is_for_one_job),
+        cmocka_unit_test(interruptions_change_nothing),       cmocka_unit_test(nor_do_they_without_a_profile),
+        cmocka_unit_test(a_checkpoint_is_for_one_job),        cmocka_unit_test(ranks_go_on_from_a_checkpoint),
         cmocka_unit_test(a_version_1_checkpoint_still_opens),
     };
     return RUN_TESTS(tests);

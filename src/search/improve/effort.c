@@ -8,8 +8,20 @@ static uint64_t agree(const ImproveEffort *effort, uint64_t value) {
     return effort->options.cluster ? cluster_max(effort->options.cluster, value) : value;
 }
 
+// Ranks that went by different times would part ways.
+static double agree_on_seconds(const ImproveEffort *effort, double seconds) {
+    return (double)agree(effort, (uint64_t)(seconds * 1e6)) * 1e-6;
+}
+
+ImproveEffort effort_begin(SearchOptions options, SearchResult *sum) {
+    ImproveEffort effort = {.options = options, .sum = sum, .began = system_seconds()};
+    effort.options.seconds =
+        options.seconds > 0 ? agree_on_seconds(&effort, MAX(options.seconds, LEAST_SECONDS)) : 0;
+    return effort;
+}
+
 double effort_now(const ImproveEffort *effort) {
-    return (double)agree(effort, (uint64_t)((system_seconds() - effort->began) * 1e9)) * 1e-9;
+    return agree_on_seconds(effort, system_seconds() - effort->began);
 }
 
 bool effort_is_past(const ImproveEffort *effort, double deadline) {
@@ -37,4 +49,23 @@ void effort_add(ImproveEffort *effort, const SearchResult *result) {
     sum->lanes = result->lanes;
     sum->crash = result->crash.text[0] != '\0' ? result->crash : sum->crash;
     sum->mishap = result->mishap.text[0] != '\0' ? result->mishap : sum->mishap;
+}
+
+bool effort_find_checkpoint(const ImproveEffort *effort, const CheckpointName *name, bool *present,
+                            Error *error) {
+    if (!checkpoint_prepare(name, effort->options.resume, present, error)) {
+        return false;
+    }
+    return agree(effort, *present) == *present ||
+           FAIL(error, "%s: only some ranks can see the checkpoint; put it on a disk that they share",
+                name->folder);
+}
+
+bool effort_write_checkpoint(const ImproveEffort *effort, bool (*write)(const void *context, Error *error),
+                             const void *context, Error *error) {
+    const Cluster *cluster = effort->options.cluster;
+    agree(effort, 0); // no rank is still reading
+    const bool written = (cluster && cluster->rank > 0) || write(context, error);
+    agree(effort, 0);
+    return written;
 }

@@ -1,9 +1,12 @@
 // The clock that all searches of one `improve` go by, and the sum of what they have done.
 #pragma once
 
+#include "search/checkpoint.h"
 #include "search/search.h"
 
 enum { PATH_STYLES = 5 };
+
+#define LEAST_SECONDS 1e-3 // of a time limit, because 0 would be none
 
 typedef struct {
     SearchOptions options;
@@ -14,6 +17,8 @@ typedef struct {
     uint32_t tries[PATH_STYLES];
     uint32_t wins[PATH_STYLES];
 } ImproveEffort;
+
+ImproveEffort effort_begin(SearchOptions options, SearchResult *sum);
 
 // The time since the start; the same on all ranks. Deadlines are such times.
 double effort_now(const ImproveEffort *effort);
@@ -34,3 +39,10 @@ bool effort_must_stop(ImproveEffort *effort, double deadline);
 bool effort_run_out(ImproveEffort *effort, const Error *error);
 // Adds all but the steps.
 void effort_add(ImproveEffort *effort, const SearchResult *result);
+
+// As checkpoint_prepare, but all ranks must find the same.
+bool effort_find_checkpoint(const ImproveEffort *effort, const CheckpointName *name, bool *present,
+                            Error *error);
+// All ranks hold the same movies, so the first changes the checkpoint's files while the others wait.
+bool effort_write_checkpoint(const ImproveEffort *effort, bool (*write)(const void *context, Error *error),
+                             const void *context, Error *error);

@@ -45,6 +45,8 @@ bool improver_reach_goal(Improver *improver, Error *error) {
     const uint32_t goal = improver->parts[0].old_end;
     const bool has_rest = !result->cuts_rest && inputs_until_last(improver->old, improver->old_frames) > goal;
     result->rest = has_rest ? REST_IN_SYNC : REST_NONE;
-    return improver_shorten_part(improver, 0, improver->deadline * (has_rest ? 1 - REST_SHARE : 1), error) &&
+    const double deadline = improver->deadline * (has_rest ? 1 - REST_SHARE : 1);
+    return (improver->job->profile->moves ? improver_search_shots(improver, deadline, error)
+                                          : improver_shorten_part(improver, 0, deadline, error)) &&
            (result->cuts_rest || join_rest(improver, error));
 }

@@ -5,18 +5,15 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "search/cluster.h"
 #include "search/improve/improver.h"
 
 static bool check_job(const SearchJob *job, const ImproveSettings *settings, Error *error) {
     const Profile *profile = job->profile;
-    const Cluster *cluster = job->options.cluster;
-    if (profile->moves) {
+    const bool stops_early = settings->to > 0 && settings->to + job->game->movie.frames < job->whole.frames;
+    if (profile->moves && (settings->from > 0 || stops_early)) {
         return SCRIPT_FAIL(profile->moves, error,
-                           "improve works frame by frame; give it the ROM, or a profile with 'inputs'");
-    }
-    if (job->options.checkpoint && cluster && cluster->ranks > 1) {
-        return FAIL(error, "improve keeps no checkpoints on several ranks; leave out --checkpoint");
+                           "moves are searched from the start to the goal; in place of --from and --to, give "
+                           "a --start movie or an earlier 'goal'");
     }
     if (settings->goal_only && !job->task.problem.evaluator.has_goal) {
         return FAIL(error, "--goal-only needs a profile with a 'goal'");
@@ -108,17 +105,17 @@ bool improve_run(SearchJob *job, const ImproveSettings *settings, ImproveResult 
     const size_t start = job->game->movie.frames;
     search_result_free(&job->result);
     job->result = (SearchResult){.threads = job->workspace.pool.count, .lanes = job->workspace.pool.lanes};
-    Improver improver = {
-        .job = job,
-        .settings = settings,
-        .result = result,
-        .effort = {.options = job_options_now(job), .sum = &job->result, .began = system_seconds()},
-        .old = job->whole.inputs + start,
-        .old_frames = (uint32_t)(job->whole.frames - start),
-        .padding = MAX(job->task.problem.coast, (uint32_t)MILESTONE_COAST),
-        .greenzone = &job->workspace.greenzone};
+    Improver improver = {.job = job,
+                         .settings = settings,
+                         .result = result,
+                         .effort = effort_begin(job_options_now(job), &job->result),
+                         .old = job->whole.inputs + start,
+                         .old_frames = (uint32_t)(job->whole.frames - start),
+                         .padding = MAX(job->task.problem.coast, (uint32_t)MILESTONE_COAST),
+                         .greenzone = &job->workspace.greenzone};
     improver.fingerprint = fingerprint(&improver);
-    const bool ran = improver_study(&improver, error) &&
+    const bool ran = (!job->profile->moves || improver_play_opening(&improver, error)) &&
+                     improver_study(&improver, error) &&
                      (result->has_goal ? improver_reach_goal : improver_run_rounds)(&improver, error) &&
                      describe_route(&improver, error) && improver_list_gains(&improver, error) &&
                      list_lost_gains(&improver, error);
@@ -132,6 +129,7 @@ void improve_result_free(ImproveResult *result) {
         free(result->lost[i].inputs);
     }
     milestones_free(&result->milestones);
+    free(result->origin);
     free(result->inputs);
     free(result->leads);
     free(result->gains);

@@ -73,6 +73,7 @@ typedef struct {
     uint32_t old_failure; // the first frame after which the old movie fails the profile, or 0
     uint32_t passes;
     Milestones milestones;
+    uint8_t *origin; // for a profile with moves: MovePlayer's, which the job's rules read
 
     Input *inputs; // the whole new movie
     uint32_t frames;

@@ -171,6 +171,12 @@ bool improver_run_rounds(Improver *improver, Error *error);
 // Searches a part that the draft gets through, and puts the shortest way in the draft.
 bool improver_shorten_part(Improver *improver, uint32_t part, double deadline, Error *error);
 
+// shots.c, for a profile with moves
+// Makes the job's rules count from the end of the moves' opening, as they do in a search.
+bool improver_play_opening(Improver *improver, Error *error);
+// Puts a shorter way to the goal in the draft, if it finds one.
+bool improver_search_shots(Improver *improver, double deadline, Error *error);
+
 // round_saving.c
 void round_save(Improver *improver);
 bool round_resume(Improver *improver, Error *error);

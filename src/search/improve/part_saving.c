@@ -28,7 +28,8 @@ static CheckpointName name_of(const PartSearch *part) {
     return (CheckpointName){part->checkpoint, "improve", VERSION, part->fingerprint};
 }
 
-static bool write_all(const PartSearch *part, Error *error) {
+static bool write_all(const void *context, Error *error) {
+    const PartSearch *part = context;
     const CheckpointName name = name_of(part);
     const Trajectory *recorded = &part->recorder.trajectory;
     const Header header = {part->state, part->best.frames, recorded->frames};
@@ -46,7 +47,7 @@ static bool write_all(const PartSearch *part, Error *error) {
 
 void part_save(const PartSearch *part) {
     Error error;
-    if (part->checkpoint && !write_all(part, &error)) {
+    if (part->checkpoint && !effort_write_checkpoint(part->effort, write_all, part, &error)) {
         search_note_unsaved(part->effort->sum, &error);
     }
 }
@@ -89,10 +90,14 @@ static bool can_be_best(const PartSearch *part, const Trajectory *trajectory) {
            memcmp(trajectory->inputs, part->old.inputs, kept * sizeof(Input)) == 0;
 }
 
+static bool discard_window(const void *part, Error *error) {
+    return search_discard_checkpoint(((const PartSearch *)part)->window_folder, error);
+}
+
 // For stored inputs that play differently now. The best trajectory is the old movie, or what still replays.
 static bool begin_again(PartSearch *part, Error *error) {
     part->state.passes = part->state.stale = 0;
-    return part_begin_pass(part, error) && search_discard_checkpoint(part->window_folder, error);
+    return part_begin_pass(part, error) && effort_write_checkpoint(part->effort, discard_window, part, error);
 }
 
 static bool read_all(PartSearch *part, CheckpointReader *reader, Error *error) {
@@ -126,12 +131,12 @@ bool part_resume(PartSearch *part, Error *error) {
         return true;
     }
     part->window_folder = window_folder(name.folder, error);
-    if (!part->window_folder || !checkpoint_prepare(&name, part->effort->options.resume, &present, error)) {
+    if (!part->window_folder || !effort_find_checkpoint(part->effort, &name, &present, error)) {
         return false;
     }
     part->effort->sum->resumed |= present;
     if (!present) {
-        return write_all(part, error);
+        return effort_write_checkpoint(part->effort, write_all, part, error);
     }
     CheckpointReader *reader = checkpoint_open(&name, error);
     const bool read = reader && read_all(part, reader, error);

@@ -92,7 +92,7 @@ static bool has_own_guide(const Improver *improver) {
     for (size_t i = 0; i < profile->stage_count; i++) {
         has_score &= profile->stages[i].score != NULL;
     }
-    return profile->position_count > 0 || has_score;
+    return profile->position_count > 0 || has_score || profile->moves;
 }
 
 // The part with the most play goes first, so that the first position found is the game's main one.

@@ -31,13 +31,17 @@ static CheckpointName name_of(const Improver *improver) {
                             improver->fingerprint};
 }
 
-static bool write_all(const Improver *improver, Error *error) {
+static bool discard_part(const void *improver, Error *error) {
+    return part_discard_checkpoint(((const Improver *)improver)->part_folder, error);
+}
+
+static bool write_all(const void *context, Error *error) {
+    const Improver *improver = context;
     const CheckpointName name = name_of(improver);
     const Header header = {improver->state, improver->effort.sum->steps, improver->part_count,
                            improver->best.frames, improver->draft_frames};
     // In this order, a kill between the two never leaves files that disagree.
-    CheckpointWriter *writer =
-        part_discard_checkpoint(improver->part_folder, error) ? checkpoint_begin(&name, error) : NULL;
+    CheckpointWriter *writer = discard_part(improver, error) ? checkpoint_begin(&name, error) : NULL;
     if (!writer) {
         return false;
     }
@@ -53,7 +57,7 @@ static bool write_all(const Improver *improver, Error *error) {
 
 void round_save(Improver *improver) {
     Error error;
-    if (improver->part_folder && !write_all(improver, &error)) {
+    if (improver->part_folder && !effort_write_checkpoint(&improver->effort, write_all, improver, &error)) {
         search_note_unsaved(improver->effort.sum, &error);
     }
 }
@@ -115,7 +119,8 @@ static bool read_all(Improver *improver, CheckpointReader *reader, Error *error)
         return false;
     }
     improver->state = plays ? header.state : (RoundState){0};
-    return plays || (draft_reset(improver, error) && part_discard_checkpoint(improver->part_folder, error));
+    return plays || (draft_reset(improver, error) &&
+                     effort_write_checkpoint(&improver->effort, discard_part, improver, error));
 }
 
 bool round_resume(Improver *improver, Error *error) {
@@ -125,14 +130,13 @@ bool round_resume(Improver *improver, Error *error) {
         return true;
     }
     improver->part_folder = memory_format(error, "%s/improve-part", name.folder);
-    if (!improver->part_folder ||
-        !checkpoint_prepare(&name, improver->effort.options.resume, &present, error)) {
+    if (!improver->part_folder || !effort_find_checkpoint(&improver->effort, &name, &present, error)) {
         return false;
     }
     improver->effort.options.resume = true;
     improver->effort.sum->resumed = present;
     if (!present) {
-        return write_all(improver, error);
+        return effort_write_checkpoint(&improver->effort, write_all, improver, error);
     }
     CheckpointReader *reader = checkpoint_open(&name, error);
     const bool read = reader && read_all(improver, reader, error);

@@ -131,6 +131,16 @@ static bool find_milestones(Improver *improver, Error *error) {
     return found;
 }
 
+// Other shots pocket other balls, and fewer of them are played. So up to the goal, only the goal counts.
+static void drop_milestones_before(Milestones *milestones, uint32_t goal) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < milestones->count; i++) {
+        milestones->items[kept] = milestones->items[i];
+        kept += milestones->items[i].frame > goal;
+    }
+    milestones->count = kept;
+}
+
 static void add_part(Improver *improver, uint32_t end, uint32_t frame) {
     const uint32_t first = improver->part_count > 0 ? improver->parts[improver->part_count - 1].end : 0;
     improver->parts[improver->part_count++] = (MoviePart){.first = first, .end = end, .old_end = frame};
@@ -231,8 +241,15 @@ bool improver_study(Improver *improver, Error *error) {
     result->old_frames = coasts ? inputs_until_last(improver->best.inputs, end) : goal;
     improver->deadline =
         effort->options.seconds - CLOSING_REPLAYS * effort->frame_seconds * improver->best.at;
-    if ((!result->cuts_rest && !find_milestones(improver, error)) || !choose_key(improver, error) ||
-        !make_parts(improver, goal, error)) {
+    result->cuts_rest |=
+        job->profile->moves && inputs_until_last(improver->old, improver->old_frames) <= goal;
+    if (!result->cuts_rest && !find_milestones(improver, error)) {
+        return false;
+    }
+    if (job->profile->moves) {
+        drop_milestones_before(&result->milestones, goal);
+    }
+    if (!choose_key(improver, error) || !make_parts(improver, goal, error)) {
         return false;
     }
     const uint32_t reached = result->has_goal ? goal : improver->parts[improver->part_count - 1].old_end;

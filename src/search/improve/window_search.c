@@ -10,8 +10,6 @@ enum { LEVEL_OVERHEAD = 4 };
 // A lead that lasts less long is often only that of states about to hit a wall.
 enum { PEAK_FRAMES = 24 };
 
-#define LEAST_SECONDS 1e-3
-
 double part_least_seconds(const PartSearch *part, uint32_t frames) {
     return part->effort->frame_seconds * frames * (part->common_inputs + LEVEL_OVERHEAD);
 }

@@ -100,7 +100,7 @@ static void save_levels(void *context) {
     MovesSearch *search = context;
     const double began = system_seconds();
     const uint32_t levels = search->rounds.leader.level;
-    if (levels <= search->saved_levels || began < search->save_due) {
+    if (search->request->saves_no_levels || levels <= search->saved_levels || began < search->save_due) {
         return;
     }
     search->saved_levels = levels;

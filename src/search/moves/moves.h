@@ -19,6 +19,7 @@ typedef struct {
     MoveLogWriter *show_log;
     void *context;
     bool heat_maps;
+    bool saves_no_levels; // the route is only a piece of the job's movie
 } MovesRequest;
 
 typedef struct {

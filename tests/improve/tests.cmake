@@ -1,0 +1,3 @@
+if(TARGET frameshave-mpi)
+  add_dependencies(improve_resume frameshave-mpi)
+endif()
