@@ -35,18 +35,19 @@ static bool check_output(const Call *call, const char *output, Error *error) {
             FAIL(error, "%s exists; choose another name, or add --force", output));
 }
 
-// Where `learn` played on to get into the game, the profile needs a movie of that. It goes beside the
-// profile.
+// Unless the search is to begin at power-on or at the movie's end, the profile needs a movie of its own
+// beside it.
 static bool write_start(const Call *call, Game *game, const Findings *findings, char **path, Error *error) {
     const char *output = call_text(call, "output");
-    if (!output || !findings->way_in) {
+    if (!output || findings->start_frames == 0 || findings->start_frames == game->movie.frames) {
         return true;
     }
+    game->movie.frames = MIN(game->movie.frames, findings->start_frames);
     const bool fm2 = movie_is_nes(&game->movie) && game->movie.setup.emulator == EMULATOR_FCEUX;
     const size_t length = strlen(output) - (path_has_extension(output, ".lua") ? strlen(".lua") : 0);
     *path = memory_format(error, "%.*s-start.%s", (int)length, output, fm2 ? "fm2" : "bk2");
     const ResultRequest request = {
-        .path = *path, .inputs = findings->way_in, .count = findings->frames - game->movie.frames};
+        .path = *path, .inputs = findings->way_in, .count = findings->start_frames - game->movie.frames};
     return *path && check_output(call, *path, error) && result_write(game, &request, error);
 }
 
@@ -54,7 +55,10 @@ static bool write_profile(const Call *call, const Game *game, const Findings *fi
                           Buffer *text, Error *error) {
     const char *output = call_flag(call, "output") ? call_text(call, "output") : "";
     const char *core = call_text(call, "core");
-    const char *typed[] = {call->words[0], start ? start : call_word(call, 1),
+    const char *typed[] = {call->words[0],
+                           start                                          ? start
+                           : findings->start_frames == game->movie.frames ? call_word(call, 1)
+                                                                          : NULL,
                            core && path_name(core) != core ? core : NULL};
     char *paths[COUNT_OF(typed)] = {0};
     const char **core_options = memory_new(call->given_count + 1, sizeof *core_options, error);
@@ -65,8 +69,7 @@ static bool write_profile(const Call *call, const Game *game, const Findings *fi
     Buffer others = {0};
     list_other_options(call, &others);
     DraftFiles files = {.rom = paths[0],
-                        .movie = paths[1],
-                        .movie_frames = start ? findings->frames : game->movie.frames,
+                        .start = paths[1],
                         .emulator = call_text(call, "emulator"),
                         .core = paths[2] ? paths[2] : core,
                         .core_options = core_options,
@@ -110,6 +113,20 @@ static json_t *json_of_addresses(const AddressList *list) {
     return array;
 }
 
+static json_t *json_of_guesses(const Findings *findings, const ByteGuesses *guesses) {
+    json_t *array = json_array();
+    for (const ByteGuess *guess = guesses->items; guess < guesses->items + guesses->count; guess++) {
+        uint32_t address = 0;
+        machine_address(findings->machine, guess->row, &address);
+        json_t *object = json_pack("{sI si}", "address", (json_int_t)address, "value", guess->value);
+        if (guesses == &findings->endings) {
+            json_object_set_new(object, "frame", json_integer((json_int_t)guess->frame));
+        }
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
 static json_t *json_of_inert(const Findings *findings) {
     json_t *object = json_object();
     for (ByteUse kind = BYTE_SCRATCH; kind < BYTE_SOUND + 1; kind++) {
@@ -124,7 +141,30 @@ static json_t *json_of_inert(const Findings *findings) {
     return object;
 }
 
-static Status print_findings(const Call *call, const Findings *findings, const Buffer *text, Error *error) {
+static json_t *json_of_findings(const Findings *findings) {
+    json_t *object = json_pack("{sI sI}", "frames", (json_int_t)findings->frames, "start_frames",
+                               (json_int_t)findings->start_frames);
+    json_object_set_new(object, "buttons", json_of_buttons(findings, findings->buttons));
+    json_object_set_new(object, "diagonals", json_boolean(findings->has_diagonals));
+    json_object_set_new(object, "menu_buttons", json_of_buttons(findings, findings->menu_buttons));
+    json_object_set_new(object, "pause_buttons", json_of_buttons(findings, findings->pause_buttons));
+    json_object_set_new(object, "skip_buttons", json_of_buttons(findings, findings->skip_buttons));
+    json_object_set_new(object, "x", json_of_coordinate(findings, 0));
+    json_object_set_new(object, "y", json_of_coordinate(findings, 1));
+    json_object_set_new(object, "level", json_of_guesses(findings, &findings->levels));
+    json_object_set_new(object, "lives", json_of_guesses(findings, &findings->lives));
+    json_object_set_new(object, "death", json_of_guesses(findings, &findings->deaths));
+    json_object_set_new(object, "items", json_of_guesses(findings, &findings->items));
+    json_object_set_new(object, "ending", json_of_guesses(findings, &findings->endings));
+    json_object_set_new(object, "counters", json_of_addresses(&findings->counters));
+    json_object_set_new(object, "rng", json_of_addresses(&findings->random));
+    json_object_set_new(object, "ignore", json_of_inert(findings));
+    json_object_set_new(object, "steps", json_integer((json_int_t)findings->steps));
+    return object;
+}
+
+static Status print_findings(const Call *call, const Findings *findings, const char *start,
+                             const Buffer *text, Error *error) {
     const char *output = call_text(call, "output");
     if (!position_is_found(&findings->position)) {
         print_warning("%s after %zu frames; give a movie that ends during play, or choose a frame with --at",
@@ -132,21 +172,19 @@ static Status print_findings(const Call *call, const Findings *findings, const B
                       findings->frames);
     }
     if (call->json) {
-        return print_json(json_pack("{sI so so so so so so so sI}", "frames", (json_int_t)findings->frames,
-                                    "buttons", json_of_buttons(findings, findings->buttons), "menu_buttons",
-                                    json_of_buttons(findings, findings->menu_buttons), "x",
-                                    json_of_coordinate(findings, 0), "y", json_of_coordinate(findings, 1),
-                                    "counters", json_of_addresses(&findings->counters), "rng",
-                                    json_of_addresses(&findings->random), "ignore", json_of_inert(findings),
-                                    "steps", (json_int_t)findings->steps),
-                          STATUS_DONE, error);
+        return print_json(json_of_findings(findings), STATUS_DONE, error);
     }
-    if (output) {
-        printf("wrote %s. It runs as it stands; give it a goal, and then `search` or `improve` with it.\n",
-               output);
-    } else {
+    if (!output) {
         fputs(buffer_text(text), stdout);
+        return STATUS_DONE;
     }
+    if (start) {
+        printf("wrote %s: the %zu frames up to where the search begins\n", start, findings->start_frames);
+    }
+    printf("wrote %s. %s, and then `search` with it.\n", output,
+           findings->endings.count > 0  ? "Its goal is the movie's ending. Check that"
+           : findings->levels.count > 0 ? "Its goal is the next level. Check that"
+                                        : "Its goal is only a test. Write your own");
     return STATUS_DONE;
 }
 
@@ -163,7 +201,7 @@ static Status run_learn(const Call *call, Error *error) {
         learn_game(game, call_flag(call, "at") ? frame + 1 : LEARN_AT_BEST, &findings, error) &&
         write_start(call, game, &findings, &start, error) &&
         write_profile(call, game, &findings, start, &text, error)) {
-        status = print_findings(call, &findings, &text, error);
+        status = print_findings(call, &findings, start, &text, error);
     }
     free(start);
     buffer_free(&text);

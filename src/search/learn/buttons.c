@@ -56,12 +56,42 @@ static void try_opposites(Learner *learner, const TrialSeries *series, const Pla
     }
 }
 
+// From each start, plays one diagonal and each of its two directions alone.
+static bool try_diagonals(Learner *learner) {
+    enum { WAYS = 3 };
+    TrialSeries series;
+    if (!series_open(&series, &learner->runner, WAYS * learner->start_count, BUTTON_FRAMES / 2,
+                     learner_position_rows(learner))) {
+        return false;
+    }
+    for (uint32_t i = 0; i < series.count; i++) {
+        const uint32_t start = i / WAYS;
+        const Input across = start % 2 ? PAD_LEFT : PAD_RIGHT;
+        const Input down = start / 2 % 2 ? PAD_UP : PAD_DOWN;
+        const Input ways[WAYS] = {across | down, across, down};
+        series.trials[i].from = learner->starts[start];
+        for (uint32_t frame = 0; frame < series.frames; frame++) {
+            series_script(&series, i)[frame] = ways[i % WAYS];
+        }
+    }
+    series_play(&series, &learner->runner);
+    const size_t size = (size_t)series.frames * POSITION_AXES;
+    uint32_t different = 0;
+    for (const TrialRun *trial = series.trials; trial < series.trials + series.count; trial += WAYS) {
+        different += memcmp(trial->trace, trial[1].trace, size) != 0 &&
+                     memcmp(trial->trace, trial[2].trace, size) != 0;
+    }
+    learner->findings->has_diagonals = different * 4 >= learner->start_count;
+    return true;
+}
+
 bool learner_find_buttons(Learner *learner, const PlaySamples *samples) {
     TrialRunner *runner = &learner->runner;
     Findings *findings = learner->findings;
     TrialSeries series;
     uint8_t *roles = trials_alloc(runner, runner->size, 1);
-    if (!roles ||
+    uint8_t *state = trials_alloc(runner, runner->size, 1);
+    if (!roles || !state ||
         !series_open(&series, &learner->runner, 2 * learner->start_count, BUTTON_FRAMES, (RowList){0})) {
         return false;
     }
@@ -81,13 +111,11 @@ bool learner_find_buttons(Learner *learner, const PlaySamples *samples) {
         }
     }
     try_opposites(learner, &series, samples);
-    FOR_EACH_LANE(bit, findings->menu_buttons) {
-        const Input button = (Input)1 << bit;
-        if (position_is_found(&findings->position) &&
-            !learner_has_control(learner, learner->starts[0], button)) {
-            findings->pause_buttons |= button;
-        }
+    FOR_EACH_LANE(bit, position_is_found(&findings->position) ? findings->menu_buttons : 0) {
+        learner_wait(learner, memcpy(state, learner->starts[0], runner->size), (Input)1 << bit,
+                     SETTLING_FRAMES);
+        findings->pause_buttons |= (Input)!learner_has_control(learner, state) << bit;
     }
     memcpy(runner->roles, roles, runner->size);
-    return true;
+    return !position_is_found(&findings->position) || try_diagonals(learner);
 }

@@ -1,9 +1,11 @@
 #include "search/learn/draft.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "search/learn/trials.h"
 
-enum { LINE_WIDTH = 104, FIRST_FRAMES = 120 };
+enum { LINE_WIDTH = 104, TEST_FRAMES = 120, MOST_ACTIONS_AT_ONCE = 2 };
 
 const char *const byte_use_names[BYTE_SOUND + 1] = {
     [BYTE_SCRATCH] = "scratch", [BYTE_SPRITES] = "sprites", [BYTE_SOUND] = "sound"};
@@ -60,12 +62,42 @@ static void write_files(const Findings *findings, const DraftFiles *files, Buffe
         append_quoted(text, span_trim(value));
         buffer_append_text(text, i + 1 == files->core_option_count ? ",\n  },\n" : ",\n");
     }
-    if (findings->frames >= files->movie_frames) {
-        write_field(text, "start", files->movie);
-    } else {
-        buffer_append_text(
-            text, "  -- There is no `start`, so `search` begins at power-on, and `improve` may change all "
-                  "of a movie.\n");
+    write_field(text, "start", files->start);
+    if (!files->start && findings->start_frames > 0) {
+        buffer_format(text,
+                      "  -- Play begins after %zu frames. With -o, `learn` writes a `start` movie of them.\n",
+                      findings->start_frames);
+    }
+}
+
+static uint32_t address_of(const Findings *findings, const ByteGuess *guess) {
+    uint32_t address = 0;
+    machine_address(findings->machine, guess->row, &address);
+    return address;
+}
+
+// The likeliest guess gets the name, and the others are in its comment.
+static void write_guess(const Findings *findings, const ByteGuesses *guesses, const char *name,
+                        Buffer *text) {
+    for (uint32_t i = 0; i < guesses->count; i++) {
+        const ByteGuess *guess = &guesses->items[i];
+        if (i == 0) {
+            buffer_format(text, "    %s = \"u8[$%02X]\",  -- %u at first", name, address_of(findings, guess),
+                          guess->value);
+        } else {
+            buffer_format(text, "%s $%02X", i == 1 ? ". If this is wrong, try" : " or",
+                          address_of(findings, guess));
+        }
+    }
+    buffer_append_text(text, guesses->count > 0 ? "\n" : "");
+}
+
+static void write_counts(const Findings *findings, Buffer *text) {
+    for (uint32_t i = 0; i < findings->items.count; i++) {
+        const ByteGuess *guess = &findings->items.items[i];
+        buffer_format(text, "    count%u = \"u8[$%02X]\",  -- goes %s from %u%s\n", i + 1,
+                      address_of(findings, guess), guess->falls ? "down" : "up", guess->value,
+                      i == 0 ? ": items, laps, points or health" : "");
     }
 }
 
@@ -88,80 +120,126 @@ static void write_vars(const Findings *findings, Buffer *text) {
             buffer_format(text, "    %s = \"%s\",\n", axis_names[axis], findings->position.axes[axis].text);
         }
     }
+    write_guess(findings, &findings->levels, "level", text);
+    write_guess(findings, &findings->lives, "lives", text);
+    write_counts(findings, text);
     write_bytes(&findings->counters, "clock", "  -- counts frames", text);
     write_bytes(&findings->random, "rng", "  -- acts as a random number generator", text);
     buffer_append_text(text, "  },\n");
     if (position_is_found(&findings->position)) {
-        buffer_format(text,
-                      "  position = { \"%s\", \"%s\" },  -- add the room, or whatever else names a place\n",
+        buffer_format(text, "  position = { \"%s\", \"%s\" },\n",
                       findings->position.axes[0].row != NO_ROW ? "x" : "0",
                       findings->position.axes[1].row != NO_ROW ? "y" : "0");
     }
 }
 
-// Each direction, and none, with these buttons.
-static void write_input_line(const Findings *findings, Input actions, Buffer *text) {
-    buffer_append_text(text, "    \"");
-    append_buttons(text, findings, actions, "+");
-    FOR_EACH_LANE(bit, findings->buttons & PAD_DIRECTIONS) {
-        buffer_append_text(text, "\", \"");
-        append_buttons(text, findings, actions | (Input)1 << bit, "+");
+// A set such as "[Left|Right]". `*joint` goes before it.
+static void append_set(Buffer *text, const Findings *findings, Input buttons, const char **joint) {
+    if (buttons) {
+        buffer_format(text, "%s[", *joint);
+        append_buttons(text, findings, buttons, "|");
+        buffer_append_byte(text, ']');
+        *joint = " + ";
+    }
+}
+
+static void write_menu_buttons(const Findings *findings, Buffer *text) {
+    FOR_EACH_LANE(bit, findings->buttons ? findings->menu_buttons | findings->skip_buttons : 0) {
+        const char *name = findings->machine->button_names[bit];
+        const bool pauses = findings->pause_buttons >> bit & 1;
+        const bool skips = findings->skip_buttons >> bit & 1;
+        if (skips && !pauses) {
+            buffer_format(text, "    \"%s\",  -- shortens a wait\n", name);
+        } else {
+            buffer_format(text, "    -- \"%s\",  -- %s\n", name,
+                          skips    ? "shortens a wait, but stops play at other times, so give it a `when`"
+                          : pauses ? "stops play"
+                                   : "changes the picture");
+        }
+    }
+}
+
+static void write_inputs(const Findings *findings, Buffer *text) {
+    const Input buttons = findings->buttons ? findings->buttons : findings->menu_buttons;
+    const Input first = buttons & (findings->has_diagonals ? PAD_LEFT | PAD_RIGHT : PAD_DIRECTIONS);
+    const Input actions = buttons & ~PAD_DIRECTIONS;
+    buffer_append_text(
+        text, findings->buttons
+                  ? "\n  -- Each frame takes one button, or none, from each [set]. Fewer choices make a "
+                    "faster search.\n"
+                    "  -- Add any button that works only further on, such as Up at a ladder.\n"
+                  : "\n  -- No button moves anything here. Learn from a movie that ends during play.\n");
+    buffer_append_text(text, "  inputs = {\n    \"");
+    const char *joint = "";
+    append_set(text, findings, first, &joint);
+    append_set(text, findings, buttons & PAD_DIRECTIONS & ~first, &joint);
+    const Input together = lanes_count(actions) <= MOST_ACTIONS_AT_ONCE ? actions : 0;
+    FOR_EACH_LANE(bit, together) {
+        append_set(text, findings, (Input)1 << bit, &joint);
+    }
+    append_set(text, findings, actions & ~together, &joint);
+    buffer_append_text(text, "\",\n");
+    write_menu_buttons(findings, text);
+    buffer_append_text(text, "  },\n");
+}
+
+static void append_test(Buffer *text, const Findings *findings, const char *field, const ByteGuess *guess) {
+    buffer_format(text, "  %s = \"u8[$%02X] == %u\",", field, address_of(findings, guess), guess->value);
+}
+
+static void write_endings(const Findings *findings, Buffer *text) {
+    const ByteGuesses *endings = &findings->endings;
+    buffer_append_text(text, "\n  -- What the movie achieves at its end.\n");
+    for (uint32_t i = 0; i < endings->count; i++) {
+        append_test(text, findings, i == 0 ? "goal" : "-- goal", &endings->items[i]);
+        buffer_format(text, "  -- first holds at frame %zu of the movie\n", endings->items[i].frame);
+    }
+    if (findings->levels_passed > 1) {
+        buffer_append_text(text, "  level = \"level\",  -- the search takes the levels one by one\n");
+    }
+}
+
+// Two numbers side by side, which both load other levels, are a world and a stage.
+static void write_next_level(const Findings *findings, Buffer *text) {
+    const ByteGuess *guesses = findings->levels.items;
+    buffer_append_text(
+        text, "\n  -- The end of this level. To go further, name a later one, and add: level = \"level\"\n"
+              "  goal = \"level > start(level)");
+    if (findings->levels.count > 1 && findings->levels_passed == 0 &&
+        abs((int)guesses[1].row - (int)guesses[0].row) == 1) {
+        const uint32_t address = address_of(findings, &guesses[1]);
+        buffer_format(text, " or u8[$%02X] > start(u8[$%02X])", address, address);
     }
     buffer_append_text(text, "\",\n");
 }
 
-static void write_inputs(const Findings *findings, Buffer *text) {
-    const Input actions = findings->buttons ? findings->buttons & ~PAD_DIRECTIONS : findings->menu_buttons;
-    if (findings->buttons) {
-        buffer_append_text(text, "\n  -- The buttons that change play: ");
-        append_buttons(text, findings, findings->buttons, ", ");
-        buffer_append_text(
-            text, ". Each choice that you take out makes the search faster.\n"
-                  "  -- Add any that work only further on, such as Up at a ladder, and any diagonals.\n");
+static void write_goal(const Findings *findings, Buffer *text) {
+    if (findings->endings.count > 0) {
+        write_endings(findings, text);
+    } else if (findings->levels.count > 0) {
+        write_next_level(findings, text);
     } else {
-        buffer_append_text(
-            text, "\n  -- No button moves anything here. Learn from a movie that ends during play.\n");
-    }
-    buffer_append_text(text, "  inputs = {\n");
-    write_input_line(findings, 0, text);
-    FOR_EACH_LANE(bit, actions) {
-        write_input_line(findings, (Input)1 << bit, text);
-    }
-    if (findings->buttons && lanes_count(actions) == 2) {
-        write_input_line(findings, actions, text);
-    }
-    buffer_append_text(text, "  },\n");
-}
-
-static void write_aim(const Findings *findings, const DraftFiles *files, Buffer *text) {
-    buffer_append_text(
-        text,
-        "\n  -- Say what you want. `frameshave ram` finds the bytes for the level, the lives and so on.\n");
-    for (const Landmark *end = findings->endings; end < findings->endings + findings->ending_count; end++) {
-        buffer_format(text, "  -- goal = \"u8[$%02X] == %u\",  -- first holds at frame %zu of the movie\n",
-                      end->address, end->value, end->frame);
-    }
-    if (findings->ending_count == 0) {
-        buffer_append_text(text, "  -- goal = \"level == 2\",\n");
-    }
-    buffer_append_text(text, "  -- fail = \"lives < start(lives)\",\n\n"
-                             "  -- Until there is a goal, the search goes as far as it can in `max_frames`.\n"
-                             "  -- With one, take `max_frames` out, and make `score` rise towards the goal.\n"
-                             "  score = \"");
-    // At power-on the coordinates hold nothing yet.
-    const bool has_start = files->movie && findings->frames == files->movie_frames;
-    const char *joint = "";
-    for (size_t axis = 0; axis < COUNT_OF(axis_names); axis++) {
-        if (findings->position.axes[axis].row != NO_ROW) {
-            buffer_format(text, has_start ? "%sabs(%s - start(%s))" : "%s%s", joint, axis_names[axis],
-                          axis_names[axis]);
-            joint = " + ";
+        buffer_append_text(text,
+                           "\n  -- This goal is only a test: put your own in its place. `learn` suggests one "
+                           "if you give it a\n"
+                           "  -- movie that finishes a level, and `frameshave ram` finds any other byte.\n");
+        if (findings->nearby_place.merit > 0) {
+            append_test(text, findings, "goal", &findings->nearby_place);
+            buffer_append_text(text, "  -- a place near the start\n");
+        } else {
+            buffer_format(text, "  goal = \"frame >= %zu\",\n", findings->start_frames + TEST_FRAMES - 1);
         }
     }
-    buffer_format(text, "%s\",\n  max_frames = %u,\n", position_is_found(&findings->position) ? "" : "0",
-                  FIRST_FRAMES);
-    if (files->core) {
-        buffer_append_text(text, "  width = 8,  -- a libretro core is slow\n");
+}
+
+// A wrong `fail` hides routes, and the fastest may die on purpose. So these are only offered.
+static void write_fail(const Findings *findings, Buffer *text) {
+    if (findings->lives.count > 0) {
+        buffer_append_text(text, "  -- fail = \"lives < start(lives)\",\n");
+    }
+    for (uint32_t i = 0; i < findings->deaths.count; i++) {
+        append_test(text, findings, "-- fail", &findings->deaths.items[i]);
+        buffer_append_text(text, "  -- seems to hold while the player dies\n");
     }
 }
 
@@ -204,11 +282,12 @@ static void write_ignore(const Findings *findings, Buffer *text) {
 }
 
 void draft_write(const Findings *findings, const DraftFiles *files, Buffer *text) {
-    buffer_format(text,
-                  "-- A starter profile from `frameshave learn`, which tried inputs and changed bytes after "
-                  "%zu frames.\n"
-                  "-- These are findings about that part of the game, not proofs.\n",
-                  findings->frames);
+    buffer_format(
+        text,
+        "-- A starter profile from `frameshave learn`, which tried inputs and changed bytes after "
+        "%zu frames.\n"
+        "-- These are guesses from that part of the game. Check them with `frameshave ram --watch`.\n",
+        findings->frames);
     if (files->options) {
         buffer_format(text, "-- Give `search` the same%s as you gave `learn`.\n", files->options);
     }
@@ -216,7 +295,11 @@ void draft_write(const Findings *findings, const DraftFiles *files, Buffer *text
     write_files(findings, files, text);
     write_vars(findings, text);
     write_inputs(findings, text);
-    write_aim(findings, files, text);
-    write_ignore(findings, text);
+    write_goal(findings, text);
+    write_fail(findings, text);
+    if (files->core) { // on the NES core, the search finds these bytes itself
+        buffer_append_text(text, "  width = 8,  -- a libretro core is slow\n");
+        write_ignore(findings, text);
+    }
     buffer_append_text(text, "}\n");
 }

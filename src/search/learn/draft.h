@@ -1,4 +1,4 @@
-// A findings, written as a profile with comments.
+// The findings, written as a profile with comments.
 #pragma once
 
 #include "search/learn/learn.h"
@@ -6,8 +6,7 @@
 // Texts to go into the profile. Only `rom` is needed.
 typedef struct {
     const char *rom;
-    const char *movie;
-    size_t movie_frames;
+    const char *start; // a movie of the findings' `start_frames`
     const char *emulator;
     const char *core;
     const char *const *core_options; // each "NAME=VALUE"

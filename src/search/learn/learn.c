@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "search/learn/endings.h"
 #include "search/learn/inert.h"
-#include "search/learn/learner.h"
+#include "search/learn/progress.h"
 
 enum { LIVE_LIMIT = 4096, GREENZONE_BYTES = 64 << 20 };
 
@@ -117,7 +116,7 @@ bool learn_game(const Game *game, int64_t frames, Findings *findings, Error *err
     Learner learner = {.game = game, .findings = findings};
     const bool learnt = open_learner(&learner, error) && learner_choose_moment(&learner, frames) &&
                         experiment(&learner) &&
-                        (findings->frames >= game->movie.frames || endings_find(game, findings, error));
+                        (!position_is_found(&findings->position) || progress_find(&learner));
     findings->steps += learner.runner.steps;
     greenzone_close(&learner.movie);
     trials_close(&learner.runner);

@@ -6,7 +6,7 @@
 #include "search/learn/samples.h"
 #include "search/learn/series.h"
 
-enum { LEARNER_CHOICES = 256, LEARNER_START_LIMIT = 32 };
+enum { LEARNER_CHOICES = 256, LEARNER_START_LIMIT = 32, LEARNER_WAIT_LIMIT = 64 };
 
 typedef struct {
     const Game *game;
@@ -15,6 +15,8 @@ typedef struct {
     TrialRunner runner;
     Input buttons;                  // all that a player has
     Input choices[LEARNER_CHOICES]; // for random play
+
+    uint32_t position_rows[POSITION_AXES];
 
     // Once the moment is chosen:
     const uint8_t *starts[LEARNER_START_LIMIT]; // the state at that moment, and states soon after
@@ -28,10 +30,14 @@ static inline const uint8_t *learner_state(Learner *learner, size_t frames) {
     return greenzone_state(&learner->movie);
 }
 
-// Whether random play from this state moves the position that was found, after `first` is tapped.
-bool learner_has_control(Learner *learner, const uint8_t *state, Input first);
+// Moves a state on by at most LEARNER_WAIT_LIMIT frames, with nothing held but a short `tap` at first.
+void learner_wait(Learner *learner, uint8_t *state, Input tap, uint32_t frames);
+// The bytes of x and y. If one was not found, the other is there twice.
+RowList learner_position_rows(Learner *learner);
+// Whether random play from this state moves the position that was found.
+bool learner_has_control(Learner *learner, const uint8_t *state);
 
-// Each fills its part of the findings. The first sets `frames`, `way_in` and `position`.
+// Each fills its part of the findings. The first sets `frames`, `start_frames`, `way_in` and `position`.
 bool learner_choose_moment(Learner *learner, int64_t frames);
 bool learner_find_buttons(Learner *learner, const PlaySamples *samples);
 bool learner_find_clocks(Learner *learner);

@@ -12,25 +12,32 @@ enum {
     MENU_FRAMES = 60
 };
 
-bool learner_has_control(Learner *learner, const uint8_t *state, Input first) {
+void learner_wait(Learner *learner, uint8_t *state, Input tap, uint32_t frames) {
+    const Input inputs[LEARNER_WAIT_LIMIT] = {0, tap, tap, tap};
+    TrialRun trial = {.from = state, .inputs = inputs};
+    trial.to = state;
+    trials_play(&learner->runner, &trial, 1, frames, (RowList){0});
+}
+
+RowList learner_position_rows(Learner *learner) {
     const FoundCoordinate *axes = learner->findings->position.axes;
-    uint32_t rows[POSITION_AXES];
     for (uint32_t axis = 0; axis < POSITION_AXES; axis++) {
-        rows[axis] = (uint32_t)(axes[axis].row != NO_ROW ? axes[axis].row : axes[!axis].row);
+        learner->position_rows[axis] =
+            (uint32_t)(axes[axis].row != NO_ROW ? axes[axis].row : axes[!axis].row);
     }
+    return (RowList){learner->position_rows, POSITION_AXES};
+}
+
+bool learner_has_control(Learner *learner, const uint8_t *state) {
     const uint32_t count = learner->runner.traits.slow ? SLOW_CONTROL_TRIALS : CONTROL_TRIALS;
-    const uint32_t lead = first ? TAP_FRAMES : 0;
     Input scripts[CONTROL_TRIALS][CONTROL_FRAMES];
     uint8_t traces[CONTROL_TRIALS][CONTROL_FRAMES][POSITION_AXES];
     TrialRun trials[CONTROL_TRIALS];
     for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t frame = 0; frame < lead; frame++) {
-            scripts[i][frame] = frame > 0 ? first : 0;
-        }
-        trials_random_inputs(&learner->runner, scripts[i] + lead, CONTROL_FRAMES - lead);
+        trials_random_inputs(&learner->runner, scripts[i], CONTROL_FRAMES);
         trials[i] = (TrialRun){.from = state, .inputs = scripts[i], .trace = traces[i][0]};
     }
-    trials_play(&learner->runner, trials, count, CONTROL_FRAMES, (RowList){rows, POSITION_AXES});
+    trials_play(&learner->runner, trials, count, CONTROL_FRAMES, learner_position_rows(learner));
     // A menu that starts the game gives two places, whenever it is left.
     uint32_t most = 0;
     for (uint32_t frame = 0; frame < CONTROL_FRAMES; frame++) {
@@ -59,7 +66,33 @@ static bool look_at(Learner *learner, size_t frames, uint32_t patience) {
 static bool is_play(Learner *learner) {
     const Findings *findings = learner->findings;
     return findings->position.places >= POSITION_LEAST_PLACES &&
-           learner_has_control(learner, learner_state(learner, findings->frames), 0);
+           learner_has_control(learner, learner_state(learner, findings->frames));
+}
+
+// Takes the first moment of play within the movie that shows both x and y, or else the first of any.
+static bool look_earlier(Learner *learner, bool *playing) {
+    Findings *findings = learner->findings;
+    const size_t length = learner->game->movie.frames;
+    const size_t moments[] = {length / 2, length / 4, length / 4 * 3};
+    FoundPosition best = findings->position;
+    size_t best_frames = length;
+    int most_axes = 0;
+    for (size_t i = 0; i < COUNT_OF(moments) && most_axes < POSITION_AXES && length > 0; i++) {
+        if (!look_at(learner, moments[i], 0)) {
+            return false;
+        }
+        const int axes =
+            (findings->position.axes[0].row != NO_ROW) + (findings->position.axes[1].row != NO_ROW);
+        if (axes > most_axes && is_play(learner)) {
+            best = findings->position;
+            best_frames = moments[i];
+            most_axes = axes;
+        }
+    }
+    findings->position = best;
+    findings->frames = best_frames;
+    *playing = most_axes > 0;
+    return true;
 }
 
 // Adds frames to the movie, after those of the findings.
@@ -88,9 +121,10 @@ static bool wait_for_play(Learner *learner, bool *playing) {
     return ok;
 }
 
-// Taps the first button that changes the picture, or else waits.
+// Taps the first button that changes the picture. If none does it soon, Start is still the best bet.
 static bool tap_menu(Learner *learner) {
-    static const Input taps[] = {0, PAD_START, PAD_A, PAD_SELECT, PAD_B};
+    static const Input taps[] = {
+        0, PAD_START, PAD_A, PAD_SELECT, PAD_B, PAD_A | PAD_B, PAD_A | PAD_B | PAD_UP};
     TrialRunner *runner = &learner->runner;
     uint8_t *ends = trials_alloc(runner, COUNT_OF(taps), runner->size);
     TrialSeries series;
@@ -109,7 +143,7 @@ static bool tap_menu(Learner *learner) {
     while (chosen < series.count && !trials_look_different(runner, ends, series.trials[chosen].to)) {
         chosen++;
     }
-    return play_on(learner, series_script(&series, chosen % COUNT_OF(taps)), MENU_FRAMES);
+    return play_on(learner, series_script(&series, chosen < series.count ? chosen : 1), MENU_FRAMES);
 }
 
 static bool pass_menus(Learner *learner, bool *playing) {
@@ -147,19 +181,13 @@ bool learner_choose_moment(Learner *learner, int64_t frames) {
     }
     const FoundPosition first = findings->position;
     bool playing = frames != LEARN_AT_BEST || is_play(learner);
-    const size_t earlier[] = {length / 2, length / 4, length / 4 * 3};
-    for (size_t i = 0; i < COUNT_OF(earlier) && !playing && length > 0; i++) {
-        if (!look_at(learner, earlier[i], 0)) {
-            return false;
-        }
-        playing = is_play(learner);
-    }
-    if (!playing && !pass_menus(learner, &playing)) {
+    if ((!playing && !look_earlier(learner, &playing)) || (!playing && !pass_menus(learner, &playing))) {
         return false;
     }
     if (!playing) {
         findings->frames = length;
         findings->position = first;
     }
+    findings->start_frames = findings->frames;
     return findings->frames <= length || keep_way_in(learner);
 }

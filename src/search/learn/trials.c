@@ -92,6 +92,9 @@ static void step(const TrialJob *job, Worker *worker, TrialRun *trials, uint32_t
     for (uint32_t lane = 0; lane < count; lane++) {
         inputs[lane] = trials[lane].inputs[frame];
         evaluation.stage[lane] = trials[lane].stage;
+        if (frame < trials[lane].pinned_frames) {
+            batch_row(batch, trials[lane].row)[lane] = trials[lane].pinned;
+        }
     }
     worker_step(worker, inputs, &evaluation);
     if (job->runner->roles) {

@@ -51,6 +51,8 @@ typedef struct {
     uint32_t row;   // `poke` is added to this byte first
     uint16_t stage; // moves on with the state
     uint8_t poke;
+    uint8_t pinned; // that byte is set to this before each of the first `pinned_frames`
+    uint32_t pinned_frames;
 
     bool over;        // it has crashed, failed or reached the goal
     uint64_t key;     // of the last state
