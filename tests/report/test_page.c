@@ -282,6 +282,14 @@ static void the_charts_cover_the_whole_search_and_a_sentence_says_why_it_ended(v
                     "|%d;662|%lld|662|%d|true|true",
                     (int)json_field(result, "after"), (long long)json_field(result, "steps"),
                     (int)json_field(result, "after")));
+    write_text("p.lua", "return { rom = 'demo.nes', inputs = '(Left|Right) + [A]', position = { 'u8[$10]', "
+                        "'u8[$11]' }, goal = 'u8[$18] == 2' }");
+    result = shell_json("frameshave search p.lua -o c.fm2 --width 256 --report page.html --json");
+    assert_string_equal(
+        probe("/wider passes/.test(text('#ending')), samples.at(-1).steps, samples.at(-1).best,"
+              "samples.filter(sample => sample.best > 0).length > 1"),
+        format_text("true|%lld|%d|true", (long long)json_field(result, "steps"),
+                    (int)json_field(result, "frames")));
     write_text("p.lua", "return { rom = 'demo.nes', inputs = { 'Right' }, goal = 'false', max_frames = 30, "
                         "strategy = 'beam' }");
     assert_int_equal(shell("frameshave search p.lua -o b.fm2 --report page.html").status, 1);

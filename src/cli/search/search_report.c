@@ -12,12 +12,14 @@ void search_command_log(SearchCommand *command, const SearchProgress *progress) 
     const SearchJob *job = &command->job;
     const bool has_score = job->profile->moves || (progress->stage < job->profile->stage_count &&
                                                    job->profile->stages[progress->stage].score);
-    report_log_add(&command->log, (ReportSample){.seconds = system_seconds() - job->began,
-                                                 .steps = progress->steps,
-                                                 .states = progress->states,
-                                                 .frame = progress->depth,
-                                                 .score = has_score ? (double)progress->score : NAN,
-                                                 .best_frames = command->best_frames});
+    report_log_add(&command->log,
+                   (ReportSample){.seconds = system_seconds() - job->began,
+                                  .steps = progress->steps,
+                                  .states = progress->states,
+                                  .frame = progress->depth,
+                                  .score = has_score && progress->pass == 0 ? (double)progress->score : NAN,
+                                  .best_frames = command->best_frames > 0 ? command->best_frames
+                                                                          : progress->best_frames});
 }
 
 // The charts end on the figures that the command prints.
@@ -45,6 +47,8 @@ static void describe_end(const SearchJob *job, const char *why, Buffer *text) {
         why = "it had used up its --time. More time may find a better route";
     } else if (allowed > 0) {
         why = "another pass was not likely to gain, or would not have fitted into its --time";
+    } else if (!why && result->passes > 0) {
+        why = "wider passes had stopped gaining, or it had reached its greatest width";
     } else if (!why) {
         why = job->task.problem.evaluator.has_goal || job->profile->moves ? "it had reached the goal"
                                                                           : "it had reached 'max_frames'";
