@@ -12,6 +12,8 @@ double system_seconds(void);
 // The cores that this process may use.
 uint32_t system_cores(void);
 uint64_t system_memory(void);
+// The running program's own file. The caller frees it.
+char *system_program_path(Error *error);
 bool system_is_terminal(FILE *stream);
 // Call it first. Streams then carry bytes as they are, and a terminal takes UTF-8 and ANSI escapes.
 void system_prepare_streams(void);

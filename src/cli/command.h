@@ -30,7 +30,7 @@ typedef struct {
     bool json;
 } Call;
 
-enum { OPTION_TABLES = 5, ANY_NUMBER = 0xFFFF };
+enum { OPTION_TABLES = 6, ANY_NUMBER = 0xFFFF };
 
 typedef struct {
     const char *name;  // one word or two, as in "patch apply"

@@ -73,13 +73,11 @@ static void add_length(const Movie *movie, double rate, json_t *facts) {
     if (movie->stated_seconds > 0 || rate > 0) {
         add_time(facts, movie->stated_seconds > 0 ? movie->stated_seconds : (double)movie->frames / rate);
     }
-    size_t used = 0;
     size_t resets = 0;
     for (size_t frame = 0; frame < movie->frames; frame++) {
-        used = movie->inputs[frame] ? frame + 1 : used;
         resets += movie->inputs[frame] & (INPUT_RESET | INPUT_POWER) ? 1 : 0;
     }
-    add_count(facts, "frames_to_last_input", used);
+    add_count(facts, "frames_to_last_input", movie_frames_to_last_input(movie));
     add_count(facts, "resets", resets);
 }
 
@@ -139,6 +137,10 @@ void facts_of_movie(const Movie *movie, json_t *facts) {
     if (movie->format->project) {
         add_timed_notes(facts, "markers", &movie->notes.markers, false);
         add_count(facts, "branches", movie->notes.branch_count);
+    }
+    if (movie->notes.selection_end > movie->notes.selection_first) {
+        add_count(facts, "selected_from", movie->notes.selection_first);
+        add_count(facts, "selected_to", movie->notes.selection_end - 1);
     }
     add_text(facts, "not_emulated", movie->extras.name);
     add_text(facts, "obstacle", movie->obstacle.text);

@@ -10,6 +10,7 @@
 #include "machine/nes/quicknes_refusal.h"
 #include "machine/nes/rom_hash.h"
 #include "movie/devices.h"
+#include "movie/edit.h"
 #include "movie/formats/formats.h"
 #include "movie/resync.h"
 
@@ -151,6 +152,27 @@ static bool place_records(Game *game, const GameRequest *request, Error *error) 
     return placed || FAIL_IN(error, "%s", request->movie);
 }
 
+static bool keep_beginning(Game *game, const GameRequest *request, Error *error) {
+    Movie *movie = &game->movie;
+    if (!request->has_from) {
+        return true;
+    }
+    if (!request->movie) {
+        return FAIL(error, "--from is a frame of the start movie; name one with --start");
+    }
+    if (request->from > movie->frames) {
+        return FAIL(error, "--from: %s has only %zu frames", request->movie, movie->frames);
+    }
+    return movie_cut(movie, (FrameRange){request->from, movie->frames - request->from}, &game->warnings,
+                     error);
+}
+
+// Makes the movie into the frames that are to be played.
+static bool settle_frames(Game *game, const GameRequest *request, Error *error) {
+    return place_records(game, request, error) && keep_beginning(game, request, error) &&
+           devices_check_unheeded(&game->spec, &game->movie, error);
+}
+
 bool game_check_target(const Game *game, const MovieFormat *format, Emulator target, Error *error) {
     // A movie that names the older core of BizHawk 2.9 was made there, with this ROM.
     const bool names_quickernes = !game->spec.libretro && target == EMULATOR_QUICKNES && format->has_header &&
@@ -221,8 +243,7 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
     }
     game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
     take_cheats(game, request);
-    return place_records(game, request, error) && devices_check_unheeded(&game->spec, &game->movie, error) &&
-           suit_output(game, request, error);
+    return settle_frames(game, request, error) && suit_output(game, request, error);
 }
 
 // A disc image or a folder is too large to hash, and goes unchecked.
@@ -284,7 +305,7 @@ static bool open_libretro(Game *game, const GameRequest *request, Error *error) 
     if (request->output && !movie_is_nes(movie) && !movie_output_format(request->output, error)->any_system) {
         return FAIL(error, "%s: only a .bk2 or .txt can hold a %s movie", request->output, system);
     }
-    return place_records(game, request, error) && devices_check_unheeded(&game->spec, movie, error) &&
+    return settle_frames(game, request, error) &&
            (movie_use_buttons(movie, game->libretro->button_names, error) ||
             FAIL_IN(error, "%s", request->movie));
 }

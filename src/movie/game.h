@@ -11,6 +11,8 @@ typedef struct {
     const char *rom;
     const char *movie;
     const char *prefix; // a movie whose inputs come before those of `movie`
+    bool has_from;      // only the first `from` frames of `movie` are kept
+    size_t from;
     // The movie that will be written. It is checked now. Unless an emulator is given it decides the timing,
     // and `movie` is carried over to that if need be.
     const char *output;

@@ -77,6 +77,14 @@ bool movie_append(Movie *movie, const Input *inputs, size_t count, Error *error)
     return true;
 }
 
+size_t movie_frames_to_last_input(const Movie *movie) {
+    size_t frames = movie->frames;
+    while (frames > 0 && movie->inputs[frames - 1] == 0) {
+        frames--;
+    }
+    return frames;
+}
+
 Input movie_pressed(const Movie *movie) {
     Input pressed = 0;
     for (size_t i = 0; i < movie->frames; i++) {
@@ -142,6 +150,14 @@ bool movie_use_buttons(Movie *movie, const char *const *names, Error *error) {
     }
     name_buttons(movie, names);
     return true;
+}
+
+bool movie_use_buttons_of(Movie *movie, const Movie *other, Error *error) {
+    const char *names[INPUT_BUTTON_BITS];
+    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
+        names[bit] = other->buttons[bit];
+    }
+    return movie_use_buttons(movie, names, error);
 }
 
 void movie_add_hash(Movie *movie, Digest digest) {

@@ -30,6 +30,7 @@ typedef struct {
     // are dropped when that changes. The count stays, so that the loss can be told.
     Buffer branches;
     size_t branch_count;
+    size_t selection_first, selection_end; // the frames that were selected when an .fm3 was saved
 } MovieNotes;
 
 // What a file has besides pads, Reset and Power: other devices, disk and coin commands, analog input. It is
@@ -87,6 +88,8 @@ static inline Input movie_input(const Movie *movie, size_t frame) {
     return frame < movie->frames ? movie->inputs[frame] : 0;
 }
 
+// The length as TASVideos counts it.
+size_t movie_frames_to_last_input(const Movie *movie);
 // Every bit that is set in any frame.
 Input movie_pressed(const Movie *movie);
 // The bit that has this name, in any letter case; 0 if there is none.
@@ -101,6 +104,8 @@ bool movie_check_usable(const Movie *movie, Error *error);
 
 // Moves each pressed button to the bit that has its name among INPUT_BUTTON_BITS `names`, as in a Machine.
 bool movie_use_buttons(Movie *movie, const char *const *names, Error *error);
+// The same, with the names that another movie has.
+bool movie_use_buttons_of(Movie *movie, const Movie *other, Error *error);
 
 // Files the digest under its kind.
 void movie_add_hash(Movie *movie, Digest digest);

@@ -225,17 +225,13 @@ bool movie_write(const Movie *movie, const char *path, MovieCheck *check, void *
     if (!format) {
         return false;
     }
-    const char *names[INPUT_BUTTON_BITS];
-    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
-        names[bit] = movie->buttons[bit];
-    }
     Buffer bytes = {0};
     FileWriter writer = {0};
     Movie written = {0};
     bool good =
         ((encode(movie, format, &bytes, error) && buffer_ok(&bytes, error)) || FAIL_IN(error, "%s", path)) &&
         file_begin(&writer, path, error) && read_back(&writer, &bytes, format, path, &written, error) &&
-        ((movie_use_buttons(&written, names, error) && check_same_inputs(movie, &written, error)) ||
+        ((movie_use_buttons_of(&written, movie, error) && check_same_inputs(movie, &written, error)) ||
          FAIL_IN(error, "%s", path));
     if (good) {
         warn_of_losses(movie, &written, warnings);

@@ -143,28 +143,33 @@ static bool same_play(const Movie *a, const Movie *b) {
 }
 
 // Whether the movie at the request's path has nothing that `written` lacks.
-static bool replaces_nothing(const PendingResult *pending, const Movie *written) {
-    const char *path = pending->request->path;
-    const char *names[INPUT_BUTTON_BITS];
-    for (size_t bit = 0; bit < INPUT_BUTTON_BITS; bit++) {
-        names[bit] = written->buttons[bit];
-    }
+static bool replaces_nothing(const ResultRequest *request, const Movie *written) {
+    const char *path = request->path;
     Error unused;
     Movie old;
     if (disk_kind(path) != DISK_FILE || !movie_read(&old, path, &unused)) {
         return false;
     }
-    const bool needless = movie_use_buttons(&old, names, &unused) && same_notes(&old, written) &&
-                          (same_play(&old, written) || is_outdone(&old, pending->request));
+    const bool needless = movie_use_buttons_of(&old, written, &unused) && same_notes(&old, written) &&
+                          (same_play(&old, written) || is_outdone(&old, request));
     movie_free(&old);
     return needless;
 }
 
 static bool approve(void *context, Movie *written, Error *error) {
     const PendingResult *pending = context;
-    const bool keeps_old = !pending->request->replaces_own && !replaces_nothing(pending, written);
+    const bool keeps_old = !pending->request->replaces_own && !replaces_nothing(pending->request, written);
     return (!pending->request->check || replay_written(pending, written, error)) &&
            (!keeps_old || output_keep(pending->request->path, &pending->game->warnings, error));
+}
+
+static bool keep_old(void *warnings, Movie *written, Error *error) {
+    return replaces_nothing(&(ResultRequest){.path = written->path}, written) ||
+           output_keep(written->path, warnings, error);
+}
+
+bool result_write_unplayed(const Movie *movie, const char *path, Buffer *warnings, Error *error) {
+    return movie_write(movie, path, keep_old, warnings, warnings, error);
 }
 
 static void label(Game *game, const ResultRequest *request, const MovieFormat *format, Movie *movie) {

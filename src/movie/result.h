@@ -28,5 +28,7 @@ typedef struct {
 // A movie that is at `path` is kept beside it (base/output.h), unless the new one is the same, or is at least
 // as good for the same goal. Warnings are added to the game's.
 bool result_write(Game *game, const ResultRequest *request, Error *error);
+// For a movie that is written as it is, with no game to play it on. A different one at `path` is kept too.
+bool result_write_unplayed(const Movie *movie, const char *path, Buffer *warnings, Error *error);
 // About the most memory that it takes to write a movie of that many frames, the game's own movie included.
 uint64_t result_memory(const Game *game, size_t frames);

@@ -128,7 +128,7 @@ static void convert_carries_what_cannot_be_played(void **state) {
     static const char frames[] = "|4|.......A|010 020 1 0 5||\n|0|........|011 020 0 4 77||\n";
     write_text("in.fm2", format_text("version 3\r\nport0 1\nport1 2\nFDS 1\nRAMInitOption 3\n%s", frames));
     const Outcome outcome =
-        shell("frameshave convert in.fm2 a.fm3 && frameshave convert a.fm3 a.fm2 && cat a.fm2");
+        shell("frameshave convert in.fm2 z.fm3 && frameshave convert z.fm3 z.fm2 && cat z.fm2");
     assert_string_equal(outcome.err, "");
     assert_contains(outcome.out,
                     format_text("port1 2\nport2 0\nFDS 1\nNewPPU 0\nRAMInitOption 3\n%s", frames));

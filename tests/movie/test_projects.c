@@ -141,10 +141,10 @@ static void an_fm3_keeps_markers_and_bookmarks(void **state) {
     size_t bookmarks_at = 0;
     Buffer in = fm3_with_a_bookmark(&bookmarks_at);
     write_bytes("a.fm3", in.data, in.size);
-    const Outcome outcome = shell("frameshave convert a.fm3 b.fm3 && frameshave info b.fm3");
+    const Outcome outcome = shell("frameshave convert a.fm3 c.fm3 && frameshave info c.fm3");
     assert_string_equal(outcome.err, "");
     assert_contains(outcome.out, "markers: frame 2: door\nbranches: 1\n");
-    const Buffer out = read_bytes("b.fm3");
+    const Buffer out = read_bytes("c.fm3");
     const size_t kept = in.size - bookmarks_at;
     assert_memory_equal(out.data + out.size - kept, in.data + bookmarks_at, kept - 473);
     write_bytes("cut.fm3", in.data, in.size - 500);

@@ -1,6 +1,7 @@
 #include "base/system.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,6 +21,14 @@ uint32_t system_cores(void) {
 
 uint64_t system_memory(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+char *system_program_path(Error *error) {
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path) {
+        error_set(error, "cannot find the program's own file");
+    }
+    return path;
 }
 
 bool system_is_terminal(FILE *stream) {

@@ -38,6 +38,12 @@ static HANDLE handle_of(FILE *stream) {
 }
 
 // isatty() would take NUL for one.
+char *system_program_path(Error *error) {
+    char path[MAX_PATH] = "";
+    GetModuleFileNameA(NULL, path, sizeof path);
+    return memory_format(error, "%s", path);
+}
+
 bool system_is_terminal(FILE *stream) {
     DWORD mode = 0;
     return GetConsoleMode(handle_of(stream), &mode);

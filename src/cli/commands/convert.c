@@ -27,7 +27,7 @@ static Status copy_lines(const Call *call, const char *in, const char *out, cons
             emulator_names[movie.setup.emulator], emulator_names[format->emulator]);
         movie_set_emulator(&movie, format->emulator);
     }
-    copied = copied && movie_write(&movie, out, NULL, NULL, &warnings, error);
+    copied = copied && result_write_unplayed(&movie, out, &warnings, error);
     print_warnings(&warnings);
     const size_t frames = movie.frames;
     movie_free(&movie);

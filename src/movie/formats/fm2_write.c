@@ -104,7 +104,7 @@ static void write_frame(const MovieSetup *setup, Input input, Buffer *out) {
     size_t length = 3;
     for (uint32_t pad = 0; pad < (setup->four_score ? NES_PADS : 2); pad++) {
         for (int bit = 7; bit >= 0 && (setup->four_score || !setup->unplugged[pad]); bit--) {
-            line[length++] = nes_pad(input, pad) >> bit & 1 ? "ABSTUDLR"[bit] : '.';
+            line[length++] = nes_pad(input, pad) >> bit & 1 ? FCEUX_LETTERS[bit] : '.';
         }
         line[length++] = '|';
     }

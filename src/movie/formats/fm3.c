@@ -1,6 +1,6 @@
 // A project of FCEUX's TAS Editor: an .fm2 with a stated length, and then binary modules
-// (taseditor_project.cpp in FCEUX). Markers are read and written, bookmarks pass through whole, and the
-// greenzone, the history and the selection are dropped.
+// (taseditor_project.cpp in FCEUX). Markers are read and written, bookmarks pass through whole, the
+// selection is only read, and the greenzone and the history are dropped.
 #include <string.h>
 #include <zlib.h>
 
@@ -16,6 +16,7 @@ enum { TREE_SIZE = 473, TREE_CHANGED = 13 };
 
 static const char markers_id[] = "MARKERS";
 static const char bookmarks_id[] = "BOOKMARKS";
+static const char selection_id[] = "SELECTION";
 
 // Past the end it gives nothing, and `failed` stays set.
 typedef struct {
@@ -106,6 +107,21 @@ static void read_bookmarks(Cursor *cursor, MovieNotes *notes) {
     }
 }
 
+// It is one in a history of selections, each a sorted list of frames.
+static void read_selection(Cursor *cursor, Movie *movie) {
+    size_t earlier = take_number(cursor, WORD);
+    take(cursor, WORD);
+    for (; earlier > 0 && !cursor->failed; earlier--) {
+        take(cursor, take_number(cursor, WORD) * WORD);
+    }
+    const Span frames = take(cursor, take_number(cursor, WORD) * WORD);
+    if (frames.length > 0) {
+        const uint8_t *bytes = (const uint8_t *)frames.start;
+        movie->notes.selection_first = bytes_little(bytes, WORD);
+        movie->notes.selection_end = bytes_little(bytes + frames.length - WORD, WORD) + 1;
+    }
+}
+
 bool fm3_read_modules(Movie *movie, Span file, Span rest) {
     Cursor header = {rest, false};
     if (take_number(&header, WORD) != PROJECT_VERSION) {
@@ -119,6 +135,11 @@ bool fm3_read_modules(Movie *movie, Span file, Span rest) {
     }
     if (open_module(file, take_number(&header, WORD), bookmarks_id, &bookmarks)) {
         read_bookmarks(&bookmarks, &movie->notes);
+    }
+    take(&header, (size_t)3 * WORD); // greenzone, history and piano roll
+    Cursor selection;
+    if (open_module(file, take_number(&header, WORD), selection_id, &selection)) {
+        read_selection(&selection, movie);
     }
     if (header.failed || markers.failed || bookmarks.failed) {
         warnings_add(&movie->warnings, movie->path,

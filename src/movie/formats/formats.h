@@ -25,6 +25,11 @@ bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool sol_write(const Movie *movie, Buffer *bytes, Error *error);
 bool r08_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool r08_write(const Movie *movie, Buffer *bytes, Error *error);
+bool taseditor_clipboard_write(const Movie *movie, Buffer *text, Error *error);
+bool tastudio_clipboard_write(const Movie *movie, Buffer *text, Error *error);
+
+// For the bits of a pad.
+#define FCEUX_LETTERS "ABSTUDLR"
 
 // For the lines of a file that are not frames.
 enum { HEADER_LIMIT = 4 << 20 };
