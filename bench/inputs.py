@@ -48,9 +48,13 @@ def corpus_game(bench, row):
 def games(bench):
     if not bench.corpus:
         return [demo_game(), Game("pool", Path("pool.nes"), movie(10), ["", "Left", "Right", "B"], "u8[$370]")]
-    with bench.file("starts/starts.tsv").open(newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return sorted(corpus_game(bench, row) for row in rows if bench.only in row["game"])
+    return sorted(corpus_game(bench, row) for row in rows_of(bench.file("starts/starts.tsv"))
+                  if bench.wants(row["game"]))
+
+
+def rows_of(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def write(name, content):

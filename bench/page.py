@@ -9,14 +9,14 @@ from timing import CORES, Failed
 
 SOURCE = Path(__file__).resolve().parent.parent
 PAGE = SOURCE / "docs/performance.md"
-PLOT = SOURCE / "docs/images/search-speed.svg"
+IMAGES = SOURCE / "docs/images"
 
 
 class Table:
     """The first column names a row, and the others hold figures."""
 
     def __init__(self, *heads):
-        self.heads, self.rows, self.note, self.plot = heads, [], "", ""
+        self.heads, self.rows, self.note, self.plots = heads, [], "", {}
 
     def add(self, *cells):
         self.rows.append([*map(str, cells), *[""] * (len(self.heads) - len(cells))])
@@ -70,5 +70,3 @@ def update(name, table):
     if not found:
         raise Failed(f"{PAGE} has no <!-- {name} -->")
     PAGE.write_text(text)
-    if table.plot:
-        PLOT.write_text(table.plot)

@@ -73,8 +73,12 @@ def in_turn(*attempts, rounds=5):
 class Bench:
     """What is being measured, and on which games."""
 
-    def __init__(self, build, corpus, jaffarplus, only):
-        self.build, self.corpus, self.jaffarplus, self.only = build, corpus, jaffarplus, only
+    def __init__(self, build, corpus, jaffarplus, release, only, time_scale):
+        self.build, self.corpus, self.jaffarplus, self.release = build, corpus, jaffarplus, release
+        self.only, self.time_scale = only, time_scale
+
+    def wants(self, row):
+        return not self.only or any(text in row for text in self.only)
 
     def file(self, name):
         if not self.corpus or not (self.corpus / name).exists():

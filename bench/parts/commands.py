@@ -127,7 +127,7 @@ def commands(bench):
         if timed != set(names):
             raise Failed(f"{Path(__file__).name} has no case for {', '.join(set(names) - timed)}")
         for name, unit, usual, words in cases:
-            if bench.only in name:
+            if bench.wants(name):
                 command = command_of(name, names).split()
                 statuses = (0, 1) if command == ["scan"] else (0,)  # the pattern is not there
                 small, middle, large = (bench.typical(*command, *words(size), statuses=statuses)
@@ -138,7 +138,7 @@ def commands(bench):
                           target(times(growth), growth <= MOST_GROWTH), mebibytes(middle.peak),
                           target(mebibytes(large.peak), memory_growth <= MOST_GROWTH))
     for line in FIXED:
-        if bench.only in line:
+        if bench.wants(line):
             run = bench.typical(*shlex.split(line))
             name = "demo --files" if line.startswith("demo") else command_of(line, names)
             table.add(f"`{name}`", "", "", seconds(run.cpu), "", "", mebibytes(run.peak))

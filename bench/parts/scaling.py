@@ -4,7 +4,6 @@ import shutil
 
 import inputs
 from page import Table, mebibytes, number, seconds, target, times
-from parts.routes import nova_room
 from timing import CORES, in_turn, measure
 
 
@@ -14,6 +13,14 @@ def long_search(bench):
     game = inputs.Game("Sprilo", bench.file("games/sprilo.nes"), bench.file("sprilo/race4-start.fm2"),
                        ["A", "Left+A", "Right+A"], "u8[$02] + u8[$03]")
     return game.beam(200_000, 110)
+
+
+def nova_room(bench):
+    return inputs.profile(
+        rom=bench.file("games/nova.nes"), start=bench.file("nova/level1-start.fm2"),
+        inputs=["", "Right+B", "Right+B+A", "Left+B", "Down+B", "Right+Down+B", "Right+Up+B", "Right+Up+B+A"],
+        vars=dict(x="u16[$25]", y="u8[$27] * 256 + u8[$28]"), position=["x", "y"], score="x",
+        goal="u8[$A7] == $31", fail="u8[$4B] == 0", strategy="beam")
 
 
 def speed_up(first, run, count, wanted):

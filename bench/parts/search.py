@@ -130,7 +130,7 @@ def games(bench):
             mean = statistics.geometric_mean(shares)
             table.note += (f"\n- A state takes **{mean:.1%}** of the peer's bytes, as the geometric mean "
                            f"({target('target 10%', mean <= 0.1)}), and {max(shares):.1%} at worst.")
-            table.plot = plot.bars(paired, "JaffarPlus, on the same game")
+            table.plots["search-speed.svg"] = plot.bars(paired, "JaffarPlus, on the same game")
         if gains:
             table.note += f"\n- AVX-512 is {statistics.geometric_mean(gains):.2f}x as fast as AVX2, as the geometric mean."
     return table

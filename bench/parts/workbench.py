@@ -46,7 +46,7 @@ def tools(bench):
     """password, sweep, rng, ram, disasm, xref and trace, on every core"""
     table = Table("job", "wall", "CPU", "peak memory", "target")
     for name, words, limit in built_in_jobs() + (corpus_jobs(bench) if bench.corpus else []):
-        if bench.only in name:
+        if bench.wants(name):
             run = bench.typical(*words)
             table.add(name, seconds(run.wall), seconds(run.cpu), mebibytes(run.peak),
                       target(f"{limit} s", run.wall < limit) if limit else "")

@@ -33,6 +33,23 @@ static bool lists(const json_t *result, const char *field, int64_t address) {
     return found;
 }
 
+// Returns how many there are.
+static size_t assert_best_routes_fall_to_the_result(const json_t *result) {
+    const json_t *routes = json_object_get(result, "best_routes");
+    const size_t count = json_array_size(routes);
+    assert_true(count > 0);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *route = json_array_get(routes, i);
+        const json_t *next = i + 1 < count ? json_array_get(routes, i + 1) : result;
+        assert_true(next == result ? json_field(next, "frames") == json_field(route, "frames")
+                                   : json_field(next, "frames") < json_field(route, "frames"));
+        assert_in_range(json_field(route, "steps"), 1, json_field(next, "steps"));
+        assert_true(json_real_value(json_object_get(route, "seconds")) <=
+                    json_real_value(json_object_get(next, "seconds")));
+    }
+    return count;
+}
+
 static void a_goal_is_enough_and_the_findings_go_into_the_profile(void **state) {
     (void)state;
     static const char text[] = "\xEF\xBB\xBFreturn { -- mine\r\n  rom = 'demo.nes', " DOOR
@@ -43,6 +60,7 @@ static void a_goal_is_enough_and_the_findings_go_into_the_profile(void **state) 
         shell_json("frameshave search bare.lua -o bare.fm2 --width 64 --update-profile --json");
     assert_int_equal(watched("bare.fm2", "u8[$1A]", json_field(result, "frames")), 2);
     assert_true(json_field(result, "frames") < 400); // a plain run takes 667
+    assert_true(assert_best_routes_fall_to_the_result(result) > 1);
     assert_true(lists(result, "progress_bytes", 0x19) && lists(result, "steering_bytes", 0x14));
     assert_string_equal(read_bytes("bare.old.lua").data, text);
     const char *updated = (const char *)read_bytes("bare.lua").data;
@@ -89,6 +107,7 @@ static void levels_are_played_in_turn(void **state) {
     (void)state;
     const json_t *result = search("goal = 'gems == 2', level = 'gems'", "--checkpoint levels");
     assert_int_equal(json_field(result, "levels"), 2);
+    assert_best_routes_fall_to_the_result(result);
     assert_int_equal(value_after("auto.fm2", "u8[$18]", json_field(result, "frames")), 2);
     assert_string_equal(shell("mv auto.fm2 first.fm2; echo auto*.fm2").out, "auto*.fm2\n");
     const json_t *resumed = search("goal = 'gems == 2', level = 'gems'", "--checkpoint levels --resume");
@@ -140,6 +159,7 @@ static void the_last_input_comes_before_the_goal(void **state) {
     (void)state;
     const json_t *result = search("goal = 'x > 70', objective = 'last_input', coast = 20", "");
     assert_true(json_field(result, "coast") > 0);
+    assert_best_routes_fall_to_the_result(result);
     assert_true(
         value_after("auto.fm2", "u8[$10]", json_field(result, "frames") + json_field(result, "coast")) > 70);
 }

@@ -61,11 +61,11 @@ void search_describe_findings(SearchCommand *command, Buffer *text) {
     describe_bytes(job, BYTE_MARKS_PROGRESS, "progress is marked by", text);
     describe_bytes(job, BYTE_STEERS, "the player is steered by", text);
     json_object_update_new(command->fields,
-                           json_pack("{so so so so si si}", "position", position, "progress_bytes",
+                           json_pack("{so so so so si si sO}", "position", position, "progress_bytes",
                                      addresses_of(job, BYTE_MARKS_PROGRESS), "steering_bytes",
                                      addresses_of(job, BYTE_STEERS), "twin_bytes",
                                      addresses_of(job, BYTE_MAKES_TWINS), "passes", job->result.passes,
-                                     "levels", job->result.levels));
+                                     "levels", job->result.levels, "best_routes", command->best_routes));
 }
 
 // The output's path, with `suffix` before its extension, or in place of it.

@@ -50,11 +50,24 @@ static void show_routes(const SearchProgress *progress) {
     }
 }
 
+static void note_best_route(SearchCommand *command, uint32_t frames, uint64_t steps) {
+    json_t *routes = command->best_routes;
+    const json_t *last = json_array_get(routes, json_array_size(routes) - 1);
+    if (!last || frames < json_integer_value(json_object_get(last, "frames"))) {
+        json_array_append_new(routes,
+                              json_pack("{sf sI si}", "seconds", system_seconds() - command->job.began,
+                                        "steps", (json_int_t)steps, "frames", frames));
+    }
+}
+
 static void show_progress(void *context, const SearchProgress *progress) {
     SearchCommand *command = context;
     const double now = system_seconds();
     if (call_flag(command->call, "report")) {
         search_command_log(command, progress);
+    }
+    if (progress->best_frames > 0) {
+        note_best_route(command, progress->best_frames, progress->steps);
     }
     if (!command->is_watched || now < command->shown_at + PROGRESS_SECONDS) {
         return;
@@ -116,7 +129,8 @@ static bool read_options(SearchCommand *command, SearchOptions *options, Error *
     const bool leads = !options->cluster || options->cluster->rank == 0;
     options->interrupted = interrupt_seen;
     command->is_watched = system_is_terminal(stderr);
-    options->watch = leads && (command->is_watched || call_flag(call, "report")) ? show_progress : NULL;
+    options->watch =
+        leads && (command->is_watched || call->json || call_flag(call, "report")) ? show_progress : NULL;
     options->watch_context = command;
     options->checkpoint = call_text(call, "checkpoint");
     options->resume = call_flag(call, "resume");
@@ -176,7 +190,8 @@ bool search_command_open(SearchCommand *command, const Call *call, const char *p
 }
 
 bool search_command_open_files(SearchCommand *command, const Call *call, JobRequest request, Error *error) {
-    *command = (SearchCommand){.call = call, .fields = json_object(), .shown_at = system_seconds()};
+    *command = (SearchCommand){
+        .call = call, .fields = json_object(), .best_routes = json_array(), .shown_at = system_seconds()};
     const bool opened = read_request(command, &request, error) && job_open(&command->job, &request, error);
     print_warnings(&command->job.warnings);
     return opened && search_command_check_output(command, call_text(call, "report"), error);
@@ -188,6 +203,7 @@ void search_command_close(SearchCommand *command) {
     free((void *)command->defines);
     symbols_free(&command->symbols);
     json_decref(command->fields);
+    json_decref(command->best_routes);
     ranks_leave(command->cluster);
 }
 
@@ -199,6 +215,11 @@ SearchOptions search_command_begin(const SearchCommand *command) {
 bool search_command_run(SearchCommand *command, Error *error) {
     interrupt_catch();
     const bool ran = job_search(&command->job, error);
+    const SearchResult *result = &command->job.result;
+    // The last gain may come after the last word of progress.
+    if (ran && result->end == SEARCH_FOUND) {
+        note_best_route(command, result->route.frames, result->steps);
+    }
     search_command_clear_progress(command);
     return ran;
 }

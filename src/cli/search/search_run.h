@@ -37,6 +37,7 @@ typedef struct {
 
     ReportLog log;        // kept only for --report
     uint32_t best_frames; // of the best route so far, if the search's progress does not tell it
+    json_t *best_routes;  // an object for each time that the best route got shorter
 
     bool is_watched; // on a terminal
     bool shows_progress;
