@@ -71,6 +71,9 @@ static Guess walk_node(Walk *walk, uint32_t index) {
         return !a.known ? a : a.value != 0 ? b : c;
     case EXPR_LOOK_UP:
         return (Guess){expr_table_item(walk->expr, node, a.value), a.known};
+    case EXPR_WATCHED:
+        walk->complete = false;
+        return (Guess){0};
     case EXPR_LOAD:
         walk->complete &= a.known;
         for (uint32_t i = 0; a.known && i < node->type.size; i++) {

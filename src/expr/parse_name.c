@@ -224,9 +224,13 @@ static uint32_t parse_call(ExprParser *parser, Span name) {
             return plain ? parse_extreme(parser, name, fold->op) : parse_loop(parser, fold);
         }
     }
+    uint32_t watched = 0;
+    if (parse_watched_call(parser, name, &watched)) {
+        return watched;
+    }
     return PARSER_FAIL(parser,
                        "there is no function '%.*s'; there are abs, min, max, dist, if, sum, count, any, "
-                       "all, start and addr",
+                       "all, start, addr, held, ran and wrote",
                        SPAN_ARGS(name));
 }
 
@@ -305,7 +309,8 @@ uint32_t parse_name(ExprParser *parser) {
     }
     const ScopeName *found = scope_find(parser->source->scope, name);
     if (!found) {
-        return fail_unknown(parser, name);
+        uint32_t watched = 0;
+        return parse_watched_name(parser, name, &watched) ? watched : fail_unknown(parser, name);
     }
     switch (found->kind) {
     case NAME_VALUE:

@@ -1,4 +1,4 @@
-// What the two halves of the parser share: parse.c reads operators, and parse_name.c all that begins with a
+// What the parts of the parser share: parse.c reads operators, and parse_name.c all that begins with a
 // name. Each function returns the node that it has read.
 #pragma once
 
@@ -47,3 +47,8 @@ uint32_t parse_expression(ExprParser *parser);
 uint32_t parse_source(ExprParser *parser, ExprSource source, const char *text);
 uint32_t parse_name(ExprParser *parser);
 uint32_t parse_formula(ExprParser *parser, const ScopeName *formula, const uint32_t *arguments);
+
+// parse_watched.c. If the name, just taken, is one of those that watchpoints answer, these read it and return
+// true. The second is for a name whose opening bracket has been taken too.
+bool parse_watched_name(ExprParser *parser, Span name, uint32_t *node);
+bool parse_watched_call(ExprParser *parser, Span name, uint32_t *node);

@@ -10,6 +10,7 @@
 struct ExprScope {
     const ExprScope *outer;
     ExprAccess access;
+    Watchpoints *watchpoints;
     uint32_t slots;
     ScopeName *names;
     size_t count;
@@ -73,6 +74,17 @@ ExprAccess scope_access(const ExprScope *scope) {
     return scope ? scope->access : EXPR_NO_MEMORY;
 }
 
+void expr_scope_watch(ExprScope *scope, Watchpoints *watchpoints) {
+    scope->watchpoints = watchpoints;
+}
+
+Watchpoints *scope_watchpoints(const ExprScope *scope) {
+    while (scope && !scope->watchpoints) {
+        scope = scope->outer;
+    }
+    return scope ? scope->watchpoints : NULL;
+}
+
 uint32_t expr_scope_slots(const ExprScope *scope) {
     return scope->slots;
 }
@@ -126,6 +138,10 @@ void expr_scope_set_type(ExprScope *scope, const char *name, ExprType type) {
     scope->names[find_here(scope, span_of(name)) - scope->names].type = type;
 }
 
+void expr_scope_set_rom_offset(ExprScope *scope, const char *name, int32_t rom_offset) {
+    scope->names[find_here(scope, span_of(name)) - scope->names].rom_offset = rom_offset;
+}
+
 bool expr_scope_add_constant(ExprScope *scope, const char *name, int32_t constant, Error *error) {
     return add(scope, span_of(name), (ScopeName){.kind = NAME_CONSTANT, .number = constant}, error);
 }
@@ -142,7 +158,7 @@ bool expr_scope_add_table(ExprScope *scope, const char *name, const int32_t *ite
 
 bool expr_scope_add_symbol(ExprScope *scope, const char *name, uint32_t address, uint32_t size, ExprType type,
                            Error *error) {
-    const ScopeName symbol = {.kind = NAME_SYMBOL, .number = (int32_t)address, .count = size, .type = type};
+    const ScopeName symbol = {.kind = NAME_SYMBOL, .number = (int32_t)address, .count = size, .rom_offset = WATCHPOINT_ANY, .type = type};
     return add(scope, span_of(name), symbol, error);
 }
 

@@ -13,15 +13,17 @@ typedef struct {
     char *name;     // without a formula's parameters
     int32_t number; // the slot, constant or address
     uint32_t count; // of a table's items, a formula's parameters or a symbol's bytes
+    int32_t rom_offset; // of a symbol, or WATCHPOINT_ANY
     ExprType type;
     int32_t *items;
     char *parameters; // as written, after the bracket
     char *text;
 } ScopeName;
 
-// `scope` may be NULL in all three.
+// `scope` may be NULL in all four.
 const ScopeName *scope_find(const ExprScope *scope, Span name);
 const char *scope_nearest(const ExprScope *scope, Span name);
 ExprAccess scope_access(const ExprScope *scope);
+Watchpoints *scope_watchpoints(const ExprScope *scope);
 
 Span scope_parameter(const ScopeName *formula, uint32_t index);

@@ -34,6 +34,7 @@ typedef enum {
     EXPR_IF,       // b where a is not 0, else c
     EXPR_LOOK_UP,  // tables[number + a] if 0 <= a < count, else 0
     EXPR_LOAD,     // the `type` at address a
+    EXPR_WATCHED,  // the `type` in the watchpoints' row `number`
     EXPR_START,    // a, on the memory of the start
     EXPR_LOOP, // op over each b for which c holds, from `number`, as index `depth` counts up to MIN(a, count)
     EXPR_INDEX, // of the loop at `depth`, from 0

@@ -14,7 +14,13 @@ Machine *machine_open(const MachineSpec *spec, uint32_t lanes, Error *error) {
         backend = backends[i]->serves(spec) ? backends[i] : NULL;
     }
     assert(backend);
-    return backend->open(spec, lanes, error);
+    Machine *machine = backend->open(spec, lanes, error);
+    if (machine && watchpoints_any(spec->watchpoints) && machine->watchpoint_row == 0) {
+        error_set(error, "lag, presses, input, held(), ran() and wrote() work only on the built-in NES core");
+        machine_close(machine);
+        return NULL;
+    }
+    return machine;
 }
 
 void machine_close(Machine *machine) {

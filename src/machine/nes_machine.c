@@ -103,7 +103,7 @@ static bool find_stack(const Nes *nes, const uint8_t *state, uint8_t *roles, Err
     StackUse use = {.lowest = 0xFF};
     Random random = {0};
     batch_fill(&probe->batch, state);
-    nes_machine_observe(probe, &(NesObserver){note_stack_pointer, note_stack_data, &use, true, NULL});
+    nes_machine_observe(probe, &(NesObserver){note_stack_pointer, note_stack_data, &use, .skips_waits = true});
     for (int frame = 0; frame < PROBE_FRAMES; frame++) {
         const Input input = random_next(&random) & 0xFF & ~(Input)(PAD_START | PAD_SELECT);
         step(probe, &input, 1);
@@ -120,6 +120,7 @@ static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *ro
     memset(roles, ROLE_MEMORY, machine->batch.size);
     memset(roles + RAM_SIZE, ROLE_HIDDEN, ROW_PALETTE - RAM_SIZE);
     memset(roles + ROW_PALETTE, ROLE_VIDEO, nes->cart_ram_row - ROW_PALETTE);
+    memset(roles + nes->watchpoint_row, ROLE_VIDEO, nes->watchpoint_row ? WATCHPOINT_ROWS : 0);
     return find_stack(nes, state, roles, error);
 }
 
@@ -172,7 +173,7 @@ static MachineTraits traits_of(const Nes *nes) {
         .video_name = "a byte of video memory"};
 }
 
-Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
+static Machine *open_machine(const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Error *error) {
     static const MachineOps ops = {.close = close_machine,
                                    .step = step,
                                    .begin_step = begin_step,
@@ -185,7 +186,7 @@ Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
                                    .check_input = check_input,
                                    .find_uses = nes_machine_find_uses};
     NesMachine *self = memory_new(1, sizeof *self, error);
-    if (!self || !nes_create(&self->nes, setup, lanes, &self->machine.batch, error)) {
+    if (!self || !nes_create(&self->nes, setup, watchpoints, lanes, &self->machine.batch, error)) {
         free(self);
         return NULL;
     }
@@ -204,9 +205,15 @@ Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
     video[2] = (MemoryArea){"OAM", 0x14000, ROW_NAMETABLES - ROW_OAM, ROW_OAM, 0};
     machine->video_area_count = 3;
     machine->stack_pointer_row = ROW_S;
+    machine->watchpoint_row = self->nes.watchpoint_row;
+    machine->keeps_input = watchpoints_keep_input(&self->nes.watchpoints);
     machine->frames_per_second = region_frames_per_second(setup->region);
     machine->traits = traits_of(&self->nes);
     return machine;
+}
+
+Machine *nes_machine_open(const NesSetup *setup, uint32_t lanes, Error *error) {
+    return open_machine(setup, NULL, lanes, error);
 }
 
 static bool serves(const MachineSpec *spec) {
@@ -225,7 +232,7 @@ static bool use_cheats(Machine *machine, const Cheats *cheats, Error *error) {
 }
 
 static Machine *open_spec(const MachineSpec *spec, uint32_t lanes, Error *error) {
-    Machine *machine = nes_machine_open(&spec->nes, lanes, error);
+    Machine *machine = open_machine(&spec->nes, spec->watchpoints, lanes, error);
     if (machine && spec->cheats && !use_cheats(machine, spec->cheats, error)) {
         close_machine(machine);
         return NULL;
@@ -257,10 +264,23 @@ int32_t nes_machine_rom_offset(const Machine *machine, uint32_t lane, uint16_t a
 
 void nes_machine_observe(Machine *machine, const NesObserver *observer) {
     Nes *nes = nes_of(machine);
-    assert(machine->batch.lanes == 1);
-    nes->observer = observer ? *observer : (NesObserver){0};
-    nes->engine = nes->observer.instruction || nes->observer.access ? engine_1_observed : engine_1;
+    nes_observe(nes, observer);
     nes->observed_cycles = 0 - (uint64_t)lane_alone(nes, 0).start;
+}
+
+NesTraps nes_machine_traps(const Machine *machine) {
+    return nes_traps(nes_of(machine));
+}
+
+BeamPlace nes_machine_beam(const Machine *machine, const NesInstruction *instruction) {
+    const RegionTiming *region = nes_of(machine)->region;
+    const int32_t dots = (instruction->clocks + VISIBLE_LINES * LINE_DOTS * region->dot_clocks) / region->dot_clocks;
+    return (BeamPlace){dots / LINE_DOTS % region->lines, dots % LINE_DOTS};
+}
+
+uint16_t nes_machine_pc(const Machine *machine, uint32_t lane) {
+    const Batch *batch = &machine->batch;
+    return (uint16_t)(batch_row(batch, ROW_PC)[lane] | batch_row(batch, ROW_PC + 1)[lane] << 8);
 }
 
 uint32_t nes_machine_latches(const Machine *machine, uint32_t lane) {

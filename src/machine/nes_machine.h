@@ -19,8 +19,21 @@ LaneSet nes_machine_call(Machine *machine, uint16_t address, LaneSet active, uin
 // Where `address` lies in PRG under a lane's present banks, or NOT_IN_ROM.
 int32_t nes_machine_rom_offset(const Machine *machine, uint32_t lane, uint16_t address);
 
-// One-lane machines only. NULL detaches it.
+// It begins with a trap on every instruction. NULL detaches it. Not for a machine of 32 lanes.
 void nes_machine_observe(Machine *machine, const NesObserver *observer);
+
+NesTraps nes_machine_traps(const Machine *machine);
+
+typedef struct {
+    int32_t scanline; // 0 is the first of the picture, and vblank begins in 241
+    int32_t dot;
+} BeamPlace;
+
+// Where the PPU is as an instruction begins.
+BeamPlace nes_machine_beam(const Machine *machine, const NesInstruction *instruction);
+
+// Where a lane stands between frames or calls.
+uint16_t nes_machine_pc(const Machine *machine, uint32_t lane);
 
 // How often a lane latched the pads in its last frame, up to 255.
 uint32_t nes_machine_latches(const Machine *machine, uint32_t lane);

@@ -4,6 +4,7 @@
 #include "machine/machine.h"
 #include "machine/nes/cheats.h"
 #include "machine/nes/setup.h"
+#include "machine/watchpoints.h"
 
 typedef struct LibretroSetup LibretroSetup;
 
@@ -15,6 +16,7 @@ typedef struct {
 
 struct MachineSpec {
     NesSetup nes;
+    const Watchpoints *watchpoints; // may be NULL. A machine takes those that are there when it opens
     const Cheats *cheats;          // for the NES core; may be NULL
     const LibretroSetup *libretro; // if not NULL, used in place of the NES core
     const MachineBackend *backend; // if not NULL, used in place of the listed ones

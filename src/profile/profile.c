@@ -44,11 +44,25 @@ static bool read_symbols(Profile *profile, const Symbols *given, Error *error) {
     return ok;
 }
 
+// The expressions of moves are compiled only once there is a machine.
+static void foresee_watchpoints(const ExprScope *scope, const ScriptValue *value) {
+    if (value->kind == SCRIPT_TEXT) {
+        expr_scope_foresee(scope, value->text);
+    }
+    for (size_t i = 0; i < value->count + value->field_count; i++) {
+        foresee_watchpoints(scope, i < value->count ? &value->items[i] : &value->fields[i - value->count]);
+    }
+}
+
 static bool read_names(Profile *profile, Error *error) {
     profile->symbol_scope = symbols_scope(&profile->symbols, error);
     profile->scope =
         profile->symbol_scope ? expr_scope_new(profile->symbol_scope, EXPR_MEMORY_AND_START, error) : NULL;
-    return profile->scope && expr_scope_add_value(profile->scope, "frame", error) &&
+    if (!profile->scope) {
+        return false;
+    }
+    expr_scope_watch(profile->scope, &profile->watchpoints);
+    return expr_scope_add_value(profile->scope, "frame", error) &&
            script_variables(script_field(profile->root, "vars"), profile->scope, error);
 }
 
@@ -245,6 +259,9 @@ static bool read_settings(Profile *profile, Error *error) {
     profile->strategy = script_field(profile->root, "strategy");
     profile->emulator = script_field(profile->root, "emulator");
     profile->moves = script_field(profile->root, "moves");
+    if (profile->moves) {
+        foresee_watchpoints(profile->scope, profile->moves);
+    }
     profile->coast_frames = USUAL_COAST_FRAMES;
     int64_t seed = 0;
     const bool read = read_count(profile, "width", &profile->width, error) &&

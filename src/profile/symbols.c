@@ -207,12 +207,14 @@ ExprScope *symbols_scope(const Symbols *symbols, Error *error) {
     ExprScope *scope = expr_scope_new(NULL, EXPR_MEMORY, error);
     for (size_t i = 0; scope && i < symbols->count; i++) {
         const Symbol *symbol = &symbols->items[i];
-        if (symbol->name[0] != '\0' && symbol->address != SYMBOL_NOWHERE &&
-            !expr_scope_add_symbol(scope, symbol->name, (uint32_t)symbol->address, symbol->size, symbol->type,
-                                   error)) {
+        if (symbol->name[0] == '\0' || symbol->address == SYMBOL_NOWHERE) {
+            continue;
+        }
+        if (!expr_scope_add_symbol(scope, symbol->name, (uint32_t)symbol->address, symbol->size, symbol->type, error)) {
             expr_scope_free(scope);
             return NULL;
         }
+        expr_scope_set_rom_offset(scope, symbol->name, (int32_t)symbol->rom_offset);
     }
     return scope;
 }

@@ -93,6 +93,9 @@ static bool load_game(SearchJob *job, Error *error) {
     }
     request.profile_core = &profile->core;
     job->game = job->request.whole ? open_whole(job, request, error) : open_game(job, &request, error);
+    if (job->game) {
+        job->game->spec.watchpoints = &profile->watchpoints;
+    }
     return job->game != NULL;
 }
 

@@ -35,6 +35,10 @@ static bool choose_key(SearchTask *task, Error *error) {
                         machine_roles(task->machine, task->start, task->all_roles, error) &&
                         mark_ranges(task, "state", profile->state, listed, error) &&
                         mark_ranges(task, "ignore", profile->ignore, listed + size, error);
+    // What expressions know of a frame tells states apart, whatever `state` lists.
+    if (chosen && task->machine->watchpoint_row != 0) {
+        memset(listed + task->machine->watchpoint_row, true, WATCHPOINT_ROWS);
+    }
     for (uint32_t row = 0; chosen && row < size; row++) {
         task->roles[row] = task->all_roles[row];
         if (listed[size + row] || (profile->state.count > 0 && !listed[row])) {

@@ -59,7 +59,7 @@ LaneSet worker_evaluate(Worker *worker, StepResult result, Evaluation *evaluatio
     evaluate_batch(worker->evaluator, worker->instance, worker->machine, evaluation);
     evaluation->failed |= result.crashed;
     evaluation->goal &= ~result.crashed;
-    return result.polled;
+    return worker->machine->keeps_input ? ~(LaneSet)0 : result.polled;
 }
 
 LaneSet worker_step(Worker *worker, const Input *inputs, Evaluation *evaluation) {

@@ -145,7 +145,8 @@ static bool read_pokes(const Call *call, const Game *game, const CallNames *name
     return true;
 }
 
-static bool compile_watches(const Call *call, const CallNames *names, Play *play, Error *error) {
+static bool compile_watches(const Call *call, Game *game, CallNames *names, Play *play, Error *error) {
+    call_names_watch(names, &game->spec);
     play->watches = memory_new(call->given_count, sizeof(Expr *), error);
     bool compiled = play->watches && expr_scope_add_value(names->scope, "frame", error);
     for (const char *text; compiled && (text = call_nth(call, "watch", play->watch_count));) {
@@ -248,7 +249,7 @@ static Status run_play(const Call *call, Error *error) {
     CallNames names = {0};
     const bool understood = game && read_frames(call, game, &play, error) &&
                             call_names(call, game->rom.prg ? &game->rom : NULL, &names, error) &&
-                            compile_watches(call, &names, &play, error);
+                            compile_watches(call, game, &names, &play, error);
     Machine *machine = understood ? replay_open(&game->spec, error) : NULL;
     const bool played = machine && check_watches(&play, machine, error) &&
                         read_pokes(call, game, &names, machine, &play, error) &&

@@ -184,11 +184,11 @@ static Status explain_none(const Search *search, bool saved, Error *error) {
     return STATUS_NO;
 }
 
-static bool run_query(const RamJob *job, Search *search, Error *error) {
+static bool run_query(RamJob *job, Search *search, Error *error) {
     int64_t slots = 0;
     int64_t stride = search->query.type.size;
     if (!call_integer(job->call, "slots", 2, SLOTS_LIMIT, &slots, error) ||
-        !call_integer(job->call, "stride", 1, STRIDE_LIMIT, &stride, error)) {
+        !call_integer(job->call, "stride", 1, STRIDE_LIMIT, &stride, error) || !ram_take_watchpoints(job, error)) {
         return false;
     }
     const Movie *movie = &job->game->movie;
@@ -198,7 +198,7 @@ static bool run_query(const RamJob *job, Search *search, Error *error) {
                : ram_search(job->machine, movie, &search->query, &search->result, error);
 }
 
-static Status search_and_show(const RamJob *job, Search *search, Error *error) {
+static Status search_and_show(RamJob *job, Search *search, Error *error) {
     const Call *call = job->call;
     const char *saved = call_text(call, "saved");
     int64_t most = RAM_USUAL_LISTED;
@@ -226,7 +226,7 @@ static Status search_and_show(const RamJob *job, Search *search, Error *error) {
     return status;
 }
 
-static Status run_search(const RamJob *job, Error *error) {
+static Status run_search(RamJob *job, Error *error) {
     Search search = {0};
     const Status status = search_and_show(job, &search, error);
     ram_query_free(&search.query);
@@ -239,7 +239,7 @@ static Status run_search(const RamJob *job, Error *error) {
 static const struct {
     const char *options;
     const char *needed;
-    Status (*run)(const RamJob *job, Error *error);
+    Status (*run)(RamJob *job, Error *error);
 } jobs[] = {
     {"watch from to changes hex csv plot wch wch-for", NULL, ram_watch},
     {"filter type in aligned slots stride saved undo list wch wch-for", NULL, run_search},
@@ -292,6 +292,7 @@ static Status run_ram(const Call *call, Error *error) {
     job.machine = job.game ? replay_open(&job.game->spec, error) : NULL;
     Status status = STATUS_BAD_INPUT;
     if (job.machine && call_names(call, &job.game->rom, &job.names, error)) {
+        call_names_watch(&job.names, &job.game->spec);
         status = jobs[chosen].run(&job, error);
     }
     call_names_free(&job.names);

@@ -33,7 +33,7 @@ typedef struct {
     double last_progress;
 } Job;
 
-static bool reach_start(Job *job, Error *error) {
+static bool open_game(Job *job, Error *error) {
     const Call *call = job->call;
     const GameRequest request = {.rom = call->words[0], .movie = call_word(call, 1)};
     job->game = call_open_game(call, request, error);
@@ -43,6 +43,15 @@ static bool reach_start(Job *job, Error *error) {
     if (job->game->libretro) {
         return FAIL(error, "sweep calls 6502 code on the NES core, so it cannot use --core");
     }
+    if (!call_names(call, &job->game->rom, &job->names, error)) {
+        return false;
+    }
+    call_names_watch(&job->names, &job->game->spec);
+    return true;
+}
+
+static bool reach_start(Job *job, Error *error) {
+    const Call *call = job->call;
     int64_t frame = (int64_t)job->game->movie.frames - 1;
     if (!call_integer(call, "frame", 0, MOVIE_FRAME_LIMIT - 1, &frame, error)) {
         return false;
@@ -243,9 +252,8 @@ static Status sweep_job(Job *job, Error *error) {
                           .progress = show_progress,
                           .context = job};
     SweepCounts counts;
-    if (!read_numbers(job, &sweep, error) || !reach_start(job, error) ||
-        !call_names(job->call, &job->game->rom, &job->names, error) || !read_routine(job, error) ||
-        !read_settings(job, error) || !read_expressions(job, error)) {
+    if (!read_numbers(job, &sweep, error) || !open_game(job, error) || !read_expressions(job, error) ||
+        !reach_start(job, error) || !read_routine(job, error) || !read_settings(job, error)) {
         return STATUS_BAD_INPUT;
     }
     sweep.spec = &job->game->spec;

@@ -36,6 +36,11 @@ bool call_names(const Call *call, const Rom *rom, CallNames *names, Error *error
     return names->scope != NULL;
 }
 
+void call_names_watch(CallNames *names, MachineSpec *spec) {
+    expr_scope_watch(names->symbol_scope, &names->watchpoints);
+    spec->watchpoints = &names->watchpoints;
+}
+
 void call_names_free(CallNames *names) {
     expr_scope_free(names->scope);
     expr_scope_free(names->symbol_scope);

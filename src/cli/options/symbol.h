@@ -15,8 +15,12 @@ typedef struct {
     Symbols symbols;
     ExprScope *symbol_scope;
     ExprScope *scope;
+    Watchpoints watchpoints;
 } CallNames;
 
 // The caller frees the names either way.
 bool call_names(const Call *call, const Rom *rom, CallNames *names, Error *error);
+// Lets expressions use watchpoints, and gives them to the machines that are opened from the spec afterwards.
+// The names must then stay where they are.
+void call_names_watch(CallNames *names, MachineSpec *spec);
 void call_names_free(CallNames *names);

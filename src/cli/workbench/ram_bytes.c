@@ -64,7 +64,7 @@ static bool read_memory(const RamJob *job, AddressRange range, Buffer *bytes, Er
     return true;
 }
 
-Status ram_dump(const RamJob *job, Error *error) {
+Status ram_dump(RamJob *job, Error *error) {
     const char *text = call_text(job->call, "dump");
     const char *colon = strchr(text, ':');
     AddressRange range;
@@ -125,7 +125,7 @@ static void show_match(void *context, uint32_t offset, int32_t letter_a) {
            letter_a);
 }
 
-Status ram_find(const RamJob *job, Error *error) {
+Status ram_find(RamJob *job, Error *error) {
     const Call *call = job->call;
     const char *bytes = call_text(call, "find");
     Finder finder = {call, &job->game->rom, .most = call->json ? INT32_MAX : RAM_USUAL_LISTED,

@@ -13,11 +13,13 @@ typedef struct {
     CallNames names;
 } RamJob;
 
-Status ram_watch(const RamJob *job, Error *error);
-Status ram_rare(const RamJob *job, Error *error);
-Status ram_dump(const RamJob *job, Error *error);
-Status ram_find(const RamJob *job, Error *error);
+Status ram_watch(RamJob *job, Error *error);
+Status ram_rare(RamJob *job, Error *error);
+Status ram_dump(RamJob *job, Error *error);
+Status ram_find(RamJob *job, Error *error);
 
+// Opens the machine again if the expressions that were compiled need watchpoints.
+bool ram_take_watchpoints(RamJob *job, Error *error);
 // Writes the file of --wch.
 bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error);
 // Says so if a frame lies past the movie's end.

@@ -63,7 +63,7 @@ static void print_rare(const RamJob *job, const RareBytes *rare, size_t most) {
     }
 }
 
-Status ram_rare(const RamJob *job, Error *error) {
+Status ram_rare(RamJob *job, Error *error) {
     RamQuery query = {.type = EXPR_U8};
     RareBytes rare = {0};
     int64_t most = RAM_USUAL_LISTED;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/workbench/ram_job.h"
 #include "cli/workbench/result_file.h"
+#include "movie/replay.h"
 #include "workbench/ram/watch.h"
 
 bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error) {
@@ -21,6 +22,14 @@ bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error) {
         write_result_file(call_text(job->call, "wch"), &text, error);
     buffer_free(&text);
     return written;
+}
+
+bool ram_take_watchpoints(RamJob *job, Error *error) {
+    if (watchpoints_any(&job->names.watchpoints)) {
+        machine_close(job->machine);
+        job->machine = replay_open(&job->game->spec, error);
+    }
+    return job->machine != NULL;
 }
 
 void ram_warn_past_movie(const RamJob *job, size_t frame) {
@@ -51,14 +60,14 @@ static bool read_watches(const RamJob *job, Watches *watches, Error *error) {
                 "give --filter to search, or --watch or a --symbols file with names in RAM to follow values");
 }
 
-static bool record(const RamJob *job, Watches *watches, Error *error) {
+static bool record(RamJob *job, Watches *watches, Error *error) {
     int64_t first = 0;
     int64_t last = (int64_t)MAX(job->game->movie.frames, 1) - 1;
     if (!call_integer(job->call, "to", 0, MOVIE_FRAME_LIMIT - 1, &last, error)) {
         return false;
     }
     ram_warn_past_movie(job, (size_t)last);
-    return call_integer(job->call, "from", 0, last, &first, error) &&
+    return call_integer(job->call, "from", 0, last, &first, error) && ram_take_watchpoints(job, error) &&
            watches_record(watches, job->machine, &job->game->movie, (size_t)first, (size_t)last, error);
 }
 
@@ -97,7 +106,7 @@ static json_t *watches_json(const Watches *watches, bool changes_only) {
     return json_pack("{so so}", "frames", frames, "watches", columns);
 }
 
-static Status watch_and_show(const RamJob *job, Watches *watches, Error *error) {
+static Status watch_and_show(RamJob *job, Watches *watches, Error *error) {
     const Call *call = job->call;
     const char *plot = call_text(call, "plot");
     const WatchLayout layout = {call_flag(call, "csv"), call_flag(call, "changes"), call_flag(call, "hex")};
@@ -119,7 +128,7 @@ static Status watch_and_show(const RamJob *job, Watches *watches, Error *error) 
     return STATUS_DONE;
 }
 
-Status ram_watch(const RamJob *job, Error *error) {
+Status ram_watch(RamJob *job, Error *error) {
     Watches watches = {0};
     const Status status = watch_and_show(job, &watches, error);
     watches_free(&watches);

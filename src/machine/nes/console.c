@@ -68,11 +68,33 @@ static uint32_t lay_out(Nes *nes) {
     return row + nes->cart_ram_pages * PRG_PAGE;
 }
 
+// The tables of traps cost nothing until they are used.
+static size_t code_memory(const Nes *nes) {
+    return 4 * nes_code_size(nes) + UINT16_MAX + 1;
+}
+
+static bool take_watchpoints(Nes *nes, const Watchpoints *watchpoints, Error *error) {
+    const uint32_t bank_size = nes->mapper->bank_size;
+    const uint32_t banks = pages_for(nes->setup.rom->prg_size, bank_size);
+    nes->watchpoints = watchpoints ? *watchpoints : (Watchpoints){0};
+    for (uint32_t i = 0; i < nes->watchpoints.range_count; i++) {
+        WatchedRange *range = &nes->watchpoints.ranges[i];
+        // A label names its bank, unless the range runs on into another.
+        if (range->rom_offset != WATCHPOINT_ANY && range->first / bank_size == range->last / bank_size) {
+            range->bank = range->rom_offset / (int32_t)bank_size;
+        }
+        if (range->bank >= (int32_t)banks) {
+            return FAIL(error, "ran(): there is no bank %d, as this game has %u", range->bank, banks);
+        }
+    }
+    return true;
+}
+
 static bool allocate(Nes *nes, Error *error) {
     const Rom *rom = nes->setup.rom;
     const uint32_t prg_size = nes->prg_pages * PRG_PAGE;
     const size_t rows = nes->batch->size;
-    nes->prg = pages_new(2 * nes_code_size(nes), error);
+    nes->prg = pages_new(code_memory(nes), error);
     nes->row_marks = memory_new(rows * 3, sizeof *nes->row_marks, error);
     nes->hit_memos = pages_new(sizeof(HitMemo) << HIT_MEMO_BITS, error);
     if (!nes->prg || !nes->hit_memos || !nes->row_marks) {
@@ -102,7 +124,7 @@ static bool power_all(Nes *nes, Error *error) {
     return true;
 }
 
-bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, Error *error) {
+bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Batch *batch, Error *error) {
     *nes = (Nes){.setup = *setup,
                  .timing = emulator_timings[setup->emulator],
                  .mapper = mapper_find(setup->rom->mapper),
@@ -112,20 +134,26 @@ bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, E
     }
     nes->region = &region_timings[setup->region];
     nes->prerender = (nes->region->lines - VISIBLE_LINES - 1) * LINE_DOTS;
-    nes->engine = engines_choose(&lanes);
+    if (!take_watchpoints(nes, watchpoints, error)) {
+        return false;
+    }
+    nes->engine = (nes->watchpoints.range_count > 0 ? engines_choose_observed : engines_choose)(&lanes);
     if (!nes->engine) {
         return FAIL(error, "there is no core with %u lanes; choose 1, 16, 32 or 64", lanes);
     }
-    if (!batch_create(batch, lanes, lay_out(nes), error) || !allocate(nes, error) || !power_all(nes, error)) {
+    const uint32_t size = lay_out(nes);
+    nes->watchpoint_row = watchpoints_any(watchpoints) ? size : 0;
+    if (!batch_create(batch, lanes, size + (nes->watchpoint_row ? WATCHPOINT_ROWS : 0), error) || !allocate(nes, error) || !power_all(nes, error)) {
         nes_destroy(nes);
         return false;
     }
+    nes_observe(nes, NULL);
     return true;
 }
 
 void nes_destroy(Nes *nes) {
     batch_destroy(nes->batch);
-    pages_free(nes->prg, 2 * nes_code_size(nes));
+    pages_free(nes->prg, code_memory(nes));
     pages_free(nes->hit_memos, sizeof(HitMemo) << HIT_MEMO_BITS);
     free(nes->row_marks);
     free(nes->canvas);
@@ -157,7 +185,14 @@ void nes_step(Nes *nes, NesRun *run) {
             press_buttons(nes, index, run->inputs[index]);
         }
     }
+    const bool watched = nes->watchpoint_row != 0;
+    if (watched && !run->resumes) {
+        watchpoints_begin_frame(&nes->watchpoints, nes->batch, nes->watchpoint_row, run->active);
+    }
     nes->engine(nes, run);
+    if (watched && !run->pauses) {
+        watchpoints_end_frame(&nes->watchpoints, nes->batch, nes->watchpoint_row, run->active, run->inputs, run->polled);
+    }
 }
 
 void nes_call(Nes *nes, NesRun *run, uint16_t address, uint64_t cycle_limit) {
@@ -176,6 +211,7 @@ void nes_call(Nes *nes, NesRun *run, uint16_t address, uint64_t cycle_limit) {
         (uint64_t)(region->lines * LINE_DOTS * region->dot_clocks / region->cycle_clocks);
     LaneSet in_time = 0;
     run->in_call = true;
+    watchpoints_begin_frame(&nes->watchpoints, nes->batch, nes->watchpoint_row, run->active);
     for (uint64_t spent = 0; run->active != 0 && spent <= cycle_limit + frame_cycles; spent += frame_cycles) {
         nes->engine(nes, run);
         for (LaneSet rest = run->active & run->returned; rest != 0; rest &= rest - 1) {

@@ -5,6 +5,7 @@
 #include "base/input.h"
 #include "machine/nes/observer.h"
 #include "machine/nes/timing.h"
+#include "machine/watchpoints.h"
 
 enum { PRG_PAGE = 0x2000, CHR_PAGE = 0x400, SCREEN_WIDTH = 256 };
 
@@ -51,7 +52,7 @@ struct Nes {
     Batch *batch;
 
     // Whole pages of PRG, then a spare one for instructions that are copied from elsewhere. A LoopVerdict for
-    // each of those bytes follows, nes_code_size() further on.
+    // each of those bytes follows, nes_code_size() further on, and then the tables of nes_traps().
     uint8_t *prg;
     uint32_t prg_pages;
     uint32_t chr_pages;
@@ -69,6 +70,11 @@ struct Nes {
     Canvas *canvas;
     NesObserver observer;
     uint64_t observed_cycles;
+    Entered entered;
+    bool traps_next; // where an indirect jump or an interrupt leads is always seen
+    Watchpoints watchpoints;
+    uint32_t watchpoint_row; // 0 if there are none
+    bool watches_writes;
     Input (*next_latch)(void *context);
     void *latch_context;
 };
@@ -77,8 +83,16 @@ static inline size_t nes_code_size(const Nes *nes) {
     return ((size_t)nes->prg_pages + 1) * PRG_PAGE;
 }
 
-// Creates `batch` too, with every lane at power-on. `lanes` of 0 picks the fastest width.
-bool nes_create(Nes *nes, const NesSetup *setup, uint32_t lanes, Batch *batch, Error *error);
+static inline NesTraps nes_traps(const Nes *nes) {
+    const size_t size = nes_code_size(nes);
+    return (NesTraps){.code = nes->prg + 2 * size, .rom_reads = nes->prg + 3 * size, .addresses = nes->prg + 4 * size};
+}
+
+// Sets the observer, which may be NULL, the traps that it and the watchpoints begin with, and the engine.
+void nes_observe(Nes *nes, const NesObserver *observer);
+
+// `watchpoints` may be NULL. Creates `batch` too, with every lane at power-on. `lanes` of 0 picks the fastest width.
+bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Batch *batch, Error *error);
 void nes_destroy(Nes *nes);
 
 // Runs a frame. Unless it resumes one, it first acts on the inputs' reset and power bits.

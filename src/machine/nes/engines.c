@@ -28,3 +28,11 @@ NesEngine *engines_choose(uint32_t *lanes) {
         return NULL;
     }
 }
+
+NesEngine *engines_choose_observed(uint32_t *lanes) {
+    *lanes = *lanes == 32 ? 16 : *lanes;
+    if (!engines_choose(lanes)) {
+        return NULL;
+    }
+    return *lanes == 1 ? engine_1_observed : *lanes == 16 ? engine_16_observed : engine_64_observed;
+}

@@ -1,6 +1,6 @@
-# The CPU is one source file, compiled for each lane width, for one lane with an observer, and for AVX-512.
+# The CPU is one source file, compiled for each lane width, for three of them with traps, and for AVX-512.
 list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/nes/wide/engine\\.c$")
-set(ENGINES engine_1 engine_16 engine_32 engine_64 engine_1_observed)
+set(ENGINES engine_1 engine_16 engine_32 engine_64 engine_1_observed engine_16_observed engine_64_observed)
 if(X86)
   list(APPEND ENGINES engine_64_avx512)
 endif()
@@ -8,7 +8,7 @@ foreach(engine IN LISTS ENGINES)
   string(REGEX MATCH "[0-9]+" lanes ${engine})
   add_library(${engine} OBJECT ${CMAKE_CURRENT_LIST_DIR}/wide/engine.c)
   target_compile_definitions(${engine} PRIVATE LANES=${lanes} ENGINE=${engine}
-                             OBSERVED=$<STREQUAL:${engine},engine_1_observed>)
+                             OBSERVED=$<STREQUAL:${engine},engine_${lanes}_observed>)
   if(engine MATCHES avx512)
     target_compile_options(${engine} PRIVATE ${AVX512_OPTIONS})
   elseif(lanes GREATER_EQUAL 32)

@@ -52,6 +52,28 @@ static inline Access operation_access(Operation operation) {
     return (Access)accesses[operation];
 }
 
+// The bytes that it pushes, or less than 0 for those that it pulls.
+static inline int32_t operation_pushes(Operation operation) {
+    switch (operation) {
+    case OP_PHA:
+    case OP_PHP:
+        return 1;
+    case OP_JSR:
+        return 2;
+    case OP_BRK:
+        return 3;
+    case OP_PLA:
+    case OP_PLP:
+        return -1;
+    case OP_RTS:
+        return -2;
+    case OP_RTI:
+        return -3;
+    default:
+        return 0;
+    }
+}
+
 static inline Access opcode_access(const Opcode *opcode) {
     return opcode->mode >= MODE_ZERO_PAGE ? operation_access(opcode->operation) : ACCESS_NONE;
 }

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "machine/nes/opcodes.h"
+#include "machine/nes_machine.h"
 
 static const char mesen_magic[] = "CDLv2";
 enum { MESEN_MAGIC_SIZE = sizeof mesen_magic - 1, MESEN_HEADER_SIZE = MESEN_MAGIC_SIZE + 4 };
@@ -89,7 +90,12 @@ void code_log_format(const CodeLog *log, Buffer *file) {
     }
 }
 
+void code_log_set_traps(const CodeLog *log, NesTraps traps) {
+    memset(traps.rom_reads, TRAP_DIRECT | TRAP_INDIRECT, log->rom->prg_size);
+}
+
 void code_log_step(CodeLog *log, const CodeStep *step) {
+    const NesTraps traps = nes_machine_traps(step->machine);
     const NesInstruction *cpu = &step->cpu;
     const Mode mode = opcodes[cpu->bytes[0]].mode;
     const uint32_t start = LOG_START | (log->after_indirect_jump ? LOG_INDIRECT_CODE : 0);
@@ -101,11 +107,15 @@ void code_log_step(CodeLog *log, const CodeStep *step) {
             add_flags(log, offset + i, LOG_CODE | code_log_window_of(cpu->pc + i));
         }
     }
+    if (cpu->rom_offset != NOT_IN_ROM && mode != MODE_INDIRECT) {
+        traps.code[cpu->rom_offset] = 0;
+    }
     for (const NesAccess *access = step->accesses; access < step->accesses + step->access_count; access++) {
         if (access->rom_offset != NOT_IN_ROM && !access->write) {
             const bool indirect = mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y;
             add_flags(log, (size_t)access->rom_offset,
                       LOG_DATA | (indirect ? LOG_INDIRECT_DATA : 0U) | code_log_window_of(access->address));
+            traps.rom_reads[access->rom_offset] &= indirect ? 0 : TRAP_INDIRECT;
         }
     }
 }
@@ -115,6 +125,12 @@ static bool take_step(void *log, const CodeStep *step) {
     return true;
 }
 
+static void set_traps(void *log, NesTraps traps, size_t frame) {
+    if (frame == 0) {
+        code_log_set_traps(log, traps);
+    }
+}
+
 bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error) {
-    return steps_run(game, &(CodeStepRun){.end_frame = frames, .take = take_step, .context = log}, error);
+    return steps_run(game, &(CodeStepRun){.end_frame = frames, .take = take_step, .context = log, .set_traps = set_traps}, error);
 }

@@ -40,6 +40,9 @@ bool code_log_load(CodeLog *log, const char *path, bool *foreign, Error *error);
 // In FCEUX's format, which Mesen reads too.
 void code_log_format(const CodeLog *log, Buffer *file);
 
+// A replay for a log needs to see only what is new. The first sets the traps for that, and the second clears
+// those that the step has made needless.
+void code_log_set_traps(const CodeLog *log, NesTraps traps);
 void code_log_step(CodeLog *log, const CodeStep *step);
 // Logs the first `frames` frames of the game's movie.
 bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error);

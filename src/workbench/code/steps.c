@@ -1,5 +1,7 @@
 #include "workbench/code/steps.h"
 
+#include <stdlib.h>
+
 #include "machine/nes/opcodes.h"
 #include "machine/nes_machine.h"
 #include "movie/replay.h"
@@ -15,20 +17,8 @@ typedef struct {
 } Stepper;
 
 static uint8_t count_accesses(const Opcode *opcode) {
-    switch (opcode->operation) {
-    case OP_PHA:
-    case OP_PHP:
-    case OP_PLA:
-    case OP_PLP:
-        return 1;
-    case OP_JSR:
-    case OP_RTS:
-        return 2;
-    case OP_BRK:
-    case OP_RTI:
-        return 3;
-    default:
-        break;
+    if (operation_pushes(opcode->operation) != 0) {
+        return (uint8_t)abs(operation_pushes(opcode->operation));
     }
     const Access access = opcode_access(opcode);
     const Mode mode = opcode->mode;
@@ -36,7 +26,8 @@ static uint8_t count_accesses(const Opcode *opcode) {
     return (uint8_t)(pointer + (access == ACCESS_MODIFY ? 2 : access == ACCESS_NONE ? 0 : 1));
 }
 
-static void hand_over(Stepper *stepper) {
+static void hand_over(void *context) {
+    Stepper *stepper = context;
     if (stepper->pending && !stepper->ended) {
         stepper->ended = !stepper->run->take(stepper->run->context, &stepper->step);
     }
@@ -64,8 +55,8 @@ static void on_access(void *context, const NesAccess *access) {
 static bool on_pass(void *context, const WaitLoop *loop) {
     Stepper *stepper = context;
     const NesInstruction *closer = &stepper->step.cpu;
-    const bool repeated =
-        closer->pc == stepper->closer.pc && closer->cycle - stepper->closer.cycle == (uint64_t)loop->cycles;
+    const uint64_t gap = closer->cycle - stepper->closer.cycle; // 0 if the pass met no trap
+    const bool repeated = closer->pc == stepper->closer.pc && (gap == (uint64_t)loop->cycles || gap == 0);
     stepper->closer = *closer;
     return stepper->run->wants_pass(stepper->run->context, loop) || !repeated;
 }
@@ -85,7 +76,10 @@ bool steps_run(const Game *game, const CodeStepRun *run, Error *error) {
                                                         .access = on_access,
                                                         .context = &stepper,
                                                         .skips_waits = true,
-                                                        .wants_pass = run->wants_pass ? on_pass : NULL});
+                                                        .wants_pass = run->wants_pass ? on_pass : NULL, .pause = hand_over});
+        }
+        if (frame >= run->first_frame && run->set_traps) {
+            run->set_traps(run->context, nes_machine_traps(machine), frame);
         }
         stepper.step.frame = frame;
         replay_step(machine, &game->movie, frame);

@@ -23,6 +23,8 @@ typedef struct {
     // set, is asked after each pass whether the steps taken since it was last asked make the rest matter.
     bool (*wants_pass)(void *context, const WaitLoop *loop);
     void *context;
+    // May be NULL. Called before each watched frame, to choose the steps that are taken. At first all are.
+    void (*set_traps)(void *context, NesTraps traps, size_t frame);
 } CodeStepRun;
 
 bool steps_run(const Game *game, const CodeStepRun *run, Error *error);

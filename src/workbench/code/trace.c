@@ -70,7 +70,7 @@ bool trace_run(const Game *game, const Trace *trace, uint64_t *chosen, Error *er
                           condition_ignores_data(trace->stop);
     const bool ran =
         tracer.recent &&
-        steps_run(game, &(CodeStepRun){trace->first_frame, trace->end_frame, take, wants_pass, &tracer},
+        steps_run(game, &(CodeStepRun){trace->first_frame, trace->end_frame, take, wants_pass, &tracer, NULL},
                   error);
     free(tracer.recent);
     *chosen = tracer.chosen;

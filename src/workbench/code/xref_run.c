@@ -102,15 +102,20 @@ static bool is_taken(const NesInstruction *cpu) {
 static bool record_jump(XrefRun *run, const CodeStep *step) {
     const NesInstruction *cpu = &step->cpu;
     const Opcode *opcode = &opcodes[cpu->bytes[0]];
-    if (opcode->operation != OP_JSR && opcode->operation != OP_JMP &&
-        (opcode->mode != MODE_RELATIVE || !is_taken(cpu))) {
+    if (opcode->operation != OP_JSR && opcode->operation != OP_JMP && opcode->mode != MODE_RELATIVE) {
         return true;
     }
     const bool indirect = opcode->mode == MODE_INDIRECT;
     const NesAccess target = {.address =
                                   (uint16_t)(indirect ? step->accesses[0].value | step->accesses[1].value << 8
                                                       : instruction_operand(cpu->bytes, cpu->pc))};
-    return !run->covered[target.address] ||
+    if (!run->covered[target.address]) {
+        return true;
+    }
+    if (cpu->rom_offset != NOT_IN_ROM) {
+        nes_machine_traps(step->machine).code[cpu->rom_offset] = TRAP_ALWAYS;
+    }
+    return (opcode->mode == MODE_RELATIVE && !is_taken(cpu)) ||
            record(run, step, &target, opcode->operation == OP_JSR ? XREF_CALL : XREF_JUMP,
                   indirect ? XREF_INDIRECT : XREF_DIRECT);
 }
@@ -133,8 +138,23 @@ static bool wants_pass(void *context, const WaitLoop *loop) {
     return used;
 }
 
+static void set_traps(void *context, NesTraps traps, size_t frame) {
+    const XrefRun *run = context;
+    if (frame != run->first_frame) {
+        return;
+    }
+    const uint32_t kinds = run->query.kinds;
+    const uint32_t wanted = (kinds >> XREF_READ & 1 ? TRAP_READ : 0) |
+                            (kinds & (1U << XREF_WRITE | 1U << XREF_MODIFY) ? TRAP_WRITE : 0) | TRAP_STACK;
+    code_log_set_traps(run->log, traps);
+    for (uint32_t address = 0; address < ADDRESS_END; address++) {
+        traps.addresses[address] = (uint8_t)(run->covered[address] ? wanted : 0);
+    }
+}
+
 bool xref_run_replay(XrefRun *run, const Game *game, CodeLog *log, size_t first, size_t end, Error *error) {
     run->log = log;
-    return steps_run(game, &(CodeStepRun){first, end, take_step, wants_pass, run}, error) &&
+    run->first_frame = first;
+    return steps_run(game, &(CodeStepRun){first, end, take_step, wants_pass, run, set_traps}, error) &&
            (!run->failed || FAIL(error, "%s", run->error.text));
 }

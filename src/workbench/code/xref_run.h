@@ -23,6 +23,7 @@ typedef struct {
     uint32_t *slots; // for each place and kind: 1 + the index of its ref, or 0
     bool covered[ADDRESS_END];
     CodeLog *log;
+    size_t first_frame;
     bool used; // the range, since the last pass of a wait loop
     bool failed;
     Error error;

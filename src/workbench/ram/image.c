@@ -3,7 +3,7 @@
 #include <string.h>
 
 size_t ram_image_size(const Machine *machine) {
-    size_t size = 0;
+    size_t size = machine->watchpoint_row ? WATCHPOINT_ROWS : 0;
     for (size_t i = 0; i < ram_area_count(machine); i++) {
         size += machine->areas[i].size;
     }
@@ -16,6 +16,7 @@ void ram_image_take(const Machine *machine, uint8_t *image) {
         memcpy(image, batch_row(&machine->batch, area->row), area->size);
         image += area->size;
     }
+    memcpy(image, batch_row(&machine->batch, machine->watchpoint_row), machine->watchpoint_row ? WATCHPOINT_ROWS : 0);
 }
 
 static uint8_t read_image(void *reader, uint32_t address) {
@@ -32,5 +33,7 @@ static uint8_t read_image(void *reader, uint32_t address) {
 }
 
 ExprContext ram_image_context(RamImageReader *reader) {
-    return (ExprContext){.read = read_image, .reader = reader};
+    const Machine *machine = reader->machine;
+    return (ExprContext){.read = read_image, .reader = reader,
+        .watchpoints = machine->watchpoint_row ? reader->image + ram_image_size(machine) - WATCHPOINT_ROWS : NULL};
 }

@@ -1,4 +1,4 @@
-// All of a one-lane machine's RAM at one moment: its areas end to end, video memory too. A place is an offset
+// All of a one-lane machine's RAM at one moment: its areas end to end, video memory too, and then its watchpoints. A place is an offset
 // into that.
 #pragma once
 

@@ -77,16 +77,11 @@ void routine_plant_stops(const SweepRoutine *routine, uint8_t *prg) {
     }
 }
 
-uint16_t routine_lane_pc(const Machine *machine, uint32_t lane) {
-    const Batch *batch = &machine->batch;
-    return (uint16_t)(batch_row(batch, ROW_PC)[lane] | batch_row(batch, ROW_PC + 1)[lane] << 8);
-}
-
 LaneSet routine_stopped_lanes(const SweepRoutine *routine, const Machine *machine, LaneSet lanes) {
     LaneSet stopped = 0;
     FOR_EACH_LANE(lane, lanes) {
         const int32_t offset = batch_row(&machine->batch, ROW_JAMMED)[lane]
-                                   ? nes_machine_rom_offset(machine, lane, routine_lane_pc(machine, lane))
+                                   ? nes_machine_rom_offset(machine, lane, nes_machine_pc(machine, lane))
                                    : NOT_IN_ROM;
         for (size_t i = 0; i < routine->stop_count; i++) {
             stopped |= (LaneSet)(routine->stops[i].rom_offset == offset) << lane;

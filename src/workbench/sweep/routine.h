@@ -35,4 +35,3 @@ bool routine_add_stop(SweepRoutine *routine, const SweepGame *game, const char *
 void routine_plant_stops(const SweepRoutine *routine, uint8_t *prg);
 // Which of the lanes have come to a stop.
 LaneSet routine_stopped_lanes(const SweepRoutine *routine, const Machine *machine, LaneSet lanes);
-uint16_t routine_lane_pc(const Machine *machine, uint32_t lane);

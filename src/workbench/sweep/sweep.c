@@ -89,7 +89,7 @@ static void evaluate_lanes(const SweepRun *sweeper, ExprContext context, uint32_
     ExprValue values[SWEEP_REGISTERS + 1] = {
         [SWEEP_REGISTERS] = {.lanes = sweep->routine->stop_count > 0 ? pcs : NULL}};
     for (uint32_t lane = 0; sweep->routine->stop_count > 0 && lane < batch->lanes; lane++) {
-        pcs[lane] = routine_lane_pc(context.machine, lane);
+        pcs[lane] = nes_machine_pc(context.machine, lane);
     }
     for (size_t i = 0; i < SWEEP_REGISTERS; i++) {
         const uint8_t *row = batch_row(batch, nes_machine_register_row((NesRegister)i));

@@ -5,11 +5,16 @@
 #include "machine/nes/wide/next_opcodes.h"
 #include "machine/nes/wide/operations.h"
 #include "machine/nes/wide/stops.h"
+#include "machine/nes/wide/traps.h"
 
 // Runs an instruction in RAM whose operand differs between lanes, as in code that modifies itself, or one
 // whose accesses must all go by the bus.
 INLINE void run_varying(Hot *hot) {
     const Opcode *opcode = &opcodes[hot->next[0]];
+    if (OBSERVED) {
+        hot_save(hot);
+        spring_trap(hot->cpu, hot->next, true);
+    }
     hot->last = hot->next[0];
     hot->next += mode_length(opcode->mode);
     hot->left -= opcode->cycles;
@@ -23,25 +28,6 @@ INLINE void run_varying(Hot *hot) {
 #undef OPERATION
     }
     hot->cpu->on_open_bus = false;
-}
-
-static void report_instruction(Cpu *cpu, const uint8_t *bytes) {
-    Nes *nes = cpu->nes;
-    if (!nes->observer.instruction) {
-        return;
-    }
-    const Vec flags = cpu_flags(cpu);
-    const uint32_t time = (uint16_t)(word_lane(cpu_word(cpu, ROW_TIME), 0) + (uint32_t)cpu_clock(cpu));
-    const NesInstruction instruction = {.cycle = nes->observed_cycles + time,
-                                        .rom_offset = nes_rom_offset(nes, 0, (uint16_t)cpu->place),
-                                        .pc = (uint16_t)cpu->place,
-                                        .bytes = {bytes[0], bytes[1], bytes[2]},
-                                        .a = vec_lane(&cpu->live.a, 0),
-                                        .x = vec_lane(&cpu->live.x, 0),
-                                        .y = vec_lane(&cpu->live.y, 0),
-                                        .p = vec_lane(&flags, 0) | FLAG_UNUSED,
-                                        .s = (uint8_t)(cpu->place >> PLACE_STACK_SHIFT)};
-    nes->observer.instruction(nes->observer.context, &instruction);
 }
 
 INLINE uint32_t operand_before(const uint8_t *end, Mode mode) {
@@ -64,12 +50,7 @@ OUT_OF_LINE void interpret(Cpu *cpu) {
     goto choose;
 
 pause:
-    if (OBSERVED && hot.left > 0 && hot.next < hot.stop && hot.stop != cpu->spare_page) {
-        hot_save(&hot);
-        report_instruction(cpu, hot.next);
-        goto *handlers[hot.next[0]];
-    }
-    fetched = hot.stop == cpu->spare_page && !OBSERVED ? fetch_quickly(&hot) : FETCHED_NOTHING;
+    fetched = hot.stop == cpu->spare_page ? fetch_quickly(&hot) : FETCHED_NOTHING;
     if (fetched != FETCHED_NOTHING) {
         goto run;
     }
@@ -88,9 +69,6 @@ choose:
     if (fetched == FETCHED_NOTHING) {
         goto choose;
     }
-    if (OBSERVED) {
-        report_instruction(cpu, hot.next);
-    }
     hot_load(&hot);
 run:
     if (UNLIKELY(fetched == FETCHED_VARYING)) {
@@ -106,12 +84,13 @@ run:
 
 // Each handler has its own jump to the next, which gives the host's branch predictor more to go on.
 #define OPCODE(code, name, mode, cycles, official)                                                           \
-    opcode_##code : hot.next += mode_length(MODE_##mode);                                                    \
+    opcode_##code : OBSERVED ? look_for_trap(&hot, OP_##name, MODE_##mode) : (void)0; \
+    hot.next += mode_length(MODE_##mode);                                                    \
     hot.left -= (cycles);                                                                                    \
     hot.last = (code);                                                                                       \
     hot.executed++;                                                                                          \
     do_##name(&hot, MODE_##mode, operand_before(hot.next, MODE_##mode));                                     \
-    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop || OBSERVED)) {                                       \
+    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop)) {                                       \
         goto pause;                                                                                          \
     }                                                                                                        \
     TRY_NEXT(name, 0)                                                                                        \
@@ -149,6 +128,10 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.spare_page = nes->prg + (size_t)nes->prg_pages * PRG_PAGE;
     cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;
+    if (OBSERVED) {
+        cpu.traps = nes_traps(nes);
+        cpu.reporting = nes->traps_next;
+    }
     banks_review(&cpu);
     lane_flag_stretches(nes->batch);
     cpu.touched[ROW_TIME] = cpu.touched[ROW_TIME + 1] = 1;

@@ -68,9 +68,9 @@ INLINE void hot_load(Hot *hot) {
     (hot_save(hot), (call), hot_load(hot), (hot)->stop = (hot)->cpu->remapped ? (hot)->next : (hot)->stop)
 
 INLINE void observe(const Hot *hot, uint32_t address, Vec value, bool write, bool stack) {
-#if OBSERVED
+#if OBSERVED && LANES == 1
     const Nes *nes = hot->cpu->nes;
-    if (nes->observer.access) {
+    if (UNLIKELY(hot->cpu->reporting) && nes->observer.access) {
         const NesAccess access = {nes_rom_offset(nes, 0, (uint16_t)address), (uint16_t)address, value.part[0],
                                   write, stack};
         nes->observer.access(nes->observer.context, &access);

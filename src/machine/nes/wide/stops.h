@@ -43,6 +43,10 @@ static LaneSet enter_interrupts(Cpu *cpu, Vec outcomes, LaneSet lanes) {
     const LaneSet irq = lanes & vec_lanes_with(outcomes, STOP_IRQ);
     const LaneSet hijacked = lanes & vec_lanes_with(outcomes, STOP_HIJACK);
     push_entry(cpu, nmi | irq);
+    if (OBSERVED && LANES == 1 && (nmi | irq) != 0) {
+        cpu->nes->entered = nmi != 0 ? ENTERED_NMI : ENTERED_IRQ;
+        cpu->nes->traps_next = cpu->reporting = true;
+    }
     if ((nmi | hijacked) != 0) {
         jump_through_vector(cpu, nmi | hijacked, VECTOR_NMI);
     }
