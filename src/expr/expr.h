@@ -49,7 +49,8 @@ bool expr_scope_add_symbol(ExprScope *scope, const char *name, uint32_t address,
 void expr_scope_set_rom_offset(ExprScope *scope, const char *name, int32_t rom_offset);
 
 // Allows lag, presses, input, previous_input, held(), ran() and wrote() here and in inner scopes. Each
-// expression adds what it uses to `watchpoints`, so compile before opening the machines that are to have them.
+// expression adds what it uses to `watchpoints`, so compile before opening the machines that are to have
+// them.
 void expr_scope_watch(ExprScope *scope, Watchpoints *watchpoints);
 // Adds what a text uses, for one that cannot be compiled that early.
 void expr_scope_foresee(const ExprScope *scope, const char *text);
@@ -112,7 +113,8 @@ static inline int32_t expr_value(const Expr *expr, const ExprContext *context) {
 bool expr_is_constant(const Expr *expr, int32_t *constant);
 bool expr_uses_slot(const Expr *expr, uint32_t slot);
 // Calls `visit` for each byte that may be read at a fixed address, those under sum() and its kin included,
-// and perhaps more than once. Returns false if there are also reads whose address depends on the state, or of watchpoints.
+// and perhaps more than once. Returns false if there are also reads whose address depends on the state, or of
+// watchpoints.
 bool expr_visit_reads(const Expr *expr, void (*visit)(void *context, uint32_t address), void *context);
 // Refuses a fixed address that the machine does not show, since it would always read as 0. `expr` may be
 // NULL.

@@ -7,13 +7,16 @@ enum { LAST_ADDRESS = 0xFFFF, PAD_COUNT = 4 };
 static Watchpoints *watchpoints_for(ExprParser *parser, Span name) {
     Watchpoints *watchpoints = scope_watchpoints(parser->source->scope);
     if (!watchpoints) {
-        PARSER_FAIL(parser, "'%.*s' cannot be used here; it is for a profile, or for a watch, filter or sweep", SPAN_ARGS(name));
+        PARSER_FAIL(parser,
+                    "'%.*s' cannot be used here; it is for a profile, or for a watch, filter or sweep",
+                    SPAN_ARGS(name));
     }
     return parser->builder.failed ? NULL : watchpoints;
 }
 
 static uint32_t read_rows(ExprParser *parser, uint32_t row, uint8_t size) {
-    return builder_add(&parser->builder, (ExprNode){.kind = EXPR_WATCHED, .type = {.size = size}, .number = (int32_t)row});
+    return builder_add(&parser->builder,
+                       (ExprNode){.kind = EXPR_WATCHED, .type = {.size = size}, .number = (int32_t)row});
 }
 
 bool parse_watched_name(ExprParser *parser, Span name, uint32_t *node) {
@@ -32,7 +35,11 @@ bool parse_watched_name(ExprParser *parser, Span name, uint32_t *node) {
         watchpoints->previous_input |= previous;
     }
     *node = lag ? read_rows(parser, WATCHPOINT_LAG, 1)
-                : read_rows(parser, presses ? WATCHPOINT_PRESSES : input ? WATCHPOINT_INPUT : WATCHPOINT_PREVIOUS_INPUT, 4);
+                : read_rows(parser,
+                            presses ? WATCHPOINT_PRESSES
+                            : input ? WATCHPOINT_INPUT
+                                    : WATCHPOINT_PREVIOUS_INPUT,
+                            4);
     return true;
 }
 
@@ -59,7 +66,8 @@ static uint32_t parse_held(ExprParser *parser, Span name) {
         button++;
     }
     if (button == COUNT_OF(buttons)) {
-        return PARSER_FAIL(parser, "held() takes A, B, Select, Start, Up, Down, Left or Right, with no quotes");
+        return PARSER_FAIL(parser,
+                           "held() takes A, B, Select, Start, Up, Down, Left or Right, with no quotes");
     }
     const int32_t pad = parser_accept(parser, ",") ? parse_fixed(parser, name, 1, PAD_COUNT) : 1;
     parser_expect(parser, ")");

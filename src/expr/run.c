@@ -235,7 +235,9 @@ static int32_t watched_in_lane(const Run *run, const ExprNode *node, uint32_t la
     const uint32_t row = context->machine->watchpoint_row + (uint32_t)node->number;
     const uint8_t *start = context->lane_starts ? context->lane_starts[lane] : context->start;
     const int32_t then = start ? watched_in(start + row, 1, node->type.size) : 0;
-    const int32_t now = start && run->at_start ? then : watched_in(batch_row(batch, row) + lane, batch->lanes, node->type.size);
+    const int32_t now = start && run->at_start
+                            ? then
+                            : watched_in(batch_row(batch, row) + lane, batch->lanes, node->type.size);
     // The machine counts presses from power-on.
     return node->number == WATCHPOINT_PRESSES ? now - then : now;
 }
@@ -244,9 +246,11 @@ static Result evaluate_watched(Run *run, const ExprNode *node, ExprLanes *out) {
     const ExprContext *context = run->context;
     const Machine *machine = context->machine;
     if (!machine || machine->watchpoint_row == 0) {
-        return same(context->watchpoints ? watched_in(context->watchpoints + node->number, 1, node->type.size) : 0);
+        return same(context->watchpoints ? watched_in(context->watchpoints + node->number, 1, node->type.size)
+                                         : 0);
     }
-    const bool touched = memchr(machine->batch.touched + machine->watchpoint_row + node->number, 1, node->type.size);
+    const bool touched =
+        memchr(machine->batch.touched + machine->watchpoint_row + node->number, 1, node->type.size);
     if (run->count == 1 || !(touched || context->lane_starts)) {
         return same(watched_in_lane(run, node, run->only_lane));
     }
@@ -272,9 +276,11 @@ static Result evaluate_index(Run *run, const ExprNode *node, ExprLanes *out) {
 
 static inline Result evaluate_node(Run *run, const ExprNode *node, ExprLanes *out) {
     static Result (*const kinds[])(Run *, const ExprNode *, ExprLanes *) = {
-        [EXPR_VALUE] = evaluate_value,     [EXPR_BINARY] = evaluate_binary, [EXPR_IF] = evaluate_if,
-        [EXPR_LOOK_UP] = evaluate_look_up, [EXPR_LOAD] = evaluate_load,     [EXPR_START] = evaluate_start,
-        [EXPR_LOOP] = evaluate_loop,       [EXPR_INDEX] = evaluate_index, [EXPR_WATCHED] = evaluate_watched};
+        [EXPR_VALUE] = evaluate_value,    [EXPR_BINARY] = evaluate_binary,
+        [EXPR_IF] = evaluate_if,          [EXPR_LOOK_UP] = evaluate_look_up,
+        [EXPR_LOAD] = evaluate_load,      [EXPR_START] = evaluate_start,
+        [EXPR_LOOP] = evaluate_loop,      [EXPR_INDEX] = evaluate_index,
+        [EXPR_WATCHED] = evaluate_watched};
     return kinds[node->kind](run, node, out);
 }
 

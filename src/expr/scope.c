@@ -158,7 +158,11 @@ bool expr_scope_add_table(ExprScope *scope, const char *name, const int32_t *ite
 
 bool expr_scope_add_symbol(ExprScope *scope, const char *name, uint32_t address, uint32_t size, ExprType type,
                            Error *error) {
-    const ScopeName symbol = {.kind = NAME_SYMBOL, .number = (int32_t)address, .count = size, .rom_offset = WATCHPOINT_ANY, .type = type};
+    const ScopeName symbol = {.kind = NAME_SYMBOL,
+                              .number = (int32_t)address,
+                              .count = size,
+                              .rom_offset = WATCHPOINT_ANY,
+                              .type = type};
     return add(scope, span_of(name), symbol, error);
 }
 

@@ -10,9 +10,9 @@ enum { FORMULA_PARAMETER_LIMIT = 8 };
 typedef struct {
     NameKind kind;
     const ExprScope *scope;
-    char *name;     // without a formula's parameters
-    int32_t number; // the slot, constant or address
-    uint32_t count; // of a table's items, a formula's parameters or a symbol's bytes
+    char *name;         // without a formula's parameters
+    int32_t number;     // the slot, constant or address
+    uint32_t count;     // of a table's items, a formula's parameters or a symbol's bytes
     int32_t rom_offset; // of a symbol, or WATCHPOINT_ANY
     ExprType type;
     int32_t *items;

@@ -128,7 +128,7 @@ struct Machine {
     size_t video_area_count;   // they follow the others. Their addresses are made up, beyond those of the CPU
     int32_t stack_pointer_row; // NO_ROW if no row has ROLE_STACK
     uint32_t watchpoint_row;   // see watchpoints.h; 0 if it has none
-    bool keeps_input;          // in its watchpoints, so that even in a lag frame each input gives another state
+    bool keeps_input; // in its watchpoints, so that even in a lag frame each input gives another state
     double frames_per_second;
     MachineTraits traits;
     MachineWork work;

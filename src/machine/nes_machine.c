@@ -103,7 +103,8 @@ static bool find_stack(const Nes *nes, const uint8_t *state, uint8_t *roles, Err
     StackUse use = {.lowest = 0xFF};
     Random random = {0};
     batch_fill(&probe->batch, state);
-    nes_machine_observe(probe, &(NesObserver){note_stack_pointer, note_stack_data, &use, .skips_waits = true});
+    nes_machine_observe(probe,
+                        &(NesObserver){note_stack_pointer, note_stack_data, &use, .skips_waits = true});
     for (int frame = 0; frame < PROBE_FRAMES; frame++) {
         const Input input = random_next(&random) & 0xFF & ~(Input)(PAD_START | PAD_SELECT);
         step(probe, &input, 1);
@@ -173,7 +174,8 @@ static MachineTraits traits_of(const Nes *nes) {
         .video_name = "a byte of video memory"};
 }
 
-static Machine *open_machine(const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Error *error) {
+static Machine *open_machine(const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes,
+                             Error *error) {
     static const MachineOps ops = {.close = close_machine,
                                    .step = step,
                                    .begin_step = begin_step,
@@ -274,7 +276,8 @@ NesTraps nes_machine_traps(const Machine *machine) {
 
 BeamPlace nes_machine_beam(const Machine *machine, const NesInstruction *instruction) {
     const RegionTiming *region = nes_of(machine)->region;
-    const int32_t dots = (instruction->clocks + VISIBLE_LINES * LINE_DOTS * region->dot_clocks) / region->dot_clocks;
+    const int32_t dots =
+        (instruction->clocks + VISIBLE_LINES * LINE_DOTS * region->dot_clocks) / region->dot_clocks;
     return (BeamPlace){dots / LINE_DOTS % region->lines, dots % LINE_DOTS};
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 struct MachineSpec {
     NesSetup nes;
     const Watchpoints *watchpoints; // may be NULL. A machine takes those that are there when it opens
-    const Cheats *cheats;          // for the NES core; may be NULL
-    const LibretroSetup *libretro; // if not NULL, used in place of the NES core
-    const MachineBackend *backend; // if not NULL, used in place of the listed ones
+    const Cheats *cheats;           // for the NES core; may be NULL
+    const LibretroSetup *libretro;  // if not NULL, used in place of the NES core
+    const MachineBackend *backend;  // if not NULL, used in place of the listed ones
 };

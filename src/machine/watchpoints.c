@@ -42,7 +42,8 @@ static void put_word(const Batch *batch, uint32_t row, uint32_t lane, uint32_t w
     }
 }
 
-void watchpoints_begin_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row, LaneSet lanes) {
+void watchpoints_begin_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row,
+                             LaneSet lanes) {
     for (uint32_t i = 0; i < watchpoints->range_count; i++) {
         const uint32_t row = first_row + WATCHPOINT_RANGES + i;
         if (batch->touched[row] || batch->base[row] != 0) {
@@ -51,8 +52,8 @@ void watchpoints_begin_frame(const Watchpoints *watchpoints, const Batch *batch,
     }
 }
 
-void watchpoints_end_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row, LaneSet lanes,
-                           const Input *inputs, LaneSet polled) {
+void watchpoints_end_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row,
+                           LaneSet lanes, const Input *inputs, LaneSet polled) {
     FOR_EACH_LANE(lane, watchpoints->lag ? lanes : 0) {
         change(batch, first_row + WATCHPOINT_LAG, lane, ~polled >> lane & 1);
     }
@@ -65,7 +66,8 @@ void watchpoints_end_frame(const Watchpoints *watchpoints, const Batch *batch, u
         }
         if (watchpoints->presses && (now & ~before) != 0) {
             const uint32_t row = first_row + WATCHPOINT_PRESSES;
-            put_word(batch, row, lane, get_word(batch, row, lane) + (uint32_t)__builtin_popcount(now & ~before));
+            put_word(batch, row, lane,
+                     get_word(batch, row, lane) + (uint32_t)__builtin_popcount(now & ~before));
         }
     }
 }

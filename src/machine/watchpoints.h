@@ -45,7 +45,8 @@ static inline bool watchpoints_keep_input(const Watchpoints *watchpoints) {
 
 // `watchpoints` may be NULL.
 static inline bool watchpoints_any(const Watchpoints *watchpoints) {
-    return watchpoints && (watchpoints->lag || watchpoints_keep_input(watchpoints) || watchpoints->range_count > 0);
+    return watchpoints &&
+           (watchpoints->lag || watchpoints_keep_input(watchpoints) || watchpoints->range_count > 0);
 }
 
 // Gives the range's row, and adds it if it is new.
@@ -53,6 +54,7 @@ bool watchpoints_add_range(Watchpoints *watchpoints, WatchedRange range, uint32_
 
 // A machine calls these around each frame, and sets the ranges' rows to 1 during it. `first_row` is its
 // `watchpoint_row`.
-void watchpoints_begin_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row, LaneSet lanes);
-void watchpoints_end_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row, LaneSet lanes,
-                           const Input *inputs, LaneSet polled);
+void watchpoints_begin_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row,
+                             LaneSet lanes);
+void watchpoints_end_frame(const Watchpoints *watchpoints, const Batch *batch, uint32_t first_row,
+                           LaneSet lanes, const Input *inputs, LaneSet polled);

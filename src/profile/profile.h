@@ -50,7 +50,7 @@ typedef struct {
 
     Symbols symbols;
     ExprScope *symbol_scope;
-    ExprScope *scope; // frame, vars and symbols
+    ExprScope *scope;        // frame, vars and symbols
     Watchpoints watchpoints; // what its expressions use, for a MachineSpec
 
     ProfileInput *inputs; // none if the field is absent

@@ -210,7 +210,8 @@ ExprScope *symbols_scope(const Symbols *symbols, Error *error) {
         if (symbol->name[0] == '\0' || symbol->address == SYMBOL_NOWHERE) {
             continue;
         }
-        if (!expr_scope_add_symbol(scope, symbol->name, (uint32_t)symbol->address, symbol->size, symbol->type, error)) {
+        if (!expr_scope_add_symbol(scope, symbol->name, (uint32_t)symbol->address, symbol->size, symbol->type,
+                                   error)) {
             expr_scope_free(scope);
             return NULL;
         }

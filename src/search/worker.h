@@ -28,7 +28,8 @@ bool worker_bind(Worker *worker, const Evaluator *evaluator, const uint8_t *role
 void worker_unbind(Worker *worker);
 
 // Runs a frame in the evaluation's active lanes, and evaluates them if there is an evaluator. A lane that
-// crashes has failed. The caller sets `depth`. Returns the lanes in which another input could give another state.
+// crashes has failed. The caller sets `depth`. Returns the lanes in which another input could give another
+// state.
 LaneSet worker_step(Worker *worker, const Input *inputs, Evaluation *evaluation);
 // The two halves of that. For a state that was loaded and not stepped, evaluate with a zeroed result.
 StepResult worker_run(Worker *worker, const Input *inputs, LaneSet active);

@@ -1,4 +1,5 @@
-// lag, presses, the input, ran() and wrote(), against a full trace and against the movies that a search writes.
+// lag, presses, the input, ran() and wrote(), against a full trace and against the movies that a search
+// writes.
 #include <string.h>
 
 #include "base/random.h"
@@ -9,8 +10,10 @@
 #include "support/support.h"
 
 static int set_up(void **state) {
-    return scratch_enter(state) || shell("frameshave demo --files . && cp " SOURCE_DIR "/tests/code/banked.s . && "
-                                         "cl65 -t none -o banked.nes banked.s").status;
+    return scratch_enter(state) ||
+           shell("frameshave demo --files . && cp " SOURCE_DIR "/tests/code/banked.s . && "
+                 "cl65 -t none -o banked.nes banked.s")
+               .status;
 }
 
 enum { RANGES = 24, FRAMES = 60 };
@@ -58,7 +61,8 @@ static void compare_lanes(const MachineSpec *spec, uint32_t lanes, Tracer *trace
         machine_step(wide, inputs, lanes_first(wide->batch.lanes));
         machine_step(single, &inputs[lane], 1);
         for (size_t i = 0; i < RANGES; i++) {
-            assert_int_equal(expr_test(tests[i], &(ExprContext){.machine = wide}) >> lane & 1, tracer->seen[i]);
+            assert_int_equal(expr_test(tests[i], &(ExprContext){.machine = wide}) >> lane & 1,
+                             tracer->seen[i]);
             hits += tracer->seen[i];
         }
         for (uint32_t row = 0; row < single->batch.size; row++) {
@@ -83,12 +87,14 @@ static void ran_and_wrote_agree_with_a_trace_in_any_lanes(void **state) {
     for (uint32_t i = 0; i < RANGES; i++) {
         static const uint32_t starts[] = {0xC000, 0, 0xC300, 0x1D0};
         const uint32_t first = starts[i % 4] + random_below(&random, i % 2 ? 0x50 : 0x300);
-        tests[i] = expr_compile(scope, format_text("%s(%u, %u)", i % 2 ? "wrote" : "ran", first, first + i / 4), &error);
+        tests[i] = expr_compile(
+            scope, format_text("%s(%u, %u)", i % 2 ? "wrote" : "ran", first, first + i / 4), &error);
         assert_ok(tests[i], error);
     }
     static const uint32_t widths[] = {1, 32, 64};
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
-        compare_lanes(&(MachineSpec){.nes = {.rom = &rom}, .watchpoints = &tracer.watchpoints}, widths[i], &tracer, tests);
+        compare_lanes(&(MachineSpec){.nes = {.rom = &rom}, .watchpoints = &tracer.watchpoints}, widths[i],
+                      &tracer, tests);
     }
     for (size_t i = 0; i < RANGES; i++) {
         expr_free(tests[i]);
@@ -103,19 +109,28 @@ static const char *watched(const char *line) {
 
 static void commands_take_them(void **state) {
     (void)state;
-    assert_string_equal(watched("demo.nes demo.fm2 --frames 80 --symbols demo.labels -w 'wrote(gems)' -w 'ran(take_gem)' -w lag"), "1,1,0");
+    assert_string_equal(
+        watched(
+            "demo.nes demo.fm2 --frames 80 --symbols demo.labels -w 'wrote(gems)' -w 'ran(take_gem)' -w lag"),
+        "1,1,0");
     assert_string_equal(watched("demo.nes demo.fm2 --frames 1 -w 'ran($C52E)' -w lag"), "0,1");
-    assert_string_equal(watched("banked.nes --frames 1 -w 'ran(2:$8002)' -w 'ran(0:$8000, $BFFF)' -w 'wrote($0505)' -w 'wrote($70)'"), "1,0,1,0");
+    assert_string_equal(watched("banked.nes --frames 1 -w 'ran(2:$8002)' -w 'ran(0:$8000, $BFFF)' -w "
+                                "'wrote($0505)' -w 'wrote($70)'"),
+                        "1,0,1,0");
     assert_says(0, "   79", "frameshave ram demo.nes demo.fm2 --watch 'ran($C52E)' --changes");
     assert_says(0, "$001E", "frameshave ram demo.nes demo.fm2 --filter '0..200: lag or delta == 1'");
-    assert_says(0, "kept 2868 of", "frameshave sweep gate.nes --call '$C13F' --set '$0502-$0506=0..9' --keep 'wrote($0509)' --list 0");
+    assert_says(
+        0, "kept 2868 of",
+        "frameshave sweep gate.nes --call '$C13F' --set '$0502-$0506=0..9' --keep 'wrote($0509)' --list 0");
     assert_stderr(2, "no bank 4", "frameshave play banked.nes -w 'ran(4:$8000)'");
     assert_stderr(2, "fixed number", "frameshave play demo.nes -w 'ran(u8[0])'");
     assert_stderr(2, "cannot be used here", "frameshave trace demo.nes --when lag");
 }
 
 static Movie route_for(const char *fields, int64_t frames) {
-    write_text("p.lua", format_text("return { rom = 'demo.nes', strategy = 'exhaustive', state = { '$18' }, %s }", fields));
+    write_text(
+        "p.lua",
+        format_text("return { rom = 'demo.nes', strategy = 'exhaustive', state = { '$18' }, %s }", fields));
     const json_t *result = shell_json("frameshave search p.lua -o route.fm2 --threads 1 --json");
     assert_int_equal(json_field(result, "frames"), frames);
     assert_true(json_field(result, "shortest"));
@@ -128,8 +143,10 @@ static Movie route_for(const char *fields, int64_t frames) {
 // The first frames are lag frames, and `state` alone would make all these states the same.
 static void the_input_tells_states_apart(void **state) {
     (void)state;
-    Movie movie = route_for("inputs = { '', 'A', 'B' }, goal = 'presses == 3 and input == 1 and previous_input == 0'", 4);
-    assert_true((movie.inputs[0] ^ movie.inputs[1]) == (PAD_A | PAD_B) && movie.inputs[2] == 0 && movie.inputs[3] == PAD_A);
+    Movie movie = route_for(
+        "inputs = { '', 'A', 'B' }, goal = 'presses == 3 and input == 1 and previous_input == 0'", 4);
+    assert_true((movie.inputs[0] ^ movie.inputs[1]) == (PAD_A | PAD_B) && movie.inputs[2] == 0 &&
+                movie.inputs[3] == PAD_A);
     movie_free(&movie);
     movie = route_for("inputs = { '', 'Up', { 'B', when = 'held(up)' } }, goal = 'held(B)'", 2);
     assert_true(movie.inputs[0] == PAD_UP && movie.inputs[1] == PAD_B);

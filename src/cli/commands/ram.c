@@ -188,7 +188,8 @@ static bool run_query(RamJob *job, Search *search, Error *error) {
     int64_t slots = 0;
     int64_t stride = search->query.type.size;
     if (!call_integer(job->call, "slots", 2, SLOTS_LIMIT, &slots, error) ||
-        !call_integer(job->call, "stride", 1, STRIDE_LIMIT, &stride, error) || !ram_take_watchpoints(job, error)) {
+        !call_integer(job->call, "stride", 1, STRIDE_LIMIT, &stride, error) ||
+        !ram_take_watchpoints(job, error)) {
         return false;
     }
     const Movie *movie = &job->game->movie;

@@ -4,13 +4,23 @@
 #include "cli/options/code.h"
 #include "cli/options/game.h"
 #include "cli/options/symbol.h"
+#include "cli/workbench/trace_time.h"
+#include "machine/nes_machine.h"
 #include "workbench/code/trace.h"
 
 enum { USUAL_LINES = 1000 };
 
-static const Option options[] = {
+static const Option frame_options[] = {
+    {"lag", NULL, "list the lag frames and the late frames, in place of instructions", 0},
+    {"cycles", "FRAME[..LAST]",
+     "show how many cycles each routine took in this frame, in place of instructions", 0},
     {"from", "FRAME", "begin at this frame", 0},
     {"frames", "N", "end before frame N (default: the movie's end, or 600)", 0},
+    {0},
+};
+
+static const Option step_options[] = {
+    {"time", NULL, "add the cycle, the scanline and the dot to each line", 0},
     {"when", "EXPR", "show only the instructions for which this is true", 0},
     {"start", "EXPR", "show nothing until this is true", 0},
     {"stop", "EXPR", "end after the instruction for which this is true", 0},
@@ -23,6 +33,7 @@ static const Option options[] = {
 typedef struct {
     CodeCall code;
     bool marks_chosen;
+    bool shows_time;
     bool begun;
 } Printer;
 
@@ -53,6 +64,10 @@ static bool print_line(void *context, const CodeStep *step, const NesAccess *acc
            chosen && printer->marks_chosen ? '>' : ' ', step->frame,
            code_call_place_text(code, cpu->rom_offset, cpu->pc).text, step_text(code, step).text, cpu->a,
            cpu->x, cpu->y, cpu->p, cpu->s);
+    if (printer->shows_time) {
+        const BeamPlace beam = nes_machine_beam(step->machine, cpu);
+        printf("  cycle:%-6" PRIu64 " line:%-3d dot:%-3d", cpu->cycle, beam.scanline, beam.dot);
+    }
     if (access) {
         printf("  $%04X %s $%02X", access->address, access->write ? "<-" : "->", access->value);
     }
@@ -72,6 +87,8 @@ static bool print_item(void *context, const CodeStep *step, const NesAccess *acc
            step_bank(cpu->rom_offset, printer->code.map.banks.size), cpu->pc,
            step_text(&printer->code, step).text, cpu->a, cpu->x, cpu->y, cpu->p, cpu->s,
            chosen ? "true" : "false");
+    const BeamPlace beam = nes_machine_beam(step->machine, cpu);
+    printf(", \"scanline\": %d, \"dot\": %d", beam.scanline, beam.dot);
     if (access) {
         printf(", \"address\": %u, \"value\": %u, \"write\": %s", access->address, access->value,
                access->write ? "true" : "false");
@@ -124,8 +141,35 @@ static Status conclude(const Printer *printer, const Call *call, const Trace *tr
     return chosen > 0 ? STATUS_DONE : STATUS_NO;
 }
 
+static bool check_usage(const Call *call, Error *error) {
+    const Option *stray = call_first_given(call, step_options);
+    if (call_flag(call, "cycles") &&
+        (call_flag(call, "lag") || call_flag(call, "from") || call_flag(call, "frames"))) {
+        return FAIL(error, "--cycles names its own frames; leave out --lag, --from and --frames");
+    }
+    return !stray ||
+           FAIL(error, "--%s is for a trace of instructions, not for --lag or --cycles", stray->name);
+}
+
+static Status run_summary(const Call *call, Error *error) {
+    CodeCall code = {0};
+    Trace trace = {0};
+    Status status = STATUS_BAD_INPUT;
+    if (check_usage(call, error) && code_call_open(&code, call, call_word(call, 1), error) &&
+        read_trace(&code, call, &trace, error)) {
+        status = call_flag(call, "lag") ? trace_lag(&code, call, trace.first_frame, trace.end_frame, error)
+                                        : trace_cycles(&code, call, error);
+    }
+    code_call_close(&code);
+    return status;
+}
+
 static Status run_trace(const Call *call, Error *error) {
-    Printer printer = {.marks_chosen = call_flag(call, "before") || call_flag(call, "after")};
+    if (call_flag(call, "lag") || call_flag(call, "cycles")) {
+        return run_summary(call, error);
+    }
+    Printer printer = {.shows_time = call_flag(call, "time"),
+                       .marks_chosen = call_flag(call, "before") || call_flag(call, "after")};
     Trace trace = {.show = call->json ? print_item : print_line, .context = &printer};
     uint64_t chosen = 0;
     const bool ran = code_call_open(&printer.code, call, call_word(call, 1), error) &&
@@ -144,10 +188,10 @@ const Command trace_commands[] = {
      .words = "ROM [MOVIE]",
      .fewest_words = 1,
      .most_words = 2,
-     .summary = "Show the instructions that a movie runs, or only those that meet a condition",
+     .summary = "Show the instructions that a movie runs, its lag frames, or a frame's cycles by routine",
      .example =
          "frameshave trace demo.nes demo.fm2 --when 'address == $18 and write and value > 0' --before 5",
-     .options = {options, symbol_options, game_options},
+     .options = {step_options, frame_options, symbol_options, game_options},
      .run = run_trace},
     {0},
 };

@@ -132,3 +132,17 @@ PlaceText code_call_place_text(const CodeCall *code, int32_t offset, uint16_t ad
     }
     return place;
 }
+
+CodeName code_call_describe(const CodeCall *code, CodePlace place) {
+    const PlaceText padded = code_call_place_text(code, place.rom_offset, place.address);
+    const char *routine = code_names_routine(&code->names, place.rom_offset);
+    CodeName name;
+    snprintf(name.text, sizeof name.text, "%s%s%.100s", padded.text + (padded.text[0] == ' '),
+             routine[0] ? " " : "", routine);
+    return name;
+}
+
+json_t *code_call_place_json(const CodeCall *code, CodePlace place) {
+    return json_pack("{si si ss}", "bank", step_bank(place.rom_offset, code->map.banks.size), "address",
+                     place.address, "routine", code_names_routine(&code->names, place.rom_offset));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "workbench/code/calls.h"
 #include "workbench/code/map.h"
 #include "workbench/code/names.h"
 
@@ -42,3 +43,8 @@ typedef struct {
 } PlaceText;
 
 PlaceText code_call_place_text(const CodeCall *code, int32_t offset, uint16_t address);
+
+// The place with no padding, and the routine that it is in if that has a name: "0:$C52E take_gem".
+CodeName code_call_describe(const CodeCall *code, CodePlace place);
+// Its `bank`, `address` and `routine`.
+json_t *code_call_place_json(const CodeCall *code, CodePlace place);

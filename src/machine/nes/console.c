@@ -124,7 +124,8 @@ static bool power_all(Nes *nes, Error *error) {
     return true;
 }
 
-bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Batch *batch, Error *error) {
+bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Batch *batch,
+                Error *error) {
     *nes = (Nes){.setup = *setup,
                  .timing = emulator_timings[setup->emulator],
                  .mapper = mapper_find(setup->rom->mapper),
@@ -143,7 +144,8 @@ bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints,
     }
     const uint32_t size = lay_out(nes);
     nes->watchpoint_row = watchpoints_any(watchpoints) ? size : 0;
-    if (!batch_create(batch, lanes, size + (nes->watchpoint_row ? WATCHPOINT_ROWS : 0), error) || !allocate(nes, error) || !power_all(nes, error)) {
+    if (!batch_create(batch, lanes, size + (nes->watchpoint_row ? WATCHPOINT_ROWS : 0), error) ||
+        !allocate(nes, error) || !power_all(nes, error)) {
         nes_destroy(nes);
         return false;
     }
@@ -191,7 +193,8 @@ void nes_step(Nes *nes, NesRun *run) {
     }
     nes->engine(nes, run);
     if (watched && !run->pauses) {
-        watchpoints_end_frame(&nes->watchpoints, nes->batch, nes->watchpoint_row, run->active, run->inputs, run->polled);
+        watchpoints_end_frame(&nes->watchpoints, nes->batch, nes->watchpoint_row, run->active, run->inputs,
+                              run->polled);
     }
 }
 

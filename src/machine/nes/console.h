@@ -85,14 +85,17 @@ static inline size_t nes_code_size(const Nes *nes) {
 
 static inline NesTraps nes_traps(const Nes *nes) {
     const size_t size = nes_code_size(nes);
-    return (NesTraps){.code = nes->prg + 2 * size, .rom_reads = nes->prg + 3 * size, .addresses = nes->prg + 4 * size};
+    return (NesTraps){
+        .code = nes->prg + 2 * size, .rom_reads = nes->prg + 3 * size, .addresses = nes->prg + 4 * size};
 }
 
 // Sets the observer, which may be NULL, the traps that it and the watchpoints begin with, and the engine.
 void nes_observe(Nes *nes, const NesObserver *observer);
 
-// `watchpoints` may be NULL. Creates `batch` too, with every lane at power-on. `lanes` of 0 picks the fastest width.
-bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Batch *batch, Error *error);
+// `watchpoints` may be NULL. Creates `batch` too, with every lane at power-on. `lanes` of 0 picks the fastest
+// width.
+bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes, Batch *batch,
+                Error *error);
 void nes_destroy(Nes *nes);
 
 // Runs a frame. Unless it resumes one, it first acts on the inputs' reset and power bits.

@@ -45,8 +45,8 @@ typedef struct {
 enum { TRAP_READ = 1, TRAP_WRITE = 2, TRAP_STACK = 4 };
 enum { TRAP_DIRECT = 1, TRAP_INDIRECT = 2, TRAP_ALWAYS = 0xFF };
 
-// Breakpoints: an observer sees only the instructions that meet one, and all that are not in ROM. It may change
-// them at any time. The others run at nearly full speed.
+// Breakpoints: an observer sees only the instructions that meet one, and all that are not in ROM. It may
+// change them at any time. The others run at nearly full speed.
 typedef struct {
     uint8_t *code;      // by offset in PRG: 0, TRAP_ALWAYS or trap_from_index()
     uint8_t *rom_reads; // by offset in PRG: TRAP_DIRECT, TRAP_INDIRECT. One lane only

@@ -2,14 +2,18 @@
 // So results are remembered by the values that they came from.
 #include "workbench/code/condition.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "expr/scope.h"
 #include "machine/nes/opcodes.h"
+#include "machine/nes_machine.h"
 
-enum { FRAME, BANK, PC, OPCODE, A, X, Y, P, S, ADDRESS, VALUE, WRITE, SLOTS };
-static const char *const slot_names[SLOTS] = {"frame", "bank", "pc", "opcode",  "a",     "x",
-                                              "y",     "p",    "s",  "address", "value", "write"};
+enum { FRAME, BANK, PC, OPCODE, A, X, Y, P, S, CYCLE, SCANLINE, DOT, ADDRESS, VALUE, WRITE, SLOTS };
+static const char *const slot_names[SLOTS] = {"frame",    "bank", "pc",      "opcode", "a",
+                                              "x",        "y",    "p",       "s",      "cycle",
+                                              "scanline", "dot",  "address", "value",  "write"};
 
 enum { MOST_BYTES = 8, CACHE_BITS = 12 };
 
@@ -44,7 +48,11 @@ static Expr *compile(const ExprScope *outer, const char *text, Error *error) {
     ExprScope *scope = expr_scope_new(outer, EXPR_MEMORY, error);
     bool named = scope != NULL;
     for (size_t slot = 0; named && slot < SLOTS; slot++) {
-        named = expr_scope_add_value(scope, slot_names[slot], error);
+        // The names for time came later than users' symbols, so they give way. A slot cannot be left out.
+        char unused[16];
+        snprintf(unused, sizeof unused, "_%s_", slot_names[slot]);
+        const bool taken = slot >= CYCLE && slot <= DOT && scope_find(outer, span_of(slot_names[slot]));
+        named = expr_scope_add_value(scope, taken ? unused : slot_names[slot], error);
     }
     Expr *expr = named ? expr_compile(scope, text, error) : NULL;
     expr_scope_free(scope);
@@ -97,6 +105,11 @@ bool condition_ignores_data(const StepCondition *condition) {
     return !uses_data;
 }
 
+bool condition_tells_time(const StepCondition *condition) {
+    return condition && (expr_uses_slot(condition->expr, CYCLE) ||
+                         expr_uses_slot(condition->expr, SCANLINE) || expr_uses_slot(condition->expr, DOT));
+}
+
 static inline int32_t slot_value(const StepCondition *condition, uint32_t slot, const CodeStep *step,
                                  const NesAccess *access) {
     const NesInstruction *cpu = &step->cpu;
@@ -109,6 +122,12 @@ static inline int32_t slot_value(const StepCondition *condition, uint32_t slot, 
         return cpu->pc;
     case OPCODE:
         return cpu->bytes[0];
+    case CYCLE:
+        return (int32_t)cpu->cycle;
+    case SCANLINE:
+        return nes_machine_beam(step->machine, cpu).scanline;
+    case DOT:
+        return nes_machine_beam(step->machine, cpu).dot;
     case ADDRESS:
         return access ? access->address : -1;
     case VALUE:

@@ -1,5 +1,5 @@
-// An expression about a step. It sees frame, bank, pc, opcode, a, x, y, p, s, address, value and write, the
-// names of an outer scope, and memory as the instruction left it.
+// An expression about a step. It sees frame, bank, pc, opcode, a, x, y, p, s, cycle, scanline, dot, address,
+// value and write, the names of an outer scope, and memory as the instruction left it.
 #pragma once
 
 #include "expr/expr.h"
@@ -14,6 +14,9 @@ void condition_free(StepCondition *condition);
 
 // Whether it looks only at where a step is and what it addresses, and not at registers, values or memory.
 bool condition_ignores_data(const StepCondition *condition);
+
+// If so, no two passes of a wait loop look alike to it.
+bool condition_tells_time(const StepCondition *condition);
 
 // `access` may be NULL; `address` and `value` are then -1.
 bool condition_holds(StepCondition *condition, const CodeStep *step, const NesAccess *access);

@@ -132,5 +132,7 @@ static void set_traps(void *log, NesTraps traps, size_t frame) {
 }
 
 bool code_log_replay(CodeLog *log, const Game *game, size_t frames, Error *error) {
-    return steps_run(game, &(CodeStepRun){.end_frame = frames, .take = take_step, .context = log, .set_traps = set_traps}, error);
+    return steps_run(
+        game, &(CodeStepRun){.end_frame = frames, .take = take_step, .context = log, .set_traps = set_traps},
+        error);
 }

@@ -76,7 +76,8 @@ bool steps_run(const Game *game, const CodeStepRun *run, Error *error) {
                                                         .access = on_access,
                                                         .context = &stepper,
                                                         .skips_waits = true,
-                                                        .wants_pass = run->wants_pass ? on_pass : NULL, .pause = hand_over});
+                                                        .wants_pass = run->wants_pass ? on_pass : NULL,
+                                                        .pause = hand_over});
         }
         if (frame >= run->first_frame && run->set_traps) {
             run->set_traps(run->context, nes_machine_traps(machine), frame);

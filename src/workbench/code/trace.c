@@ -12,6 +12,7 @@ typedef struct {
     uint64_t chosen;
     bool started;
     bool ignores_data;
+    bool tells_time;
     bool eventful; // it has started, or shown a step, since the last pass of a wait loop
 } Tracer;
 
@@ -58,8 +59,8 @@ static bool take(void *context, const CodeStep *step) {
 static bool wants_pass(void *context, const WaitLoop *loop) {
     Tracer *tracer = context;
     const bool passes_differ = loop->counter_step != 0 || loop->reads_status;
-    const bool wanted =
-        tracer->eventful || tracer->trace->before > 0 || (passes_differ && !tracer->ignores_data);
+    const bool wanted = tracer->eventful || tracer->tells_time || tracer->trace->before > 0 ||
+                        (passes_differ && !tracer->ignores_data);
     tracer->eventful = false;
     return wanted;
 }
@@ -68,6 +69,8 @@ bool trace_run(const Game *game, const Trace *trace, uint64_t *chosen, Error *er
     Tracer tracer = {trace, .recent = memory_new(trace->before, sizeof *tracer.recent, error)};
     tracer.ignores_data = condition_ignores_data(trace->start) && condition_ignores_data(trace->when) &&
                           condition_ignores_data(trace->stop);
+    tracer.tells_time = condition_tells_time(trace->start) || condition_tells_time(trace->when) ||
+                        condition_tells_time(trace->stop);
     const bool ran =
         tracer.recent &&
         steps_run(game, &(CodeStepRun){trace->first_frame, trace->end_frame, take, wants_pass, &tracer, NULL},

@@ -16,7 +16,8 @@ void ram_image_take(const Machine *machine, uint8_t *image) {
         memcpy(image, batch_row(&machine->batch, area->row), area->size);
         image += area->size;
     }
-    memcpy(image, batch_row(&machine->batch, machine->watchpoint_row), machine->watchpoint_row ? WATCHPOINT_ROWS : 0);
+    memcpy(image, batch_row(&machine->batch, machine->watchpoint_row),
+           machine->watchpoint_row ? WATCHPOINT_ROWS : 0);
 }
 
 static uint8_t read_image(void *reader, uint32_t address) {
@@ -34,6 +35,9 @@ static uint8_t read_image(void *reader, uint32_t address) {
 
 ExprContext ram_image_context(RamImageReader *reader) {
     const Machine *machine = reader->machine;
-    return (ExprContext){.read = read_image, .reader = reader,
-        .watchpoints = machine->watchpoint_row ? reader->image + ram_image_size(machine) - WATCHPOINT_ROWS : NULL};
+    return (ExprContext){.read = read_image,
+                         .reader = reader,
+                         .watchpoints = machine->watchpoint_row
+                                            ? reader->image + ram_image_size(machine) - WATCHPOINT_ROWS
+                                            : NULL};
 }

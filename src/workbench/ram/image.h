@@ -1,5 +1,5 @@
-// All of a one-lane machine's RAM at one moment: its areas end to end, video memory too, and then its watchpoints. A place is an offset
-// into that.
+// All of a one-lane machine's RAM at one moment: its areas end to end, video memory too, and then its
+// watchpoints. A place is an offset into that.
 #pragma once
 
 #include "expr/expr.h"

@@ -8,7 +8,7 @@
 
 enum { LOG_SIZE_LIMIT = 1 << 30 };
 
-static bool add(RngSamples *samples, uint64_t value, Error *error) {
+bool rng_samples_add(RngSamples *samples, uint64_t value, Error *error) {
     if (samples->count == SAMPLES_LIMIT) {
         return FAIL(error, "there are more than %d values", SAMPLES_LIMIT);
     }
@@ -24,7 +24,7 @@ static bool add_text(RngSamples *samples, Span text, Error *error) {
     return generator_parse_count(csv_whole(text), &value, error) &&
            ((value >= INT32_MIN && value <= UINT64_MAX) ||
             FAIL(error, "%.*s is out of range for a state", SPAN_ARGS(text))) &&
-           add(samples, value < 0 ? (uint32_t)value : (uint64_t)value, error);
+           rng_samples_add(samples, value < 0 ? (uint32_t)value : (uint64_t)value, error);
 }
 
 bool rng_samples_parse(RngSamples *samples, Span text, Error *error) {
@@ -115,7 +115,7 @@ static bool take_sample(void *context, Machine *machine, size_t frame, StepResul
     const StateWatch *watch = context;
     const ExprContext now = {.machine = machine};
     const uint64_t high = watch->high ? (uint32_t)expr_value(watch->high, &now) : 0;
-    return add(watch->samples, high << 32 | (uint32_t)expr_value(watch->low, &now), error);
+    return rng_samples_add(watch->samples, high << 32 | (uint32_t)expr_value(watch->low, &now), error);
 }
 
 bool rng_samples_watch(RngSamples *samples, const Game *game, size_t frames, const Expr *high,

@@ -13,6 +13,7 @@ typedef struct {
     size_t count, capacity;
 } RngSamples;
 
+bool rng_samples_add(RngSamples *samples, uint64_t value, Error *error);
 // Takes numbers with blanks or commas between them. A negative one is a 32-bit state that was read as signed.
 bool rng_samples_parse(RngSamples *samples, Span text, Error *error);
 // A list of numbers, or the `column` of a table with a header line, parted by commas, semicolons or tabs.

@@ -83,8 +83,8 @@ typedef struct {
     Nes *nes;
     NesRun *run;
     LaneSet rolled;
-    NesTraps traps; // these two are for traps.h
-    bool reporting; // the observer sees the accesses of this instruction
+    NesTraps traps;       // these two are for traps.h
+    bool reporting;       // the observer sees the accesses of this instruction
     Group waiting[LANES]; // highest place first
 } Cpu;
 

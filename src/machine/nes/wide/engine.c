@@ -84,13 +84,13 @@ run:
 
 // Each handler has its own jump to the next, which gives the host's branch predictor more to go on.
 #define OPCODE(code, name, mode, cycles, official)                                                           \
-    opcode_##code : OBSERVED ? look_for_trap(&hot, OP_##name, MODE_##mode) : (void)0; \
-    hot.next += mode_length(MODE_##mode);                                                    \
+    opcode_##code : OBSERVED ? look_for_trap(&hot, OP_##name, MODE_##mode) : (void)0;                        \
+    hot.next += mode_length(MODE_##mode);                                                                    \
     hot.left -= (cycles);                                                                                    \
     hot.last = (code);                                                                                       \
     hot.executed++;                                                                                          \
     do_##name(&hot, MODE_##mode, operand_before(hot.next, MODE_##mode));                                     \
-    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop)) {                                       \
+    if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop)) {                                                   \
         goto pause;                                                                                          \
     }                                                                                                        \
     TRY_NEXT(name, 0)                                                                                        \

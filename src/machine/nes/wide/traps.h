@@ -5,7 +5,8 @@
 #include "machine/nes/wide/operands.h"
 
 INLINE bool mode_indexes(Mode mode) {
-    return mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_ABSOLUTE_X || mode == MODE_ABSOLUTE_Y;
+    return mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_ABSOLUTE_X ||
+           mode == MODE_ABSOLUTE_Y;
 }
 
 INLINE bool mode_uses_x(Mode mode) {
@@ -43,18 +44,22 @@ INLINE bool operand_is_trapped(const Hot *hot, Access access, Mode mode) {
     }
     const bool indirect = mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y;
     const uint32_t pointer = operand + (mode == MODE_INDIRECT_X ? vec_lane(&cpu->live.x, 0) : 0);
-    if (indirect && (cpu->traps.addresses[pointer % 0x100] | cpu->traps.addresses[(pointer + 1) % 0x100]) & TRAP_READ) {
+    if (indirect &&
+        (cpu->traps.addresses[pointer % 0x100] | cpu->traps.addresses[(pointer + 1) % 0x100]) & TRAP_READ) {
         return true;
     }
-    const uint8_t *rom = access != ACCESS_WRITE && mode >= MODE_INDIRECT_X ? cpu->pages[target.address >> 13] : NULL;
-    return rom && rom[target.address % PRG_PAGE + 3 * cpu->verdict_offset] & (indirect ? TRAP_INDIRECT : TRAP_DIRECT);
+    const uint8_t *rom =
+        access != ACCESS_WRITE && mode >= MODE_INDIRECT_X ? cpu->pages[target.address >> 13] : NULL;
+    return rom && rom[target.address % PRG_PAGE + 3 * cpu->verdict_offset] &
+                      (indirect ? TRAP_INDIRECT : TRAP_DIRECT);
 }
 
 INLINE bool is_trapped(const Hot *hot, Operation operation, Mode mode) {
     const Cpu *cpu = hot->cpu;
     const uint32_t trap = hot->next[2 * cpu->verdict_offset];
     if (UNLIKELY(trap != 0) &&
-        (!mode_indexes(mode) || cpu->lanes & vec_lanes(vec_at_least(mode_uses_x(mode) ? hot->x : hot->y, vec_of(~trap))))) {
+        (!mode_indexes(mode) ||
+         cpu->lanes & vec_lanes(vec_at_least(mode_uses_x(mode) ? hot->x : hot->y, vec_of(~trap))))) {
         return true;
     }
     const Access access = mode >= MODE_ZERO_PAGE ? operation_access(operation) : ACCESS_NONE;
@@ -65,25 +70,26 @@ static void report_instruction(Cpu *cpu, const uint8_t *bytes, int32_t rom_offse
     Nes *nes = cpu->nes;
     const Vec flags = cpu_flags(cpu);
     const int32_t time = (uint16_t)(word_lane(cpu_word(cpu, ROW_TIME), 0) + (uint32_t)cpu_clock(cpu));
-    const NesInstruction instruction = {
-        .cycle = nes->observed_cycles + (uint64_t)time,
-        .rom_offset = rom_offset,
-        .clocks = (time - FIRST_CYCLE) * nes->region->cycle_clocks + vec_lane(&cpu->rows[ROW_PHASE], 0),
-        .entered = nes->entered,
-        .pc = (uint16_t)cpu->place,
-        .bytes = {bytes[0], bytes[1], bytes[2]},
-        .a = vec_lane(&cpu->live.a, 0),
-        .x = vec_lane(&cpu->live.x, 0),
-        .y = vec_lane(&cpu->live.y, 0),
-        .p = vec_lane(&flags, 0) | FLAG_UNUSED,
-        .s = (uint8_t)(cpu->place >> PLACE_STACK_SHIFT)};
+    const NesInstruction instruction = {.cycle = nes->observed_cycles + (uint64_t)time,
+                                        .rom_offset = rom_offset,
+                                        .clocks = (time - FIRST_CYCLE) * nes->region->cycle_clocks +
+                                                  vec_lane(&cpu->rows[ROW_PHASE], 0),
+                                        .entered = nes->entered,
+                                        .pc = (uint16_t)cpu->place,
+                                        .bytes = {bytes[0], bytes[1], bytes[2]},
+                                        .a = vec_lane(&cpu->live.a, 0),
+                                        .x = vec_lane(&cpu->live.x, 0),
+                                        .y = vec_lane(&cpu->live.y, 0),
+                                        .p = vec_lane(&flags, 0) | FLAG_UNUSED,
+                                        .s = (uint8_t)(cpu->place >> PLACE_STACK_SHIFT)};
     nes->observer.instruction(nes->observer.context, &instruction);
 }
 
 // RAM is also written through its mirrors.
 INLINE bool range_holds(const WatchedRange *range, uint32_t address) {
     const uint32_t last = (uint32_t)(range->last - range->first);
-    return address - range->first <= last || (range->writes && address < 0x2000 && address % RAM_SIZE - range->first <= last);
+    return address - range->first <= last ||
+           (range->writes && address < 0x2000 && address % RAM_SIZE - range->first <= last);
 }
 
 // Which of the lanes write to the range. `cpu->address` has each one's operand.
@@ -110,15 +116,18 @@ static void note_watchpoints(Cpu *cpu, const uint8_t *bytes, bool varying, int32
         cpu->last = varying ? bytes[0] : cpu->last;
         bus_find_base(cpu, varying ? MODE_VARYING : mode, operand_of(bytes, mode));
         if (mode == MODE_ABSOLUTE_X || mode == MODE_ABSOLUTE_Y || mode == MODE_INDIRECT_Y) {
-            cpu->address = word_add(cpu->address, (Word){mode_uses_x(mode) ? cpu->live.x : cpu->live.y, vec_of(0)});
+            cpu->address =
+                word_add(cpu->address, (Word){mode_uses_x(mode) ? cpu->live.x : cpu->live.y, vec_of(0)});
         }
     }
     for (uint32_t i = 0; i < nes->watchpoints.range_count; i++) {
         const WatchedRange *range = &nes->watchpoints.ranges[i];
-        const bool in_bank = range->bank == WATCHPOINT_ANY ||
-                             (rom_offset != NOT_IN_ROM && rom_offset / (int32_t)nes->mapper->bank_size == range->bank);
+        const bool in_bank =
+            range->bank == WATCHPOINT_ANY ||
+            (rom_offset != NOT_IN_ROM && rom_offset / (int32_t)nes->mapper->bank_size == range->bank);
         const LaneSet lanes = range->writes ? lanes_writing(cpu, opcode, range, cpu->lanes)
-                              : in_bank && range_holds(range, cpu->place & PLACE_PC) ? cpu->lanes : 0;
+                              : in_bank && range_holds(range, cpu->place & PLACE_PC) ? cpu->lanes
+                                                                                     : 0;
         if (lanes != 0) {
             cpu_store(cpu, nes->watchpoint_row + WATCHPOINT_RANGES + i, vec_mask(lanes), vec_of(1));
         }
@@ -135,9 +144,9 @@ OUT_OF_LINE void spring_trap(Cpu *cpu, const uint8_t *bytes, bool varying) {
     }
     if (nes->observer.group) {
         const Vec *indexes = !mode_indexes(mode) ? NULL : mode_uses_x(mode) ? &cpu->live.x : &cpu->live.y;
-        nes->observer.group(nes->observer.context,
-                            &(NesGroup){cpu->lanes, rom_offset, (uint16_t)cpu->place,
-                                        (uint8_t)(cpu->place >> PLACE_STACK_SHIFT), bytes, (const uint8_t *)indexes});
+        nes->observer.group(nes->observer.context, &(NesGroup){cpu->lanes, rom_offset, (uint16_t)cpu->place,
+                                                               (uint8_t)(cpu->place >> PLACE_STACK_SHIFT),
+                                                               bytes, (const uint8_t *)indexes});
     }
     if (LANES == 1 && nes->observer.instruction) {
         report_instruction(cpu, bytes, rom_offset);
