@@ -33,6 +33,9 @@ typedef struct {
 
 typedef enum { SIDECAR_ANSWERED, SIDECAR_DIED, SIDECAR_HUNG } SidecarOutcome;
 
+// Every role begins with this. A process that has one cannot start sidecars.
+#define SIDECAR_ROLE_PREFIX "frameshave: "
+
 // The sidecar's standard error is ours if `talks`, and else goes nowhere.
 bool sidecar_start(Sidecar *sidecar, const char *role, SharedMemory memory, bool talks, Error *error);
 // Unless it answered, the sidecar is stopped and `error` says what became of it.

@@ -28,7 +28,7 @@ static void close_machine(Machine *machine) {
 static StepResult step(Machine *machine, const Input *inputs, LaneSet active) {
     LibretroMachine *self = (LibretroMachine *)machine;
     active &= lanes_first(machine->batch.lanes);
-    return (StepResult){active, libretro_host_step_lanes(self->host, inputs, active, &self->failure)};
+    return (StepResult){active, worker_process_step(&self->host->worker, inputs, active, &self->failure)};
 }
 
 static bool find_byte(const Machine *machine, uint32_t lane, uint32_t address, uint8_t *byte) {
@@ -97,7 +97,7 @@ static bool check_address(const Machine *machine, uint32_t address, Error *error
 }
 
 static bool check_repeats(const Machine *machine, const MachineTrial *trial, Error *error) {
-    return libretro_trial(host_of(machine)->setup, trial, error);
+    return libretro_trial(host_of(machine), trial, error);
 }
 
 static const MachineOps libretro_ops = {

@@ -40,7 +40,9 @@ const char *rig_trial(LibretroRequest request, MachineTrial trial) {
     Error error;
     LibretroSetup *setup = libretro_setup_new(&request, &error);
     assert_ok(setup, error);
-    const bool passed = libretro_trial(setup, &trial, &error);
+    Machine *machine = libretro_machine_open(setup, 1, &error);
+    const bool passed = machine && machine_check_repeats(machine, &trial, &error);
+    machine_close(machine);
     libretro_setup_free(setup);
     return passed ? "" : format_text("%s", error.text);
 }

@@ -1,7 +1,6 @@
 // A libretro machine with its setup, for tests.
 #pragma once
 
-#include "machine/libretro/trial.h"
 #include "machine/libretro_machine.h"
 #include "mock/mock.h"
 #include "support/support.h"

@@ -1,5 +1,6 @@
 #include "base/sidecar.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -82,6 +83,11 @@ static int spawn(pid_t *process, const char *role, int line, int memory, bool ta
 }
 
 bool sidecar_start(Sidecar *sidecar, const char *role, SharedMemory memory, bool talks, Error *error) {
+    // A copy that missed its role runs main(), and would go on starting copies without end.
+    if (strncmp(program_invocation_name, SIDECAR_ROLE_PREFIX, strlen(SIDECAR_ROLE_PREFIX)) == 0) {
+        return FAIL(error, "a worker process cannot start another");
+    }
+    assert(strncmp(role, SIDECAR_ROLE_PREFIX, strlen(SIDECAR_ROLE_PREFIX)) == 0);
     int ends[2] = {-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
     const int theirs = lift(ends[1]);

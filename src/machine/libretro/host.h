@@ -11,9 +11,8 @@ typedef struct {
     const LibretroSetup *setup;
     CoreLayout layout;
     Batch batch;
-    SharedMemory memory;
     Mailbox *mailbox;
-    Sidecar worker;
+    WorkerProcess worker;
     CorePeek peeks[PEEK_CACHE_SIZE];
 } LibretroHost;
 
@@ -21,10 +20,6 @@ typedef struct {
 LibretroHost *libretro_host_open(const LibretroSetup *setup, uint32_t lanes, Error *error);
 void libretro_host_close(LibretroHost *host);
 
-// Returns the active lanes whose step failed; `error` is about the last of them.
-LaneSet libretro_host_step_lanes(LibretroHost *host, const Input *inputs, LaneSet active, Error *error);
-// Lane 0 alone.
-bool libretro_host_step(LibretroHost *host, Input input, Error *error);
 // For an address outside the areas; false, and 0, if there is nothing there.
 bool libretro_host_peek(LibretroHost *host, uint32_t lane, uint32_t address, uint8_t *byte);
 

@@ -3,11 +3,11 @@
 // A state's rows hold the RAM areas, then a StateHeader, then what the core saved.
 #pragma once
 
-#include "base/batch.h"
-#include "base/sidecar.h"
 #include "machine/libretro/setup.h"
+#include "machine/worker_process.h"
 
-#define WORKER_ROLE "frameshave: libretro core"
+// It is defined beside the worker, so that whatever starts one also links it.
+extern const char libretro_worker_role[];
 
 enum {
     CORE_AREA_LIMIT = 16,
@@ -54,19 +54,11 @@ typedef struct {
     uint32_t length;
 } StateHeader;
 
-typedef enum {
-    REQUEST_LOAD,     // the core and the game
-    REQUEST_MEASURE,  // fills `layout`
+enum {
+    REQUEST_MEASURE = REQUEST_OWN, // fills `layout`
     REQUEST_POWER_ON, // writes the first state to lane 0
-    REQUEST_STEP,     // those lanes, from the lowest up; it may answer before they are all done
     REQUEST_PEEK,     // in `lane`
-} CoreRequest;
-
-typedef enum {
-    REPLY_DONE,
-    REPLY_FAILED,
-    REPLY_RESTART, // only a new process can get back to that state
-} CoreReply;
+};
 
 // What lies at an address outside the areas.
 typedef struct {
@@ -92,19 +84,14 @@ typedef struct {
 bool core_order_fill(CoreOrder *order, const LibretroSetup *setup, Error *error);
 
 typedef struct {
-    CoreRequest request;
-    CoreReply reply;
+    WorkerCall call;
     uint32_t lanes;
     uint32_t lane;
-    LaneSet pending; // a lane is taken out once it is stepped
-    Input inputs[LANES_LIMIT];
     bool straight;
     bool drawing;
-    bool writing; // the lowest pending lane may be half written
     uint32_t width;
     uint32_t height;
     CorePeek peek;
-    Error error;
     CoreLayout layout;
     CoreOrder order;
 } Mailbox;

@@ -1,18 +1,19 @@
 // A step loads the state in a lane, runs a frame, and writes the new state back. Nothing is written until
 // the core is done, so one that crashes leaves the lane as it was. One request steps many lanes in turn,
 // because waking a process costs a tenth of a fast core's frame.
-#include "machine/libretro/worker.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/system.h"
 #include "machine/libretro/layout.h"
+#include "machine/libretro/protocol.h"
 #include "machine/libretro/rows.h"
 
 // No lane is begun after this share of the time limit, so each has nearly all of it.
 #define TURN_SHARE 0.02
+
+const char libretro_worker_role[] = SIDECAR_ROLE_PREFIX "libretro core";
 
 typedef struct {
     Core core;
@@ -24,15 +25,6 @@ typedef struct {
     bool booting;
     Input boot[CORE_BOOT_LIMIT];
 } CoreProcess;
-
-bool worker_view_batch(SharedMemory memory, const Mailbox *mailbox, Batch *batch, Error *error) {
-    *batch = (Batch){.lanes = mailbox->lanes, .size = mailbox->layout.size};
-    void *view = shared_view(memory, BATCH_OFFSET, batch_footprint(batch), error);
-    if (view) {
-        batch_place(batch, view);
-    }
-    return view != NULL;
-}
 
 static uint32_t body_row(const CoreProcess *worker) {
     return worker->mailbox->layout.header_row + ROW_BLOCK;
@@ -54,7 +46,7 @@ static bool attach(CoreProcess *worker, Error *error) {
     }
     Batch batch;
     worker->room = worker->mailbox->layout.size - body_row(worker);
-    return worker_view_batch(sidecar_memory(), worker->mailbox, &batch, error) &&
+    return worker_view_batch(sidecar_memory(), BATCH_OFFSET, worker->mailbox->lanes, worker->mailbox->layout.size, &batch, error) &&
            rows_open(&worker->rows, &batch, error) && (worker->saved = pages_new(worker->room, error));
 }
 
@@ -81,7 +73,7 @@ static void run(CoreProcess *worker, Input input) {
     core_run(&worker->core, input);
 }
 
-static CoreReply replay_boot(CoreProcess *worker, uint32_t frames) {
+static WorkerReply replay_boot(CoreProcess *worker, uint32_t frames) {
     const uint8_t *inputs = worker->rows.state + body_row(worker);
     if (!worker->booting || worker->core.frames > frames ||
         memcmp(worker->boot, inputs, worker->core.frames * sizeof(Input)) != 0) {
@@ -116,7 +108,7 @@ static bool load(CoreProcess *worker, StateHeader header, Error *error) {
     }
 }
 
-static CoreReply restore(CoreProcess *worker, StateHeader header, Error *error) {
+static WorkerReply restore(CoreProcess *worker, StateHeader header, Error *error) {
     if (header.kind > STATE_LIVE || body_size(header) > worker->room) {
         error_set(error, "the state is damaged");
         return REPLY_FAILED;
@@ -176,7 +168,7 @@ static void write_rows(CoreProcess *worker, StateHeader header) {
     if (old_size > size) {
         memset(worker->saved + size, 0, old_size - size);
     }
-    worker->mailbox->writing = true;
+    worker->mailbox->call.writing = true;
     for (const CoreArea *area = layout->areas; area < layout->areas + layout->area_count; area++) {
         const Stretch ram = layout_locate(&worker->core, area);
         rows_update(&worker->rows, area->row, ram.bytes, ram.size);
@@ -185,8 +177,8 @@ static void write_rows(CoreProcess *worker, StateHeader header) {
     rows_update(&worker->rows, body_row(worker), worker->saved, MAX(size, old_size));
 }
 
-static CoreReply step(CoreProcess *worker, Input input, Error *error) {
-    const CoreReply restored =
+static WorkerReply step(CoreProcess *worker, Input input, Error *error) {
+    const WorkerReply restored =
         input & INPUT_POWER ? replay_boot(worker, 0) : restore(worker, read_header(worker), error);
     if (restored != REPLY_DONE) {
         return restored;
@@ -205,18 +197,18 @@ static CoreReply step(CoreProcess *worker, Input input, Error *error) {
     return REPLY_DONE;
 }
 
-static CoreReply step_lanes(CoreProcess *worker, Mailbox *mailbox) {
+static WorkerReply step_lanes(CoreProcess *worker, Mailbox *mailbox) {
     const double end = system_seconds() + mailbox->order.timeout * TURN_SHARE;
     do {
-        const uint32_t lane = lanes_lowest(mailbox->pending);
+        const uint32_t lane = lanes_lowest(mailbox->call.pending);
         rows_select(&worker->rows, lane);
-        const CoreReply reply = step(worker, mailbox->inputs[lane], &mailbox->error);
+        const WorkerReply reply = step(worker, mailbox->call.inputs[lane], &mailbox->call.error);
         if (reply != REPLY_DONE) {
             return reply;
         }
-        mailbox->pending &= mailbox->pending - 1;
-        mailbox->writing = false;
-    } while (mailbox->pending && system_seconds() < end);
+        mailbox->call.pending &= mailbox->call.pending - 1;
+        mailbox->call.writing = false;
+    } while (mailbox->call.pending && system_seconds() < end);
     return REPLY_DONE;
 }
 
@@ -233,8 +225,8 @@ static bool find_mirror(const CoreProcess *worker, const uint8_t *byte, uint32_t
     return false;
 }
 
-static CoreReply peek(CoreProcess *worker, CorePeek *found, Error *error) {
-    const CoreReply restored = restore(worker, read_header(worker), error);
+static WorkerReply peek(CoreProcess *worker, CorePeek *found, Error *error) {
+    const WorkerReply restored = restore(worker, read_header(worker), error);
     bool constant = false;
     const uint8_t *byte = memory_map_find(&worker->core.map, found->address, &constant);
     found->value = byte ? *byte : 0;
@@ -245,20 +237,20 @@ static CoreReply peek(CoreProcess *worker, CorePeek *found, Error *error) {
     return restored;
 }
 
-static CoreReply power_on(CoreProcess *worker) {
-    const CoreReply restored = replay_boot(worker, 0);
+static WorkerReply power_on(CoreProcess *worker) {
+    const WorkerReply restored = replay_boot(worker, 0);
     if (restored == REPLY_DONE) {
         write_rows(worker, (StateHeader){0});
     }
     return restored;
 }
 
-static CoreReply serve(CoreProcess *worker, Mailbox *mailbox) {
-    Error *error = &mailbox->error;
-    if (mailbox->request == REQUEST_LOAD) {
+static WorkerReply serve(CoreProcess *worker, Mailbox *mailbox) {
+    Error *error = &mailbox->call.error;
+    if (mailbox->call.request == REQUEST_LOAD) {
         return core_load(&worker->core, error) ? REPLY_DONE : REPLY_FAILED;
     }
-    if (mailbox->request == REQUEST_MEASURE) {
+    if (mailbox->call.request == REQUEST_MEASURE) {
         // Even saving may disturb a core, so play begins in another process.
         worker->booting = false;
         return layout_measure(&worker->core, &mailbox->layout, error) ? REPLY_DONE : REPLY_FAILED;
@@ -267,21 +259,21 @@ static CoreReply serve(CoreProcess *worker, Mailbox *mailbox) {
         return REPLY_FAILED;
     }
     rows_refresh(&worker->rows);
-    if (mailbox->request == REQUEST_STEP) {
+    if (mailbox->call.request == REQUEST_STEP) {
         return step_lanes(worker, mailbox);
     }
     rows_select(&worker->rows, mailbox->lane);
-    return mailbox->request == REQUEST_PEEK ? peek(worker, &mailbox->peek, error) : power_on(worker);
+    return mailbox->call.request == REQUEST_PEEK ? peek(worker, &mailbox->peek, error) : power_on(worker);
 }
 
 static void answer(void *context) {
     CoreProcess *worker = context;
-    worker->mailbox->reply = serve(worker, worker->mailbox);
+    worker->mailbox->call.reply = serve(worker, worker->mailbox);
 }
 
 // Runs before main(), so that every program built on the library can be its own worker.
 __attribute__((constructor)) static void become_worker(void) {
-    if (!sidecar_has_role(WORKER_ROLE)) {
+    if (!sidecar_has_role(libretro_worker_role)) {
         return;
     }
     Error error;
