@@ -39,8 +39,9 @@ Span token_first(const char *at) {
     Span token = at[0] == '\0' ? (Span){at, 0} : token_character(at);
     const bool number = token_is_number(token);
     const bool word = number || token_is_letter(at[0]);
-    // A number keeps its fraction, to be refused whole.
-    while ((word && token_is_letter(at[token.length])) || (number && at[token.length] == '.')) {
+    // A number keeps its fraction, to be refused whole. A name keeps its fields.
+    while ((word && token_is_letter(at[token.length])) ||
+           (at[token.length] == '.' && (number || (word && token_is_letter(at[token.length + 1]))))) {
         token.length++;
     }
     return token;
@@ -56,7 +57,9 @@ bool token_is_number(Span token) {
 
 bool token_is_name(Span token) {
     for (size_t i = 0; i < token.length; i++) {
-        if (!token_is_letter(token.start[i])) {
+        const bool before_field =
+            token.start[i] == '.' && i > 0 && i + 1 < token.length && token_is_letter(token.start[i + 1]);
+        if (!token_is_letter(token.start[i]) && !before_field) {
             return false;
         }
     }

@@ -3,10 +3,11 @@
 #include <assert.h>
 
 #include "machine/libretro_machine.h"
+#include "machine/native_machine.h"
 #include "machine/nes_machine.h"
 
 // The first that serves a spec opens it.
-static const MachineBackend *const backends[] = {&libretro_backend, &nes_backend};
+static const MachineBackend *const backends[] = {&native_backend, &libretro_backend, &nes_backend};
 
 Machine *machine_open(const MachineSpec *spec, uint32_t lanes, Error *error) {
     const MachineBackend *backend = spec->backend;
@@ -78,4 +79,8 @@ bool machine_check_input(const Machine *machine, Input input, Error *error) {
 
 bool machine_check_repeats(const Machine *machine, const MachineTrial *trial, Error *error) {
     return !machine->ops->check_repeats || machine->ops->check_repeats(machine, trial, error);
+}
+
+bool machine_check_shortcuts(const Machine *machine, const MachineTrial *trial, Error *error) {
+    return !machine->ops->check_shortcuts || machine->ops->check_shortcuts(machine, trial, error);
 }

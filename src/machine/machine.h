@@ -6,6 +6,7 @@
 // One thread uses a machine at a time.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/halfway.h"
 #include "base/input.h"
 #include "base/picture.h"
@@ -65,6 +66,7 @@ typedef struct {
     bool retimed;       // the same inputs may play differently than when version 1 checkpoints were written
     // Hidden rows that mostly hold leftovers but can change later play, so a proof must compare them.
     RowRange registers;
+    RowRange held; // the buttons held, where the game hears only of changes: no `state` may leave them out
     SpriteTable sprites;
     RowRange scroll;        // x, then y
     RowRange picture;       // video memory: with the scroll, it decides what is on the screen
@@ -88,6 +90,8 @@ typedef struct {
     const uint8_t *start_state; // what a machine made of that movie; needed if it has any frames
     const Input *choices;       // if there are none, any buttons
     size_t choice_count;
+    const uint32_t *watched; // the addresses that the search goes by
+    size_t watched_count;
 } MachineTrial;
 
 typedef struct Machine Machine;
@@ -113,6 +117,9 @@ typedef struct {
     bool (*check_address)(const Machine *machine, uint32_t address, Error *error);
     bool (*check_input)(const Machine *machine, Input input, Error *error);
     bool (*check_repeats)(const Machine *machine, const MachineTrial *trial, Error *error);
+    bool (*check_shortcuts)(const Machine *machine, const MachineTrial *trial, Error *error);
+    // For a machine that plays straight: has the game write its own recording of all that was played.
+    bool (*save_recording)(Machine *machine, Buffer *file, Error *error);
     // One-lane machines only. Watches the code while it plays the clips, and fills a ByteUse for each row.
     // The first clip serves to get to know the game's routines.
     bool (*find_uses)(Machine *machine, const MachineClip *clips, size_t count, uint8_t *uses, Error *error);
@@ -183,3 +190,5 @@ bool machine_check_address(const Machine *machine, uint32_t address, Error *erro
 bool machine_check_input(const Machine *machine, Input input, Error *error);
 // Refuses a machine that does not play the same after a state is saved and loaded.
 bool machine_check_repeats(const Machine *machine, const MachineTrial *trial, Error *error);
+// Fails, and names the shortcut, if one that a search takes changes the watched bytes in the trial's start.
+bool machine_check_shortcuts(const Machine *machine, const MachineTrial *trial, Error *error);

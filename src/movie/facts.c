@@ -169,8 +169,8 @@ bool facts_of_replay(const Game *game, json_t *facts, Error *error) {
     Machine *machine = replay_open(&game->spec, error);
     Lag lag = {0};
     // A libretro core does not tell when a game reads its pads.
-    const bool played =
-        machine && (game->spec.libretro || replay_run(machine, movie, movie->frames, count_lag, &lag, error));
+    const bool played = machine && (!spec_is_nes_core(&game->spec) ||
+                                    replay_run(machine, movie, movie->frames, count_lag, &lag, error));
     if (played) {
         add_length(movie, machine->frames_per_second, facts);
         add_text(facts, "emulator", game_timing_name(game));
@@ -178,13 +178,13 @@ bool facts_of_replay(const Game *game, json_t *facts, Error *error) {
                  movie->format && movie->format->by_poll ? poll_dialect_names[game->dialect] : "");
         add_text(facts, "hash_matches", game->matched ? game->matched : "");
     }
-    if (played && !game->spec.libretro) {
+    if (played && spec_is_nes_core(&game->spec)) {
         add_count(facts, "lag_frames", lag.unread);
         add_count(facts, "frames_without_latch", lag.unlatched);
         add_count(facts, "frames_with_several_latches", lag.relatched);
     }
     // A game that seems late most of the time has an idle loop that does work, and then it cannot be told.
-    if (played && !game->spec.libretro && lag.late <= movie->frames / 2) {
+    if (played && spec_is_nes_core(&game->spec) && lag.late <= movie->frames / 2) {
         add_count(facts, "late_frames", lag.late);
     }
     machine_close(machine);

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/warnings.h"
+#include "machine/native/host.h"
 #include "machine/nes/quicknes_refusal.h"
 #include "machine/nes/rom_hash.h"
 #include "movie/devices.h"
@@ -175,8 +176,8 @@ static bool settle_frames(Game *game, const GameRequest *request, Error *error) 
 
 bool game_check_target(const Game *game, const MovieFormat *format, Emulator target, Error *error) {
     // A movie that names the older core of BizHawk 2.9 was made there, with this ROM.
-    const bool names_quickernes = !game->spec.libretro && target == EMULATOR_QUICKNES && format->has_header &&
-                                  movie_format_serves(format, target) &&
+    const bool names_quickernes = spec_is_nes_core(&game->spec) && target == EMULATOR_QUICKNES &&
+                                  format->has_header && movie_format_serves(format, target) &&
                                   strcmp(game->movie.setup.core, "QuickNes") != 0;
     const char *reason = names_quickernes ? quicknes_refusal(&game->rom) : NULL;
     return !reason || FAIL(error,
@@ -231,6 +232,12 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
     if (request->libretro.option_count > 0) {
         return FAIL(error, "--core-option needs --core");
     }
+    if (native_is_program(request->rom)) {
+        return FAIL(error,
+                    "%s is a Linux program; it needs a profile with a `program` table, which commands that "
+                    "take no profile get from --profile",
+                    request->rom);
+    }
     if (!load_rom(game, request, error) || !load_movie(game, request, error)) {
         return false;
     }
@@ -281,18 +288,56 @@ static bool set_up_core(Game *game, const GameRequest *request, Error *error) {
     return game->libretro != NULL;
 }
 
-static bool open_libretro(Game *game, const GameRequest *request, Error *error) {
+static bool check_no_nes_options(const GameRequest *request, const char *instead, Error *error) {
     const RomOverrides *overrides = &request->overrides;
     if (request->cheats && request->cheats->count > 0) {
         return FAIL(error, "--freeze and --genie are for the built-in NES core");
     }
     if (request->patch_count || request->has_emulator || overrides->has_mapper || overrides->has_mirroring ||
         overrides->has_region) {
-        return FAIL(error, "--patch, --emulator, --mapper, --mirroring and --region are for the built-in NES "
-                           "core, not for a libretro core");
+        return FAIL(error,
+                    "--patch, --emulator, --mapper, --mirroring and --region are for the built-in NES "
+                    "core, not for %s",
+                    instead);
     }
-    if (!load_movie(game, request, error) || !set_up_core(game, request, error) ||
-        !identify_rom(game, request, error)) {
+    return true;
+}
+
+static bool check_program_output(const GameRequest *request, Error *error) {
+    const MovieFormat *format = request->output ? movie_output_format(request->output, error) : NULL;
+    if (format && !format->any_system && !format->for_programs) {
+        return FAIL(error,
+                    "%s: a program's movie is written as .csv, .txt or .bk2, or for SDLPoP as .p1r or .sol",
+                    request->output);
+    }
+    return !format || !format->is_recording || request->program->save.count > 0 ||
+           FAIL(error, "%s: the profile has no `save` to make the program write that; write a .csv",
+                request->output);
+}
+
+static bool open_program(Game *game, const GameRequest *request, Error *error) {
+    Movie *movie = &game->movie;
+    if (request->libretro.core || request->libretro.option_count > 0) {
+        return FAIL(error, "a program runs by itself, with no libretro core");
+    }
+    if (!check_no_nes_options(request, "a program", error) || !check_program_output(request, error) ||
+        !load_movie(game, request, error) || !(game->native = native_setup_new(request->program, error))) {
+        return false;
+    }
+    if (movie->format && (movie->format->by_poll || (movie->format->has_header && movie_is_nes(movie)))) {
+        return FAIL(error, "%s: this is a NES movie, and %s is a program", request->movie, request->rom);
+    }
+    game->spec.native = game->native;
+    movie_name_set(movie->system, span_of(MOVIE_PROGRAM_SYSTEM));
+    notes_set(&movie->notes.rom_name, span_of(path_name(request->rom)));
+    return (movie_use_buttons(movie, game->native->button_names, error) ||
+            FAIL_IN(error, "%s", request->movie)) &&
+           native_survey(game->native, movie->inputs, movie->frames, error);
+}
+
+static bool open_libretro(Game *game, const GameRequest *request, Error *error) {
+    if (!check_no_nes_options(request, "a libretro core", error) || !load_movie(game, request, error) ||
+        !set_up_core(game, request, error) || !identify_rom(game, request, error)) {
         return false;
     }
     Movie *movie = &game->movie;
@@ -336,7 +381,9 @@ static bool open_on_core(Game *game, GameRequest request, Error *error) {
     if (options && profile) {
         request.libretro = choose_core(profile, &request.libretro, options);
     }
-    const bool opened = options && (request.libretro.core ? open_libretro : open_nes)(game, &request, error);
+    const bool opened = options && (request.program         ? open_program
+                                    : request.libretro.core ? open_libretro
+                                                            : open_nes)(game, &request, error);
     free(options);
     return opened;
 }
@@ -357,6 +404,7 @@ Game *game_open(const GameRequest *request, Error *error) {
 void game_close(Game *game) {
     if (game) {
         libretro_setup_free(game->libretro);
+        free(game->native);
         rom_free(&game->rom);
         movie_free(&game->movie);
         buffer_free(&game->warnings);
@@ -372,5 +420,7 @@ void game_replace_movie(Game *game, Movie *movie) {
 }
 
 const char *game_timing_name(const Game *game) {
-    return game->spec.libretro ? "libretro" : emulator_names[game->spec.nes.emulator];
+    return game->native          ? "native"
+           : game->spec.libretro ? "libretro"
+                                 : emulator_names[game->spec.nes.emulator];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/libretro/setup.h"
+#include "machine/native/setup.h"
 #include "machine/spec.h"
 #include "movie/movie_file.h"
 #include "movie/polls.h"
@@ -18,6 +19,7 @@ typedef struct {
     const char *output;
     LibretroRequest libretro; // if it names a core, that runs in place of the NES core; its `rom` is not read
     const LibretroRequest *profile_core; // a profile's; the core and the options above win over it
+    const NativeOrder *program;          // if not NULL, `rom` is a Linux program, and this says how to run it
     const char *const *patches;
     size_t patch_count;
     bool (*apply_patches)(const char *const *paths, size_t count, Buffer *image, Buffer *warnings,
@@ -36,6 +38,7 @@ typedef struct {
     Rom rom;     // zeroed unless the game is a .nes file
     Movie movie; // its inputs suit the spec's machines. With no movie file it has no frames
     LibretroSetup *libretro;
+    NativeSetup *native;
     Cheats cheats;
     PollDialect dialect;
     size_t blank_records;
@@ -57,5 +60,5 @@ bool game_check_target(const Game *game, const MovieFormat *format, Emulator tar
 void game_note_cheats(const Game *game, Buffer *comments);
 extern const char game_cheats_note[]; // how that line begins
 
-// For messages and results: "fceux", "console", ..., or "libretro".
+// For messages and results: "fceux", "console", ..., "libretro" or "native".
 const char *game_timing_name(const Game *game);

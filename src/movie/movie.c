@@ -29,7 +29,7 @@ void movie_init(Movie *movie) {
 
 void movie_free(Movie *movie) {
     Buffer *const buffers[] = {COPIED_BUFFERS(movie), &movie->extras.keys, &movie->extras.lines,
-                               &movie->warnings};
+                               &movie->recording, &movie->warnings};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         buffer_free(buffers[i]);
     }
@@ -43,7 +43,7 @@ bool movie_copy(Movie *copy, const Movie *movie, size_t frames, Error *error) {
     copy->inputs = NULL;
     copy->frames = copy->capacity = 0;
     copy->path = movie->path ? memory_format(error, "%s", movie->path) : NULL;
-    copy->warnings = (Buffer){0};
+    copy->warnings = copy->recording = (Buffer){0};
     copy->extras = (MovieExtras){0};
     // Their savestates and their lines have the device in them.
     if (movie->extras.port_bits[0] || movie->extras.port_bits[1]) {

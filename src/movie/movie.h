@@ -9,6 +9,9 @@
 // Over 19 hours.
 enum { MOVIE_FRAME_LIMIT = 1 << 22, MOVIE_FILE_LIMIT = 128 << 20, MOVIE_NAME_SIZE = 48 };
 
+// The system of a native program's movies.
+#define MOVIE_PROGRAM_SYSTEM "Linux"
+
 typedef struct MovieFormat MovieFormat;
 
 // Lines of a header that only its own family of formats understands.
@@ -70,6 +73,7 @@ typedef struct {
     MovieSetup setup;
     MovieNotes notes;
     MovieExtras extras;
+    Buffer recording; // the file that a program itself made of these inputs; a copy of the movie has none
     double stated_seconds; // where the lines of the file are not frames; otherwise 0
     Error obstacle;        // if not empty, why it can be described and converted but not played
     Buffer warnings;       // see base/warnings.h

@@ -19,8 +19,11 @@ static const MovieFormat formats[] = {
     {".tasproj", EMULATOR_NESHAWK, .has_header = true, .project = true, .any_system = true,
      .read = tasproj_read, .write = tasproj_write},
     {".txt", EMULATOR_NESHAWK, .any_system = true, .read = input_log_read, .write = input_log_write},
-    {".sol", EMULATOR_QUICKNES, .read = sol_read, .write = sol_write},
+    {".sol", EMULATOR_QUICKNES, .for_programs = true, .read = sol_read, .write = sol_write},
     {".r08", EMULATOR_CONSOLE, .by_poll = true, .read = r08_read, .write = r08_write},
+    {".p1r", EMULATOR_NESHAWK, .for_programs = true, .is_recording = true, .read = p1r_read,
+     .write = p1r_write},
+    {".csv", EMULATOR_NESHAWK, .for_programs = true, .read = table_read, .write = table_write},
 };
 
 const MovieFormat *movie_format_of(const char *path, Error *error) {
@@ -40,7 +43,8 @@ const MovieFormat *movie_output_format(const char *path, Error *error) {
     const MovieFormat *format = movie_format_of(path, error);
     if (!format || !format->write) {
         error_set(error,
-                  "%s: a movie is written as .fm2, .fm3, .bk2, .tasproj, .txt, .sol or .r08; end the name in "
+                  "%s: a movie is written as .fm2, .fm3, .bk2, .tasproj, .txt, .sol, .r08, .p1r or .csv; end "
+                  "the name in "
                   "one of those",
                   path);
         return NULL;
@@ -72,7 +76,8 @@ bool movie_parse(Movie *movie, const MovieFormat *format, const char *path, cons
 // A .txt in a zip is more likely a read-me.
 static bool is_movie_name(const char *name) {
     Error unused;
-    return movie_format_of(name, &unused) && !path_has_extension(name, ".txt");
+    return movie_format_of(name, &unused) && !path_has_extension(name, ".txt") &&
+           !path_has_extension(name, ".csv");
 }
 
 // A project's greenzone can be far larger than the limit, and comes after all that is wanted.
@@ -130,7 +135,7 @@ bool movie_load(Movie *movie, const char *path, const char *prefix, Buffer *warn
     const bool loaded =
         read_and_warn(movie, prefix ? prefix : path, warnings, error) &&
         (!prefix || (read_and_warn(&rest, path, warnings, error) && join(movie, &rest, error)));
-    if (loaded && !prefix && movie->format->read == sol_read) {
+    if (loaded && !prefix && movie->format->read == sol_read && movie_is_nes(movie)) {
         warnings_add(warnings, path,
                      "a .sol does not say where it starts, so power-on is assumed; if its .jaffar file names "
                      "an initial sequence, give that with --prefix");
@@ -205,6 +210,11 @@ static bool read_back(const FileWriter *writer, const Buffer *sent, const MovieF
 }
 
 static bool encode(const Movie *movie, const MovieFormat *format, Buffer *bytes, Error *error) {
+    const bool of_program = strcmp(movie->system, MOVIE_PROGRAM_SYSTEM) == 0;
+    if (format->for_programs && (of_program || format->write != sol_write)) {
+        return of_program ? format->write(movie, bytes, error)
+                          : FAIL(error, "a %s holds only movies of native programs", format->extension);
+    }
     if (!movie_is_nes(movie) || movie->extras.name[0]) {
         return format->any_system || movie_is_nes(movie)
                    ? format->write(movie, bytes, error)

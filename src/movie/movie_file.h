@@ -7,9 +7,11 @@ struct MovieFormat {
     const char *extension;
     Emulator emulator; // whose timing its movies have, unless their header says otherwise
     bool has_header;
-    bool project;    // an editor's, with markers and branches
-    bool by_poll;    // it holds a record for each time that the game asks, not for each frame: see polls.h
-    bool any_system; // not only the NES
+    bool project;      // an editor's, with markers and branches
+    bool by_poll;      // it holds a record for each time that the game asks, not for each frame: see polls.h
+    bool any_system;   // not only the NES
+    bool for_programs; // it holds movies of native programs
+    bool is_recording; // only the program can write it: see Movie.recording
     // The movie is fresh from movie_init, with its path and emulator set. Errors need not name the file.
     bool (*read)(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
     bool (*write)(const Movie *movie, Buffer *bytes, Error *error); // NULL if it is only read

@@ -60,7 +60,7 @@ static bool to_frames(const PendingResult *pending, Movie *written, Error *error
 
 // A libretro core must show that it gets there with no state saved or loaded on the way.
 static bool begins_alike(const Game *game, const MachineSpec *spec, const Movie *written) {
-    bool alike = !spec->libretro && nes_setups_equal(&spec->nes, &game->spec.nes);
+    bool alike = spec_is_nes_core(spec) && nes_setups_equal(&spec->nes, &game->spec.nes);
     for (size_t frame = 0; alike && frame < game->movie.frames; frame++) {
         alike = movie_input(written, frame) == game->movie.inputs[frame];
     }
@@ -70,7 +70,7 @@ static bool begins_alike(const Game *game, const MachineSpec *spec, const Movie 
 static bool replay_written(const PendingResult *pending, Movie *written, Error *error) {
     MachineSpec spec = pending->game->spec;
     // An .r08 is played on whatever console it meets. Any other file must stand on what its header says.
-    if (!spec.libretro && !written->format->by_poll) {
+    if (spec_is_nes_core(&spec) && !written->format->by_poll) {
         spec.nes = movie_nes_setup(written, spec.nes.rom);
         spec.nes.emulator = pending->game->spec.nes.emulator;
     }
@@ -179,7 +179,7 @@ static void label(Game *game, const ResultRequest *request, const MovieFormat *f
     if (game->spec.libretro && request->count > 0) {
         movie_set_libretro(movie);
     }
-    if (!game->spec.libretro && !movie_format_serves(format, movie->setup.emulator)) {
+    if (spec_is_nes_core(&game->spec) && !movie_format_serves(format, movie->setup.emulator)) {
         warnings_add(&game->warnings, request->path,
                      "it has %s timing, but a %s is played with %s timing; play it with --emulator %s",
                      game_timing_name(game), format->extension, emulator_names[format->emulator],
@@ -202,6 +202,14 @@ static void label(Game *game, const ResultRequest *request, const MovieFormat *f
     }
 }
 
+static bool record(const Game *game, Movie *movie, Error *error) {
+    Machine *machine = replay_open(&game->spec, error);
+    const bool recorded = machine && replay_run(machine, movie, movie->frames, NULL, NULL, error) &&
+                          machine->ops->save_recording(machine, &movie->recording, error);
+    machine_close(machine);
+    return recorded;
+}
+
 bool result_write(Game *game, const ResultRequest *request, Error *error) {
     const MovieFormat *format = movie_output_format(request->path, error);
     Movie movie;
@@ -210,7 +218,7 @@ bool result_write(Game *game, const ResultRequest *request, Error *error) {
     }
     const bool whole = movie_append(&movie, request->inputs, request->count, error);
     label(game, request, format, &movie);
-    const bool written = whole &&
+    const bool written = whole && (!format->is_recording || !game->native || record(game, &movie, error)) &&
                          (!format->by_poll || to_records(game, request->path, &movie, error) ||
                           FAIL_IN(error, "%s", request->path)) &&
                          movie_write(&movie, request->path, approve,

@@ -14,7 +14,7 @@ static const char *const profile_fields[] = {
     "version",  "rom",        "start",  "symbols", "emulator", "core",      "core_options",
     "keys",     "vars",       "inputs", "goal",    "fail",     "score",     "stages",
     "position", "state",      "ignore", "moves",   "strategy", "objective", "coast",
-    "width",    "max_frames", "seed",   "level",   "progress", NULL};
+    "width",    "max_frames", "seed",   "level",   "progress", "program",   NULL};
 
 // A list of one may be written without its braces.
 typedef struct {
@@ -52,6 +52,14 @@ static void foresee_watchpoints(const ExprScope *scope, const ScriptValue *value
     for (size_t i = 0; i < value->count + value->field_count; i++) {
         foresee_watchpoints(scope, i < value->count ? &value->items[i] : &value->fields[i - value->count]);
     }
+}
+
+// A profile may come from a stranger, so it never says which program is run.
+static bool read_program(Profile *profile, const char *game, Error *error) {
+    const ScriptValue *table = script_field(profile->root, "program");
+    return !table ||
+           ((game || SCRIPT_FAIL(table, error, "name the program on the command line, with --rom")) &&
+            (profile->program = program_table_read(table, game, &profile->symbols, error)));
 }
 
 static bool read_names(Profile *profile, Error *error) {
@@ -317,7 +325,7 @@ static uint64_t fingerprint(const Profile *profile, bool goal_only) {
     return hash;
 }
 
-Profile *profile_from_script(Script *script, const Symbols *symbols, Error *error) {
+Profile *profile_for_game(Script *script, const Symbols *symbols, const char *game, Error *error) {
     Profile *profile = memory_new(1, sizeof *profile, error);
     if (!profile) {
         script_free(script);
@@ -330,18 +338,29 @@ Profile *profile_from_script(Script *script, const Symbols *symbols, Error *erro
         !script_check_fields(root, profile_fields, error) ||
         !script_path(script_field(root, "rom"), &profile->rom, error) ||
         !script_path(script_field(root, "start"), &profile->start, error) || !read_core(profile, error) ||
-        !read_symbols(profile, symbols, error) || !read_names(profile, error) ||
-        !read_inputs(profile, error) || !read_stages(profile, error) || !read_position(profile, error) ||
+        !read_symbols(profile, symbols, error) || !read_program(profile, game, error) ||
+        !read_names(profile, error) || !read_inputs(profile, error) || !read_stages(profile, error) ||
+        !read_position(profile, error) ||
         !script_expr(script_field(root, "level"), profile->scope, &profile->level, error) ||
         !read_ranges(profile, "state", &profile->state, error) ||
         !read_ranges(profile, "progress", &profile->progress, error) ||
         !read_ranges(profile, "ignore", &profile->ignore, error) || !read_settings(profile, error)) {
+        if (profile->symbols.stripped && strstr(error->text, "there is no name")) {
+            error_set(error,
+                      "%s. The program is stripped: use a build that keeps its symbols, or find addresses "
+                      "with `ram`",
+                      error->text);
+        }
         profile_free(profile);
         return NULL;
     }
     profile->fingerprint = fingerprint(profile, false);
     profile->goal_fingerprint = fingerprint(profile, true);
     return profile;
+}
+
+Profile *profile_from_script(Script *script, const Symbols *symbols, Error *error) {
+    return profile_for_game(script, symbols, NULL, error);
 }
 
 Profile *profile_load(const char *path, const Symbols *symbols, Error *error) {
@@ -382,6 +401,7 @@ void profile_free(Profile *profile) {
     free(profile->state.items);
     free(profile->ignore.items);
     free(profile->progress.items);
+    free(profile->program);
     free(profile->rom);
     free(profile->start);
     expr_scope_free(profile->scope);

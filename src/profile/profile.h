@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/libretro/setup.h"
+#include "profile/program_table.h"
 #include "profile/readers.h"
 #include "profile/symbols.h"
 
@@ -47,6 +48,7 @@ typedef struct {
     char *rom;
     char *start;
     LibretroRequest core; // for a GameRequest; its core is NULL for the NES core
+    NativeOrder *program; // likewise; NULL unless the game is a native program
 
     Symbols symbols;
     ExprScope *symbol_scope;
@@ -86,6 +88,9 @@ typedef struct {
 Profile *profile_load(const char *path, const Symbols *symbols, Error *error);
 // Takes over `script`, even on failure.
 Profile *profile_from_script(Script *script, const Symbols *symbols, Error *error);
+// The same, with the game that the user has named, which a profile for a native program needs. It may be
+// NULL.
+Profile *profile_for_game(Script *script, const Symbols *symbols, const char *game, Error *error);
 // A profile that says nothing.
 Profile *profile_empty(Error *error);
 void profile_free(Profile *profile);

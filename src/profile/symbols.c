@@ -49,11 +49,14 @@ void symbols_leave_out(Symbols *symbols, const char *path, const Lines *lines, c
 }
 
 // "Player X (low)" becomes Player_X_low, and a local label such as @loop becomes _loop.
-static void make_identifier(Span text, Buffer *name) {
+static void make_identifier(Span text, bool has_fields, Buffer *name) {
     bool gap = false;
     for (size_t i = 0; i < text.length && name->size < LONGEST_NAME; i++) {
         const uint8_t letter = text.start[i] == '@' ? '_' : (uint8_t)text.start[i];
-        if (!isalnum(letter) && letter != '_') {
+        const bool before_field = has_fields && letter == '.' && name->size > 0 &&
+                                  name->size + 1 < LONGEST_NAME && i + 1 < text.length &&
+                                  token_is_letter(text.start[i + 1]);
+        if (!isalnum(letter) && letter != '_' && !before_field) {
             gap = true;
             continue;
         }
@@ -92,7 +95,7 @@ static bool index_name(Symbols *symbols, const char *name, Error *error) {
 
 bool symbols_add(Symbols *symbols, Symbol symbol, Span name, Span comment, Error *error) {
     Buffer identifier = {0};
-    make_identifier(name, &identifier);
+    make_identifier(name, symbol.has_fields, &identifier);
     if (!make_unique(symbols, &symbol, &identifier)) {
         buffer_free(&identifier);
         return true;

@@ -18,6 +18,7 @@ typedef struct {
     ExprType type;      // of the value, or of an array's items
     bool equate;        // assigned with =, so it may be no address at all
     bool local;         // an @label, which lies inside the routine before it
+    bool has_fields;    // dots in its name are kept, as in hero.x
 } Symbol;
 
 static inline Symbol symbol_in_ram(int64_t address, ExprType type) {
@@ -31,6 +32,7 @@ typedef struct {
     size_t capacity;
     json_t *places;           // a hash table from a name to its place in `items`
     const char *other_system; // if some labels are known not to be for the NES
+    bool stripped;            // they are those of a program that has lost most of its own
     Buffer warnings;          // see base/warnings.h
 } Symbols;
 

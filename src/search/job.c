@@ -92,6 +92,7 @@ static bool load_game(SearchJob *job, Error *error) {
         return SCRIPT_FAIL(profile->root, error, "there is no 'rom'; add that field, or give --rom");
     }
     request.profile_core = &profile->core;
+    request.program = request.program ? request.program : profile->program;
     job->game = job->request.whole ? open_whole(job, request, error) : open_game(job, &request, error);
     if (job->game) {
         job->game->spec.watchpoints = &profile->watchpoints;
@@ -120,7 +121,7 @@ bool job_open(SearchJob *job, const JobRequest *request, Error *error) {
     job->output = memory_format(error, "%s", request->game.output);
     if (job->output && request->profile) {
         Script *script = script_load_extended(request->profile, request->defines, error);
-        job->profile = script ? profile_from_script(script, request->symbols, error) : NULL;
+        job->profile = script ? profile_for_game(script, request->symbols, request->game.rom, error) : NULL;
     } else if (job->output) {
         job->profile = profile_empty(error);
     }

@@ -28,6 +28,7 @@ static bool mark_ranges(const SearchTask *task, const char *field, AddressRanges
 static bool choose_key(SearchTask *task, Error *error) {
     const Profile *profile = task->profile;
     const uint32_t size = task->machine->batch.size;
+    const RowRange held = task->machine->traits.held;
     uint8_t *listed = memory_new(2, size, error);
     task->roles = memory_new(size, 1, error);
     task->all_roles = memory_new(size, 1, error);
@@ -41,7 +42,8 @@ static bool choose_key(SearchTask *task, Error *error) {
     }
     for (uint32_t row = 0; chosen && row < size; row++) {
         task->roles[row] = task->all_roles[row];
-        if (listed[size + row] || (profile->state.count > 0 && !listed[row])) {
+        if (listed[size + row] ||
+            (profile->state.count > 0 && !listed[row] && row - held.first >= held.count)) {
             task->roles[row] = ROLE_HIDDEN;
         } else if (listed[row] && task->roles[row] == ROLE_HIDDEN) {
             task->roles[row] = ROLE_MEMORY;
@@ -124,24 +126,50 @@ static bool check_limit(const SearchTask *task, const char *field, uint32_t valu
            SCRIPT_FAIL(place ? place : root, error, "%u is over the limit of %u", value, limit);
 }
 
-// A goal that reads memory which the core does not show would never hold, and nothing would say why.
-static bool check_reads(const SearchTask *task, Error *error) {
-    const Profile *profile = task->profile;
-    const Machine *machine = task->machine;
-    bool good = expr_check_reads(profile->level, machine, error);
+typedef bool ExprCheck(const Expr *expr, void *context, Error *error);
+
+static bool check_expressions(const Profile *profile, ExprCheck *check, void *context, Error *error) {
+    bool good = check(profile->level, context, error);
     for (size_t i = 0; good && i < profile->stage_count; i++) {
         const ProfileStage *stage = &profile->stages[i];
-        good = expr_check_reads(stage->goal, machine, error) &&
-               expr_check_reads(stage->score, machine, error) &&
-               expr_check_reads(stage->fail, machine, error);
+        good = check(stage->goal, context, error) && check(stage->score, context, error) &&
+               check(stage->fail, context, error);
     }
     for (size_t i = 0; good && i < profile->position_count; i++) {
-        good = expr_check_reads(profile->position[i], machine, error);
+        good = check(profile->position[i], context, error);
     }
     for (size_t i = 0; good && i < profile->input_count; i++) {
-        good = expr_check_reads(profile->inputs[i].when, machine, error);
+        good = check(profile->inputs[i].when, context, error);
     }
     return good;
+}
+
+// A goal that reads memory which the core does not show would never hold, and nothing would say why.
+static bool check_reads(const Expr *expr, void *machine, Error *error) {
+    return expr_check_reads(expr, machine, error);
+}
+
+static void note_read(void *addresses, uint32_t address) {
+    buffer_append(addresses, &address, sizeof address);
+}
+
+static bool list_reads(const Expr *expr, void *addresses, Error *error) {
+    if (expr) {
+        expr_visit_reads(expr, note_read, addresses);
+    }
+    return buffer_ok(addresses, error);
+}
+
+typedef bool TrialCheck(const Machine *machine, const MachineTrial *trial, Error *error);
+
+static bool run_trial(const SearchTask *task, TrialCheck *check, MachineTrial trial, Error *error) {
+    Buffer addresses = {0};
+    const bool listed = check_expressions(task->profile, list_reads, &addresses, error);
+    trial.watched = (const uint32_t *)addresses.data;
+    trial.watched_count = addresses.size / sizeof *trial.watched;
+    const bool passed = listed && check(task->machine, &trial, error);
+    buffer_free(&addresses);
+    return passed;
 }
 
 bool task_check(const SearchTask *task, Error *error) {
@@ -165,7 +193,8 @@ bool task_check(const SearchTask *task, Error *error) {
                                 .start_state = task->start,
                                 .choices = problem->inputs,
                                 .choice_count = problem->input_count};
-    return check_reads(task, error) && machine_check_repeats(task->machine, &trial, error);
+    return check_expressions(task->profile, check_reads, task->machine, error) &&
+           run_trial(task, machine_check_repeats, trial, error);
 }
 
 typedef struct {
@@ -176,7 +205,13 @@ typedef struct {
 static bool confirm(void *context, Machine *machine, const Movie *movie, Error *error) {
     const Claim *claim = context;
     const size_t start = claim->task->game->movie.frames;
-    return search_confirm(&claim->task->problem, claim->result, movie->inputs + start, machine, error);
+    if (search_confirm(&claim->task->problem, claim->result, movie->inputs + start, machine, error)) {
+        return true;
+    }
+    Error cause;
+    const MachineTrial whole = {.start = movie->inputs, .start_frames = movie->frames};
+    return !run_trial(claim->task, machine_check_shortcuts, whole, &cause) &&
+           FAIL(error, "%s: %s", error->text, cause.text);
 }
 
 uint64_t task_goal(const SearchTask *task) {

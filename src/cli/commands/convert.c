@@ -88,7 +88,7 @@ static Status print_conversion(const Call *call, const char *out, const Game *ga
 static Status carry_and_write(const Call *call, Game *game, const char *out, Emulator target, Error *error) {
     const size_t frames_before = game->movie.frames;
     Resync resync = {.confirmed = true};
-    if (!game->spec.libretro && target != game->movie.setup.emulator) {
+    if (spec_is_nes_core(&game->spec) && target != game->movie.setup.emulator) {
         if (!resync_movie(&game->rom, &game->movie, target, &resync, error)) {
             movie_free(&resync.movie);
             return STATUS_BAD_INPUT;

@@ -27,10 +27,11 @@ static bool edit_with_rom(const Call *call, const char *in, const char *out, con
     if (!game) {
         return false;
     }
-    const bool written = (game->spec.libretro || check_output_suits(&game->movie, out, format, error)) &&
-                         game_check_target(game, format, game->movie.setup.emulator, error) &&
-                         edit(call, &game->movie, &game->warnings, error) &&
-                         result_write(game, &(ResultRequest){.path = out}, error);
+    const bool written =
+        (!spec_is_nes_core(&game->spec) || check_output_suits(&game->movie, out, format, error)) &&
+        game_check_target(game, format, game->movie.setup.emulator, error) &&
+        edit(call, &game->movie, &game->warnings, error) &&
+        result_write(game, &(ResultRequest){.path = out}, error);
     print_warnings(&game->warnings);
     *frames = game->movie.frames;
     game_close(game);

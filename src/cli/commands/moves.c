@@ -52,7 +52,6 @@ static const Option list_options[] = {
     {"output", "MOVIE", "write the whole movie, from power-on, here", 'o'},
     {"rom", "ROM", "use this ROM, not the profile's", 0},
     {"start", "MOVIE", "start after this movie, not the profile's", 0},
-    DEFINE_OPTION,
     {0},
 };
 

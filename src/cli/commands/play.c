@@ -224,14 +224,14 @@ static Status print_result(const Call *call, const Game *game, const Machine *ma
             json_array_append_new(values,
                                   json_integer(watch_value(play->watches[i], machine, play->frames - 1)));
         }
-        json_t *lag = game->spec.libretro ? NULL : json_integer((json_int_t)play->lag_frames);
+        json_t *lag = !spec_is_nes_core(&game->spec) ? NULL : json_integer((json_int_t)play->lag_frames);
         return print_json(json_pack("{sI so so* ss sb}", "frames", (json_int_t)play->frames, "watch", values,
                                     "lag_frames", lag, "emulator", game_timing_name(game), "jammed", jammed),
                           STATUS_DONE, error);
     }
     // A libretro core does not tell when a game lags.
     printf("%lld frames with %s timing", (long long)play->frames, game_timing_name(game));
-    if (!game->spec.libretro) {
+    if (spec_is_nes_core(&game->spec)) {
         printf(", %zu of them lag", play->lag_frames);
     }
     putchar('\n');

@@ -40,7 +40,7 @@ static bool open_game(Job *job, Error *error) {
     if (!job->game) {
         return false;
     }
-    if (job->game->libretro) {
+    if (!spec_is_nes_core(&job->game->spec)) {
         return FAIL(error, "sweep calls 6502 code on the NES core, so it cannot use --core");
     }
     if (!call_names(call, &job->game->rom, &job->names, error)) {

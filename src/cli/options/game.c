@@ -25,6 +25,8 @@ const Option game_options[] = {
     {"blank-records", "N", "begin an .r08 that is written with N blank records", 0},
     {"core", "CORE", "run a libretro core, by file or short name, in place of the NES core", 0},
     {"core-option", "NAME=VALUE", "set one of its options; may be repeated", 0},
+    {"profile", "FILE", "for a native program: the profile that says how to run it", 0},
+    {"define", "NAME=VALUE", "give the profile a parameter; may be repeated", 0},
     {0},
 };
 
@@ -105,6 +107,21 @@ static bool read_core(const Call *call, GameLists *lists, LibretroRequest *reque
     return true;
 }
 
+static bool read_program(const Call *call, GameLists *lists, GameRequest *request, Error *error) {
+    const char *path = call_text(call, "profile");
+    lists->defines = memory_new(call->given_count + 1, sizeof *lists->defines, error);
+    for (size_t i = 0; lists->defines && i < call->given_count; i++) {
+        lists->defines[i] = call_nth(call, "define", i);
+    }
+    if (!lists->defines || !path) {
+        return lists->defines != NULL;
+    }
+    Script *script = script_load_extended(path, lists->defines, error);
+    lists->profile = script ? profile_for_game(script, NULL, request->rom, error) : NULL;
+    request->program = lists->profile ? lists->profile->program : NULL;
+    return lists->profile && (request->program || FAIL(error, "--profile: %s has no `program` table", path));
+}
+
 static bool read_movie_options(const Call *call, GameRequest *request, Error *error) {
     size_t emulator = request->emulator;
     size_t dialect = POLL_EITHER;
@@ -124,11 +141,13 @@ static bool read_movie_options(const Call *call, GameRequest *request, Error *er
 bool call_game_request(const Call *call, GameRequest *request, GameLists *lists, Error *error) {
     request->cheats = &lists->cheats;
     return read_patches(call, lists, request, error) && read_cheats(call, &lists->cheats, error) &&
-           read_core(call, lists, &request->libretro, error) &&
+           read_core(call, lists, &request->libretro, error) && read_program(call, lists, request, error) &&
            read_overrides(call, &request->overrides, error) && read_movie_options(call, request, error);
 }
 
 void game_lists_free(GameLists *lists) {
+    profile_free(lists->profile);
+    free(lists->defines);
     free(lists->patches);
     free(lists->core_options);
     buffer_free(&lists->names);
@@ -136,7 +155,10 @@ void game_lists_free(GameLists *lists) {
 
 Game *call_open_game(const Call *call, GameRequest request, Error *error) {
     GameLists lists = {0};
-    Game *game = call_game_request(call, &request, &lists, error) ? game_open(&request, error) : NULL;
+    Game *game =
+        call_check_needs(call, "define", "profile", error) && call_game_request(call, &request, &lists, error)
+            ? game_open(&request, error)
+            : NULL;
     if (game) {
         print_warnings(&game->warnings);
     }

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "movie/game.h"
+#include "profile/profile.h"
 
 enum { FRAMES_WITH_NO_MOVIE = 600 };
 
@@ -13,6 +14,8 @@ typedef struct {
     const char **patches;
     LibretroOption *core_options;
     Buffer names;
+    const char **defines; // ends with NULL
+    Profile *profile;     // that of --profile
     Cheats cheats;
 } GameLists;
 

@@ -10,7 +10,11 @@ const Option symbol_options[] = {
 };
 
 bool call_symbols(const Call *call, const Rom *rom, Symbols *symbols, Error *error) {
-    const char *path = NULL;
+    const char *path = call_flag(call, "rom") ? call_text(call, "rom") : call_word(call, 0);
+    if (call_flag(call, "profile") && path && native_is_program(path) &&
+        !symbols_load_program(symbols, path, error)) {
+        return false;
+    }
     for (size_t i = 0; (path = call_nth(call, "symbols", i)); i++) {
         if (!symbols_load(symbols, path, error)) {
             return false;

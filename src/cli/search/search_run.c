@@ -19,7 +19,6 @@ const Option search_options[] = {
     {"output", "MOVIE", "write the whole movie, from power-on, here", 'o'},
     {"rom", "ROM", "use this ROM, not the profile's", 0},
     {"start", "MOVIE", "start after this movie, not the profile's", 0},
-    DEFINE_OPTION,
     {"width", "N", "keep at most this many states a frame, whatever the profile says", 0},
     {"time", "T", "size the search to end within this time, such as 90s or 2h", 0},
     {"memory", "SIZE", "use at most this much memory (default 1G)", 0},
@@ -167,13 +166,7 @@ static bool read_request(SearchCommand *command, JobRequest *request, Error *err
         !call_game_request(call, &request->game, &command->lists, error)) {
         return false;
     }
-    request->defines = command->defines = memory_new(call->given_count + 1, sizeof *command->defines, error);
-    if (!command->defines) {
-        return false;
-    }
-    for (size_t i = 0; i < call->given_count; i++) {
-        command->defines[i] = call_nth(call, "define", i);
-    }
+    request->defines = command->lists.profile ? NULL : command->lists.defines;
     request->symbols = &command->symbols;
     request->width = (uint32_t)width;
     request->routes = (uint32_t)routes;
@@ -200,7 +193,6 @@ bool search_command_open_files(SearchCommand *command, const Call *call, JobRequ
 void search_command_close(SearchCommand *command) {
     job_close(&command->job);
     game_lists_free(&command->lists);
-    free((void *)command->defines);
     symbols_free(&command->symbols);
     json_decref(command->fields);
     json_decref(command->best_routes);

@@ -17,14 +17,10 @@
 // Use them together with game_options and symbol_options.
 extern const Option search_options[];
 
-#define DEFINE_OPTION                                                                                        \
-    { "define", "NAME=VALUE", "give the profile a parameter; may be repeated", 0 }
-
 typedef struct {
     const Call *call;
     SearchJob job;
-    GameLists lists; // these four are for the job's request
-    const char **defines;
+    GameLists lists; // these three are for the job's request
     Symbols symbols;
     Cluster *cluster;
     bool output_is_scratch; // it is written only to be replayed

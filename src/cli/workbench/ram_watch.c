@@ -8,7 +8,7 @@
 
 bool ram_write_wch(const RamJob *job, const Symbols *list, Error *error) {
     static const char *const dialects[] = {[WATCH_BIZHAWK] = "bizhawk", [WATCH_FCEUX] = "fceux"};
-    const bool fceux = !job->game->libretro && job->game->spec.nes.emulator == EMULATOR_FCEUX;
+    const bool fceux = spec_is_nes_core(&job->game->spec) && job->game->spec.nes.emulator == EMULATOR_FCEUX;
     size_t dialect = fceux ? WATCH_FCEUX : WATCH_BIZHAWK;
     for (size_t i = 0; job->machine->video_area_count > 0 && i < list->count; i++) {
         if (list->items[i].address >= job->machine->areas[job->machine->area_count].address) {

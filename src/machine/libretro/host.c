@@ -26,14 +26,17 @@ static bool start(LibretroHost *host, uint32_t lanes, Error *error) {
         return false;
     }
     host->worker.call = &host->mailbox->call;
-    if (!core_order_fill(&host->mailbox->order, host->setup, error) || !worker_process_ask(&host->worker, REQUEST_MEASURE, WORKER_LOAD_SECONDS, error)) {
+    if (!core_order_fill(&host->mailbox->order, host->setup, error) ||
+        !worker_process_ask(&host->worker, REQUEST_MEASURE, WORKER_LOAD_SECONDS, error)) {
         return false;
     }
     host->layout = host->mailbox->layout;
     host->mailbox->width = host->layout.width;
     host->mailbox->height = host->layout.height;
     host->mailbox->lanes = host->layout.size <= LARGEST_STATE_IN_LANES ? lanes : 1;
-    return worker_view_batch(host->worker.memory, BATCH_OFFSET, host->mailbox->lanes, host->layout.size, &host->batch, error) && power_on(host, error);
+    return worker_view_batch(host->worker.memory, BATCH_OFFSET, host->mailbox->lanes, host->layout.size,
+                             &host->batch, error) &&
+           power_on(host, error);
 }
 
 LibretroHost *libretro_host_open(const LibretroSetup *setup, uint32_t lanes, Error *error) {
@@ -68,7 +71,8 @@ bool libretro_host_peek(LibretroHost *host, uint32_t lane, uint32_t address, uin
         Error error;
         host->mailbox->lane = lane;
         host->mailbox->peek.address = address;
-        *known = worker_process_ask(&host->worker, REQUEST_PEEK, 0, &error) ? host->mailbox->peek : (CorePeek){0};
+        *known =
+            worker_process_ask(&host->worker, REQUEST_PEEK, 0, &error) ? host->mailbox->peek : (CorePeek){0};
     }
     *byte = known->kind == PEEK_MIRROR ? batch_row(&host->batch, known->value)[lane] : (uint8_t)known->value;
     return known->kind != PEEK_NOTHING;

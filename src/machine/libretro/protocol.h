@@ -56,8 +56,8 @@ typedef struct {
 
 enum {
     REQUEST_MEASURE = REQUEST_OWN, // fills `layout`
-    REQUEST_POWER_ON, // writes the first state to lane 0
-    REQUEST_PEEK,     // in `lane`
+    REQUEST_POWER_ON,              // writes the first state to lane 0
+    REQUEST_PEEK,                  // in `lane`
 };
 
 // What lies at an address outside the areas.

@@ -46,8 +46,8 @@ bool libretro_trial(const LibretroHost *host, const MachineTrial *trial, Error *
                               .advice = host->layout.always_reloads
                                             ? "try another core"
                                             : "try another core, or the core option host_reload=always"};
-    const bool passed = check_quirks(&host->layout, core, error) && open_machines(host->setup, &machines, error) &&
-                        trial_run(&machines, trial, error);
+    const bool passed = check_quirks(&host->layout, core, error) &&
+                        open_machines(host->setup, &machines, error) && trial_run(&machines, trial, error);
     trial_close(&machines);
     return passed;
 }

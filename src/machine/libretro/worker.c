@@ -46,7 +46,8 @@ static bool attach(CoreProcess *worker, Error *error) {
     }
     Batch batch;
     worker->room = worker->mailbox->layout.size - body_row(worker);
-    return worker_view_batch(sidecar_memory(), BATCH_OFFSET, worker->mailbox->lanes, worker->mailbox->layout.size, &batch, error) &&
+    return worker_view_batch(sidecar_memory(), BATCH_OFFSET, worker->mailbox->lanes,
+                             worker->mailbox->layout.size, &batch, error) &&
            rows_open(&worker->rows, &batch, error) && (worker->saved = pages_new(worker->room, error));
 }
 

@@ -23,6 +23,10 @@ bool input_log_read(Movie *movie, const uint8_t *bytes, size_t size, Error *erro
 bool input_log_write(const Movie *movie, Buffer *bytes, Error *error);
 bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool sol_write(const Movie *movie, Buffer *bytes, Error *error);
+bool p1r_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool p1r_write(const Movie *movie, Buffer *bytes, Error *error);
+bool table_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
+bool table_write(const Movie *movie, Buffer *bytes, Error *error);
 bool r08_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error);
 bool r08_write(const Movie *movie, Buffer *bytes, Error *error);
 bool taseditor_clipboard_write(const Movie *movie, Buffer *text, Error *error);
@@ -30,6 +34,10 @@ bool tastudio_clipboard_write(const Movie *movie, Buffer *text, Error *error);
 
 // For the bits of a pad.
 #define FCEUX_LETTERS "ABSTUDLR"
+
+// A .p1r and a .sol of Prince of Persia have the four directions and these.
+enum { PRINCE_RESTART = 1 << 8, PRINCE_SHIFT = 1 << 9 };
+void prince_name_buttons(Movie *movie);
 
 // For the lines of a file that are not frames.
 enum { HEADER_LIMIT = 4 << 20 };

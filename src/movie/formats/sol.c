@@ -1,4 +1,5 @@
-// JaffarPlus's .sol for quickerNES: bare lines such as |..|...R...A| (inputParser.hpp in quickerNES).
+// JaffarPlus's .sol for quickerNES: bare lines such as |..|...R...A| (inputParser.hpp in quickerNES), and for
+// quickerSDLPoP: |r|LRUDS|.
 #include "machine/nes/buttons.h"
 #include "movie/formats/formats.h"
 
@@ -28,6 +29,20 @@ static Layout layout_for(size_t pads) {
     return layout;
 }
 
+static Layout prince_layout(const Movie *movie) {
+    static const char *const names[] = {"", "Restart", "", "Left", "Right", "Up", "Down", "Shift", ""};
+    Layout layout = {"|r|LRUDS|", .length = COUNT_OF(names)};
+    for (size_t i = 0; i < layout.length; i++) {
+        // A button that the movie lacks stands for one that is never pressed.
+        layout.bits[i] = names[i][0] ? INPUT_POWER : 0;
+        for (size_t bit = 0; names[i][0] && bit < INPUT_BUTTON_BITS; bit++) {
+            layout.bits[i] =
+                span_is(span_of(movie->buttons[bit]), names[i]) ? (Input)1 << bit : layout.bits[i];
+        }
+    }
+    return layout;
+}
+
 static bool read_frame(const Layout *layout, Span line, Input *input) {
     bool good = line.length == layout->length;
     for (size_t i = 0; good && i < line.length; i++) {
@@ -49,7 +64,10 @@ bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
         if (line.length == 0) {
             continue;
         }
-        if (movie->frames == 0) {
+        if (movie->frames == 0 && line.length == PAD_WIDTH && line.start[2] == '|') {
+            prince_name_buttons(movie);
+            layout = prince_layout(movie);
+        } else if (movie->frames == 0) {
             const size_t pads = line.length / PAD_WIDTH;
             layout = layout_for(pads == 2 || pads == NES_PADS ? pads : 1);
             movie->setup.four_score = pads == NES_PADS;
@@ -57,9 +75,11 @@ bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
         }
         Input input = 0;
         if (!read_frame(&layout, line, &input)) {
-            return FAIL(error, "line %zu: a NES frame must read %s, with a dot for each button not pressed",
-                        lines.number, layout.text);
+            return FAIL(error, "line %zu: a %sframe must read %s, with a dot for each button not pressed",
+                        lines.number, movie_is_nes(movie) ? "NES " : "", layout.text);
         }
+        // Prince of Persia reads only one of two opposite keys, and its replays hold only that one.
+        input &= movie_is_nes(movie) ? ~(Input)0 : ~((input & (PAD_LEFT | PAD_UP)) << 1);
         if (!movie_append(movie, &input, 1, error)) {
             return false;
         }
@@ -68,7 +88,10 @@ bool sol_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
 }
 
 bool sol_write(const Movie *movie, Buffer *bytes, Error *error) {
-    const Layout layout = layout_for(movie->setup.four_score ? NES_PADS : !movie->setup.unplugged[1] ? 2 : 1);
+    const Layout layout = !movie_is_nes(movie) ? prince_layout(movie)
+                                               : layout_for(movie->setup.four_score      ? NES_PADS
+                                                            : !movie->setup.unplugged[1] ? 2
+                                                                                         : 1);
     uint8_t *out = buffer_extend(bytes, movie->frames * (layout.length + 1));
     for (size_t frame = 0; out && frame < movie->frames; frame++) {
         for (size_t i = 0; i < layout.length; i++) {

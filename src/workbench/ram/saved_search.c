@@ -83,8 +83,9 @@ void saved_search_free(SavedSearch *asked) {
 }
 
 static json_int_t hash_play(const Game *game, size_t frames) {
-    uint64_t hash =
-        game->libretro ? game->libretro->identity : XXH3_64bits(game->rom.prg, game->rom.prg_size);
+    uint64_t hash = game->native     ? game->native->identity
+                    : game->libretro ? game->libretro->identity
+                                     : XXH3_64bits(game->rom.prg, game->rom.prg_size);
     for (size_t frame = 0; frame < frames; frame++) {
         hash = random_mix(hash ^ movie_input(&game->movie, frame));
     }

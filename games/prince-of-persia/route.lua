@@ -1,0 +1,62 @@
+-- Routes one level of Prince of Persia on an unmodified SDLPoP. docs/prince-route.md walks through it.
+--
+--   frameshave search route.lua --rom SDLPoP/prince --define level=4 -o level4.p1r
+--
+-- It reads fields by their offsets, so that it also works on a build with no debug information.
+
+local level = define("level", 1)
+assert(level >= 1 and level <= 14, "--define level: give 1 to 14")
+
+local start = {
+  "random_seed = " .. define("seed", 0),
+  "last_loose_sound = " .. define("loose_sound", 20),
+}
+local hp = define("hp", 3)
+for _, name in ipairs { "hitp_curr", "hitp_max", "hitp_beg_lev" } do
+  start[#start + 1] = name .. " = " .. hp
+end
+
+-- SDLPoP takes a replay's savestate halfway through the first tick, and then plays that half again. One taken
+-- between ticks plays exactly. It waits in quick_fp, which only a quicksave uses.
+for _, step in ipairs { "savestate_to_buffer()", "quick_fp = savestate_buffer", "savestate_buffer = 0" } do
+  start[#start + 1] = step
+end
+
+local function key(scancode) return ("u8[key_states + %d] = 1"):format(scancode) end
+
+return {
+  program = {
+    arguments = { "record", level, "mute" },
+    fps       = 12,
+    frame     = "play_frame",
+    stop      = { "load_lev_spr", "stop_recording" },  -- the next level, and the end of the game
+    buttons   = {
+      Right = key(79), Left = key(80), Down = key(81), Up = key(82), Shift = key(225),
+      Restart = "last_key_scancode = $4004",  -- Ctrl+A
+    },
+    -- There is no sound. A feather fall ends with its music, so that music is said to play for all 225 ticks.
+    replace   = { SDL_OpenAudio = -1, SDL_AddTimer = 1, check_sound_playing = "is_feather_fall" },
+    skip      = {
+      "do_simple_wait", "update_screen", "add_replay_move", "draw_tables", "draw_moving", "redraw_room",
+      "draw_rect", "copy_screen_rect", "flip_screen", "set_bg_attr", "display_text_bottom", "erase_bottom_text",
+      "method_6_blit_img_to_scr", "set_chtab_palette", "gen_palace_wall_colors", "free_peels",
+    },
+    start     = start,
+    save      = { "savestate_buffer = quick_fp", "save_recorded_replay(FILE)" },
+  },
+
+  vars = {
+    pose = "u8[Kid]", x = "u8[Kid + 1]", y = "u8[Kid + 2]", direction = "s8[Kid + 3]", room = "u8[Kid + 9]",
+    sword = "u8[Kid + 12]", alive = "s8[Kid + 13] < 0",
+  },
+  inputs   = { "[Left|Right] + [Up|Down] + [Shift]" },
+  goal     = level == 14 and "drawn_room == 5" or "next_level > " .. level,
+  fail     = "not alive",
+  position = { "x", "y", "room", "leveldoor_open ~= 0" },
+  state    = {
+    "Kid", "Guard", "level", "mobs", "mobs_count", "trobs", "trobs_count", "drawn_room", "leveldoor_open",
+    "hitp_curr", "guardhp_curr", "have_sword", "grab_timer", "is_feather_fall", "united_with_shadow", "checkpoint",
+    "guard_refrac", "justblocked", "kid_sword_strike", "offguard", "is_guard_notice", "need_level1_music",
+    "ctrl1_forward", "ctrl1_backward", "ctrl1_up", "ctrl1_down", "ctrl1_shift2",
+  },
+}
