@@ -137,6 +137,41 @@ static void a_movie_that_loses_its_rest_is_not_written(void **state) {
     assert_inputs("6L");
 }
 
+// The limit is never reached: a width ends the passes first.
+#define PATIENT "--time 10m"
+
+static void time_brings_another_route(void **state) {
+    (void)state;
+    walker_write("position = { 'x' }, goal = 'x == 160', score = 'if(x > 160, 256 - x, 0)'");
+    assert_int_equal(after_start(improve("160R", "--width 1"), "after"), 160);
+    improve("160R", "--width 1 " PATIENT);
+    assert_inputs("96L");
+}
+
+// A gate after 30 is open in one frame of 256. The way round it to the prize at 150 is 136 steps.
+static void a_part_that_is_out_of_sync_is_searched_afresh(void **state) {
+    (void)state;
+    walker_build(format_text("lda player\n cmp #31\n bne :+\n lda clock\n cmp #%d\n beq :+\n dec player\n"
+                             ": lda player\n cmp #150\n bne :+\n lda #1\n sta $20\n:",
+                             WALKER_CLOCK + 231));
+    walker_write("position = { 'x' }, goal = 'x == 30'");
+    assert_string_equal(rest_of(improve("10R 200. 140R", "--width 2")), "delayed");
+    assert_string_equal(rest_of(improve("10R 200. 140R", "--width 2 " PATIENT)), "repaired");
+    assert_int_equal(last_value("old.fm2", "u8[$20]"), 1);
+    assert_inputs("30R 136L");
+    walker_build("");
+}
+
+static void a_rom_and_a_movie_are_enough(void **state) {
+    (void)state;
+    assert_says(0, "demo.lua", "frameshave demo --files .");
+    const json_t *result = shell_json(
+        "frameshave improve demo.nes demo.fm2 -o won.fm2 --width 20 --passes 2 --threads 1 --json");
+    assert_true(json_field(result, "after") < json_field(result, "before"));
+    const json_t *played = shell_json("frameshave play demo.nes won.fm2 --watch 'u8[$1A]' --json");
+    assert_int_equal(json_integer_value(json_array_get(json_object_get(played, "watch"), 0)), 2);
+}
+
 static void the_last_input_comes_sooner(void **state) {
     (void)state;
     walker_write(
@@ -215,6 +250,9 @@ int main(void) {
         cmocka_unit_test(a_lead_is_saved_where_only_the_movie_can_go_on),
         cmocka_unit_test(what_follows_the_goal_is_joined_on),
         cmocka_unit_test(a_movie_that_loses_its_rest_is_not_written),
+        cmocka_unit_test(time_brings_another_route),
+        cmocka_unit_test(a_part_that_is_out_of_sync_is_searched_afresh),
+        cmocka_unit_test(a_rom_and_a_movie_are_enough),
         cmocka_unit_test(the_last_input_comes_sooner),
         cmocka_unit_test(an_old_movie_may_fail),
         cmocka_unit_test(random_movies_become_the_shortest),

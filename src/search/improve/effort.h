@@ -8,14 +8,19 @@ enum { PATH_STYLES = 5 };
 
 #define LEAST_SECONDS 1e-3 // of a time limit, because 0 would be none
 
+// The passes of one kind so far, and those of them that gained.
+typedef struct {
+    uint32_t tries;
+    uint32_t wins;
+} PassRecord;
+
 typedef struct {
     SearchOptions options;
     SearchResult *sum;
     double began;
     double frame_seconds; // what one frame on one lane takes
-    // The passes in each style so far, and those of them that gained.
-    uint32_t tries[PATH_STYLES];
-    uint32_t wins[PATH_STYLES];
+    PassRecord styles[PATH_STYLES];
+    PassRecord free_searches;
 } ImproveEffort;
 
 ImproveEffort effort_begin(SearchOptions options, SearchResult *sum);

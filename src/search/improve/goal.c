@@ -23,8 +23,10 @@ static bool join_rest(Improver *improver, Error *error) {
     ImproveResult *result = improver->result;
     for (uint32_t part = 1; part < improver->part_count && result->rest != REST_OUT_OF_SYNC; part++) {
         RestState how = REST_NONE;
-        if (!join_part(improver, part, (improver->deadline - effort_now(&improver->effort)) / 2, &how,
-                       error)) {
+        if (!join_part(improver, part,
+                       (JoinTime){(improver->deadline - effort_now(&improver->effort)) / 2,
+                                  improver->deadline, false},
+                       &how, error)) {
             return false;
         }
         result->rest = how > REST_IN_SYNC ? MAX(result->rest, how) : result->rest;

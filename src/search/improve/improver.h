@@ -158,8 +158,14 @@ bool waits_shorten(Improver *improver, uint32_t part, uint32_t first, uint32_t s
 bool waits_let_go_sooner(Improver *improver, uint32_t first, Error *error);
 
 // join.c
-// `seconds` is the time that the part would usually get. If `*how` is REST_OUT_OF_SYNC, nothing has changed.
-bool join_part(Improver *improver, uint32_t part, double seconds, RestState *how, Error *error);
+typedef struct {
+    double seconds;  // that the part would usually get
+    double deadline; // after it, only waits are tried
+    bool is_hasty;   // only the narrow repairs are tried
+} JoinTime;
+
+// If `*how` is REST_OUT_OF_SYNC, nothing has changed.
+bool join_part(Improver *improver, uint32_t part, JoinTime time, RestState *how, Error *error);
 
 // Makes the draft go on like the best movie from the part's start, or with `keeps_start` from the milestone
 // before the part's last. The part must then be joined again.

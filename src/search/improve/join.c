@@ -4,38 +4,62 @@
 
 enum {
     CHEAP_WAIT = 2, // a repair is unlikely to lose less
-    REPAIR_ATTEMPTS = 2,
-    REPAIRS_A_PART = 8, // each gets this share of the part's time at first
-    RETRY_GROWTH = 4,
+    COSTLY_WAIT = 32,
+    REPAIRS_A_PART = 8, // each gets this share of an attempt's time
 };
 
-// Follows the best movie through the part, and ends by frame `latest`.
-static bool repair(Improver *improver, uint32_t number, Rejoin join, uint32_t latest, double deadline,
-                   bool *joined, Error *error) {
+// When much is at stake, these are tried in turn: each style narrow, then one wide, and then a free search.
+static const struct {
+    uint32_t repairs; // as in Rejoin
+    double share;     // of the part's time
+} attempts[] = {{1, 1}, {2, 1}, {3, 1}, {2, 2}, {0, 2}};
+
+// Puts a new way through the part in the draft, and the rest of the best movie after it.
+static bool take_way(Improver *improver, uint32_t number, const Trajectory *way, Error *error) {
     MoviePart *part = &improver->parts[number];
     const uint32_t begin = draft_begin(improver, number);
+    part->draft_end = begin + way->frames;
+    return draft_splice(improver, begin, improver->draft_frames, way->inputs, way->frames, error) &&
+           draft_splice(improver, part->draft_end, part->draft_end, improver->best.inputs + part->best_end,
+                        improver->best.frames - part->best_end, error);
+}
+
+static bool follow_best(Improver *improver, uint32_t number, PartProblem *problem, Rejoin join, bool *joined,
+                        Error *error) {
     const uint32_t best = best_begin(improver, number);
-    PartProblem problem;
     Trajectory guide = {0};
     join.trajectory = &guide;
-    join.most_frames = latest - MIN(begin, latest);
+    const bool done =
+        trajectory_record(&guide, &improver->best, best, improver->parts[number].best_end - best,
+                          &problem->evaluator, error) &&
+        part_rejoin(&problem->search, &join, joined, error);
+    trajectory_free(&guide);
+    return done;
+}
+
+// Forgets the best movie, and looks for any way through.
+static bool find_any_way(PartSearch *search, uint32_t usual_frames, Rejoin join, bool *joined, Error *error) {
+    const double seconds = search->deadline - effort_now(search->effort);
+    const bool done = !part_can_search_freely(search, usual_frames, seconds) ||
+                      part_search_freely(search, join.most_frames, seconds, error);
+    const Trajectory *way = &search->recorder.trajectory;
+    *joined = trajectory_end(way)->goal && way->frames <= join.most_frames;
+    return done;
+}
+
+// Gets through the part by frame `latest`: along the best movie if the join has repairs, and otherwise
+// freely.
+static bool repair(Improver *improver, uint32_t number, Rejoin join, uint32_t latest, double deadline,
+                   bool *joined, Error *error) {
+    const uint32_t usual_frames = improver->parts[number].best_end - best_begin(improver, number);
+    PartProblem problem;
+    join.most_frames = latest - MIN(draft_begin(improver, number), latest);
     bool done = part_problem_open(&problem, improver, number, error);
     problem.search.deadline = deadline;
-    done =
-        done &&
-        trajectory_record(&guide, &improver->best, best, part->best_end - best, &problem.evaluator, error) &&
-        part_rejoin(&problem.search, &join, joined, error);
-    if (done && *joined) {
-        const Trajectory *repaired = &problem.search.recorder.trajectory;
-        part->draft_end = begin + repaired->frames;
-        done =
-            draft_splice(improver, begin, improver->draft_frames, repaired->inputs, repaired->frames,
-                         error) &&
-            draft_splice(improver, part->draft_end, part->draft_end, improver->best.inputs + part->best_end,
-                         improver->best.frames - part->best_end, error);
-    }
+    done = done && (join.repairs > 0 ? follow_best(improver, number, &problem, join, joined, error)
+                                     : find_any_way(&problem.search, usual_frames, join, joined, error));
+    done = done && (!*joined || take_way(improver, number, &problem.search.recorder.trajectory, error));
     part_close(&problem.search);
-    trajectory_free(&guide);
     return done && greenzone_load(improver->greenzone, improver->draft, improver->draft_frames, error);
 }
 
@@ -70,24 +94,25 @@ bool join_fall_back(Improver *improver, uint32_t number, bool keeps_start, Error
                         improver->best.frames - best, error);
 }
 
-bool join_part(Improver *improver, uint32_t part, double seconds, RestState *how, Error *error) {
+bool join_part(Improver *improver, uint32_t part, JoinTime time, RestState *how, Error *error) {
     *how = REST_IN_SYNC;
     if (draft_is_in_sync(improver, part)) {
         return true;
     }
     ImproveEffort *effort = &improver->effort;
     const WaitChoice wait = waits_find_longer(improver, part);
-    const uint32_t attempts = !wait.found ? REPAIR_ATTEMPTS : wait.shift > CHEAP_WAIT;
+    const size_t most = effort_is_timed(effort) && !time.is_hasty ? COUNT_OF(attempts) : REPAIR_STYLES;
+    const size_t count = !wait.found || wait.shift > COSTLY_WAIT ? most : wait.shift > CHEAP_WAIT;
+    const uint32_t latest = wait.found ? wait.end - 1 : draft_latest_end(improver, part);
     bool joined = false;
-    for (uint32_t attempt = 1; attempt <= attempts && !joined; attempt++) {
-        // With no wait to fall back on, the whole lead is at stake.
-        const double share = seconds / REPAIRS_A_PART * (attempt > 1 ? RETRY_GROWTH : 1);
+    for (size_t i = 0; i < count && !joined; i++) {
         const double deadline =
-            MIN(effort_now(effort) + share * REPAIRS_A_PART / (wait.found ? 2 : 1), improver->deadline);
-        const uint32_t latest = wait.found ? wait.end - 1 : draft_latest_end(improver, part);
+            MIN(effort_now(effort) + time.seconds * attempts[i].share / (wait.found ? 2 : 1), time.deadline);
+        const Rejoin join = {.repairs = attempts[i].repairs,
+                             .seconds = time.seconds * attempts[i].share / REPAIRS_A_PART,
+                             .is_narrow = i < REPAIR_STYLES && count > 1};
         if (!effort_must_stop(effort, deadline) &&
-            !repair(improver, part, (Rejoin){.repairs = attempt, .seconds = share}, latest, deadline, &joined,
-                    error)) {
+            !repair(improver, part, join, latest, deadline, &joined, error)) {
             return false;
         }
     }

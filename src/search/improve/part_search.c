@@ -10,12 +10,20 @@
 enum { PLANNED_PASSES = 2 * PATH_STYLES, SECOND_TURN_GROWTH = 5 };
 
 #define EXTRA_PASS_SHARE 0.7 // of the time that is left, for each pass after those
+#define FREE_SHARE 0.5       // of the time that is left, for a free search that always gains
 
-// A style gets time by how often it has gained, in this part and in earlier ones.
+// A kind of pass gets time by how often it has gained, in this part and in earlier ones.
+static double odds_of(PassRecord record) {
+    return (record.wins + 1.0) / (record.tries + 2.0);
+}
+
+static void note_pass(PassRecord *record, bool gained) {
+    record->tries++;
+    record->wins += gained;
+}
+
 static double weight_of(const PartSearch *part, uint32_t pass) {
-    const uint32_t style = pass % PATH_STYLES;
-    const double odds = (part->effort->wins[style] + 1.0) / (part->effort->tries[style] + 2.0);
-    return odds * (pass < PATH_STYLES ? 1 : SECOND_TURN_GROWTH);
+    return odds_of(part->effort->styles[pass % PATH_STYLES]) * (pass < PATH_STYLES ? 1 : SECOND_TURN_GROWTH);
 }
 
 static double seconds_for_pass(const PartSearch *part, double now) {
@@ -37,8 +45,7 @@ static bool end_pass(PartSearch *part, double began, Error *error) {
                                       .gained = (int32_t)(state->pass_began - cost),
                                       .widest = state->widest,
                                       .seconds = effort_now(part->effort) - began};
-    part->effort->tries[(state->passes - 1) % PATH_STYLES]++;
-    part->effort->wins[(state->passes - 1) % PATH_STYLES] += progress.gained > 0;
+    note_pass(&part->effort->styles[(state->passes - 1) % PATH_STYLES], progress.gained > 0);
     state->stale = progress.gained > 0 ? 0 : state->stale + 1;
     if (part->settings.tell) {
         part->settings.tell(part->settings.tell_context, &progress);
@@ -75,6 +82,23 @@ static bool run_pass(PartSearch *part, Error *error) {
     return true;
 }
 
+// It comes between the two turns, and only if all of the part may change.
+static bool run_free_search(PartSearch *part, Error *error) {
+    PassRecord *record = &part->effort->free_searches;
+    const double seconds = (part->deadline - effort_now(part->effort)) * FREE_SHARE * odds_of(*record);
+    const uint32_t cost = part_cost(part, &part->best);
+    if (part->state.passes != PATH_STYLES || part->state.cursor.frame > 0 || part->settings.from > 0 ||
+        part_pass_end(part) < part->best.frames ||
+        !part_can_search_freely(part, part->best.frames, seconds)) {
+        return true;
+    }
+    if (!part_search_freely(part, 0, seconds, error) || !part_offer_recorder(part, error)) {
+        return false;
+    }
+    note_pass(record, part_cost(part, &part->best) < cost);
+    return part_begin_pass(part, error);
+}
+
 // Once every style has failed, only a wider beam can help.
 static bool is_worth_a_pass(const PartSearch *part) {
     const PassState *state = &part->state;
@@ -91,7 +115,7 @@ bool part_shorten(PartSearch *part, Error *error) {
     bool done = trajectory_copy(&part->old, old, old->frames, error) && part_set_best(part, old, error) &&
                 part_begin_pass(part, error) && part_resume(part, error);
     while (done && is_worth_a_pass(part) && !part_must_stop(part)) {
-        done = run_pass(part, error) || effort_run_out(part->effort, error);
+        done = (run_free_search(part, error) && run_pass(part, error)) || effort_run_out(part->effort, error);
     }
     return done && (part->effort->sum->end == SEARCH_OUT_OF_MEMORY || part_settle(part, error));
 }

@@ -81,12 +81,21 @@ bool window_search_run(PartSearch *part, WindowSearch *search, Route *route, Err
 bool part_play_route(PartSearch *part, const ProgressHeuristic *heuristic, const Route *route,
                      uint32_t frames, PathCursor *cursor, bool *sound, Error *error);
 
+// free_search.c
+// Whether that is possible, and worth its time, in a part of about so many frames.
+bool part_can_search_freely(const PartSearch *part, uint32_t frames, double seconds);
+// Searches from the part's start, with `best` as the first route if there is one. The recorder is left with
+// the route, or empty.
+bool part_search_freely(PartSearch *part, uint32_t most_frames, double seconds, Error *error);
+
 // pass.c
 // What is to be made least: the frames to the goal, or to the last input.
 uint32_t part_cost(const PartSearch *part, const Trajectory *trajectory);
 // The frame of the best trajectory at which a pass ends.
 uint32_t part_pass_end(const PartSearch *part);
 bool part_set_best(PartSearch *part, const Trajectory *trajectory, Error *error);
+// Makes the recorder's trajectory the best one, if it is better.
+bool part_offer_recorder(PartSearch *part, Error *error);
 bool part_begin_pass(PartSearch *part, Error *error);
 // Searches one window. Sets `*over` if that ends the pass. An interrupted window leaves all as it was.
 bool part_search_window(PartSearch *part, bool *over, Error *error);
@@ -102,6 +111,7 @@ typedef struct {
     uint32_t most_frames; // of the recorder, at the goal
     uint32_t repairs;     // 0 for none; otherwise the number of the attempt, which chooses their style
     double seconds;       // for each repair
+    bool is_narrow;       // so a repair may take far less
 } Rejoin;
 
 // Records the rest of the trajectory's inputs, with repairs where they leave its path. Sets `*joined` if it

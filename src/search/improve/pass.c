@@ -58,6 +58,10 @@ static bool recorder_is_better(const PartSearch *part) {
             trajectory->frames - cost <= MAX(coast, part->old.frames - part_cost(part, &part->old)));
 }
 
+bool part_offer_recorder(PartSearch *part, Error *error) {
+    return !recorder_is_better(part) || part_set_best(part, &part->recorder.trajectory, error);
+}
+
 // If the recorder is a frame or more ahead, tries to make it the start of the best trajectory. The recorder
 // stays as it is.
 static bool try_join(PartSearch *part, bool repairs, Error *error) {

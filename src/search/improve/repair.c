@@ -9,6 +9,7 @@ enum {
     BACK_OFF = 90,       // a repair begins this many frames before the paths part...
     REPAIR_FRAMES = 240, // ...and may end this many after
     ASTRAY_FRAMES = 600, // for which inputs that have left the path may still lead to the goal
+    NARROW_GROWTH = 8,   // a narrow repair takes this many times as long as the narrowest
 };
 
 // The attempts take these in turn. The last is for a game in which the old inputs are of little use after any
@@ -76,6 +77,7 @@ static bool repair(PartSearch *part, Rejoin *join, const ReferencePath *path, ui
     const uint32_t frames = MIN(parted - join->frame + REPAIR_FRAMES * repair_styles[style_of(join)].span,
                                 join->most_frames - MIN(recorded->frames, join->most_frames));
     const int32_t least_lead = (int32_t)join->trajectory->frames - (int32_t)join->most_frames;
+    const double narrow = NARROW_GROWTH * part_least_seconds(part, frames);
     WindowSearch search = {
         .heuristic = {.path = path,
                       .start = {join->frame, 0},
@@ -83,7 +85,7 @@ static bool repair(PartSearch *part, Rejoin *join, const ReferencePath *path, ui
                       .least_lead = least_lead},
         .frames = frames,
         .width = width > 0 || effort_is_timed(part->effort) ? width : IMPROVE_DEFAULT_WIDTH,
-        .seconds = part_allow(part, frames, join->seconds)};
+        .seconds = part_allow(part, frames, join->is_narrow ? MIN(join->seconds, narrow) : join->seconds)};
     Route route = {0};
     PathCursor cursor = search.heuristic.start;
     *mended = false;

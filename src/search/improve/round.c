@@ -7,14 +7,18 @@
 enum {
     ROUND_GROWTH = 4,
     IDLE_FRAMES = 8, // blank frames that get as much time as one frame of play
-    FALL_BACKS = 3,
+    SMALL_GAIN = 16,
+    MOST_UNDONE = 8, // parts whose gains are taken back to save a lead
     GAIN_WEIGHT = 2, // of a part that gained in the last round
 };
 
 #define FIRST_ROUND_SECONDS 0.004 // for each frame of the movie
 #define LAST_ROUND_SHARE 0.4      // a round that would take this much of the time that is left takes it all
 #define WAITS_SHARE 0.25          // of a part's time
-#define TRIAL_SHARE 0.05          // of the time, for playing the draft on to the end
+#define REPAIRS_SHARE 0.7         // of the time that is left, near its end
+#define LEAST_REPAIRS_SHARE 0.2
+#define FALL_BACK_SHARE 0.5 // of that
+#define TRIAL_SHARE 0.05    // of the time, for playing the draft on to the end
 
 static uint32_t best_cost(const Improver *improver) {
     return inputs_until_last(improver->best.inputs, improver->best.frames);
@@ -102,11 +106,11 @@ static double seconds_for(const Improver *improver, uint32_t part, double round_
                                              : MAX(improver->deadline - now, 0) / 2;
 }
 
-static bool join_parts(Improver *improver, uint32_t first, uint32_t last, double seconds, bool *joined,
+static bool join_parts(Improver *improver, uint32_t first, uint32_t last, JoinTime time, bool *joined,
                        Error *error) {
     RestState how = REST_IN_SYNC;
     for (uint32_t part = first; part <= last && how != REST_OUT_OF_SYNC; part++) {
-        if (!join_part(improver, part, seconds, &how, error)) {
+        if (!join_part(improver, part, time, &how, error)) {
             return false;
         }
     }
@@ -114,26 +118,51 @@ static bool join_parts(Improver *improver, uint32_t first, uint32_t last, double
     return true;
 }
 
+// The more of the time has gone into the lead, the more of what is left may go into saving it.
+static double repair_deadline(const Improver *improver, double share) {
+    const double now = effort_now(&improver->effort);
+    const double left = improver->deadline - now;
+    return left > 0 ? now + left * share * MAX(REPAIRS_SHARE * now / improver->deadline, LEAST_REPAIRS_SHARE)
+                    : now;
+}
+
+static int32_t gain_in(const Improver *improver, uint32_t number) {
+    const MoviePart *part = &improver->parts[number];
+    return (int32_t)(part->best_end - best_begin(improver, number)) -
+           (int32_t)(part->draft_end - draft_begin(improver, number));
+}
+
+// Whether it costs less to take the last gain back than to fight for it.
+static bool last_gain_is_small(const Improver *improver, uint32_t part) {
+    while (part > 0 && gain_in(improver, part - 1) <= 0) {
+        part--;
+    }
+    return part == 0 || gain_in(improver, part - 1) <= SMALL_GAIN;
+}
+
 // The draft may have left an earlier part in a way that spoils this one: dying, say, or with another choice
-// in a menu. So before the whole lead is given up, the last gains are taken back, one at a time.
+// in a menu. So before the whole lead is given up, the last gains are taken back: those of one part, then of
+// two, four and so on.
 static bool join_or_fall_back(Improver *improver, uint32_t part, double seconds, Error *error) {
     bool joined = false;
-    if (!join_parts(improver, part, part, seconds, &joined, error)) {
+    JoinTime time = {seconds, repair_deadline(improver, 1), last_gain_is_small(improver, part)};
+    if (!join_parts(improver, part, part, time, &joined, error)) {
         return false;
     }
     if (joined || effort_was_interrupted(&improver->effort)) {
         return true;
     }
     bool done = draft_keep_lost_gains(improver, part, error);
-    uint32_t tries = 0;
-    for (uint32_t back = part; done && !joined && back-- > 0 && tries < FALL_BACKS;) {
-        const MoviePart *earlier = &improver->parts[back];
-        const bool gains =
-            earlier->draft_end + best_begin(improver, back) < earlier->best_end + draft_begin(improver, back);
-        for (int keeps_start = tries == 0; gains && done && !joined && keeps_start >= 0; keeps_start--) {
-            tries++;
+    time.deadline = repair_deadline(improver, time.is_hasty ? 1 : FALL_BACK_SHARE);
+    uint32_t undone = 0;
+    for (uint32_t back = part; done && !joined && back-- > 0 && undone < MOST_UNDONE;) {
+        const bool gains = gain_in(improver, back) > 0;
+        undone += gains;
+        const bool is_due = gains && __builtin_popcount(undone) == 1;
+        for (int keeps_start = undone == 1; is_due && done && !joined && keeps_start >= 0; keeps_start--) {
+            time.is_hasty = keeps_start;
             done = join_fall_back(improver, back, keeps_start, error) &&
-                   join_parts(improver, back, part, seconds / 2, &joined, error);
+                   join_parts(improver, back, part, time, &joined, error);
         }
     }
     return done && (joined || draft_reset(improver, error));
@@ -226,7 +255,7 @@ static bool close_round(Improver *improver, Error *error) {
     const uint32_t next = improver->state.part + improver->state.joined;
     const uint32_t last = improver->part_count - 1;
     bool joined = false;
-    return join_parts(improver, next, last, 0, &joined, error) &&
+    return join_parts(improver, next, last, (JoinTime){0}, &joined, error) &&
            (!joined || try_to_finish(improver, last, error)) &&
            give_up(improver, joined ? last + 1 : next, error);
 }
