@@ -24,6 +24,24 @@ end
 
 local function key(scancode) return ("u8[key_states + %d] = 1"):format(scancode) end
 
+-- In most of his poses the prince heeds no key, so each input is tried only where it can do something.
+local inputs = {
+  "",
+  { "Up", when = "standing or hanging or fighting" },
+  { "Down", when = "standing or running or crouching or fighting" },
+  { "Shift", when = "standing or hanging or crouching or fighting or falling" },
+  { "Restart", when = "checkpoint and current_level == 3 and room == 2" },
+}
+for way, facing in pairs { Left = "direction < 0", Right = "direction == 0" } do
+  local function add(keys, always, ahead)
+    inputs[#inputs + 1] = { way .. keys, when = ("%s or (%s and (%s))"):format(always, facing, ahead) }
+  end
+  add("", "standing or running or fighting", "pose == 48 or (pose >= 67 and pose <= 69)")
+  add("+Up", "false", "standing or (pose >= 1 and pose <= 14)")
+  add("+Down", "false", "running or crouching")
+  add("+Shift", "standing", "false")
+end
+
 return {
   program = {
     arguments = { "record", level, "mute" },
@@ -46,10 +64,16 @@ return {
   },
 
   vars = {
-    pose = "u8[Kid]", x = "u8[Kid + 1]", y = "u8[Kid + 2]", direction = "s8[Kid + 3]", room = "u8[Kid + 9]",
-    sword = "u8[Kid + 12]", alive = "s8[Kid + 13] < 0",
+    pose = "u8[Kid]", x = "u8[Kid + 1]", y = "u8[Kid + 2]", direction = "s8[Kid + 3]", action = "u8[Kid + 6]",
+    room = "u8[Kid + 9]", alive = "s8[Kid + 13] < 0",
+    standing  = "pose == 15 or (pose >= 50 and pose <= 52)",
+    running   = "pose >= 4 and pose <= 14",
+    hanging   = "pose >= 87 and pose <= 99",
+    crouching = "pose == 109",
+    falling   = "action >= 3 and action <= 5",
+    fighting  = "u8[Kid + 12] == 2 and action < 2",
   },
-  inputs   = { "[Left|Right] + [Up|Down] + [Shift]" },
+  inputs   = define("all_keys", false) and { "[Left|Right] + [Up|Down] + [Shift]" } or inputs,
   goal     = level == 14 and "drawn_room == 5" or "next_level > " .. level,
   fail     = "not alive",
   position = { "x", "y", "room", "leveldoor_open ~= 0" },
