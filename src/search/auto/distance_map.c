@@ -150,6 +150,15 @@ static void fill_column(const DistanceMap *map, const Subgoals *subgoals, uint32
     }
 }
 
+static bool measure_column(const DistanceMap *map, const Subgoals *subgoals, uint32_t layer, uint32_t to,
+                           uint16_t *distances, uint16_t *gaps, Error *error) {
+    const bool measured = to < subgoals->count
+                              ? measure_to(map, layer, &subgoals->items[to], NULL, distances, error)
+                              : measure_end(map, subgoals, layer, distances, error);
+    fill_column(map, subgoals, layer, distances, gaps + to);
+    return measured;
+}
+
 bool distance_map_gaps(DistanceMap *map, const Subgoals *subgoals, uint32_t layer, uint64_t start,
                        uint16_t *gaps, Error *error) {
     const uint32_t count = subgoals->count;
@@ -157,9 +166,7 @@ bool distance_map_gaps(DistanceMap *map, const Subgoals *subgoals, uint32_t laye
     uint16_t *distances = memory_new(map->layers[layer].cells, sizeof *distances, error);
     bool filled = distances && index_layer(map, layer, error);
     for (uint32_t to = 0; filled && to <= count; to++) {
-        filled = to < count ? measure_to(map, layer, &subgoals->items[to], NULL, distances, error)
-                            : measure_end(map, subgoals, layer, distances, error);
-        fill_column(map, subgoals, layer, distances, gaps + to);
+        filled = measure_column(map, subgoals, layer, to, distances, gaps, error);
         gaps[count * (count + 1) + to] = distances[start_cell];
     }
     free(distances);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "search/auto/novelty_guide.h"
 #include "search/auto/progress_bytes.h"
 #include "search/auto/solver.h"
 #include "search/cluster.h"
@@ -13,8 +14,14 @@ enum {
     PROOF_FRAMES = 4,     // ...or as many as this many frames at the width that the user gives
     HINT_WIDTH = 256,
     HINT_GROWTH = 4,
-    HINT_PATIENCE = 240,       // frames without a better score, in the first try
+    HINT_PATIENCE = 240,  // frames without a better score, in the first try
+    FLOOD_STEPS = 500000, // of exploring, before the first beam by novelty
+    FLOOD_WIDTH = 128,
+    FLOOD_DEPTH = 3, // times that of the deepest cell
+    MOST_DOUBLINGS = 12,
+    BEAM_ADVANTAGE = 3,        // it makes this many steps in the time of one of random play
     PATIENCE_STEPS = 30000000, // without headway, after which exploring is stuck
+    WIDENING_STEPS = 1000000,  // likewise, before it first tells more states apart
     FIRST_REVIEW = 4,          // rounds
     SLOW_CELLS = 10,           // exploring has slowed when the cells grow by less than one in this many...
     SLOW_PLACES = 40,          // ...and the places by less than one in this many
@@ -39,10 +46,16 @@ typedef struct {
     uint64_t places;
     Cell furthest;
     uint32_t widenings;
+    uint32_t studies;
+    bool was_changed; // the list of progress bytes, by the last study
 
     uint64_t steps; // of exploring alone, which unlike those of a beam are the same for any ranks
     uint64_t headway_steps;
+    uint64_t widened_steps;
     double headway_time;
+    NoveltyGuide novelty;
+    uint32_t floods;
+    uint64_t flood_steps; // of exploring, that they are worth
     uint32_t hint_tries;
     uint64_t hint_steps; // about what the next try will take
 } FirstRoute;
@@ -110,6 +123,44 @@ static bool follow_hint_if_due(FirstRoute *first, Error *error) {
     return follow_hint(first, (uint32_t)MIN(width, widest), HINT_PATIENCE * ++first->hint_tries, error);
 }
 
+static bool collect_cells(void *context, uint32_t depth, Error *error) {
+    FirstRoute *first = context;
+    const SearchOptions *options = first->solver->run->options;
+    return novelty_guide_collect(&first->novelty, options->pool, options->cluster, depth, error);
+}
+
+// A beam by novelty tries every input on every frame, so it gets through where random play is too clumsy.
+static bool flood_if_due(FirstRoute *first, Error *error) {
+    Solver *solver = first->solver;
+    if (solver->end == SEARCH_FOUND ||
+        first->steps < auto_scale_steps(solver->run, FLOOD_STEPS) + first->flood_steps) {
+        return true;
+    }
+    uint32_t shifts[2];
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        shifts[axis] = MAX(speeds_place_shift(&first->explorer.record.speeds, axis), 1) - 1;
+    }
+    SearchProblem problem = first->problem;
+    problem.evaluator =
+        novelty_guide_open(&first->novelty, &first->problem.evaluator, shifts, auto_map_memory(solver->run));
+    problem.strategy = SEARCH_BEAM;
+    problem.width = (uint32_t)auto_scale_steps(solver->run, FLOOD_WIDTH)
+                    << MIN(first->floods, MOST_DOUBLINGS);
+    problem.max_frames = MIN(problem.max_frames > 0 ? problem.max_frames : SEARCH_FRAME_LIMIT,
+                             FLOOD_DEPTH * first->explorer.depth + HINT_PATIENCE);
+    problem.coast = 0;
+    const BeamLimits limits = {.deadline = first->deadline,
+                               .patience = HINT_PATIENCE,
+                               .between_frames = collect_cells,
+                               .context = first};
+    BeamOutcome outcome;
+    const bool ran = auto_run_beam(solver->run, &problem, limits, &outcome, error);
+    novelty_guide_close(&first->novelty);
+    first->floods++;
+    first->flood_steps += (uint64_t)problem.width * problem.input_count * outcome.depth / BEAM_ADVANTAGE;
+    return take_outcome(solver, &outcome, error) && ran;
+}
+
 // By stage, the user's score, the progress bytes, and last by how long it takes to get there.
 static bool is_further(const Cell *cell, const Cell *other) {
     const int32_t hint = (CellNotes){.word = cell->carried}.hint;
@@ -125,25 +176,26 @@ static const Cell *furthest_cell(const CellArchive *archive) {
     const Cell *furthest = archive->cells[0];
     for (size_t i = 1; i < archive->count; i++) {
         const Cell *cell = archive->cells[i];
-        furthest = !cell->doomed && !cell->novel && is_further(cell, furthest) ? cell : furthest;
+        const bool is_fit = !cell->doomed && !cell->novel && cell->frames > 0;
+        furthest = is_fit && (furthest->frames == 0 || is_further(cell, furthest)) ? cell : furthest;
     }
     return furthest;
 }
 
 // When no new cells come, it tells more states apart: by bytes that go back and forth, by which flags are
-// raised, and by smaller cells.
-static bool widen(FirstRoute *first) {
+// raised, and by smaller cells. It also takes turns at two guesses about what progress is.
+static void widen(FirstRoute *first) {
     ProgressBytes *progress = &first->progress;
+    first->widened_steps = first->steps;
+    first->widenings++;
     progress->takes_reverting = true;
-    if (++first->widenings == 1) {
-        return false;
-    }
-    if (first->widenings % 3 == 1 && first->explorer.finer < MOST_HALVINGS) {
+    progress->takes_clocks = first->widenings % 4 == 1 || first->widenings % 4 == 2;
+    progress->focuses = first->widenings % 4 < 2;
+    if (first->widenings % 3 == 1 && first->widenings > 1 && first->explorer.finer < MOST_HALVINGS) {
         first->explorer.finer++;
-    } else {
+    } else if (first->widenings > 1) {
         progress->variants = MIN(progress->variants * 4 + 3, MOST_VARIANTS);
     }
-    return true;
 }
 
 static bool review(FirstRoute *first, Error *error) {
@@ -161,14 +213,23 @@ static bool review(FirstRoute *first, Error *error) {
     }
     bool changed = explorer->record.round == FIRST_REVIEW; // the size of a cell has settled
     if (!spreads && cells <= first->cells + cells / SLOW_CELLS) {
+        const bool is_barren = !first->was_changed && cells <= first->cells + cells / BARREN_CELLS;
+        const uint64_t idle_steps = first->steps - MAX(first->headway_steps, first->widened_steps);
+        const bool widens =
+            is_barren || idle_steps > auto_scale_steps(solver->run, WIDENING_STEPS) * (first->widenings + 1);
+        if (widens && first->studies > 0) {
+            widen(first);
+        }
         if (!progress_bytes_study(&first->progress, &solver->tracer, &explorer->archive,
                                   solver->problem->seed + explorer->record.round, &changed, error)) {
             return false;
         }
-        changed = changed || (cells <= first->cells + cells / BARREN_CELLS && widen(first));
+        first->studies++;
+        first->was_changed = changed;
+        changed |= widens;
         first->review_gap += first->review_gap / 4 + 1;
     }
-    if (!follow_hint_if_due(first, error) ||
+    if (!follow_hint_if_due(first, error) || !flood_if_due(first, error) ||
         !pool_bind(explorer->pool, &first->problem.evaluator, first->problem.roles, error) ||
         (changed && !explorer_rename(explorer, error))) {
         return false;
@@ -178,6 +239,12 @@ static bool review(FirstRoute *first, Error *error) {
     first->furthest = *furthest_cell(&explorer->archive);
     first->next_review = explorer->record.round + first->review_gap;
     return true;
+}
+
+static bool thin(FirstRoute *first, Error *error) {
+    const bool thinned = explorer_thin(&first->explorer, error);
+    first->cells = MIN(first->cells, first->explorer.archive.count);
+    return thinned;
 }
 
 static bool is_stuck(const FirstRoute *first) {
@@ -207,6 +274,9 @@ static bool run_rounds(FirstRoute *first, Error *error) {
             (explorer->record.round >= first->next_review && !explorer->finish && !review(first, error))) {
             return false;
         }
+        if (explorer_is_full(explorer) && !thin(first, error)) {
+            return false;
+        }
         auto_report(first->solver->run,
                     (SearchProgress){.depth = explorer->depth,
                                      .stage = first->furthest.stage,
@@ -222,7 +292,8 @@ static bool take_finds(FirstRoute *first, Error *error) {
     Solver *solver = first->solver;
     const Explorer *explorer = &first->explorer;
     for (uint32_t i = 0; i < first->progress.count; i++) {
-        solver->suspects[first->progress.bytes[i].row] = true;
+        const ProgressByte *byte = &first->progress.bytes[i];
+        solver->suspects[byte->row] = solver->suspects[byte->row] || !byte->is_clock;
     }
     if (explorer->finish) {
         BeamOutcome found = {.end = SEARCH_FOUND};
@@ -240,7 +311,8 @@ static bool take_finds(FirstRoute *first, Error *error) {
     return cell_route(furthest_cell(&explorer->archive), solver->problem, &solver->best, error);
 }
 
-// Each rank explores alike, so a round is cut short only where there is one.
+// The cells take the memory that the map will. Each rank explores alike, so a round is cut short only where
+// there is one.
 static bool explore(FirstRoute *first, Error *error) {
     AutoRun *run = first->solver->run;
     const bool is_alone = run->options->cluster->ranks == 1;
@@ -249,7 +321,7 @@ static bool explore(FirstRoute *first, Error *error) {
         progress_bytes_open(&first->progress, first->solver->problem, run->options->pool->state_size);
     first->options =
         (SearchOptions){.pool = run->options->pool,
-                        .memory = run->options->memory - auto_map_memory(run),
+                        .memory = SEARCH_PROGRAM_MEMORY + auto_map_memory(run) / 3 * 4,
                         .seconds = is_alone && first->deadline > 0 ? first->deadline - run->now : 0,
                         .interrupted = is_alone ? run->options->interrupted : NULL};
     first->next_review = first->review_gap = FIRST_REVIEW;

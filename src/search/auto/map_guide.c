@@ -4,25 +4,23 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "search/auto/news.h"
 #include "search/speeds.h"
 
 enum {
     RECENT_MOVES = 1 << 15,
-    FINER_THAN_PLACES = 2, // a cell is this many halvings of a beam's place
+    FINER_THAN_PLACES = 3, // a cell is this many halvings of a beam's place
     STILL_LIMIT = 1023,
     MOVING = STILL_LIMIT + 1,
     SPEED_LIMIT = 15,
     DEPTH_BITS = 24,
-    ARRIVALS_SHARE = 4, // of the map's memory, besides it
 
     // A state's cost is in points, and lower is better.
     FRAME_POINTS = 16,
     SUBGOAL_POINTS = 16, // off, for each that it has passed
-    LOSS_POINTS = 2,
     MOST_LOSS = 2047,
-    LATE_POINTS = 8,
-    GRACE_FRAMES = 4,
-    SUBGOAL_FRAMES = 4,       // of lateness that a subgoal makes up for, in a pass by novelty
+    MOST_SMOOTHED = 4 * FRAME_POINTS,
+    SHORTAGE_POINTS = 4,      // for each frame that the fuel will not last
     LOADING_POINTS = 1 << 24, // while the level is not there yet
     ENDING_POINTS = -(1 << 16),
 };
@@ -50,15 +48,8 @@ typedef struct {
     uint32_t cell; // by position
 } RecentMove;
 
-enum {
-    NEW_MOVES, // that the map lacks, or that raise a mark
-    NEW_CELLS, // for the arrivals
-    NEWS_KINDS,
-};
-
 typedef struct {
-    WrapperInstance instance;
-    Buffer news[NEWS_KINDS];
+    NewsInstance base; // its news are the MapMoves that the map lacks, or that raise a mark
     RecentMove recent[RECENT_MOVES];
 } MapReader;
 
@@ -72,6 +63,10 @@ typedef struct {
     uint32_t pose[LANES_LIMIT];
 } LaneProgress;
 
+static bool is_by_map(const MapGuide *guide) {
+    return guide->mode == GUIDE_BY_MAP || guide->mode == GUIDE_WITHOUT_LEARNING;
+}
+
 static void hash_rows(const Batch *batch, const uint32_t *rows, uint32_t count, uint32_t *hashes) {
     for (uint32_t i = 0; i < count; i++) {
         const uint8_t *bytes = batch_row(batch, rows[i]);
@@ -79,6 +74,15 @@ static void hash_rows(const Batch *batch, const uint32_t *rows, uint32_t count, 
             hashes[lane] = hashes[lane] * 0x9E3779B1U + bytes[lane];
         }
     }
+}
+
+// Values that the studied route never had, such as those of another random draw, would lead off the map.
+static uint32_t usual_context(const MapGuide *guide, uint32_t context) {
+    bool is_known = false;
+    for (uint32_t i = 0; i < guide->context_count; i++) {
+        is_known |= guide->contexts[i] == context;
+    }
+    return is_known || guide->learns_contexts ? context : guide->contexts[0];
 }
 
 static void read_progress(const MapGuide *guide, const Batch *batch, LaneSet active, LaneProgress *progress) {
@@ -89,7 +93,7 @@ static void read_progress(const MapGuide *guide, const Batch *batch, LaneSet act
     uint32_t all_sum = 0;
     uint32_t all_set = 0;
     for (uint32_t i = 0; i < subgoals->count; i++) {
-        const uint32_t number = guide->mode == GUIDE_ONLY_LEARNING ? i : guide->map->order[i];
+        const uint32_t number = is_by_map(guide) ? guide->map->order[i] : i;
         const Subgoal *subgoal = &subgoals->items[number];
         const LaneSet passed = subgoal_passed(subgoal, batch) & active;
         const uint32_t salt = (uint32_t)random_mix(number + 1);
@@ -118,6 +122,9 @@ static void read_progress(const MapGuide *guide, const Batch *batch, LaneSet act
         progress->set[lane] += all_set;
     }
     hash_rows(batch, subgoals->context, subgoals->context_count, progress->context);
+    FOR_EACH_LANE(lane, subgoals->context_count > 0 ? active : 0) {
+        progress->context[lane] = usual_context(guide, progress->context[lane]);
+    }
     hash_rows(batch, guide->pose.rows, guide->pose.count, progress->pose);
 }
 
@@ -171,6 +178,10 @@ static uint32_t mark_of(uint32_t passed, uint32_t depth) {
     return passed << DEPTH_BITS | ((1U << DEPTH_BITS) - 1 - depth);
 }
 
+static uint32_t depth_of_mark(uint32_t mark) {
+    return ~mark & ((1U << DEPTH_BITS) - 1);
+}
+
 static const RecentMove *look_up(MapReader *reader, const MapGuide *guide, const MapMove *move,
                                  uint32_t in_order) {
     const DistanceMap *map = guide->map;
@@ -180,42 +191,49 @@ static const RecentMove *look_up(MapReader *reader, const MapGuide *guide, const
         return recent;
     }
     *recent = (RecentMove){key, {FAR, FAR}, NO_CELL};
-    if (guide->mode != GUIDE_ONLY_LEARNING) {
+    if (is_by_map(guide)) {
         recent->cell = map_cell(map, LAYER_POSITION, move->to[LAYER_POSITION]);
         recent->distances[LAYER_POSITION] = map_distance(map, LAYER_POSITION, recent->cell, in_order);
         recent->distances[LAYER_SPEED] =
             map_distance(map, LAYER_SPEED, map_cell(map, LAYER_SPEED, move->to[LAYER_SPEED]), in_order);
     }
-    if ((recent->cell != NO_CELL && map->marks[recent->cell] < move->mark) ||
+    if ((guide->mode == GUIDE_BY_MAP && recent->cell != NO_CELL && map->marks[recent->cell] < move->mark) ||
         (!guide->is_full && !seen_has(&map->moves, map_move_key(move)))) {
-        buffer_append(&reader->news[NEW_MOVES], move, sizeof *move);
+        buffer_append(&reader->base.news, move, sizeof *move);
     }
     return recent;
 }
 
 // The cost of a state that is on the map, before its subgoals count.
-static int32_t cost_on_map(const DistanceMap *map, const RecentMove *known, uint32_t mark, Heritage *child) {
+static int32_t cost_on_map(const MapGuide *guide, const RecentMove *known, uint32_t mark, Heritage *child) {
     const int32_t by_position = known->distances[LAYER_POSITION];
     const int32_t by_speed = known->distances[LAYER_SPEED];
     const int32_t loss = by_speed != FAR ? 4 * (by_speed - by_position) : child->loss + 1;
     child->loss = (uint32_t)MIN(MAX(loss, 0), MOST_LOSS) & MOST_LOSS;
     // States that stay where others were long ago give way to those that are getting somewhere.
-    const uint32_t first = map->marks[known->cell];
+    const uint32_t first = guide->map->marks[known->cell];
     const int32_t lateness = first >> DEPTH_BITS == mark >> DEPTH_BITS ? (int32_t)(first - mark) : 0;
-    return FRAME_POINTS * by_position + LOSS_POINTS * child->loss +
-           LATE_POINTS * MAX(lateness - GRACE_FRAMES, 0);
+    return FRAME_POINTS * by_position + guide->style.caution * child->loss + FRAME_POINTS * MAX(lateness, 0);
+}
+
+static int32_t cost_of_fuel(const MapGuide *guide, const Batch *batch, uint32_t lane, uint32_t frames_left) {
+    const uint64_t lasts =
+        (uint64_t)batch_row(batch, guide->fuel.row)[lane] * guide->fuel.frames / FUEL_SCALE;
+    return guide->fuel.frames > 0 && frames_left > lasts ? SHORTAGE_POINTS * (int32_t)(frames_left - lasts)
+                                                         : 0;
 }
 
 static int32_t cost_of_move(MapReader *reader, const Evaluation *evaluation, const LaneProgress *progress,
                             uint32_t lane, Heritage *child) {
-    const MapGuide *guide = (const MapGuide *)reader->instance.wrapper;
+    const MapGuide *guide = (const MapGuide *)reader->base.instance.wrapper;
     const Heritage parent = {.word = evaluation->carried[lane]};
     const int32_t parent_cost = -evaluation->parents.score[lane];
     const int32_t newly_passed = (child->passed - parent.passed) & 7;
     if (parent.phase == PHASE_ENDING) {
         return parent_cost - FRAME_POINTS;
     }
-    MapMove move = {.mark = mark_of(progress->in_order[lane], evaluation->depth)};
+    MapMove move = {
+        .mark = mark_of(child->phase == PHASE_LOADING ? 0 : progress->in_order[lane], evaluation->depth)};
     find_cells(guide, evaluation->parents.x[lane], evaluation->parents.y[lane], parent, move.from);
     find_cells(guide, evaluation->x[lane], evaluation->y[lane], *child, move.to);
     if (parent.phase == PHASE_PLAYING && newly_passed == 1) {
@@ -227,16 +245,17 @@ static int32_t cost_of_move(MapReader *reader, const Evaluation *evaluation, con
     if (child->phase != PHASE_PLAYING) {
         return child->phase == PHASE_LOADING ? LOADING_POINTS : ENDING_POINTS;
     }
-    if (guide->mode == GUIDE_BY_NOVELTY) {
-        const uint64_t cell = random_mix(move.to[LAYER_POSITION] + progress->set[lane]) | 1;
-        const uint32_t lateness =
-            arrivals_lateness(&guide->arrivals, cell, evaluation->depth, &reader->news[NEW_CELLS]);
-        return FRAME_POINTS * ((int32_t)lateness - SUBGOAL_FRAMES * progress->passed[lane]);
-    }
+    const uint32_t frames = known->distances[LAYER_POSITION];
     // Off the map, a state is taken to have made no headway.
-    return known->distances[LAYER_POSITION] == FAR
-               ? parent_cost - SUBGOAL_POINTS * newly_passed
-               : cost_on_map(guide->map, known, move.mark, child) - SUBGOAL_POINTS * progress->passed[lane];
+    if (frames == FAR) {
+        return parent_cost - SUBGOAL_POINTS * newly_passed;
+    }
+    const int32_t cost = cost_on_map(guide, known, move.mark, child) -
+                         SUBGOAL_POINTS * progress->passed[lane] +
+                         cost_of_fuel(guide, &evaluation->machine->batch, lane, frames);
+    const int32_t surprise = cost - (parent_cost - FRAME_POINTS - SUBGOAL_POINTS * newly_passed);
+    return (cost - MAX(MIN(surprise, MOST_SMOOTHED), -MOST_SMOOTHED) * guide->style.smoothing / 4) &
+           -guide->style.grain;
 }
 
 static void amend(WrapperInstance *instance, Evaluation *evaluation) {
@@ -252,25 +271,21 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
                                  : LOADING_POINTS;
         evaluation->carried[lane] = child.word;
         if (guide->mode != GUIDE_BY_HINT) {
-            evaluation->score[lane] = -cost;
-            evaluation->zone[lane] = (int32_t)(child.context + progress.set[lane]);
+            const int32_t count = child.phase == PHASE_LOADING ? 0 : progress.passed[lane];
+            evaluation->score[lane] = guide->mode == GUIDE_BY_COUNT ? count : -cost;
+            evaluation->zone[lane] = (int32_t)((child.context + progress.set[lane]) & (INT32_MAX >> 1));
         }
-    }
-}
-
-static void release_reader(WrapperInstance *instance) {
-    for (uint32_t kind = 0; kind < NEWS_KINDS; kind++) {
-        buffer_free(&((MapReader *)instance)->news[kind]);
     }
 }
 
 void map_guide_open(MapGuide *guide, DistanceMap *map, const Subgoals *subgoals, const RouteTrace *route,
                     uint64_t map_limit) {
     *guide =
-        (MapGuide){.wrapper = {.instance_size = sizeof(MapReader), .amend = amend, .release = release_reader},
+        (MapGuide){.wrapper = {.instance_size = sizeof(MapReader), .amend = amend, .release = news_release},
                    .subgoals = subgoals,
                    .map = map,
-                   .map_limit = map_limit};
+                   .map_limit = map_limit,
+                   .learns_contexts = true};
     Speeds speeds = {0};
     for (const TracePoint *point = route->points; point < route->points + route->frames; point++) {
         speeds_note(&speeds, 0, (uint32_t)point[1].x - (uint32_t)point->x);
@@ -291,6 +306,9 @@ Evaluator map_guide_evaluator(MapGuide *guide, const Evaluator *inner, GuideMode
     guide->wrapper.inner = inner;
     guide->mode = mode;
     guide->is_full = is_full(guide);
+    if (mode == GUIDE_BY_MAP) {
+        memset(guide->passed_at, 0xFF, sizeof guide->passed_at);
+    }
     Evaluator evaluator = evaluator_wrap(&guide->wrapper);
     evaluator.has_position = evaluator.reads_parents = true;
     // A state that comes back later may be the one that the map leads on from.
@@ -305,6 +323,8 @@ static bool add_moves(MapGuide *guide, const Buffer *moves, Error *error) {
             return false;
         }
         if (guide->mode == GUIDE_BY_MAP) {
+            uint32_t *passed_at = &guide->passed_at[move->mark >> DEPTH_BITS];
+            *passed_at = MIN(*passed_at, depth_of_mark(move->mark));
             distance_map_mark(guide->map, move);
         }
     }
@@ -312,36 +332,20 @@ static bool add_moves(MapGuide *guide, const Buffer *moves, Error *error) {
     return true;
 }
 
-// Moves the news of all workers and ranks to the first worker.
-static bool gather_news(const Worker *workers, uint32_t count, Cluster *cluster, uint32_t kind,
-                        Error *error) {
-    Buffer *all = &((MapReader *)workers->instance)->news[kind];
-    for (const Worker *worker = workers + 1; worker < workers + count; worker++) {
-        Buffer *news = &((MapReader *)worker->instance)->news[kind];
-        buffer_append(all, news->data, news->size);
-        all->failed |= news->failed;
-        buffer_truncate(news, 0);
-    }
-    return buffer_ok(all, error) && cluster_gather(cluster, all, error);
-}
-
 bool map_guide_collect(MapGuide *guide, const Worker *workers, uint32_t count, Cluster *cluster,
-                       uint32_t depth, Error *error) {
-    Buffer *news = ((MapReader *)workers->instance)->news;
-    const bool collected =
-        gather_news(workers, count, cluster, NEW_MOVES, error) && add_moves(guide, &news[NEW_MOVES], error) &&
-        (guide->mode != GUIDE_BY_NOVELTY ||
-         (gather_news(workers, count, cluster, NEW_CELLS, error) &&
-          arrivals_add(&guide->arrivals, &news[NEW_CELLS], depth, guide->map_limit / ARRIVALS_SHARE, error)));
-    buffer_truncate(&news[NEW_MOVES], 0);
-    buffer_truncate(&news[NEW_CELLS], 0);
-    return collected;
+                       Error *error) {
+    Buffer *moves = news_gather(&guide->wrapper, workers, count, cluster, error);
+    if (!moves || !add_moves(guide, moves, error)) {
+        return false;
+    }
+    buffer_truncate(moves, 0);
+    return true;
 }
 
 // Where several subgoals fall in one frame, amend() cannot name them.
 static void add_triggers(MapReader *reader, const Evaluation *evaluation, Heritage parent, uint8_t *listed,
                          uint8_t **order) {
-    const MapGuide *guide = (const MapGuide *)reader->instance.wrapper;
+    const MapGuide *guide = (const MapGuide *)reader->base.instance.wrapper;
     MapMove move = {0};
     find_cells(guide, evaluation->parents.x[0], evaluation->parents.y[0], parent, move.from);
     find_cells(guide, evaluation->x[0], evaluation->y[0], (Heritage){.word = evaluation->carried[0]},
@@ -351,12 +355,26 @@ static void add_triggers(MapReader *reader, const Evaluation *evaluation, Herita
             listed[i] = true;
             *(*order)++ = (uint8_t)i;
             move.trigger = guide->subgoals->items[i].trigger;
-            buffer_append(&reader->news[NEW_MOVES], &move, sizeof move);
+            buffer_append(&reader->base.news, &move, sizeof move);
         }
     }
     if (evaluation->goal) {
         move.trigger = TRIGGER_GOAL;
-        buffer_append(&reader->news[NEW_MOVES], &move, sizeof move);
+        buffer_append(&reader->base.news, &move, sizeof move);
+    }
+}
+
+static void note_context(MapGuide *guide, const Evaluation *evaluation) {
+    const Subgoals *subgoals = guide->subgoals;
+    uint32_t contexts[LANES_LIMIT] = {0};
+    hash_rows(&evaluation->machine->batch, subgoals->context, subgoals->context_count, contexts);
+    bool is_new = guide->learns_contexts && evaluation->depth > subgoals->first_control &&
+                  guide->context_count < COUNT_OF(guide->contexts);
+    for (uint32_t i = 0; i < guide->context_count; i++) {
+        is_new &= guide->contexts[i] != contexts[0];
+    }
+    if (is_new) {
+        guide->contexts[guide->context_count++] = contexts[0];
     }
 }
 
@@ -377,6 +395,7 @@ bool map_guide_add_route(MapGuide *guide, Tracer *tracer, const Route *route, ui
         evaluation.parents.x[0] = evaluation.x[0];
         evaluation.parents.y[0] = evaluation.y[0];
         added = greenzone_step(greenzone, route->inputs[evaluation.depth++], &evaluation, error);
+        note_context(guide, &evaluation);
         add_triggers(greenzone->worker.instance, &evaluation, parent, listed, &order);
     }
     for (uint32_t i = 0; i < guide->subgoals->count; i++) {
@@ -384,7 +403,8 @@ bool map_guide_add_route(MapGuide *guide, Tracer *tracer, const Route *route, ui
             *order++ = (uint8_t)i;
         }
     }
+    guide->learns_contexts = false;
     tracer->run->result->steps += route->frames;
-    added = added && map_guide_collect(guide, &greenzone->worker, 1, &(Cluster){.ranks = 1}, 0, error);
+    added = added && map_guide_collect(guide, &greenzone->worker, 1, &(Cluster){.ranks = 1}, error);
     return worker_bind(&greenzone->worker, &tracer->problem->evaluator, NULL, error) && added;
 }

@@ -5,7 +5,14 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum { TRIES_AN_ITEM = 2000, MOST_TRIES = 150000, UNKNOWN_GAP = 2000, TURNING_FRAMES = 8 };
+enum {
+    TRIES_AN_ITEM = 2000,
+    MOST_TRIES = 150000,
+    UNKNOWN_GAP = 2000,
+    TURNING_FRAMES = 8,
+    SLOW_FRAMES = 12,
+    STUCK_FRAMES = 200
+};
 
 static size_t table_size(const Subgoals *subgoals) {
     return ((size_t)subgoals->count + 1) * (subgoals->count + 1);
@@ -34,6 +41,40 @@ uint16_t *order_gaps(DistanceMap *map, const Subgoals *subgoals, const uint64_t 
         gaps[i] = (uint16_t)MIN(gaps[i] + MIN(gaps[size + i], gaps[i] * 2 + TURNING_FRAMES), FAR);
     }
     return gaps;
+}
+
+void slow_legs_apply(const SlowLegs *legs, const Subgoals *subgoals, uint16_t *gaps) {
+    for (uint32_t from = 0; from <= subgoals->count; from++) {
+        for (uint32_t to = 0; to <= subgoals->count; to++, gaps++) {
+            *gaps = MAX(*gaps, (uint16_t)(LAYERS * legs->frames[from][to]));
+        }
+    }
+}
+
+void slow_legs_note(SlowLegs *legs, const Subgoals *subgoals, const uint8_t *order, const uint32_t *passed_at,
+                    uint16_t *gaps) {
+    const uint32_t count = subgoals->count;
+    // Subgoals that were taken on the way are passed together with the one before them.
+    uint32_t depths[SUBGOAL_LIMIT + 1] = {0};
+    for (uint32_t passed = count + 1; passed-- > 0;) {
+        depths[passed] = passed < count ? MIN(passed_at[passed], depths[passed + 1]) : passed_at[passed];
+    }
+    for (uint32_t i = 0, from = count; i < count && depths[i] != UINT32_MAX; from = order[i++]) {
+        const uint32_t expected = MIN(gaps[from * (count + 1) + order[i]], UNKNOWN_GAP) / LAYERS;
+        const uint32_t taken = MIN(depths[i + 1] - depths[i], expected + STUCK_FRAMES);
+        if (taken > expected + SLOW_FRAMES) {
+            legs->frames[from][order[i]] = (uint16_t)taken;
+        }
+    }
+    slow_legs_apply(legs, subgoals, gaps);
+}
+
+void slow_legs_fade(SlowLegs *legs) {
+    for (uint32_t from = 0; from <= SUBGOAL_LIMIT; from++) {
+        for (uint32_t to = 0; to <= SUBGOAL_LIMIT; to++) {
+            legs->frames[from][to] -= legs->frames[from][to] / 4;
+        }
+    }
 }
 
 static uint32_t order_cost(const Subgoals *subgoals, const uint16_t *gaps, const uint8_t *order) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "search/auto/novelty_guide.h"
 #include "search/auto/order.h"
 #include "search/auto/solver.h"
 
@@ -16,6 +17,12 @@ enum {
     REST_GROWTH = 8,         // of the width, before such a guide that fell behind is tried again
     ORDER_TRIES = 4,
     TRIAL_SLACK = 8, // a pass without the best route may run longer than it by one frame in this many
+};
+
+static const GuideStyle styles[] = {
+    {.caution = 2, .smoothing = 2, .grain = 1},
+    {.caution = 2, .smoothing = 0, .grain = 16},
+    {.caution = 3, .smoothing = 2, .grain = 8},
 };
 
 typedef struct {
@@ -37,11 +44,36 @@ static uint32_t widest(const Solver *solver) {
                : (uint32_t)MAX(auto_scale_steps(solver->run, search_default_width(options)), 1);
 }
 
-static bool collect_moves(void *context, uint32_t depth, Error *error) {
-    Solver *solver = context;
-    const SearchOptions *options = solver->run->options;
-    return map_guide_collect(&solver->guide, options->pool->workers, options->pool->count, options->cluster,
-                             depth, error);
+typedef struct {
+    Solver *solver;
+    Evaluator by_map;
+    NoveltyGuide novelty; // it wraps `by_map` in a pass by count
+} PassGuides;
+
+static bool collect_news(void *context, uint32_t depth, Error *error) {
+    PassGuides *guides = context;
+    MapGuide *guide = &guides->solver->guide;
+    const SearchOptions *options = guides->solver->run->options;
+    return map_guide_collect(guide, options->pool->workers, options->pool->count, options->cluster, error) &&
+           (guide->mode != GUIDE_BY_COUNT ||
+            novelty_guide_collect(&guides->novelty, options->pool, options->cluster, depth, error));
+}
+
+static bool open_guides(PassGuides *guides, PassRequest request, Evaluator *evaluator, Error *error) {
+    Solver *solver = guides->solver;
+    const Subgoals *subgoals = &solver->subgoals;
+    *evaluator = guides->by_map =
+        map_guide_evaluator(&solver->guide, &request.problem->evaluator, request.mode);
+    switch (request.mode) {
+    case GUIDE_BY_HINT:
+        return true;
+    case GUIDE_BY_COUNT:
+        *evaluator = novelty_guide_open(&guides->novelty, &guides->by_map, solver->guide.shifts,
+                                        auto_map_memory(solver->run));
+        return true;
+    default:
+        return distance_map_measure(&solver->map, subgoals, request.order, error);
+    }
 }
 
 // The caller frees the outcome's route either way.
@@ -50,11 +82,9 @@ static bool run_pass(Solver *solver, PassRequest request, BeamOutcome *outcome, 
     if (auto_is_past(solver->run, request.deadline)) {
         return true;
     }
-    if (!distance_map_measure(&solver->map, &solver->subgoals, request.order, error)) {
-        return false;
-    }
     SearchProblem problem = *request.problem;
-    problem.evaluator = map_guide_evaluator(&solver->guide, &request.problem->evaluator, request.mode);
+    PassGuides guides = {.solver = solver};
+    solver->guide.style = styles[solver->plan.rounds % COUNT_OF(styles)];
     problem.strategy = SEARCH_BEAM;
     problem.roles = solver->roles;
     problem.width = request.width;
@@ -65,9 +95,10 @@ static bool run_pass(Solver *solver, PassRequest request, BeamOutcome *outcome, 
     problem.reference_frames = request.keeps_best ? solver->best.frames : 0;
     solver->run->progress.pass = ++solver->run->result->passes;
     const BeamLimits limits = {
-        .deadline = request.deadline, .between_frames = collect_moves, .context = solver};
-    const bool ran = auto_run_beam(solver->run, &problem, limits, outcome, error);
-    arrivals_free(&solver->guide.arrivals);
+        .deadline = request.deadline, .between_frames = collect_news, .context = &guides};
+    const bool ran = open_guides(&guides, request, &problem.evaluator, error) &&
+                     auto_run_beam(solver->run, &problem, limits, outcome, error);
+    novelty_guide_close(&guides.novelty);
     return ran;
 }
 
@@ -98,7 +129,7 @@ static bool is_among(uint8_t (*orders)[SUBGOAL_LIMIT], uint32_t count, const uin
 
 static bool try_orders(Solver *solver, double deadline, Error *error) {
     const Subgoals *subgoals = &solver->subgoals;
-    const PassPlan *plan = &solver->plan;
+    PassPlan *plan = &solver->plan;
     if (!order_can_vary(subgoals) || auto_is_past(solver->run, deadline)) {
         return true;
     }
@@ -107,6 +138,9 @@ static bool try_orders(Solver *solver, double deadline, Error *error) {
     uint32_t count = 1;
     memcpy(tried[0], solver->order, subgoals->count);
     bool ran = gaps != NULL;
+    if (ran) {
+        slow_legs_apply(&plan->slow_legs, subgoals, gaps);
+    }
     for (uint32_t i = 0; ran && i < ORDER_TRIES; i++) {
         uint8_t *order = memcpy(tried[count], solver->order, subgoals->count);
         ran = order_improve(subgoals, gaps, i > 0 ? plan->rounds * ORDER_TRIES + i : 0, order, error);
@@ -116,14 +150,14 @@ static bool try_orders(Solver *solver, double deadline, Error *error) {
             count++;
             ran = improve_by(solver, (PassRequest){.order = order, .width = width, .deadline = deadline},
                              &frames, error);
+            slow_legs_note(&plan->slow_legs, subgoals, order, solver->guide.passed_at, gaps);
         }
     }
     free(gaps);
     return ran;
 }
 
-// Another guide gets a pass at each width for as long as it keeps up with the map, and now and then after
-// that.
+// Another guide gets a pass at each width for as long as it beats the map, and now and then after that.
 static bool try_guide(Solver *solver, GuideMode mode, uint32_t *next_width, double deadline, Error *error) {
     const uint32_t least = MIN((uint32_t)auto_scale_steps(solver->run, LEAST_GUIDE_WIDTH), widest(solver));
     const uint32_t width = MAX(solver->plan.width, least);
@@ -134,8 +168,10 @@ static bool try_guide(Solver *solver, GuideMode mode, uint32_t *next_width, doub
     const PassRequest request = {.order = solver->order, .width = width, .mode = mode, .deadline = deadline};
     uint32_t frames = 0;
     const bool ran = improve_by(solver, request, &frames, error);
-    *next_width =
-        (uint32_t)MIN((uint64_t)width * (frames > before + before / GOOD_GAIN ? REST_GROWTH : 2), UINT32_MAX);
+    const uint32_t growth = frames < before                         ? 2
+                            : frames <= before + before / GOOD_GAIN ? REST_GROWTH / 2
+                                                                    : REST_GROWTH;
+    *next_width = (uint32_t)MIN((uint64_t)width * growth, UINT32_MAX);
     return ran;
 }
 
@@ -157,7 +193,7 @@ bool solver_run_round(Solver *solver, double deadline, Error *error) {
     const PassRequest request = {
         .order = solver->order, .width = plan->width, .keeps_best = true, .deadline = deadline};
     uint32_t frames = 0;
-    if (!try_guide(solver, GUIDE_BY_NOVELTY, &plan->novelty_width, deadline, error) ||
+    if (!try_guide(solver, GUIDE_BY_COUNT, &plan->novelty_width, deadline, error) ||
         !improve_by(solver, request, &frames, error) ||
         (solver->problem->evaluator.has_score &&
          !try_guide(solver, GUIDE_BY_HINT, &plan->hint_width, deadline, error)) ||
@@ -170,6 +206,8 @@ bool solver_run_round(Solver *solver, double deadline, Error *error) {
     if ((uint64_t)gain * GOOD_GAIN < before && !auto_is_past(solver->run, deadline)) {
         // The last step up ends exactly at the limit.
         plan->width = plan->width < widest(solver) ? MIN(plan->width * 2, widest(solver)) : plan->width + 1;
+        slow_legs_fade(&plan->slow_legs);
+        return solver_review(solver, error);
     }
     return true;
 }

@@ -15,6 +15,13 @@ enum {
     FRAMES_A_WRAP = 32,      // likewise, if it sometimes goes back
     FRAMES_A_REVERSAL = 200, // of a flag that goes back and forth
     MOST_REVERTING = 8,
+    MOST_CLOCKS = 2,
+    LEAST_FOCUS_STEPS = 5,
+    NO_FOCUS = UINT32_MAX,
+    GATES_A_WAY = 24,  // that are tried
+    GATE_FRAMES = 480, // that the goal may take after the last step of a count
+    LOW_VALUES = 3,    // that are tried for a count that falls
+
     LARGEST_STEP = 4,
     BYTES_OF_A_LOAD = 16, // that change seldom, and in one frame
     FEW_BYTES = 6,        // then each set of flags has cells of its own
@@ -28,6 +35,8 @@ struct ByteEvidence {
     uint32_t loads; // changes along with many other bytes
     uint16_t most;  // changes on one way
     uint8_t before; // its first change
+    int8_t gate;    // the direction in which it leads to the goal, if it does
+    bool is_tried;  // as a gate
 };
 
 void progress_bytes_free(ProgressBytes *progress) {
@@ -65,6 +74,48 @@ static bool note_play(ProgressBytes *progress, const Tracer *tracer, const Route
     return true;
 }
 
+// Sets a count to other values just before its last step on the way, as if it had nearly run through.
+static bool try_gate(ByteEvidence *evidence, Tracer *tracer, const RouteTrace *trace, const ByteChange *step,
+                     Error *error) {
+    const int8_t direction = step->after > step->before ? 1 : -1;
+    const uint32_t count =
+        direction > 0 ? MIN(LANES_LIMIT, UINT8_MAX - (uint32_t)step->before) : MIN(LOW_VALUES, step->before);
+    Variation pokes[LANES_LIMIT];
+    for (uint32_t i = 0; i < count; i++) {
+        pokes[i] = (Variation){
+            .pokes = true, .row = step->row, .value = (uint8_t)(direction > 0 ? step->before + 1 + i : i)};
+    }
+    RouteTrace until_step = *trace; // the pad is let go from there
+    until_step.frames = step->frame;
+    evidence->is_tried = true;
+    const bool played =
+        variations_play(tracer, &until_step, (VariationSpan){.from = step->frame - 1, .frames = GATE_FRAMES},
+                        pokes, count, error);
+    for (uint32_t i = 0; i < count; i++) {
+        evidence->gate = (int8_t)(pokes[i].goal_at > 0 ? direction : evidence->gate);
+    }
+    return played;
+}
+
+static bool try_gates(ProgressBytes *progress, Tracer *tracer, const RouteTrace *trace, Error *error) {
+    uint32_t tried = 0;
+    FOR_EACH_CHANGED_ROW(first, trace) {
+        ByteEvidence *evidence = &progress->evidence[first->row];
+        const uint32_t count = trace->counts[first->row];
+        bool is_count =
+            tracer->problem->roles[first->row] == ROLE_MEMORY && count * FRAMES_A_STEP <= trace->frames;
+        for (const ByteChange *change = first; change < first + count; change++) {
+            is_count &= abs(change->after - change->before) <= LARGEST_STEP &&
+                        (change->after > change->before) == (first->after > first->before);
+        }
+        if (is_count && !evidence->is_tried && !trace->reaches_goal && !tracer->pool->traits.slow &&
+            tried++ < GATES_A_WAY && !try_gate(evidence, tracer, trace, &first[count - 1], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Follows the way to a cell, and goes on at random. Then it follows it again, and lets go of the pad.
 static bool study_way(ProgressBytes *progress, Tracer *tracer, const Cell *cell, uint64_t seed,
                       Error *error) {
@@ -87,7 +138,8 @@ static bool study_way(ProgressBytes *progress, Tracer *tracer, const Cell *cell,
         const uint32_t end =
             trace.frames < way.frames + RANDOM_FRAMES && !trace.reaches_goal ? way.frames : trace.frames;
         studied = end == trace.frames || route_trace_play(&trace, tracer, way.inputs, end, control, error);
-        studied = studied && note_play(progress, tracer, &trace, error);
+        studied = studied && note_play(progress, tracer, &trace, error) &&
+                  try_gates(progress, tracer, &trace, error);
         progress->active_frames += end - control;
         memset(way.inputs + way.frames, 0, (SETTLING_FRAMES + IDLE_FRAMES) * sizeof(Input));
         studied = studied &&
@@ -127,8 +179,17 @@ static bool classify(const ProgressBytes *progress, uint32_t row, ProgressByte *
     const uint64_t against = MIN(evidence->rises, evidence->falls);
     const bool is_clock =
         3 * evidence->idle_changes * progress->active_frames > changes * progress->idle_frames;
-    if (changes == 0 || evidence->most > UINT8_MAX || is_clock || evidence->loads * 2 > changes) {
+    if (evidence->gate != 0 && !is_clock) {
+        *byte = (ProgressByte){.row = row, .direction = evidence->gate, .gates = true};
+        return true;
+    }
+    if (changes == 0 || evidence->most > UINT8_MAX || evidence->loads * 2 > changes) {
         return false;
+    }
+    if (is_clock) {
+        *byte = (ProgressByte){.row = row, .direction = 1, .is_clock = true};
+        return progress->takes_clocks && evidence->falls * 8 <= changes && evidence->leaps * 4 <= changes &&
+               changes * FRAMES_A_WRAP <= progress->active_frames;
     }
     *byte = (ProgressByte){.row = row, .before = evidence->before, .reverts = against * 8 > changes};
     if (byte->reverts) {
@@ -145,6 +206,24 @@ static ProgressByte named_byte(uint32_t row) {
     return (ProgressByte){.row = row, .reverts = true};
 }
 
+// With no gates known, the longest count that has only made small steps one way is the best guess at one.
+static uint32_t choose_focus(const ProgressBytes *progress, const ProgressByte *bytes, uint32_t count) {
+    uint32_t focus = NO_FOCUS;
+    uint32_t longest = LEAST_FOCUS_STEPS - 1;
+    for (const ProgressByte *byte = bytes; byte < bytes + count && progress->focuses; byte++) {
+        const ByteEvidence *evidence = &progress->evidence[byte->row];
+        if (byte->gates) {
+            return NO_FOCUS;
+        }
+        if (byte->direction != 0 && evidence->leaps == 0 && MIN(evidence->rises, evidence->falls) == 0 &&
+            evidence->most > longest) {
+            longest = evidence->most;
+            focus = byte->row;
+        }
+    }
+    return focus;
+}
+
 bool progress_bytes_study(ProgressBytes *progress, Tracer *tracer, const CellArchive *archive, uint64_t seed,
                           bool *changed, Error *error) {
     const uint32_t size = tracer->pool->state_size;
@@ -154,19 +233,25 @@ bool progress_bytes_study(ProgressBytes *progress, Tracer *tracer, const CellArc
         progress->evidence && study_ways(progress, tracer, archive, &(Random){random_mix(seed)}, error);
     uint32_t count = 0;
     uint32_t reverting = 0;
-    *changed = false;
+    uint32_t clocks = 0;
+    *changed = progress->has_gates = false;
     for (uint32_t row = 0; studied && row < size && count < PROGRESS_BYTE_LIMIT; row++) {
         ProgressByte byte;
         const bool is_found = tracer->problem->roles[row] == ROLE_MEMORY && classify(progress, row, &byte) &&
-                              (!byte.reverts || reverting++ < MOST_REVERTING);
+                              (!byte.reverts || reverting++ < MOST_REVERTING) &&
+                              (!byte.is_clock || clocks++ < MOST_CLOCKS);
         if (is_found || (tracer->problem->progress && tracer->problem->progress[row])) {
             byte = is_found ? byte : named_byte(row);
             const ProgressByte *old = &progress->bytes[count];
             *changed |= count >= progress->count || old->row != row || old->direction != byte.direction ||
-                        old->reverts != byte.reverts;
+                        old->reverts != byte.reverts || old->gates != byte.gates;
+            progress->has_gates |= byte.gates;
             progress->bytes[count++] = byte;
         }
     }
+    const uint32_t focus = choose_focus(progress, progress->bytes, count);
+    *changed |= focus != progress->focus;
+    progress->focus = focus;
     *changed |= count != progress->count;
     progress->count = count;
     return studied;
@@ -182,13 +267,15 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
         uint8_t values[LANES_LIMIT] = {0};
         memcpy(values, batch_row(batch, byte->row), batch->lanes);
         const uint32_t salt = (uint32_t)random_mix(byte->row + 1);
-        const bool is_flag = byte->direction == 0 && !byte->reverts;
+        const bool is_aside = progress->focus != NO_FOCUS && byte->row != progress->focus && !byte->reverts;
+        const int32_t weight = progress->has_gates ? byte->gates : !is_aside;
+        const bool is_flag = is_aside || (byte->direction == 0 && !byte->reverts);
         for (uint32_t lane = 0; is_flag && lane < LANES_LIMIT; lane++) {
-            measure[lane] += values[lane] != byte->before;
+            measure[lane] += weight * (values[lane] != byte->before);
             flags[lane] += values[lane] * salt;
         }
         for (uint32_t lane = 0; !is_flag && lane < LANES_LIMIT; lane++) {
-            measure[lane] += values[lane] * byte->direction;
+            measure[lane] += weight * values[lane] * byte->direction;
             counts[lane] += values[lane] * salt;
         }
     }
@@ -200,12 +287,14 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
         evaluation->carried[lane] =
             (CellNotes){{evaluation->score[lane], (uint16_t)kind, (uint16_t)random_mix(zone)}}.word;
         evaluation->score[lane] = measure[lane];
-        evaluation->zone[lane] = (int32_t)(uint32_t)random_mix(kind + ((uint64_t)zone << 32 | variant));
+        evaluation->zone[lane] =
+            (int32_t)(random_mix(kind + ((uint64_t)zone << 32 | variant)) & (INT32_MAX >> 1));
     }
 }
 
 Evaluator progress_bytes_open(ProgressBytes *progress, const SearchProblem *problem, uint32_t state_size) {
-    *progress = (ProgressBytes){.wrapper = {.inner = &problem->evaluator, .amend = amend}};
+    *progress = (ProgressBytes){
+        .wrapper = {.inner = &problem->evaluator, .amend = amend}, .focuses = true, .focus = NO_FOCUS};
     for (uint32_t row = 0; problem->progress && row < state_size && progress->count < PROGRESS_BYTE_LIMIT;
          row++) {
         if (problem->progress[row]) {

@@ -14,6 +14,8 @@ typedef struct {
     int8_t direction; // of a count; 0 for a flag
     uint8_t before;   // the value of a flag that is not raised
     bool reverts;     // it may go back, so it only tells cells apart
+    bool gates;       // the goal comes when this count has run through
+    bool is_clock;    // it also rises while nothing is pressed
 } ProgressByte;
 
 typedef struct ByteEvidence ByteEvidence;
@@ -22,7 +24,13 @@ typedef struct {
     EvaluatorWrapper wrapper;
     ProgressByte bytes[PROGRESS_BYTE_LIMIT];
     uint32_t count;
+    bool has_gates; // then only those counts are the measure of progress
+    uint32_t focus; // the row of a count that is taken for a gate, while all others only tell cells apart
+
+    // The caller sets these.
+    bool focuses;
     bool takes_reverting;
+    bool takes_clocks; // where the game moves the player on, they show how far
     uint32_t variants; // how many sets of flags a place keeps for each count of them, less one
 
     ByteEvidence *evidence; // by row

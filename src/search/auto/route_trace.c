@@ -159,6 +159,7 @@ static bool note_outcome(const VariationJob *job, Variation *variation, const Ev
         (failed || now.x != route->x || now.y != route->y || now.zone != route->zone)) {
         variation->departs_at = evaluation->depth;
     }
+    variation->last = now;
     variation->goal_at = evaluation->goal >> lane & 1 ? evaluation->depth : 0;
     variation->path = random_mix(variation->path + ((uint64_t)(uint32_t)now.x << 32 | (uint32_t)now.y)) +
                       (uint32_t)now.zone + now.stage + 2 * failed + (variation->goal_at > 0);

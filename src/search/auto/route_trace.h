@@ -73,6 +73,7 @@ typedef struct {
     uint32_t departs_at; // the first frame after which the player is not where the route has them, or 0
     uint32_t goal_at;    // or 0
     uint64_t path;       // a hash of where the player was after each frame, and of how it ended
+    TracePoint last;
     uint64_t leftovers;  // the key of its last state, if the span settles
     uint8_t *last_state; // if not NULL, takes it
 } Variation;

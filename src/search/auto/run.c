@@ -6,7 +6,7 @@
 #include "base/system.h"
 #include "search/cluster.h"
 
-enum { SLOW_FACTOR = 64, MAP_SHARE = 3 };
+enum { SLOW_FACTOR = 64, MAP_SHARE = 2 };
 
 #define LEAST_SECONDS 1e-3 // since 0 would mean no limit
 

@@ -36,20 +36,23 @@ static const CheckpointField game_fields[] = {CHECKPOINT_FIELD(GameHeader, sweep
                                               CHECKPOINT_FIELD(GameHeader, has_level, 4),
                                               CHECKPOINT_END};
 
-static const CheckpointField level_fields[] = {CHECKPOINT_FIELD(LevelHeader, snapshot.plan.width, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.plan.barren, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.plan.rounds, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.plan.hint_width, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.plan.novelty_width, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.plan.at_limit, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.best.frames, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.cells, 8),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.edges, 16),
-                                               CHECKPOINT_FIELD(LevelHeader, snapshot.triggers, 8),
-                                               CHECKPOINT_FIELD(LevelHeader, suspects, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, studied_frames, 4),
-                                               CHECKPOINT_FIELD(LevelHeader, study, 8),
-                                               CHECKPOINT_END};
+static const CheckpointField level_fields[] = {
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.width, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.barren, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.rounds, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.hint_width, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.novelty_width, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.reviewed_frames, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.slow_legs, sizeof(SlowLegs)),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.at_limit, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.best.frames, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.cells, 8),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.edges, 16),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.triggers, 8),
+    CHECKPOINT_FIELD(LevelHeader, suspects, 4),
+    CHECKPOINT_FIELD(LevelHeader, studied_frames, 4),
+    CHECKPOINT_FIELD(LevelHeader, study, 8),
+    CHECKPOINT_END};
 
 _Static_assert(sizeof(Input) == 8 && sizeof(GraphEdge) == 8 && sizeof(MapTrigger) == 20,
                "a change to what is stored needs a new version");

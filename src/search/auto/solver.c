@@ -4,17 +4,21 @@
 
 #include "base/memory.h"
 
-enum { FIRST_WIDTH = 64, SLOW_FIRST_WIDTH = 4 };
+enum { FIRST_WIDTH = 64, SLOW_FIRST_WIDTH = 4, REVIEW_GAIN = 8 };
+
+static uint32_t first_width(const WorkerPool *pool, const SearchProblem *problem) {
+    const uint32_t usual = pool->traits.slow ? SLOW_FIRST_WIDTH : FIRST_WIDTH;
+    return problem->width > 0 ? MIN(problem->width, usual) : usual;
+}
 
 bool solver_open(Solver *solver, AutoRun *run, const SearchProblem *problem, Error *error) {
     const WorkerPool *pool = run->options->pool;
-    const uint32_t first_width = pool->traits.slow ? SLOW_FIRST_WIDTH : FIRST_WIDTH;
     *solver = (Solver){.run = run,
                        .problem = problem,
                        .end = SEARCH_STALLED,
                        .suspects = memory_new(pool->state_size, 1, error),
                        .roles = memory_new(pool->state_size, 1, error),
-                       .plan.width = problem->width > 0 ? MIN(problem->width, first_width) : first_width};
+                       .plan.width = first_width(pool, problem)};
     if (!solver->suspects || !solver->roles) {
         return false;
     }
@@ -60,13 +64,15 @@ bool solver_offer(Solver *solver, const Input *inputs, uint32_t frames, Error *e
     return taken;
 }
 
-static void note_findings(const Solver *solver, const uint8_t *steering) {
+static void hide_twins(Solver *solver, const Steering *steering) {
     uint8_t *findings = solver->run->result->findings;
     for (uint32_t row = 0; row < solver->tracer.pool->state_size; row++) {
+        const bool marks_progress = subgoals_read(&solver->subgoals, row);
+        const bool makes_twins = !marks_progress && steering_makes_twins(steering[row]);
+        solver->roles[row] = makes_twins ? ROLE_HIDDEN : solver->problem->roles[row];
         findings[row] |=
-            (uint8_t)((subgoals_read(&solver->subgoals, row) ? BYTE_MARKS_PROGRESS : 0) |
-                      (steering[row] > 0 ? BYTE_STEERS : 0) |
-                      (solver->roles[row] != solver->problem->roles[row] ? BYTE_MAKES_TWINS : 0));
+            (uint8_t)((marks_progress ? BYTE_MARKS_PROGRESS : 0) |
+                      (steering[row].steered > 0 ? BYTE_STEERS : 0) | (makes_twins ? BYTE_MAKES_TWINS : 0));
     }
 }
 
@@ -75,9 +81,9 @@ bool solver_study(Solver *solver, Error *error) {
     const Route *best = &solver->best;
     const Subgoals *subgoals = &solver->subgoals;
     RouteTrace trace = {0};
-    uint8_t *steering = memory_new(tracer->pool->state_size, 1, error);
-    memcpy(solver->roles, solver->problem->roles, tracer->pool->state_size);
+    Steering *steering = memory_new(tracer->pool->state_size, sizeof *steering, error);
     distance_map_free(&solver->map);
+    solver->plan.reviewed_frames = best->frames;
     bool studied = steering && copy_route(&solver->studied, best->inputs, best->frames, error) &&
                    route_trace_play(&trace, tracer, best->inputs, best->frames, TRACE_NO_WATCH, error) &&
                    subgoals_find(&solver->subgoals, tracer, &trace, solver->suspects, error);
@@ -85,11 +91,35 @@ bool solver_study(Solver *solver, Error *error) {
         map_guide_open(&solver->guide, &solver->map, subgoals, &trace, auto_map_memory(solver->run));
         // On a slow machine these trials would take longer than the passes.
         studied = tracer->pool->traits.slow ||
-                  (twins_hide(tracer, &trace, subgoals, solver->roles, steering, error) &&
+                  (fuel_find(&solver->guide.fuel, tracer, &trace, subgoals, error) &&
+                   steering_find(steering, tracer, &trace, subgoals, solver->guide.shifts, error) &&
                    pose_choose(&solver->guide.pose, tracer, &trace, subgoals, steering, error));
-        note_findings(solver, steering);
+        hide_twins(solver, steering);
     }
     route_trace_free(&trace);
     free(steering);
     return studied && map_guide_add_route(&solver->guide, tracer, best, solver->order, error);
+}
+
+// A route that wanders does things that the goal does not need, and hides those that it does.
+bool solver_review(Solver *solver, Error *error) {
+    PassPlan *plan = &solver->plan;
+    const Route *best = &solver->best;
+    if (best->frames + best->frames / REVIEW_GAIN > plan->reviewed_frames) {
+        return true;
+    }
+    RouteTrace trace = {0};
+    Subgoals subgoals;
+    plan->reviewed_frames = best->frames;
+    const bool found =
+        route_trace_play(&trace, &solver->tracer, best->inputs, best->frames, TRACE_NO_WATCH, error) &&
+        subgoals_find(&subgoals, &solver->tracer, &trace, solver->suspects, error);
+    route_trace_free(&trace);
+    if (!found || subgoals_equal(&subgoals, &solver->subgoals)) {
+        return found;
+    }
+    *plan = (PassPlan){.width = first_width(solver->tracer.pool, solver->problem),
+                       .rounds = plan->rounds,
+                       .hint_width = plan->hint_width};
+    return solver_study(solver, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "search/auto/map_guide.h"
+#include "search/auto/order.h"
 #include "search/auto/run.h"
 
 // Where the passes stand. Checkpoints hold it.
@@ -12,7 +13,9 @@ typedef struct {
     uint32_t rounds;     // each is a pass by the map, and some by other orders or by the user's score
     uint32_t hint_width; // at which the user's score gets its next pass
     uint32_t novelty_width;
-    uint32_t at_limit; // the width can grow no more
+    uint32_t reviewed_frames; // of the last route whose subgoals were looked for
+    uint32_t at_limit;        // the width can grow no more
+    SlowLegs slow_legs;
 } PassPlan;
 
 // It points into itself, so it must not be moved.
@@ -44,6 +47,9 @@ void solver_close(Solver *solver);
 bool solver_offer(Solver *solver, const Input *inputs, uint32_t frames, Error *error);
 // Learns from the best route what the passes need. The map starts empty.
 bool solver_study(Solver *solver, Error *error);
+
+// Studies the best route anew if it is much shorter than the last, and has other subgoals.
+bool solver_review(Solver *solver, Error *error);
 
 // first_route.c
 // Sets `end`.

@@ -9,6 +9,7 @@ enum {
     FRAMES_A_FLAG_CHANGE = 60, // a byte that goes back and forth faster than this is no flag
     MOST_TRIED = 1024,
     REGION_ROWS = 2048,
+    NEAR_ROWS = 32,
 };
 
 typedef enum { BYTE_IDLE, BYTE_MATTERS, BYTE_GATES } FreezeOutcome;
@@ -150,7 +151,10 @@ static bool may_be_item(const SubgoalFinder *finder, const ByteHistory *history,
     bool in_step = history != count && history->bit_flags && !history->taken &&
                    history->changes->row - sprites->row >= sprites->count * sprites->size;
     for (uint32_t i = 0; in_step && i < history->count; i++) {
-        in_step = step_at(count, history->changes[i].frame) >= 0;
+        const uint32_t frame = history->changes[i].frame;
+        const int32_t step = step_at(count, frame);
+        // What comes with the goal, such as the next level's number, is no flag of an item before it.
+        in_step = step >= 0 && (frame < finder->trace.frames || frame == count->changes[step].frame);
     }
     return in_step;
 }
@@ -180,6 +184,23 @@ static uint32_t explain(SubgoalFinder *finder, const ByteHistory *count, const u
         explained[step] |= fresh[step] > 0;
     }
     return gained;
+}
+
+// Steps that come close together hide which flag goes with which, so a flag that lies among the items is one
+// too.
+static void add_neighbours(SubgoalFinder *finder, const uint8_t *candidates, uint32_t kind,
+                           uint32_t first_item) {
+    const Subgoals *subgoals = finder->subgoals;
+    const uint32_t end = subgoals->count;
+    FOR_EACH_HISTORY(history, finder) {
+        bool is_near = false;
+        for (uint32_t i = first_item; i < end; i++) {
+            is_near |= abs((int32_t)(subgoals->items[i].row - history->changes->row)) <= NEAR_ROWS;
+        }
+        if (*candidates++ && is_near && !history->taken && kind_of(history) == kind) {
+            add_items(finder, history);
+        }
+    }
 }
 
 // Looks for a flag that goes with each step of a count. If most have one, they tell which items are taken.
@@ -217,7 +238,11 @@ static bool split_count(SubgoalFinder *finder, ByteHistory *count) {
         if (most < 2 && total * 2 < count->count) {
             break; // a lone flag may be chance
         }
+        const uint32_t first_item = finder->subgoals->count;
         explain(finder, count, candidates, kind, explained, true);
+        if (most * 2 > count->count) {
+            add_neighbours(finder, candidates, kind, first_item);
+        }
     }
     free(candidates);
     if (total * 4 < count->count * 3) {
@@ -350,4 +375,16 @@ LaneSet subgoal_passed(const Subgoal *subgoal, const Batch *batch) {
         flags[lane] = (uint8_t)((flags[lane] & subgoal->mask) - subgoal->low) <= range;
     }
     return lanes_of_flags(flags);
+}
+
+bool subgoals_equal(const Subgoals *one, const Subgoals *other) {
+    bool equal = one->count == other->count && one->context_count == other->context_count &&
+                 one->ends_alone == other->ends_alone;
+    for (uint32_t i = 0; equal && i < one->count; i++) {
+        equal = subgoals_read(other, one->items[i].row);
+    }
+    for (uint32_t i = 0; equal && i < one->context_count; i++) {
+        equal = one->context[i] == other->context[i];
+    }
+    return equal;
 }

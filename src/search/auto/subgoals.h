@@ -35,4 +35,6 @@ bool subgoals_find(Subgoals *subgoals, Tracer *tracer, const RouteTrace *route, 
                    Error *error);
 
 bool subgoals_read(const Subgoals *subgoals, uint32_t row);
+// In any order.
+bool subgoals_equal(const Subgoals *one, const Subgoals *other);
 LaneSet subgoal_passed(const Subgoal *subgoal, const Batch *batch);

@@ -4,16 +4,15 @@
 
 #include "base/memory.h"
 
-enum { POINTS = 32, SIBLINGS = 16, FRAMES = 24, OFTEN = 3 };
-enum { POSE_SAMPLES = 256, MOST_VALUES = 12, MOST_POSES = 48, POSE_POINTS = 12 };
+enum { SIBLINGS = 16, FRAMES = 24, STRAY_PIXELS = 3 };
 
 typedef struct {
     Tracer *tracer;
     const RouteTrace *route;
+    const uint32_t *shifts;
     uint8_t *siblings;
     Variation *pokes;
-    uint8_t *differed; // for each row, at how many points
-    uint8_t *steering;
+    Steering *steering;
     Error *error;
 } TwinFinder;
 
@@ -53,7 +52,7 @@ static bool try_point(const TwinFinder *finder, uint32_t frame, uint64_t seed) {
              i < SIBLINGS && value == state[row] && tracer->problem->roles[row] != ROLE_HIDDEN; i++) {
             value = finder->siblings[(size_t)((i + seed) % SIBLINGS) * size + row];
         }
-        finder->differed[row] = (uint8_t)(finder->differed[row] + (value != state[row]));
+        finder->steering[row].differed = (uint8_t)(finder->steering[row].differed + (value != state[row]));
         if (value != state[row] && row - picture.first >= picture.count) {
             finder->pokes[count++] = (Variation){.inputs = script, .pokes = true, .row = row, .value = value};
         }
@@ -64,82 +63,35 @@ static bool try_point(const TwinFinder *finder, uint32_t frame, uint64_t seed) {
     }
     for (const Variation *poke = finder->pokes + 1; poke < finder->pokes + count; poke++) {
         if (poke->path != finder->pokes->path) {
-            finder->steering[poke->row]++;
+            finder->steering[poke->row].steered++;
+        }
+        const TracePoint *own = &finder->pokes->last;
+        if (llabs((int64_t)poke->last.x - own->x) >> finder->shifts[0] >= STRAY_PIXELS ||
+            llabs((int64_t)poke->last.y - own->y) >> finder->shifts[1] >= STRAY_PIXELS) {
+            finder->steering[poke->row].strayed++;
         }
     }
     return true;
 }
 
-bool twins_hide(Tracer *tracer, const RouteTrace *route, const Subgoals *subgoals, uint8_t *roles,
-                uint8_t *steering, Error *error) {
+bool steering_find(Steering *steering, Tracer *tracer, const RouteTrace *route, const Subgoals *subgoals,
+                   const uint32_t shifts[2], Error *error) {
     const uint32_t size = tracer->pool->state_size;
     const uint32_t first = subgoals->first_control + 2;
     const TwinFinder finder = {tracer,
                                route,
+                               shifts,
                                memory_new(SIBLINGS, size, error),
                                memory_new((size_t)size + 1, sizeof(Variation), error),
-                               memory_new(size, 1, error),
                                steering,
                                error};
-    bool found = finder.siblings && finder.pokes && finder.differed;
-    memset(steering, 0, size);
-    for (uint32_t point = 0; found && point < POINTS && first < subgoals->last_control; point++) {
+    bool found = finder.siblings && finder.pokes;
+    for (uint32_t point = 0; found && point < STEERING_POINTS && first < subgoals->last_control; point++) {
         found = try_point(
-            &finder, first + (uint32_t)((uint64_t)(subgoals->last_control - first) * point / POINTS), point);
-    }
-    for (uint32_t row = 0; found && row < size; row++) {
-        const bool is_twin = finder.differed[row] >= OFTEN && steering[row] == 0;
-        roles[row] = is_twin && !subgoals_read(subgoals, row) ? ROLE_HIDDEN : roles[row];
+            &finder, first + (uint32_t)((uint64_t)(subgoals->last_control - first) * point / STEERING_POINTS),
+            point);
     }
     free(finder.siblings);
     free(finder.pokes);
-    free(finder.differed);
     return found;
-}
-
-// How many different sets of values the rows take in the samples.
-static uint32_t count_poses(const uint32_t *rows, uint32_t count, const uint8_t *states, size_t size) {
-    uint64_t seen[POSE_SAMPLES];
-    uint32_t poses = 0;
-    for (const uint8_t *state = states; state < states + POSE_SAMPLES * size; state += size) {
-        uint64_t pose = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            pose = pose << 8 | state[rows[i]];
-        }
-        uint32_t at = 0;
-        while (at < poses && seen[at] != pose) {
-            at++;
-        }
-        seen[at] = pose;
-        poses += at == poses;
-    }
-    return poses;
-}
-
-bool pose_choose(Pose *pose, Tracer *tracer, const RouteTrace *route, const Subgoals *subgoals,
-                 const uint8_t *steering, Error *error) {
-    const size_t size = tracer->pool->state_size;
-    uint8_t *states = memory_new(POSE_SAMPLES, size, error);
-    const bool sampled = states && greenzone_load(&tracer->greenzone, route->inputs, route->frames, error);
-    const uint64_t span = subgoals->last_control - MIN(subgoals->first_control, subgoals->last_control);
-    for (uint32_t i = 0; sampled && i < POSE_SAMPLES; i++) {
-        greenzone_seek(&tracer->greenzone, subgoals->first_control + (uint32_t)(span * i / POSE_SAMPLES));
-        memcpy(states + i * size, greenzone_state(&tracer->greenzone), size);
-    }
-    *pose = (Pose){0};
-    uint32_t poses = 1;
-    for (uint32_t times = POINTS; sampled && times >= POSE_POINTS; times--) {
-        for (uint32_t row = 0; row < size && pose->count < POSE_LIMIT; row++) {
-            pose->rows[pose->count] = row;
-            if (steering[row] == times && !subgoals_read(subgoals, row) &&
-                count_poses(&row, 1, states, size) <= MOST_VALUES) {
-                const uint32_t more = count_poses(pose->rows, pose->count + 1, states, size);
-                const bool fits = more > poses && more <= MOST_POSES;
-                poses = fits ? more : poses;
-                pose->count += fits;
-            }
-        }
-    }
-    free(states);
-    return sampled;
 }

@@ -7,17 +7,20 @@
 
 #include "search/auto/subgoals.h"
 
-enum { POSE_LIMIT = 8 };
+enum { STEERING_POINTS = 32 };
 
-// Bytes that often steer the player and take few values, such as a heading.
+// At how many of the points a byte...
 typedef struct {
-    uint32_t rows[POSE_LIMIT];
-    uint32_t count;
-} Pose;
+    uint8_t differed;
+    uint8_t steered; // changed where the player went
+    uint8_t strayed; // by more than a fraction of a position would
+} Steering;
 
-// `roles` arrives as the problem's. Counts in `steering`, for each row, how often it was seen to steer the
-// player.
-bool twins_hide(Tracer *tracer, const RouteTrace *route, const Subgoals *subgoals, uint8_t *roles,
-                uint8_t *steering, Error *error);
-bool pose_choose(Pose *pose, Tracer *tracer, const RouteTrace *route, const Subgoals *subgoals,
-                 const uint8_t *steering, Error *error);
+// Fills one for each row. `shifts` lead from x and y to about a pixel.
+bool steering_find(Steering *steering, Tracer *tracer, const RouteTrace *route, const Subgoals *subgoals,
+                   const uint32_t shifts[2], Error *error);
+
+static inline bool steering_makes_twins(Steering steering) {
+    enum { OFTEN = 3 };
+    return steering.differed >= OFTEN && steering.steered == 0;
+}

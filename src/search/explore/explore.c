@@ -11,6 +11,7 @@
 #include "search/cluster.h"
 #include "search/explore/explore.h"
 #include "search/explore/selection.h"
+#include "search/seen.h"
 #include "search/strategies.h"
 
 enum {
@@ -206,6 +207,29 @@ bool explorer_rename(Explorer *explorer, Error *error) {
         find_best(explorer);
     }
     return renamed;
+}
+
+bool explorer_thin(Explorer *explorer, Error *error) {
+    CellArchive old = explorer->archive;
+    Seen places = {0};
+    bool thinned = true;
+    for (size_t i = old.count; thinned && i-- > 1;) {
+        const uint64_t place = cell_place(&explorer->round, old.cells[i]);
+        if (seen_has(&places, place) && i % 2 == 1) {
+            free(take(&old.cells[i]));
+        }
+        thinned = seen_add(&places, place, error);
+    }
+    seen_clear(&places);
+    explorer->archive = (CellArchive){0};
+    for (size_t i = 0; thinned && i < old.count; i++) {
+        thinned = !old.cells[i] || cells_offer(&explorer->archive, take(&old.cells[i]), error);
+    }
+    cells_free(&old);
+    if (thinned && explorer->archive.count > 0) {
+        find_best(explorer);
+    }
+    return thinned;
 }
 
 bool explorer_is_full(const Explorer *explorer) {

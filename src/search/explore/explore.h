@@ -36,5 +36,7 @@ bool explorer_keep_novel(Explorer *explorer, Error *error);
 bool explorer_round(Explorer *explorer, Error *error);
 // For when the evaluator's answers or `finer` have changed. The problem must have a position.
 bool explorer_rename(Explorer *explorer, Error *error);
+// Drops every second cell of those that are not the newest in their place.
+bool explorer_thin(Explorer *explorer, Error *error);
 // Whether another round might pass the memory limit.
 bool explorer_is_full(const Explorer *explorer);

@@ -43,7 +43,7 @@ static uint64_t key_of(const Selector *selector, const Cell *cell, Classing clas
     const uint64_t stage = (uint64_t)cell->stage << SCORE_BITS;
     switch (classing) {
     case BY_PLACE:
-        return place_hash(selector->round->shifts, cell->x, cell->y, notes.zone, 0);
+        return cell_place(selector->round, cell);
     case BY_PROGRESS:
         return stage | notes.progress;
     default:

@@ -16,6 +16,10 @@ typedef union {
     uint64_t word;
 } CellNotes;
 
+static inline uint64_t cell_place(const ExploreRound *round, const Cell *cell) {
+    return place_hash(round->shifts, cell->x, cell->y, (CellNotes){.word = cell->carried}.zone, 0);
+}
+
 // `*places` is how many the archive had at the last call. While they grow, the choice goes mostly by place.
 bool cells_select(const CellArchive *archive, const ExploreRound *round, Random *random, uint64_t *places,
                   const Cell **chosen, uint32_t count, Error *error);
