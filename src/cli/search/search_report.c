@@ -1,8 +1,10 @@
 // Gathers what a search's --report shows.
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/system.h"
 #include "cli/search/search_run.h"
 
@@ -74,9 +76,11 @@ bool search_command_report(SearchCommand *command, Report report, Error *error) 
         report.facts = facts;
         report.fact_count = notes->authors.size > 0 ? 2 : 1;
     }
+    // A caller that brings its own route brings a whole movie.
+    char *free_path = output_path(path, report.route.inputs || job->result.end == SEARCH_FOUND, error);
     Movie movie = {0};
-    bool made = true;
-    if (!report.route.inputs) {
+    bool made = free_path != NULL;
+    if (made && !report.route.inputs) {
         made = movie_copy(&movie, &job->game->movie, job->game->movie.frames, error) &&
                movie_append(&movie, route->inputs, route->frames, error);
         for (uint32_t frame = 0; made && frame < route->coast; frame++) {
@@ -93,7 +97,11 @@ bool search_command_report(SearchCommand *command, Report report, Error *error) 
     report.spec = &job->game->spec;
     report.profile = job->profile;
     report.log = &command->log;
-    made = made && buffer_ok(&ending, error) && report_write(&report, path, error);
+    made = made && buffer_ok(&ending, error) && report_write(&report, free_path, error);
+    if (made && strcmp(free_path, path) != 0) {
+        print_warning("%s is kept; the report on the unfinished route is in %s", path, free_path);
+    }
+    free(free_path);
     buffer_free(&ending);
     movie_free(&movie);
     return made;
