@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "machine/nes/buttons.h"
 #include "machine/nes/engines.h"
+#include "machine/nes/mapper.h"
 #include "machine/nes/render.h"
 #include "machine/nes_uses.h"
 
@@ -174,6 +175,19 @@ static MachineTraits traits_of(const Nes *nes) {
         .video_name = "a byte of video memory"};
 }
 
+static size_t list_areas(const Nes *nes, MemoryArea *areas) {
+    size_t count = 0;
+    areas[count++] = (MemoryArea){"RAM", 0, RAM_SIZE, ROW_RAM, 3};
+    if (nes->cart_ram_pages > 0) {
+        areas[count++] = (MemoryArea){"cartridge RAM", 0x6000, PRG_PAGE, nes->cart_ram_row, 0};
+    }
+    const OwnRam *own = &nes->mapper->own_ram;
+    if (own->shown > 0) {
+        areas[count++] = (MemoryArea){"mapper RAM", own->address, own->shown, nes->own_ram_row, 0};
+    }
+    return count;
+}
+
 static Machine *open_machine(const NesSetup *setup, const Watchpoints *watchpoints, uint32_t lanes,
                              Error *error) {
     static const MachineOps ops = {.close = close_machine,
@@ -192,14 +206,12 @@ static Machine *open_machine(const NesSetup *setup, const Watchpoints *watchpoin
         free(self);
         return NULL;
     }
-    self->areas[0] = (MemoryArea){"RAM", 0, RAM_SIZE, ROW_RAM, 3};
-    self->areas[1] = (MemoryArea){"cartridge RAM", 0x6000, PRG_PAGE, self->nes.cart_ram_row, 0};
     Machine *machine = &self->machine;
     machine->ops = &ops;
     machine->system = "NES";
     machine->button_names = nes_button_names;
     machine->areas = self->areas;
-    machine->area_count = self->nes.cart_ram_pages > 0 ? 2 : 1;
+    machine->area_count = list_areas(&self->nes, self->areas);
     MemoryArea *video = self->areas + machine->area_count;
     const uint32_t nametables_end = self->nes.chr_ram_row ? self->nes.chr_ram_row : self->nes.cart_ram_row;
     video[0] = (MemoryArea){"nametables", 0x12000, nametables_end - ROW_NAMETABLES, ROW_NAMETABLES, 0};

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/warnings.h"
 #include "machine/native/host.h"
+#include "machine/nes/mapper.h"
 #include "machine/nes/quicknes_refusal.h"
 #include "machine/nes/rom_hash.h"
 #include "movie/devices.h"
@@ -186,8 +187,19 @@ bool game_check_target(const Game *game, const MovieFormat *format, Emulator tar
                            game->rom.path, reason);
 }
 
+// FCEUX takes the flash for a saved game, and clears it when a movie starts.
+static void warn_of_flash(Game *game, const MovieFormat *format) {
+    const Mapper *mapper = mapper_choose(&(Cartridge){.mapper = game->rom.mapper}, &game->spec.nes);
+    if (format && format->emulator == EMULATOR_FCEUX && mapper && mapper->has_flash) {
+        warnings_add(&game->warnings, game->rom.path,
+                     "FCEUX 2.6.5 erases this game's flash memory when a movie starts, so it cannot play the "
+                     "result; write a .bk2 for BizHawk");
+    }
+}
+
 static bool suit_output(Game *game, const GameRequest *request, Error *error) {
     const MovieFormat *format = request->output ? movie_output_format(request->output, error) : NULL;
+    warn_of_flash(game, format);
     if (!format || request->has_emulator || movie_format_serves(format, game->movie.setup.emulator)) {
         return !format || game_check_target(game, format, game->movie.setup.emulator, error);
     }

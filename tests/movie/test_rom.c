@@ -134,7 +134,7 @@ static void takes_the_region_from_the_name_only_for_ines(void **state) {
 
 static void overrides_correct_a_header(void **state) {
     (void)state;
-    Rom rom = rom_with(HEADER(2, 0, 0x58), 32 * KIB);
+    Rom rom = rom_with(HEADER(2, 0, 0x68), 32 * KIB);
     assert_int_equal(rom.mirroring, MIRROR_FOUR_SCREEN);
     rom_override(&rom, &(RomOverrides){.has_mapper = true, .mapper = 30});
     assert_int_equal(rom.mirroring, MIRROR_FIRST);
@@ -142,7 +142,7 @@ static void overrides_correct_a_header(void **state) {
     rom_override(&rom, &(RomOverrides){.has_mirroring = true, .mirroring = MIRROR_VERTICAL});
     assert_int_equal(rom.mirroring, MIRROR_VERTICAL);
     rom_free(&rom);
-    assert_stderr(2, "mapper 5", "frameshave play game.nes");
+    assert_stderr(2, "mapper 6", "frameshave play game.nes");
     assert_int_equal(shell("frameshave play game.nes --mapper 2 --mirroring vertical --frames 1").status, 0);
     write_rom("arcade.nes", HEADER(1, 1, 0, 1), 24 * KIB);
     assert_stderr(2, "Vs. System", "frameshave play arcade.nes");

@@ -195,10 +195,10 @@ static void a_call_must_return_within_its_limit(void **state) {
 static void an_unknown_board_is_refused_by_name(void **state) {
     (void)state;
     static const uint8_t contents[0x8000];
-    Rom rom = cartridge_make((Board){5, sizeof contents, 0, false}, contents);
+    Rom rom = cartridge_make((Board){96, sizeof contents, 0, false}, contents);
     Error error;
     assert_null(nes_machine_open(&(NesSetup){.rom = &rom}, 1, &error));
-    assert_contains(error.text, "made.nes: mapper 5");
+    assert_contains(error.text, "made.nes: mapper 96");
     rom_free(&rom);
 }
 

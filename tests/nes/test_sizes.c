@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "nes/cartridge.h"
 
-enum { MOST_PRG = 2 << 20, MOST_CHR = 256 << 10, MOST_RAM = 32 << 10 };
+enum { MOST_PRG = 2 << 20, MOST_CHR = 1 << 20, MOST_RAM = 32 << 10 };
 
 // The size of a state, or 0 if the cartridge is refused.
 static uint32_t state_size(uint32_t prg_size, uint32_t chr_size, uint32_t ram_size, Error *error) {

@@ -107,7 +107,7 @@ bool code_call_place(const CodeCall *code, const char *text, uint32_t *first, ui
     if (!code_call_range(code, text, &range, error)) {
         return false;
     }
-    if (range.first < ROM_START) {
+    if (range.first < banks->start) {
         return FAIL(error, "%s is not in ROM, which is at $8000-$FFFF", text);
     }
     const int32_t offset = range.bank == STEP_NO_BANK

@@ -12,11 +12,12 @@
 #include "machine/nes/power.h"
 #include "machine/nes/wait_loop.h"
 
-// Bank numbers are bytes.
+// As far as a page table reaches.
 enum {
     MOST_PRG = 256 * PRG_PAGE,
-    MOST_CHR = 256 * CHR_PAGE,
-    MOST_CART_RAM = 4 * PRG_PAGE,
+    MOST_CHR = 1024 * CHR_PAGE,
+    MOST_CART_RAM = 8 * PRG_PAGE,
+    USUAL_MOST_CART_RAM = 4 * PRG_PAGE,
     USUAL_CHR_RAM = 0x2000
 };
 
@@ -26,46 +27,74 @@ static uint32_t pages_for(uint32_t size, uint32_t page) {
 
 static bool check_cartridge(const Nes *nes, Error *error) {
     const Rom *rom = nes->setup.rom;
+    if (!nes->mapper && mapper_find(nes->cartridge.mapper)) {
+        return FAIL(
+            error,
+            "quickerNES has mapper %u only in part, which is not followed; use --emulator neshawk or fceux",
+            nes->cartridge.mapper);
+    }
     if (!nes->mapper) {
-        return FAIL(error, "mapper %u is not emulated, only %s; a libretro core can run it", rom->mapper,
-                    mapper_numbers);
+        return FAIL(error, "mapper %u is not emulated; a libretro core can run it (--core)",
+                    nes->cartridge.mapper);
     }
     if (nes->setup.region != REGION_NTSC && nes->setup.region != REGION_PAL) {
         return FAIL(error, "Dendy timing is not emulated, only NTSC and PAL");
     }
-    if (rom->prg_size == 0 || rom->prg_size > MOST_PRG || rom->chr_size > MOST_CHR ||
-        rom->chr_ram_size > MOST_CHR || rom->chr_size % CHR_PAGE != 0) {
+    if (rom->prg_size == 0 || rom->prg_size > (nes->mapper->free_prg ? PAGE_RAM * PRG_PAGE : MOST_PRG) ||
+        rom->chr_size > MOST_CHR || rom->chr_ram_size > MOST_CHR || rom->chr_size % CHR_PAGE != 0) {
         return FAIL(error, "%u bytes of PRG and %u of CHR do not fit mapper %u; check the header",
                     rom->prg_size, MAX(rom->chr_size, rom->chr_ram_size), rom->mapper);
     }
-    return true;
+    return nes->setup.save_ram_size == 0 || !nes->mapper->has_flash ||
+           FAIL(error, "the movie starts from a saved game in flash memory, which cannot be loaded");
 }
 
 static uint32_t cart_ram_size(const Nes *nes) {
-    const BoardRam ram = nes->timing.fceux      ? nes->mapper->fceux_ram
-                         : nes->timing.quicknes ? nes->mapper->quicknes_ram
-                                                : BOARD_RAM_BY_HEADER;
-    if (ram != BOARD_RAM_BY_HEADER) {
-        return ram == BOARD_RAM_ALWAYS ? PRG_PAGE : 0;
+    const Mapper *mapper = nes->mapper;
+    const bool nes2 = nes->setup.rom->nes2;
+    const uint32_t declared = nes->cartridge.ram_size;
+    const BoardRam ram = nes->timing.fceux      ? mapper->fceux_ram
+                         : nes->timing.quicknes ? mapper->quicknes_ram
+                                                : mapper->ram;
+    switch (ram != BOARD_RAM_USUAL ? ram : nes->timing.cycle_exact ? BOARD_RAM_BY_HEADER : BOARD_RAM_NEVER) {
+    case BOARD_RAM_ALWAYS:
+        return nes->cartridge.ram_known ? MIN(declared, PRG_PAGE) : PRG_PAGE;
+    case BOARD_RAM_IF_DECLARED:
+        return nes2 ? MIN(declared, PRG_PAGE) : 0;
+    case BOARD_RAM_BY_HEADER:
+        return MIN(declared, USUAL_MOST_CART_RAM);
+    case BOARD_RAM_MOST:
+        return nes2 || nes->cartridge.ram_known ? MIN(declared, MOST_CART_RAM) : MOST_CART_RAM;
+    default:
+        return 0;
     }
-    return MIN(nes->setup.rom->prg_ram_size, MOST_CART_RAM);
 }
 
 // Places the memories whose sizes depend on the cartridge, and returns the size of a state.
 static uint32_t lay_out(Nes *nes) {
     const Rom *rom = nes->setup.rom;
-    uint32_t row = ROW_NAMETABLES + (rom->mirroring == MIRROR_FOUR_SCREEN ? 0x1000 : 0x800);
+    const Mapper *mapper = nes->mapper;
+    uint32_t row = ROW_NAMETABLES + (nes->cartridge.mirroring == MIRROR_FOUR_SCREEN ? 0x1000 : 0x800);
     nes->prg_pages = pages_for(rom->prg_size, PRG_PAGE);
     nes->chr_pages = rom->chr_size / CHR_PAGE;
+    uint32_t chr_ram_size = mapper->chr_ram_beside_rom ? USUAL_CHR_RAM : 0;
     if (rom->chr_size == 0) {
-        const uint32_t least = rom->nes2 ? USUAL_CHR_RAM : MAX(nes->mapper->least_chr_ram, USUAL_CHR_RAM);
+        const uint32_t least = rom->nes2 ? USUAL_CHR_RAM : MAX(mapper->least_chr_ram, USUAL_CHR_RAM);
         nes->chr_pages = pages_for(MAX(rom->chr_ram_size, least), CHR_PAGE);
-        nes->chr_ram_row = row;
-        row += nes->chr_pages * CHR_PAGE;
+        nes->first_chr_page = video_page_at(row);
+        chr_ram_size = nes->chr_pages * CHR_PAGE;
     }
-    nes->cart_ram_row = row;
+    nes->chr_ram_row = chr_ram_size > 0 ? row : 0;
+    nes->cart_ram_row = row + chr_ram_size;
     nes->cart_ram_pages = pages_for(cart_ram_size(nes), PRG_PAGE);
-    return row + nes->cart_ram_pages * PRG_PAGE;
+    nes->own_ram_row = nes->cart_ram_row + nes->cart_ram_pages * PRG_PAGE;
+    nes->free_prg = mapper->free_prg;
+    nes->free_video = mapper->free_video || mapper->chr_ram_beside_rom ||
+                      (nes->first_chr_page & VIDEO_PAGE) + nes->chr_pages > UINT8_MAX + 1;
+    const uint32_t conflicts =
+        mapper->conflicts | (nes->cartridge.submapper == 2 ? mapper->conflicts_if_declared : 0U);
+    nes->bus_conflicts = conflicts >> nes->setup.emulator & 1;
+    return nes->own_ram_row + pages_for(mapper->own_ram.size, BATCH_STRETCH) * BATCH_STRETCH;
 }
 
 // The tables of traps cost nothing until they are used.
@@ -128,8 +157,9 @@ bool nes_create(Nes *nes, const NesSetup *setup, const Watchpoints *watchpoints,
                 Error *error) {
     *nes = (Nes){.setup = *setup,
                  .timing = emulator_timings[setup->emulator],
-                 .mapper = mapper_find(setup->rom->mapper),
+                 .cartridge = cartridge_identify(setup->rom, setup->emulator),
                  .batch = batch};
+    nes->mapper = mapper_choose(&nes->cartridge, setup);
     if (!check_cartridge(nes, error)) {
         return FAIL_IN(error, "%s", setup->rom->path);
     }
@@ -228,20 +258,30 @@ void nes_call(Nes *nes, NesRun *run, uint16_t address, uint64_t cycle_limit) {
 }
 
 int32_t nes_rom_offset(const Nes *nes, uint32_t lane, uint16_t address) {
-    if (address < 0x8000) {
+    const uint32_t window = address / PRG_PAGE;
+    if (window < FIRST_BANKED_WINDOW) {
         return NOT_IN_ROM;
     }
-    const uint32_t page = batch_row(nes->batch, ROW_PRG_BANKS + (address >> 13 & 3U))[lane];
-    return (int32_t)((page * PRG_PAGE + address % PRG_PAGE) % nes->setup.rom->prg_size);
+    const uint32_t page = batch_row(nes->batch, page_row(window))[lane];
+    return page_is_rom(nes, window, page)
+               ? (int32_t)((page * PRG_PAGE + address % PRG_PAGE) % nes->setup.rom->prg_size)
+               : NOT_IN_ROM;
 }
 
 uint8_t nes_peek(const Nes *nes, uint32_t lane, uint16_t address) {
-    if (address >= 0x8000) {
-        return nes->prg[nes_rom_offset(nes, lane, address)];
+    const int32_t offset = nes_rom_offset(nes, lane, address);
+    if (offset != NOT_IN_ROM) {
+        return nes->prg[offset];
     }
-    if (address >= 0x6000 && nes->cart_ram_pages > 0) {
-        const uint32_t page = batch_row(nes->batch, ROW_CART_RAM_BANK)[lane] & CART_RAM_BANK;
-        return batch_row(nes->batch, nes->cart_ram_row + page * PRG_PAGE + address % PRG_PAGE)[lane];
+    const OwnRam *own = &nes->mapper->own_ram;
+    if ((uint16_t)(address - own->address) < own->shown) {
+        return batch_row(nes->batch, nes->own_ram_row + address - own->address)[lane];
+    }
+    if (address >= 0x6000) {
+        // RAM that is only switched off still shows.
+        const uint32_t page = batch_row(nes->batch, page_row(address / PRG_PAGE))[lane];
+        const uint32_t row = page_ram_row(nes, page, nes->cart_ram_pages > 0 ? 0 : CART_RAM_OFF);
+        return row != 0 ? batch_row(nes->batch, row + address % PRG_PAGE)[lane] : 0;
     }
     return address < 0x2000 ? batch_row(nes->batch, address % RAM_SIZE)[lane] : 0;
 }

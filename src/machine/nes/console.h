@@ -3,6 +3,7 @@
 
 #include "base/halfway.h"
 #include "base/input.h"
+#include "machine/nes/cartridge.h"
 #include "machine/nes/observer.h"
 #include "machine/nes/timing.h"
 #include "machine/watchpoints.h"
@@ -37,7 +38,7 @@ typedef struct {
 
 enum { HIT_MEMO_BITS = 11 };
 
-// No cartridge that we run has anything at this address.
+// No cartridge has code at this address.
 enum { CALL_RETURN = 0x4FF0 };
 
 // The CPU, compiled for one width: runs the lanes to the end of a frame.
@@ -47,6 +48,7 @@ struct Nes {
     NesSetup setup;
     Timing timing;
     const RegionTiming *region;
+    Cartridge cartridge;
     const Mapper *mapper;
     NesEngine *engine;
     Batch *batch;
@@ -55,10 +57,15 @@ struct Nes {
     // each of those bytes follows, nes_code_size() further on, and then the tables of nes_traps().
     uint8_t *prg;
     uint32_t prg_pages;
-    uint32_t chr_pages;
-    uint32_t chr_ram_row; // 0 with CHR ROM
+    uint32_t chr_pages;      // of CHR ROM, or with none, of CHR RAM
+    uint32_t first_chr_page; // of those, as a video page (pages.h)
+    uint32_t chr_ram_row;    // 0 if there is none
     uint32_t cart_ram_row;
     uint32_t cart_ram_pages;
+    uint32_t own_ram_row; // see Mapper.own_ram
+    bool free_prg;        // a window from $8000 up may hold something other than ROM
+    bool free_video;      // video pages have high bytes
+    bool bus_conflicts;
     int32_t prerender; // the dot at which the pre-render line starts
 
     uint32_t *row_marks; // these three are the log of lane.h

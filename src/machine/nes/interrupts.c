@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "machine/nes/apu.h"
 #include "machine/nes/dmc.h"
-#include "machine/nes/line_counter.h"
+#include "machine/nes/mapper.h"
 #include "machine/nes/ppu.h"
 #include "machine/nes/step_end.h"
 
@@ -15,8 +15,15 @@ static int32_t next_irq(Lane *lane) {
         return lane_get_word(lane, ROW_IRQ_SINCE) + interrupts_irq_lag(lane);
     }
     const int32_t frame_irq = apu_next_irq(lane);
-    const int32_t line_irq = line_counter_next_irq(lane);
-    return MIN(frame_irq, line_irq) + interrupts_irq_lag(lane);
+    const IrqSource *board = lane->nes->mapper->irq;
+    const int32_t board_irq = board ? board->next_irq(lane) : NEVER;
+    return MIN(frame_irq, board_irq) + interrupts_irq_lag(lane);
+}
+
+void interrupts_catch_up_board(Lane *lane) {
+    if (lane->nes->mapper->irq) {
+        lane->nes->mapper->irq->catch_up(lane);
+    }
 }
 
 static int32_t next_end(Lane *lane) {
@@ -44,7 +51,7 @@ void interrupts_raise(Lane *lane, uint8_t line, int32_t at) {
 }
 
 void interrupts_acknowledge(Lane *lane, uint8_t line) {
-    if (lane_change(lane, ROW_IRQ_LINES, lane_get(lane, ROW_IRQ_LINES) & ~(uint32_t)line)) {
+    if (interrupts_lower(lane, line)) {
         interrupts_reschedule(lane);
     }
 }
@@ -84,8 +91,8 @@ static bool irq_comes_next(Lane *lane) {
     if (!lane_passed(lane, next_irq(lane))) {
         return false;
     }
+    interrupts_catch_up_board(lane);
     apu_sync_at_stop(lane);
-    line_counter_catch_up(lane);
     return lane_get(lane, ROW_IRQ_LINES) != 0 && irq_was_allowed(lane) && was_polled(lane, next_irq(lane));
 }
 
@@ -128,7 +135,9 @@ void interrupts_roll_over(Lane *lane) {
     const RegionTiming *region = lane->nes->region;
     const int32_t dots = ppu_frame_dots(lane);
     const int32_t cycles = lane_cycle_at(lane, dots) - FIRST_CYCLE;
-    line_counter_catch_up(lane);
+    if (lane->nes->mapper->irq) {
+        lane->nes->mapper->irq->roll_over(lane, cycles);
+    }
     apu_sync_at_stop(lane);
     dmc_shift_time(lane, cycles);
     lane_shift_time(lane, ROW_SEQUENCER_NEXT, cycles);

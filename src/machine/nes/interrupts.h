@@ -22,7 +22,14 @@ void interrupts_roll_over(Lane *lane);
 // For after a change to anything that decides when an interrupt comes or the frame ends.
 void interrupts_reschedule(Lane *lane);
 void interrupts_raise(Lane *lane, uint8_t line, int32_t at);
+// The second reschedules too. The first returns whether the line was raised.
+static inline bool interrupts_lower(Lane *lane, uint8_t line) {
+    return lane_change(lane, ROW_IRQ_LINES, lane_get(lane, ROW_IRQ_LINES) & ~(uint32_t)line);
+}
 void interrupts_acknowledge(Lane *lane, uint8_t line);
+
+// Raises the board's IRQ if it has come.
+void interrupts_catch_up_board(Lane *lane);
 
 // Halts the CPU for an OAM DMA that this instruction starts.
 void interrupts_halt_for_dma(Lane *lane);

@@ -19,7 +19,8 @@ Lane lane_alone(const Nes *nes, uint32_t index) {
 
 void lane_get_16(Lane *lane, uint32_t row, uint8_t *bytes) {
     static const uint8_t untouched[16];
-    const bool same_in_all_lanes = memcmp(lane->touched + row, untouched, sizeof untouched) == 0;
+    const bool same_in_all_lanes =
+        lane->least_logged && memcmp(lane->touched + row, untouched, sizeof untouched) == 0;
     if (same_in_all_lanes || lane->shift == 0) {
         memcpy(bytes, (same_in_all_lanes ? lane->nes->batch->base : lane->bytes) + row, sizeof untouched);
         return;
@@ -52,6 +53,10 @@ void lane_shift_time(Lane *lane, uint32_t row, int32_t cycles) {
 }
 
 uint8_t lane_read_prg(Lane *lane, uint16_t address) {
-    return lane->nes
-        ->prg[lane_get(lane, ROW_PRG_BANKS + (address >> 13 & 3U)) * PRG_PAGE + address % PRG_PAGE];
+    const uint32_t page = lane_get(lane, page_row(address / PRG_PAGE));
+    if (page_is_rom(lane->nes, address / PRG_PAGE, page)) {
+        return lane->nes->prg[page * PRG_PAGE + address % PRG_PAGE];
+    }
+    const uint32_t row = page_ram_row(lane->nes, page, CART_RAM_OFF);
+    return row != 0 ? lane_get(lane, row + address % PRG_PAGE) : 0;
 }

@@ -7,8 +7,7 @@
 // for as little as it needs, and as late as it can.
 #pragma once
 
-#include "machine/nes/console.h"
-#include "machine/nes/state.h"
+#include "machine/nes/pages.h"
 
 typedef struct {
     const Nes *nes;
@@ -36,7 +35,7 @@ typedef struct {
     uint16_t address;
     uint8_t value;      // being written; for a read, the open bus
     uint8_t value_bits; // those that the chip looked at
-    uint32_t copies[2]; // rows that take each lane's own value
+    uint32_t copies[2]; // rows that take each lane's own value; for a read, the row that gives it
     uint32_t copy_count;
 
     bool rolled;      // the frame's clock has started again since this step began
@@ -45,13 +44,16 @@ typedef struct {
     bool remapped;    // the CPU sees other banks
 } Lane;
 
+// Left to itself, the compiler stops inlining these once the chips are large enough.
+#define LANE_INLINE static inline __attribute__((always_inline))
+
 // A frame writes all over the rows before the nametables, so their stretches are flagged once, beforehand.
 static inline void lane_flag_stretches(const Batch *batch) {
     memset(batch->stretches, 1, ROW_NAMETABLES / BATCH_STRETCH);
 }
 
 // `touched` is the batch's, which callers keep at hand.
-static inline void lane_touch_row(const Nes *nes, uint8_t *touched, uint32_t row) {
+LANE_INLINE void lane_touch_row(const Nes *nes, uint8_t *touched, uint32_t row) {
     touched[row] = 1;
     if (__builtin_expect(row >= ROW_NAMETABLES, 0)) {
         batch_touch(nes->batch, row);
@@ -61,7 +63,7 @@ static inline void lane_touch_row(const Nes *nes, uint8_t *touched, uint32_t row
 // A lane on its own, at a stop.
 Lane lane_alone(const Nes *nes, uint32_t index);
 
-static inline uint8_t lane_get(Lane *lane, uint32_t row) {
+LANE_INLINE uint8_t lane_get(Lane *lane, uint32_t row) {
     const uint8_t value = lane->bytes[row << lane->shift];
     if (lane->marks[row] < lane->read_mark && lane->touched[row] >= lane->least_logged) {
         lane->marks[row] = lane->read_mark;
@@ -70,7 +72,7 @@ static inline uint8_t lane_get(Lane *lane, uint32_t row) {
     return value;
 }
 
-static inline void lane_put(Lane *lane, uint32_t row, uint32_t value) {
+LANE_INLINE void lane_put(Lane *lane, uint32_t row, uint32_t value) {
     if (lane->marks[row] != lane->write_mark) {
         lane->marks[row] = lane->write_mark;
         *lane->next_write++ = row;
@@ -80,7 +82,7 @@ static inline void lane_put(Lane *lane, uint32_t row, uint32_t value) {
 }
 
 // Writes only a value that is new, and says whether it was.
-static inline bool lane_change(Lane *lane, uint32_t row, uint32_t value) {
+LANE_INLINE bool lane_change(Lane *lane, uint32_t row, uint32_t value) {
     if (lane_get(lane, row) == (uint8_t)value) {
         return false;
     }
@@ -88,11 +90,11 @@ static inline bool lane_change(Lane *lane, uint32_t row, uint32_t value) {
     return true;
 }
 
-static inline int32_t lane_get_word(Lane *lane, uint32_t row) {
+LANE_INLINE int32_t lane_get_word(Lane *lane, uint32_t row) {
     return lane_get(lane, row) | lane_get(lane, row + 1) << 8;
 }
 
-static inline void lane_put_word(Lane *lane, uint32_t row, int32_t value) {
+LANE_INLINE void lane_put_word(Lane *lane, uint32_t row, int32_t value) {
     lane_put(lane, row, (uint32_t)value);
     lane_put(lane, row + 1, (uint32_t)value >> 8);
 }
@@ -110,8 +112,14 @@ static inline void lane_copy_value(Lane *lane, uint32_t row) {
     lane->copies[lane->copy_count++] = row;
 }
 
+// Answers a read with each lane's own byte of a row, without looking at it. Return what this returns.
+static inline uint8_t lane_answer_row(Lane *lane, uint32_t row) {
+    lane_copy_value(lane, row);
+    return 0;
+}
+
 // Whether the instruction starts at `cycle` or later.
-static inline bool lane_passed(Lane *lane, int32_t cycle) {
+LANE_INLINE bool lane_passed(Lane *lane, int32_t cycle) {
     const int32_t threshold = cycle - lane->delay;
     if (lane->start >= threshold) {
         lane->earliest = threshold > lane->earliest ? threshold : lane->earliest;
@@ -152,4 +160,5 @@ int32_t lane_lines_reached(Lane *lane, int32_t first, int32_t count);
 // Moves a stored time back when the frame's clock starts again.
 void lane_shift_time(Lane *lane, uint32_t row, int32_t cycles);
 
+// The ROM or RAM at an address from $6000 up; 0 where there is none.
 uint8_t lane_read_prg(Lane *lane, uint16_t address);

@@ -62,37 +62,53 @@ static int32_t chances_reached(Lane *lane) {
     return reached;
 }
 
-int32_t line_counter_next_irq(Lane *lane) {
-    const Mapper *mapper = lane->nes->mapper;
-    const int32_t clocks = mapper->clock_counter ? mapper->clocks_until_irq(lane) : 0;
+// 1 if one of the chances from `first` up to `end` clocks the counter twice.
+static int32_t extra_clocks(const Lane *lane, int32_t first, int32_t end) {
+    const ExtraClock extra = lane->nes->cartridge.extra_clock;
+    const int32_t chance = extra == EXTRA_CLOCK_BEFORE_PICTURE ? PRERENDER_END : FIRST_VISIBLE + 238;
+    return extra != EXTRA_CLOCK_NONE && chance >= first && chance < end;
+}
+
+static int32_t next_line_irq(Lane *lane) {
+    const int32_t clocks = lane->nes->mapper->clocks_until_irq(lane);
     if (clocks == 0) {
         return NEVER;
     }
     const Chances coming = coming_clocks(lane);
-    const int32_t chance = coming.first + clocks - 1;
+    int32_t chance = coming.first + clocks - 1;
+    chance -= extra_clocks(lane, coming.first, chance);
     return chance < coming.end ? lane_cycle_at(lane, chance_dot(lane, chance)) - interrupts_irq_lag(lane)
                                : NEVER;
 }
 
 void line_counter_catch_up(Lane *lane) {
-    if (!lane->nes->mapper->clock_counter || ppu_sync(lane) < STAGE_PRERENDER) {
+    if (ppu_sync(lane) < STAGE_PRERENDER) {
         return;
     }
     const int32_t reached = chances_reached(lane);
     if (reached <= lane_get(lane, ROW_COUNTER_CLOCKS_DONE)) {
         return;
     }
-    const int32_t irq = line_counter_next_irq(lane);
+    const int32_t irq = next_line_irq(lane);
     if (irq != NEVER && lane_passed(lane, irq + interrupts_irq_lag(lane) - lane->ppu_access)) {
-        interrupts_raise(lane, IRQ_MAPPER, irq);
+        interrupts_raise(lane, IRQ_MAPPER,
+                         irq + (lane->nes->timing.cycle_exact ? lane->nes->mapper->irq_delay : 0));
     }
     const Chances coming = coming_clocks(lane);
     const int32_t clocks = MIN(reached, coming.end) - coming.first;
     if (clocks > 0) {
-        lane->nes->mapper->clock_counter(lane, clocks);
+        lane->nes->mapper->clock_counter(lane,
+                                         clocks + extra_clocks(lane, coming.first, coming.first + clocks));
     }
     lane_put(lane, ROW_COUNTER_CLOCKS_DONE, (uint32_t)reached);
 }
+
+static void roll_lines_over(Lane *lane, int32_t cycles) {
+    (void)cycles;
+    line_counter_catch_up(lane);
+}
+
+const IrqSource line_counter = {line_counter_catch_up, next_line_irq, roll_lines_over};
 
 void line_counter_see_address(Lane *lane, uint32_t address) {
     const bool high = address & 0x1000;

@@ -2,12 +2,11 @@
 // ROW_COUNTER_CLOCKS_DONE counts the chances for a clock that are already in the state.
 #pragma once
 
-#include "machine/nes/lane.h"
+#include "machine/nes/mapper.h"
+
+extern const IrqSource line_counter;
 
 void line_counter_catch_up(Lane *lane);
 
 // For a change of the PPU's address by the CPU.
 void line_counter_see_address(Lane *lane, uint32_t address);
-
-// The cycle at which the counter will raise its IRQ in this frame if no register changes, or NEVER.
-int32_t line_counter_next_irq(Lane *lane);

@@ -26,7 +26,7 @@ foreach(engine IN LISTS ENGINES)
 endforeach()
 
 # The chips are small functions that call each other across files. As one unit they can be inlined.
-set(chips lane ppu screen line_counter apu dmc dmc_fceux nearby_code step_end interrupts ports)
+set(chips lane ppu screen line_counter cycle_counter apu dmc dmc_fceux nearby_code step_end interrupts ports)
 list(TRANSFORM chips PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 list(TRANSFORM chips APPEND .c)
 list(REMOVE_ITEM LIBRARY_SOURCES ${chips})

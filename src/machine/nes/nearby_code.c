@@ -3,14 +3,16 @@
 #include "base/memory.h"
 
 static uint32_t read_code(Lane *lane, uint16_t address) {
-    if (address >= 0x8000) {
-        return lane_read_prg(lane, address);
+    return address >= 0x6000 ? lane_read_prg(lane, address) : lane_get(lane, address % RAM_SIZE);
+}
+
+bool last_instruction_started_dma(Lane *lane) {
+    const Opcode *last = &opcodes[lane_get(lane, ROW_LAST)];
+    if (last->mode != MODE_ABSOLUTE || opcode_access(last) != ACCESS_WRITE) {
+        return false;
     }
-    if (address >= 0x6000 && lane->nes->cart_ram_pages > 0) {
-        const uint32_t page = lane_get(lane, ROW_CART_RAM_BANK) & CART_RAM_BANK;
-        return lane_get(lane, lane->nes->cart_ram_row + page * PRG_PAGE + address % PRG_PAGE);
-    }
-    return lane_get(lane, address % RAM_SIZE);
+    const uint16_t pc = (uint16_t)lane_get_word(lane, ROW_PC);
+    return read_code(lane, (uint16_t)(pc - 2)) == 0x14 && read_code(lane, (uint16_t)(pc - 1)) == 0x40;
 }
 
 // The interpreter does not note a read's page crossing. No such read changes its own index, so it can be

@@ -8,6 +8,7 @@ enum { MOST_EXTRA_CYCLES = 2, LONGEST_INSTRUCTION = 7 };
 
 // The cycles that the last instruction spent on a taken branch or on crossing a page.
 int32_t last_instruction_extra_cycles(Lane *lane);
+bool last_instruction_started_dma(Lane *lane);
 
 const Opcode *nearby_opcode(Lane *lane, uint16_t address);
 

@@ -5,7 +5,7 @@
 #include "machine/nes/engines.h"
 #include "machine/nes/mapper.h"
 
-enum { ADDRESSES = 0x10000, ROM_ADDRESS = 0x8000, RAM_MIRRORS_END = 0x2000 };
+enum { ADDRESSES = 0x10000, RAM_MIRRORS_END = 0x2000 };
 
 static void trap_writes(NesTraps traps, const WatchedRange *range) {
     for (uint32_t address = range->first; address <= range->last; address++) {
@@ -19,7 +19,8 @@ static void trap_writes(NesTraps traps, const WatchedRange *range) {
 // Any bank may come to be at those addresses.
 static void trap_code(const Nes *nes, NesTraps traps, const WatchedRange *range) {
     const uint32_t size = MIN(nes->mapper->bank_size, nes->prg_pages * PRG_PAGE);
-    for (uint32_t address = MAX(range->first, ROM_ADDRESS); address <= range->last; address++) {
+    for (uint32_t address = MAX(range->first, mapper_rom_start(nes->mapper)); address <= range->last;
+         address++) {
         for (uint32_t at = address % PRG_PAGE; at < nes->prg_pages * PRG_PAGE; at += PRG_PAGE) {
             const bool in_bank = range->bank == WATCHPOINT_ANY || at / size == (uint32_t)range->bank;
             traps.code[at] |= in_bank ? TRAP_ALWAYS : 0;

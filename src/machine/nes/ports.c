@@ -33,11 +33,16 @@ uint8_t port_read(Lane *lane) {
     return value;
 }
 
+uint8_t port_read_board(Lane *lane) {
+    port_halt_read(lane);
+    return lane->nes->mapper->read(lane);
+}
+
 uint8_t port_write(Lane *lane) {
     dmc_settle(lane);
     if (lane->address < 0x4000) {
         ppu_write(lane);
-    } else if (lane->address < 0x8000) {
+    } else if (lane->address < 0x4020) {
         apu_write(lane);
     } else {
         lane->nes->mapper->write(lane);

@@ -5,6 +5,7 @@
 #include "machine/nes/lane.h"
 
 uint8_t port_read(Lane *lane);
+uint8_t port_read_board(Lane *lane);
 uint8_t port_write(Lane *lane);
 // For a read of a pad or of the open bus. Gives the HALT_ flags of dmc.h.
 uint8_t port_halt_read(Lane *lane);

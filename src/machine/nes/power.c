@@ -31,9 +31,24 @@ static uint8_t cart_ram_byte(const Nes *nes, uint32_t offset) {
     if (rom->trainer && offset - 0x1000 < ROM_TRAINER_SIZE) {
         return rom->trainer[offset - 0x1000];
     }
-    // FCEUX applies a movie's fill only to boards whose RAM goes by the header, and only with no battery.
-    const bool filled = nes->timing.fceux && nes->mapper->fceux_ram == BOARD_RAM_BY_HEADER && !rom->battery;
-    return filled && nes->setup.ram_fill == RAM_FILL_ONES ? 0xFF : nes->timing.other_ram_fill;
+    if (!nes->timing.fceux) {
+        return nes->timing.other_ram_fill;
+    }
+    // FCEUX applies a movie's fill only on some boards, and never to what a battery keeps. Of 16 KiB, that is
+    // half.
+    const uint32_t kept = !rom->battery ? 0 : (nes->cart_ram_pages == 2 ? 1 : nes->cart_ram_pages) * PRG_PAGE;
+    if (nes->mapper->fceux_power == FCEUX_STRIPES_RAM && offset >= kept) {
+        return ram_byte(nes, offset);
+    }
+    return nes->mapper->fceux_power == FCEUX_CLEARS_RAM && !rom->battery &&
+                   nes->setup.ram_fill == RAM_FILL_ONES
+               ? 0xFF
+               : 0;
+}
+
+static bool cart_ram_outlasts_power(const Nes *nes) {
+    return nes->setup.rom->battery || nes->mapper->own_ram.lasts ||
+           (nes->timing.fceux && nes->mapper->fceux_power == FCEUX_KEEPS_RAM);
 }
 
 // The dot at which the PPU starts. NesHawk has it from runs that were checked on a console.
@@ -93,12 +108,13 @@ static void start_quicknes(Lane *lane) {
         lane_change(lane, row, 0xFF);
     }
     lane_put(lane, ROW_CROWDING, 0);
+    lane_put(lane, ROW_MASK, 0); // so that no line is drawn while the banks change
     mapper_power_on(lane);
     apu_power_on(lane);
 }
 
 static uint8_t power_on_byte(const Nes *nes, uint32_t row) {
-    if (row < RAM_SIZE || (nes->timing.fceux && nes->chr_ram_row && row >= nes->chr_ram_row)) {
+    if (row < RAM_SIZE || (nes->timing.fceux && !nes->setup.rom->chr && row >= nes->chr_ram_row)) {
         return ram_byte(nes, row);
     }
     return row >= ROW_NAMETABLES ? nes->timing.other_ram_fill : 0;
@@ -110,9 +126,9 @@ void power_on(Lane *lane, bool first_time) {
     for (uint32_t row = 0; row < nes->cart_ram_row; row++) {
         lane_change(lane, row, power_on_byte(nes, row));
     }
-    for (uint32_t offset = 0;
-         offset < nes->cart_ram_pages * PRG_PAGE && (first_time || !nes->setup.rom->battery); offset++) {
-        lane_change(lane, nes->cart_ram_row + offset, cart_ram_byte(nes, offset));
+    const uint32_t end = first_time || !cart_ram_outlasts_power(nes) ? nes->batch->size : 0;
+    for (uint32_t row = nes->cart_ram_row; row < end; row++) {
+        lane_change(lane, row, cart_ram_byte(nes, row - nes->cart_ram_row));
     }
     lane_put(lane, ROW_FRAME_COUNT, !timing->fceux);
     if (timing->quicknes) {
@@ -138,6 +154,7 @@ static void reset_ppu_clock(Lane *lane) {
     set_clock(lane, (now - FIRST_CYCLE) * nes->region->cycle_clocks + lane_get(lane, ROW_PHASE) +
                         (start_dot(nes) + 1 - nes->timing.step_end) * nes->region->dot_clocks);
     lane_shift_time(lane, ROW_DMC_EMPTIES, now - lane->start);
+    lane_shift_time(lane, ROW_COUNTED_TO, now - lane->start);
     lane_put(lane, ROW_CYCLE_PARITY, interrupts_is_odd_cycle(lane, lane->start - now));
     lane_put(lane, ROW_FRAME_COUNT, 1);
     lane_put(lane, ROW_OAM_ADDRESS, 0);
@@ -149,6 +166,9 @@ void power_reset(Lane *lane) {
     if (timing->quicknes) {
         start_quicknes(lane);
     } else if (timing->fceux) {
+        if (lane->nes->mapper->fceux_reset) {
+            lane->nes->mapper->fceux_reset(lane);
+        }
         lane_put(lane, ROW_FRAME_COUNT, 0);
         apu_power_on(lane);
     } else {

@@ -133,7 +133,12 @@ bool ppu_is_rendering(Lane *lane) {
 
 static void set_address(Lane *lane, uint32_t address) {
     lane_put_word(lane, ROW_ADDRESS, (int32_t)(address & 0x7FFF));
-    if (!lane->nes->timing.fceux && lane->nes->mapper->clock_counter && !ppu_is_rendering(lane)) {
+    const Mapper *mapper = lane->nes->mapper;
+    if (lane->nes->timing.fceux) {
+        if (mapper->see_address) {
+            mapper->see_address(lane, address & 0x3FFF);
+        }
+    } else if (mapper->irq == &line_counter && !ppu_is_rendering(lane)) {
         line_counter_see_address(lane, address);
     }
 }
@@ -170,6 +175,12 @@ static uint8_t read_oam(Lane *lane) {
     return drive_bus(lane, ppu_is_rendering(lane) ? 0xFF : value, 0xFF);
 }
 
+static inline VideoPlace place_for_cpu(Lane *lane, uint32_t address) {
+    return address < 0x2000
+               ? mapper_locate_pattern(lane, (PatternFetch){.kind = FETCH_FOR_CPU, .address = address})
+               : vram_nametable_place(lane, address);
+}
+
 static uint8_t read_data(Lane *lane) {
     screen_catch_up(lane);
     const uint32_t full_address = (uint32_t)lane_get_word(lane, ROW_ADDRESS);
@@ -182,11 +193,9 @@ static uint8_t read_data(Lane *lane) {
     } else {
         value = drive_bus(lane, lane_get(lane, ROW_READ_BUFFER), 0xFF);
     }
-    lane_put(lane, ROW_READ_BUFFER,
-             address < 0x2000 ? vram_pattern(lane, address)
-                              : lane_get(lane, vram_nametable_row(lane, address)));
-    if (lane->nes->mapper->fetched) {
-        lane->nes->mapper->fetched(lane, address);
+    lane_put(lane, ROW_READ_BUFFER, vram_read(lane, place_for_cpu(lane, address)));
+    if (lane->nes->mapper->see_address) {
+        lane->nes->mapper->see_address(lane, address);
     }
     step_address(lane, full_address, true);
     return value;
@@ -221,7 +230,7 @@ static void write_setting(Lane *lane, uint32_t row, uint8_t value) {
         return;
     }
     screen_catch_up(lane);
-    line_counter_catch_up(lane);
+    interrupts_catch_up_board(lane);
     if (row == ROW_CONTROL && value & ~old & CONTROL_NMI && nmi_line_is_ready(lane)) {
         lane_put_word(lane, ROW_NMI_AT, lane_time(lane) + lane->length + 1); // after one more instruction
     }
@@ -281,10 +290,11 @@ static void write_data(Lane *lane) {
     const uint32_t address = full_address & 0x3FFF;
     if (address >= PALETTE_START) {
         lane_copy_value(lane, vram_palette_row(address));
-    } else if (address >= 0x2000) {
-        lane_copy_value(lane, vram_nametable_row(lane, address));
-    } else if (lane->nes->chr_ram_row) {
-        lane_copy_value(lane, lane->nes->chr_ram_row + vram_chr_offset(lane, address));
+    } else {
+        const VideoPlace place = place_for_cpu(lane, address);
+        if (vram_in_ram(place) && !(place & VIDEO_READ_ONLY * CHR_PAGE)) {
+            lane_copy_value(lane, vram_row(place));
+        }
     }
     step_address(lane, full_address, false);
 }

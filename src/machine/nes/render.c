@@ -7,7 +7,7 @@
 #include "machine/nes/mapper.h"
 #include "machine/nes/vram.h"
 
-enum { TILES_A_LINE = 34, PHASES = 12 };
+enum { PHASES = 12 };
 
 // The PPU's output in volts, at one of the twelve phases of the colour carrier.
 static double signal_level(uint32_t colour, uint32_t emphasis, uint32_t phase) {
@@ -51,30 +51,31 @@ Canvas *canvas_new(Error *error) {
 }
 
 // Eight palette entries, left to right; 0 where the pattern is clear.
-static void fetch_pixels(Lane *lane, uint32_t pattern, uint32_t palette, uint8_t pixels[8]) {
-    if (lane->nes->canvas) {
-        const uint32_t low = vram_pattern(lane, pattern);
-        const uint32_t high = vram_pattern(lane, pattern + 8);
-        for (uint32_t x = 0; x < 8; x++) {
-            const uint32_t shade = (low >> (7 - x) & 1) | (high >> (7 - x) & 1) << 1;
-            pixels[x] = (uint8_t)(shade ? palette * 4 + shade : 0);
-        }
-    }
-    if (lane->nes->mapper->fetched) {
-        lane->nes->mapper->fetched(lane, pattern + 8);
+static void fetch_pixels(Lane *lane, PatternFetch fetch, uint32_t palette, uint8_t pixels[8]) {
+    const VideoPlace place = mapper_locate_pattern(lane, fetch);
+    const uint32_t low = vram_read(lane, place);
+    const uint32_t high = vram_read(lane, place + 8);
+    for (uint32_t x = 0; x < 8; x++) {
+        const uint32_t shade = (low >> (7 - x) & 1) | (high >> (7 - x) & 1) << 1;
+        pixels[x] = (uint8_t)(shade ? palette * 4 + shade : 0);
     }
 }
 
 static uint32_t tile_palette(Lane *lane, uint32_t tile) {
+    const int32_t own = lane->nes->mapper->tile_palette ? lane->nes->mapper->tile_palette(lane, tile) : -1;
+    if (own >= 0) {
+        return (uint32_t)own;
+    }
     const uint32_t attribute = (tile & 0xC00) | 0x3C0 | (tile >> 4 & 0x38) | (tile >> 2 & 7);
-    return (uint32_t)lane_get(lane, vram_nametable_row(lane, attribute)) >> ((tile >> 4 & 4) | (tile & 2)) &
+    return (uint32_t)vram_read(lane, vram_nametable_place(lane, attribute)) >>
+               ((tile >> 4 & 4) | (tile & 2)) &
            3;
 }
 
-static void fetch_background(Lane *lane, uint32_t tile, uint8_t *pixels) {
-    for (size_t n = 0; n < TILES_A_LINE; n++, tile = vram_right(tile, 1)) {
-        const uint32_t palette = lane->nes->canvas ? tile_palette(lane, tile) : 0;
-        fetch_pixels(lane, vram_tile_pattern(lane, tile), palette, pixels + n * 8);
+static void fetch_background(Lane *lane, int32_t line, uint32_t tile, uint8_t *pixels) {
+    for (uint32_t n = 0; n < TILES_A_LINE; n++, tile = vram_right(tile, 1), pixels += 8) {
+        fetch_pixels(lane, (PatternFetch){FETCH_FOR_TILE, vram_tile_pattern(lane, tile), line, n, tile},
+                     tile_palette(lane, tile), pixels);
     }
 }
 
@@ -89,7 +90,9 @@ static void fetch_sprites(Lane *lane, int32_t line, uint8_t *pixels) {
         found++;
         const uint32_t attributes = lane_get(lane, ROW_OAM + sprite * 4 + 2);
         uint8_t fetched[8] = {0};
-        fetch_pixels(lane, vram_sprite_pattern(lane, sprite, row), 4 + attributes % 4, fetched);
+        fetch_pixels(
+            lane, (PatternFetch){FETCH_FOR_SPRITE, vram_sprite_pattern(lane, sprite, row), line, sprite, 0},
+            4 + attributes % 4, fetched);
         uint8_t *place = pixels + lane_get(lane, ROW_OAM + sprite * 4 + 3);
         for (uint32_t x = 0; x < 8; x++) {
             const uint8_t pixel = fetched[attributes & SPRITE_FLIP_X ? 7 - x : x];
@@ -110,12 +113,9 @@ void render_line(Lane *lane, int32_t line, uint32_t address) {
     const uint32_t mask = lane_get(lane, ROW_MASK);
     if (mask & MASK_RENDERING) {
         fetch_sprites(lane, line, sprites);
-        fetch_background(lane, address, tiles);
+        fetch_background(lane, line, address, tiles);
     }
     Canvas *canvas = lane->nes->canvas;
-    if (!canvas) {
-        return;
-    }
     uint8_t *background = tiles + lane_get(lane, ROW_SCROLL_X) % 8;
     memset(background, 0, hidden_width(mask, MASK_BACKGROUND, MASK_LEFT_BACKGROUND));
     memset(sprites, 0, hidden_width(mask, MASK_SPRITES, MASK_LEFT_SPRITES));

@@ -1,4 +1,4 @@
-// Fetches and draws one line. A search draws nothing, and fetches only for boards that watch the fetches.
+// Draws one line on the canvas. A search has none.
 #pragma once
 
 #include "machine/nes/lane.h"

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/archive.h"
 #include "base/file.h"
@@ -129,6 +130,7 @@ static bool place_sections(Rom *rom, Sizes sizes, Error *error) {
     rom->chr_size = (uint32_t)sizes.chr;
     rom->trainer = prg_start > ROM_HEADER_SIZE ? rom->file.data + ROM_HEADER_SIZE : NULL;
     rom->prg = rom->file.data + prg_start;
+    rom->crc = (uint32_t)crc32(0, rom->prg, rom->prg_size + rom->chr_size);
     rom->chr = rom->chr_size ? rom->prg + rom->prg_size : NULL;
     return true;
 }
@@ -189,10 +191,12 @@ void rom_override(Rom *rom, const RomOverrides *overrides) {
     if (overrides->has_mapper) {
         rom->mapper = overrides->mapper;
         rom->submapper = 0;
+        rom->mapper_given = true;
         apply_board_defaults(rom);
     }
     if (overrides->has_mirroring) {
         rom->mirroring = overrides->mirroring;
+        rom->mirroring_given = true;
     }
     if (overrides->has_region) {
         rom->region = overrides->region;

@@ -30,6 +30,7 @@ typedef struct {
     uint32_t chr_size;     // likewise; if it is 0, chr_ram_size is not
     uint32_t prg_ram_size; // battery-backed or not; 8 KiB where an iNES 1 header does not say
     uint32_t chr_ram_size;
+    uint32_t crc; // CRC-32 of PRG and CHR
     uint16_t mapper;
     uint8_t submapper;
     Mirroring mirroring;
@@ -38,6 +39,8 @@ typedef struct {
     bool arcade;         // a Vs. System or another relative of the NES
     bool battery;
     bool nes2;
+    bool mapper_given; // by the user, like the next. No list of known dumps overrules that
+    bool mirroring_given;
 } Rom;
 
 // Corrections to a wrong header. Zeroed, it changes nothing.

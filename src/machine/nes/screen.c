@@ -20,14 +20,8 @@ uint32_t screen_scroll_address(Lane *lane) {
            y % 8 << 12;
 }
 
-// The line that comes next; -1 is the pre-render line.
-static int32_t next_line(Lane *lane) {
-    return lane_get(lane, ROW_LINES_DONE) - 1;
-}
-
-// The scroll address at the start of a line that is still to come, with rendering on.
-static uint32_t line_address(Lane *lane, int32_t line) {
-    const int32_t next = next_line(lane);
+uint32_t screen_line_address(Lane *lane, int32_t line) {
+    const int32_t next = screen_next_line(lane);
     if (line == next) {
         return (uint32_t)lane_get_word(lane, ROW_ADDRESS);
     }
@@ -45,20 +39,27 @@ static uint64_t swap_pixels(uint64_t pixels, uint64_t lower, uint32_t distance) 
 }
 
 // Sprite 0 from one of its lines to the end of that line's tile.
-static uint64_t sprite_pixels(Lane *lane, uint32_t line) {
+static uint64_t sprite_pixels(Lane *lane, int32_t screen_line, uint32_t line) {
     const uint32_t attributes = lane_get(lane, ROW_OAM + 2);
-    uint64_t pixels = vram_opaque_pixels(lane, vram_sprite_pattern(lane, 0, line) & ~7U);
+    const PatternFetch fetch = {
+        .kind = FETCH_FOR_SPRITE, .address = vram_sprite_pattern(lane, 0, line), .line = screen_line};
+    uint64_t pixels = vram_opaque_pixels(lane, mapper_locate_pattern(lane, fetch));
     pixels = attributes & SPRITE_FLIP_Y ? __builtin_bswap64(pixels) : pixels;
     const uint64_t mirrored = swap_pixels(
         swap_pixels(swap_pixels(pixels, EACH_LINE(0x0F), 4), EACH_LINE(0x33), 2), EACH_LINE(0x55), 1);
     return (attributes & SPRITE_FLIP_X ? mirrored : pixels) >> line % 8 * 8;
 }
 
+static inline uint64_t tile_pixels(Lane *lane, int32_t line, uint32_t address, uint32_t index) {
+    const uint32_t tile = vram_right(address, index);
+    const PatternFetch fetch = {FETCH_FOR_TILE, vram_tile_pattern(lane, tile), line, index, tile};
+    return vram_opaque_pixels(lane, mapper_locate_pattern(lane, fetch));
+}
+
 // The background from `x` pixels right of a scroll address to the end of that row of tiles.
-static uint64_t background_pixels(Lane *lane, uint32_t address, uint32_t x) {
-    const uint32_t tile = vram_right(address, x / 8);
-    const uint64_t left = vram_opaque_pixels(lane, vram_tile_pattern(lane, tile) & ~7U);
-    const uint64_t right = vram_opaque_pixels(lane, vram_tile_pattern(lane, vram_right(tile, 1)) & ~7U);
+static uint64_t background_pixels(Lane *lane, int32_t line, uint32_t address, uint32_t x) {
+    const uint64_t left = tile_pixels(lane, line, address, x / 8);
+    const uint64_t right = tile_pixels(lane, line, address, x / 8 + 1);
     const uint64_t from_left = EACH_LINE(0xFFU << x % 8);
     return ((left << x % 8 & from_left) | (right >> (8 - x % 8) & ~from_left)) >> (address >> 12) * 8;
 }
@@ -91,18 +92,18 @@ static uint32_t hit_dot(const Timing *timing, uint32_t x, uint32_t pixel) {
 static Moment find_hit(Lane *lane, int32_t end) {
     const int32_t top = lane_get(lane, ROW_OAM) + 1;
     end = MIN(end, top + vram_sprite_height(lane));
-    for (int32_t line = MAX(next_line(lane), top), lines = 0; line < end; line += lines) {
+    for (int32_t line = MAX(screen_next_line(lane), top), lines = 0; line < end; line += lines) {
         const uint32_t x = lane_get(lane, ROW_OAM + 3);
-        const uint32_t address = line_address(lane, line);
-        // A line that has begun may be scrolled apart from those below it.
-        lines = line == next_line(lane)
+        const uint32_t address = screen_line_address(lane, line);
+        // A line that has begun may be scrolled apart from those below it, and any line may switch banks.
+        lines = line == screen_next_line(lane) || lane->nes->mapper->finish_lines
                     ? 1
                     : MIN(end - line, 8 - MAX((line - top) % 8, (int32_t)(address >> 12)));
-        uint64_t hits = background_pixels(lane, address, x + lane_get(lane, ROW_SCROLL_X) % 8U) &
+        uint64_t hits = background_pixels(lane, line, address, x + lane_get(lane, ROW_SCROLL_X) % 8U) &
                         UINT64_MAX >> (64 - 8 * lines);
         // Over a clear background the sprite's shape is not asked for, so more lanes can follow.
         if (hits != 0) {
-            hits &= sprite_pixels(lane, (uint32_t)(line - top)) & EACH_LINE(hit_window(lane, x));
+            hits &= sprite_pixels(lane, line, (uint32_t)(line - top)) & EACH_LINE(hit_window(lane, x));
         }
         if (hits != 0) {
             const int32_t below = __builtin_ctzll(hits) / 8;
@@ -132,11 +133,15 @@ static Moment overflow_in_line(Lane *lane, int32_t line) {
     return (Moment){NO_LINE, 0};
 }
 
+bool screen_may_be_crowded(Lane *lane) {
+    const int32_t crowding = lane_get(lane, ROW_CROWDING);
+    return crowding & CROWDED || crowding < vram_sprite_height(lane);
+}
+
 // The first overflow on the lines that are still to come, up to `end`.
 static Moment find_overflow(Lane *lane, int32_t end) {
     const int32_t height = vram_sprite_height(lane);
-    const int32_t crowding = lane_get(lane, ROW_CROWDING);
-    if (crowding >= height && !(crowding & CROWDED)) {
+    if (!screen_may_be_crowded(lane)) {
         return (Moment){NO_LINE, 0};
     }
     int8_t changes[256 + 16] = {0};
@@ -146,7 +151,7 @@ static Moment find_overflow(Lane *lane, int32_t end) {
         changes[y + height]--;
     }
     const int32_t enough = SPRITES_A_LINE + (lane->nes->timing.fceux ? 1 : 0);
-    const int32_t first = next_line(lane);
+    const int32_t first = screen_next_line(lane);
     Moment moment = {NO_LINE, 0};
     for (int32_t line = 0, sprites = 0; line < end && moment.line == NO_LINE; line++) {
         sprites += changes[line];
@@ -188,21 +193,26 @@ static void update_status_to(Lane *lane, int32_t end) {
 }
 
 // Brings all but the status up to the start of line `end`.
-static void advance_to(Lane *lane, int32_t end) {
+static void skip_to(Lane *lane, int32_t end) {
     const bool rendering = lane_get(lane, ROW_MASK) & MASK_RENDERING;
-    if (lane->nes->canvas || lane->nes->mapper->fetched) {
-        for (int32_t line = MAX(next_line(lane), 0); line < end; line++) {
-            render_line(lane, line,
-                        rendering ? line_address(lane, line) : (uint32_t)lane_get_word(lane, ROW_ADDRESS));
-        }
+    if (rendering && lane->nes->mapper->finish_lines) {
+        lane->nes->mapper->finish_lines(lane, end);
     }
     if (rendering) {
-        lane_put_word(lane, ROW_ADDRESS, (int32_t)line_address(lane, end));
+        lane_put_word(lane, ROW_ADDRESS, (int32_t)screen_line_address(lane, end));
     }
     if (rendering && !lane->nes->timing.fceux) {
         lane_change(lane, ROW_OAM_ADDRESS, 0);
     }
     lane_put(lane, ROW_LINES_DONE, (uint32_t)end + 1);
+}
+
+static void advance_to(Lane *lane, int32_t end) {
+    for (int32_t line = lane->nes->canvas ? MAX(screen_next_line(lane), 0) : end; line < end; line++) {
+        skip_to(lane, line);
+        render_line(lane, line, (uint32_t)lane_get_word(lane, ROW_ADDRESS));
+    }
+    skip_to(lane, end);
 }
 
 void screen_catch_up(Lane *lane) {
@@ -211,18 +221,12 @@ void screen_catch_up(Lane *lane) {
         return;
     }
     const int32_t line = lane_lines_reached(lane, screen_dot(lane, 0, nes->timing.line_end), VISIBLE_LINES);
-    // Where drawing a line switches the banks, the next line's hit depends on it.
-    int32_t end = nes->mapper->fetched ? MIN(next_line(lane) + 1, line) : line;
-    for (; end <= line; end++) {
-        update_status_to(lane, MIN(end + 1, VISIBLE_LINES));
-        advance_to(lane, end);
-    }
+    update_status_to(lane, MIN(line + 1, VISIBLE_LINES));
+    advance_to(lane, line);
 }
 
 void screen_update_status(Lane *lane) {
-    if (lane->nes->mapper->fetched) {
-        screen_catch_up(lane);
-    } else if (ppu_sync(lane) >= STAGE_PRERENDER) {
+    if (ppu_sync(lane) >= STAGE_PRERENDER) {
         update_status_to(lane, VISIBLE_LINES);
     }
 }
@@ -233,16 +237,14 @@ bool screen_hits_by_end(Lane *lane) {
 }
 
 void screen_finish_hit(Lane *lane) {
-    if (lane->nes->mapper->fetched) {
-        screen_catch_up(lane);
-    } else if (screen_hits_by_end(lane)) {
+    if (screen_hits_by_end(lane)) {
         set_status(lane, STATUS_SPRITE_ZERO);
     }
 }
 
 // In FCEUX, a crowded line always overflows.
 static bool overflow_is_certain(Lane *lane) {
-    return lane->nes->timing.fceux && next_line(lane) <= 0 &&
+    return lane->nes->timing.fceux && screen_next_line(lane) <= 0 &&
            lane_get(lane, ROW_CROWDING) == (CROWDED | vram_sprite_height(lane));
 }
 

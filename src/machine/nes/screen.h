@@ -13,6 +13,17 @@ int32_t screen_dot(Lane *lane, int32_t line, int32_t dot);
 // The PPU's `t`.
 uint32_t screen_scroll_address(Lane *lane);
 
+// The line that comes next; -1 is the pre-render line.
+static inline int32_t screen_next_line(Lane *lane) {
+    return lane_get(lane, ROW_LINES_DONE) - 1;
+}
+
+// The scroll address at the start of a line that is still to come, with rendering on.
+uint32_t screen_line_address(Lane *lane, int32_t line);
+
+// False if no line has enough sprites to overflow.
+bool screen_may_be_crowded(Lane *lane);
+
 void screen_catch_up(Lane *lane);
 
 // Sets the sprite bits of ROW_STATUS that are due.

@@ -12,6 +12,15 @@ typedef enum {
     EMULATOR_COUNT
 } Emulator;
 
+// Sets of them.
+enum {
+    IN_CONSOLE = 1 << EMULATOR_CONSOLE,
+    IN_FCEUX = 1 << EMULATOR_FCEUX,
+    IN_NESHAWK = 1 << EMULATOR_NESHAWK,
+    IN_QUICKNES = 1 << EMULATOR_QUICKNES,
+    IN_CYCLE_EXACT = IN_CONSOLE | IN_NESHAWK,
+};
+
 extern const char *const emulator_names[EMULATOR_COUNT];
 
 typedef enum {

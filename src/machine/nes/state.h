@@ -4,7 +4,7 @@
 // A name marked "word" is two rows, low byte first. Times are CPU cycles on the frame's clock (timing.h).
 #pragma once
 
-enum { MAPPER_ROWS = 16 };
+enum { MAPPER_ROWS = 48, CPU_WINDOWS = 5, VIDEO_WINDOWS = 12 };
 
 enum {
     ROW_RAM = 0,
@@ -77,11 +77,12 @@ enum {
     ROW_PAD_READS,                       // 2 rows
     ROW_PAD_LATCHES = ROW_PAD_READS + 2, // 4 rows, in the order of an Input's bytes
 
-    ROW_PRG_BANKS = ROW_PAD_LATCHES + 4,   // 4 rows, in 8 KiB
-    ROW_CART_RAM_BANK = ROW_PRG_BANKS + 4, // in 8 KiB, with CART_RAM_ flags
-    ROW_CHR_BANKS,                         // 8 rows, in 1 KiB
-    ROW_MIRRORING = ROW_CHR_BANKS + 8,
-    ROW_MAPPER, // MAPPER_ROWS rows that each mapper names for itself
+    ROW_CPU_PAGES = ROW_PAD_LATCHES + 4,           // what is in each 8 KiB from $6000 up (pages.h)
+    ROW_VIDEO_PAGES = ROW_CPU_PAGES + CPU_WINDOWS, // likewise for each 1 KiB of patterns and nametables
+    ROW_VIDEO_PAGES_HIGH = ROW_VIDEO_PAGES + VIDEO_WINDOWS, // their high bytes, if Nes.free_video
+    ROW_COUNTED_TO = ROW_VIDEO_PAGES_HIGH + VIDEO_WINDOWS,  // word: see cycle_counter.h
+    ROW_SWITCHING_SPRITES = ROW_COUNTED_TO + 2,             // 8 rows, a bit a sprite: see Mapper.finish_lines
+    ROW_MAPPER = ROW_SWITCHING_SPRITES + 8, // MAPPER_ROWS rows that each mapper names for itself
 
     ROW_DMC_START = ROW_MAPPER + MAPPER_ROWS, // these three are kept only where the timing is cycle-exact
     ROW_DMC_SAMPLE,                           // the last byte fetched
@@ -93,7 +94,7 @@ enum {
 
     ROW_PALETTE = RAM_SIZE + 0xE0,
     ROW_OAM = ROW_PALETTE + 0x20,
-    ROW_NAMETABLES = ROW_OAM + 0x100, // CHR RAM and cartridge RAM follow
+    ROW_NAMETABLES = ROW_OAM + 0x100, // CHR RAM, cartridge RAM and the mapper's own RAM follow
 };
 
 _Static_assert(ROW_OPEN_BUS_PC + 2 <= ROW_PALETTE, "the registers fit before the palette");
@@ -116,5 +117,4 @@ enum { LAST_BRANCH_TAKEN = 1, LAST_BRANCH_CROSSED = 2, LAST_FLIPPED_I = 4 };
 // Without this bit, no line holds enough sprites to overflow.
 enum { CROWDED = 0x80 };
 enum { IRQ_MAPPER = 0x01, IRQ_FRAME = 0x40, IRQ_DMC = 0x80 };
-enum { CART_RAM_BANK = 0x3F, CART_RAM_READ_ONLY = 0x40, CART_RAM_OFF = 0x80 };
 enum { VECTOR_NMI = 0xFFFA, VECTOR_RESET = 0xFFFC, VECTOR_IRQ = 0xFFFE };

@@ -28,40 +28,69 @@ enum {
     SPRITE_FLIP_Y = 0x80,
 };
 
-enum { SPRITE_COUNT = 64, SPRITES_A_LINE = 8, PALETTE_START = 0x3F00 };
+enum { SPRITE_COUNT = 64, SPRITES_A_LINE = 8, TILES_A_LINE = 34, PALETTE_START = 0x3F00 };
 
-// Where `address` lies in CHR ROM or CHR RAM.
-static inline uint32_t vram_chr_offset(Lane *lane, uint32_t address) {
-    return lane_get(lane, ROW_CHR_BANKS + (address >> 10)) * (uint32_t)CHR_PAGE + address % CHR_PAGE;
+// A video page (pages.h) times its size, plus an offset in it.
+typedef uint32_t VideoPlace;
+
+typedef enum { FETCH_FOR_CPU, FETCH_FOR_TILE, FETCH_FOR_SPRITE } FetchKind;
+
+typedef struct {
+    FetchKind kind;
+    uint32_t address;
+    int32_t line;
+    uint32_t index; // the sprite's number, or the tile's among those of the line
+    uint32_t tile;  // the tile's scroll address
+} PatternFetch;
+
+static inline uint32_t vram_window(uint32_t address) {
+    return address < 0x2000 ? address / CHR_PAGE : FIRST_NAMETABLE_WINDOW + address / CHR_PAGE % 4;
 }
 
-static inline uint8_t vram_pattern(Lane *lane, uint32_t address) {
+static inline uint32_t vram_page(Lane *lane, uint32_t address) {
     const Nes *nes = lane->nes;
-    const uint32_t offset = vram_chr_offset(lane, address);
-    return nes->chr_ram_row ? lane_get(lane, nes->chr_ram_row + offset) : nes->setup.rom->chr[offset];
-}
-
-// The opaque pixels of the tile whose low plane starts at `address`: a byte a line, the top one lowest.
-static inline uint64_t vram_opaque_pixels(Lane *lane, uint32_t address) {
-    const Nes *nes = lane->nes;
-    const uint32_t offset = vram_chr_offset(lane, address);
-    uint64_t planes[2];
-    if (nes->chr_ram_row) {
-        lane_get_16(lane, nes->chr_ram_row + offset, (uint8_t *)planes);
-    } else {
-        memcpy(planes, nes->setup.rom->chr + offset, sizeof planes);
+    const uint32_t window = vram_window(address);
+    const uint32_t low = lane_get(lane, ROW_VIDEO_PAGES + window);
+    if (__builtin_expect(nes->free_video, 0)) {
+        return low | lane_get(lane, ROW_VIDEO_PAGES_HIGH + window) * 0x100U;
     }
+    return low | (address < 0x2000 ? nes->first_chr_page & VIDEO_RAM : VIDEO_RAM);
+}
+
+static inline VideoPlace vram_place(Lane *lane, uint32_t address) {
+    return vram_page(lane, address) * CHR_PAGE + address % CHR_PAGE;
+}
+
+static inline bool vram_in_ram(VideoPlace place) {
+    return place >= VIDEO_RAM * CHR_PAGE;
+}
+
+static inline uint32_t vram_row(VideoPlace place) {
+    return ROW_NAMETABLES + place % ((VIDEO_PAGE + 1) * CHR_PAGE);
+}
+
+static inline uint8_t vram_read(Lane *lane, VideoPlace place) {
+    return vram_in_ram(place) ? lane_get(lane, vram_row(place)) : lane->nes->setup.rom->chr[place];
+}
+
+static inline void vram_read_16(Lane *lane, VideoPlace place, void *bytes) {
+    if (vram_in_ram(place)) {
+        lane_get_16(lane, vram_row(place), bytes);
+    } else {
+        memcpy(bytes, lane->nes->setup.rom->chr + place, 16);
+    }
+}
+
+// The opaque pixels of the tile that holds `place`: a byte a line, the top one lowest.
+static inline uint64_t vram_opaque_pixels(Lane *lane, VideoPlace place) {
+    uint64_t planes[2];
+    vram_read_16(lane, place & ~15U, planes);
     return planes[0] | planes[1];
 }
 
-static inline uint32_t vram_nametable_row(Lane *lane, uint32_t address) {
-    static const uint8_t tables[][4] = {[MIRROR_HORIZONTAL] = {0, 0, 1, 1},
-                                        [MIRROR_VERTICAL] = {0, 1, 0, 1},
-                                        [MIRROR_FIRST] = {0, 0, 0, 0},
-                                        [MIRROR_SECOND] = {1, 1, 1, 1},
-                                        [MIRROR_FOUR_SCREEN] = {0, 1, 2, 3}};
-    return ROW_NAMETABLES + tables[lane_get(lane, ROW_MIRRORING)][address >> 10 & 3] * 0x400U +
-           (address & 0x3FF);
+// Where a scroll address lies in the nametables.
+static inline VideoPlace vram_nametable_place(Lane *lane, uint32_t address) {
+    return vram_place(lane, 0x2000 | (address & 0xFFF));
 }
 
 // The first colour of each sprite palette is that of the matching background palette.
@@ -94,7 +123,7 @@ static inline uint32_t vram_down(uint32_t address, uint32_t lines) {
 // Where the low plane of the background tile at a scroll address is.
 static inline uint32_t vram_tile_pattern(Lane *lane, uint32_t address) {
     const uint32_t table = (lane_get(lane, ROW_CONTROL) & CONTROL_BACKGROUND_TABLE) * 0x100U;
-    return table + lane_get(lane, vram_nametable_row(lane, address)) * 16U + (address >> 12);
+    return table + vram_read(lane, vram_nametable_place(lane, address)) * 16U + (address >> 12);
 }
 
 // Where the low plane of a sprite's line is, counting from its top.

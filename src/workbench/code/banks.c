@@ -6,22 +6,23 @@
 #include "machine/nes/instruction.h"
 #include "machine/nes/mapper.h"
 
-enum { SMALLEST_BANK = 0x2000, MOST_WINDOWS = (ADDRESS_END - ROM_START) / SMALLEST_BANK };
+enum { MOST_WINDOWS = CPU_WINDOWS };
+enum { MAPPER_UXROM = 2 };
 enum { NO_BANK = -1, NEAR = 256, USUAL_PLACE_VOTES = 3, LOGGED_VOTES = 1000 };
 
 static uint32_t window_count(const Banks *banks) {
-    return (ADDRESS_END - ROM_START) / banks->size;
+    return (ADDRESS_END - banks->start) / banks->size;
 }
 
 static uint32_t window_of(const Banks *banks, uint32_t address) {
-    return (address - ROM_START) / banks->size;
+    return (address - banks->start) / banks->size;
 }
 
 // A board that the core lacks is taken to be of the commonest kind: 16 KiB banks, the last one fixed.
 Banks banks_measure(const Rom *rom) {
     const Mapper *known = mapper_find(rom->mapper);
-    const Mapper *mapper = known ? known : &mapper_uxrom;
-    Banks banks = {.size = mapper->bank_size};
+    const Mapper *mapper = known ? known : mapper_find(MAPPER_UXROM);
+    Banks banks = {.start = mapper_rom_start(mapper), .size = mapper->bank_size};
     while (rom->prg_size % banks.size != 0) {
         banks.size /= 2;
     }
@@ -38,14 +39,14 @@ static uint32_t vote_for_window(const Banks *banks, const CodeLog *log, uint32_t
     uint32_t votes[MOST_WINDOWS] = {0};
     votes[usual] = USUAL_PLACE_VOTES;
     for (uint32_t at = 0; at + 3 <= banks->size; at++) {
-        if (flags[at] & LOG_HAS_WINDOW) {
+        if (flags[at] & LOG_HAS_WINDOW && code_log_window_start(flags[at]) >= banks->start) {
             votes[window_of(banks, code_log_window_start(flags[at]))] +=
                 flags[at] & LOG_CODE ? LOGGED_VOTES : 1;
         }
         const Opcode *opcode = &opcodes[bytes[at]];
         if (opcode->operation == OP_JMP && opcode->mode == MODE_ABSOLUTE) {
             const uint32_t target = instruction_operand(bytes + at, 0);
-            if (target >= ROM_START && abs((int32_t)(target % banks->size) - (int32_t)at) < NEAR) {
+            if (target >= banks->start && abs((int32_t)(target % banks->size) - (int32_t)at) < NEAR) {
                 votes[window_of(banks, target)]++;
             }
         }
@@ -69,7 +70,8 @@ static uint32_t choose_window(const Banks *banks, const CodeLog *log, uint32_t b
     }
     const uint32_t from_end = banks->count - bank;
     return vote_for_window(banks, log, bank,
-                           bank >= banks->first_fixed && from_end <= windows ? windows - from_end : 0);
+                           bank >= banks->first_fixed && from_end <= windows ? windows - from_end
+                                                                             : window_of(banks, ROM_START));
 }
 
 // The bank that is always in a window, or the only one that is built for it.
@@ -111,7 +113,7 @@ bool banks_place(Banks *banks, const CodeLog *log, Error *error) {
         return false;
     }
     for (uint32_t bank = 0; bank < banks->count; bank++) {
-        banks->origins[bank] = (uint16_t)(ROM_START + choose_window(banks, log, bank) * banks->size);
+        banks->origins[bank] = (uint16_t)(banks->start + choose_window(banks, log, bank) * banks->size);
     }
     find_neighbours(banks);
     return true;
@@ -129,7 +131,7 @@ int32_t banks_offset_in(const Banks *banks, uint32_t bank, uint32_t address) {
 }
 
 int32_t banks_resolve(const Banks *banks, uint32_t from, uint32_t address) {
-    if (address < ROM_START || address >= ADDRESS_END) {
+    if (address < banks->start || address >= ADDRESS_END) {
         return NOT_IN_ROM;
     }
     const int32_t bank = banks->neighbours[from / banks->size * MOST_WINDOWS + window_of(banks, address)];

@@ -6,6 +6,7 @@
 enum { ROM_START = 0x8000, ADDRESS_END = 0x10000 };
 
 typedef struct {
+    uint32_t start; // of the first window: ROM_START, or lower on a few boards
     uint32_t size;
     uint32_t count;
     uint32_t first_fixed; // from this bank on, they are always mapped

@@ -12,6 +12,7 @@ enum {
     LOG_INDIRECT_CODE = 0x10,
     LOG_INDIRECT_DATA = 0x20,
     LOG_SAMPLE = 0x40,
+    LOG_LOW_WINDOW = 0x80, // it was seen below $8000
     LOG_HAS_WINDOW = 0x100,
     LOG_START = 0x200, // an instruction is known to start here
 };
@@ -23,12 +24,13 @@ typedef struct {
 } CodeLog;
 
 static inline uint16_t code_log_window_of(uint32_t address) {
-    return (uint16_t)(LOG_HAS_WINDOW | (address >> 11 & LOG_WINDOW));
+    return (uint16_t)(LOG_HAS_WINDOW | (address >> 11 & LOG_WINDOW) |
+                      (address < 0x8000 ? LOG_LOW_WINDOW : 0));
 }
 
 // The start of the 8 KiB window that the flags name.
 static inline uint32_t code_log_window_start(uint16_t flags) {
-    return 0x8000U | (uint32_t)(flags & LOG_WINDOW) << 11;
+    return (flags & LOG_LOW_WINDOW ? 0 : 0x8000U) | (uint32_t)(flags & LOG_WINDOW) << 11;
 }
 
 bool code_log_create(CodeLog *log, const Rom *rom, Error *error);

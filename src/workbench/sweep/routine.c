@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "machine/nes/console.h"
-#include "machine/nes/state.h"
+#include "machine/nes/pages.h"
 #include "machine/nes_machine.h"
 #include "workbench/code/banks.h"
 
@@ -55,7 +55,7 @@ bool routine_set_entry(SweepRoutine *routine, const SweepGame *game, const char 
         return FAIL(error, "$%04X is in the fixed bank, %u", entry->address, (uint32_t)present / banks.size);
     }
     for (uint32_t within = 0; within < banks.size; within += PRG_PAGE) {
-        const uint32_t row = ROW_PRG_BANKS + (window + within - ROM_START) / PRG_PAGE;
+        const uint32_t row = page_row((window + within) / PRG_PAGE);
         const uint32_t offset = (uint32_t)entry->rom_offset / banks.size * banks.size + within;
         batch_set(&game->machine->batch, row, 1, (uint8_t)(offset / PRG_PAGE));
     }

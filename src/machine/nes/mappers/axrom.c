@@ -8,11 +8,18 @@ static void select_banks(Lane *lane, uint8_t latch) {
 
 static void power_on(Lane *lane) {
     select_banks(lane, 0);
+    mapper_map_ram(lane, lane->nes->timing.fceux ? CART_RAM_READ_ONLY : 0);
 }
 
+// In FCEUX the latch takes every write from $4020 up, even those for RAM.
 static void write_latch(Lane *lane) {
-    select_banks(lane, mapper_latched_value(lane));
+    if (lane->address >= 0x8000 || lane->nes->timing.fceux) {
+        select_banks(lane, mapper_latched_value(lane));
+    }
 }
 
-const Mapper mapper_axrom = {
-    .number = 7, .name = "AxROM", .bank_size = 0x8000, .power_on = power_on, .write = write_latch};
+const Mapper mappers_axrom[] = {
+    {"AxROM", 7, .bank_size = 0x8000, .fceux_ram = BOARD_RAM_IF_DECLARED, .first_port = 0x4020,
+     .conflicts_if_declared = IN_CONSOLE, .power_on = power_on, .write = write_latch},
+    {0},
+};

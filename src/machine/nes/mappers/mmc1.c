@@ -3,6 +3,7 @@
 #include "machine/nes/mapper.h"
 
 enum { CONTROL = ROW_MAPPER, CHR_LOW, CHR_HIGH, PRG, SHIFTED, SHIFT_COUNT };
+enum { MAPPER_MMC1A = 155 }; // it cannot disable its RAM
 enum { FIX_FIRST = 0x08, FIX_LAST = 0x0C, SPLIT_CHR = 0x10, RAM_DISABLED = 0x10, UPPER_HALF = 0x10 };
 
 static void map_cpu_side(Lane *lane) {
@@ -20,15 +21,15 @@ static void map_cpu_side(Lane *lane) {
     // SNROM has no use for that bit as an address, and disables its RAM with it. FCEUX leaves that out.
     const bool snrom =
         nes->prg_pages <= 32 && nes->chr_pages <= 8 && nes->cart_ram_pages == 1 && nes->timing.cycle_exact;
-    const bool off = (prg & RAM_DISABLED && !nes->timing.quicknes) || (snrom && half);
+    const bool can_disable = !nes->timing.quicknes && nes->cartridge.mapper != MAPPER_MMC1A;
+    const bool off = (prg & RAM_DISABLED && can_disable) || (snrom && half);
     mapper_map_ram(lane, (chr >> (nes->cart_ram_pages == 2 ? 3 : 2) & 3) | (off ? CART_RAM_OFF : 0));
 }
 
 static void map_ppu_side(Lane *lane) {
-    static const Mirroring mirrorings[] = {MIRROR_FIRST, MIRROR_SECOND, MIRROR_VERTICAL, MIRROR_HORIZONTAL};
     const uint32_t control = lane_get(lane, CONTROL);
     const uint32_t low = lane_get(lane, CHR_LOW);
-    mapper_mirror(lane, mirrorings[control & 3]);
+    mapper_mirror_by_code(lane, control ^ 2);
     mapper_map_chr(lane, 0x0000, 0x1000, control & SPLIT_CHR ? low : low & ~1U);
     mapper_map_chr(lane, 0x1000, 0x1000, control & SPLIT_CHR ? lane_get(lane, CHR_HIGH) : low | 1);
 }
@@ -64,12 +65,13 @@ static void write_bit(Lane *lane) {
     }
 }
 
-const Mapper mapper_mmc1 = {.number = 1,
-                            .name = "MMC1",
-                            .bank_size = 0x4000,
-                            .fixed_banks = 1,
-                            .fceux_ram = BOARD_RAM_BY_HEADER,
-                            .quicknes_ram = BOARD_RAM_ALWAYS,
-                            .ignores_second_write = true,
-                            .power_on = power_on,
-                            .write = write_bit};
+#define MMC1                                                                                                 \
+    .bank_size = 0x4000, .fixed_banks = 1, .fceux_ram = BOARD_RAM_BY_HEADER,                                 \
+    .quicknes_ram = BOARD_RAM_ALWAYS, .fceux_power = FCEUX_CLEARS_RAM, .ignores_second_write = true,         \
+    .power_on = power_on, .write = write_bit
+
+const Mapper mappers_mmc1[] = {
+    {"MMC1", 1, MMC1},
+    {"MMC1A", MAPPER_MMC1A, MMC1},
+    {0},
+};

@@ -5,41 +5,63 @@
 
 #include "machine/nes/wide/cpu.h"
 
-enum { FIRST_BANKED_PAGE = 3, ADDRESS_PAGES = 8 };
-
-// `page` counts in 8 KiB of the address space.
-INLINE const Vec *banks_row(const Cpu *cpu, uint32_t page) {
-    return &cpu->rows[page == FIRST_BANKED_PAGE ? ROW_CART_RAM_BANK : ROW_PRG_BANKS + page - 4];
+INLINE const Vec *banks_row(const Cpu *cpu, uint32_t window) {
+    return &cpu->rows[page_row(window)];
 }
 
 // The lanes among `lanes` that see the same memory at `address` as the first of them.
 INLINE LaneSet banks_like_first(const Cpu *cpu, uint32_t address, LaneSet lanes) {
-    return cpu->banks_vary && address >> 13 >= FIRST_BANKED_PAGE
+    return cpu->banks_vary && address >> 13 >= FIRST_BANKED_WINDOW
                ? like_first(banks_row(cpu, address >> 13), lanes)
                : lanes;
 }
 
-INLINE const uint8_t *banks_rom(const Cpu *cpu, uint32_t page, uint32_t lane) {
-    return cpu->nes->prg + (size_t)vec_lane(banks_row(cpu, page), lane) * PRG_PAGE;
+// The ROM that a lane has in a window, or NULL.
+INLINE const uint8_t *banks_rom(const Cpu *cpu, uint32_t window, uint32_t lane) {
+    if (window < FIRST_BANKED_WINDOW) {
+        return NULL;
+    }
+    const uint32_t page = vec_lane(banks_row(cpu, window), lane);
+    return page_is_rom(cpu->nes, window, page) ? cpu->nes->prg + (size_t)page * PRG_PAGE : NULL;
 }
 
-// The first row of a lane's cartridge RAM, or 0 if it is switched off.
-INLINE uint32_t banks_ram(const Cpu *cpu, bool writing, uint32_t lane) {
-    const uint32_t bank = vec_lane(banks_row(cpu, FIRST_BANKED_PAGE), lane);
-    const uint32_t barred = CART_RAM_OFF | (writing ? CART_RAM_READ_ONLY : 0);
-    return bank & barred ? 0 : cpu->nes->cart_ram_row + (bank & CART_RAM_BANK) * PRG_PAGE;
+// The first row of the cartridge RAM that it has there, or 0.
+INLINE uint32_t banks_ram(const Cpu *cpu, uint32_t window, bool writing, uint32_t lane) {
+    if (window < FIRST_BANKED_WINDOW) {
+        return 0;
+    }
+    const uint32_t page = vec_lane(banks_row(cpu, window), lane);
+    return page_is_rom(cpu->nes, window, page)
+               ? 0
+               : page_ram_row(cpu->nes, page, CART_RAM_OFF | (writing ? CART_RAM_READ_ONLY : 0));
+}
+
+// Caches a window's bank if `lanes` agree on it, and returns whether they do.
+INLINE bool banks_cache_window(Cpu *cpu, uint32_t window, LaneSet lanes, bool only_rom) {
+    const uint32_t leader = first_lane(lanes);
+    const bool agree = like_first(banks_row(cpu, window), lanes) == lanes;
+    if (only_rom) {
+        cpu->pages[window] =
+            agree ? cpu->nes->prg + (size_t)vec_lane(banks_row(cpu, window), leader) * PRG_PAGE : NULL;
+    } else {
+        cpu->pages[window] = agree ? banks_rom(cpu, window, leader) : NULL;
+        cpu->ram_rows[false][window] = agree ? banks_ram(cpu, window, false, leader) : 0;
+        cpu->ram_rows[true][window] = agree ? banks_ram(cpu, window, true, leader) : 0;
+    }
+    return agree;
 }
 
 // Caches the banks that `lanes` agree on, and returns whether that is all of them.
 INLINE bool banks_cache(Cpu *cpu, LaneSet lanes) {
-    const uint32_t leader = first_lane(lanes);
-    bool all_agree = like_first(banks_row(cpu, FIRST_BANKED_PAGE), lanes) == lanes;
-    cpu->ram_rows[false] = all_agree ? banks_ram(cpu, false, leader) : 0;
-    cpu->ram_rows[true] = all_agree ? banks_ram(cpu, true, leader) : 0;
-    _Pragma("GCC unroll 4") for (uint32_t page = FIRST_BANKED_PAGE + 1; page < ADDRESS_PAGES; page++) {
-        const bool agree = like_first(banks_row(cpu, page), lanes) == lanes;
-        cpu->pages[page] = agree ? banks_rom(cpu, page, leader) : NULL;
-        all_agree &= agree;
+    bool all_agree = banks_cache_window(cpu, FIRST_BANKED_WINDOW, lanes, false);
+    if (UNLIKELY(cpu->nes->free_prg)) {
+        for (uint32_t window = FIRST_ROM_WINDOW; window < ADDRESS_WINDOWS; window++) {
+            all_agree &= banks_cache_window(cpu, window, lanes, false);
+        }
+        return all_agree;
+    }
+    _Pragma("GCC unroll 4") for (uint32_t window = FIRST_ROM_WINDOW; window < ADDRESS_WINDOWS; window++) {
+        all_agree &= banks_cache_window(cpu, window, lanes, true);
     }
     return all_agree;
 }

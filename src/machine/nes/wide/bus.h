@@ -11,26 +11,26 @@
 #include "machine/nes/wide/pads.h"
 #include "machine/nes/wide/sprites.h"
 
-// Finds the row behind an address, given the first row of cartridge RAM or 0. False if it is not RAM.
+// Finds the row behind an address, given the first row of the cartridge RAM in its window, or 0. False if it
+// is not RAM.
 INLINE bool bus_row_in(uint32_t cart_ram, uint32_t address, uint32_t *row) {
     if (LIKELY(address < 0x2000)) {
         *row = address % RAM_SIZE;
         return true;
     }
     *row = cart_ram + address % PRG_PAGE;
-    return address >> 13 == FIRST_BANKED_PAGE && cart_ram != 0;
+    return cart_ram != 0;
 }
 
 // For all the running lanes.
 INLINE bool bus_row(const Cpu *cpu, uint32_t address, bool writing, uint32_t *row) {
-    return bus_row_in(cpu->ram_rows[writing], address, row);
+    return bus_row_in(cpu->ram_rows[writing][address >> 13], address, row);
 }
 
 // From here on, a function that is given one address or page and some lanes expects them to agree on its
 // bank.
 INLINE bool bus_row_for(const Cpu *cpu, LaneSet lanes, uint32_t address, bool writing, uint32_t *row) {
-    return bus_row_in(address >> 13 == FIRST_BANKED_PAGE ? banks_ram(cpu, writing, first_lane(lanes)) : 0,
-                      address, row);
+    return bus_row_in(banks_ram(cpu, address >> 13, writing, first_lane(lanes)), address, row);
 }
 
 // Makes a sample fetch that halts the CPU on this read, and gives each lane's HALT_ flags.
@@ -60,9 +60,9 @@ static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycle
         vec_store(&cpu->data, vec_mask(lanes), cpu_row(cpu, row));
         return;
     }
-    if (address >= 0x8000) {
-        vec_store(&cpu->data, vec_mask(lanes),
-                  vec_of(banks_rom(cpu, address >> 13, first_lane(lanes))[address % PRG_PAGE]));
+    const uint8_t *rom = banks_rom(cpu, address >> 13, first_lane(lanes));
+    if (rom) {
+        vec_store(&cpu->data, vec_mask(lanes), vec_of(rom[address % PRG_PAGE]));
         return;
     }
     if (cpu->nes->timing.quicknes) {
@@ -70,6 +70,10 @@ static void bus_read_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycle
     }
     if (address >> 13 == 1 || address == 0x4015) {
         chips_access(cpu, port_read, address, lanes, cycles_left, true);
+        return;
+    }
+    if (address >= 0x4020 && cpu->nes->mapper->read && mapper_has_port(cpu->nes->mapper, address)) {
+        chips_access(cpu, port_read_board, address, lanes, cycles_left, true);
         return;
     }
     if (cpu->left <= 0 && cpu->nes->timing.cycle_exact) {
@@ -90,6 +94,9 @@ static void bus_copy_sprites(Cpu *cpu, uint32_t page, LaneSet lanes) {
         const Vec mask = vec_mask(usual);
         sprites_copy(cpu, source, mask);
         sprites_note_crowding(cpu, usual);
+        if (cpu->nes->mapper->finish_lines) {
+            sprites_note_switching(cpu, mask);
+        }
         cpu_store(cpu, ROW_PPU_BUS, mask, cpu_row(cpu, ROW_OAM + 0xFF));
     }
     cpu->data = written;
@@ -112,8 +119,8 @@ static void bus_write_at(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycl
             same = banks_like_first(cpu, page << 8, like_first(&cpu->data, lanes));
             bus_copy_sprites(cpu, page, same);
         }
-    } else if (address >= 0x8000 ? cpu->nes->mapper->write != NULL
-                                 : address < 0x4000 || (address < 0x4020 && apu_port_matters(address))) {
+    } else if (address >= 0x4020 ? cpu->nes->mapper->write && mapper_has_port(cpu->nes->mapper, address)
+                                 : address < 0x4000 || apu_port_matters(address)) {
         chips_access(cpu, port_write, address, lanes, cycles_left, false);
     }
 }
@@ -136,8 +143,9 @@ INLINE Vec bus_read_rows(const Cpu *cpu, uint32_t first_row, const Vec *offsets,
 INLINE void bus_read_page(Cpu *cpu, uint32_t page, const Vec *offsets, LaneSet lanes, uint32_t leader,
                           int32_t cycles_left) {
     uint32_t first_row = 0;
-    if (page >= 0x80) {
-        const uint8_t *table = banks_rom(cpu, page >> 5, leader) + page % 32 * 256;
+    const uint8_t *rom = banks_rom(cpu, page >> 5, leader);
+    if (rom) {
+        const uint8_t *table = rom + page % 32 * 256;
         const bool uniform =
             !LOOK_UP_IS_QUICK && (lanes & ~vec_equal_lanes(*offsets, vec_of_lane(offsets, leader))) == 0;
         vec_store(&cpu->data, vec_mask(lanes),
@@ -177,7 +185,7 @@ OUT_OF_LINE void bus_gather(Cpu *cpu, const Word *address, LaneSet all, int32_t 
 
 static void bus_write_banked(Cpu *cpu, uint32_t address, LaneSet lanes, int32_t cycles_left) {
     for (LaneSet same = 0; lanes != 0; lanes &= ~same) {
-        same = address < 0x8000 ? banks_like_first(cpu, address, lanes) : lanes;
+        same = address < 0x8000 || cpu->nes->free_prg ? banks_like_first(cpu, address, lanes) : lanes;
         bus_write_at(cpu, address, same, cycles_left);
     }
 }
@@ -235,9 +243,10 @@ INLINE void bus_find_base(Cpu *cpu, Mode given_mode, uint32_t operand) {
     }
 }
 
-// The lanes whose address lies from $2000 to $40FF, where a read can have an effect.
-INLINE LaneSet bus_among_ports(Vec high, LaneSet lanes) {
-    return lanes & vec_lanes(vec_at_least(vec_of(0x20), vec_sub(high, vec_of(0x20))));
+// The lanes whose address lies where a read can have an effect: from $2000 to $40FF, or on some boards $5FFF.
+INLINE LaneSet bus_among_ports(const Cpu *cpu, Vec high, LaneSet lanes) {
+    const uint32_t last = cpu->nes->mapper->read ? 0x5F : 0x40;
+    return lanes & vec_lanes(vec_at_least(vec_of(last - 0x20), vec_sub(high, vec_of(0x20))));
 }
 
 // Fills `cpu->address`, and returns the lanes that spend a cycle on a page crossing. While the CPU carries
@@ -260,7 +269,7 @@ INLINE LaneSet bus_locate(Cpu *cpu, Mode mode, uint32_t operand, Access access) 
     // For a read, FCEUX takes the carry back by flipping a bit.
     const Vec high =
         access == ACCESS_READ && cpu->nes->timing.fceux ? vec_xor(cpu->address.high, vec_of(1)) : base.high;
-    const LaneSet rereading = bus_among_ports(high, access == ACCESS_READ ? crossing : cpu->lanes);
+    const LaneSet rereading = bus_among_ports(cpu, high, access == ACCESS_READ ? crossing : cpu->lanes);
     if (rereading != 0) {
         const Vec written = cpu->data;
         const Word uncarried = {cpu->address.low, high};
@@ -278,7 +287,7 @@ INLINE void bus_spend_crossing(Cpu *cpu, LaneSet crossing) {
 }
 
 OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
-    if (mode == MODE_ABSOLUTE && operand >> 13 < FIRST_BANKED_PAGE) {
+    if (mode == MODE_ABSOLUTE && operand >> 13 < FIRST_BANKED_WINDOW) {
         vec_put(&cpu->data, vec_of(operand >> 8));
         bus_read_at(cpu, operand, cpu->lanes, 0);
         return;
@@ -290,11 +299,11 @@ OUT_OF_LINE void bus_read(Cpu *cpu, Mode mode, uint32_t operand) {
     const LaneSet crossing = bus_locate(cpu, mode, operand, ACCESS_READ);
     // The lanes that had another bank may have left the group since the cache was filled.
     const uint32_t page = vec_lane(&cpu->address.high, cpu->leader) >> 5;
-    if (UNLIKELY(cpu->banks_vary && page > FIRST_BANKED_PAGE && !cpu->pages[page])) {
+    if (UNLIKELY(cpu->banks_vary && page >= FIRST_ROM_WINDOW && !cpu->pages[page])) {
         banks_cache_running(cpu);
     }
     // Only a port can tell that the read comes a cycle later.
-    const LaneSet late = bus_among_ports(vec_copy(&cpu->address.high), crossing);
+    const LaneSet late = bus_among_ports(cpu, vec_copy(&cpu->address.high), crossing);
     bus_gather(cpu, &cpu->address, cpu->lanes & ~late, 0);
     if (UNLIKELY(late != 0)) {
         cpu->extra_cycles = 1;

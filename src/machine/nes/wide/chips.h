@@ -115,11 +115,14 @@ OUT_OF_LINE int32_t chips_run(Cpu *cpu, const ChipCall *call, LaneSet pending) {
         if (shared) {
             share_writes(cpu, &lane, leader, mask);
         }
-        for (uint32_t i = 0; i < lane.copy_count; i++) {
-            cpu_store(cpu, lane.copies[i], mask, cpu->data);
-        }
-        if (call->answers) {
+        if (!call->answers) {
+            for (uint32_t i = 0; i < lane.copy_count; i++) {
+                cpu_store(cpu, lane.copies[i], mask, cpu->data);
+            }
+        } else if (LIKELY(lane.copy_count == 0)) {
             vec_store(&cpu->data, mask, vec_of(answer));
+        } else {
+            vec_store(&cpu->data, mask, cpu_row(cpu, lane.copies[0]));
         }
         if (call->address == 0x2002) {
             const uint32_t until = answer & 0x80 || lane.delay != 0 ? 0 : (uint32_t)lane.latest;

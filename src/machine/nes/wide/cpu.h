@@ -56,7 +56,7 @@ typedef struct {
     int32_t left;
     int32_t limit;           // its clock is limit - left
     const uint8_t *pages[8]; // the ROM in each 8 KiB of the address space, or NULL (banks.h)
-    uint32_t ram_rows[2];    // the first row of cartridge RAM for reading and for writing, or 0
+    uint32_t ram_rows[2][8]; // likewise the first row of cartridge RAM, for reading and for writing, or 0
     bool banks_vary;         // among all the active lanes
     bool on_open_bus;        // the instruction comes from where there is no memory, so ROW_OPEN_BUS is kept
     uint32_t last;           // the opcode just run, with its LAST_ notes

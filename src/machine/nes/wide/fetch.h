@@ -134,12 +134,12 @@ OUT_OF_LINE Fetched fetch_slowly(Cpu *cpu, uint8_t *bytes) {
         set_lanes(cpu, 0);
         return FETCHED_NOTHING;
     }
-    if (cpu->banks_vary && pc >> 13 >= FIRST_BANKED_PAGE) {
+    if (cpu->banks_vary && pc >> 13 >= FIRST_BANKED_WINDOW) {
         keep_only(cpu, banks_like_first(cpu, pc, cpu->lanes));
         banks_cache_running(cpu);
     }
     uint32_t row = 0;
-    const bool in_memory = pc >= 0x8000 || (bus_row(cpu, pc, false, &row) && pc >> 1 != 0x1FFF >> 1);
+    const bool in_memory = cpu->pages[pc >> 13] || (bus_row(cpu, pc, false, &row) && pc >> 1 != 0x1FFF >> 1);
     return in_memory ? fetch_instruction(cpu, pc, bytes) : fetch_from_open_bus(cpu, pc, bytes);
 }
 

@@ -35,8 +35,8 @@ static LaneSet memo_fill(Cpu *cpu, HitMemo *memo, LaneSet lanes) {
 }
 
 static void finish_hit(Cpu *cpu, LaneSet lanes) {
-    // The log leaves out untouched CHR RAM, and on a board that watches fetches the test has other effects.
-    if (LANES == 1 || cpu->nes->chr_ram_row || cpu->nes->mapper->fetched) {
+    // With CHR RAM, or banks that depend on the tiles drawn before, the log is too long to keep.
+    if (LANES == 1 || cpu->nes->chr_ram_row || cpu->nes->mapper->finish_lines) {
         chips_at_stop(cpu, port_finish_hit, lanes);
         return;
     }

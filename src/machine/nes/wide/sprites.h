@@ -1,7 +1,7 @@
 // The usual OAM DMA, from a page of RAM to the start of OAM, in whole rows.
 #pragma once
 
-#include "machine/nes/vram.h"
+#include "machine/nes/mapper.h"
 #include "machine/nes/wide/cpu.h"
 
 // Rows that are untouched and equal on both sides, as most are, cost nothing and stay untouched.
@@ -28,6 +28,21 @@ static void sprites_copy(Cpu *cpu, uint32_t source, Vec mask) {
                 vec_store(&cpu->rows[ROW_OAM + offset], mask, cpu_row(cpu, source + offset));
             }
         }
+    }
+}
+
+// Lets a board that watches tiles leave the other sprites alone, in which lanes nearly always differ.
+static void sprites_note_switching(Cpu *cpu, Vec mask) {
+    for (uint32_t eighth = 0; eighth < 8; eighth++) {
+        Vec marks = vec_of(0);
+        for (uint32_t bit = 0; bit < 8; bit++) {
+            const uint32_t row = ROW_OAM + (eighth * 8 + bit) * 4;
+            const Vec switches =
+                vec_without(vec_at_least(cpu_row(cpu, row + 1), vec_of(FIRST_SWITCHING_TILE)),
+                            vec_at_least(cpu_row(cpu, row), vec_of(VISIBLE_LINES)));
+            marks = vec_or(marks, vec_bits(switches, 1U << bit));
+        }
+        cpu_store(cpu, ROW_SWITCHING_SPRITES + eighth, mask, marks);
     }
 }
 
