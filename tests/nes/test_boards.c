@@ -43,6 +43,31 @@ static void probes_give_what_they_gave_in_fceux(void **state) {
     assert_int_equal(failures, 0);
 }
 
+// From quickerNES b03d589, for the mappers on which every byte of every frame was equal.
+static void probes_give_what_they_gave_in_quickernes(void **state) {
+    (void)state;
+    static const uint32_t recorded[][2] = {
+        {0, 0xCD787C02},   {1, 0x164A3EE4},   {2, 0x3B4AFDAA},   {3, 0xF885F466},   {4, 0xAE6AE8AB},
+        {7, 0x62811EB7},   {11, 0xBCE55381},  {30, 0xDC82D2A7},  {32, 0x6C6126E1},  {33, 0x6AD83076},
+        {34, 0x3E05F81D},  {66, 0xDAA182E5},  {70, 0xA2A275A4},  {71, 0xE68F789B},  {75, 0x6C2D83A3},
+        {78, 0xFE065B58},  {79, 0xDCB86799},  {86, 0x1FDD76EA},  {87, 0x3EFBD0BD},  {88, 0x6BF2CF9F},
+        {89, 0xFEDDC22B},  {93, 0x3A4033E7},  {94, 0xB108DE24},  {97, 0x294B0C04},  {113, 0xA772E923},
+        {140, 0x2862FE34}, {152, 0x76B1CDBA}, {154, 0xE8A5B304}, {180, 0x8B67BD4D}, {184, 0x0E476B68},
+        {206, 0x6991A991}};
+    const ProbedBoard *board = probed_boards;
+    for (size_t i = 0; i < COUNT_OF(recorded); i++) {
+        while (board->mapper != recorded[i][0]) {
+            board++;
+        }
+        Rom rom = board_probe_make(board, 0);
+        Machine *machine = machine_for(&(NesSetup){.rom = &rom, .emulator = EMULATOR_QUICKNES}, 1);
+        run_frames(machine, 0, PROBE_FRAMES);
+        assert_int_equal(checksum_of(machine), recorded[i][1]);
+        machine_close(machine);
+        rom_free(&rom);
+    }
+}
+
 // Boards with an IRQ or with tiles that switch banks get every timing, and the others one each.
 static void lanes_equal_one_lane_on_every_board(void **state) {
     (void)state;
@@ -238,6 +263,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mapper_is_probed),
         cmocka_unit_test(probes_give_what_they_gave_in_fceux),
+        cmocka_unit_test(probes_give_what_they_gave_in_quickernes),
         cmocka_unit_test(lanes_equal_one_lane_on_every_board),
         cmocka_unit_test(drawing_changes_no_state),
         cmocka_unit_test(boards_keep_and_protect_their_memory),

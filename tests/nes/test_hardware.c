@@ -45,7 +45,9 @@ static void boards_switch_their_banks(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Rom rom = cartridge_assemble(cases[i].board,
                                      format_text("%sreset: %s\n: jmp :-", MACROS, cases[i].program));
-        for (Emulator emulator = 0; emulator < EMULATOR_COUNT; emulator++) {
+        // QuickNES has only one bank of CHR RAM.
+        const Emulator end = cases[i].board.mapper == 30 ? EMULATOR_QUICKNES : EMULATOR_COUNT;
+        for (Emulator emulator = 0; emulator < end; emulator++) {
             Machine *machine = machine_for(&(NesSetup){.rom = &rom, .emulator = emulator}, 1);
             run_frames(machine, 0, 1);
             assert_memory_equal(machine->batch.rows, cases[i].results, sizeof cases[i].results);

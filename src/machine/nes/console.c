@@ -28,10 +28,9 @@ static uint32_t pages_for(uint32_t size, uint32_t page) {
 static bool check_cartridge(const Nes *nes, Error *error) {
     const Rom *rom = nes->setup.rom;
     if (!nes->mapper && mapper_find(nes->cartridge.mapper)) {
-        return FAIL(
-            error,
-            "quickerNES has mapper %u only in part, which is not followed; use --emulator neshawk or fceux",
-            nes->cartridge.mapper);
+        return FAIL(error,
+                    "quickerNES lacks mapper %u, or has it only in part; use --emulator neshawk or fceux",
+                    nes->cartridge.mapper);
     }
     if (!nes->mapper) {
         return FAIL(error, "mapper %u is not emulated; a libretro core can run it (--core)",
@@ -80,7 +79,8 @@ static uint32_t lay_out(Nes *nes) {
     uint32_t chr_ram_size = mapper->chr_ram_beside_rom ? USUAL_CHR_RAM : 0;
     if (rom->chr_size == 0) {
         const uint32_t least = rom->nes2 ? USUAL_CHR_RAM : MAX(mapper->least_chr_ram, USUAL_CHR_RAM);
-        nes->chr_pages = pages_for(MAX(rom->chr_ram_size, least), CHR_PAGE);
+        nes->chr_pages =
+            pages_for(nes->timing.quicknes ? USUAL_CHR_RAM : MAX(rom->chr_ram_size, least), CHR_PAGE);
         nes->first_chr_page = video_page_at(row);
         chr_ram_size = nes->chr_pages * CHR_PAGE;
     }

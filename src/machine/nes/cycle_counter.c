@@ -12,11 +12,11 @@ static int32_t runs_out(Lane *lane) {
     return clocks > 0 ? MIN(lane_get_word(lane, ROW_COUNTED_TO) + clocks, NEVER) : NEVER;
 }
 
-// NesHawk's CPU sees a board's IRQ with none of the real one's lag.
+// NesHawk's CPU sees a board's IRQ without the usual lag. Holy Mapperel's test of the FME-7 wants the same.
 static int32_t irq_time(const Lane *lane, int32_t out) {
     const Nes *nes = lane->nes;
-    const bool neshawk = nes->timing.cycle_exact && !nes->timing.hardware;
-    return neshawk && out != NEVER ? out - interrupts_irq_lag(lane) + nes->mapper->irq_delay : out;
+    return nes->timing.cycle_exact && out != NEVER ? out - interrupts_irq_lag(lane) + nes->mapper->irq_delay
+                                                   : out;
 }
 
 static int32_t next_cycle_irq(Lane *lane) {

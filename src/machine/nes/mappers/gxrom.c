@@ -7,7 +7,7 @@ static void write_latch(Lane *lane) {
 }
 
 static void write_low_latch(Lane *lane) {
-    if (lane->address < 0x8000) {
+    if (lane->address < (lane->nes->timing.quicknes ? 0x6800 : 0x8000)) {
         write_latch(lane);
     }
 }

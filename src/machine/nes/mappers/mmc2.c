@@ -158,8 +158,8 @@ static void power_on(Lane *lane) {
     }
     if (lane->nes->timing.fceux) {
         lane_put_word(lane, LATCHES, 0x0101);
-        mapper_mirror(lane, MIRROR_HORIZONTAL);
     }
+    mapper_mirror(lane, lane->nes->timing.fceux ? MIRROR_HORIZONTAL : MIRROR_VERTICAL);
 }
 
 static void write_register(Lane *lane) {

@@ -32,6 +32,9 @@ static void power_on(Lane *lane) {
     for (uint32_t index = 0; index < 6; index++) {
         map_chr(lane, index, 0);
     }
+    for (uint32_t address = 0x1000; address < 0x2000 && nes->timing.quicknes; address += CHR_PAGE) {
+        mapper_map_chr(lane, address, CHR_PAGE, 0);
+    }
     if (nes->timing.quicknes || (nes->timing.fceux && nes->mapper->number != NAMCO_108)) {
         mapper_fill_prg(lane, 0xC000, 0x2000);
     }

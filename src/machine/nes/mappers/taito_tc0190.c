@@ -53,7 +53,7 @@ static void write_register(Lane *lane) {
         write_counter(lane, port % 4);
     }
     if (port == (later ? 0xE000 : 0x8000)) {
-        mapper_mirror_by_code(lane, lane_value(lane, 0x40) >> 6);
+        mapper_mirror_by_code(lane, lane_value(lane, lane->nes->timing.quicknes ? 0xC0 : 0x40) != 0);
     }
 }
 

@@ -94,9 +94,7 @@ static uint8_t read_stored_bit(Lane *lane) {
 #define VRC4 CHIP, .fceux_ram = BOARD_RAM_ALWAYS, .quicknes_ram = BOARD_RAM_ALWAYS, VRC_IRQ, .irq_delay = 2
 
 const Mapper mappers_vrc4[] = {
-    {"Konami VRC4a or c", 21, VRC4},
-    {"Konami VRC2a", VRC2A, CHIP},
-    {"Konami VRC2b, VRC4e or f", 23, VRC4},
-    {"Konami VRC2c, VRC4b or d", 25, VRC4},
-    {0},
+    {"Konami VRC4a or c", 21, VRC4},        {"Konami VRC2a", VRC2A, .only_in = IN_QUICKNES, CHIP, VRC_IRQ},
+    {"Konami VRC2a", VRC2A, CHIP},          {"Konami VRC2b, VRC4e or f", 23, VRC4},
+    {"Konami VRC2c, VRC4b or d", 25, VRC4}, {0},
 };
