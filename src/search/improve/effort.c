@@ -36,6 +36,9 @@ bool effort_must_stop(ImproveEffort *effort, double deadline) {
 }
 
 bool effort_run_out(ImproveEffort *effort, const Error *error) {
+    if (effort->options.cluster && effort->options.cluster->ranks > 1) {
+        return false;
+    }
     effort->sum->end = SEARCH_OUT_OF_MEMORY;
     return search_note_cut_short(effort->sum, error);
 }

@@ -40,7 +40,8 @@ static inline bool effort_was_interrupted(const ImproveEffort *effort) {
 bool effort_is_past(const ImproveEffort *effort, double deadline);
 // Whether it is past the deadline, is interrupted or has run out of memory.
 bool effort_must_stop(ImproveEffort *effort, double deadline);
-// For an error in mid-search, which must not cost what has been found. Returns true.
+// For an error in mid-search, which must not cost what has been found. Returns true, unless there are other
+// ranks, which would wait for this one.
 bool effort_run_out(ImproveEffort *effort, const Error *error);
 // Adds all but the steps.
 void effort_add(ImproveEffort *effort, const SearchResult *result);

@@ -112,6 +112,7 @@ bool part_shorten(PartSearch *part, Error *error) {
     for (uint32_t frame = 1; frame <= old->frames; frame++) {
         part->old_fails |= old->points[frame].failed;
     }
+    part->state.passes = part->was_searched && part->settings.passes == 0 ? PATH_STYLES : 0;
     bool done = trajectory_copy(&part->old, old, old->frames, error) && part_set_best(part, old, error) &&
                 part_begin_pass(part, error) && part_resume(part, error);
     while (done && is_worth_a_pass(part) && !part_must_stop(part)) {

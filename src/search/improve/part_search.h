@@ -32,6 +32,7 @@ typedef struct {
     ImproveSettings settings;         // `from` and `to` count from the part's start
     const char *checkpoint;           // a folder, or NULL
     double deadline;
+    bool was_searched; // in an earlier round, which has done the work of the narrow passes
     Recorder recorder; // opened on the problem's evaluator
 
     Trajectory old;

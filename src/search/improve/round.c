@@ -48,6 +48,7 @@ bool improver_shorten_part(Improver *improver, uint32_t number, double deadline,
     PartSearch *search = &problem.search;
     bool done = part_problem_open(&problem, improver, number, error);
     search->deadline = deadline;
+    search->was_searched = improver->state.round > 0;
     search->checkpoint = has_goal ? improver->effort.options.checkpoint : improver->part_folder;
     search->settings.from = settings->from - MIN(begin, settings->from);
     search->settings.to = frames - spared_frames(improver, number);
@@ -214,7 +215,7 @@ static bool visit_part(Improver *improver, double round_deadline, Error *error) 
     const int32_t lead = (int32_t)(old_begin(improver, number) - draft_begin(improver, number));
     if (!state->joined) {
         if (!enter_part(improver, number, seconds, error)) {
-            return false;
+            return effort_run_out(effort, error) && draft_reset(improver, error);
         }
         if (effort_was_interrupted(effort)) {
             return true; // so the part is entered afresh after a resume
