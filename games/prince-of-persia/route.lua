@@ -16,11 +16,17 @@ for _, name in ipairs { "hitp_curr", "hitp_max", "hitp_beg_lev" } do
   start[#start + 1] = name .. " = " .. hp
 end
 
--- SDLPoP takes a replay's savestate halfway through the first tick, and then plays that half again. One taken
--- between ticks plays exactly. It waits in quick_fp, which only a quicksave uses.
-for _, step in ipairs { "savestate_to_buffer()", "quick_fp = savestate_buffer", "savestate_buffer = 0" } do
-  start[#start + 1] = step
-end
+-- In tick 0 SDLPoP's recorder draws a random number, and takes its savestate halfway through. Either would change
+-- the run. So the savestate is taken here, and the recorder begins at tick 1; the .p1r leaves out the blank tick.
+start[#start + 1] = "savestate_to_buffer()"
+start[#start + 1] = "curr_tick = 1"
+
+-- A replay also holds the seed as it is when tick 0 reads the keys, so that part of the tick is played again.
+local save = {
+  "num_replay_ticks = curr_tick", "savestate_offset = 0", "quick_process(process_load_from_buffer)",
+  "load_room_links()", "do_mobs()", "process_trobs()", "saved_random_seed = random_seed",
+  "curr_tick = num_replay_ticks", "save_recorded_replay(FILE)",
+}
 
 local function key(scancode) return ("u8[key_states + %d] = 1"):format(scancode) end
 
@@ -60,7 +66,7 @@ return {
       "method_6_blit_img_to_scr", "set_chtab_palette", "gen_palace_wall_colors", "free_peels",
     },
     start     = start,
-    save      = { "savestate_buffer = quick_fp", "save_recorded_replay(FILE)" },
+    save      = save,
   },
 
   vars = {

@@ -83,6 +83,8 @@ typedef struct {
 // What the game's code was seen to use a byte for.
 typedef enum { BYTE_UNKNOWN, BYTE_SCRATCH, BYTE_SPRITES, BYTE_SOUND } ByteUse;
 
+typedef struct Machine Machine;
+
 // Where a search begins, and what it will press.
 typedef struct {
     const Input *start; // the movie that leads there
@@ -90,11 +92,10 @@ typedef struct {
     const uint8_t *start_state; // what a machine made of that movie; needed if it has any frames
     const Input *choices;       // if there are none, any buttons
     size_t choice_count;
-    const uint32_t *watched; // the addresses that the search goes by
-    size_t watched_count;
+    // A hash of all that the search goes by, in lane 0. It may be NULL.
+    uint64_t (*observe)(const void *observer, const Machine *machine);
+    const void *observer;
 } MachineTrial;
-
-typedef struct Machine Machine;
 
 typedef struct {
     void (*close)(Machine *machine);
@@ -190,5 +191,5 @@ bool machine_check_address(const Machine *machine, uint32_t address, Error *erro
 bool machine_check_input(const Machine *machine, Input input, Error *error);
 // Refuses a machine that does not play the same after a state is saved and loaded.
 bool machine_check_repeats(const Machine *machine, const MachineTrial *trial, Error *error);
-// Fails, and names the shortcut, if one that a search takes changes the watched bytes in the trial's start.
+// Fails, and names the shortcut, if one that a search takes changes what is observed in the trial's start.
 bool machine_check_shortcuts(const Machine *machine, const MachineTrial *trial, Error *error);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "expr/token.h"
 #include "machine/native/program.h"
 
 enum {
@@ -87,15 +88,27 @@ static bool read_place(const Reader *reader, Span text, uint32_t *address, uint3
            FAIL(error, "$%X is not one of the program's variables", *address);
 }
 
-static bool read_call(const Reader *reader, Span text, NativeAction *action, Error *error) {
+static bool read_function(const Reader *reader, Span text, uint32_t *address, Error *error) {
     char name[2 * NATIVE_NAME_SIZE];
+    return copy_name(text, name, sizeof name, error) &&
+           program_find_function(reader->program, name, address, error);
+}
+
+// The argument is a number, FILE, a function or nothing.
+static bool read_call(const Reader *reader, Span text, NativeAction *action, Error *error) {
     const Span function = span_cut(&text, '(');
     const Span argument = span_trim(span_cut(&text, ')'));
-    action->kind = span_is(argument, "FILE") ? ACTION_CALL_WITH_FILE : ACTION_CALL;
-    return copy_name(function, name, sizeof name, error) &&
-           program_find_function(reader->program, name, &action->target, error) &&
-           (argument.length == 0 || action->kind == ACTION_CALL_WITH_FILE ||
-            text_integer(argument, INT64_MIN, INT64_MAX, &action->value, error));
+    action->kind = span_is(argument, "FILE") ? ACTION_CALL_WITH_FILE
+                   : token_is_name(argument) ? ACTION_CALL_WITH_ADDRESS
+                                             : ACTION_CALL;
+    uint32_t address = 0;
+    if (!read_function(reader, function, &action->target, error) ||
+        (action->kind == ACTION_CALL_WITH_ADDRESS && !read_function(reader, argument, &address, error))) {
+        return false;
+    }
+    action->value = address;
+    return action->kind != ACTION_CALL || argument.length == 0 ||
+           text_integer(argument, INT64_MIN, INT64_MAX, &action->value, error);
 }
 
 static bool read_assignment(const Reader *reader, Span text, NativeAction *action, Error *error) {

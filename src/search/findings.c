@@ -14,6 +14,7 @@ uint32_t findings_list(const SearchJob *job, ByteFinding finding, const char *qu
     const Machine *machine = job->task.machine;
     const size_t start = text->size;
     uint32_t unnamed = 0;
+    const Symbol *named = NULL;
     for (uint32_t row = 0; row < machine->batch.size; row++) {
         uint32_t first = 0;
         if (!findings_hold(&job->result, row, finding)) {
@@ -21,6 +22,16 @@ uint32_t findings_list(const SearchJob *job, ByteFinding finding, const char *qu
         }
         if (!machine_address(machine, row, &first)) {
             unnamed++;
+            continue;
+        }
+        // A program's addresses mean nothing to a reader, so there each variable is named, once.
+        const Symbol *variable =
+            job->profile->program && !*quote ? symbols_at(&job->profile->symbols, first) : NULL;
+        if (variable) {
+            if (variable != named) {
+                buffer_format(text, "%s%s", text->size > start ? ", " : "", variable->name);
+            }
+            named = variable;
             continue;
         }
         uint32_t last = first;

@@ -149,27 +149,25 @@ static bool check_reads(const Expr *expr, void *machine, Error *error) {
     return expr_check_reads(expr, machine, error);
 }
 
-static void note_read(void *addresses, uint32_t address) {
-    buffer_append(addresses, &address, sizeof address);
+typedef struct {
+    const Machine *machine;
+    uint64_t hash;
+} Observation;
+
+static bool mix_value(const Expr *expr, void *context, Error *error) {
+    (void)error;
+    static const ExprValue zeros[PROFILE_SLOTS];
+    Observation *seen = context;
+    const int32_t value =
+        expr ? expr_value(expr, &(ExprContext){.machine = seen->machine, .values = zeros}) : 0;
+    seen->hash = XXH3_64bits_withSeed(&value, sizeof value, seen->hash);
+    return true;
 }
 
-static bool list_reads(const Expr *expr, void *addresses, Error *error) {
-    if (expr) {
-        expr_visit_reads(expr, note_read, addresses);
-    }
-    return buffer_ok(addresses, error);
-}
-
-typedef bool TrialCheck(const Machine *machine, const MachineTrial *trial, Error *error);
-
-static bool run_trial(const SearchTask *task, TrialCheck *check, MachineTrial trial, Error *error) {
-    Buffer addresses = {0};
-    const bool listed = check_expressions(task->profile, list_reads, &addresses, error);
-    trial.watched = (const uint32_t *)addresses.data;
-    trial.watched_count = addresses.size / sizeof *trial.watched;
-    const bool passed = listed && check(task->machine, &trial, error);
-    buffer_free(&addresses);
-    return passed;
+static uint64_t observe(const void *profile, const Machine *machine) {
+    Observation seen = {machine, 0};
+    check_expressions(profile, mix_value, &seen, NULL);
+    return seen.hash;
 }
 
 bool task_check(const SearchTask *task, Error *error) {
@@ -192,9 +190,11 @@ bool task_check(const SearchTask *task, Error *error) {
                                 .start_frames = task->game->movie.frames,
                                 .start_state = task->start,
                                 .choices = problem->inputs,
-                                .choice_count = problem->input_count};
+                                .choice_count = problem->input_count,
+                                .observe = observe,
+                                .observer = task->profile};
     return check_expressions(task->profile, check_reads, task->machine, error) &&
-           run_trial(task, machine_check_repeats, trial, error);
+           machine_check_repeats(task->machine, &trial, error);
 }
 
 typedef struct {
@@ -209,8 +209,11 @@ static bool confirm(void *context, Machine *machine, const Movie *movie, Error *
         return true;
     }
     Error cause;
-    const MachineTrial whole = {.start = movie->inputs, .start_frames = movie->frames};
-    return !run_trial(claim->task, machine_check_shortcuts, whole, &cause) &&
+    const MachineTrial whole = {.start = movie->inputs,
+                                .start_frames = movie->frames,
+                                .observe = observe,
+                                .observer = claim->task->profile};
+    return !machine_check_shortcuts(claim->task->machine, &whole, &cause) &&
            FAIL(error, "%s: %s", error->text, cause.text);
 }
 

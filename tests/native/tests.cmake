@@ -1,6 +1,6 @@
 # The game that the native machine's tests run, as users build theirs: with no sanitizer.
 if(NOT NATIVE_PROGRAMS)
-  set_tests_properties(native_commands native_states PROPERTIES DISABLED ON)
+  set_tests_properties(native_commands native_prince native_states PROPERTIES DISABLED ON)
   return()
 endif()
 pkg_check_modules(SDL REQUIRED IMPORTED_TARGET sdl2)

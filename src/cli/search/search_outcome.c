@@ -202,6 +202,13 @@ void search_command_print_written(const SearchCommand *command, size_t frames) {
     const SearchJob *job = &command->job;
     printf("wrote %s: %zu frames from power-on, replayed with %s timing\n", job->output,
            job->game->movie.frames + frames, game_timing_name(job->game));
+    if (job->profile->program) {
+        const double rate = job->task.machine->frames_per_second;
+        const long long hundredths =
+            (long long)((double)(job->game->movie.frames + frames) * 100 / rate + 0.5);
+        printf("that is %lld:%02lld.%02lld of game time, at %g frames a second\n", hundredths / 6000,
+               hundredths / 100 % 60, hundredths % 100, rate);
+    }
 }
 
 static void print_outcome(const SearchCommand *command, const char *route, const char *key, const char *more,

@@ -9,17 +9,14 @@
 
 enum { SKIP_TRIAL_FRAMES = 120, FRAMES_A_PRESS = 4 };
 
-// For each frame a hash of the watched bytes, or 0 once the program has failed.
+// For each frame what is observed, or 0 once the program has failed.
 static bool record(const NativeSetup *setup, const MachineTrial *trial, uint32_t skip_limit, uint64_t *hashes,
                    Error *error) {
     Machine *machine = native_machine_open_plain(setup, skip_limit, error);
     bool alive = true;
     for (size_t frame = 0; machine && frame < trial->start_frames; frame++) {
         alive = alive && !machine_step(machine, &trial->start[frame], 1).crashed;
-        hashes[frame] = alive;
-        for (size_t i = 0; alive && i < trial->watched_count; i++) {
-            hashes[frame] = random_mix(hashes[frame] + machine_read(machine, 0, trial->watched[i]));
-        }
+        hashes[frame] = alive ? trial->observe(trial->observer, machine) : 0;
     }
     machine_close(machine);
     return machine != NULL;
@@ -62,6 +59,9 @@ static bool find_culprit(const NativeSetup *setup, const MachineTrial *trial, ui
 }
 
 bool native_check_skips(const NativeSetup *setup, const MachineTrial *trial, Error *error) {
+    if (!trial->observe) {
+        return true;
+    }
     bool skips = false;
     for (uint32_t i = 0; i < setup->order.hook_count; i++) {
         skips |= setup->order.hooks[i].kind == HOOK_SKIP;

@@ -6,5 +6,5 @@
 
 // Refuses a program that fails machine/trial.h, or whose skips change a short random play.
 bool native_trial(const NativeSetup *setup, const MachineTrial *trial, Error *error);
-// Fails, and names the function, if skipping changes the trial's watched bytes during its start movie.
+// Fails, and names the function, if skipping changes what the trial observes during its start movie.
 bool native_check_skips(const NativeSetup *setup, const MachineTrial *trial, Error *error);

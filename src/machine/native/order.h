@@ -38,7 +38,13 @@ typedef struct {
     uint8_t code[STUB_CODE_SIZE];
 } NativeHook;
 
-typedef enum { ACTION_STORE, ACTION_COPY, ACTION_CALL, ACTION_CALL_WITH_FILE } ActionKind;
+typedef enum {
+    ACTION_STORE,
+    ACTION_COPY,
+    ACTION_CALL,
+    ACTION_CALL_WITH_ADDRESS,
+    ACTION_CALL_WITH_FILE
+} ActionKind;
 
 typedef struct {
     ActionKind kind;

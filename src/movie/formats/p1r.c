@@ -42,7 +42,9 @@ static Input input_of(uint8_t move) {
            (move >> 5 == RESTART_MOVE ? PRINCE_RESTART : 0);
 }
 
-bool p1r_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
+// The moves follow their count, at the end of the file.
+static bool find_moves(const uint8_t *bytes, size_t size, const uint8_t **moves, uint32_t *count,
+                       Error *error) {
     enum { DEPRECATION_AND_DATE = 9, LEVEL_AND_SEED = 6 };
     if (size < 3 || memcmp(bytes, "P1R", 3) != 0) {
         return FAIL(error, "this is not an SDLPoP replay");
@@ -59,20 +61,40 @@ bool p1r_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
         pass(&cursor, take(&cursor, 4)); // the savestate comes first
     }
     pass(&cursor, LEVEL_AND_SEED);
-    const uint32_t ticks = take(&cursor, 4);
-    if (cursor.cut_short || ticks > cursor.left) {
-        return FAIL(error, "the replay is cut short");
-    }
+    *count = take(&cursor, sizeof *count);
+    *moves = cursor.bytes;
+    return (!cursor.cut_short && *count <= cursor.left) || FAIL(error, "the replay is cut short");
+}
+
+bool p1r_read(Movie *movie, const uint8_t *bytes, size_t size, Error *error) {
+    const uint8_t *moves = NULL;
+    uint32_t count = 0;
+    bool read = find_moves(bytes, size, &moves, &count, error);
     prince_name_buttons(movie);
-    bool read = true;
-    for (uint32_t tick = 0; read && tick < ticks; tick++) {
-        read = movie_append(movie, &(Input){input_of(cursor.bytes[tick])}, 1, error);
+    for (uint32_t tick = 0; read && tick < count; tick++) {
+        read = movie_append(movie, &(Input){input_of(moves[tick])}, 1, error);
     }
     return read;
 }
 
+// The game's recording begins with one blank tick, which is left out: see games/prince-of-persia/route.lua.
 bool p1r_write(const Movie *movie, Buffer *bytes, Error *error) {
-    buffer_append(bytes, movie->recording.data, movie->recording.size);
-    return movie->recording.size > 0 ||
-           FAIL(error, "only SDLPoP can write a .p1r; give it with --rom, and its profile with --profile");
+    const uint8_t *moves = NULL;
+    uint32_t count = 0;
+    if (movie->recording.size == 0) {
+        return FAIL(error,
+                    "only SDLPoP can write a .p1r; give it with --rom, and its profile with --profile");
+    }
+    if (!find_moves(movie->recording.data, movie->recording.size, &moves, &count, error)) {
+        return false;
+    }
+    if (count-- == 0) {
+        return FAIL(error, "SDLPoP recorded nothing; is enable_replay off in SDLPoP.ini?");
+    }
+    buffer_append(bytes, movie->recording.data, (size_t)(moves - movie->recording.data) - sizeof count);
+    for (size_t i = 0; i < sizeof count; i++) {
+        buffer_append_byte(bytes, (uint8_t)(count >> 8 * i));
+    }
+    buffer_append(bytes, moves + 1, count);
+    return buffer_ok(bytes, error);
 }

@@ -49,6 +49,8 @@ static void perform(const NativeActions *actions) {
             memcpy(target, &action->value, action->size);
         } else if (action->kind == ACTION_COPY) {
             memmove(target, variable_at((uint64_t)action->value), action->size);
+        } else if (action->kind == ACTION_CALL_WITH_ADDRESS) {
+            ((void (*)(void *))target)(variable_at((uint64_t)action->value));
         } else {
             ((void (*)(int64_t))target)(action->kind == ACTION_CALL ? action->value : (int64_t) "recording");
         }
