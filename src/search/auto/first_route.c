@@ -53,6 +53,7 @@ typedef struct {
     uint64_t headway_steps;
     uint64_t widened_steps;
     double headway_time;
+    Route ways[2]; // of beams that got stuck, until exploring has them
     NoveltyGuide novelty;
     uint32_t floods;
     uint64_t flood_steps; // of exploring, that they are worth
@@ -65,6 +66,27 @@ static bool take_outcome(Solver *solver, BeamOutcome *outcome, Error *error) {
                        solver_offer(solver, outcome->route.inputs, outcome->route.frames, error);
     free(outcome->route.inputs);
     return taken;
+}
+
+// Exploring goes on from wherever a beam has got to.
+static bool take_beam(FirstRoute *first, BeamOutcome *outcome, Error *error) {
+    if (outcome->end == SEARCH_FOUND) {
+        return take_outcome(first->solver, outcome, error);
+    }
+    Route *way = &first->ways[first->ways[0].inputs != NULL];
+    free(way->inputs);
+    *way = outcome->route;
+    return true;
+}
+
+static bool add_ways(FirstRoute *first, Error *error) {
+    bool added = true;
+    for (Route *way = first->ways; way < first->ways + COUNT_OF(first->ways); way++) {
+        added = added && explorer_add_route(&first->explorer, way, error);
+        free(way->inputs);
+        *way = (Route){0};
+    }
+    return added;
 }
 
 static bool try_proof(Solver *solver, double deadline, Error *error) {
@@ -107,7 +129,7 @@ static bool follow_hint(FirstRoute *first, uint32_t width, uint32_t patience, Er
         auto_run_beam(solver->run, &problem, (BeamLimits){.deadline = first->deadline, .patience = patience},
                       &outcome, error);
     first->hint_steps += (uint64_t)HINT_GROWTH * width * problem.input_count * outcome.depth;
-    return take_outcome(solver, &outcome, error) && ran;
+    return take_beam(first, &outcome, error) && ran;
 }
 
 // Each try is wider and more patient. They get as many steps as exploring does.
@@ -158,7 +180,7 @@ static bool flood_if_due(FirstRoute *first, Error *error) {
     novelty_guide_close(&first->novelty);
     first->floods++;
     first->flood_steps += (uint64_t)problem.width * problem.input_count * outcome.depth / BEAM_ADVANTAGE;
-    return take_outcome(solver, &outcome, error) && ran;
+    return take_beam(first, &outcome, error) && ran;
 }
 
 // By stage, the user's score, the progress bytes, and last by how long it takes to get there.
@@ -231,7 +253,7 @@ static bool review(FirstRoute *first, Error *error) {
     }
     if (!follow_hint_if_due(first, error) || !flood_if_due(first, error) ||
         !pool_bind(explorer->pool, &first->problem.evaluator, first->problem.roles, error) ||
-        (changed && !explorer_rename(explorer, error))) {
+        (changed && !explorer_rename(explorer, error)) || !add_ways(first, error)) {
         return false;
     }
     first->cells = explorer->archive.count;
@@ -363,6 +385,8 @@ bool solver_find_route(Solver *solver, double deadline, Error *error) {
     }
     *first = (FirstRoute){.solver = solver, .deadline = deadline};
     const bool searched = search(first, error);
+    free(first->ways[0].inputs);
+    free(first->ways[1].inputs);
     free(first);
     return searched;
 }

@@ -11,7 +11,8 @@ enum {
     UNKNOWN_GAP = 2000,
     TURNING_FRAMES = 8,
     SLOW_FRAMES = 12,
-    STUCK_FRAMES = 200
+    STUCK_FRAMES = 200,
+    BLUR_SHARE = 5
 };
 
 static size_t table_size(const Subgoals *subgoals) {
@@ -43,7 +44,7 @@ uint16_t *order_gaps(DistanceMap *map, const Subgoals *subgoals, const uint64_t 
     return gaps;
 }
 
-void slow_legs_apply(const SlowLegs *legs, const Subgoals *subgoals, uint16_t *gaps) {
+static void slow_legs_apply(const SlowLegs *legs, const Subgoals *subgoals, uint16_t *gaps) {
     for (uint32_t from = 0; from <= subgoals->count; from++) {
         for (uint32_t to = 0; to <= subgoals->count; to++, gaps++) {
             *gaps = MAX(*gaps, (uint16_t)(LAYERS * legs->frames[from][to]));
@@ -52,7 +53,7 @@ void slow_legs_apply(const SlowLegs *legs, const Subgoals *subgoals, uint16_t *g
 }
 
 void slow_legs_note(SlowLegs *legs, const Subgoals *subgoals, const uint8_t *order, const uint32_t *passed_at,
-                    uint16_t *gaps) {
+                    uint32_t last_depth, uint16_t *gaps) {
     const uint32_t count = subgoals->count;
     // Subgoals that were taken on the way are passed together with the one before them.
     uint32_t depths[SUBGOAL_LIMIT + 1] = {0};
@@ -61,7 +62,8 @@ void slow_legs_note(SlowLegs *legs, const Subgoals *subgoals, const uint8_t *ord
     }
     for (uint32_t i = 0, from = count; i < count && depths[i] != UINT32_MAX; from = order[i++]) {
         const uint32_t expected = MIN(gaps[from * (count + 1) + order[i]], UNKNOWN_GAP) / LAYERS;
-        const uint32_t taken = MIN(depths[i + 1] - depths[i], expected + STUCK_FRAMES);
+        const uint32_t taken =
+            MIN(MIN(depths[i + 1], last_depth) - MIN(depths[i], last_depth), expected + STUCK_FRAMES);
         if (taken > expected + SLOW_FRAMES) {
             legs->frames[from][order[i]] = (uint16_t)taken;
         }
@@ -77,7 +79,7 @@ void slow_legs_fade(SlowLegs *legs) {
     }
 }
 
-static uint32_t order_cost(const Subgoals *subgoals, const uint16_t *gaps, const uint8_t *order) {
+uint32_t order_cost(const Subgoals *subgoals, const uint16_t *gaps, const uint8_t *order) {
     const uint32_t count = subgoals->count;
     uint32_t cost = 0;
     for (uint32_t i = 0, from = count; i <= count; i++) {
@@ -133,7 +135,7 @@ bool order_improve(const Subgoals *subgoals, const uint16_t *gaps, uint64_t seed
     Random random = {random_mix(seed)};
     for (size_t i = 0; i < table_size(subgoals); i++) {
         const uint32_t gap = MIN(gaps[i], UNKNOWN_GAP / 2);
-        blurred[i] = (uint16_t)(gap + (seed ? random_below(&random, gap / 3 + 2) : 0));
+        blurred[i] = (uint16_t)(gap + (seed ? random_below(&random, gap / BLUR_SHARE + 2) : 0));
     }
     uint8_t current[SUBGOAL_LIMIT];
     uint8_t changed[SUBGOAL_LIMIT];

@@ -13,14 +13,15 @@ typedef struct {
     uint16_t frames[SUBGOAL_LIMIT + 1][SUBGOAL_LIMIT + 1];
 } SlowLegs;
 
-// `passed_at` is the MapGuide's, after a pass in that order. Raises the gaps too.
+// `passed_at` is the MapGuide's, after a pass in that order. If all its states failed, `last_depth` is
+// UINT32_MAX. Raises the gaps too.
 void slow_legs_note(SlowLegs *legs, const Subgoals *subgoals, const uint8_t *order, const uint32_t *passed_at,
-                    uint16_t *gaps);
+                    uint32_t last_depth, uint16_t *gaps);
 // A wider pass may do better.
 void slow_legs_fade(SlowLegs *legs);
-void slow_legs_apply(const SlowLegs *legs, const Subgoals *subgoals, uint16_t *gaps);
 
 // A `seed` other than 0 blurs the gaps a little, which gives another good order. Steps of a count stay where
 // they are, and no item passes one.
 bool order_improve(const Subgoals *subgoals, const uint16_t *gaps, uint64_t seed, uint8_t *order,
                    Error *error);
+uint32_t order_cost(const Subgoals *subgoals, const uint16_t *gaps, const uint8_t *order);

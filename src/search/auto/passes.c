@@ -15,7 +15,9 @@ enum {
     TIMED_DOUBLINGS = 6,
     LEAST_GUIDE_WIDTH = 256, // of a pass by novelty or by the user's score
     REST_GROWTH = 8,         // of the width, before such a guide that fell behind is tried again
-    ORDER_TRIES = 4,
+    ORDER_TRIES = 8,
+    TRIAL_NARROWING = 8,
+    NEAR_BEST = 16,  // within one frame in this many
     TRIAL_SLACK = 8, // a pass without the best route may run longer than it by one frame in this many
 };
 
@@ -102,15 +104,20 @@ static bool run_pass(Solver *solver, PassRequest request, BeamOutcome *outcome, 
     return ran;
 }
 
-// Sets `*frames` to the length of the pass's route, or to UINT32_MAX.
-static bool improve_by(Solver *solver, PassRequest request, uint32_t *frames, Error *error) {
+typedef struct {
+    uint32_t frames; // of the pass's route; UINT32_MAX if it has none
+    uint32_t depth;  // at which it ended; UINT32_MAX if all its states failed
+} PassScore;
+
+static bool improve_by(Solver *solver, PassRequest request, PassScore *score, Error *error) {
     BeamOutcome outcome;
     request.problem = solver->problem;
     request.max_frames = solver->best.frames + (request.keeps_best ? 0 : solver->best.frames / TRIAL_SLACK);
     bool ran = run_pass(solver, request, &outcome, error);
-    *frames = outcome.end == SEARCH_FOUND ? outcome.route.frames : UINT32_MAX;
+    *score = (PassScore){outcome.end == SEARCH_FOUND ? outcome.route.frames : UINT32_MAX,
+                         outcome.end == SEARCH_ALL_FAILED ? UINT32_MAX : outcome.depth};
     solver->plan.at_limit |= outcome.narrowed;
-    if (ran && *frames <= solver->best.frames) {
+    if (ran && score->frames <= solver->best.frames) {
         ran = solver_offer(solver, outcome.route.inputs, outcome.route.frames, error) &&
               map_guide_add_route(&solver->guide, &solver->tracer, &solver->best, solver->order, error);
     }
@@ -127,6 +134,28 @@ static bool is_among(uint8_t (*orders)[SUBGOAL_LIMIT], uint32_t count, const uin
     return found;
 }
 
+// The best route has had many passes, so an order that comes near it in one narrow pass gets more.
+static bool try_order(Solver *solver, const uint8_t *order, uint16_t *gaps, double deadline, Error *error) {
+    PassPlan *plan = &solver->plan;
+    PassRequest request = {.order = order,
+                           .width = MAX(plan->width / TRIAL_NARROWING, MIN(plan->width, QUICK_WIDTH)),
+                           .deadline = deadline};
+    PassScore score = {0};
+    for (uint32_t last = UINT32_MAX; request.width <= 2 * plan->width; request.width *= 2) {
+        const uint32_t best = solver->best.frames;
+        if (!improve_by(solver, request, &score, error)) {
+            return false;
+        }
+        if (score.frames <= best || score.frames >= last || score.frames > best + best / NEAR_BEST) {
+            break;
+        }
+        last = score.frames;
+    }
+    slow_legs_note(&plan->slow_legs, &solver->subgoals, order, solver->guide.passed_at, score.depth, gaps);
+    return true;
+}
+
+// It follows a pass in the best order.
 static bool try_orders(Solver *solver, double deadline, Error *error) {
     const Subgoals *subgoals = &solver->subgoals;
     PassPlan *plan = &solver->plan;
@@ -139,18 +168,17 @@ static bool try_orders(Solver *solver, double deadline, Error *error) {
     memcpy(tried[0], solver->order, subgoals->count);
     bool ran = gaps != NULL;
     if (ran) {
-        slow_legs_apply(&plan->slow_legs, subgoals, gaps);
+        slow_legs_note(&plan->slow_legs, subgoals, solver->map.order, solver->guide.passed_at,
+                       solver->best.frames, gaps);
     }
     for (uint32_t i = 0; ran && i < ORDER_TRIES; i++) {
         uint8_t *order = memcpy(tried[count], solver->order, subgoals->count);
+        const uint32_t cost = order_cost(subgoals, gaps, order);
         ran = order_improve(subgoals, gaps, i > 0 ? plan->rounds * ORDER_TRIES + i : 0, order, error);
-        if (ran && !is_among(tried, count, order, subgoals->count)) {
-            const uint32_t width = MAX(plan->width / 2, MIN(plan->width, QUICK_WIDTH));
-            uint32_t frames = 0;
+        if (ran && !is_among(tried, count, order, subgoals->count) &&
+            order_cost(subgoals, gaps, order) <= cost + cost / NEAR_BEST) {
             count++;
-            ran = improve_by(solver, (PassRequest){.order = order, .width = width, .deadline = deadline},
-                             &frames, error);
-            slow_legs_note(&plan->slow_legs, subgoals, order, solver->guide.passed_at, gaps);
+            ran = try_order(solver, order, gaps, deadline, error);
         }
     }
     free(gaps);
@@ -166,8 +194,9 @@ static bool try_guide(Solver *solver, GuideMode mode, uint32_t *next_width, doub
     }
     const uint32_t before = solver->best.frames;
     const PassRequest request = {.order = solver->order, .width = width, .mode = mode, .deadline = deadline};
-    uint32_t frames = 0;
-    const bool ran = improve_by(solver, request, &frames, error);
+    PassScore score;
+    const bool ran = improve_by(solver, request, &score, error);
+    const uint32_t frames = score.frames;
     const uint32_t growth = frames < before                         ? 2
                             : frames <= before + before / GOOD_GAIN ? REST_GROWTH / 2
                                                                     : REST_GROWTH;
@@ -192,9 +221,9 @@ bool solver_run_round(Solver *solver, double deadline, Error *error) {
     const uint32_t before = solver->best.frames;
     const PassRequest request = {
         .order = solver->order, .width = plan->width, .keeps_best = true, .deadline = deadline};
-    uint32_t frames = 0;
+    PassScore score;
     if (!try_guide(solver, GUIDE_BY_COUNT, &plan->novelty_width, deadline, error) ||
-        !improve_by(solver, request, &frames, error) ||
+        !improve_by(solver, request, &score, error) ||
         (solver->problem->evaluator.has_score &&
          !try_guide(solver, GUIDE_BY_HINT, &plan->hint_width, deadline, error)) ||
         !try_orders(solver, deadline, error)) {

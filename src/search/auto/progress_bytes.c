@@ -36,6 +36,7 @@ struct ByteEvidence {
     uint16_t most;  // changes on one way
     uint8_t before; // its first change
     int8_t gate;    // the direction in which it leads to the goal, if it does
+    bool is_spent;  // it falls, and without it the player cannot go the same ways
     bool is_tried;  // as a gate
 };
 
@@ -97,6 +98,25 @@ static bool try_gate(ByteEvidence *evidence, Tracer *tracer, const RouteTrace *t
     return played;
 }
 
+// Plays at random from just before a count falls, with the count as it is and with none of it.
+static bool try_without(ByteEvidence *evidence, Tracer *tracer, const RouteTrace *trace,
+                        const ByteChange *step, Error *error) {
+    enum { SCRIPTS = 16, FRAMES = 96 };
+    Input scripts[SCRIPTS][FRAMES];
+    Variation plays[SCRIPTS][2];
+    for (uint32_t i = 0; i < SCRIPTS; i++) {
+        random_inputs(tracer->problem, i, scripts[i], FRAMES);
+        plays[i][0] = (Variation){.inputs = scripts[i]};
+        plays[i][1] = (Variation){.inputs = scripts[i], .pokes = true, .row = step->row};
+    }
+    const VariationSpan span = {.from = step->frame - 1, .frames = FRAMES};
+    const bool played = variations_play(tracer, trace, span, &plays[0][0], 2 * SCRIPTS, error);
+    for (uint32_t i = 0; i < SCRIPTS; i++) {
+        evidence->is_spent |= plays[i][0].path != plays[i][1].path;
+    }
+    return played;
+}
+
 static bool try_gates(ProgressBytes *progress, Tracer *tracer, const RouteTrace *trace, Error *error) {
     uint32_t tried = 0;
     FOR_EACH_CHANGED_ROW(first, trace) {
@@ -109,7 +129,9 @@ static bool try_gates(ProgressBytes *progress, Tracer *tracer, const RouteTrace 
                         (change->after > change->before) == (first->after > first->before);
         }
         if (is_count && !evidence->is_tried && !trace->reaches_goal && !tracer->pool->traits.slow &&
-            tried++ < GATES_A_WAY && !try_gate(evidence, tracer, trace, &first[count - 1], error)) {
+            tried++ < GATES_A_WAY &&
+            !(try_gate(evidence, tracer, trace, &first[count - 1], error) &&
+              (first->after > first->before || try_without(evidence, tracer, trace, first, error)))) {
             return false;
         }
     }
@@ -140,6 +162,7 @@ static bool study_way(ProgressBytes *progress, Tracer *tracer, const Cell *cell,
         studied = end == trace.frames || route_trace_play(&trace, tracer, way.inputs, end, control, error);
         studied = studied && note_play(progress, tracer, &trace, error) &&
                   try_gates(progress, tracer, &trace, error);
+        progress->control = control;
         progress->active_frames += end - control;
         memset(way.inputs + way.frames, 0, (SETTLING_FRAMES + IDLE_FRAMES) * sizeof(Input));
         studied = studied &&
@@ -195,6 +218,7 @@ static bool classify(const ProgressBytes *progress, uint32_t row, ProgressByte *
     if (byte->reverts) {
         return progress->takes_reverting && changes * FRAMES_A_REVERSAL <= progress->active_frames;
     }
+    byte->is_spent = evidence->is_spent && against == 0 && evidence->leaps == 0 && evidence->most > 1;
     byte->direction = (int8_t)(evidence->most == 1 || evidence->leaps * 4 > changes ? 0
                                : evidence->rises > evidence->falls                  ? 1
                                                                                     : -1);
@@ -234,6 +258,14 @@ bool progress_bytes_study(ProgressBytes *progress, Tracer *tracer, const CellArc
     uint32_t count = 0;
     uint32_t reverting = 0;
     uint32_t clocks = 0;
+    bool has_falling_gate = false;
+    for (uint32_t row = 0; studied && row < size; row++) {
+        has_falling_gate |= progress->evidence[row].gate < 0;
+    }
+    // A count that is set too high may overrun a table, and reach the goal by accident.
+    for (uint32_t row = 0; has_falling_gate && row < size; row++) {
+        progress->evidence[row].gate = (int8_t)MIN(progress->evidence[row].gate, 0);
+    }
     *changed = progress->has_gates = false;
     for (uint32_t row = 0; studied && row < size && count < PROGRESS_BYTE_LIMIT; row++) {
         ProgressByte byte;
@@ -244,7 +276,8 @@ bool progress_bytes_study(ProgressBytes *progress, Tracer *tracer, const CellArc
             byte = is_found ? byte : named_byte(row);
             const ProgressByte *old = &progress->bytes[count];
             *changed |= count >= progress->count || old->row != row || old->direction != byte.direction ||
-                        old->reverts != byte.reverts || old->gates != byte.gates;
+                        old->reverts != byte.reverts || old->gates != byte.gates ||
+                        old->is_spent != byte.is_spent;
             progress->has_gates |= byte.gates;
             progress->bytes[count++] = byte;
         }
@@ -267,15 +300,19 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
         uint8_t values[LANES_LIMIT] = {0};
         memcpy(values, batch_row(batch, byte->row), batch->lanes);
         const uint32_t salt = (uint32_t)random_mix(byte->row + 1);
-        const bool is_aside = progress->focus != NO_FOCUS && byte->row != progress->focus && !byte->reverts;
-        const int32_t weight = progress->has_gates ? byte->gates : !is_aside;
-        const bool is_flag = is_aside || (byte->direction == 0 && !byte->reverts);
+        const bool leads =
+            progress->has_gates ? byte->gates : progress->focus == NO_FOCUS || byte->row == progress->focus;
+        const bool is_kept =
+            progress->has_gates && !byte->gates && byte->is_spent; // the more of it the better
+        const bool is_flag = !byte->reverts && !is_kept && (!leads || byte->direction == 0);
+        const int32_t weight = leads;
+        const int32_t step = is_kept ? 1 : leads * byte->direction * (progress->has_gates ? 1 : 1);
         for (uint32_t lane = 0; is_flag && lane < LANES_LIMIT; lane++) {
             measure[lane] += weight * (values[lane] != byte->before);
             flags[lane] += values[lane] * salt;
         }
         for (uint32_t lane = 0; !is_flag && lane < LANES_LIMIT; lane++) {
-            measure[lane] += weight * values[lane] * byte->direction;
+            measure[lane] += values[lane] * step;
             counts[lane] += values[lane] * salt;
         }
     }
@@ -286,7 +323,9 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
                                  (progress->count <= FEW_BYTES ? UINT32_MAX : progress->variants);
         evaluation->carried[lane] =
             (CellNotes){{evaluation->score[lane], (uint16_t)kind, (uint16_t)random_mix(zone)}}.word;
-        evaluation->score[lane] = measure[lane];
+        // While a level loads, its counts may be at their ends.
+        const uint32_t depth = evaluation->depths ? evaluation->depths[lane] : evaluation->depth;
+        evaluation->score[lane] = depth < progress->control ? INT16_MIN : measure[lane];
         evaluation->zone[lane] =
             (int32_t)(random_mix(kind + ((uint64_t)zone << 32 | variant)) & (INT32_MAX >> 1));
     }

@@ -16,6 +16,7 @@ typedef struct {
     bool reverts;     // it may go back, so it only tells cells apart
     bool gates;       // the goal comes when this count has run through
     bool is_clock;    // it also rises while nothing is pressed
+    bool is_spent;    // it falls as the player uses something up
 } ProgressByte;
 
 typedef struct ByteEvidence ByteEvidence;
@@ -34,6 +35,7 @@ typedef struct {
     uint32_t variants; // how many sets of flags a place keeps for each count of them, less one
 
     ByteEvidence *evidence; // by row
+    uint32_t control;       // the frame from which the inputs steer the player
     uint64_t active_frames;
     uint64_t idle_frames;
 } ProgressBytes;

@@ -190,6 +190,10 @@ bool explorer_round(Explorer *explorer, Error *error) {
     return true;
 }
 
+bool explorer_add_route(Explorer *explorer, const Route *route, Error *error) {
+    return rollout_follow(&explorer->round, explorer->pool->workers, route, &explorer->archive, error);
+}
+
 bool explorer_rename(Explorer *explorer, Error *error) {
     CellArchive old = explorer->archive;
     explorer->archive = (CellArchive){0};

@@ -34,6 +34,8 @@ void explorer_close(Explorer *explorer);
 bool explorer_keep_novel(Explorer *explorer, Error *error);
 // A round that is cut short leaves no trace.
 bool explorer_round(Explorer *explorer, Error *error);
+// Plays a route that was found in another way, and keeps the cells along it.
+bool explorer_add_route(Explorer *explorer, const Route *route, Error *error);
 // For when the evaluator's answers or `finer` have changed. The problem must have a position.
 bool explorer_rename(Explorer *explorer, Error *error);
 // Drops every second cell of those that are not the newest in their place.

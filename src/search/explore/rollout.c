@@ -93,6 +93,37 @@ void rollout_rename(const ExploreRound *round, Worker *worker, Cell *cell) {
     cell->carried = evaluation.carried[0];
 }
 
+bool rollout_follow(const ExploreRound *round, Worker *worker, const Route *route, CellArchive *archive,
+                    Error *error) {
+    const SearchProblem *problem = round->problem;
+    Cell *way = memory_new(1, sizeof *way + route->frames * sizeof(HeldInput), error);
+    Evaluation evaluation;
+    search_evaluate_start(problem, worker, &evaluation);
+    bool followed = way != NULL;
+    while (followed && way->frames < route->frames && !evaluation.failed && !evaluation.goal) {
+        const Input inputs[LANES_LIMIT] = {route->inputs[way->frames]};
+        uint16_t code = 0;
+        while (problem->inputs[code] != inputs[0]) {
+            code++;
+        }
+        const HeldInput *last = &cell_holds(way)[MAX(way->hold_count, 1) - 1];
+        way->hold_count += way->hold_count == 0 || last->code != code || last->frames == UINT16_MAX;
+        HeldInput *hold = &cell_holds(way)[way->hold_count - 1];
+        *hold = (HeldInput){code, (uint16_t)(hold->frames + 1)};
+        evaluation.depth = ++way->frames;
+        worker_step(worker, inputs, &evaluation);
+        way->name = place_of(round, &evaluation, 0);
+        const Cell head = describe(&evaluation, 0, way->name, way->frames);
+        const Cell *known = cells_find(archive, head.name);
+        if (!evaluation.failed && (!known || cell_beats(&head, known))) {
+            Cell *cell = rollout_cell(worker, &evaluation, 0, way, error);
+            followed = cell && cells_offer(archive, cell, error);
+        }
+    }
+    free(way);
+    return followed;
+}
+
 static void enter(RolloutBatch *play, uint32_t lane) {
     const Cell *cell = play->rollouts[lane].from;
     put_state(cell, &play->worker->machine->batch, lane);

@@ -41,5 +41,8 @@ Cell *rollout_cell(Worker *worker, const Evaluation *evaluation, uint32_t lane, 
                    Error *error);
 // Evaluates a cell again, and gives it the name that it would get now.
 void rollout_rename(const ExploreRound *round, Worker *worker, Cell *cell);
+// Offers the archive the cells along a route, whose inputs must be the problem's.
+bool rollout_follow(const ExploreRound *round, Worker *worker, const Route *route, CellArchive *archive,
+                    Error *error);
 // The cell of the start state.
 Cell *rollout_start_cell(const SearchProblem *problem, Worker *worker, Error *error);
