@@ -44,11 +44,11 @@ struct Mapper {
     uint8_t only_submapper;
     bool has_flash; // it fits only if the header has the battery bit
 
-    uint32_t bank_size;   // the unit in which PRG is switched; all 32 KiB if it is not
-    uint32_t fixed_banks; // how many of the last ones stay at the top of memory, as the board powers on
     bool rom_at_6000;     // it can put PRG there
     bool free_prg;        // it puts RAM, or nothing, from $8000 up
     bool free_video;      // it puts ROM among the nametables, or RAM among the patterns
+    uint32_t bank_size;   // the unit in which PRG is switched; all 32 KiB if it is not
+    uint32_t fixed_banks; // how many of the last ones stay at the top of memory, as the board powers on
 
     BoardRam ram;
     BoardRam fceux_ram;
