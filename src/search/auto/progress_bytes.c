@@ -305,10 +305,9 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
         const bool is_kept =
             progress->has_gates && !byte->gates && byte->is_spent; // the more of it the better
         const bool is_flag = !byte->reverts && !is_kept && (!leads || byte->direction == 0);
-        const int32_t weight = leads;
-        const int32_t step = is_kept ? 1 : leads * byte->direction * (progress->has_gates ? 1 : 1);
+        const int32_t step = is_kept ? 1 : leads * byte->direction;
         for (uint32_t lane = 0; is_flag && lane < LANES_LIMIT; lane++) {
-            measure[lane] += weight * (values[lane] != byte->before);
+            measure[lane] += leads && values[lane] != byte->before;
             flags[lane] += values[lane] * salt;
         }
         for (uint32_t lane = 0; !is_flag && lane < LANES_LIMIT; lane++) {
