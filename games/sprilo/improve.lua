@@ -5,9 +5,10 @@
 -- frames costs n * n / 64 pixels. Only lifts of 3 to 7 frames from full speed are tried: shorter ones fill
 -- the beam with states that differ too little to matter.
 return {
-  rom      = "sprilo.nes",
+  extends  = "race.lua",
   vars     = {
-    x = "u8[$02]", y = "u8[$03]", lap = "u8[$16]", crashed = "u8[$0C]", can_turn = "u8[$06] == $FF",
+    crashed   = "u8[$0C]",
+    can_turn  = "u8[$06] == $FF",
     subpixel  = "u8[$09]",
     slowed    = "($F0 - u8[$08]) // 2",  -- frames of throttle short of full speed
     lifting   = "u8[$00] & $80 == 0",
@@ -20,9 +21,7 @@ return {
     { "", when = "may_lift" },
     { "Left", "Right", when = "may_lift and can_turn" },
   },
-  goal     = "lap == 3",
   fail     = "crashed",
-  position = { "x", "y" },
   score    = "subpixel - 2 * slowed * slowed",  -- less what getting back to full speed will cost
   state    = { "$00", "$02-$04", "$06", "$08-$09", "$16", "$18" },
 }

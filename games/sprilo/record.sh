@@ -12,19 +12,20 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 frameshave=${FRAMESHAVE:-frameshave}
 
-"$frameshave" search "$here/menu.lua" --rom "$rom" -o "$work/grid.fm2" "$@"
+race=
 for track in 1 3 4 2; do
     echo "== track $track"
-    "$frameshave" search "$here/race$track.lua" --rom "$rom" --start "$work/grid.fm2" \
-        --width 1000 -o "$work/rough.fm2" "$@"
-    "$frameshave" improve "$here/improve.lua" "$work/rough.fm2" --rom "$rom" --start "$work/grid.fm2" \
-        --width 1000 --window 2000 --passes 3 -o "$work/good.fm2" "$@"
-    "$frameshave" improve "$here/improve.lua" "$work/good.fm2" --rom "$rom" --start "$work/grid.fm2" \
-        --width 12000 --window 2000 --passes 1 -o "$work/best.fm2" "$@"
-    if [ "$track" != 2 ]; then
-        "$frameshave" search "$here/menu.lua" --rom "$rom" --start "$work/best.fm2" -o "$work/grid.fm2" "$@"
-    fi
+    grid=$work/grid$track.fm2
+    "$frameshave" search "$here/menu.lua" --rom "$rom" ${race:+--start "$race"} -o "$grid" "$@"
+    "$frameshave" search "$here/race.lua" --rom "$rom" --start "$grid" \
+        --width 1000 -o "$work/first$track.fm2" "$@"
+    race=$work/race$track.fm2
+    "$frameshave" improve "$here/improve.lua" "$work/first$track.fm2" --rom "$rom" --start "$grid" \
+        --width 1000 --window 2000 --passes 3 -o "$race" "$@"
 done
+echo "== track 2, wider"
+"$frameshave" improve "$here/improve.lua" "$race" --rom "$rom" --start "$grid" \
+    --width 12000 --window 2000 --passes 1 -o "$work/wide.fm2" "$@"
 echo "== the last input"
-"$frameshave" improve "$here/last-input.lua" "$work/best.fm2" --rom "$rom" --start "$work/grid.fm2" \
+"$frameshave" improve "$here/last-input.lua" "$work/wide.fm2" --rom "$rom" --start "$grid" \
     --from 4400 --passes 2 -o "$out" "$@"
