@@ -14,8 +14,8 @@ tick = $17
 jump = $18                  ; 2 bytes
 shot_table = $0300          ; 8 bytes
 update = $0308              ; a pointer
-    .byte "NES", $1A, 1, 1
-    .res 10
+    .byte "NES", $1A, 1, 1, 2
+    .res 9
     .org $C000
 reset:
     ldx #0
@@ -206,6 +206,12 @@ opened:
 .endrepeat
     lda #$60                ; nor is a call of RAM by its address a glitch, even from RAM
     sta $0600
+    sta $6000               ; nor a jump table in an overlay in cartridge RAM
+    sta $7000
+    jsr $6000
+    jsr into_overlay
+    ldx #8                  ; nor another use of a pointer's bytes in the zero page
+    sta jump-8,x
     lda #$4C
     sta $0500
     lda #0
@@ -213,6 +219,12 @@ opened:
     lda #6
     sta $0502
     jmp $0500
+into_overlay:
+    lda #$6F
+    pha
+    lda #$FF
+    pha
+    rts
 
     .res $FFFA - *, $02
     .addr nmi, reset, nmi

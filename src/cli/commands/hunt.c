@@ -118,7 +118,7 @@ const Command hunt_commands[] = {
      .fewest_words = 2,
      .most_words = 2,
      .summary = "Look for inputs that make an NES game do what it never does in normal play",
-     .example = "frameshave hunt demo.nes demo.fm2 --symbols demo.labels --tries 20 -o findings",
+     .example = "frameshave hunt demo.nes demo.fm2 --symbols demo.labels --level mode --tries 20 -o findings",
      .options = {hunt_options, symbol_options, game_options},
      .run = run_hunt},
     {0},

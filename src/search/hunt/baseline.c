@@ -62,7 +62,7 @@ static bool take(void *context, const CodeStep *step) {
                      ? (IndexRange){MIN(range->lowest, index), MAX(range->highest, index)}
                      : (IndexRange){index, index};
     } else if (!in_rom && cpu->pc < RAM_ADDRESSES) {
-        baseline->runs_page[cpu->pc >> 8] = true;
+        baseline->runs_page[code_page_of(cpu->pc)] = true;
     }
     const bool uses_stack = operation_pushes(opcode->operation) != 0;
     baseline->lowest_s = uses_stack ? MIN(baseline->lowest_s, cpu->s) : baseline->lowest_s;
@@ -186,10 +186,10 @@ static bool writes_elsewhere(const Baseline *baseline, const IndexedAccess *acce
     }
     const uint32_t table = baseline->tables[address];
     const IndexRange range = baseline->indexes[access->offset];
-    // Until an index has been seen to vary, little is known of its table. A loop may be meant to fill many
-    // variables.
+    // Until an index has been seen to vary, little is known of its table. The zero page is reused by each
+    // part of a game, and a loop may be meant to fill many variables.
     if (!ran || range.lowest == range.highest) {
-        return table == 0 && baseline->uses[address] & USE_POINTER &&
+        return table == 0 && address >= ROW_STACK && baseline->uses[address] & USE_POINTER &&
                !is_in_loop(baseline->log.rom, (uint32_t)access->offset);
     }
     // What is indexed from about the same address is another part of the same table.

@@ -3,7 +3,7 @@
 
 #include "workbench/code/log.h"
 
-enum { RAM_ADDRESSES = 0x8000, NO_LIMIT = 0x100 };
+enum { CARTRIDGE_RAM = 0x6000, RAM_ADDRESSES = 0x8000, NO_LIMIT = 0x100 };
 
 // How the code uses a byte of RAM.
 enum { USE_READ = 1, USE_POINTER = 2 };
@@ -35,6 +35,12 @@ void baseline_free(Baseline *baseline);
 
 static inline bool baseline_ran(const Baseline *baseline, int32_t offset) {
     return baseline->log.flags[offset] & LOG_START;
+}
+
+// Where in `runs_page` an address is. A game that has code in cartridge RAM loads whole overlays there, with
+// their jump tables, so all of that counts as one page.
+static inline uint32_t code_page_of(uint32_t address) {
+    return (address < CARTRIDGE_RAM ? address : CARTRIDGE_RAM) >> 8;
 }
 
 // An instruction in ROM that indexes a fixed address, in one lane of a machine.

@@ -15,6 +15,14 @@ typedef struct {
     uint16_t limit;      // the least that leaves its table
 } Known;
 
+// New instructions that a lane ran one near another.
+typedef struct {
+    Glitch start;
+    int32_t last_offset;
+    int32_t length;
+    int32_t longest; // of this frame's pieces
+} Piece;
+
 struct Detector {
     const Baseline *baseline;
     const Places *places;
@@ -28,6 +36,7 @@ struct Detector {
     uint8_t lowest_s;
     CodePlace last;
     int32_t frames[LANES_LIMIT];
+    Piece pieces[LANES_LIMIT];
     PlaceTracker tracker;
     Sightings sightings;
 };
@@ -49,7 +58,7 @@ static GlitchKind find_crash(const Detector *detector, const NesGroup *group) {
     const uint8_t opcode = group->bytes[0];
     const bool in_rom = group->rom_offset != NOT_IN_ROM;
     const bool ran = in_rom && baseline_ran(baseline, group->rom_offset);
-    if (!in_rom && group->pc < RAM_ADDRESSES && !detector->runs_page[group->pc >> 8]) {
+    if (!in_rom && group->pc < RAM_ADDRESSES && !detector->runs_page[code_page_of(group->pc)]) {
         return GLITCH_RAM_CODE;
     }
     if (!ran && opcodes[opcode].operation == OP_JAM) {
@@ -78,7 +87,7 @@ static void expect_code_at(Detector *detector, const NesGroup *group, uint16_t a
     if (offset != NOT_IN_ROM) {
         detector->known[offset].is_code = true;
     } else if (address < RAM_ADDRESSES) {
-        detector->runs_page[address >> 8] = true;
+        detector->runs_page[code_page_of(address)] = true;
     }
 }
 
@@ -110,14 +119,28 @@ static void meet(Detector *detector, const NesGroup *group, const IndexedAccess 
     }
 }
 
+// A frame may run several pieces of new code. They count together, and the longest gives the place.
 static void note_new_code(Detector *detector, const NesGroup *group, LaneSet lanes) {
+    enum { NEAR = 64 };
     Sightings *sightings = &detector->sightings;
-    const Glitch glitch = glitch_at(detector, GLITCH_NEW_CODE, group);
-    sightings_add(sightings, lanes, &glitch);
-    sightings->novel |= lanes;
     FOR_EACH_LANE(lane, lanes) {
-        sightings->glitches[GLITCH_NEW_CODE][lane].values[0]++;
+        Piece *piece = &detector->pieces[lane];
+        Glitch *glitch = &sightings->glitches[GLITCH_NEW_CODE][lane];
+        const bool first = !(sightings->lanes[GLITCH_NEW_CODE] >> lane & 1);
+        const int32_t count = first ? 1 : glitch->values[0] + 1;
+        if (first || abs(group->rom_offset - piece->last_offset) > NEAR) {
+            *piece =
+                (Piece){glitch_at(detector, GLITCH_NEW_CODE, group), .longest = first ? 0 : piece->longest};
+        }
+        piece->last_offset = group->rom_offset;
+        if (++piece->length > piece->longest) {
+            piece->longest = piece->length;
+            *glitch = piece->start;
+        }
+        glitch->values[0] = count;
     }
+    sightings->lanes[GLITCH_NEW_CODE] |= lanes;
+    sightings->novel |= lanes;
 }
 
 static void note_indexes(Detector *detector, const NesGroup *group, IndexedAccess *access, Known *known,
