@@ -16,7 +16,7 @@
 typedef struct {
     Machine machine;
     Nes nes;
-    MemoryArea areas[5];
+    MemoryArea areas[6]; // up to three of the CPU, and three of video memory
     Cheats cheats;
 } NesMachine;
 

@@ -106,6 +106,15 @@ static void a_sheet_holds_the_screenshots(void **state) {
     assert_stderr(2, "667 pictures", PLAY "--sheet all.png --sheet-step 1");
 }
 
+static void a_board_with_every_kind_of_memory_shows_its_oam(void **state) {
+    (void)state;
+    static const uint8_t mmc5[16 + 0x8000] = {'N', 'E', 'S', 0x1A, 2, 0, 0x52};
+    write_bytes("mmc5.nes", mmc5, sizeof mmc5);
+    assert_string_equal(watched("frameshave play mmc5.nes --frames 1 --poke '0: $14005=9' --freeze '$6000=7' "
+                                "--watch 'u8[$14005]'"),
+                        "9");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_poke_follows_its_frame),
@@ -113,6 +122,7 @@ int main(void) {
         cmocka_unit_test(a_movie_made_with_cheats_says_so),
         cmocka_unit_test(a_patch_leaves_the_movie_its_own_rom),
         cmocka_unit_test(a_sheet_holds_the_screenshots),
+        cmocka_unit_test(a_board_with_every_kind_of_memory_shows_its_oam),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }
