@@ -111,42 +111,58 @@ void finder_let_go(MilestoneFinder *finder, uint32_t from, uint32_t resumes, uin
     }
 }
 
-// Adds 1 to another byte in each lane, plays on, and marks the voters that come out otherwise.
-static void nudge(MilestoneFinder *finder, const Milestone *vote, uint32_t from, const uint32_t *rows,
-                  uint32_t count, LaneSet *lucky) {
+// Voters that are put to the test of luck.
+typedef struct {
+    const ByteTest *voters;
+    uint32_t count;
+    uint32_t from;
+    uint32_t frame;  // of their vote
+    uint32_t fewest; // that must be left
+    bool *lucky;     // by voter
+} LuckTrial;
+
+static void mark_lucky(const LuckTrial *trial, const Batch *batch, uint32_t lane) {
+    uint32_t others = 0;
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < trial->count; i++) {
+        const bool differs = batch_row(batch, trial->voters[i].row)[lane] != trial->voters[i].low;
+        others += differs;
+        left += !differs && !trial->lucky[i];
+    }
+    // If hardly any agree, the nudge has led somewhere else altogether.
+    for (uint32_t i = 0; others * 4 <= trial->count * 3 && left >= trial->fewest && i < trial->count; i++) {
+        trial->lucky[i] |= batch_row(batch, trial->voters[i].row)[lane] != trial->voters[i].low;
+    }
+}
+
+// Adds to another byte in each lane, plays on, and marks the voters that come out otherwise.
+static void nudge(MilestoneFinder *finder, const LuckTrial *trial, const uint32_t *rows, uint32_t count,
+                  uint8_t amount) {
     Worker *worker = finder->query->lanes;
     const Batch *batch = &worker->machine->batch;
     Input inputs[LANES_LIMIT];
-    greenzone_seek(finder->greenzone, from);
+    greenzone_seek(finder->greenzone, trial->from);
     worker_rebase(worker, greenzone_state(finder->greenzone));
     for (uint32_t lane = 0; lane < count; lane++) {
         batch_touch(batch, rows[lane]);
-        batch_row(batch, rows[lane])[lane]++;
+        batch_row(batch, rows[lane])[lane] += amount;
     }
-    for (uint32_t at = from; at < MIN(vote->frame + LOAD_FRAMES, finder->greenzone->frames); at++) {
+    for (uint32_t at = trial->from; at < MIN(trial->frame + LOAD_FRAMES, finder->greenzone->frames); at++) {
         for (uint32_t lane = 0; lane < LANES_LIMIT; lane++) {
             inputs[lane] = finder->greenzone->inputs[at];
         }
         worker_run(worker, inputs, lanes_first(count));
     }
     for (uint32_t lane = 0; lane < count; lane++) {
-        LaneSet others = 0;
-        for (uint32_t i = 0; i < vote->test_count; i++) {
-            others |= (LaneSet)(batch_row(batch, vote->tests[i].row)[lane] != vote->tests[i].low) << i;
-        }
-        // If hardly any agree, the nudge has led somewhere else altogether.
-        const bool got_there = lanes_count(others) * 4 <= vote->test_count * 3U &&
-                               lanes_count(*lucky | others) + FEWEST_LEFT <= vote->test_count;
-        *lucky |= got_there ? others : 0;
+        mark_lucky(trial, batch, lane);
     }
 }
 
-void finder_drop_luck(MilestoneFinder *finder, Milestone *vote, uint32_t from) {
+static void nudge_busy_bytes(MilestoneFinder *finder, const LuckTrial *trial, uint8_t amount) {
     const Machine *machine = finder->query->lanes->machine;
     uint32_t rows[LANES_LIMIT];
     uint32_t count = 0;
     uint32_t nudged = 0;
-    LaneSet lucky = 0;
     for (uint32_t row = 0; row < machine->batch.size && nudged < MOST_NUDGES && !machine->traits.slow;
          row++) {
         if (finder->watched[row] && !finder_is_slow(finder, row)) {
@@ -154,18 +170,44 @@ void finder_drop_luck(MilestoneFinder *finder, Milestone *vote, uint32_t from) {
             nudged++;
         }
         if (count == machine->batch.lanes) {
-            nudge(finder, vote, from, rows, count, &lucky);
+            nudge(finder, trial, rows, count, amount);
             count = 0;
         }
     }
     if (count > 0) {
-        nudge(finder, vote, from, rows, count, &lucky);
+        nudge(finder, trial, rows, count, amount);
     }
-    const LaneSet kept = lanes_first(vote->test_count) & ~lucky;
-    vote->test_count = 0;
-    FOR_EACH_LANE(i, kept) {
-        vote->tests[vote->test_count++] = vote->tests[i];
+}
+
+static uint32_t keep_sure(ByteTest *voters, uint32_t count, const bool *lucky) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        voters[kept] = voters[i];
+        kept += !lucky[i];
     }
+    return kept;
+}
+
+void finder_drop_luck(MilestoneFinder *finder, Milestone *vote, uint32_t from) {
+    bool lucky[MILESTONE_TEST_LIMIT] = {0};
+    const LuckTrial trial = {vote->tests, vote->test_count, from, vote->frame, FEWEST_LEFT, lucky};
+    nudge_busy_bytes(finder, &trial, 1);
+    vote->test_count = (uint8_t)keep_sure(vote->tests, vote->test_count, lucky);
+}
+
+uint32_t finder_sift_voters(MilestoneFinder *finder, ByteTest *voters, uint32_t count) {
+    static const uint8_t amounts[] = {1, 37, 102, 171};
+    LuckTrial trial = {voters, count, UINT32_MAX, 0, MILESTONE_TEST_LIMIT / 2, (bool *)finder->previous};
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t changed_at = finder->histories[voters[i].row].changed_at;
+        trial.from = MIN(trial.from, changed_at - 1);
+        trial.frame = MAX(trial.frame, changed_at);
+        trial.lucky[i] = false;
+    }
+    for (size_t i = 0; i < COUNT_OF(amounts) && !finder_must_stop(finder); i++) {
+        nudge_busy_bytes(finder, &trial, amounts[i]);
+    }
+    return keep_sure(voters, count, trial.lucky);
 }
 
 // It lets go ever earlier, until that makes a difference to the game.

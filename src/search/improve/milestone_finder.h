@@ -67,6 +67,9 @@ bool finder_comes_by_itself(MilestoneFinder *finder, const Milestone *milestone)
 // Takes out the voters that come out otherwise when a busy byte, such as a random number
 // generator, is changed at frame `from`.
 void finder_drop_luck(MilestoneFinder *finder, Milestone *vote, uint32_t from);
+// The same, and more thorough, for the candidates of a vote. A random map has so many bytes that it would
+// outvote the rest. Returns how many are left.
+uint32_t finder_sift_voters(MilestoneFinder *finder, ByteTest *voters, uint32_t count);
 // Plays the movie on the finder's worker from one frame to another, with nothing pressed before `resumes`.
 void finder_let_go(MilestoneFinder *finder, uint32_t from, uint32_t resumes, uint32_t to);
 

@@ -138,6 +138,7 @@ static bool add_ending(MilestoneFinder *finder, ByteTest *voters) {
             count += finder->histories[voters[i].row].is_new;
         }
     }
+    count = count > MILESTONE_TEST_LIMIT ? finder_sift_voters(finder, voters, count) : count;
     Milestone ending = vote_of(finder, MILESTONE_ENDING, voters, count);
     // The later the nudge, the less it changes besides luck.
     uint32_t first_change = ending.frame;
