@@ -32,9 +32,9 @@ local function key(scancode) return ("u8[key_states + %d] = 1"):format(scancode)
 
 -- In most of his poses the prince heeds no key, so each input is tried only where it can do something.
 local inputs = {
-  "",
+  { "", when = "pose > 14 or pose == 0 or pose == 7 or pose == 11" },  -- a run stops only in those two
   { "Up", when = "standing or hanging or fighting" },
-  { "Down", when = "standing or running or crouching or fighting" },
+  { "Down", when = "standing or crouching or fighting" },
   { "Shift", when = "standing or hanging or crouching or fighting or falling" },
   { "Restart", when = "checkpoint and current_level == 3 and room == 2" },
 }
@@ -42,7 +42,7 @@ for way, facing in pairs { Left = "direction < 0", Right = "direction == 0" } do
   local function add(keys, always, ahead)
     inputs[#inputs + 1] = { way .. keys, when = ("%s or (%s and (%s))"):format(always, facing, ahead) }
   end
-  add("", "standing or running or fighting", "pose == 48 or (pose >= 67 and pose <= 69)")
+  add("", "standing or running or fighting", "pose <= 3 or pose == 48 or (pose >= 67 and pose <= 69)")
   add("+Up", "false", "standing or (pose >= 1 and pose <= 14)")
   add("+Down", "false", "running or crouching")
   add("+Shift", "standing", "false")

@@ -14,6 +14,8 @@ typedef struct {
     Error failure;
 } NativeMachine;
 
+static const char data_name[] = "data";
+
 static NativeHost *host_of(const Machine *machine) {
     return &((NativeMachine *)machine)->host;
 }
@@ -45,6 +47,7 @@ static uint8_t read_byte(const Machine *machine, uint32_t lane, uint32_t address
 }
 
 // The libraries' own variables and the clock are left out, and so is the stack below the program's frames.
+// The heap and the stack are compared, but not experimented on: a changed pointer can hang the program.
 static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *roles, Error *error) {
     (void)error;
     const NativeLayout *layout = &host_of(machine)->setup->layout;
@@ -53,7 +56,8 @@ static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *ro
     memcpy(&world, state + world_row, sizeof world);
     memset(roles, ROLE_HIDDEN, layout->spare_row);
     for (size_t i = 0; i < machine->area_count; i++) {
-        memset(roles + machine->areas[i].row, ROLE_MEMORY, machine->areas[i].size);
+        const MemoryArea *area = &machine->areas[i];
+        memset(roles + area->row, area->name == data_name ? ROLE_MEMORY : ROLE_VIDEO, area->size);
     }
     memset(roles + layout->stack_row, ROLE_HIDDEN,
            layout->stack_size - MIN(NATIVE_STACK_TOP - world.own_stack, layout->stack_size));
@@ -145,7 +149,7 @@ static size_t list_areas(const NativeSetup *setup, MemoryArea *areas) {
             continue;
         }
         const bool is_data = address < setup->order.image.end;
-        const MemoryArea area = {is_data ? "data" : "heap", address, run->size, run->row, 0};
+        const MemoryArea area = {is_data ? data_name : "heap", address, run->size, run->row, 0};
         areas[count++] = area;
         if (is_data && run->written > most_written) {
             most_written = run->written;

@@ -56,6 +56,16 @@ static void buttons_may_set_variables_and_improve_gains(void **state) {
     assert_int_equal(json_field(result, "after"), 6);
 }
 
+static void learn_finds_the_hero(void **state) {
+    (void)state;
+    gems_write_profile("buttons = { Left = 'pad = 1', Right = 'pad = 2', A = 'pad = 4' }", "");
+    const json_t *found = shell_json("frameshave learn " GEMS " --profile p.lua --json");
+    const json_t *watch = json_object_get(
+        shell_json("frameshave play " GEMS " --profile p.lua --frames 0 -w 'addr(hero.x)' --json"), "watch");
+    assert_int_equal(json_field(json_object_get(found, "x"), "address"),
+                     json_integer_value(json_array_get(watch, 0)));
+}
+
 static void a_stripped_program_runs_by_its_imports(void **state) {
     (void)state;
     gems_write_profile("", "");
@@ -155,6 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_route_is_found_and_plays_in_each_format),
         cmocka_unit_test(buttons_may_set_variables_and_improve_gains),
+        cmocka_unit_test(learn_finds_the_hero),
         cmocka_unit_test(a_stripped_program_runs_by_its_imports),
         cmocka_unit_test(a_skip_that_changes_play_is_named),
         cmocka_unit_test(the_users_files_are_left_alone),

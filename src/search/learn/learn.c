@@ -98,6 +98,8 @@ static bool open_learner(Learner *learner, Error *error) {
         !trials_open(&learner->runner, &findings->pool, NULL, NULL, error)) {
         return false;
     }
+    // Trials are many and short, and each step of a serial machine waits for another process.
+    learner->runner.traits.slow |= learner->runner.traits.serial;
     const Machine *machine = findings->machine = learner->runner.machine;
     learner->buttons = buttons_of(machine);
     draw_choices(learner);
