@@ -112,6 +112,11 @@ static bool find_milestones(Improver *improver, Error *error) {
             ignored[machine_row(task->machine, (uint32_t)address)] = true; // the task has checked it
         }
     }
+    // What a program skips in a search leaves other bytes than in a replay. Only its `state` is sure to be
+    // play.
+    for (uint32_t row = 0; ignored && task->profile->program && row < task->machine->batch.size; row++) {
+        ignored[row] |= task->roles[row] == ROLE_HIDDEN;
+    }
     // The stage must have room for the place too, and for the profile's own stages.
     const MilestoneQuery query = {.spec = &task->game->spec,
                                   .greenzone = &improver->best,
