@@ -197,6 +197,18 @@ static void warn_of_flash(Game *game, const MovieFormat *format) {
     }
 }
 
+static void warn_of_board(Game *game) {
+    static const uint8_t unequal[] = {9, 10, 21, 22, 23, 24, 25, 26, 69, 85}; // see docs/accuracy.md
+    if (game->spec.nes.emulator == EMULATOR_QUICKNES && game->rom.mapper <= UINT8_MAX &&
+        memchr(unequal, game->rom.mapper, sizeof unequal)) {
+        warnings_add(
+            &game->warnings, game->rom.path,
+            "quickerNES does not always run mapper %u as our `quicknes` timing does, so the result may "
+            "desync there; prefer --emulator neshawk",
+            game->rom.mapper);
+    }
+}
+
 static bool suit_output(Game *game, const GameRequest *request, Error *error) {
     const MovieFormat *format = request->output ? movie_output_format(request->output, error) : NULL;
     warn_of_flash(game, format);
@@ -262,7 +274,13 @@ static bool open_nes(Game *game, const GameRequest *request, Error *error) {
     }
     game->spec.nes = movie_nes_setup(&game->movie, &game->rom);
     take_cheats(game, request);
-    return settle_frames(game, request, error) && suit_output(game, request, error);
+    if (!settle_frames(game, request, error) || !suit_output(game, request, error)) {
+        return false;
+    }
+    if (request->output) {
+        warn_of_board(game);
+    }
+    return true;
 }
 
 // A disc image or a folder is too large to hash, and goes unchecked.

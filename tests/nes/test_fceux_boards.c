@@ -47,6 +47,8 @@ static void a_result_that_cannot_play_is_named_beforehand(void **state) {
     assert_contains(shell("frameshave search flash.lua --threads 1 -o flash.fm2").err,
                     "cannot play the result");
     assert_null(strstr(shell("frameshave search flash.lua --threads 1 -o flash.bk2").err, "cannot play"));
+    assert_contains(shell("frameshave search flash.lua --mapper 69 --emulator quicknes -o fme7.sol").err,
+                    "may desync");
     assert_contains(shell("frameshave play flash.nes --frames 1 --mapper 5 --emulator quicknes").err,
                     "only in part");
 }
