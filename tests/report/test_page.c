@@ -292,8 +292,8 @@ static void the_charts_cover_the_whole_search_and_a_sentence_says_why_it_ended(v
                     (int)json_field(result, "frames")));
     write_text("p.lua", "return { rom = 'demo.nes', inputs = { 'Right' }, goal = 'false', max_frames = 30, "
                         "strategy = 'beam' }");
-    assert_int_equal(shell("frameshave search p.lua -o b.fm2 --report page.html").status, 1);
-    assert_contains((const char *)read_bytes("page.html").data,
+    assert_int_equal(shell("frameshave search p.lua -o b.fm2 --report lost.html").status, 1);
+    assert_contains((const char *)read_bytes("lost.html").data,
                     "with no route to the goal, because it reached 'max_frames'.");
 }
 
