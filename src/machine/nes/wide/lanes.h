@@ -19,6 +19,13 @@
 #define LIKELY(condition) __builtin_expect((condition), 1)
 #define UNLIKELY(condition) __builtin_expect((condition), 0)
 
+// With sanitizers, 256 handlers inlined in one function take many minutes to compile.
+#ifdef SANITIZED
+#define HANDLER OUT_OF_LINE
+#else
+#define HANDLER INLINE
+#endif
+
 #if LANES == 1
 #define PART_LANES 1
 typedef uint8_t Part;

@@ -191,13 +191,6 @@ OUT_OF_LINE void jam(Cpu *cpu) {
     cpu_check_times(cpu);
 }
 
-// With sanitizers, 256 handlers inlined in one function take many minutes to compile.
-#ifdef SANITIZED
-#define HANDLER OUT_OF_LINE
-#else
-#define HANDLER INLINE
-#endif
-
 #define DEFINE(name, ...)                                                                                    \
     HANDLER void do_##name(Hot *hot, Mode mode, uint32_t operand) {                                          \
         (void)mode, (void)operand;                                                                           \

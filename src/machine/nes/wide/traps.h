@@ -158,7 +158,7 @@ OUT_OF_LINE void spring_trap(Cpu *cpu, const uint8_t *bytes, bool varying) {
     }
 }
 
-INLINE void look_for_trap(Hot *hot, Operation operation, Mode mode) {
+HANDLER void look_for_trap(Hot *hot, Operation operation, Mode mode) {
     Cpu *cpu = hot->cpu;
     const bool follows = LANES == 1 && UNLIKELY(cpu->reporting);
     if (follows) {
