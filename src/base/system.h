@@ -21,3 +21,5 @@ void system_prepare_streams(void);
 // Zeroed, page-aligned memory that costs nothing until touched and really goes back when released.
 void *pages_new(size_t size, Error *error);
 void pages_free(void *pages, size_t size);
+// Lets such pages also be run, as code that calls and is called in the System V way. False if they cannot be.
+bool pages_allow_code(void *pages, size_t size);

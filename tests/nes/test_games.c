@@ -14,6 +14,7 @@ static void check_game(const char *name, const char *rom, const char *start, uin
         game->spec.nes.emulator = pass == 0   ? EMULATOR_FCEUX
                                   : round % 2 ? EMULATOR_NESHAWK
                                               : EMULATOR_CONSOLE;
+        game->spec.nes.compiles_at_once = round % 3 != 0;
         Machine *machine = machine_for(&game->spec.nes, 1);
         assert_ok(replay_run(machine, &game->movie, game->movie.frames, NULL, NULL, &error), error);
         lockstep_check(&(Lockstep){.name = name,

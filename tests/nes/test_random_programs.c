@@ -111,6 +111,18 @@ static void emit_piece(Writer *writer, bool may_wait, uint32_t wildness) {
     } else if (kind < 15 &&
                may_wait) { // lda #op; sta $30; ...; jsr $30: code in RAM with an operand that varies
         EMIT(writer, 0x85, 0x31, 0xA9, 0x69, 0x85, 0x30, 0xA9, 0x60, 0x85, 0x32, 0x20, 0x30, 0x00);
+    } else if (kind < 16 &&
+               may_wait) { // code in RAM that rewrites its next instruction: sta $42; opcode; rts
+        const uint32_t codes[] = {0xA9, 0xA5, 0xB5, 0x65, 0xB1, 0xE6, 0xBD, 0xD9};
+        const uint32_t code = codes[pick(writer, COUNT_OF(codes))];
+        const uint32_t bytes[] = {0x85, 0x43, code, 0, mode_length(opcodes[code].mode) == 3 ? 0xC8 : 0xEA,
+                                  0x60};
+        for (uint32_t i = 0; i < COUNT_OF(bytes); i++) {
+            EMIT(writer, 0xA0, bytes[i], 0x84, 0x40 + i);
+        }
+        EMIT(writer, 0x20, 0x40, 0x00);
+    } else if (kind < 18) { // an index, or a pointer, on which the lanes agree
+        EMIT(writer, 0xA2, pick(writer, 256), 0xA0, pick_address(writer) >> 8, 0x84, variable);
     } else {
         emit_instruction(writer, pick(writer, 100) < wildness);
     }
@@ -151,18 +163,19 @@ static Rom random_cartridge(Random *random, uint8_t mapper, uint32_t wildness) {
     return rom;
 }
 
-static void check_programs(uint32_t lanes) {
+static void check_programs(uint32_t lanes, bool compiles_at_once) {
     static const uint8_t mappers[] = {0, 1, 2, 3, 4, 4, 4, 7, 9, 11, 30, 66};
     const char *asked = getenv("FRAMESHAVE_RANDOM_PROGRAMS");
     const uint32_t programs = asked ? (uint32_t)strtoul(asked, NULL, 10) : 24;
     uint32_t paused = 0;
     for (uint32_t n = 0; n < programs; n++) {
-        Random random = {lanes * 1000000U + n};
+        Random random = {(lanes + compiles_at_once) * 1000000U + n};
         Rom rom = random_cartridge(&random, mappers[n % COUNT_OF(mappers)], n % 5 == 4 ? 3 : 0);
         const NesSetup setup = {.rom = &rom,
                                 .emulator = random_below(&random, EMULATOR_COUNT),
                                 .region = n % 7 == 6 ? REGION_PAL : REGION_NTSC,
-                                .four_score = n % 11 == 10};
+                                .four_score = n % 11 == 10,
+                                .compiles_at_once = compiles_at_once};
         paused += lockstep_check(
             &(Lockstep){.name = format_text("program %u on %s", n, emulator_names[setup.emulator]),
                         .setup = &setup,
@@ -178,22 +191,27 @@ static void check_programs(uint32_t lanes) {
 
 static void skipping_idle_loops_changes_nothing(void **state) {
     (void)state;
-    check_programs(1);
+    check_programs(1, false);
 }
 
 static void each_of_16_lanes_is_a_console(void **state) {
     (void)state;
-    check_programs(16);
+    check_programs(16, false);
 }
 
 static void each_of_32_lanes_is_a_console(void **state) {
     (void)state;
-    check_programs(32);
+    check_programs(32, false);
 }
 
 static void each_of_64_lanes_is_a_console(void **state) {
     (void)state;
-    check_programs(64);
+    check_programs(64, false);
+}
+
+static void compiled_code_does_what_the_interpreter_does(void **state) {
+    (void)state;
+    check_programs(64, true);
 }
 
 int main(void) {
@@ -202,6 +220,7 @@ int main(void) {
         cmocka_unit_test(each_of_16_lanes_is_a_console),
         cmocka_unit_test(each_of_32_lanes_is_a_console),
         cmocka_unit_test(each_of_64_lanes_is_a_console),
+        cmocka_unit_test(compiled_code_does_what_the_interpreter_does),
     };
     return RUN_TESTS(tests);
 }

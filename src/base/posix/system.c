@@ -47,6 +47,10 @@ void *pages_new(size_t size, Error *error) {
     return pages;
 }
 
+bool pages_allow_code(void *pages, size_t size) {
+    return mprotect(pages, size, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+}
+
 void pages_free(void *pages, size_t size) {
     if (pages) {
         munmap(pages, MAX(size, 1));

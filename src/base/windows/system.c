@@ -79,6 +79,12 @@ void *pages_new(size_t size, Error *error) {
     return pages;
 }
 
+// Windows has another calling convention.
+bool pages_allow_code(void *pages, size_t size) {
+    (void)pages, (void)size;
+    return false;
+}
+
 void pages_free(void *pages, size_t size) {
     (void)size;
     if (pages && !VirtualFree(pages, 0, MEM_RELEASE)) {

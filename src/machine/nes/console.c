@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/page_hints.h"
 #include "base/system.h"
+#include "machine/nes/compiler/compiler.h"
 #include "machine/nes/engines.h"
-
 #include "machine/nes/mapper.h"
 #include "machine/nes/power.h"
 #include "machine/nes/wait_loop.h"
@@ -187,6 +187,7 @@ void nes_destroy(Nes *nes) {
     batch_destroy(nes->batch);
     pages_free(nes->prg, code_memory(nes));
     pages_free(nes->hit_memos, sizeof(HitMemo) << HIT_MEMO_BITS);
+    compiler_free(nes->compiler);
     free(nes->row_marks);
     free(nes->canvas);
 }

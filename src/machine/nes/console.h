@@ -12,6 +12,7 @@ enum { PRG_PAGE = 0x2000, CHR_PAGE = 0x400, SCREEN_WIDTH = 256 };
 
 typedef struct Mapper Mapper;
 typedef struct Canvas Canvas;
+typedef struct Compiler Compiler;
 typedef struct Nes Nes;
 
 // What a run of the CPU is to do, and what came of it.
@@ -84,6 +85,8 @@ struct Nes {
     bool watches_writes;
     Input (*next_latch)(void *context);
     void *latch_context;
+    Compiler *compiler; // NULL unless the engine has made one
+    bool tried_compiler;
 };
 
 static inline size_t nes_code_size(const Nes *nes) {

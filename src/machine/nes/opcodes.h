@@ -27,6 +27,9 @@ typedef enum {
     MODE_INDIRECT,
 } Mode;
 
+// In place of an instruction's own mode, where its operand differs between lanes.
+#define MODE_VARYING ((Mode)(MODE_INDIRECT + 1))
+
 typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_MODIFY } Access;
 
 typedef struct {
@@ -41,6 +44,15 @@ extern const Opcode opcodes[256];
 
 static inline uint32_t mode_length(Mode mode) {
     return mode >= MODE_ABSOLUTE ? 3 : mode >= MODE_IMMEDIATE ? 2 : 1;
+}
+
+static inline bool mode_indexes(Mode mode) {
+    return mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_ABSOLUTE_X ||
+           mode == MODE_ABSOLUTE_Y;
+}
+
+static inline bool mode_uses_x(Mode mode) {
+    return mode == MODE_ZERO_PAGE_X || mode == MODE_ABSOLUTE_X || mode == MODE_INDIRECT_X;
 }
 
 static inline Access operation_access(Operation operation) {

@@ -42,9 +42,10 @@ typedef struct {
     uint32_t save_ram_size;
     bool four_score;
     bool unplugged[2];
-    bool plain_port[2];   // with a Four Score: it is not on this port
-    uint8_t port_bits[2]; // set in every read of $4016 and $4017, as by another device
-    bool runs_idle_loops; // instruction by instruction; only the speed differs
+    bool plain_port[2];    // with a Four Score: it is not on this port
+    uint8_t port_bits[2];  // set in every read of $4016 and $4017, as by another device
+    bool runs_idle_loops;  // instruction by instruction; only the speed differs
+    bool compiles_at_once; // not only the code that is hot; likewise
 } NesSetup;
 
 bool nes_setups_equal(const NesSetup *a, const NesSetup *b);

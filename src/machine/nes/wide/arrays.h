@@ -5,8 +5,7 @@
 #include "machine/nes/wide/bus.h"
 
 INLINE bool mode_is_array(Mode mode) {
-    return LANES > 1 && (mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_ABSOLUTE_X ||
-                         mode == MODE_ABSOLUTE_Y);
+    return LANES > 1 && mode_indexes(mode);
 }
 
 // Puts each lane's offset in `cpu->address.low`, and returns the address that they count from.

@@ -7,9 +7,13 @@
 // A lane's time is its ROW_TIME plus its group's clock.
 #pragma once
 
+#include "machine/nes/compiler/compiler.h"
 #include "machine/nes/lane.h"
 #include "machine/nes/opcodes.h"
 #include "machine/nes/wide/lanes.h"
+
+// Whether this build runs hot code compiled (compiled.h).
+#define COMPILES (LANES == 64 && PART_LANES >= 32 && !OBSERVED)
 
 typedef struct {
     Vec a;
@@ -23,7 +27,7 @@ typedef struct {
 
 // A place is the stack pointer above the program counter. The lowest one runs first: the deepest call, then
 // the lowest address. That makes lanes meet again after each `if`, loop and call.
-enum { PLACE_STACK_SHIFT = 20, PLACE_STACK = 0xFF << PLACE_STACK_SHIFT, PLACE_PC = 0xFFFF };
+enum { PLACE_STACK = 0xFF << PLACE_STACK_SHIFT, PLACE_PC = 0xFFFF };
 // Groups at the start of a wait loop go last, so that all lanes wait together.
 enum { PLACE_WAITING = 1 << 28, PLACE_NONE = 1 << 30 };
 
@@ -36,9 +40,6 @@ typedef struct {
 
 enum { NOTES_SHIFT = 8 };
 
-// In place of an instruction's own mode: its operand is Cpu.operand.
-#define MODE_VARYING ((Mode)(MODE_INDIRECT + 1))
-
 typedef struct {
     Registers live;
     Vec mask; // of `lanes`
@@ -48,6 +49,10 @@ typedef struct {
     Registers saved;
     Vec held[4];       // the pads, in the order of an Input's bytes
     Word status_holds; // until when the last read of $2002 would give the same again
+
+    Handover handover;
+    uint32_t next_place; // that of the first waiting group
+    uint32_t executed;   // since the running lanes last changed
 
     // The running group.
     LaneSet lanes;
@@ -71,11 +76,10 @@ typedef struct {
     uint32_t probe_place;
     int32_t probe_clock;
 
-    uint32_t next_place; // that of the first waiting group
     uint32_t waiting_count;
     LaneSet stopped;
 
-    uint32_t executed; // since the running lanes last changed
+    Compiler *compiler; // may be NULL
     uint8_t *spare_page;
     size_t verdict_offset;
     Vec *rows;

@@ -1,6 +1,7 @@
 // The interpreter and the frame loop. It is compiled once for each width, with LANES, ENGINE and OBSERVED
 // set.
 #include "machine/nes/engines.h"
+#include "machine/nes/wide/compiled.h"
 #include "machine/nes/wide/fetch.h"
 #include "machine/nes/wide/next_opcodes.h"
 #include "machine/nes/wide/operations.h"
@@ -54,9 +55,10 @@ pause:
     if (fetched != FETCHED_NOTHING) {
         goto run;
     }
+hand_over:
     hot_save(&hot);
 choose:
-    if (!choose_group(cpu)) {
+    if (!(COMPILES && cpu->compiler ? run_compiled(cpu) : choose_group(cpu))) {
         return;
     }
     cpu->place = place_at(cpu->place, cpu->place);
@@ -90,6 +92,9 @@ run:
     hot.last = (code);                                                                                       \
     hot.executed++;                                                                                          \
     do_##name(&hot, MODE_##mode, operand_before(hot.next, MODE_##mode));                                     \
+    if (may_end_block(OP_##name, MODE_##mode) && may_run_compiled(cpu, hot.left)) {                          \
+        goto hand_over;                                                                                      \
+    }                                                                                                        \
     if (UNLIKELY(hot.left <= 0 || hot.next >= hot.stop)) {                                                   \
         goto pause;                                                                                          \
     }                                                                                                        \
@@ -125,6 +130,7 @@ void ENGINE(Nes *nes, NesRun *run) {
     cpu.touched = nes->batch->touched;
     cpu.nes = nes;
     cpu.run = run;
+    cpu.compiler = find_compiler(nes);
     cpu.spare_page = nes->prg + (size_t)nes->prg_pages * PRG_PAGE;
     cpu.verdict_offset = nes_code_size(nes);
     cpu.next_place = PLACE_NONE;

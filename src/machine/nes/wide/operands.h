@@ -135,6 +135,9 @@ INLINE Target locate(const Hot *hot, Mode mode, uint32_t operand) {
     if (mode == MODE_INDIRECT_X || mode == MODE_INDIRECT_Y) {
         differences = vec_or(differences, read_pointer(hot, operand + (by_x ? index : 0), &base));
         index = by_x ? 0 : index;
+        if (COMPILES && cpu->compiler) {
+            cpu->compiler->profile.pointed[hot_place(hot) & PLACE_PC] = (uint8_t)((base + index) >> 13 & 7);
+        }
     }
     return (Target){(base + index) & 0xFFFF, all_agree(hot, differences), (base & 0xFF) + index > 0xFF};
 }

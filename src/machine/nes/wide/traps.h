@@ -4,15 +4,6 @@
 
 #include "machine/nes/wide/operands.h"
 
-INLINE bool mode_indexes(Mode mode) {
-    return mode == MODE_ZERO_PAGE_X || mode == MODE_ZERO_PAGE_Y || mode == MODE_ABSOLUTE_X ||
-           mode == MODE_ABSOLUTE_Y;
-}
-
-INLINE bool mode_uses_x(Mode mode) {
-    return mode == MODE_ZERO_PAGE_X || mode == MODE_ABSOLUTE_X || mode == MODE_INDIRECT_X;
-}
-
 INLINE uint32_t operand_of(const uint8_t *bytes, Mode mode) {
     return mode_length(mode) == 3 ? bytes[1] | bytes[2] * 256U : bytes[1];
 }
