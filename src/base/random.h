@@ -14,6 +14,13 @@ static inline uint64_t random_mix(uint64_t value) {
     return value ^ (value >> 31);
 }
 
+// The inverse.
+static inline uint64_t random_unmix(uint64_t value) {
+    value = (value ^ (value >> 31) ^ (value >> 62)) * 0x319642B2D24D8EC3U;
+    value = (value ^ (value >> 27) ^ (value >> 54)) * 0x96DE1B173F119089U;
+    return value ^ (value >> 30) ^ (value >> 60);
+}
+
 static inline uint64_t random_next(Random *random) {
     random->state += 0x9E3779B97F4A7C15U;
     return random_mix(random->state);

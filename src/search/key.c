@@ -77,6 +77,10 @@ static void add_change(uint32_t sums[2], KeyTerm term, int change) {
     sums[1] += (uint32_t)change * term.weights[1];
 }
 
+void key_share_add(KeyShare *share, uint32_t row, int value) {
+    add_change(share->halves, term_of(row, NULL), value);
+}
+
 void keyer_rebase(Keyer *keyer, const uint8_t *base) {
     for (uint32_t first = 0; first < keyer->size; first += STRETCH) {
         if (memcmp(keyer->base + first, base + first, STRETCH) == 0) {

@@ -20,6 +20,15 @@ enum {
 
 typedef enum { SEARCH_BEAM, SEARCH_EXHAUSTIVE, SEARCH_EXPLORE, SEARCH_AUTO } SearchStrategy;
 
+enum { PAD_COPY_ROWS = 8, PAD_COPY_INPUTS = 32 };
+
+// Rows that depend only on the last two inputs: the buttons that are held, were held, or were just pressed.
+typedef struct {
+    uint32_t count;
+    uint32_t rows[PAD_COPY_ROWS];
+    uint8_t values[PAD_COPY_ROWS][PAD_COPY_INPUTS][PAD_COPY_INPUTS]; // by the inputs' indexes, in their order
+} PadCopies;
+
 typedef struct {
     const MachineSpec *spec;
     const uint8_t *start; // a whole state
@@ -32,6 +41,8 @@ typedef struct {
     const uint8_t *progress; // for each row, whether the user says that it marks progress; may be NULL
     const Input *inputs;
     uint32_t input_count;
+    const PadCopies
+        *pad_copies; // for these inputs; may be NULL. With them a beam steps less: see beam/twins.c
     Evaluator evaluator;
 
     SearchStrategy strategy;

@@ -25,13 +25,14 @@ static void make_full_key(const SearchTask *task, uint8_t *roles, KeyReport *rep
     report->inferred_bytes = 0;
 }
 
-static bool choose_key(const SearchTask *task, bool infers, uint8_t *roles, KeyReport *report, Error *error) {
+static bool choose_key(const SearchTask *task, bool infers, uint8_t *roles, PadCopies *copies,
+                       KeyReport *report, Error *error) {
     memcpy(roles, task->roles, task->machine->batch.size);
     if (task->profile->state.count == 0 && task->problem.strategy == SEARCH_EXHAUSTIVE) {
         make_full_key(task, roles, report);
         return true;
     }
-    return !infers || !can_infer(task) || key_infer(task, roles, &report->inferred_bytes, error);
+    return !infers || !can_infer(task) || key_infer(task, roles, &report->inferred_bytes, copies, error);
 }
 
 static SearchOptions with_time_left(SearchOptions options, double began) {
@@ -110,9 +111,11 @@ bool task_search(const SearchTask *task, const SearchOptions *options, bool infe
     const double began = system_seconds();
     *report = (KeyReport){0};
     uint8_t *roles = memory_new(task->machine->batch.size, 1, error);
-    bool ran = roles && choose_key(task, infers, roles, report, error);
+    PadCopies copies = {0};
+    bool ran = roles && choose_key(task, infers, roles, &copies, report, error);
     SearchProblem problem = task->problem;
     problem.roles = roles;
+    problem.pad_copies = &copies;
     // Not a hash of the key, so that a checkpoint still opens when a later release infers another.
     problem.fingerprint = report->inferred_bytes > 0 ? random_mix(problem.fingerprint) : problem.fingerprint;
     const SearchOptions first = with_time_left(*options, began);
@@ -121,6 +124,7 @@ bool task_search(const SearchTask *task, const SearchOptions *options, bool infe
     if (ran && (denies_route(result) || (result->shortest && !infers)) && !key_proves(task, report) &&
         task->machine->traits.registers.count > 0) {
         make_full_key(task, roles, report);
+        problem.pad_copies = NULL;
         ran = search_again(&problem, with_time_left(*options, began), result, report, error);
     }
     if (ran) {

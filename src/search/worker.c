@@ -79,6 +79,6 @@ void worker_hash(Worker *worker, const Evaluation *evaluation, uint64_t *keys) {
     changes_find(&worker->changes, batch, evaluation->active);
     keyer_hash(worker->keyer, batch, &worker->changes, evaluation->active, keys);
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        keys[lane] += evaluation->stage[lane] * 0x9E3779B97F4A7C15U;
+        keys[lane] = key_with_stage(keys[lane], evaluation->stage[lane]);
     }
 }

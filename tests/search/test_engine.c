@@ -133,6 +133,32 @@ static void the_route_is_the_same_on_any_threads_lanes_and_ranks(void **state) {
     }
 }
 
+static void twins_save_steps_and_leave_the_route(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        Toy toy;
+        toy_create(&toy, seed);
+        toy_keep_pad(&toy);
+        toy.problem.strategy = SEARCH_BEAM;
+        toy.problem.width = 400;
+        toy.problem.max_frames = 30;
+        toy.problem.evaluator.has_position = seed % 2;
+        toy.problem.evaluator.has_goal = seed % 3 == 0;
+        assert_same_everywhere(&toy, 0);
+
+        toy_clear(&toy); // after a lag frame, the twins that were left out are missed
+        toy.goal_x = toy.goal_y = 0;
+        toy.problem.evaluator.has_goal = false;
+        SearchResult result = run(&toy, (SearchOptions){0}, 1);
+        toy.problem.pad_copies = NULL;
+        SearchResult plain = run(&toy, (SearchOptions){0}, 1);
+        assert_same_route(&result.route, &plain.route);
+        assert_true(result.steps < plain.steps);
+        search_result_free(&result);
+        search_result_free(&plain);
+    }
+}
+
 static void a_frontier_that_travels_in_slices_gives_the_same_route(void **state) {
     (void)state;
     for (int spreads = 0; spreads <= 1; spreads++) {
@@ -297,6 +323,7 @@ int main(void) {
         cmocka_unit_test(last_input_equals_brute_force),
         cmocka_unit_test(best_score_equals_brute_force),
         cmocka_unit_test(the_route_is_the_same_on_any_threads_lanes_and_ranks),
+        cmocka_unit_test(twins_save_steps_and_leave_the_route),
         cmocka_unit_test(a_frontier_that_travels_in_slices_gives_the_same_route),
         cmocka_unit_test(little_memory_narrows_the_beam_alike_everywhere),
         cmocka_unit_test(it_says_why_it_failed),

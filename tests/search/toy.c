@@ -40,9 +40,10 @@ static bool advance(const Toy *toy, uint8_t *state, Input input) {
         state[TOY_LAG] = 0;
         return false;
     }
-    if (input & BRAKE) {
+    if (input & BRAKE & ~(Input)state[TOY_HELD]) {
         state[TOY_VX] = state[TOY_VY] = 0;
     }
+    state[TOY_HELD] = toy->pad_copies.count > 0 ? (uint8_t)input : 0;
     slide(toy, state, 0, !!(input & PAD_RIGHT) - !!(input & PAD_LEFT));
     slide(toy, state, 1, !!(input & PAD_DOWN) - !!(input & PAD_UP));
     state[TOY_LAG] = cell_of(toy, state) == MUD;
@@ -101,7 +102,7 @@ static bool find_roles(const Machine *machine, const uint8_t *state, uint8_t *ro
     memset(roles, ROLE_HIDDEN, TOY_STACK);
     memset(roles + TOY_STACK, ROLE_STACK, TOY_SIZE - TOY_STACK);
     memset(roles, ROLE_MEMORY, TOY_COINS + 1);
-    roles[TOY_LAG] = ROLE_MEMORY;
+    roles[TOY_LAG] = roles[TOY_HELD] = ROLE_MEMORY;
     return true;
 }
 
@@ -189,6 +190,18 @@ void toy_clear(Toy *toy) {
     memset(toy->map, FLOOR, sizeof toy->map);
 }
 
+void toy_keep_pad(Toy *toy) {
+    toy->pad_copies = (PadCopies){.count = 1, .rows = {TOY_HELD}};
+    for (size_t i = 0; i < COUNT_OF(inputs) * COUNT_OF(inputs); i++) {
+        toy->pad_copies.values[0][i / COUNT_OF(inputs)][i % COUNT_OF(inputs)] =
+            (uint8_t)inputs[i % COUNT_OF(inputs)];
+    }
+    toy->brakes_only_when_moving = false;
+    toy->problem.evaluator.allow = NULL;
+    toy->problem.input_count = COUNT_OF(inputs);
+    toy->problem.pad_copies = &toy->pad_copies;
+}
+
 int toy_play(const Toy *toy, const Route *route, uint8_t *state) {
     memcpy(state, toy->start, TOY_SIZE);
     for (uint32_t frame = 0; frame < route->frames + route->coast; frame++) {
@@ -214,7 +227,7 @@ static uint32_t number_of(const uint8_t *state) {
 }
 
 static void state_of(uint32_t number, uint8_t *state) {
-    memset(state, 0, TOY_NOISE + 1);
+    memset(state, 0, TOY_SIZE);
     state[TOY_LAG] = number % 2;
     state[TOY_COINS] = number / 2 % 4;
     state[TOY_VY] = (uint8_t)(number / 8 % SPEEDS - TOP_SPEED);
@@ -271,7 +284,7 @@ int toy_best_score(const Toy *toy, uint32_t frames) {
     }
     int best = INT32_MIN;
     for (uint32_t number = 0; number < POSITIONS; number++) {
-        uint8_t state[TOY_NOISE + 1];
+        uint8_t state[TOY_SIZE];
         state_of(number, state);
         best = reached[number] ? MAX(best, toy_score(toy, state)) : best;
     }

@@ -8,7 +8,19 @@
 #include "search/search.h"
 
 enum { TOY_SIDE = 16, TOY_SIZE = 512, TOY_INPUTS = 5, TOY_NO_ROUTE = -1 };
-enum { TOY_X, TOY_Y, TOY_VX, TOY_VY, TOY_COINS, TOY_TIMER, TOY_LAG, TOY_SP, TOY_NOISE, TOY_STACK = 0x100 };
+enum {
+    TOY_X,
+    TOY_Y,
+    TOY_VX,
+    TOY_VY,
+    TOY_COINS,
+    TOY_TIMER,
+    TOY_LAG,
+    TOY_SP,
+    TOY_NOISE,
+    TOY_HELD = 0xF0,
+    TOY_STACK = 0x100
+};
 
 typedef struct {
     MachineSpec spec; // first, so that a machine can find the rest
@@ -17,6 +29,7 @@ typedef struct {
     uint8_t goal_x;
     uint8_t goal_y;
     bool brakes_only_when_moving; // a condition on the inputs
+    PadCopies pad_copies;         // if there is one, the game keeps the last input, and only a press brakes
     SearchProblem problem;
 } Toy;
 
@@ -26,6 +39,9 @@ void toy_create(Toy *toy, uint64_t seed);
 void toy_clear(Toy *toy);
 // With the noise in the key, so that states never run out. `roles` holds TOY_SIZE.
 void toy_create_endless(Toy *toy, uint8_t *roles);
+
+// Makes it keep the last input, and gives it a brake at all times.
+void toy_keep_pad(Toy *toy);
 
 // The state after these inputs. Returns the frame count at which the goal first held, or TOY_NO_ROUTE.
 int toy_play(const Toy *toy, const Route *route, uint8_t *state);

@@ -12,7 +12,6 @@ static bool open_workers(Beam *beam, Error *error) {
     beam->workers = pages_new(beam->pool->count * sizeof *beam->workers, error);
     for (BeamWorker *beam_worker = beam->workers;
          beam_worker && beam_worker < beam->workers + beam->pool->count; beam_worker++) {
-        beam_worker->fork.input_count = beam->problem->input_count;
         beam_worker->rows = memory_new(beam->pool->state_size / 64, sizeof *beam_worker->rows, error);
         beam_worker->allowed = memory_new(inputs, sizeof *beam_worker->allowed, error);
         beam_worker->outboxes = memory_new(beam->cluster->ranks, sizeof *beam_worker->outboxes, error);
@@ -38,6 +37,7 @@ bool beam_open(Beam *beam, const SearchProblem *problem, const SearchOptions *op
     for (uint32_t code = 0; code < problem->input_count; code++) {
         beam->forks &= is_pad_only(problem->inputs[code]);
     }
+    twins_open(beam);
     const uint32_t size = beam->pool->state_size;
     beam->children.rows = memory_new(size / 64, sizeof *beam->children.rows, error);
     return beam->children.rows && open_workers(beam, error) &&
@@ -56,11 +56,15 @@ void beam_close(Beam *beam) {
         free(beam_worker->outboxes);
         arena_free(&beam_worker->fork.delta);
         arena_free(&beam_worker->scratch);
+        buffer_free(&beam_worker->twin_checks);
     }
     pages_free(beam->workers, beam->pool->count * sizeof *beam->workers);
     states_destroy(&beam->frontier.states);
     arena_free(&beam->frontier.nodes);
     states_destroy(&beam->next);
+    arena_free(&beam->twins.hashes);
+    arena_free(&beam->twins.skips);
+    arena_free(&beam->twins.outcomes);
     arena_free(&beam->order);
     arena_free(&beam->children.nodes);
     arena_free(&beam->children.tags);

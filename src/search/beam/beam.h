@@ -1,5 +1,6 @@
 // The breadth-first engine, behind both the beam and the exhaustive search. One level is:
 //
+//     twins    leave out the jobs whose children a twin of their parent will make too
 //     regroup  put like states side by side
 //     expand   step every state of the frontier on every input, and evaluate and hash the children
 //     merge    keep the best child of each key, unless an earlier level had that key
@@ -61,6 +62,21 @@ typedef struct {
     uint64_t *rows; // the set of rows in which some child differs from the frontier's base
 } Children;
 
+// See twins.c.
+typedef struct {
+    bool enabled;
+    bool steps_all;                                    // it is an odd frame
+    bool skips_any;                                    // in this level, on any rank
+    KeyShare shares[PAD_COPY_INPUTS][PAD_COPY_INPUTS]; // of the copies of two inputs
+    bool copies_older;                                 // some of them depend on the first
+    uint16_t buttons[PAD_COPY_INPUTS]; // each input, with a bit for each button that some input has
+    Arena hashes;                      // for each state of the frontier: twins have the same
+    Arena skips;                       // for each, the set of inputs not to step it on
+    Arena outcomes;                    // for each and each input: a TWIN_ value, or bits of the child's key
+} Twins;
+
+enum { TWIN_LAG, TWIN_FAILED };
+
 // A stepped batch in the cache. Its Delta follows the jobs.
 typedef struct BatchDelta {
     const struct BatchDelta *next; // of the same worker
@@ -103,6 +119,7 @@ typedef struct {
     uint32_t lag_jobs; // of its last parents: the jobs that a lag frame made needless
     bool expects_polls;
     Fork fork;
+    Buffer twin_checks;
     Buffer *outboxes; // what is to go to each rank
 } BeamWorker;
 
@@ -121,7 +138,8 @@ typedef struct {
     uint8_t coasts; // it seeks the earliest last input, and its reference is the best route
     uint8_t dropped;
     uint8_t narrowed;
-    uint8_t unused[5];
+    uint8_t odd_frame; // this and the next are for twins.c
+    uint32_t matter;
     uint64_t best_merit;
     double began;
     double recent_seconds; // two fading sums, for the cost of a state
@@ -149,10 +167,12 @@ typedef struct {
     SearchLog log;
     Frontier frontier;
     uint64_t frontier_number;
-    uint64_t tried;  // the states that have been stepped, times the inputs
-    Arena order;     // the frontier's indexes, in the order in which to step them
-    uint64_t wasted; // instructions that fuller batches would have saved, up to the last level
-    States next;     // the bytes of the next frontier, while those of this one may still be stepped
+    uint64_t tried; // the states that have been stepped, times the inputs
+    Twins twins;
+    Arena order;      // the indexes of the states that have jobs, in the order in which to step them
+    uint32_t parents; // how many those are
+    uint64_t wasted;  // instructions that fuller batches would have saved, up to the last level
+    States next;      // the bytes of the next frontier, while those of this one may still be stepped
     Children children;
     LevelCounts counts;
     BeamFinish finish;
@@ -177,6 +197,10 @@ static inline BeamNode *children_nodes(const Beam *beam) {
 
 static inline uint8_t *children_tags(const Beam *beam) {
     return beam->children.tags.bytes;
+}
+
+static inline bool beam_spreads(const Beam *beam) {
+    return beam->problem->evaluator.has_position && beam->problem->strategy == SEARCH_BEAM;
 }
 
 // A reset acts whether or not the pad is read.
@@ -264,6 +288,28 @@ size_t budget_spare(const Beam *beam);
 uint64_t budget_width(const Beam *beam);
 uint64_t budget_seen_keys(const Beam *beam);
 uint64_t budget_used(const Beam *beam);
+
+// twins.c
+void twins_open(Beam *beam);
+// Chooses the jobs to leave out.
+bool twins_plan(Beam *beam, Error *error);
+// After the steps. Returns whether the plan has proved wrong, so that the level must be planned and stepped
+// again.
+bool twins_learn(Beam *beam);
+// Names the rank that steps a state. Twins have the same.
+uint64_t twins_hash(const Beam *beam, const BeamNode *node);
+
+static inline uint64_t twins_skips(const Beam *beam, uint32_t index) {
+    return beam->twins.enabled ? ((const uint64_t *)beam->twins.skips.bytes)[index] : 0;
+}
+
+static inline uint32_t *twins_outcomes(const Beam *beam, uint32_t index) {
+    return (uint32_t *)beam->twins.outcomes.bytes + (size_t)index * beam->problem->input_count;
+}
+
+static inline uint32_t beam_jobs_of(const Beam *beam, uint32_t index) {
+    return beam->problem->input_count - lanes_count(twins_skips(beam, index));
+}
 
 // regroup.c
 bool beam_regroup(Beam *beam, Error *error);

@@ -17,13 +17,14 @@ size_t budget_slack(const Beam *beam) {
 }
 
 size_t budget_scratch(const Beam *beam) {
-    const bool spreads = beam->problem->evaluator.has_position && beam->problem->strategy == SEARCH_BEAM;
-    return spreads ? 2 * sizeof(SortEntry) : sizeof(SortKey);
+    return beam_spreads(beam) ? 2 * sizeof(SortEntry) : sizeof(SortKey);
 }
 
 // For each child a node, a tag, a slot and scratch space.
 static uint64_t bytes_a_parent(const Beam *beam) {
-    return beam->problem->input_count * (sizeof(BeamNode) + 1 + sizeof(uint32_t) + budget_scratch(beam));
+    const uint64_t inputs = beam->problem->input_count;
+    return inputs * (sizeof(BeamNode) + 1 + sizeof(uint32_t) + budget_scratch(beam)) +
+           (beam->twins.enabled ? 2 * sizeof(uint64_t) + inputs * sizeof(uint32_t) : 0);
 }
 
 static uint64_t lasting_bytes(const Beam *beam) {

@@ -113,9 +113,13 @@ bool beam_admit(Beam *beam, Error *error) {
 
 bool beam_commit(Beam *beam, Error *error) {
     Frontier *frontier = &beam->frontier;
-    const size_t work = beam->children.count;
+    const bool by_key = beam->uses_seen || !beam_spreads(beam);
     if ((beam->uses_seen && !beam_remember(beam, error)) ||
-        !beam_run(beam, count_living, beam, work / 16, error)) {
+        ((beam->twins.enabled || !by_key) && !exchange_children(beam, BY_TWINS, error))) {
+        return false;
+    }
+    const size_t work = beam->children.count;
+    if (!beam_run(beam, count_living, beam, work / 16, error)) {
         return false;
     }
     frontier->count = (uint32_t)beam_count(beam);

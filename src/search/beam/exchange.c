@@ -9,8 +9,8 @@
 
 enum { AHEAD = 64 * sizeof(BeamNode) }; // how far ahead memory is asked for
 
-static uint64_t hash_of(const BeamNode *node, OwnerRule rule) {
-    return rule == BY_PLACE ? node_place_hash(node) : node->key;
+static uint64_t hash_of(const Beam *beam, const BeamNode *node, OwnerRule rule) {
+    return rule == BY_PLACE ? node_place_hash(node) : rule == BY_TWINS ? twins_hash(beam, node) : node->key;
 }
 
 void exchange_pack(const Beam *beam, const Worker *worker, size_t first, size_t end, OwnerRule rule) {
@@ -22,7 +22,7 @@ void exchange_pack(const Beam *beam, const Worker *worker, size_t first, size_t 
         uint32_t owners[64];
         LaneSet leaving = 0;
         FOR_EACH_LANE(i, tags_living(tags, at, end)) {
-            owners[i] = cluster_owner(&cluster, hash_of(&nodes[at + i], rule));
+            owners[i] = cluster_owner(&cluster, hash_of(beam, &nodes[at + i], rule));
             leaving |= (LaneSet)(owners[i] != cluster.rank) << i;
         }
         FOR_EACH_LANE(i, leaving) {
@@ -69,7 +69,7 @@ bool exchange_take(Beam *beam, const Buffer *in, size_t settled, OwnerRule rule,
         for (; places && left > 0; places &= places - 1, left--, arrival++) {
             __builtin_prefetch(&nodes[MIN(at + 64 + lanes_lowest(places), children->count)], 1);
             nodes[at + lanes_lowest(places)] = *arrival;
-            tags[at + lanes_lowest(places)] = tag_of(hash_of(arrival, rule));
+            tags[at + lanes_lowest(places)] = tag_of(hash_of(beam, arrival, rule));
         }
         *(appends ? &children->count : &children->vacant) = (uint32_t)(places ? at : end);
     }

@@ -32,7 +32,7 @@ void slice_poll(const JobSlice *slice, const Worker *worker);
 size_t exchange_slices(const Beam *beam);
 bool exchange_run(Beam *beam, const SlicedJob *job, Error *error);
 
-typedef enum { BY_KEY, BY_PLACE } OwnerRule; // which hash of a node names its rank
+typedef enum { BY_KEY, BY_PLACE, BY_TWINS } OwnerRule; // which hash of a node names its rank
 
 // Moves the living children in a range that belong to other ranks into the worker's outboxes.
 void exchange_pack(const Beam *beam, const Worker *worker, size_t first, size_t end, OwnerRule rule);

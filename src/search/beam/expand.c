@@ -7,11 +7,11 @@
 
 // Whole batches, but for the last slice.
 static size_t whole_chunks(const Beam *beam, size_t parents) {
-    return parents < beam->frontier.count ? parents / LANES_LIMIT * LANES_LIMIT : parents;
+    return parents < beam->parents ? parents / LANES_LIMIT * LANES_LIMIT : parents;
 }
 
 static size_t parents_done(const JobSlice *slice) {
-    return whole_chunks(slice->beam, slice_end(slice, slice->beam->frontier.count));
+    return whole_chunks(slice->beam, slice_end(slice, slice->beam->parents));
 }
 
 // While much is left a worker takes several chunks in a row, so that what it asks for ahead of time is its
@@ -23,19 +23,40 @@ static size_t next_claim(const Beam *beam, size_t left, uint32_t *chunk) {
     return *chunk * MIN(MAX(chunks, 1), MOST_CHUNKS);
 }
 
+// Leaves a few of these parents to the next chunk, if their jobs would take a nearly empty batch.
+static uint32_t filling_parents(const Beam *beam, size_t first, uint32_t count) {
+    if (!beam->twins.skips_any || beam->pool->traits.serial) {
+        return count;
+    }
+    const uint32_t lanes = beam->pool->lanes;
+    const uint32_t *parents = beam_order(beam) + first;
+    uint32_t jobs = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        jobs += beam_jobs_of(beam, parents[n]);
+    }
+    const uint32_t most = jobs > lanes && jobs % lanes < lanes / 4 * 3 ? jobs / lanes * lanes : jobs;
+    for (; jobs > most && count > 1; count--) {
+        jobs -= beam_jobs_of(beam, parents[count - 1]);
+    }
+    return count;
+}
+
 static bool expand_slice(void *context, Worker *worker) {
     const JobSlice *slice = context;
     Beam *beam = slice->beam;
-    const size_t start = whole_chunks(beam, slice_start(slice, beam->frontier.count));
+    const size_t start = whole_chunks(beam, slice_start(slice, beam->parents));
     const size_t end = parents_done(slice);
     for (size_t first = 0; first < end;) {
         uint32_t chunk = 0;
         const size_t claim = next_claim(beam, end - MIN(start + atomic_load(&beam->claimed), end), &chunk);
         first = start + atomic_fetch_add(&beam->claimed, claim);
-        for (const size_t last = MIN(first + claim, end); first < last; first += chunk) {
-            if (!beam_expand_parents(beam, worker, (uint32_t)first, (uint32_t)MIN(last - first, chunk))) {
+        for (const size_t last = MIN(first + claim, end); first < last;) {
+            const uint32_t count =
+                last - first > chunk ? filling_parents(beam, first, chunk) : (uint32_t)(last - first);
+            if (!beam_expand_parents(beam, worker, (uint32_t)first, count)) {
                 return false;
             }
+            first += count;
             slice_poll(slice, worker);
         }
     }
@@ -49,7 +70,7 @@ static bool take_children(const JobSlice *done, const Buffer *in, Error *error) 
 
 static bool prepare(Beam *beam, Error *error) {
     Children *children = &beam->children;
-    const size_t jobs = (size_t)beam->frontier.count * beam->problem->input_count + 1;
+    const size_t jobs = (size_t)beam->parents * beam->problem->input_count + 1;
     const size_t slack = budget_slack(beam);
     children->jobs = children->count = (uint32_t)jobs;
     children->vacant = 0;
@@ -86,7 +107,7 @@ bool beam_expand(Beam *beam, Error *error) {
         return false;
     }
     follow_reference(beam);
-    const bool several = beam->frontier.count / exchange_slices(beam) > pool_chunk(beam->pool, 0);
+    const bool several = beam->parents / exchange_slices(beam) > pool_chunk(beam->pool, 0);
     if (!exchange_run(beam, &(SlicedJob){expand_slice, take_children, several ? WORTH_SHARING : 0, NULL},
                       error)) {
         return false;

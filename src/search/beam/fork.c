@@ -6,14 +6,18 @@ enum { REST = 16 };
 
 // Unforked, each batch of children would run the shared part. The parents' own batch costs up to two of
 // those, because its lanes are less alike.
-static bool pays(const Fork *fork, const Worker *worker, uint32_t parents) {
-    return parents * fork->input_count > 2 * worker->machine->batch.lanes;
+static bool pays(const Worker *worker, uint32_t jobs) {
+    return jobs > 2 * worker->machine->batch.lanes;
 }
 
-bool fork_is_due(Fork *fork, const Worker *worker, uint32_t count) {
+bool fork_is_due(Fork *fork, const Worker *worker, uint32_t jobs) {
     const bool due = fork->rest == 0;
     fork->rest -= !due;
-    return due && pays(fork, worker, count);
+    return due && pays(worker, jobs);
+}
+
+void fork_review(Fork *fork, const Worker *worker, uint32_t jobs) {
+    fork->rest = pays(worker, jobs) ? 0 : REST;
 }
 
 bool fork_make(Fork *fork, Worker *worker, uint32_t count, size_t slack, bool *made) {
@@ -29,7 +33,6 @@ bool fork_make(Fork *fork, Worker *worker, uint32_t count, size_t slack, bool *m
         }
         delta_write(fork->delta.bytes, &worker->changes, &machine->batch);
     }
-    fork->rest = *made && pays(fork, worker, lanes_count(fork->halfway.paused)) ? 0 : REST;
     return true;
 }
 

@@ -11,11 +11,12 @@ typedef struct {
     Halfway halfway;
     uint64_t instructions; // that the shared part took
     uint32_t rest;         // how many more times not to try
-    uint32_t input_count;
 } Fork;
 
-// Whether the next `count` parents are worth a try. After a fork that did not pay, the next few are not.
-bool fork_is_due(Fork *fork, const Worker *worker, uint32_t count);
+// Whether parents with that many jobs are worth a try.
+bool fork_is_due(Fork *fork, const Worker *worker, uint32_t jobs);
+// Give it the jobs of the parents that paused. After a fork that did not pay, the next few are not due.
+void fork_review(Fork *fork, const Worker *worker, uint32_t jobs);
 // The parents are in the first `count` lanes of the worker's batch. Sets `*made` unless one of them cannot be
 // forked.
 bool fork_make(Fork *fork, Worker *worker, uint32_t count, size_t slack, bool *made);

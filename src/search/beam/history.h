@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/random.h"
 #include "search/beam/node.h"
 #include "search/cluster.h"
 
@@ -39,6 +40,13 @@ static inline uint64_t history_extend(const History *history, uint64_t trail, ui
 
 static inline uint32_t history_last_code(const History *history, uint64_t trail) {
     return (uint32_t)trail & ((1U << history->bits) - 1);
+}
+
+// The tie of a node's child.
+static inline uint64_t history_next_tie(const History *history, const BeamNode *parent, uint32_t code) {
+    const uint64_t changes = parent->tie >> TIE_HASH_BITS;
+    const bool changed = (code != history_last_code(history, parent->trail)) & (changes < UINT16_MAX);
+    return (changes + changed) << TIE_HASH_BITS | random_mix(parent->tie + code + 1) >> (64 - TIE_HASH_BITS);
 }
 
 // It must be one of this rank's.

@@ -96,12 +96,6 @@ static bool cache_batch(Beam *beam, const Worker *worker, const JobBatch *job_ba
     return true;
 }
 
-static uint64_t next_tie(const History *history, const BeamNode *parent, uint32_t code) {
-    const uint64_t changes = parent->tie >> TIE_HASH_BITS;
-    const bool changed = (code != history_last_code(history, parent->trail)) & (changes < UINT16_MAX);
-    return (changes + changed) << TIE_HASH_BITS | random_mix(parent->tie + code + 1) >> (64 - TIE_HASH_BITS);
-}
-
 static void locate(BeamNode *child, const BeamNode *parent, const Evaluation *evaluation, uint32_t lane,
                    LevelCounts *counts) {
     child->x = evaluation->x[lane];
@@ -128,7 +122,7 @@ static void make_nodes(const Beam *beam, const JobBatch *job_batch, const Evalua
         const BeamNode *parent = &parents[job_batch->parents[lane]];
         const uint32_t job = job_batch->jobs[lane];
         children[job] = (BeamNode){.key = keys[lane],
-                                   .tie = next_tie(&history, parent, job_batch->codes[lane]),
+                                   .tie = history_next_tie(&history, parent, job_batch->codes[lane]),
                                    .trail = history_extend(&history, parent->trail, job_batch->codes[lane]),
                                    .carried = evaluation->carried[lane],
                                    .score = evaluation->score[lane],
@@ -142,6 +136,17 @@ static void make_nodes(const Beam *beam, const JobBatch *job_batch, const Evalua
         tags[job] = tag_of(keys[lane]);
     }
     counts->passed += lanes_count(evaluation->active);
+}
+
+static void note_outcomes(const Beam *beam, const JobBatch *job_batch, LaneSet polled, LaneSet passed,
+                          const uint64_t *keys) {
+    uint32_t *outcomes = twins_outcomes(beam, 0);
+    const size_t inputs = beam->problem->input_count;
+    for (uint32_t lane = 0, count = job_batch->count; lane < count; lane++) {
+        const uint32_t outcome = passed >> lane & 1 ? (uint32_t)keys[lane] | (TWIN_FAILED + 1) : TWIN_FAILED;
+        outcomes[job_batch->parents[lane] * inputs + job_batch->codes[lane]] =
+            polled >> lane & 1 ? outcome : TWIN_LAG;
+    }
 }
 
 LaneSet jobs_run(Beam *beam, Worker *worker, const JobBatch *job_batch) {
@@ -159,11 +164,16 @@ LaneSet jobs_run(Beam *beam, Worker *worker, const JobBatch *job_batch) {
     evaluation.goal &= evaluation.active;
     // Once the goal is reached this level is the last, and only better ways to it matter.
     evaluation.active = beam_worker->finish.found ? evaluation.goal : evaluation.active;
+    uint64_t keys[LANES_LIMIT];
+    if (evaluation.active) {
+        worker_hash(worker, &evaluation, keys);
+    }
+    if (beam->twins.enabled && !on_reference) {
+        note_outcomes(beam, job_batch, polled, evaluation.active, keys);
+    }
     if (!evaluation.active) {
         return polled;
     }
-    uint64_t keys[LANES_LIMIT];
-    worker_hash(worker, &evaluation, keys);
     keys[0] ^= on_reference ? REFERENCE_SALT : 0;
     changes_add_rows(&worker->changes, beam_worker->rows);
     beam_worker->uncached |= !cache_batch(beam, worker, job_batch, instructions);

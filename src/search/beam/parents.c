@@ -15,20 +15,23 @@ enum { PREFETCH_LIMIT = 1024 }; // bytes of a record
 // child that has its parent's key may be waiting too, though that is less likely.
 static void mark_waiting(const Beam *beam, uint32_t position) {
     const uint32_t inputs = beam->problem->input_count;
-    const BeamNode *parent = &frontier_nodes(&beam->frontier)[beam_order(beam)[position]];
+    const uint32_t index = beam_order(beam)[position];
+    const BeamNode *parent = &frontier_nodes(&beam->frontier)[index];
     BeamNode *children = children_nodes(beam) + (size_t)position * inputs;
     const uint8_t *tags = children_tags(beam) + (size_t)position * inputs;
     uint64_t ones = 0;
     uint64_t zeros = 0;
     bool any_still = false;
+    bool some_left_out = false; // they would have differed, in their copies of the pad
     for (uint32_t i = 0; i < inputs; i++) {
         if (tags[i] != TAG_DEAD) {
             ones |= children[i].key;
             zeros |= ~children[i].key;
             any_still |= children[i].key == parent->key;
+            some_left_out |= twins_skips(beam, index) && twins_outcomes(beam, index)[i] != TWIN_LAG;
         }
     }
-    const bool forced = (ones & zeros) == 0;
+    const bool forced = (ones & zeros) == 0 && !some_left_out;
     for (uint32_t i = 0; (forced || any_still) && i < inputs; i++) {
         if (tags[i] != TAG_DEAD && (forced || children[i].key == parent->key)) {
             children[i].wait = (parent->wait + 1U) % (1U << WAIT_BITS);
@@ -41,6 +44,11 @@ static void find_allowed(Beam *beam, Worker *worker, uint32_t first, uint32_t co
     const Evaluator *evaluator = &beam->problem->evaluator;
     for (uint32_t code = 0; code < beam->problem->input_count; code++) {
         allowed[code] = lanes_first(count);
+    }
+    for (uint32_t n = 0; beam->twins.skips_any && n < count; n++) {
+        FOR_EACH_LANE(code, twins_skips(beam, beam_order(beam)[first + n])) {
+            allowed[code] ^= (LaneSet)1 << n;
+        }
     }
     if (evaluator->allow) {
         beam_load(beam, worker, beam_order(beam) + first, count);
@@ -84,7 +92,7 @@ static void run_first_inputs(Beam *beam, Worker *worker, uint32_t first, LaneSet
 static inline __attribute__((always_inline)) void prefetch_parent(const Beam *beam, size_t position,
                                                                   size_t ahead, size_t bytes) {
     const Frontier *frontier = &beam->frontier;
-    if (position + 2 * ahead < frontier->count) {
+    if (position + 2 * ahead < beam->parents) {
         const uint32_t parent = beam_order(beam)[position + ahead];
         __builtin_prefetch((const size_t *)frontier->states.offsets.bytes +
                            beam_order(beam)[position + 2 * ahead]);
@@ -139,21 +147,32 @@ void beam_clear_jobs(const Beam *beam, size_t first, size_t count) {
     memset((uint32_t *)beam->children.slots.bytes + first, 0, count * sizeof(uint32_t));
 }
 
+static uint32_t count_jobs(const Beam *beam, const LaneSet *allowed, LaneSet parents) {
+    uint32_t jobs = 0;
+    for (uint32_t code = 0; code < beam->problem->input_count; code++) {
+        jobs += lanes_count(allowed[code] & parents);
+    }
+    return jobs;
+}
+
 // Leaves only the first input to the parents whose frame has ended with no look at the pad.
 static bool fork_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t count, bool *forked) {
     BeamWorker *beam_worker = &beam->workers[worker->number];
-    if (!beam->forks || !fork_is_due(&beam_worker->fork, worker, count)) {
+    if (!beam->forks ||
+        !fork_is_due(&beam_worker->fork, worker, count_jobs(beam, beam_worker->allowed, ~(LaneSet)0))) {
         return true;
     }
     beam_load(beam, worker, beam_order(beam) + first, count);
     if (!fork_make(&beam_worker->fork, worker, count, budget_slack(beam), forked)) {
         return false;
     }
+    const LaneSet paused = *forked ? beam_worker->fork.halfway.paused : 0;
+    fork_review(&beam_worker->fork, worker, count_jobs(beam, beam_worker->allowed, paused));
     LaneSet served = 0;
     for (uint32_t code = 0; *forked && code < beam->problem->input_count; code++) {
         beam_worker->lag_jobs += lanes_count(beam_worker->allowed[code] & served);
         beam_worker->allowed[code] &= ~served;
-        served |= beam_worker->allowed[code] & ~beam_worker->fork.halfway.paused;
+        served |= beam_worker->allowed[code] & ~paused;
     }
     return true;
 }

@@ -148,11 +148,11 @@ static bool narrow(Beam *beam, Error *error) {
     const bool cuts = width < beam->children.living;
     beam->pass.narrowed |= width < wanted;
     beam->pass.dropped |= cuts;
-    if (!beam->problem->evaluator.has_position || beam->problem->strategy == SEARCH_EXHAUSTIVE) {
+    if (!beam_spreads(beam)) {
         return !cuts || beam_cut(beam, width, error);
     }
     return beam_spread(beam, error) && (!cuts || beam_cut(beam, width, error)) &&
-           exchange_children(beam, BY_KEY, error);
+           (!beam->uses_seen || exchange_children(beam, BY_KEY, error));
 }
 
 // Runs one level. If the pass ends in it, sets `*over` and `*end`, and `*depth` to that of any finish.
@@ -170,13 +170,15 @@ static bool run_level(Beam *beam, bool *over, SearchEnd *end, uint32_t *depth, E
         return true;
     }
     beam->tried += beam->frontier.total * beam->problem->input_count;
-    if (!beam_regroup(beam, error) || !beam_expand(beam, error)) {
-        return false;
-    }
     ++*depth;
-    if ((*over = ends_after_steps(beam, end))) {
-        return true;
-    }
+    do {
+        if (!twins_plan(beam, error) || !beam_regroup(beam, error) || !beam_expand(beam, error)) {
+            return false;
+        }
+        if ((*over = ends_after_steps(beam, end))) {
+            return true;
+        }
+    } while (beam->twins.enabled && twins_learn(beam));
     if (!beam_merge(beam, error)) {
         return false;
     }

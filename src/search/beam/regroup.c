@@ -124,23 +124,23 @@ static size_t entries_needed(const States *states, size_t count) {
     return 2 * MAX(count, states->stride);
 }
 
-static void sort_states(Sorter *sorter, const States *states, size_t first, size_t count, uint32_t *order) {
+static void sort_states(Sorter *sorter, const States *states, uint32_t *order, size_t count) {
     uint8_t *image = (uint8_t *)(sorter->entries + entries_needed(states, count));
     sorter->sample_size = (uint32_t)MIN(count / STATES_A_SAMPLE, SAMPLE);
     for (size_t i = 0; i < sorter->sample_size; i++) {
         // The odd offset keeps it from always taking the same child of each parent.
-        const size_t index = first + count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE;
+        const size_t index = order[count * i / sorter->sample_size + i * 5 % STATES_A_SAMPLE];
         sorter->sample[i] = image + i * states->stride;
         states_decode(states, index, image + i * states->stride);
     }
     choose_fields(sorter, states->stride);
     for (size_t i = 0; i < count; i++) {
-        states_decode(states, first + i, image);
+        states_decode(states, order[i], image);
         uint64_t key = 0;
         for (const Field *field = sorter->fields; field < sorter->fields + sorter->field_count; field++) {
             key = key << field->bits | field->codes[image[field->column]];
         }
-        sorter->entries[i] = (SortEntry){.order = {.high = key}, .index = (uint32_t)(first + i)};
+        sorter->entries[i] = (SortEntry){.order = {.high = key}, .index = order[i]};
     }
     entries_sort(sorter->entries, sorter->entries + count, count);
     for (size_t i = 0; i < count; i++) {
@@ -148,36 +148,36 @@ static void sort_states(Sorter *sorter, const States *states, size_t first, size
     }
 }
 
-typedef struct {
-    Beam *beam;
-    bool sorts;
-} Regrouping;
-
 // Each worker sorts its own share. Children follow the order of their parents, so the shares are already
 // apart.
 static bool regroup(void *context, Worker *worker) {
     enum { MOST_AT_ONCE = 1 << 15 }; // keeps the sort in the cache
-    const Regrouping *regrouping = context;
-    Beam *beam = regrouping->beam;
+    Beam *beam = context;
     const States *states = &beam->frontier.states;
     uint32_t *order = beam->order.bytes;
-    const size_t end = beam_share(beam, beam->frontier.count, worker->number + 1);
-    for (size_t first = beam_share(beam, beam->frontier.count, worker->number); first < end;
-         first += MOST_AT_ONCE) {
+    const size_t end = beam_share(beam, beam->parents, worker->number + 1);
+    for (size_t first = beam_share(beam, beam->parents, worker->number);
+         first + STATES_A_SAMPLE * STATES_A_SAMPLE <= end; first += MOST_AT_ONCE) {
         const size_t count = MIN(end - first, MOST_AT_ONCE);
-        if (!regrouping->sorts || count < STATES_A_SAMPLE * STATES_A_SAMPLE) {
-            for (size_t i = first; i < first + count; i++) {
-                order[i] = (uint32_t)i;
-            }
-        } else if (beam_scratch(beam, worker,
-                                sizeof(Sorter) + entries_needed(states, count) * sizeof(SortEntry) +
-                                    (size_t)SAMPLE * states->stride)) {
-            sort_states(beam->workers[worker->number].scratch.bytes, states, first, count, order + first);
-        } else {
+        if (!beam_scratch(beam, worker,
+                          sizeof(Sorter) + entries_needed(states, count) * sizeof(SortEntry) +
+                              (size_t)SAMPLE * states->stride)) {
             return false;
         }
+        sort_states(beam->workers[worker->number].scratch.bytes, states, order + first, count);
     }
     return true;
+}
+
+static void list_parents(Beam *beam) {
+    const uint64_t all = beam->twins.enabled ? lanes_first(beam->problem->input_count) : 1;
+    uint32_t *order = beam->order.bytes;
+    uint32_t parents = 0;
+    for (uint32_t i = 0, count = beam->frontier.count; i < count; i++) {
+        order[parents] = i;
+        parents += twins_skips(beam, i) != all;
+    }
+    beam->parents = parents;
 }
 
 bool beam_regroup(Beam *beam, Error *error) {
@@ -187,9 +187,12 @@ bool beam_regroup(Beam *beam, Error *error) {
         wasted +=
             worker->machine->work.instructions - worker->machine->work.lane_instructions / beam->pool->lanes;
     }
-    const size_t count = beam->frontier.count;
-    Regrouping regrouping = {beam, wasted - MIN(beam->wasted, wasted) > WORTHWHILE_WASTE * count};
+    if (!arena_fit(&beam->order, beam->frontier.count * sizeof(uint32_t), budget_slack(beam), error)) {
+        return false;
+    }
+    list_parents(beam);
+    const size_t count = beam->parents;
+    const bool sorts = wasted - MIN(beam->wasted, wasted) > WORTHWHILE_WASTE * count;
     beam->wasted = wasted;
-    return arena_fit(&beam->order, count * sizeof(uint32_t), budget_slack(beam), error) &&
-           beam_run(beam, regroup, &regrouping, regrouping.sorts ? count * 4 : 0, error);
+    return !sorts || beam_run(beam, regroup, beam, count * 4, error);
 }

@@ -11,17 +11,27 @@
 // rows, the nodes and the seen keys. In version 1 each node is followed by its state's bytes in those rows.
 enum { VERSION = 2, PORTION_BYTES = 1 << 20, LOG_SAMPLES = 512 };
 
-static const CheckpointField pass_fields[] = {
-    CHECKPOINT_FIELD(BeamPass, number, 4),         CHECKPOINT_FIELD(BeamPass, depth, 4),
-    CHECKPOINT_FIELD(BeamPass, width, 4),          CHECKPOINT_FIELD(BeamPass, frame_limit, 4),
-    CHECKPOINT_FIELD(BeamPass, horizon, 4),        CHECKPOINT_FIELD(BeamPass, least_width, 4),
-    CHECKPOINT_FIELD(BeamPass, follow_until, 4),   CHECKPOINT_FIELD(BeamPass, coast_from, 4),
-    CHECKPOINT_FIELD(BeamPass, improved_at, 4),    CHECKPOINT_FIELD(BeamPass, widest, 4),
-    CHECKPOINT_FIELD(BeamPass, coasts, 1),         CHECKPOINT_FIELD(BeamPass, dropped, 1),
-    CHECKPOINT_FIELD(BeamPass, narrowed, 1),       CHECKPOINT_GAP(5),
-    CHECKPOINT_FIELD(BeamPass, best_merit, 8),     CHECKPOINT_FIELD(BeamPass, began, 8),
-    CHECKPOINT_FIELD(BeamPass, recent_seconds, 8), CHECKPOINT_FIELD(BeamPass, recent_states, 8),
-    CHECKPOINT_FIELD(BeamPass, speeds, 528),       CHECKPOINT_END};
+static const CheckpointField pass_fields[] = {CHECKPOINT_FIELD(BeamPass, number, 4),
+                                              CHECKPOINT_FIELD(BeamPass, depth, 4),
+                                              CHECKPOINT_FIELD(BeamPass, width, 4),
+                                              CHECKPOINT_FIELD(BeamPass, frame_limit, 4),
+                                              CHECKPOINT_FIELD(BeamPass, horizon, 4),
+                                              CHECKPOINT_FIELD(BeamPass, least_width, 4),
+                                              CHECKPOINT_FIELD(BeamPass, follow_until, 4),
+                                              CHECKPOINT_FIELD(BeamPass, coast_from, 4),
+                                              CHECKPOINT_FIELD(BeamPass, improved_at, 4),
+                                              CHECKPOINT_FIELD(BeamPass, widest, 4),
+                                              CHECKPOINT_FIELD(BeamPass, coasts, 1),
+                                              CHECKPOINT_FIELD(BeamPass, dropped, 1),
+                                              CHECKPOINT_FIELD(BeamPass, narrowed, 1),
+                                              CHECKPOINT_FIELD(BeamPass, odd_frame, 1),
+                                              CHECKPOINT_FIELD(BeamPass, matter, 4),
+                                              CHECKPOINT_FIELD(BeamPass, best_merit, 8),
+                                              CHECKPOINT_FIELD(BeamPass, began, 8),
+                                              CHECKPOINT_FIELD(BeamPass, recent_seconds, 8),
+                                              CHECKPOINT_FIELD(BeamPass, recent_states, 8),
+                                              CHECKPOINT_FIELD(BeamPass, speeds, 528),
+                                              CHECKPOINT_END};
 
 static const CheckpointField sample_fields[] = {CHECKPOINT_FIELD(SearchProgress, depth, 4),
                                                 CHECKPOINT_FIELD(SearchProgress, stage, 4),
@@ -334,7 +344,7 @@ static bool read_nodes(Beam *beam, CheckpointReader *reader, StoredFrontier *sto
             return false;
         }
         frontier_nodes(frontier)[frontier->count] = node;
-        frontier->count += cluster_owner(beam->cluster, node.key) == beam->cluster->rank;
+        frontier->count += cluster_owner(beam->cluster, twins_hash(beam, &node)) == beam->cluster->rank;
         stored->first = i == 0 ? node : stored->first;
         for (uint32_t row = 0; i == 0 && stored->first_bytes && row < stored->size; row++) {
             const size_t size = stored->rows[row / 64] >> row % 64 & 1;

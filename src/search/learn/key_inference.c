@@ -1,6 +1,7 @@
 #include "search/learn/key_inference.h"
 
 #include "search/learn/inert.h"
+#include "search/learn/pad_copies.h"
 
 enum { ROUNDS = 4 };
 
@@ -40,7 +41,7 @@ static bool find_needed(const Profile *profile, Reads *reads) {
     return fixed;
 }
 
-static bool hide_inert(TrialRunner *runner, const SearchTask *task) {
+static bool hide_inert(TrialRunner *runner, const SearchTask *task, PadCopies *copies) {
     Reads reads = {task->machine, trials_alloc(runner, runner->size, 1)};
     uint8_t *uses = trials_alloc(runner, runner->size, 1);
     runner->choices = task->problem.inputs;
@@ -49,13 +50,14 @@ static bool hide_inert(TrialRunner *runner, const SearchTask *task) {
     return reads.needed && uses &&
            (!find_needed(task->profile, &reads) ||
             (samples_take(&samples, runner, task->start, sample_plan) &&
-             inert_find(runner, task->problem.spec, &samples, reads.needed, ROUNDS, uses)));
+             inert_find(runner, task->problem.spec, &samples, reads.needed, ROUNDS, uses) &&
+             pad_copies_find(runner, &samples, copies)));
 }
 
-bool key_infer(const SearchTask *task, uint8_t *roles, uint32_t *hidden, Error *error) {
+bool key_infer(const SearchTask *task, uint8_t *roles, uint32_t *hidden, PadCopies *copies, Error *error) {
     TrialRunner runner;
-    const bool inferred =
-        trials_open(&runner, &task->workspace->pool, NULL, task->roles, error) && hide_inert(&runner, task);
+    const bool inferred = trials_open(&runner, &task->workspace->pool, NULL, task->roles, error) &&
+                          hide_inert(&runner, task, copies);
     for (uint32_t row = 0; inferred && row < runner.size; row++) {
         roles[row] = runner.roles[row];
         *hidden += roles[row] != task->roles[row];
