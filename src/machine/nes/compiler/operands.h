@@ -82,7 +82,7 @@ static bool index_is_scalar(Hot *hot, Field field) {
         return false;
     }
     keep(hot, field, *index);
-    const Vec byte = add_step(hot, (Step){STEP_LEADER_FIELD, KIND_SCALAR, .number = field});
+    const Vec byte = add_step(hot, (Step){STEP_LEADER_FIELD, KIND_SCALAR, .number = (int32_t)field});
     if (step->kind == KIND_VECTOR) {
         guard_agreement(hot, vec_xor(byte, *index));
     }
@@ -93,7 +93,7 @@ static bool index_is_scalar(Hot *hot, Field field) {
 
 static void guard_field(Hot *hot, Field field, uint32_t offset, uint32_t expected, uint16_t exit) {
     add_settled(hot, (Step){STEP_GUARD_FIELD, .exit = exit, .in = {block_constant(hot->block, offset)},
-                            .number = field, .extra = (int32_t)expected});
+                            .number = (int32_t)field, .extra = (int32_t)expected});
 }
 
 // The memory that a window has at present, if it can be reached in place. `first` is for address 0.

@@ -174,7 +174,8 @@ static bool run_skipped(Hot *hot, Condition condition, uint32_t target, int32_t 
 }
 
 static Vec from_home(const Hot *hot, Home home) {
-    return add_step(hot, (Step){STEP_HOME, home < HOME_X ? KIND_VECTOR : KIND_SCALAR, .number = home});
+    return add_step(hot,
+                    (Step){STEP_HOME, home < HOME_X ? KIND_VECTOR : KIND_SCALAR, .number = (int32_t)home});
 }
 
 static Vec from_field(Hot *hot, Field field) {

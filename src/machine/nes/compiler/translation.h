@@ -80,11 +80,11 @@ INLINE bool negative_is_clear(const Hot *hot) {
 }
 
 INLINE Vec get_field(const Hot *hot, Field field) {
-    return add_step(hot, (Step){STEP_FIELD, KIND_VECTOR, .number = field});
+    return add_step(hot, (Step){STEP_FIELD, KIND_VECTOR, .number = (int32_t)field});
 }
 
 INLINE void put_field(const Hot *hot, Field field, Vec vec) {
-    add_step(hot, (Step){STEP_PUT, .in = {0, vector_of(hot, vec)}, .number = field});
+    add_step(hot, (Step){STEP_PUT, .in = {0, vector_of(hot, vec)}, .number = (int32_t)field});
 }
 
 static void keep(Hot *hot, Field field, Vec vec) {
@@ -152,7 +152,7 @@ static void add_check(Hot *hot, uint32_t pc, bool after_call) {
 
 static void call_helper(Hot *hot, Helper helper, uint32_t first, uint32_t second) {
     charge(hot);
-    Step step = {STEP_CALL, .in = {block_constant(hot->block, first)}, .number = helper,
+    Step step = {STEP_CALL, .in = {block_constant(hot->block, first)}, .number = (int32_t)helper,
                  .extra = hot->opcode};
     step.in[1] = block_constant(hot->block, second);
     add_settled(hot, step);
