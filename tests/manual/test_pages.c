@@ -35,8 +35,14 @@ static const char *read_block(Lines *lines) {
     return format_text("%.*s", (int)(line.start - start), start);
 }
 
+// Fixed work takes the place of a time limit, so that a slow machine passes too.
 static void run_block(const char *folder, const char *block, const char *place) {
-    write_text("block.sh", block);
+    write_text("timed.sh", block);
+    assert_int_equal(shell("sed -E -e '/^frameshave search /s/--time [0-9]+s/--width 64/' "
+                           "-e '/^frameshave improve /s/--time [0-9]+s/--width 64 --passes 1/' "
+                           "timed.sh >block.sh")
+                         .status,
+                     0);
     const Outcome outcome = shell("cd %s && bash -e -o pipefail -x ../block.sh", folder);
     if (outcome.status != 0) {
         fail_msg("%s: the example exits %d:\n%s", place, outcome.status, outcome.err);

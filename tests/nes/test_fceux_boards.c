@@ -43,7 +43,8 @@ static void a_result_that_cannot_play_is_named_beforehand(void **state) {
     write_bytes("flash.nes", rom.file.data, rom.file.size);
     rom_free(&rom);
     write_text("flash.lua",
-               "return { rom = 'flash.nes', inputs = { 'A' }, goal = 'u8[0] == 0', strategy = 'beam' }");
+               "return { rom = 'flash.nes', inputs = { 'A' }, goal = 'u8[0] == 0', strategy = 'beam', "
+               "max_frames = 2 }");
     assert_contains(shell("frameshave search flash.lua --threads 1 -o flash.fm2").err,
                     "cannot play the result");
     assert_null(strstr(shell("frameshave search flash.lua --threads 1 -o flash.bk2").err, "cannot play"));
