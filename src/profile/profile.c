@@ -11,10 +11,10 @@
 enum { PROFILE_VERSION = 1, STAGE_LIMIT = 4096, RANGE_LIMIT = 65536, USUAL_COAST_FRAMES = 600 };
 
 static const char *const profile_fields[] = {
-    "version",  "rom",        "start",  "symbols", "emulator", "core",      "core_options",
-    "keys",     "vars",       "inputs", "goal",    "fail",     "score",     "stages",
-    "position", "state",      "ignore", "moves",   "strategy", "objective", "coast",
-    "width",    "max_frames", "seed",   "level",   "progress", "program",   NULL};
+    "version", "rom",      "start",    "symbols",   "emulator", "core",   "core_options", "keys",
+    "vars",    "inputs",   "goal",     "fail",      "score",    "stages", "position",     "state",
+    "ignore",  "moves",    "strategy", "objective", "coast",    "width",  "max_frames",   "seed",
+    "level",   "progress", "program",  "pose",      NULL};
 
 // A list of one may be written without its braces.
 typedef struct {
@@ -214,7 +214,8 @@ static bool read_position(Profile *profile, Error *error) {
         ok =
             script_expr(&axes.items[i], profile->scope, &profile->position[profile->position_count++], error);
     }
-    return ok;
+    const ScriptValue *pose = script_field(profile->root, "pose");
+    return ok && (!pose || script_expr(pose, profile->scope, &profile->pose, error));
 }
 
 static bool read_range(const ScriptValue *value, const ExprScope *scope, AddressRange *range, Error *error) {
@@ -307,8 +308,8 @@ static bool is_among(const char *name, const char *const *names) {
 // With `goal_only` it leaves out the fields that only guide the search.
 static uint64_t fingerprint(const Profile *profile, bool goal_only) {
     static const char *const paths[] = {"rom", "start", "core", "symbols", NULL};
-    static const char *const guides[] = {"position", "progress", "state", "ignore",
-                                         "strategy", "width",    "seed",  NULL};
+    static const char *const guides[] = {"position", "pose",  "progress", "state", "ignore",
+                                         "strategy", "width", "seed",     NULL};
     static const char *const guides_to_a_goal[] = {"score", "max_frames", NULL};
     uint64_t hash = 0;
     for (size_t i = 0; i < profile->root->field_count; i++) {
@@ -390,6 +391,7 @@ void profile_free(Profile *profile) {
     for (size_t i = 0; i < profile->position_count; i++) {
         expr_free(profile->position[i]);
     }
+    expr_free(profile->pose);
     for (size_t i = 0; i < profile->core.option_count; i++) {
         free((void *)profile->core.options[i].value);
     }

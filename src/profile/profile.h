@@ -64,6 +64,7 @@ typedef struct {
 
     Expr *position[PROFILE_POSITION_LIMIT];
     size_t position_count;
+    Expr *pose;             // what the player is doing; NULL if absent
     Expr *level;            // a value that changes when a level is finished; NULL if absent
     AddressRanges state;    // none if the field is absent
     AddressRanges ignore;   // bytes that never tell states apart

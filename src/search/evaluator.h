@@ -39,6 +39,8 @@ typedef struct {
     int32_t x[LANES_LIMIT]; // a beam spreads over places, and over the speeds within each
     int32_t y[LANES_LIMIT];
     int32_t zone[LANES_LIMIT]; // states in different zones, such as rooms, are never in the same place
+    int32_t room[LANES_LIMIT]; // the part of the zone that says where, and not what has been done
+    int32_t pose[LANES_LIMIT]; // what the player is doing. A beam spreads over poses as it does over speeds
 } Evaluation;
 
 typedef struct {
@@ -55,7 +57,9 @@ typedef struct {
 
     bool has_goal; // if not, the result is the best score at max_frames
     bool has_position;
-    bool has_score; // or stages
+    bool has_pose;
+    bool pose_is_key; // so a beam keeps one state of each pose
+    bool has_score;   // or stages
     bool has_levels;
     bool reads_depth; // so a state that comes back later is not a repeat
     bool reads_parents;

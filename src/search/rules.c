@@ -77,10 +77,16 @@ static void locate(const Profile *profile, const ExprContext *context, Evaluatio
                  axis == 0   ? evaluation->x
                  : axis == 1 ? evaluation->y
                              : values);
+        if (axis == 2) {
+            memcpy(evaluation->room, values, sizeof values);
+        }
         for (uint32_t lane = 0; axis >= 2 && lane < LANES_LIMIT; lane++) {
             evaluation->zone[lane] =
                 (int32_t)((uint32_t)evaluation->zone[lane] * 0x9E3779B1U + (uint32_t)values[lane]);
         }
+    }
+    if (profile->pose) {
+        expr_run(profile->pose, context, evaluation->pose);
     }
 }
 
@@ -142,6 +148,7 @@ Evaluator rules_evaluator(const Rules *rules) {
                         .evaluate = evaluate,
                         .has_goal = profile->objective != OBJECTIVE_SCORE,
                         .has_position = profile->position_count > 0,
+                        .has_pose = profile->pose != NULL,
                         .has_score = profile->stage_count > 1 || profile->stages->score,
                         .has_levels = profile->level != NULL};
     for (size_t i = 0; i < profile->input_count; i++) {

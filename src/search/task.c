@@ -129,7 +129,7 @@ static bool check_limit(const SearchTask *task, const char *field, uint32_t valu
 typedef bool ExprCheck(const Expr *expr, void *context, Error *error);
 
 static bool check_expressions(const Profile *profile, ExprCheck *check, void *context, Error *error) {
-    bool good = check(profile->level, context, error);
+    bool good = check(profile->level, context, error) && check(profile->pose, context, error);
     for (size_t i = 0; good && i < profile->stage_count; i++) {
         const ProfileStage *stage = &profile->stages[i];
         good = check(stage->goal, context, error) && check(stage->score, context, error) &&

@@ -1,5 +1,7 @@
 #include "search/worker.h"
 
+#include "base/random.h"
+
 bool worker_open(Worker *worker, const MachineSpec *spec, uint32_t lanes, Error *error) {
     *worker = (Worker){.machine = machine_open(spec, lanes, error)};
     return worker->machine != NULL;
@@ -77,6 +79,12 @@ void worker_rebase(Worker *worker, const uint8_t *base) {
 void worker_hash(Worker *worker, const Evaluation *evaluation, uint64_t *keys) {
     const Batch *batch = &worker->machine->batch;
     changes_find(&worker->changes, batch, evaluation->active);
+    if (worker->evaluator && worker->evaluator->pose_is_key) {
+        FOR_EACH_LANE(lane, evaluation->active) {
+            keys[lane] = random_mix((uint32_t)evaluation->pose[lane]);
+        }
+        return;
+    }
     keyer_hash(worker->keyer, batch, &worker->changes, evaluation->active, keys);
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
         keys[lane] = key_with_stage(keys[lane], evaluation->stage[lane]);

@@ -1,6 +1,7 @@
 // The auto strategy, on seeded mazes whose shortest routes are known by brute force.
 #include <stdatomic.h>
 
+#include "search/auto/novelty_guide.h"
 #include "search/threads_as_ranks.h"
 #include "search/toy.h"
 #include "support/support.h"
@@ -111,10 +112,48 @@ static void a_reference_route_is_the_first_route(void **state) {
     search_result_free(&good);
 }
 
+// All that the puck's future depends on, but its position.
+static void give_pose(WrapperInstance *instance, Evaluation *evaluation) {
+    (void)instance;
+    static const uint32_t rows[] = {TOY_VX, TOY_VY, TOY_TIMER, TOY_LAG};
+    FOR_EACH_LANE(lane, evaluation->active) {
+        for (size_t i = 0; i < COUNT_OF(rows); i++) {
+            evaluation->pose[lane] =
+                evaluation->pose[lane] * 61 + batch_row(&evaluation->machine->batch, rows[i])[lane];
+        }
+    }
+}
+
+// Without poses, the noise would make 5 times as many states on each frame.
+static void a_beam_by_areas_keeps_one_state_of_each_pose(void **state) {
+    (void)state;
+    uint64_t seed = 0;
+    for (int maze = 0; maze < MAZES; maze++) {
+        Toy toy;
+        uint8_t roles[TOY_SIZE];
+        uint8_t last[TOY_SIZE];
+        const int fewest = make_maze(&toy, roles, &seed);
+        const Evaluator plain = toy.problem.evaluator;
+        EvaluatorWrapper poser = {.inner = &plain, .amend = give_pose};
+        Evaluator posed = evaluator_wrap(&poser);
+        posed.has_pose = true;
+        NoveltyGuide guide;
+        toy.problem.evaluator = novelty_guide_open(&guide, &posed, (NoveltyStyle){.area_shift = 2}, 1 << 20);
+        toy.problem.strategy = SEARCH_BEAM;
+        toy.problem.width = 1 << 16;
+        SearchResult result = run(&toy, (SearchOptions){0}, 1, INT32_MAX);
+        assert_int_equal(toy_play(&toy, &result.route, last), fewest);
+        assert_in_range(result.widest, 1, TOY_SIDE * TOY_SIDE * 25);
+        search_result_free(&result);
+        novelty_guide_close(&guide);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_the_shortest_route_and_claims_no_proof),
         cmocka_unit_test(threads_lanes_ranks_and_stops_change_nothing),
+        cmocka_unit_test(a_beam_by_areas_keeps_one_state_of_each_pose),
         cmocka_unit_test(a_reference_route_is_the_first_route),
     };
     return RUN_TESTS(tests);

@@ -76,6 +76,14 @@ static void a_misleading_hint_does_not_trap_it(void **state) {
     assert_says(0, "did not get past stage 1", "frameshave search staged.lua -o staged.fm2");
 }
 
+static void a_pose_is_an_expression(void **state) {
+    (void)state;
+    const json_t *result = search("goal = 'gems == 1', pose = 'u8[$14]'", "");
+    assert_int_equal(value_after("auto.fm2", "u8[$18]", json_field(result, "frames")), 1);
+    write_auto_profile("posed", "goal = 'gems == 1', pose = 'stance'");
+    assert_says(2, "stance", "frameshave search posed.lua -o posed.fm2");
+}
+
 static void presses_that_do_nothing_are_taken_out(void **state) {
     (void)state;
     const json_t *result =
@@ -168,6 +176,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_goal_is_enough_and_the_findings_go_into_the_profile),
         cmocka_unit_test(a_misleading_hint_does_not_trap_it),
+        cmocka_unit_test(a_pose_is_an_expression),
         cmocka_unit_test(presses_that_do_nothing_are_taken_out),
         cmocka_unit_test(other_routes_reach_the_goal_and_leave_other_states),
         cmocka_unit_test(levels_are_played_in_turn),

@@ -17,6 +17,8 @@ enum {
     HINT_PATIENCE = 240,  // frames without a better score, in the first try
     FLOOD_STEPS = 500000, // of exploring, before the first beam by novelty
     FLOOD_WIDTH = 128,
+    POSED_FLOOD_WIDTH = 512,
+    AREA_SHIFT = 3,
     FLOOD_DEPTH = 3, // times that of the deepest cell
     MOST_DOUBLINGS = 12,
     BEAM_ADVANTAGE = 3,        // it makes this many steps in the time of one of random play
@@ -151,6 +153,19 @@ static bool collect_cells(void *context, uint32_t depth, Error *error) {
     return novelty_guide_collect(&first->novelty, options->pool, options->cluster, depth, error);
 }
 
+// No one style gets through all games, so the floods take turns. A profile that names a pose has made its
+// `position` exact enough to do without guessed progress bytes.
+static NoveltyStyle flood_style(const FirstRoute *first) {
+    const bool has_pose = first->problem.evaluator.has_pose;
+    const uint32_t turn = first->floods % 2;
+    NoveltyStyle style = {.area_shift = has_pose ? AREA_SHIFT + turn : AREA_SHIFT * turn,
+                          .ignores_score = has_pose && first->floods % 3 != 2};
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        style.shifts[axis] = MAX(speeds_place_shift(&first->explorer.record.speeds, axis), 1) - 1;
+    }
+    return style;
+}
+
 // A beam by novelty tries every input on every frame, so it gets through where random play is too clumsy.
 static bool flood_if_due(FirstRoute *first, Error *error) {
     Solver *solver = first->solver;
@@ -158,28 +173,27 @@ static bool flood_if_due(FirstRoute *first, Error *error) {
         first->steps < auto_scale_steps(solver->run, FLOOD_STEPS) + first->flood_steps) {
         return true;
     }
-    uint32_t shifts[2];
-    for (uint32_t axis = 0; axis < 2; axis++) {
-        shifts[axis] = MAX(speeds_place_shift(&first->explorer.record.speeds, axis), 1) - 1;
-    }
     SearchProblem problem = first->problem;
-    problem.evaluator =
-        novelty_guide_open(&first->novelty, &first->problem.evaluator, shifts, auto_map_memory(solver->run));
+    const NoveltyStyle style = flood_style(first);
+    const Evaluator *inner = style.ignores_score ? &solver->problem->evaluator : &first->problem.evaluator;
+    problem.evaluator = novelty_guide_open(&first->novelty, inner, style, auto_map_memory(solver->run));
     problem.strategy = SEARCH_BEAM;
-    problem.width = (uint32_t)auto_scale_steps(solver->run, FLOOD_WIDTH)
+    problem.width = (uint32_t)auto_scale_steps(solver->run, inner->has_pose ? POSED_FLOOD_WIDTH : FLOOD_WIDTH)
                     << MIN(first->floods, MOST_DOUBLINGS);
-    problem.max_frames = MIN(problem.max_frames > 0 ? problem.max_frames : SEARCH_FRAME_LIMIT,
-                             FLOOD_DEPTH * first->explorer.depth + HINT_PATIENCE);
     problem.coast = 0;
+    // As max_frames, this would make a timed beam narrow itself for a depth that few floods reach.
+    const uint64_t most_frames = FLOOD_DEPTH * first->explorer.depth + HINT_PATIENCE;
     const BeamLimits limits = {.deadline = first->deadline,
-                               .patience = HINT_PATIENCE,
+                               .patience = HINT_PATIENCE + HINT_PATIENCE / 2 * first->floods,
+                               .max_steps = most_frames * problem.width * problem.input_count,
                                .between_frames = collect_cells,
                                .context = first};
     BeamOutcome outcome;
     const bool ran = auto_run_beam(solver->run, &problem, limits, &outcome, error);
     novelty_guide_close(&first->novelty);
     first->floods++;
-    first->flood_steps += (uint64_t)problem.width * problem.input_count * outcome.depth / BEAM_ADVANTAGE;
+    const uint64_t states = (uint64_t)problem.width * outcome.depth;
+    first->flood_steps += inner->has_pose ? states / 2 : states * problem.input_count / BEAM_ADVANTAGE;
     return take_beam(first, &outcome, error) && ran;
 }
 

@@ -150,7 +150,9 @@ static Heritage inherit(const MapGuide *guide, const Evaluation *evaluation, con
     Heritage child = parent;
     const uint32_t passed = progress->passed[lane];
     child.passed = passed & 7;
-    child.pose = random_mix(progress->pose[lane]) & 1023;
+    child.pose =
+        random_mix(guide->wrapper.inner->has_pose ? (uint32_t)evaluation->pose[lane] : progress->pose[lane]) &
+        1023;
     child.sum = progress->sum[lane];
     if (parent.phase == PHASE_LOADING && passed <= subgoals->count / 4) {
         child.phase = PHASE_PLAYING;

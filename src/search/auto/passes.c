@@ -14,7 +14,8 @@ enum {
     USUAL_DOUBLINGS = 3, // without a gain, after which the passes end
     TIMED_DOUBLINGS = 6,
     LEAST_GUIDE_WIDTH = 256, // of a pass by novelty or by the user's score
-    REST_GROWTH = 8,         // of the width, before such a guide that fell behind is tried again
+    AREA_SHIFT = 5,
+    REST_GROWTH = 8, // of the width, before such a guide that fell behind is tried again
     ORDER_TRIES = 8,
     TRIAL_NARROWING = 8,
     NEAR_BEST = 16,  // within one frame in this many
@@ -61,6 +62,12 @@ static bool collect_news(void *context, uint32_t depth, Error *error) {
             novelty_guide_collect(&guides->novelty, options->pool, options->cluster, depth, error));
 }
 
+static NoveltyStyle novelty_style(const Solver *solver) {
+    const uint32_t *shifts = solver->guide.shifts;
+    return (NoveltyStyle){.shifts = {shifts[0], shifts[1]},
+                          .area_shift = solver->problem->evaluator.has_pose ? AREA_SHIFT : 0};
+}
+
 static bool open_guides(PassGuides *guides, PassRequest request, Evaluator *evaluator, Error *error) {
     Solver *solver = guides->solver;
     const Subgoals *subgoals = &solver->subgoals;
@@ -70,7 +77,7 @@ static bool open_guides(PassGuides *guides, PassRequest request, Evaluator *eval
     case GUIDE_BY_HINT:
         return true;
     case GUIDE_BY_COUNT:
-        *evaluator = novelty_guide_open(&guides->novelty, &guides->by_map, solver->guide.shifts,
+        *evaluator = novelty_guide_open(&guides->novelty, &guides->by_map, novelty_style(solver),
                                         auto_map_memory(solver->run));
         return true;
     default:

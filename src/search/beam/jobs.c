@@ -104,7 +104,8 @@ static void locate(BeamNode *child, const BeamNode *parent, const Evaluation *ev
     const uint32_t dx = (uint32_t)child->x - (uint32_t)parent->x;
     const uint32_t dy = (uint32_t)child->y - (uint32_t)parent->y;
     const uint64_t position = (uint64_t)(uint32_t)child->x << 32 | (uint32_t)child->y;
-    child->spot = (uint16_t)random_mix(position * REFERENCE_SALT + ((uint64_t)dx << 32 | dy));
+    const uint64_t motion = ((uint64_t)dx << 32 | dy) + ((uint64_t)(uint32_t)evaluation->pose[lane] << 16);
+    child->spot = (uint16_t)random_mix(position * REFERENCE_SALT + motion);
     speeds_note(&counts->speeds, 0, dx);
     speeds_note(&counts->speeds, 1, dy);
 }

@@ -22,7 +22,7 @@ typedef struct {
         uint32_t place;    // while it is
         uint32_t priority; // from then on: lowest first, and ahead of merit
     };
-    uint16_t spot; // a hash of position and speed
+    uint16_t spot; // a hash of position, speed and pose
     uint16_t rank;
     uint16_t stage;
     uint16_t wait : WAIT_BITS; // frames for which it has been a repeat that may only be waiting

@@ -41,8 +41,9 @@ void twins_open(Beam *beam) {
         all |= problem->inputs[code];
     }
     // Twins may be allowed different inputs.
-    if (!copies || problem->strategy != SEARCH_BEAM || problem->evaluator.allow ||
-        problem->evaluator.allow_by_carried || !is_pad_only(all) || lanes_count(all) > BUTTON_LIMIT) {
+    if (!copies || problem->strategy != SEARCH_BEAM || problem->evaluator.pose_is_key ||
+        problem->evaluator.allow || problem->evaluator.allow_by_carried || !is_pad_only(all) ||
+        lanes_count(all) > BUTTON_LIMIT) {
         return;
     }
     Twins *twins = &beam->twins;

@@ -119,6 +119,7 @@ Evaluator milestone_evaluator(const MilestoneRules *rules) {
                        .allow = rules->obeys_rules && inner->allow ? allow : NULL,
                        .has_goal = true,
                        .has_position = inner && inner->has_position,
+                       .has_pose = inner && inner->has_pose,
                        .has_score = inner && inner->has_score,
                        .reads_depth = rules->obeys_rules && inner->reads_depth};
 }

@@ -26,7 +26,7 @@ static bool note_reads(const Expr *expr, Reads *reads) {
 
 // False if the profile reads through a pointer or an index, so that any byte may be needed.
 static bool find_needed(const Profile *profile, Reads *reads) {
-    bool fixed = true;
+    bool fixed = note_reads(profile->pose, reads);
     for (const ProfileStage *stage = profile->stages; stage < profile->stages + profile->stage_count;
          stage++) {
         fixed = fixed && note_reads(stage->goal, reads) && note_reads(stage->fail, reads) &&
