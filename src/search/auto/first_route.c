@@ -57,6 +57,7 @@ typedef struct {
     double headway_time;
     Route ways[2]; // of beams that got stuck, until exploring has them
     NoveltyGuide novelty;
+    Route flooded; // the way to the last thing that the last flood found
     uint32_t floods;
     uint64_t flood_steps; // of exploring, that they are worth
     uint32_t hint_tries;
@@ -167,6 +168,7 @@ static NoveltyStyle flood_style(const FirstRoute *first) {
 }
 
 // A beam by novelty tries every input on every frame, so it gets through where random play is too clumsy.
+// Each keeps the way of the one before alive, so that a lucky find is not lost again.
 static bool flood_if_due(FirstRoute *first, Error *error) {
     Solver *solver = first->solver;
     if (solver->end == SEARCH_FOUND ||
@@ -181,8 +183,10 @@ static bool flood_if_due(FirstRoute *first, Error *error) {
     problem.width = (uint32_t)auto_scale_steps(solver->run, inner->has_pose ? POSED_FLOOD_WIDTH : FLOOD_WIDTH)
                     << MIN(first->floods, MOST_DOUBLINGS);
     problem.coast = 0;
+    problem.reference = first->flooded.inputs;
+    problem.reference_frames = first->flooded.frames;
     // As max_frames, this would make a timed beam narrow itself for a depth that few floods reach.
-    const uint64_t most_frames = FLOOD_DEPTH * first->explorer.depth + HINT_PATIENCE;
+    const uint64_t most_frames = FLOOD_DEPTH * MAX(first->explorer.depth, first->flooded.frames) + HINT_PATIENCE;
     const BeamLimits limits = {.deadline = first->deadline,
                                .patience = HINT_PATIENCE + HINT_PATIENCE / 2 * first->floods,
                                .max_steps = most_frames * problem.width * problem.input_count,
@@ -194,7 +198,9 @@ static bool flood_if_due(FirstRoute *first, Error *error) {
     first->floods++;
     const uint64_t states = (uint64_t)problem.width * outcome.depth;
     first->flood_steps += inner->has_pose ? states / 2 : states * problem.input_count / BEAM_ADVANTAGE;
-    return take_beam(first, &outcome, error) && ran;
+    const uint32_t idle = outcome.route.frames > limits.patience ? limits.patience : 0;
+    const bool kept = route_copy(&first->flooded, outcome.route.inputs, outcome.route.frames - idle, error);
+    return take_beam(first, &outcome, error) && ran && kept;
 }
 
 // By stage, the user's score, the progress bytes, and last by how long it takes to get there.
@@ -399,6 +405,7 @@ bool solver_find_route(Solver *solver, double deadline, Error *error) {
     }
     *first = (FirstRoute){.solver = solver, .deadline = deadline};
     const bool searched = search(first, error);
+    free(first->flooded.inputs);
     free(first->ways[0].inputs);
     free(first->ways[1].inputs);
     free(first);

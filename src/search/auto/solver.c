@@ -37,7 +37,7 @@ void solver_close(Solver *solver) {
     free(solver->roles);
 }
 
-static bool copy_route(Route *route, const Input *inputs, uint32_t frames, Error *error) {
+bool route_copy(Route *route, const Input *inputs, uint32_t frames, Error *error) {
     Input *copy = memory_new(frames, sizeof *copy, error);
     if (!copy) {
         return false;
@@ -54,7 +54,7 @@ bool solver_offer(Solver *solver, const Input *inputs, uint32_t frames, Error *e
                                                              : SEARCH_FRAME_LIMIT;
     RouteTrace trace = {0};
     bool taken = route_trace_play(&trace, &solver->tracer, inputs, MIN(frames, limit), TRACE_NO_WATCH, error);
-    if (taken && trace.reaches_goal && (taken = copy_route(&solver->best, inputs, trace.frames, error))) {
+    if (taken && trace.reaches_goal && (taken = route_copy(&solver->best, inputs, trace.frames, error))) {
         SearchProgress *progress = &solver->run->progress;
         solver->end = SEARCH_FOUND;
         progress->level_frames = trace.frames;
@@ -84,7 +84,7 @@ bool solver_study(Solver *solver, Error *error) {
     Steering *steering = memory_new(tracer->pool->state_size, sizeof *steering, error);
     distance_map_free(&solver->map);
     solver->plan.reviewed_frames = best->frames;
-    bool studied = steering && copy_route(&solver->studied, best->inputs, best->frames, error) &&
+    bool studied = steering && route_copy(&solver->studied, best->inputs, best->frames, error) &&
                    route_trace_play(&trace, tracer, best->inputs, best->frames, TRACE_NO_WATCH, error) &&
                    subgoals_find(&solver->subgoals, tracer, &trace, solver->suspects, error);
     if (studied) {

@@ -40,6 +40,8 @@ typedef struct {
 } Solver;
 
 // solver.c
+// Frees the inputs that the route had.
+bool route_copy(Route *route, const Input *inputs, uint32_t frames, Error *error);
 // Close it either way.
 bool solver_open(Solver *solver, AutoRun *run, const SearchProblem *problem, Error *error);
 void solver_close(Solver *solver);
