@@ -12,8 +12,9 @@ enum { TOP_SPEED = 2, BOOT_FRAMES = 5, NOISE_ROWS = 40, BRAKE = PAD_A };
 
 static const Input inputs[TOY_INPUTS + 1] = {0, PAD_LEFT, PAD_RIGHT, PAD_UP, PAD_DOWN, BRAKE};
 
+// The auto strategy's experiments may put any value in a coordinate.
 static uint8_t cell_of(const Toy *toy, const uint8_t *state) {
-    return toy->map[state[TOY_Y]][state[TOY_X]];
+    return toy->map[state[TOY_Y] % TOY_SIDE][state[TOY_X] % TOY_SIDE];
 }
 
 static void slide(const Toy *toy, uint8_t *state, int axis, int push) {

@@ -186,7 +186,8 @@ static bool flood_if_due(FirstRoute *first, Error *error) {
     problem.reference = first->flooded.inputs;
     problem.reference_frames = first->flooded.frames;
     // As max_frames, this would make a timed beam narrow itself for a depth that few floods reach.
-    const uint64_t most_frames = FLOOD_DEPTH * MAX(first->explorer.depth, first->flooded.frames) + HINT_PATIENCE;
+    const uint64_t most_frames =
+        FLOOD_DEPTH * MAX(first->explorer.depth, first->flooded.frames) + HINT_PATIENCE;
     const BeamLimits limits = {.deadline = first->deadline,
                                .patience = HINT_PATIENCE + HINT_PATIENCE / 2 * first->floods,
                                .max_steps = most_frames * problem.width * problem.input_count,

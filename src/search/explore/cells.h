@@ -24,8 +24,8 @@ typedef struct {
     uint32_t visits;
     uint32_t stage;
     uint32_t hold_count;
-    bool novel;  // it is kept for a new value (novelty.h), under a name of its own
-    bool doomed; // no input from it has made a difference, or all have failed
+    bool novel;     // it is kept for a new value (novelty.h), under a name of its own
+    uint8_t doomed; // no input from it has made a difference, or all have failed
 } Cell;
 
 static inline HeldInput *cell_holds(const Cell *cell) {

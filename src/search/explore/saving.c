@@ -93,6 +93,7 @@ static bool read_cell(Loader *loader, CheckpointReader *reader, size_t place, Er
         return false;
     }
     *cell = head;
+    cell->doomed = head.doomed && !checkpoint_is_version_1(reader); // which has another field there
     uint64_t frames = 0;
     for (uint32_t i = 0; i < head.hold_count; i++) {
         frames += cell_holds(cell)[i].frames;
