@@ -11,7 +11,7 @@
 
 // A thread takes longer to wake than many jobs take to run, so it first waits this long awake. It does not
 // yield: on a busy computer that would put it at the back of the queue.
-#define SECONDS_AWAKE 100e-6
+#define SECONDS_AWAKE 400e-6
 
 struct Threads {
     pthread_mutex_t lock;

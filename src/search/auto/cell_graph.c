@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { FIRST_CAPACITY = 4096 };
+enum { FIRST_CAPACITY = 4096, AHEAD = 6 };
 
 void cell_graph_free(CellGraph *graph) {
     free(graph->slots);
@@ -92,6 +92,8 @@ static int compare_words(const void *one, const void *other) {
 // Breadth first, backwards. Each stop joins the queue when the search has reached its cost.
 static void spread(const CellGraph *graph, uint16_t *distances, const uint64_t *stops, size_t stop_count,
                    uint32_t *queue) {
+    const uint32_t *firsts = graph->firsts;
+    const uint32_t *sources = graph->sources;
     size_t head = 0;
     size_t tail = 0;
     size_t next = 0;
@@ -102,12 +104,15 @@ static void spread(const CellGraph *graph, uint16_t *distances, const uint64_t *
             }
         }
         for (const size_t end = tail; head < end; head++) {
-            for (uint32_t i = graph->firsts[queue[head]]; i < graph->firsts[queue[head] + 1]; i++) {
-                const uint32_t source = graph->sources[i];
-                if (distances[source] > distance + 1) {
-                    distances[source] = (uint16_t)(distance + 1);
-                    queue[tail++] = source;
-                }
+            if (head + 2 * AHEAD < tail) {
+                __builtin_prefetch(&firsts[queue[head + 2 * AHEAD]]);
+                __builtin_prefetch(&sources[firsts[queue[head + AHEAD]]]);
+            }
+            // Whether a source is new cannot be predicted, so there is no branch.
+            for (uint32_t i = firsts[queue[head]], last = firsts[queue[head] + 1]; i < last; i++) {
+                const uint32_t source = queue[tail] = sources[i];
+                tail += distances[source] > distance + 1;
+                distances[source] = (uint16_t)MIN(distances[source], distance + 1);
             }
         }
     }
@@ -121,7 +126,7 @@ bool cell_graph_measure(const CellGraph *graph, uint16_t *distances, Error *erro
             buffer_append(&stops, &stop, sizeof stop);
         }
     }
-    uint32_t *queue = memory_new(graph->indexed, sizeof *queue, error);
+    uint32_t *queue = memory_new((size_t)graph->indexed + 1, sizeof *queue, error);
     const bool measured = queue && buffer_ok(&stops, error);
     if (measured && stops.size > 0) {
         qsort(stops.data, stops.size / sizeof(uint64_t), sizeof(uint64_t), compare_words);

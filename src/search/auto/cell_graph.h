@@ -40,6 +40,13 @@ static inline GraphSlot *cell_graph_slot(const CellGraph *graph, uint64_t key) {
     return &graph->slots[at];
 }
 
+// As seen_prefetch.
+static inline __attribute__((always_inline)) void cell_graph_prefetch(const CellGraph *graph, uint64_t key) {
+    if (graph->slots) {
+        __builtin_prefetch(&graph->slots[key & (graph->capacity - 1)]);
+    }
+}
+
 // Adds the cell if it is new. The slot is good until the next call.
 GraphSlot *cell_graph_add(CellGraph *graph, uint64_t key, Error *error);
 

@@ -53,6 +53,14 @@ static inline uint64_t map_move_key(const MapMove *move) {
     return map_edge_key(move->from[LAYER_SPEED], move->to[LAYER_SPEED], move->trigger);
 }
 
+// Asks for the memory that looking a move up will read.
+static inline __attribute__((always_inline)) void map_prefetch(const DistanceMap *map, const MapMove *move) {
+    seen_prefetch(&map->moves, map_move_key(move));
+    for (uint32_t layer = 0; layer < LAYERS; layer++) {
+        cell_graph_prefetch(&map->layers[layer], move->to[layer]);
+    }
+}
+
 bool distance_map_add(DistanceMap *map, const MapMove *move, Error *error);
 // Only raises the mark of the cell that the move leads to.
 void distance_map_mark(DistanceMap *map, const MapMove *move);

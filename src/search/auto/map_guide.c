@@ -14,6 +14,7 @@ enum {
     MOVING = STILL_LIMIT + 1,
     SPEED_LIMIT = 15,
     DEPTH_BITS = 24,
+    MOVES_AHEAD = 8, // for which memory is asked for
 
     // A state's cost is in points, and lower is better.
     FRAME_POINTS = 16,
@@ -184,11 +185,19 @@ static uint32_t depth_of_mark(uint32_t mark) {
     return ~mark & ((1U << DEPTH_BITS) - 1);
 }
 
+static uint64_t recent_key(const MapMove *move, uint32_t in_order) {
+    return map_move_key(move) + ((uint64_t)in_order << 20);
+}
+
+static RecentMove *recent_slot(MapReader *reader, uint64_t key) {
+    return &reader->recent[(key >> 20) % RECENT_MOVES];
+}
+
 static const RecentMove *look_up(MapReader *reader, const MapGuide *guide, const MapMove *move,
                                  uint32_t in_order) {
     const DistanceMap *map = guide->map;
-    const uint64_t key = map_move_key(move) + ((uint64_t)in_order << 20);
-    RecentMove *recent = &reader->recent[(key >> 20) % RECENT_MOVES];
+    const uint64_t key = recent_key(move, in_order);
+    RecentMove *recent = recent_slot(reader, key);
     if (recent->key == key) {
         return recent;
     }
@@ -225,8 +234,42 @@ static int32_t cost_of_fuel(const MapGuide *guide, const Batch *batch, uint32_t 
                                                          : 0;
 }
 
+static void find_move(const MapGuide *guide, const Evaluation *evaluation, const LaneProgress *progress,
+                      uint32_t lane, Heritage child, MapMove *move) {
+    const Heritage parent = {.word = evaluation->carried[lane]};
+    *move = (MapMove){
+        .mark = mark_of(child.phase == PHASE_LOADING ? 0 : progress->in_order[lane], evaluation->depth)};
+    find_cells(guide, evaluation->parents.x[lane], evaluation->parents.y[lane], parent, move->from);
+    find_cells(guide, evaluation->x[lane], evaluation->y[lane], child, move->to);
+    if (parent.phase == PHASE_PLAYING && ((child.passed - parent.passed) & 7) == 1) {
+        move->trigger = (uint8_t)(child.sum - parent.sum);
+    } else if (evaluation->goal >> lane & 1) {
+        move->trigger = TRIGGER_GOAL;
+    }
+}
+
+// The map is far larger than the cache, so each level of it is asked for in all lanes before any is read.
+static void prefetch_moves(MapReader *reader, const MapGuide *guide, const MapMove *moves,
+                           const LaneProgress *progress, LaneSet lanes) {
+    const DistanceMap *map = guide->map;
+    LaneSet unknown = 0;
+    FOR_EACH_LANE(lane, lanes) {
+        const uint64_t key = recent_key(&moves[lane], progress->in_order[lane]);
+        unknown |= (LaneSet)(recent_slot(reader, key)->key != key) << lane;
+    }
+    FOR_EACH_LANE(lane, unknown) {
+        map_prefetch(map, &moves[lane]);
+    }
+    const CellGraph *graph = &map->layers[LAYER_SPEED];
+    FOR_EACH_LANE(lane, is_by_map(guide) && graph->indexed > 0 ? unknown : 0) {
+        const uint32_t cell = graph->slots[moves[lane].to[LAYER_SPEED] & (graph->capacity - 1)].cell;
+        __builtin_prefetch(&map->distances[LAYER_SPEED][(size_t)progress->in_order[lane] * graph->indexed +
+                                                        MIN(cell, graph->indexed)]);
+    }
+}
+
 static int32_t cost_of_move(MapReader *reader, const Evaluation *evaluation, const LaneProgress *progress,
-                            uint32_t lane, Heritage *child) {
+                            uint32_t lane, const MapMove *move, Heritage *child) {
     const MapGuide *guide = (const MapGuide *)reader->base.instance.wrapper;
     const Heritage parent = {.word = evaluation->carried[lane]};
     const int32_t parent_cost = -evaluation->parents.score[lane];
@@ -234,16 +277,7 @@ static int32_t cost_of_move(MapReader *reader, const Evaluation *evaluation, con
     if (parent.phase == PHASE_ENDING) {
         return parent_cost - FRAME_POINTS;
     }
-    MapMove move = {
-        .mark = mark_of(child->phase == PHASE_LOADING ? 0 : progress->in_order[lane], evaluation->depth)};
-    find_cells(guide, evaluation->parents.x[lane], evaluation->parents.y[lane], parent, move.from);
-    find_cells(guide, evaluation->x[lane], evaluation->y[lane], *child, move.to);
-    if (parent.phase == PHASE_PLAYING && newly_passed == 1) {
-        move.trigger = (uint8_t)(child->sum - parent.sum);
-    } else if (evaluation->goal >> lane & 1) {
-        move.trigger = TRIGGER_GOAL;
-    }
-    const RecentMove *known = look_up(reader, guide, &move, progress->in_order[lane]);
+    const RecentMove *known = look_up(reader, guide, move, progress->in_order[lane]);
     if (child->phase != PHASE_PLAYING) {
         return child->phase == PHASE_LOADING ? LOADING_POINTS : ENDING_POINTS;
     }
@@ -252,7 +286,7 @@ static int32_t cost_of_move(MapReader *reader, const Evaluation *evaluation, con
     if (frames == FAR) {
         return parent_cost - SUBGOAL_POINTS * newly_passed;
     }
-    const int32_t cost = cost_on_map(guide, known, move.mark, child) -
+    const int32_t cost = cost_on_map(guide, known, move->mark, child) -
                          SUBGOAL_POINTS * progress->passed[lane] +
                          cost_of_fuel(guide, &evaluation->machine->batch, lane, frames);
     const int32_t surprise = cost - (parent_cost - FRAME_POINTS - SUBGOAL_POINTS * newly_passed);
@@ -265,12 +299,23 @@ static void amend(WrapperInstance *instance, Evaluation *evaluation) {
     const LaneSet alive = evaluation->active & ~evaluation->failed;
     LaneProgress progress;
     read_progress(guide, &evaluation->machine->batch, alive, &progress);
+    MapReader *reader = (MapReader *)instance;
+    const LaneSet moved = evaluation->depth > 0 ? alive : 0;
+    Heritage children[LANES_LIMIT];
+    MapMove moves[LANES_LIMIT];
     FOR_EACH_LANE(lane, alive) {
-        Heritage child =
+        children[lane] =
             inherit(guide, evaluation, &progress, lane, (Heritage){.word = evaluation->carried[lane]});
-        const int32_t cost = evaluation->depth > 0
-                                 ? cost_of_move((MapReader *)instance, evaluation, &progress, lane, &child)
-                                 : LOADING_POINTS;
+    }
+    FOR_EACH_LANE(lane, moved) {
+        find_move(guide, evaluation, &progress, lane, children[lane], &moves[lane]);
+        __builtin_prefetch(recent_slot(reader, recent_key(&moves[lane], progress.in_order[lane])));
+    }
+    prefetch_moves(reader, guide, moves, &progress, moved);
+    FOR_EACH_LANE(lane, alive) {
+        Heritage child = children[lane];
+        const int32_t cost =
+            moved ? cost_of_move(reader, evaluation, &progress, lane, &moves[lane], &child) : LOADING_POINTS;
         evaluation->carried[lane] = child.word;
         if (guide->mode != GUIDE_BY_HINT) {
             const int32_t count = child.phase == PHASE_LOADING ? 0 : progress.passed[lane];
@@ -321,6 +366,13 @@ Evaluator map_guide_evaluator(MapGuide *guide, const Evaluator *inner, GuideMode
 static bool add_moves(MapGuide *guide, const Buffer *moves, Error *error) {
     const MapMove *end = (const MapMove *)(moves->data + moves->size);
     for (const MapMove *move = (const MapMove *)moves->data; move < end; move++) {
+        if (end - move > MOVES_AHEAD) {
+            const MapMove *later = move + MOVES_AHEAD;
+            map_prefetch(guide->map, later);
+            cell_graph_prefetch(&guide->map->layers[LAYER_SPEED], later->from[LAYER_SPEED]);
+            seen_prefetch(&guide->map->moves,
+                          map_edge_key(later->from[LAYER_POSITION], later->to[LAYER_POSITION], TRIGGER_NONE));
+        }
         if (!guide->is_full && !distance_map_add(guide->map, move, error)) {
             return false;
         }

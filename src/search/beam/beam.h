@@ -30,7 +30,7 @@
 enum { WAIT_LIMIT = 1200 };
 
 // Fewer nodes than this are handled sooner than the threads wake.
-enum { WORTH_SHARING = 2048 };
+enum { WORTH_SHARING = 512 };
 
 typedef struct {
     States states;
