@@ -14,9 +14,10 @@ enum {
     USUAL_DOUBLINGS = 3, // without a gain, after which the passes end
     TIMED_DOUBLINGS = 6,
     LEAST_GUIDE_WIDTH = 256, // of a pass by novelty or by the user's score
-    AREA_SHIFT = 5,
-    REST_GROWTH = 8, // of the width, before such a guide that fell behind is tried again
+    AREA_SHIFT = 5,          // from the map's cells
+    REST_GROWTH = 8,         // of the width, before such a guide that fell behind is tried again
     ORDER_TRIES = 8,
+    BLIND_TRIES = 2,
     TRIAL_NARROWING = 8,
     NEAR_BEST = 16,  // within one frame in this many
     TRIAL_SLACK = 8, // a pass without the best route may run longer than it by one frame in this many
@@ -36,6 +37,7 @@ typedef struct {
     uint32_t coast;
     bool keeps_best; // the best route stays in the beam
     GuideMode mode;
+    bool by_areas; // in a pass by count
     double deadline;
 } PassRequest;
 
@@ -62,23 +64,19 @@ static bool collect_news(void *context, uint32_t depth, Error *error) {
             novelty_guide_collect(&guides->novelty, options->pool, options->cluster, depth, error));
 }
 
-static NoveltyStyle novelty_style(const Solver *solver) {
-    const uint32_t *shifts = solver->guide.shifts;
-    return (NoveltyStyle){.shifts = {shifts[0], shifts[1]},
-                          .area_shift = solver->problem->evaluator.has_pose ? AREA_SHIFT : 0};
-}
-
 static bool open_guides(PassGuides *guides, PassRequest request, Evaluator *evaluator, Error *error) {
     Solver *solver = guides->solver;
     const Subgoals *subgoals = &solver->subgoals;
+    const NoveltyStyle style = {.shifts = {solver->guide.shifts[0], solver->guide.shifts[1]},
+                                .area_shift = request.by_areas ? AREA_SHIFT : 0};
     *evaluator = guides->by_map =
         map_guide_evaluator(&solver->guide, &request.problem->evaluator, request.mode);
     switch (request.mode) {
     case GUIDE_BY_HINT:
         return true;
     case GUIDE_BY_COUNT:
-        *evaluator = novelty_guide_open(&guides->novelty, &guides->by_map, novelty_style(solver),
-                                        auto_map_memory(solver->run));
+        *evaluator =
+            novelty_guide_open(&guides->novelty, &guides->by_map, style, auto_map_memory(solver->run));
         return true;
     default:
         return distance_map_measure(&solver->map, subgoals, request.order, error);
@@ -142,7 +140,8 @@ static bool is_among(uint8_t (*orders)[SUBGOAL_LIMIT], uint32_t count, const uin
 }
 
 // The best route has had many passes, so an order that comes near it in one narrow pass gets more.
-static bool try_order(Solver *solver, const uint8_t *order, uint16_t *gaps, double deadline, Error *error) {
+static bool try_order(Solver *solver, const uint8_t *order, uint16_t *gaps, double deadline, bool *finished,
+                      Error *error) {
     PassPlan *plan = &solver->plan;
     PassRequest request = {.order = order,
                            .width = MAX(plan->width / TRIAL_NARROWING, MIN(plan->width, QUICK_WIDTH)),
@@ -153,6 +152,7 @@ static bool try_order(Solver *solver, const uint8_t *order, uint16_t *gaps, doub
         if (!improve_by(solver, request, &score, error)) {
             return false;
         }
+        *finished |= score.frames != UINT32_MAX;
         if (score.frames <= best || score.frames >= last || score.frames > best + best / NEAR_BEST) {
             break;
         }
@@ -178,14 +178,16 @@ static bool try_orders(Solver *solver, double deadline, Error *error) {
         slow_legs_note(&plan->slow_legs, subgoals, solver->map.order, solver->guide.passed_at,
                        solver->best.frames, gaps);
     }
-    for (uint32_t i = 0; ran && i < ORDER_TRIES; i++) {
+    // Where no other order gets to the goal in time, the map knows too little to choose one.
+    bool any_finished = false;
+    for (uint32_t i = 0; ran && i < ORDER_TRIES && (any_finished || count <= BLIND_TRIES); i++) {
         uint8_t *order = memcpy(tried[count], solver->order, subgoals->count);
         const uint32_t cost = order_cost(subgoals, gaps, order);
         ran = order_improve(subgoals, gaps, i > 0 ? plan->rounds * ORDER_TRIES + i : 0, order, error);
         if (ran && !is_among(tried, count, order, subgoals->count) &&
             order_cost(subgoals, gaps, order) <= cost + cost / NEAR_BEST) {
             count++;
-            ran = try_order(solver, order, gaps, deadline, error);
+            ran = try_order(solver, order, gaps, deadline, &any_finished, error);
         }
     }
     free(gaps);
@@ -193,14 +195,15 @@ static bool try_orders(Solver *solver, double deadline, Error *error) {
 }
 
 // Another guide gets a pass at each width for as long as it beats the map, and now and then after that.
-static bool try_guide(Solver *solver, GuideMode mode, uint32_t *next_width, double deadline, Error *error) {
+static bool try_guide(Solver *solver, PassRequest request, uint32_t *next_width, Error *error) {
     const uint32_t least = MIN((uint32_t)auto_scale_steps(solver->run, LEAST_GUIDE_WIDTH), widest(solver));
     const uint32_t width = MAX(solver->plan.width, least);
     if (width < *next_width) {
         return true;
     }
     const uint32_t before = solver->best.frames;
-    const PassRequest request = {.order = solver->order, .width = width, .mode = mode, .deadline = deadline};
+    request.order = solver->order;
+    request.width = width;
     PassScore score;
     const bool ran = improve_by(solver, request, &score, error);
     const uint32_t frames = score.frames;
@@ -229,10 +232,14 @@ bool solver_run_round(Solver *solver, double deadline, Error *error) {
     const PassRequest request = {
         .order = solver->order, .width = plan->width, .keeps_best = true, .deadline = deadline};
     PassScore score;
-    if (!try_guide(solver, GUIDE_BY_COUNT, &plan->novelty_width, deadline, error) ||
+    const PassRequest by_cells = {.mode = GUIDE_BY_COUNT, .deadline = deadline};
+    const PassRequest by_areas = {.mode = GUIDE_BY_COUNT, .by_areas = true, .deadline = deadline};
+    const PassRequest by_hint = {.mode = GUIDE_BY_HINT, .deadline = deadline};
+    const Evaluator *evaluator = &solver->problem->evaluator;
+    if ((!evaluator->has_pose && !try_guide(solver, by_cells, &plan->novelty_width, error)) ||
+        !try_guide(solver, by_areas, &plan->area_width, error) ||
         !improve_by(solver, request, &score, error) ||
-        (solver->problem->evaluator.has_score &&
-         !try_guide(solver, GUIDE_BY_HINT, &plan->hint_width, deadline, error)) ||
+        (evaluator->has_score && !try_guide(solver, by_hint, &plan->hint_width, error)) ||
         !try_orders(solver, deadline, error)) {
         return false;
     }

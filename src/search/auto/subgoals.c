@@ -10,6 +10,8 @@ enum {
     MOST_TRIED = 1024,
     REGION_ROWS = 2048,
     NEAR_ROWS = 32,
+    LOADED_ROWS = 96, // that first change in one frame, when a level is loaded
+    LOAD_FRAMES = 2,  // by which that may trail the player's move to the start
 };
 
 typedef enum { BYTE_IDLE, BYTE_MATTERS, BYTE_GATES } FreezeOutcome;
@@ -338,6 +340,38 @@ static bool test_ending(SubgoalFinder *finder) {
     return played;
 }
 
+// A press that ends a title card moves the player sooner, so control seems to begin before the level has been
+// loaded. Its items would then not look like flags. So the history starts after a load that comes before the
+// player's first step.
+static bool trace_play(SubgoalFinder *finder, const RouteTrace *route) {
+    Subgoals *subgoals = finder->subgoals;
+    RouteTrace *trace = &finder->trace;
+    const uint32_t control = subgoals->first_control;
+    uint32_t *firsts = memory_new((size_t)route->frames + 1, sizeof *firsts, finder->error);
+    if (!firsts ||
+        !route_trace_play(trace, finder->tracer, route->inputs, route->frames, control, finder->error)) {
+        free(firsts);
+        return false;
+    }
+    FOR_EACH_CHANGED_ROW(first, trace) {
+        firsts[first->frame] += is_memory(finder, first->row);
+    }
+    const TracePoint *still = &route->points[control];
+    uint32_t moved = control;
+    while (moved < route->frames && route->points[moved].x == still->x &&
+           route->points[moved].y == still->y) {
+        moved++;
+    }
+    for (uint32_t frame = control + 2; frame <= moved + LOAD_FRAMES && frame < subgoals->last_control;
+         frame++) {
+        subgoals->first_control = firsts[frame] >= LOADED_ROWS ? frame : subgoals->first_control;
+    }
+    free(firsts);
+    return subgoals->first_control == control ||
+           route_trace_play(trace, finder->tracer, route->inputs, route->frames, subgoals->first_control,
+                            finder->error);
+}
+
 bool subgoals_find(Subgoals *subgoals, Tracer *tracer, const RouteTrace *route, const uint8_t *suspects,
                    Error *error) {
     *subgoals = (Subgoals){0};
@@ -345,9 +379,8 @@ bool subgoals_find(Subgoals *subgoals, Tracer *tracer, const RouteTrace *route, 
     bool found = trace_first_control(tracer, route, &subgoals->first_control, error) &&
                  trace_last_control(tracer, route, &subgoals->last_control, error);
     if (found && subgoals->first_control < subgoals->last_control) {
-        found = route_trace_play(&finder.trace, tracer, route->inputs, route->frames, subgoals->first_control,
-                                 error) &&
-                list_histories(&finder) && freeze_each(&finder) && choose(&finder, suspects);
+        found = trace_play(&finder, route) && list_histories(&finder) && freeze_each(&finder) &&
+                choose(&finder, suspects);
         number_triggers(subgoals);
         found = found && (subgoals->count == 0 || test_ending(&finder));
     }
