@@ -214,6 +214,20 @@ static bool try_guide(Solver *solver, PassRequest request, uint32_t *next_width,
     return ran;
 }
 
+// Its two styles take turns at falling behind.
+static bool try_novelty(Solver *solver, double deadline, Error *error) {
+    PassPlan *plan = &solver->plan;
+    const PassRequest request = {.mode = GUIDE_BY_COUNT,
+                                 .by_areas =
+                                     solver->problem->evaluator.has_pose || plan->novelty_misses % 2 == 1,
+                                 .deadline = deadline};
+    const uint32_t width = plan->novelty_width;
+    const uint32_t frames = solver->best.frames;
+    const bool ran = try_guide(solver, request, &plan->novelty_width, error);
+    plan->novelty_misses += plan->novelty_width != width && solver->best.frames == frames;
+    return ran;
+}
+
 bool solver_may_gain(const Solver *solver, Effort effort) {
     const PassPlan *plan = &solver->plan;
     if (solver->end != SEARCH_FOUND || solver->is_proven || plan->at_limit || plan->width > widest(solver)) {
@@ -232,13 +246,9 @@ bool solver_run_round(Solver *solver, double deadline, Error *error) {
     const PassRequest request = {
         .order = solver->order, .width = plan->width, .keeps_best = true, .deadline = deadline};
     PassScore score;
-    const PassRequest by_cells = {.mode = GUIDE_BY_COUNT, .deadline = deadline};
-    const PassRequest by_areas = {.mode = GUIDE_BY_COUNT, .by_areas = true, .deadline = deadline};
-    const PassRequest by_hint = {.mode = GUIDE_BY_HINT, .deadline = deadline};
     const Evaluator *evaluator = &solver->problem->evaluator;
-    if ((!evaluator->has_pose && !try_guide(solver, by_cells, &plan->novelty_width, error)) ||
-        !try_guide(solver, by_areas, &plan->area_width, error) ||
-        !improve_by(solver, request, &score, error) ||
+    const PassRequest by_hint = {.mode = GUIDE_BY_HINT, .deadline = deadline};
+    if (!try_novelty(solver, deadline, error) || !improve_by(solver, request, &score, error) ||
         (evaluator->has_score && !try_guide(solver, by_hint, &plan->hint_width, error)) ||
         !try_orders(solver, deadline, error)) {
         return false;

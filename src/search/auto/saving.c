@@ -42,7 +42,7 @@ static const CheckpointField level_fields[] = {
     CHECKPOINT_FIELD(LevelHeader, snapshot.plan.rounds, 4),
     CHECKPOINT_FIELD(LevelHeader, snapshot.plan.hint_width, 4),
     CHECKPOINT_FIELD(LevelHeader, snapshot.plan.novelty_width, 4),
-    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.area_width, 4),
+    CHECKPOINT_FIELD(LevelHeader, snapshot.plan.novelty_misses, 4),
     CHECKPOINT_FIELD(LevelHeader, snapshot.plan.reviewed_frames, 4),
     CHECKPOINT_FIELD(LevelHeader, snapshot.plan.slow_legs, sizeof(SlowLegs)),
     CHECKPOINT_FIELD(LevelHeader, snapshot.plan.at_limit, 4),

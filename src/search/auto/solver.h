@@ -12,8 +12,8 @@ typedef struct {
     uint32_t barren;          // how often the width has doubled since the last gain
     uint32_t rounds;          // each is a pass by the map, and some by other orders or by the user's score
     uint32_t hint_width;      // at which the user's score gets its next pass
-    uint32_t novelty_width;   // likewise, by cells
-    uint32_t area_width;      // and by areas
+    uint32_t novelty_width;   // likewise, a beam by novelty
+    uint32_t novelty_misses;  // its passes that gained nothing
     uint32_t reviewed_frames; // of the last route whose subgoals were looked for
     uint32_t at_limit;        // the width can grow no more
     SlowLegs slow_legs;
