@@ -167,7 +167,7 @@ static void emit_rom(const Emitter *emitter, const Step *step) {
 
 // Loads the values that have been left in the memory which this step may overwrite.
 static void rescue_overwritten(const Emitter *emitter, const Step *step) {
-    for (Value value = 1; value < emitter->allocator->now; value++) {
+    for (Value value = 1; value < (Value)emitter->allocator->now; value++) {
         const Step *load = &emitter->block->steps[value];
         const bool same = load->number == step->number;
         const bool in_rows = step->code == STEP_CALL || (step->code == STEP_STORE && (same || step->in[0]));
@@ -225,7 +225,7 @@ static void emit_put(const Emitter *emitter, const Step *step) {
     rescue_overwritten(emitter, step);
     registers_load(emitter->allocator, step->in[1]);
     for (uint32_t part = 0; part < host->parts; part++) {
-        host_move(host, emitter->out, host_part(host, host_field(host, 0, step->number, 0), part),
+        host_move(host, emitter->out, host_part(host, host_field(host, 0, (Field)step->number, 0), part),
                   part_of(emitter, step->in[1], part));
     }
 }
@@ -402,13 +402,13 @@ static void emit_step(const Emitter *emitter, const Step *step) {
         emit_row(emitter, step);
         break;
     case STEP_FIELD:
-        registers_leave_in(emitter->allocator, host_field(host, 0, step->number, 0));
+        registers_leave_in(emitter->allocator, host_field(host, 0, (Field)step->number, 0));
         break;
     case STEP_LEADER_ROW:
         emit_leader(emitter, reach_row(emitter, step));
         break;
     case STEP_LEADER_FIELD:
-        emit_leader(emitter, host_field(host, 1, step->number, 0));
+        emit_leader(emitter, host_field(host, 1, (Field)step->number, 0));
         break;
     case STEP_ROM:
         emit_rom(emitter, step);
@@ -448,9 +448,10 @@ static void emit_step(const Emitter *emitter, const Step *step) {
         compare_and_exit(emitter, step, rom_page(emitter, step->number), 0, ZYDIS_MNEMONIC_JZ);
         break;
     case STEP_GUARD_FIELD:
-        compare_and_exit(emitter, step,
-                         host_field(host, 4, step->number, (size_t)emitter->block->steps[step->in[0]].number),
-                         step->extra, ZYDIS_MNEMONIC_JNZ);
+        compare_and_exit(
+            emitter, step,
+            host_field(host, 4, (Field)step->number, (size_t)emitter->block->steps[step->in[0]].number),
+            step->extra, ZYDIS_MNEMONIC_JNZ);
         break;
     case STEP_BRANCH:
         emit_branch(emitter, step);

@@ -145,6 +145,7 @@ uint32_t registers_load(Allocator *allocator, Value value) {
     if (location->slot == NO_REGISTER) {
         move_to(allocator, value, location->wanted);
     }
+    assert(location->slot < SLOTS);
     allocator->pinned |= 1U << location->slot;
     return location->slot % FIRST_WIDE_SLOT;
 }

@@ -40,7 +40,7 @@ typedef struct {
 
 enum { NOTES_SHIFT = 8 };
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the fields are grouped by use
     Registers live;
     Vec mask; // of `lanes`
     Vec data; // on the bus, in the slow paths
