@@ -12,7 +12,7 @@
 enum { STACK_SIZE = 256, STRETCH = 64 };
 
 struct Keyer {
-    const uint8_t *roles;
+    uint8_t *roles; // a copy, because a keyer outlives the search that set them
     uint32_t size;
     int32_t stack_pointer_row;
     uint32_t stack_rows[STACK_SIZE]; // ascending, and all in one page
@@ -30,9 +30,10 @@ Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_point
     }
     keyer->size = state_size;
     keyer->stack_pointer_row = stack_pointer_row;
+    keyer->roles = memory_new(state_size, 1, error);
     keyer->base = memory_new(state_size, 1, error);
     keyer->terms = memory_new(state_size, sizeof *keyer->terms, error);
-    if (!keyer->base || !keyer->terms) {
+    if (!keyer->roles || !keyer->base || !keyer->terms) {
         keyer_close(keyer);
         return NULL;
     }
@@ -41,7 +42,7 @@ Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_point
 }
 
 void keyer_set_roles(Keyer *keyer, const uint8_t *roles) {
-    keyer->roles = roles;
+    memcpy(keyer->roles, roles, keyer->size);
     memset(keyer->base, 0, keyer->size);
     keyer->base_sums[0] = 0x9E3779B9U; // or an all-zero state would have the key 0, which a Seen cannot hold
     keyer->base_sums[1] = 0;
@@ -56,6 +57,7 @@ void keyer_set_roles(Keyer *keyer, const uint8_t *roles) {
 
 void keyer_close(Keyer *keyer) {
     if (keyer) {
+        free(keyer->roles);
         free(keyer->base);
         free(keyer->terms);
         free(keyer);
