@@ -10,8 +10,7 @@
 
 typedef struct Keyer Keyer;
 
-// One for each thread. `roles` has a RowRole for each row, and must outlive it; ROLE_HIDDEN rows are left
-// out.
+// One for each thread. `roles` has a RowRole for each row; ROLE_HIDDEN rows are left out.
 Keyer *keyer_open(const uint8_t *roles, uint32_t state_size, int32_t stack_pointer_row, Error *error);
 void keyer_close(Keyer *keyer);
 // Starts again with other roles.

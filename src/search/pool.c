@@ -76,8 +76,11 @@ uint64_t pool_steps(const WorkerPool *pool) {
 }
 
 uint32_t pool_chunk(const WorkerPool *pool, size_t left) {
+    // A call to a worker process costs as much as several quick steps.
+    enum { LEAST_QUICK_CHUNK = 32 };
+    const uint32_t least = pool->traits.slow ? 1 : LEAST_QUICK_CHUNK;
     uint32_t chunk = pool->lanes;
-    while (pool->traits.serial && chunk > 1 && (size_t)chunk * 2 * (pool->count - 1) > left) {
+    while (pool->traits.serial && chunk > least && (size_t)chunk * 2 * (pool->count - 1) > left) {
         chunk /= 2;
     }
     return chunk;

@@ -190,7 +190,7 @@ bool beam_expand_parents(Beam *beam, Worker *worker, uint32_t first, uint32_t co
         if (!fork_parents(beam, worker, first, count, &forked)) {
             return false;
         }
-        if (!forked && !beam_worker->expects_polls) {
+        if (!forked && !beam_worker->expects_polls && beam->pool->traits.tells_lag) {
             run_first_inputs(beam, worker, first, beam_worker->allowed);
         }
         run_inputs(beam, worker, first, count, beam_worker->allowed, forked ? &beam_worker->fork : NULL);
