@@ -116,6 +116,7 @@ static Machine *open_machine(const MachineSpec *spec, uint32_t lanes, Error *err
     }
     self->toy = (const Toy *)spec;
     self->machine.ops = &ops;
+    self->machine.traits.tells_lag = true;
     self->machine.stack_pointer_row = TOY_SP;
     return &self->machine;
 }
