@@ -115,11 +115,10 @@ static bool run_round(LevelSearch *search, double deadline, Error *error) {
     GameSearch *game = search->game;
     Solver *solver = &search->solver;
     SolverSnapshot before = solver_snapshot(solver);
-    before.best.inputs = memory_new(before.best.frames, sizeof(Input), error);
-    if (!before.best.inputs) {
+    before.best = (Route){0};
+    if (!route_copy(&before.best, solver->best.inputs, solver->best.frames, error)) {
         return false;
     }
-    memcpy(before.best.inputs, solver->best.inputs, before.best.frames * sizeof(Input));
     const bool ran = solver_run_round(solver, deadline, error);
     const bool is_last =
         auto_is_past(&game->run, deadline) || !solver_may_gain(solver, search->request.effort);

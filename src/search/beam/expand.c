@@ -15,20 +15,21 @@ static size_t parents_done(const JobSlice *slice) {
 }
 
 // A narrow beam has smaller chunks, so that each worker gets as many as the others.
-static uint32_t even_chunk(const Beam *beam) {
+static uint32_t even_chunk(const Beam *beam, size_t left) {
     enum { LEAST_BATCHES = 2 }; // in a chunk
     const uint32_t lanes = beam->pool->lanes;
     const uint32_t workers = beam->pool->count;
     const uint32_t chunks = MAX((beam->parents + lanes * workers - 1) / (lanes * workers), 1) * workers;
     const uint32_t least = MAX(LEAST_BATCHES * lanes / beam->problem->input_count, 1);
-    return workers > 1 ? MIN(MAX((beam->parents + chunks - 1) / chunks, least), lanes) : lanes;
+    const uint32_t most = pool_chunk(beam->pool, left);
+    return workers > 1 ? MIN(MAX((beam->parents + chunks - 1) / chunks, least), most) : most;
 }
 
 // While much is left a worker takes several chunks in a row, so that what it asks for ahead of time is its
 // own.
 static size_t next_claim(const Beam *beam, size_t left, uint32_t *chunk) {
     enum { MOST_CHUNKS = 16, CLAIMS_A_WORKER = 4 };
-    *chunk = MIN(pool_chunk(beam->pool, left), even_chunk(beam));
+    *chunk = even_chunk(beam, left);
     const size_t chunks = beam->pool->traits.serial ? 1 : left / *chunk / CLAIMS_A_WORKER / beam->pool->count;
     return *chunk * MIN(MAX(chunks, 1), MOST_CHUNKS);
 }
@@ -117,8 +118,7 @@ bool beam_expand(Beam *beam, Error *error) {
         return false;
     }
     follow_reference(beam);
-    const bool several =
-        beam->parents / exchange_slices(beam) > MIN(pool_chunk(beam->pool, 0), even_chunk(beam));
+    const bool several = beam->parents / exchange_slices(beam) > even_chunk(beam, 0);
     if (!exchange_run(beam, &(SlicedJob){expand_slice, take_children, several ? WORTH_SHARING : 0, NULL},
                       error)) {
         return false;
